@@ -1,0 +1,69 @@
+import { z } from 'zod'
+import { REASONS } from '../domain.ts'
+import { displayName, nothing, operation, reference, time } from './operation.ts'
+import { tool } from './tools.ts'
+
+export const agent = z.object({
+  id: z.string(),
+  name: z.string(),
+  source_ids: z.array(z.string()),
+  /** The id of the client app that this Agent stands for, when known. */
+  client: z.string().nullable(),
+  search_mode: z.boolean(),
+  offered_tool_count: z.int(),
+  created_at: time,
+  last_seen_at: time.nullable(),
+})
+export type Agent = z.output<typeof agent>
+
+const agentWithToken = agent.extend({ token: z.string() })
+
+const agentTool = tool.extend({
+  switched_on: z.boolean(),
+  /** Null while the Tool is offered. */
+  withheld_because: z.enum(REASONS).nullable(),
+})
+export type AgentTool = z.output<typeof agentTool>
+
+export const oneAgent = z.object({ agent: reference })
+const assignment = oneAgent.extend({ sources: z.array(reference) })
+
+export const agentContract = {
+  /** By name, without the built-in Playground. */
+  'agents.list': operation(nothing, z.object({ agents: z.array(agent) })),
+  'agents.get': operation(oneAgent, agent),
+  'agents.add': operation(
+    z.object({
+      name: displayName,
+      client: z.string().optional(),
+      sources: z.array(reference).default([]),
+    }),
+    agentWithToken,
+  ),
+  'agents.update': operation(
+    oneAgent.extend({
+      name: displayName.optional(),
+      client: z.string().nullable().optional(),
+      search_mode: z.boolean().optional(),
+    }),
+    agent,
+  ),
+  'agents.assign': operation(assignment, agent),
+  'agents.unassign': operation(assignment, agent),
+  'agents.rotate': operation(oneAgent, agentWithToken),
+  'agents.remove': operation(oneAgent, agent),
+  /** The compatible Tools of the Agent's Sources: offered ones first, then the withheld. */
+  'agents.tools': operation(
+    oneAgent.extend({
+      query: z.string().optional(),
+      offset: z.int().min(0).default(0),
+      limit: z.int().min(1).optional(),
+    }),
+    z.object({ tools: z.array(agentTool), total: z.int() }),
+  ),
+  /** `tool` is a model name, or a native name when `source` is given. */
+  'agents.switchTool': operation(
+    oneAgent.extend({ tool: z.string(), source: reference.optional(), on: z.boolean() }),
+    agent,
+  ),
+}

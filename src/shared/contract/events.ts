@@ -1,0 +1,15 @@
+/** What a view may have to read again. */
+export type Topic = 'sources' | 'catalog' | 'agents' | 'calls' | 'wire' | 'settings'
+
+export interface Progress {
+  progress: number
+  total?: number
+  message?: string
+}
+
+/** What the engine pushes to the window and the dashboard. */
+export type EngineEvent =
+  | { type: 'changed'; topics: Topic[] }
+  | ({ type: 'progress'; run_id: string } & Progress)
+  /** Worth a desktop notification. `route` is the view that explains it. */
+  | { type: 'notice'; title: string; body: string; route: string }

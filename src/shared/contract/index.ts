@@ -1,0 +1,40 @@
+import type { z } from 'zod'
+import type { ErrorBody } from '../errors.ts'
+import { agentContract } from './agents.ts'
+import { callContract } from './calls.ts'
+import type { EngineEvent } from './events.ts'
+import { sourceContract } from './sources.ts'
+import { systemContract } from './system.ts'
+import { toolContract } from './tools.ts'
+
+/** Every admin operation, declared once for IPC, `/admin` and the command line. */
+export const contract = {
+  ...agentContract,
+  ...callContract,
+  ...sourceContract,
+  ...systemContract,
+  ...toolContract,
+}
+
+export type OperationName = keyof typeof contract
+export type Input<Name extends OperationName> = z.input<(typeof contract)[Name]['input']>
+export type ParsedInput<Name extends OperationName> = z.output<(typeof contract)[Name]['input']>
+export type Output<Name extends OperationName> = z.output<(typeof contract)[Name]['output']>
+
+/** Rejects with a `ToolwatchError`. */
+export type Invoke = <Name extends OperationName>(
+  name: Name,
+  input: Input<Name>,
+) => Promise<Output<Name>>
+
+export type Subscribe = (listener: (event: EngineEvent) => void) => () => void
+
+/** An operation's answer as it crosses IPC or HTTP. */
+export type Reply = { result: unknown } | { error: ErrorBody }
+
+/** The engine's side of the operations that `Part`, one of the contract's parts, declares. */
+export type Handlers<Part = typeof contract> = {
+  [Name in keyof Part & OperationName]: (
+    input: ParsedInput<Name>,
+  ) => Output<Name> | Promise<Output<Name>>
+}

@@ -1,0 +1,99 @@
+import { z } from 'zod'
+import { CONTRACT_NAMES, FRESHNESS_STATES, SOURCE_KINDS } from '../domain.ts'
+import { LIMITS } from '../limits.ts'
+import { SECOND } from '../time.ts'
+import { check, checkSummary } from './checks.ts'
+import { displayName, nothing, operation, reference, time } from './operation.ts'
+import { target } from './target.ts'
+
+/** A Source as the catalog API gives it. */
+export const catalogSource = z.object({
+  source_kind: z.enum(SOURCE_KINDS),
+  source_id: z.string(),
+  source_name: z.string(),
+  freshness: z.enum(FRESHNESS_STATES),
+  last_observed_at: time.nullable(),
+  expires_at: time.nullable(),
+  assigned_agent_count: z.int(),
+  retained_tool_count: z.int(),
+})
+export type CatalogSource = z.output<typeof catalogSource>
+
+const sourceOptions = z.object({
+  contract: z.enum(CONTRACT_NAMES),
+  enabled: z.boolean(),
+  calls_allowed: z.boolean(),
+  /** How long a Call may go without progress. */
+  timeout_seconds: z
+    .number()
+    .positive()
+    .max(LIMITS.callTotalMs / SECOND),
+  review_changes: z.boolean(),
+  keep_payloads: z.boolean(),
+  muted: z.boolean(),
+})
+export type SourceOptions = z.output<typeof sourceOptions>
+
+export const source = catalogSource.extend({
+  ...sourceOptions.shape,
+  /** Null for a Tool Host and for a deleted Source. */
+  target: target.nullable(),
+  deleted: z.boolean(),
+  compatible_tool_count: z.int(),
+  awaiting_review_count: z.int(),
+  paused_tools: z.array(z.object({ native_tool_name: z.string(), until: time })),
+  checking: z.boolean(),
+  last_check: checkSummary.nullable(),
+  next_check_at: time.nullable(),
+})
+export type Source = z.output<typeof source>
+
+export const oneSource = z.object({ source: reference })
+
+const saving = sourceOptions.partial().extend({
+  /** False: answer once saved, without waiting for the Check that saving starts. */
+  wait: z.boolean().default(true),
+})
+
+const wireEntry = z.object({
+  at: time,
+  kind: z.enum(['sent', 'received', 'stderr', 'note']),
+  text: z.string(),
+})
+export type WireEntry = z.output<typeof wireEntry>
+
+export const sourceContract = {
+  /** By name. A deleted Source is listed until it is forgotten. */
+  'sources.list': operation(nothing, z.object({ sources: z.array(source) })),
+  'sources.get': operation(oneSource, source),
+  'sources.add': operation(saving.extend({ name: displayName, target }), source),
+  /** Changes the fields given; a `target` replaces the old one whole. */
+  'sources.update': operation(
+    saving.extend({ source: reference, name: displayName.optional(), target: target.optional() }),
+    source,
+  ),
+  'sources.remove': operation(oneSource, source),
+  'sources.forget': operation(oneSource, source),
+  /** Ends the child or MCP session, clears the pauses, and answers after a new Check. */
+  'sources.restart': operation(oneSource, source),
+  'sources.check': operation(oneSource, check),
+  /** A Check of unsaved settings; stores nothing. `source` lends its stored secrets. */
+  'sources.test': operation(
+    z.object({ target, contract: z.enum(CONTRACT_NAMES).optional(), source: reference.optional() }),
+    check,
+  ),
+  /** Recent traffic and stderr, oldest first, secrets masked. Held in memory only. */
+  'sources.wire': operation(oneSource, z.object({ entries: z.array(wireEntry) })),
+  /**
+   * Approves Tools that await review; all of them when `tools` is absent. A `definition_hash`
+   * names the definition that the user saw, and the approval is refused if it has changed since.
+   */
+  'sources.approve': operation(
+    oneSource.extend({
+      tools: z
+        .array(z.object({ native_tool_name: z.string(), definition_hash: z.string().optional() }))
+        .optional(),
+    }),
+    source,
+  ),
+}

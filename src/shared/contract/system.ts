@@ -1,0 +1,46 @@
+import { z } from 'zod'
+import { nothing, operation } from './operation.ts'
+
+export const settings = z.object({
+  port: z.int().min(1).max(65_535),
+  call_retention_days: z.int().min(1).max(3650),
+  payload_limit_mib: z.int().min(1),
+  notifications: z.boolean(),
+})
+export type Settings = z.output<typeof settings>
+
+const attentionItem = z.object({
+  kind: z.enum([
+    'check_failing',
+    'catalog_expired',
+    'tool_paused',
+    'changes_to_review',
+    'unknown_outcomes',
+  ]),
+  source_id: z.string().nullable(),
+  source_name: z.string().nullable(),
+  message: z.string(),
+  next_step: z.string(),
+})
+export type AttentionItem = z.output<typeof attentionItem>
+
+const status = z.object({
+  /** False when a command opened the folder itself, with no scheduler or listener. */
+  running: z.boolean(),
+  url: z.string().nullable(),
+  mcp_url: z.string().nullable(),
+  tenant_id: z.string(),
+  version: z.string(),
+  data_folder: z.string(),
+  attention: z.array(attentionItem),
+  running_calls: z.int(),
+  /** Requests with an Agent or host token that is not valid, since the engine started. */
+  refused_tokens: z.int(),
+})
+export type Status = z.output<typeof status>
+
+export const systemContract = {
+  'system.status': operation(nothing, status),
+  'settings.get': operation(nothing, settings),
+  'settings.update': operation(settings.partial(), settings),
+}

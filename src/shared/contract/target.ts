@@ -1,0 +1,55 @@
+import { z } from 'zod'
+
+/**
+ * Where a Connection's server is and how to get in. Any string here may hold:
+ *
+ * - `${env:NAME}` or `${env:NAME:-default}`: a variable of the engine's environment or the login
+ *   shell, read at each use and never stored;
+ * - `‹secret-1›`: a value in the keychain. The engine moves secrets there on saving and gives
+ *   targets back in this form, so sending one back unchanged keeps its secrets.
+ */
+const template = z.string().max(64 * 1024)
+
+const auth = z.discriminatedUnion('mode', [
+  z.object({ mode: z.literal('none') }),
+  z.object({ mode: z.literal('bearer'), token: template.trim().min(1, 'The token is empty') }),
+  z.object({
+    mode: z.literal('api_key'),
+    header: z.string().trim(),
+    key: template.trim().min(1, 'The API key is empty'),
+  }),
+  z.object({
+    mode: z.literal('oauth'),
+    grant: z.enum(['authorization_code', 'client_credentials']).default('authorization_code'),
+    /** Absent: register with the authorization server. */
+    client_id: template.optional(),
+    client_secret: template.optional(),
+    scope: z.string().optional(),
+  }),
+])
+
+const httpTarget = z.object({
+  type: z.literal('http'),
+  url: template.trim(),
+  auth: auth.default({ mode: 'none' }),
+  headers: z.record(z.string(), template.trim()).default({}),
+  ca_file: z.string().min(1).optional(),
+  allow_private_network: z.boolean().default(false),
+})
+
+const stdioTarget = z.object({
+  type: z.literal('stdio'),
+  command: template.trim().min(1, 'The command is empty'),
+  args: z.array(template).default([]),
+  env: z.record(z.string(), template).default({}),
+  /** An absolute path. Absent on saving: the user's home folder. */
+  cwd: z.string().min(1).optional(),
+})
+
+export const target = z.discriminatedUnion('type', [httpTarget, stdioTarget])
+
+export type Target = z.output<typeof target>
+export type TargetInput = z.input<typeof target>
+export type HttpTarget = z.output<typeof httpTarget>
+export type StdioTarget = z.output<typeof stdioTarget>
+export type Auth = z.output<typeof auth>

@@ -1,0 +1,103 @@
+export type JsonObject = Record<string, unknown>
+
+declare global {
+  interface JSON {
+    rawJSON(text: string): unknown
+    isRawJSON(value: unknown): value is { rawJSON: string }
+  }
+}
+
+export function isJsonObject(value: unknown): value is JsonObject {
+  return (
+    typeof value === 'object' && value !== null && !Array.isArray(value) && !JSON.isRawJSON(value)
+  )
+}
+
+const MAY_LOSE_DIGITS = /[\d.]{16}|\d[eE][+-]?\d{3}/
+
+function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {
+  const source = typeof value === 'number' ? context?.source : undefined
+  return source !== undefined && source !== String(value) && MAY_LOSE_DIGITS.test(source)
+    ? JSON.rawJSON(source)
+    : value
+}
+
+/**
+ * Like `JSON.parse`, but a number that a double would alter becomes a raw JSON value, which
+ * `JSON.stringify` writes back digit for digit. Raw values do not survive IPC: send the text.
+ */
+export function parseExact(text: string): unknown {
+  return MAY_LOSE_DIGITS.test(text) ? JSON.parse(text, keepDigits) : JSON.parse(text)
+}
+
+const QUOTE = 0x22
+const BACKSLASH = 0x5c
+const COMMA = 0x2c
+const COLON = 0x3a
+
+function opens(code: number): boolean {
+  return code === 0x7b || code === 0x5b
+}
+
+function closes(code: number): boolean {
+  return code === 0x7d || code === 0x5d
+}
+
+/** The index of the quote that ends the string opened at `start`. */
+function stringEnd(text: string, start: number): number {
+  for (let end = text.indexOf('"', start + 1); end !== -1; end = text.indexOf('"', end + 1)) {
+    let backslashes = 0
+    while (text.charCodeAt(end - 1 - backslashes) === BACKSLASH) backslashes++
+    if (backslashes % 2 === 0) return end
+  }
+  return text.length
+}
+
+/** Reads unparsed text, so that over-nested input is refused before it costs memory or stack. */
+export function nestsDeeperThan(text: string, levels: number): boolean {
+  if (text.length <= levels) return false
+  let depth = 0
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at)
+    if (code === QUOTE) at = stringEnd(text, at)
+    else if (closes(code)) depth--
+    else if (opens(code) && ++depth > levels) return true
+  }
+  return false
+}
+
+/**
+ * The source text of one member of a valid JSON object; the last if the key repeats, as in
+ * `JSON.parse`. Arguments and results travel as such slices, so that they pass through unchanged.
+ */
+export function memberText(objectText: string, key: string): string | undefined {
+  let found: string | undefined
+  let depth = 0
+  let valueStart = -1
+  let wanted = false
+  for (let at = 0; at < objectText.length; at++) {
+    const code = objectText.charCodeAt(at)
+    if (code === QUOTE) {
+      const end = stringEnd(objectText, at)
+      if (valueStart === -1) wanted = stringValue(objectText, at, end) === key
+      at = end
+    } else if (opens(code)) depth++
+    else if (depth > 1) depth -= closes(code) ? 1 : 0
+    else if (code === COLON) valueStart = at + 1
+    else if (code === COMMA || closes(code)) {
+      if (wanted) found = objectText.slice(valueStart, at).trim()
+      valueStart = -1
+    }
+  }
+  return found
+}
+
+function stringValue(text: string, start: number, end: number): unknown {
+  const inner = text.slice(start + 1, end)
+  return inner.includes('\\') ? JSON.parse(`"${inner}"`) : inner
+}
+
+/** Valid JSON has line breaks only between tokens; stdio and SSE framing allow none. */
+export function onOneLine(json: string): string {
+  return json.includes('\n') || json.includes('\r') ? json.replaceAll(/[\r\n]/g, ' ') : json
+}

@@ -1,0 +1,84 @@
+import type { ContractName } from './domain.ts'
+import { MINUTE, SECOND } from './time.ts'
+
+export const KIB = 1024
+export const MIB = 1024 * KIB
+
+/** A value exactly at a limit passes. Characters are code points; sizes are UTF-8 bytes. */
+export const LIMITS = {
+  nameCharacters: 100,
+  agentsPerSource: 1000,
+
+  checkMs: 30 * SECOND,
+  commandStartMs: 120 * SECOND,
+  catalogPages: 128,
+  catalogTools: 4096,
+  catalogBytes: 4 * MIB,
+  catalogLifetimeMs: 7 * MINUTE,
+
+  toolBytes: 512 * KIB,
+  toolNameCharacters: 128,
+  toolDescriptionCharacters: 4096,
+  schemaLevels: 64,
+  schemaNodes: 100_000,
+
+  argumentProperties: 256,
+  callIdleMs: 60 * SECOND,
+  callTotalMs: 30 * MINUTE,
+  retainedPayloadBytes: 256 * KIB,
+
+  requestBytes: 16 * MIB,
+  /** Nesting of a request to the gateway, and of a server's reply to a Call. */
+  messageLevels: 256,
+} as const
+
+export const MODERN_REVISION = '2026-07-28'
+
+/** Everything that differs between the two contracts. */
+export interface ContractTerms {
+  /** Newest first. */
+  revisions: readonly string[]
+  sseTransport: boolean
+  /** Same-origin 307 and 308 answers followed per request. */
+  redirects: number
+  cookies: boolean
+  compression: boolean
+  /** Whether an empty cursor that leads back to the same page, or to -32602, ends the list. */
+  forgivesEmptyCursor: boolean
+  blockTypes: readonly string[]
+  longDescription: 'fails_check' | 'warns'
+  toolOverLimit: 'fails_check' | 'incompatible'
+  result: { bytes: number; textBlocks: number; textBlockBytes: number } | undefined
+  responseBytes: number
+}
+
+const STRICT_REVISIONS = [MODERN_REVISION, '2025-11-25', '2025-06-18']
+
+export const CONTRACTS: Record<ContractName, ContractTerms> = {
+  strict: {
+    revisions: STRICT_REVISIONS,
+    sseTransport: false,
+    redirects: 0,
+    cookies: false,
+    compression: false,
+    forgivesEmptyCursor: false,
+    blockTypes: ['text'],
+    longDescription: 'fails_check',
+    toolOverLimit: 'fails_check',
+    result: { bytes: 2 * MIB, textBlocks: 32, textBlockBytes: MIB },
+    responseBytes: 4 * MIB,
+  },
+  extended: {
+    revisions: [...STRICT_REVISIONS, '2025-03-26', '2024-11-05'],
+    sseTransport: true,
+    redirects: 3,
+    cookies: true,
+    compression: true,
+    forgivesEmptyCursor: true,
+    blockTypes: ['text', 'image', 'audio', 'resource', 'resource_link'],
+    longDescription: 'warns',
+    toolOverLimit: 'incompatible',
+    result: undefined,
+    responseBytes: 16 * MIB,
+  },
+}
