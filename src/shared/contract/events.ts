@@ -13,3 +13,5 @@ export type EngineEvent =
   | ({ type: 'progress'; run_id: string } & Progress)
   /** Worth a desktop notification. `route` is the view that explains it. */
   | { type: 'notice'; title: string; body: string; route: string }
+  /** From the desktop shell: a menu item or a notification was chosen. */
+  | { type: 'navigate'; route: string }

@@ -1,16 +1,34 @@
 import type { z } from 'zod'
 import type { ErrorBody } from '../errors.ts'
 import { agentContract } from './agents.ts'
+import { analyticsContract } from './analytics.ts'
+import { backupContract } from './backup.ts'
 import { callContract } from './calls.ts'
+import { clientsContract } from './clients.ts'
+import { desktopContract } from './desktop.ts'
 import type { EngineEvent } from './events.ts'
+import { fitContract } from './fit.ts'
+import { historyContract } from './history.ts'
+import { playgroundContract } from './playground.ts'
 import { sourceContract } from './sources.ts'
 import { systemContract } from './system.ts'
+import { tasksContract } from './tasks.ts'
+import { timelineContract } from './timeline.ts'
 import { toolContract } from './tools.ts'
 
 /** Every admin operation, declared once for IPC, `/admin` and the command line. */
 export const contract = {
   ...agentContract,
   ...callContract,
+  ...desktopContract,
+  ...playgroundContract,
+  ...timelineContract,
+  ...backupContract,
+  ...clientsContract,
+  ...fitContract,
+  ...historyContract,
+  ...tasksContract,
+  ...analyticsContract,
   ...sourceContract,
   ...systemContract,
   ...toolContract,

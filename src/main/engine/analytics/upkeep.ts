@@ -1,0 +1,5 @@
+import type { Core } from '../core.ts'
+
+export function startUpkeep(_core: Core): () => void {
+  return () => {}
+}
