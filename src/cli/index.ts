@@ -1,0 +1,7 @@
+/// <reference types="vite/types/importMeta.d.ts" />
+import { run, type CommandFile } from './program.ts'
+
+// These load on every start, so a command imports what is heavy inside its action.
+const files = import.meta.glob<CommandFile>('./commands/*.ts', { eager: true })
+
+void run(Object.values(files))

@@ -1,0 +1,90 @@
+import { InvalidArgumentError, Option } from 'commander'
+import { CONTRACT_NAMES, type ContractName } from '../../shared/domain.ts'
+import type { Command } from '../command.ts'
+import { repeated } from '../values.ts'
+
+/** What commander makes of the options below. `false` comes from a `--no-…` option of an edit. */
+export interface TargetFlags {
+  contract?: ContractName
+  timeout?: number
+  url?: string
+  auth?: boolean
+  bearerEnv?: string
+  bearerStdin?: true
+  apiKeyHeader?: string
+  apiKeyEnv?: string
+  apiKeyStdin?: true
+  oauth?: true
+  oauthClientId?: string
+  oauthClientSecretEnv?: string
+  oauthClientCredentials?: true
+  oauthScope?: string
+  header?: string[]
+  unsetHeader?: string[]
+  ca?: string | false
+  allowPrivateNetwork?: boolean
+  env?: string[]
+  envFrom?: string[]
+  unsetEnv?: string[]
+  cwd?: string
+}
+
+export const URL_OPTIONS = 'For a URL:'
+export const COMMAND_OPTIONS = 'For a command:'
+
+function seconds(text: string): number {
+  const value = Number(text)
+  if (value > 0 && Number.isFinite(value)) return value
+  throw new InvalidArgumentError('Give a number of seconds above 0.')
+}
+
+/**
+ * Adds TARGET to a command, after its own arguments and options. The action receives the words
+ * after `--` as its last argument, and passes them with its options to `readTarget`.
+ */
+export function withTarget(command: Command): Command {
+  const own = command.registeredArguments.map((argument) => `<${argument.name()}> `).join('')
+  return command
+    .usage(`${own}[options] (--url <url> | -- <command> [args...])`)
+    .argument('[command...]', 'a local server’s command and arguments, after --')
+    .addOption(
+      new Option(
+        '--contract <name>',
+        'what to accept from the server; strict for a URL and extended for a command unless set',
+      ).choices(CONTRACT_NAMES),
+    )
+    .option('--timeout <seconds>', 'how long a Call may go without progress', seconds)
+    .optionsGroup(URL_OPTIONS)
+    .option('--url <url>', 'the server’s Streamable HTTP address')
+    .option('--bearer-env <var>', 'read the bearer token from this variable at each use')
+    .option('--bearer-stdin', 'read the bearer token from stdin')
+    .option('--api-key-header <name>', 'the header that carries the API key')
+    .option('--api-key-env <var>', 'read the API key from this variable at each use')
+    .option('--api-key-stdin', 'read the API key from stdin')
+    .option('--oauth', 'sign in with OAuth')
+    .option('--oauth-client-id <id>', 'use this OAuth client instead of registering one')
+    .option('--oauth-client-secret-env <var>', 'read the client’s secret from this variable')
+    .option('--oauth-client-credentials', 'sign in as the client itself, with no browser')
+    .option('--oauth-scope <scope>', 'the scope to ask for')
+    .option('--header <name:value>', 'send a fixed header (repeatable)', repeated)
+    .option('--ca <file>', 'also trust this certificate authority (PEM)')
+    .option('--allow-private-network', 'allow a host that resolves to a private address')
+    .optionsGroup(COMMAND_OPTIONS)
+    .option('--env <key=value>', 'set a variable (repeatable)', repeated)
+    .option('--env-from <var>', 'pass a variable on, read at each start (repeatable)', repeated)
+    .option('--cwd <dir>', 'the folder to run in; the current one unless set')
+    .optionsGroup('Options:')
+}
+
+/** TARGET for a command that changes a saved one, with the options that take things away. */
+export function withTargetChanges(command: Command): Command {
+  return withTarget(command)
+    .usage(command.usage().replace('(', '[').replace(')', ']'))
+    .optionsGroup(URL_OPTIONS)
+    .option('--no-auth', 'drop the credential')
+    .option('--no-ca', 'drop the certificate authority')
+    .option('--no-allow-private-network', 'refuse private addresses again')
+    .option('--unset-header <name>', 'drop a fixed header (repeatable)', repeated)
+    .optionsGroup(COMMAND_OPTIONS)
+    .option('--unset-env <key>', 'drop a variable (repeatable)', repeated)
+}

@@ -1,0 +1,25 @@
+import type { Tool } from '../../shared/contract/tools.ts'
+import { table } from '../table.ts'
+import { paint, type Text } from '../text.ts'
+
+function stateOf(tool: Tool): Text {
+  if (tool.reasons.length > 0) return paint('bad', 'incompatible')
+  if (tool.freshness === 'expired') return paint('warn', 'expired')
+  return tool.awaiting_review ? paint('warn', 'awaiting review') : paint('good', 'active')
+}
+
+/** Why the Tool cannot be offered, else the first line of its description. */
+function remarkOn(tool: Tool): string | undefined {
+  if (tool.reasons.length === 0) return tool.description?.trim().split('\n', 1)[0]
+  return tool.reason_details.map((detail) => detail.message).join(' ')
+}
+
+export function toolTable(tools: Tool[]): Text {
+  return table(tools, [
+    { title: 'Source', cell: (tool) => tool.source_name },
+    { title: 'Native name', cell: (tool) => tool.native_tool_name },
+    { title: 'Model name', cell: (tool) => tool.model_tool_name },
+    { title: 'State', cell: stateOf },
+    { title: 'About', cell: remarkOn },
+  ])
+}

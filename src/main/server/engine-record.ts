@@ -1,0 +1,50 @@
+import { createHmac } from 'node:crypto'
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { isJsonObject } from '../../shared/json.ts'
+
+export type StartedBy = 'app' | 'person' | 'bridge'
+
+/** What the engine that owns a data folder leaves there. A crash leaves it behind, stale. */
+export interface EngineRecord {
+  url: string
+  /** The owner token. */
+  token: string
+  pid: number
+  started_by: StartedBy
+}
+
+function recordFile(home: string): string {
+  return join(home, 'engine.json')
+}
+
+export function writeRecord(home: string, record: EngineRecord): void {
+  const draft = `${recordFile(home)}.new`
+  writeFileSync(draft, JSON.stringify(record), { mode: 0o600 })
+  renameSync(draft, recordFile(home))
+}
+
+export function removeRecord(home: string): void {
+  rmSync(recordFile(home), { force: true })
+}
+
+function isRecord(value: unknown): value is EngineRecord {
+  if (!isJsonObject(value)) return false
+  const { url, token, pid } = value
+  const onLoopback = typeof url === 'string' && /^http:\/\/127\.0\.0\.1:\d+$/.test(url)
+  return onLoopback && typeof token === 'string' && typeof pid === 'number'
+}
+
+export function readRecord(home: string): EngineRecord | undefined {
+  try {
+    const record: unknown = JSON.parse(readFileSync(recordFile(home), 'utf8'))
+    return isRecord(record) ? record : undefined
+  } catch {
+    return undefined
+  }
+}
+
+/** Shows that one side knows the owner token, without giving the token away. */
+export function proofOf(token: string, side: 'caller' | 'engine', challenge: string): string {
+  return createHmac('sha256', token).update(`${side} ${challenge}`).digest('base64url')
+}
