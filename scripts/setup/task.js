@@ -1,0 +1,54 @@
+import { spawnSync } from 'node:child_process'
+import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
+import { delimiter, dirname } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { onSupportedNode } from '../../bin/bootstrap.js'
+import { CHECKOUT_NODE } from '../../bin/newer-node.js'
+
+/**
+ * Runs a task from the project's folder, on a supported Node, with its dependencies installed.
+ * @param {string} name
+ * @param {string[]} args
+ * @returns {Promise<void>}
+ */
+export async function runTask(name, args) {
+  const relaunched = Boolean(process.env.TOOLWATCH_RELAUNCHED)
+  await onSupportedNode(async () => {
+    process.chdir(fileURLToPath(new URL('../..', import.meta.url)))
+    if (!dependenciesAreCurrent()) installDependencies()
+    if (relaunched && !existsSync(CHECKOUT_NODE)) {
+      rmSync(CHECKOUT_NODE, { force: true })
+      symlinkSync(process.execPath, CHECKOUT_NODE)
+    }
+    process.env.PATH = `${dirname(CHECKOUT_NODE)}${delimiter}${process.env.PATH}`
+    /** @type {{ default: (args: string[]) => Promise<void> }} */
+    const task = await import(`../tasks/${name}.ts`)
+    await task.default(args)
+  })
+}
+
+/**
+ * @param {string} file
+ * @returns {Record<string, { version?: string, optional?: boolean }>}
+ */
+function lockedPackages(file) {
+  return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')).packages : {}
+}
+
+/** @returns {boolean} */
+function dependenciesAreCurrent() {
+  const installed = lockedPackages('node_modules/.package-lock.json')
+  return Object.entries(lockedPackages('package-lock.json')).every(
+    ([path, { version, optional }]) => !path || optional || installed[path]?.version === version,
+  )
+}
+
+/** @returns {void} */
+function installDependencies() {
+  console.error('Installing dependencies')
+  const { status } = spawnSync('npm ci --include=dev --no-audit --no-fund --loglevel=error', {
+    shell: true,
+    stdio: ['ignore', process.stderr, process.stderr],
+  })
+  if (status !== 0) throw new Error('`npm ci` failed, for the reason above.')
+}
