@@ -1,0 +1,58 @@
+/**
+ * @param {string} name
+ * @param {string} from
+ * @param {string} allowed
+ * @returns {import('dependency-cruiser').IForbiddenRuleType}
+ */
+function importsOnly(name, from, allowed) {
+  return {
+    name,
+    severity: 'error',
+    from: { path: `^src/${from}/` },
+    to: { path: '^src/', pathNot: `^src/(${from}|${allowed})[/.]` },
+  }
+}
+
+/** @type {import('dependency-cruiser').IConfiguration} */
+export default {
+  forbidden: [
+    importsOnly('shared-stands-alone', 'shared', 'shared'),
+    importsOnly('renderer-uses-only-shared', 'renderer', 'shared'),
+    importsOnly('preload-uses-only-shared', 'preload', 'shared'),
+    importsOnly('sdk-uses-only-shared', 'sdk', 'shared'),
+    importsOnly('example-server-uses-only-shared', 'example-server', 'shared'),
+    importsOnly('engine-knows-no-adapter', 'main/engine', 'shared|main/paths'),
+    importsOnly('server-uses-the-engine', 'main/server', 'shared|main/(engine|paths)'),
+    importsOnly('cli-knows-no-desktop', 'cli', 'shared|main/(engine|server|paths)'),
+    importsOnly('desktop-knows-no-cli', 'main/desktop', 'shared|main/(engine|server|paths)'),
+    {
+      name: 'electron-only-in-the-shell',
+      severity: 'error',
+      from: { pathNot: '^src/(main/(index\\.ts|desktop/)|preload/)' },
+      to: { path: '^node_modules/electron/' },
+    },
+    {
+      name: 'no-node-in-the-browser',
+      severity: 'error',
+      from: { path: '^src/(shared|renderer|preload)/' },
+      to: { dependencyTypes: ['core'] },
+    },
+    {
+      name: 'no-native-module-in-the-sdk',
+      severity: 'error',
+      from: { path: '^src/(sdk|shared)/' },
+      to: { path: '^node_modules/(better-sqlite3|keytar)/' },
+    },
+    {
+      name: 'no-cycle-at-run-time',
+      severity: 'error',
+      from: {},
+      to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only', 'dynamic-import'] } },
+    },
+  ],
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    tsPreCompilationDeps: true,
+    enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'default'] },
+  },
+}
