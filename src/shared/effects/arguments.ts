@@ -1,0 +1,97 @@
+import { isJsonObject } from '../json.ts'
+import { shortened } from '../text.ts'
+import { readShell } from './shell.ts'
+import { DOES, type Meaning, type Signal, wordSet, wordsOf } from './signal.ts'
+import { readSql, type Statement } from './sql.ts'
+import { verbOfName } from './verbs.ts'
+
+const MAX_VALUES = 2000
+const MAX_CHARACTERS = 64 * 1024
+
+/** A scalar argument at any depth. An array's items go under the array's key. */
+export interface Argument {
+  /** In snake case. */
+  key: string
+  value: string | boolean
+  topLevel: boolean
+}
+
+/** Reads breadth first within a budget, so that size costs no time; `complete` tells if all fit. */
+export function flatten(args: unknown): { values: Argument[]; complete: boolean } {
+  const values: Argument[] = []
+  const queue = [{ key: '', value: args, depth: 0 }]
+  let characters = MAX_CHARACTERS
+  let complete = true
+  const enqueue = (key: string, value: unknown, depth: number): boolean => {
+    if (queue.length < MAX_VALUES) queue.push({ key, value, depth })
+    else complete = false
+    return queue.length < MAX_VALUES || complete
+  }
+  for (const { key, value, depth } of queue) {
+    if (typeof value === 'boolean') values.push({ key, value, topLevel: depth === 1 })
+    else if (typeof value === 'string') {
+      // Short values, such as a method, are always read, even after a long one.
+      const kept = value.slice(0, Math.max(characters, 64))
+      complete &&= kept.length === value.length
+      characters -= kept.length
+      values.push({ key, value: kept, topLevel: depth === 1 })
+    } else if (Array.isArray(value)) {
+      const isArgv = SHELL_KEYS.has(key) && key !== 'commands' && value.length < MAX_VALUES
+      if (isArgv && value.every((item) => typeof item === 'string')) {
+        enqueue(key, value.join(' '), depth)
+      } else value.every((item) => enqueue(key, item, depth))
+    } else if (isJsonObject(value) && queue.length < MAX_VALUES) {
+      Object.keys(value).every((name) =>
+        enqueue(wordsOf(name.slice(0, 64)).join('_'), value[name], depth + 1),
+      )
+    } else if (isJsonObject(value)) complete = false
+  }
+  return { values, complete }
+}
+
+const SHELL_KEYS = wordSet('command commands cmd command_line argv shell bash shell_command')
+const SQL_KEYS = /(?:^|_)(?:sql|query|queries|statements?|q|ddl|input|script)$/
+const VERB_KEYS = wordSet('action operation op method http_method verb subcommand')
+
+const HTTP_METHODS = new Map<string, Meaning>([
+  ['get', { action: 'read' }],
+  ['head', { action: 'read' }],
+  ['options', { action: 'read' }],
+  ['post', { action: 'send' }],
+])
+
+function readGraphql(text: string): Statement | undefined {
+  const [quote, kind, field] = /^\s*(mutation|query)\b[^{]{0,200}\{\s{0,200}(\w*)/.exec(text) ?? []
+  if (quote === undefined) return undefined
+  if (kind === 'query') return { action: 'read', quote: 'query' }
+  const verb = verbOfName(field?.slice(0, 128) ?? '')
+  return { ...(verb && verb.action !== 'read' ? verb : { action: 'update' }), quote }
+}
+
+function readVerb(text: string): Statement | undefined {
+  const meaning = text.length <= 64 && (HTTP_METHODS.get(text.toLowerCase()) ?? verbOfName(text))
+  return meaning ? { ...meaning, quote: text } : undefined
+}
+
+function statementOf({ key, value, topLevel }: Argument, prose: boolean): Statement | undefined {
+  if (typeof value !== 'string') return undefined
+  if (VERB_KEYS.has(key)) return topLevel ? readVerb(value) : undefined
+  if (SHELL_KEYS.has(key)) return readSql(value) ?? readShell(value)
+  return SQL_KEYS.test(key) && !prose ? (readGraphql(value) ?? readSql(value)) : undefined
+}
+
+/** What the arguments tell the Tool to do. With `prose`, a query is words to search for. */
+export function argumentSignals(values: Argument[], prose: boolean): Signal[] {
+  return values.flatMap((argument) => {
+    const found = statementOf(argument, prose)
+    if (!found) return []
+    const { action, reversible, quote } = found
+    const text = `“${shortened(quote.trim(), 60)}” in ${argument.key} ${DOES[action]}.`
+    return [{ action, reversible, evidence: { from: 'arguments', text } }]
+  })
+}
+
+/** The first top-level switch among `keys` that is on. */
+export function switchedOn(values: Argument[], keys: ReadonlySet<string>): string | undefined {
+  return values.find(({ key, value, topLevel }) => topLevel && value === true && keys.has(key))?.key
+}

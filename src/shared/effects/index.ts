@@ -1,0 +1,117 @@
+import type { Effect, Evidence } from '../contract/effect.ts'
+import { isJsonObject } from '../json.ts'
+import { type Argument, argumentSignals, flatten, switchedOn } from './arguments.ts'
+import { type Definition, readDefinition } from './definition.ts'
+import { reachOf } from './reach.ts'
+import { type Action, DOES, gravest, type Signal, wordSet, wordsOf } from './signal.ts'
+import { type Verb, verbOfDescription, verbOfName } from './verbs.ts'
+
+const USUALLY_REVERSIBLE: Partial<Record<Action, boolean>> = {
+  read: true,
+  create: true,
+  delete: false,
+  send: false,
+}
+
+const DRY_RUN_KEYS = ['dryRun', 'dry_run', 'dry-run', 'dryrun']
+const FOR_GOOD_KEYS = wordSet('permanent permanently overwrite purge hard')
+
+type Verdict = Pick<Effect, 'action' | 'confidence' | 'evidence'> & { reversible?: boolean }
+
+function signalOf(from: 'name' | 'description', verb: Verb | undefined): Signal | undefined {
+  return (
+    verb && {
+      ...verb,
+      evidence: { from, text: `“${verb.word}” in the ${from} ${DOES[verb.action]}.` },
+    }
+  )
+}
+
+function hint(text: string): Evidence {
+  return { from: 'annotations', text: `The server hints that it ${text}.` }
+}
+
+/** What the definition says of every Call. A sign of change beats a sign of reading. */
+function fromDefinition(definition: Definition): Verdict {
+  const name = signalOf('name', verbOfName(definition.name))
+  const description = signalOf('description', verbOfDescription(definition.description))
+  const evidence = [name, description].flatMap((signal) => signal?.evidence ?? [])
+  if (definition.readOnly) evidence.push(hint('only reads'))
+  if (definition.destructive) evidence.push(hint('may destroy data'))
+
+  const words =
+    name?.action === 'read' || description?.action === 'delete'
+      ? gravest([name, description])
+      : (name ?? description)
+  const action = words?.action ?? (definition.readOnly ? 'read' : 'unknown')
+  // Making a chart or running a search changes nothing, and only the hint can tell us so.
+  if (definition.readOnly && (action === 'create' || action === 'execute')) {
+    return { action: 'read', confidence: 'low', evidence }
+  }
+  if (action === 'read' && definition.destructive) {
+    return { action: 'unknown', confidence: 'low', evidence }
+  }
+  const votes = [name?.action, description?.action].filter((vote) => vote !== undefined)
+  if (definition.readOnly) votes.push('read')
+  const agreed = words !== undefined && votes.every((vote) => vote === action)
+  const confidence = !agreed ? 'low' : votes.length > 1 ? 'high' : 'medium'
+  return { action, reversible: words?.reversible, confidence, evidence }
+}
+
+/** A search Tool's query is words, unless the Tool speaks of a database. */
+function searchesProse({ name, description }: Definition): boolean {
+  return wordsOf(name).includes('search') && !/sql|database/i.test(`${name} ${description}`)
+}
+
+/** Arguments outweigh the definition, except that a Tool that changes things never just reads. */
+function withArguments(general: Verdict, definition: Definition, values: Argument[]): Verdict {
+  const signal = gravest(argumentSignals(values, searchesProse(definition)))
+  if (!signal) return general
+  const isConduit = ['read', 'execute', 'unknown'].includes(general.action)
+  if (!isConduit && gravest<Verdict | Signal>([signal, general]) === general) return general
+  const { action, reversible } = signal
+  const confidence = action === 'unknown' ? 'low' : action === 'read' ? 'medium' : 'high'
+  return { action, reversible, confidence, evidence: [signal.evidence, ...general.evidence] }
+}
+
+function overruled(verdict: Verdict, change: Partial<Verdict>, text: string): Verdict {
+  return { ...verdict, ...change, evidence: [{ from: 'arguments', text }, ...verdict.evidence] }
+}
+
+/**
+ * What a Call probably does, from the Tool's definition and the Call's arguments, either of which
+ * may be any JSON value. It reads a bounded part of both.
+ */
+export function estimateEffect(definition: unknown, args: unknown): Effect {
+  const tool = readDefinition(definition)
+  const { values, complete } = flatten(args)
+  let verdict = withArguments(fromDefinition(tool), tool, values)
+
+  // A server ignores a switch that its schema does not declare.
+  const dryRun = DRY_RUN_KEYS.find(
+    (key) => isJsonObject(args) && args[key] === true && Object.hasOwn(tool.properties, key),
+  )
+  const forGood = switchedOn(values, FOR_GOOD_KEYS)
+  if (dryRun !== undefined) {
+    const change = { action: 'read', reversible: true, confidence: 'medium' } as const
+    verdict = overruled(verdict, change, `${dryRun} is on, so nothing should change.`)
+  } else if (verdict.action === 'read' && !complete) {
+    const change = { action: 'unknown', confidence: 'low' } as const
+    verdict = overruled(verdict, change, 'The arguments are too large to read whole.')
+  } else if (verdict.action !== 'read' && forGood !== undefined) {
+    verdict = overruled(verdict, { reversible: false }, `${forGood} is on.`)
+  }
+
+  const { action, confidence } = verdict
+  const reversible = verdict.reversible ?? USUALLY_REVERSIBLE[action] ?? null
+  const { reach, evidence } = reachOf(tool, values, action)
+  const losesData = reversible === false && action !== 'send'
+  return {
+    action,
+    reach,
+    reversible,
+    destructive: losesData || (tool.destructive && action !== 'read'),
+    confidence,
+    evidence: evidence ? [...verdict.evidence, evidence] : verdict.evidence,
+  }
+}
