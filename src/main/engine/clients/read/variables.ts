@@ -1,0 +1,49 @@
+import { basename, sep } from 'node:path'
+import type { VariableStyle } from '../known-clients.ts'
+import { variableForMissing, type Server } from './server.ts'
+
+export interface VariableScope {
+  styles: VariableStyle[]
+  home: string
+  /** The folder of the project that the entry belongs to. */
+  project?: string
+  /** Descriptions of the file's `${input:id}` values, by id. */
+  inputs: Map<string, string>
+}
+
+const REFERENCE = /\$\{([^{}]+)\}|\$([A-Za-z_]\w*)/g
+const ENVIRONMENT_NAME = /^[A-Za-z_]\w*(?::-|$)/
+const KNOWN_TO_CLIENT_ONLY = /^(input|config|command|file):(.+)/
+
+function askFor(server: Server, id: string, label: string): string {
+  const variable = variableForMissing(id)
+  if (!server.missing.some((value) => value.variable === variable)) {
+    server.missing.push({ variable, label })
+  }
+  return `\${env:${variable}}`
+}
+
+function editorValue(name: string, scope: VariableScope, server: Server): string | undefined {
+  if (name === 'userHome') return scope.home
+  if (name === 'pathSeparator' || name === '/') return sep
+  if (/^workspace(Folder|Root|FolderBasename)(:|$)/.test(name)) {
+    server.needsProject = true
+    const short = name.includes('Basename')
+    if (scope.project !== undefined) return short ? basename(scope.project) : scope.project
+    return askFor(server, name, short ? "The project folder's name" : 'The project folder')
+  }
+  const [, kind, id] = KNOWN_TO_CLIENT_ONLY.exec(name) ?? []
+  if (id === undefined) return undefined
+  return askFor(server, id, kind === 'input' ? (scope.inputs.get(id) ?? id) : name)
+}
+
+/** Rewrites a client's variable references as ours, and notes on `server` what they need. */
+export function translate(text: string, scope: VariableScope, server: Server): string {
+  const { styles } = scope
+  return text.replaceAll(REFERENCE, (whole, braced?: string, bare?: string) => {
+    if (braced === undefined) return styles.includes('bare') ? `\${env:${bare}}` : whole
+    const value = styles.includes('editor') ? editorValue(braced, scope, server) : undefined
+    if (value !== undefined) return value
+    return styles.includes('braced') && ENVIRONMENT_NAME.test(braced) ? `\${env:${braced}}` : whole
+  })
+}
