@@ -7,13 +7,17 @@ import { faultAt, validateSchema, type Fault } from './schema/validate.ts'
 /** JavaScript engines refuse more groups than a pattern of this length can hold. */
 const LONGEST_PATTERN = 65_000
 
+/** Clients compile by recursion, through references too, and overflow a few hundred schemas down. */
+const LONGEST_CHAIN = 150
+
 /**
  * Why an output schema cannot be offered. Clients compile each one, the 1.x SDK's as it lists, so
  * one that does not compile would cost the Agent all of its Tools.
  */
 export function outputSchemaFault(schema: unknown): Fault | undefined {
   const document = validateSchema(schema)
-  return 'message' in document ? document : (patternFault(document) ?? dynamicFault(document))
+  if ('message' in document) return document
+  return patternFault(document) ?? dynamicFault(document) ?? chainFault(document)
 }
 
 /** Only the syntax is read: the pattern never reaches the regular expression engine. */
@@ -47,4 +51,24 @@ function dynamicFault({ nodes, references }: SchemaDocument): Fault | undefined 
   if (!dynamic || !nodes.some(({ parent, schema }) => parent && '$id' in schema)) return undefined
   const message = 'Clients cannot follow a dynamic reference between embedded schemas.'
   return faultAt(dynamic.node, dynamic.keyword, message)
+}
+
+function chainFault({ nodes, references }: SchemaDocument): Fault | undefined {
+  if (nodes.length <= LONGEST_CHAIN || references.length === 0) return undefined
+  const applied = nodes.filter(({ steps }) => steps[0] !== '$defs' && steps[0] !== 'definitions')
+  const children = Map.groupBy(applied, ({ parent }): unknown => parent?.schema)
+  const links = Map.groupBy(references, ({ node }): unknown => node.schema)
+  const seen = new Set<unknown>()
+  function overflows(schema: unknown, depth: number): boolean {
+    if (depth > LONGEST_CHAIN) return true
+    if (seen.has(schema)) return false
+    seen.add(schema)
+    const below = [
+      ...(links.get(schema) ?? []).map(({ target }) => target),
+      ...(children.get(schema) ?? []),
+    ]
+    return below.some((next) => overflows(next?.schema, depth + 1))
+  }
+  if (!overflows(nodes[0]?.schema, 1)) return undefined
+  return { path: [], message: `Its references nest more than ${LONGEST_CHAIN} schemas deep.` }
 }

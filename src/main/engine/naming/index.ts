@@ -31,9 +31,9 @@ interface Draft {
 export function assignModelNames(
   tools: readonly NamedTool[],
 ): { name: string; note: string | null }[] {
-  const drafts = tools.map(plainDraft)
-  qualifyCollisions(drafts)
-  for (const draft of collisions(drafts).flat()) draft.ambiguous = true
+  const namePart = nameParts()
+  const drafts = tools.map((tool) => plainDraft(tool, namePart(tool.nativeName)))
+  qualifyCollisions(drafts, namePart)
   for (const draft of drafts) {
     if (draft.ambiguous || draft.name.length > NAME_LENGTH) lengthenSuffix(draft)
   }
@@ -41,42 +41,51 @@ export function assignModelNames(
   return drafts.map((draft) => ({ name: draft.name, note: noteOn(draft) }))
 }
 
-function namePart(text: string): string {
-  return snakeCase(text) || 'tool'
+/** Remembers its answers, since names repeat across Sources. */
+function nameParts(): (text: string) => string {
+  const parts = new Map<string, string>()
+  return (text) => {
+    let part = parts.get(text)
+    if (part === undefined) parts.set(text, (part = snakeCase(text) || 'tool'))
+    return part
+  }
 }
 
 function joined(kind: SourceKind, sourcePart: string, toolPart: string): string {
   return sourcePart === '' ? `${kind}_${toolPart}` : `${kind}_${sourcePart}_${toolPart}`
 }
 
-function plainDraft(tool: NamedTool): Draft {
-  const toolPart = namePart(tool.nativeName)
+function plainDraft(tool: NamedTool, toolPart: string): Draft {
   const name = joined(tool.kind, '', toolPart)
   return { tool, toolPart, sourcePart: '', digits: 0, ambiguous: false, name }
 }
 
+/** The groups of Tools that share a name. */
 function collisions(drafts: Draft[]): Draft[][] {
-  return [...Map.groupBy(drafts, (draft) => draft.name).values()].filter(isCollision)
+  const holders = new Map<string, Draft>()
+  const groups = new Map<Draft, Draft[]>()
+  for (const draft of drafts) {
+    const holder = holders.get(draft.name)
+    if (!holder) holders.set(draft.name, draft)
+    else if (!groups.get(holder)?.push(draft)) groups.set(holder, [holder, draft])
+  }
+  return [...groups.values()]
 }
 
-function isCollision(group: Draft[]): boolean {
-  return group.length > 1
-}
-
-function qualifyCollisions(drafts: Draft[]): void {
-  const byPlainName = Map.groupBy(drafts, (draft) => draft.name)
-  const sourceParts = new Map<string, string>()
+function qualifyCollisions(drafts: Draft[], namePart: (text: string) => string): void {
+  const queue = collisions(drafts).flat()
+  if (queue.length === 0) return
+  const byPlainName = new Map(drafts.map((draft) => [draft.name, draft]))
   // The queue grows as qualified names meet plain ones; each Tool is qualified at most once.
-  const queue = [...byPlainName.values()].filter(isCollision).flat()
   for (const draft of queue) {
     if (draft.sourcePart !== '') continue
-    const { kind, sourceName } = draft.tool
-    draft.sourcePart = sourceParts.get(sourceName) ?? namePart(sourceName)
-    sourceParts.set(sourceName, draft.sourcePart)
-    draft.name = joined(kind, draft.sourcePart, draft.toolPart)
+    draft.sourcePart = namePart(draft.tool.sourceName)
+    draft.name = joined(draft.tool.kind, draft.sourcePart, draft.toolPart)
     const met = byPlainName.get(draft.name)
-    if (met?.length === 1) queue.push(...met)
+    if (met) queue.push(met)
   }
+  const qualified = drafts.filter((draft) => draft.sourcePart !== '')
+  for (const draft of collisions(qualified).flat()) draft.ambiguous = true
 }
 
 /** A suffixed name can still meet any other name. Names without a suffix give way last. */

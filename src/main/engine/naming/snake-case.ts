@@ -11,18 +11,21 @@ const FOLDED: Readonly<Record<string, string>> = {
   ı: 'i',
 }
 
-const ALREADY_SNAKE = /^[a-z0-9]+(?:_[a-z0-9]+)*$/
-const CASE_BOUNDARY = /(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/gu
+const WORD = /[A-Z]+(?![a-z])\d*(?:(?<=\d)[a-z][a-z\d]*)?|[A-Z]?[a-z\d]+/g
 
-/** `getUser`, `API-get-user` and `a.b` become `get_user`, `api_get_user` and `a_b`. */
-export function snakeCase(text: string): string {
-  if (ALREADY_SNAKE.test(text)) return text
+function withoutAccents(text: string): string {
   return text
     .normalize('NFKD')
     .replaceAll(/\p{M}/gu, '')
-    .replaceAll(CASE_BOUNDARY, '_')
-    .toLowerCase()
-    .replaceAll(/[ßæœøđðþłı]/g, (letter) => FOLDED[letter] ?? letter)
-    .replaceAll(/[^a-z0-9]+/g, '_')
-    .replaceAll(/^_|_$/g, '')
+    .replaceAll(/[ßæœøđðþłıÆŒØĐÐÞŁ]/g, (letter) => {
+      const lower = letter.toLowerCase()
+      const folded = FOLDED[lower] ?? letter
+      return letter === lower ? folded : folded.charAt(0).toUpperCase() + folded.slice(1)
+    })
+}
+
+/** `getUser`, `API-get-user` and `a.b` become `get_user`, `api_get_user` and `a_b`. */
+export function snakeCase(text: string): string {
+  const plain = /[^ -~]/.test(text) ? withoutAccents(text) : text
+  return plain.match(WORD)?.join('_').toLowerCase() ?? ''
 }
