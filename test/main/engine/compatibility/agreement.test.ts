@@ -5,7 +5,7 @@ import { ToolSchema } from '@modelcontextprotocol/sdk/types.js'
 import { Ajv } from 'ajv'
 import { Ajv2020 } from 'ajv/dist/2020.js'
 import fc from 'fast-check'
-import { describe, expect, test, vi } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { offeredDefinition } from '../../../../src/main/engine/compatibility/offered.ts'
 import { validateSchema } from '../../../../src/main/engine/compatibility/schema/validate.ts'
 import { assignModelNames } from '../../../../src/main/engine/naming/index.ts'
@@ -46,7 +46,8 @@ async function listedBy(SdkClient, tools, era) {
 
 async function expectClientsToRead(tools) {
   // Their validator logs each format that it does not know.
-  using _quiet = vi.spyOn(console, 'warn').mockReturnValue()
+  const warn = vi.spyOn(console, 'warn').mockReturnValue()
+  onTestFinished(() => warn.mockRestore())
   expect(await listedBy(OldClient, offered(tools, 'legacy'), 'legacy')).toBe(tools.length)
   expect(await listedBy(Client, offered(tools, 'legacy'), 'legacy')).toBe(tools.length)
   expect(await listedBy(Client, offered(tools, 'modern'), 'modern')).toBe(tools.length)
@@ -116,7 +117,7 @@ describe.skipIf(realCatalogs.length === 0)('real catalogs', () => {
     const named = []
     for (const { name, tools } of realCatalogs) {
       const usable = compatible(await judge(tools))
-      expect(usable.length, name).toBe(name === 'gitlab' ? 0 : tools.length)
+      expect([name, usable.length]).toEqual([name, name === 'gitlab' ? 0 : tools.length])
       named.push(
         ...usable.map((tool) => ({
           ...tool,

@@ -30,8 +30,29 @@ export const withOutput = (outputSchema) => ({ ...withInput({}), outputSchema })
 
 const name = fc.constantFrom('a', 'b', 'type', 'id', '$id', 'default', 'a/b %#~')
 const plain = fc.constantFrom(
-  ...[true, false, null, 0, 1, -1, 1.5, '', 'a', '(', '\\-', '^a+$', 'object', 'string', 'date'],
-  ...[[], ['a'], ['a', 'a'], ['string', 'null'], [1, { a: 1 }], {}, { a: ['b'] }, { $id: 'x' }],
+  true,
+  false,
+  null,
+  0,
+  1,
+  -1,
+  1.5,
+  '',
+  'a',
+  '(',
+  '\\-',
+  '^a+$',
+  'object',
+  'string',
+  'date',
+  [],
+  ['a'],
+  ['a', 'a'],
+  ['string', 'null'],
+  [1, { a: 1 }],
+  {},
+  { a: ['b'] },
+  { $id: 'x' },
 )
 
 /** Schemas made of real keywords, about half of them valid. */
