@@ -1,5 +1,5 @@
 import type { Auth } from '../../shared/contract/target.ts'
-import { note } from '../output.ts'
+import { readStdin } from '../stdin.ts'
 import { wrongUsage } from '../usage.ts'
 import type { TargetFlags } from './options.ts'
 
@@ -11,9 +11,7 @@ export function variableReference(name: string): string {
 
 async function secretFrom(variable: string | undefined): Promise<string> {
   if (variable !== undefined) return variableReference(variable)
-  if (process.stdin.isTTY) note('Paste the secret, then press Enter and Ctrl-D.')
-  const { text } = await import('node:stream/consumers')
-  return (await text(process.stdin)).trim()
+  return (await readStdin('the secret')).trim()
 }
 
 async function apiKey(flags: TargetFlags, saved: Auth): Promise<Auth> {

@@ -1,0 +1,111 @@
+import type { Agent } from '../../shared/contract/agents.ts'
+import { counted } from '../../shared/text.ts'
+import type { Command } from '../command.ts'
+import { withEngine } from '../engine.ts'
+import { output } from '../output.ts'
+import { onOrOff, repeated, type OnOrOff } from '../values.ts'
+import { agentTable, shownOnce } from '../views/agents.ts'
+
+function offered(agent: Agent): string {
+  return `${agent.name} is offered ${counted(agent.offered_tool_count, 'Tool')}.`
+}
+
+function registerIdentity(group: Command): void {
+  group
+    .command('add')
+    .description('Make an Agent and show its token, once')
+    .argument('<name>')
+    .option('--source <source>', 'assign this Source at once (repeatable)', repeated)
+    .example('agent add cursor --source files')
+    .action(async (name: string, { source }: { source?: string[] }) => {
+      const agent = await withEngine(({ invoke }) =>
+        invoke('agents.add', { name, sources: source }),
+      )
+      output(agent, () => shownOnce(`Added ${agent.name}.`, agent.token))
+    })
+  group
+    .command('list')
+    .description('List the Agents')
+    .example('agent list')
+    .action(() =>
+      withEngine(async ({ invoke }) => {
+        const [{ agents }, { sources }] = await Promise.all([
+          invoke('agents.list', {}),
+          invoke('sources.list', {}),
+        ])
+        output({ agents }, () => agentTable(agents, sources))
+      }),
+    )
+  group
+    .command('rotate')
+    .description('Replace an Agent’s token; the old one stops working at once')
+    .argument('<agent>')
+    .example('agent rotate cursor')
+    .action(async (name: string) => {
+      const agent = await withEngine(({ invoke }) => invoke('agents.rotate', { agent: name }))
+      output(agent, () => shownOnce(`${agent.name} has a new token.`, agent.token))
+    })
+  group
+    .command('remove')
+    .description('Remove an Agent and revoke its token; its Calls are kept')
+    .argument('<agent>')
+    .example('agent remove cursor')
+    .action(async (name: string) => {
+      const agent = await withEngine(({ invoke }) => invoke('agents.remove', { agent: name }))
+      output(agent, () => `Removed ${agent.name}. Its Calls are kept.`)
+    })
+}
+
+const ASSIGNMENTS = [
+  ['assign', 'Give an Agent the Tools of these Sources'],
+  ['unassign', 'Take these Sources from an Agent'],
+] as const
+
+function registerOffer(group: Command): void {
+  for (const [verb, description] of ASSIGNMENTS) {
+    group
+      .command(verb)
+      .description(description)
+      .argument('<agent>')
+      .argument('<source...>')
+      .example(`agent ${verb} cursor files crm`)
+      .action(async (name: string, sources: string[]) => {
+        const agent = await withEngine(({ invoke }) =>
+          invoke(`agents.${verb}`, { agent: name, sources }),
+        )
+        output(agent, () => offered(agent))
+      })
+  }
+  group
+    .command('tool')
+    .description('Switch one Tool on or off for an Agent')
+    .argument('<agent>')
+    .argument('<model-name>')
+    .addArgument(onOrOff())
+    .example('agent tool cursor mcp_write_file off')
+    .action(async (name: string, tool: string, state: OnOrOff) => {
+      const change = { agent: name, tool, on: state === 'on' }
+      const agent = await withEngine(({ invoke }) => invoke('agents.switchTool', change))
+      output(agent, () => `${tool} is ${state}. ${offered(agent)}`)
+    })
+  group
+    .command('search')
+    .description('Offer an Agent just two Tools: one finds Tools by words, one calls them')
+    .argument('<agent>')
+    .addArgument(onOrOff())
+    .example('agent search cursor on')
+    .action(async (name: string, state: OnOrOff) => {
+      const change = { agent: name, search_mode: state === 'on' }
+      const agent = await withEngine(({ invoke }) => invoke('agents.update', change))
+      output(agent, () => `Search mode is ${state} for ${agent.name}.`)
+    })
+}
+
+export function register(program: Command): void {
+  const group = program
+    .group('agent')
+    .description('Manage Agents: their tokens and what they are offered')
+    .example('agent add cursor', 'agent assign cursor files')
+  registerIdentity(group)
+  registerOffer(group)
+}

@@ -1,0 +1,93 @@
+import type { Invoke } from '../../shared/contract/index.ts'
+import type { Source, SourceOptions } from '../../shared/contract/sources.ts'
+import { counted } from '../../shared/text.ts'
+import type { Command } from '../command.ts'
+import { outputSource } from '../source-result.ts'
+import { onOrOff, type OnOrOff } from '../values.ts'
+
+interface Action {
+  description: string
+  run: (invoke: Invoke, source: string) => Promise<Source>
+  /** What follows the Source's name once done. Without it, the whole Source is shown. */
+  done?: string
+}
+
+function setting(change: Partial<SourceOptions> & { wait?: false }): Action['run'] {
+  return (invoke, source) => invoke('sources.update', { source, ...change })
+}
+
+const ACTIONS: Record<string, Action> = {
+  enable: { description: 'Resume a Source’s Checks and Calls', run: setting({ enabled: true }) },
+  disable: {
+    description: 'Stop a Source’s Checks and Calls; settings and assignments stay',
+    run: setting({ enabled: false }),
+    done: 'is disabled. Its settings and assignments are kept.',
+  },
+  block: {
+    description: 'Block new Calls to a Source; its Checks go on',
+    run: setting({ calls_allowed: false, wait: false }),
+    done: 'now blocks new Calls.',
+  },
+  allow: {
+    description: 'Allow Calls to a Source again',
+    run: setting({ calls_allowed: true }),
+    done: 'no longer blocks Calls.',
+  },
+  restart: {
+    description: 'End a Source’s process or MCP session, clear its pauses, and Check it',
+    run: (invoke, source) => invoke('sources.restart', { source }),
+  },
+  remove: {
+    description: 'Delete a Source and its secrets; its Tools and Calls stay visible',
+    run: (invoke, source) => invoke('sources.remove', { source }),
+    done: 'is deleted, with its secrets. Its Calls stay visible, and its Tools too until you run: toolwatch connection forget',
+  },
+  forget: {
+    description: 'Remove the retained Tools of a deleted Source',
+    run: (invoke, source) => invoke('sources.forget', { source }),
+    done: 'is forgotten. Its Calls stay visible.',
+  },
+}
+
+function registerReview(group: Command): void {
+  group
+    .command('review')
+    .description('Withhold each new or changed Tool of a Source until it is approved')
+    .argument('<name>')
+    .addArgument(onOrOff())
+    .example('connection review crm on')
+    .action((source: string, state: OnOrOff) =>
+      outputSource(
+        (invoke) => invoke('sources.update', { source, review_changes: state === 'on' }),
+        ({ source_name }) => `Review of changes is ${state} for ${source_name}.`,
+      ),
+    )
+  group
+    .command('approve')
+    .description('Approve Tools that await review; all of them unless some are named')
+    .argument('<name>')
+    .argument('[native-name...]')
+    .example('connection approve crm', 'connection approve crm search_contacts')
+    .action((source: string, names: string[]) => {
+      const tools = names.length > 0 ? names.map((name) => ({ native_tool_name: name })) : undefined
+      return outputSource(
+        (invoke) => invoke('sources.approve', { source, tools }),
+        (after) =>
+          `Approved. ${after.source_name} has ${counted(after.awaiting_review_count, 'Tool')} left to review.`,
+      )
+    })
+}
+
+export function register(program: Command): void {
+  const group = program.group('connection')
+  for (const [verb, { description, run, done }] of Object.entries(ACTIONS)) {
+    const forPeople = done ? (source: Source): string => `${source.source_name} ${done}` : undefined
+    group
+      .command(verb)
+      .description(description)
+      .argument('<name>')
+      .example(`connection ${verb} crm`)
+      .action((source: string) => outputSource((invoke) => run(invoke, source), forPeople))
+  }
+  registerReview(group)
+}

@@ -1,0 +1,91 @@
+import type { Command } from '../command.ts'
+import { withEngine } from '../engine.ts'
+import { markUnsuccessful, output } from '../output.ts'
+import { withProgress } from '../progress.ts'
+import { outputSource } from '../source-result.ts'
+import { withTarget, withTargetChanges, type TargetFlags } from '../target/options.ts'
+import { changesTarget, readTarget } from '../target/read.ts'
+import { wrongUsage } from '../usage.ts'
+import { checkView, sourceTable } from '../views/sources.ts'
+
+interface EditFlags extends TargetFlags {
+  name?: string
+  payloads?: boolean
+  mute?: boolean
+}
+
+async function add(name: string, words: string[], flags: TargetFlags): Promise<void> {
+  const settings = await readTarget(flags, words)
+  await outputSource((invoke) => invoke('sources.add', { name, ...settings }))
+}
+
+async function edit(source: string, words: string[], flags: EditFlags): Promise<void> {
+  const { name, contract, timeout: timeout_seconds, payloads: keep_payloads, mute: muted } = flags
+  const options = { name, contract, timeout_seconds, keep_payloads, muted }
+  if (!changesTarget(flags, words)) {
+    if (Object.values(options).every((value) => value === undefined)) {
+      wrongUsage('Say what to change; --help lists the options.')
+    }
+    return outputSource((invoke) => invoke('sources.update', { source, ...options }))
+  }
+  const saved = await withEngine(({ invoke }) => invoke('sources.get', { source }))
+  const { target } = await readTarget(flags, words, saved.target ?? undefined)
+  return outputSource((invoke) =>
+    invoke('sources.update', { source: saved.source_id, ...options, target }),
+  )
+}
+
+async function check(source: string): Promise<void> {
+  const result = await withEngine(({ invoke }) =>
+    withProgress(`Checking ${source}`, () => invoke('sources.check', { source })),
+  )
+  output(result, () => checkView(result))
+  if (!result.ok) markUnsuccessful()
+}
+
+export function register(program: Command): void {
+  const group = program
+    .group('connection')
+    .description('Add, check and manage MCP servers')
+    .example('connection add crm --url https://crm.example.com/mcp', 'connection list')
+  withTarget(group.command('add').argument('<name>'))
+    .description('Save a Connection and run its first Check')
+    .example(
+      'connection add crm --url https://crm.example.com/mcp --bearer-env CRM_TOKEN',
+      'connection add files -- npx -y @modelcontextprotocol/server-filesystem .',
+    )
+    .action(add)
+  withTargetChanges(
+    group
+      .command('edit')
+      .argument('<name>')
+      .option('--name <name>', 'rename it')
+      .option('--payloads', 'retain the arguments and results of its Calls')
+      .option('--no-payloads', 'retain none')
+      .option('--mute', 'raise no notifications about it')
+      .option('--no-mute', 'raise them again'),
+  )
+    .description('Change the settings that you name, and keep the rest')
+    .example('connection edit crm --contract extended', 'connection edit files --env LOG=debug')
+    .action(edit)
+  group
+    .command('list')
+    .description('List the Sources')
+    .example('connection list')
+    .action(async () => {
+      const list = await withEngine(({ invoke }) => invoke('sources.list', {}))
+      output(list, () => sourceTable(list.sources))
+    })
+  group
+    .command('show')
+    .description('Show a Source’s settings and its last Check')
+    .argument('<name>')
+    .example('connection show crm')
+    .action((source: string) => outputSource((invoke) => invoke('sources.get', { source })))
+  group
+    .command('check')
+    .description('Check a Source now; exits 1 if the Check fails')
+    .argument('<name>')
+    .example('connection check crm')
+    .action(check)
+}

@@ -1,0 +1,43 @@
+import type { Status } from '../../shared/contract/system.ts'
+import type { Command } from '../command.ts'
+import { withEngine } from '../engine.ts'
+import { markUnsuccessful, output } from '../output.ts'
+import { fields } from '../table.ts'
+import { line, lines, paint, type Text } from '../text.ts'
+
+function statusView(status: Status): Text {
+  const attention = status.attention.map(({ source_name, message, next_step }) =>
+    lines(
+      line(paint('warn', `! ${source_name === null ? '' : `${source_name}: `}`), message),
+      `  Next step: ${next_step}`,
+    ),
+  )
+  return lines(
+    fields({
+      Engine: status.running
+        ? paint('good', `running at ${status.url}`)
+        : paint('warn', 'not running; open the app, or run: toolwatch serve'),
+      Gateway: status.mcp_url ?? undefined,
+      'Running Calls': status.running_calls || undefined,
+      'Refused tokens': status.refused_tokens || undefined,
+      'Data folder': status.data_folder,
+      Tenant: status.tenant_id,
+      Version: status.version,
+    }),
+    '',
+    ...(attention.length > 0 ? attention : ['Nothing needs attention.']),
+  )
+}
+
+export function register(program: Command): void {
+  program
+    .command('status')
+    .description('Show whether the engine runs, and what needs attention')
+    .option('--check', 'exit 1 if anything needs attention')
+    .example('status', 'status --check --json')
+    .action(async ({ check }: { check?: true }) => {
+      const status = await withEngine(({ invoke }) => invoke('system.status', {}))
+      output(status, () => statusView(status))
+      if (check && status.attention.length > 0) markUnsuccessful()
+    })
+}

@@ -1,0 +1,28 @@
+import type { Invoke } from '../shared/contract/index.ts'
+import type { Source } from '../shared/contract/sources.ts'
+import { withEngine } from './engine.ts'
+import { output, wantsJson } from './output.ts'
+import { withProgress } from './progress.ts'
+import type { Text } from './text.ts'
+import { sourceView } from './views/sources.ts'
+
+async function withFullCheck(invoke: Invoke, source: Source): Promise<unknown> {
+  const { last_check: check } = source
+  if (!check) return source
+  const listed = check.ok && source.retained_tool_count > 0
+  const { tools } = listed
+    ? await invoke('tools.list', { source: source.source_id })
+    : { tools: [] }
+  return { ...source, last_check: { ...check, tools } }
+}
+
+/** Runs a command whose result is a Source. In JSON its `last_check` is a whole Check. */
+export function outputSource(
+  work: (invoke: Invoke) => Promise<Source>,
+  forPeople: (source: Source) => Text = sourceView,
+): Promise<void> {
+  return withEngine(async ({ invoke }) => {
+    const source = await withProgress('Waiting for the server', () => work(invoke))
+    output(wantsJson() && (await withFullCheck(invoke, source)), () => forPeople(source))
+  })
+}

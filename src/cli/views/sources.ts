@@ -1,0 +1,123 @@
+import type { Check, CheckSummary } from '../../shared/contract/checks.ts'
+import type { Source } from '../../shared/contract/sources.ts'
+import type { Auth, Target } from '../../shared/contract/target.ts'
+import type { Freshness } from '../../shared/domain.ts'
+import { FRESHNESS, POLICY, policyOf } from '../../shared/explanations.ts'
+import { counted } from '../../shared/text.ts'
+import { fields, table } from '../table.ts'
+import { line, lines, paint, type Text, type Tone } from '../text.ts'
+import { duration, relativeTime } from '../time.ts'
+import { toolTable } from './tools.ts'
+
+const FRESHNESS_TONES: Record<Freshness, Tone> = {
+  active: 'good',
+  expired: 'bad',
+  no_tools_reported: 'warn',
+  not_observed: 'warn',
+}
+
+function freshnessOf({ freshness }: Source): Text {
+  return paint(FRESHNESS_TONES[freshness], FRESHNESS[freshness].label)
+}
+
+function policyLabel(source: Source): string {
+  return POLICY[policyOf(source)].label
+}
+
+function addressOf(target: Target): string {
+  if (target.type === 'http') return target.url
+  const quoted = (word: string): string => (/^[^\s"']+$/.test(word) ? word : JSON.stringify(word))
+  return [target.command, ...target.args].map(quoted).join(' ')
+}
+
+function credentialOf(auth: Auth): string {
+  if (auth.mode === 'bearer') return `bearer token ${auth.token}`
+  if (auth.mode === 'api_key') return `API key ${auth.key} in ${auth.header}`
+  return auth.mode === 'oauth' ? 'OAuth' : 'none'
+}
+
+function listOf(entries: Record<string, string>, separator: string): string | undefined {
+  const listed = Object.entries(entries).map((entry) => entry.join(separator))
+  return listed.join('\n') || undefined
+}
+
+function targetFields(target: Target | null): Record<string, string | undefined> {
+  if (target === null) return {}
+  if (target.type === 'stdio') {
+    return { Command: addressOf(target), Folder: target.cwd, Variables: listOf(target.env, '=') }
+  }
+  return {
+    URL: target.url,
+    Credential: credentialOf(target.auth),
+    Headers: listOf(target.headers, ': '),
+    'CA file': target.ca_file,
+    'Private network': target.allow_private_network ? 'allowed' : undefined,
+  }
+}
+
+function lastCheckOf({ last_check: check }: Source): Text {
+  if (!check) return 'none yet'
+  const when = relativeTime(check.finished_at)
+  return check.failure
+    ? paint('bad', `failed at ${check.failure.stage}, ${when}`)
+    : `passed ${when}`
+}
+
+/** What a Check found, or its stage, cause and next step. */
+export function checkVerdict(check: CheckSummary): Text {
+  const { failure } = check
+  const found = `${counted(check.tool_count, 'Tool')} in ${duration(check.duration_ms)}, MCP ${check.protocol_version}`
+  return lines(
+    failure
+      ? line(paint('bad', `Check failed at ${failure.stage}: `), failure.message)
+      : line(paint('good', 'Check passed: '), found),
+    failure && `Next step: ${failure.next_step}`,
+    ...check.warnings.map((warning) => line(paint('warn', 'Warning: '), warning)),
+  )
+}
+
+export function checkView(check: Check): Text {
+  return lines(check.tools.length > 0 && lines(toolTable(check.tools), ''), checkVerdict(check))
+}
+
+export function sourceTable(sources: Source[]): Text {
+  if (sources.length === 0)
+    return 'No Sources yet. Add one with: toolwatch connection add NAME --url URL'
+  return table(sources, [
+    { title: 'Source', cell: (source) => source.source_name },
+    { title: 'Policy', cell: policyLabel },
+    { title: 'Catalog', cell: freshnessOf },
+    { title: 'Tools', cell: (source) => source.retained_tool_count },
+    { title: 'Agents', cell: (source) => source.assigned_agent_count },
+    { title: 'Last Check', cell: lastCheckOf },
+    {
+      title: 'Address',
+      cell: ({ target, source_kind }) =>
+        source_kind === 'sdk' ? 'Tool Host' : target && addressOf(target),
+    },
+  ])
+}
+
+export function sourceView(source: Source): Text {
+  const incompatible = source.retained_tool_count - source.compatible_tool_count
+  return lines(
+    fields({
+      Name: paint('strong', source.source_name),
+      Id: source.source_id,
+      ...targetFields(source.target),
+      Contract: source.contract,
+      Policy: policyLabel(source),
+      Catalog: freshnessOf(source),
+      Tools:
+        incompatible > 0
+          ? `${source.retained_tool_count} (${incompatible} incompatible)`
+          : source.retained_tool_count,
+      'Awaiting review': source.review_changes ? source.awaiting_review_count : undefined,
+      Paused: source.paused_tools.map((tool) => tool.native_tool_name).join(', ') || undefined,
+      Agents: source.assigned_agent_count,
+      'Last Check': lastCheckOf(source),
+      'Next Check': source.next_check_at ? relativeTime(source.next_check_at) : undefined,
+    }),
+    source.last_check && lines('', checkVerdict(source.last_check)),
+  )
+}
