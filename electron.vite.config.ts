@@ -20,7 +20,8 @@ export default defineConfig({
     build: {
       outDir: 'dist/renderer',
       // Browsers load this output too, as the dashboard.
-      target: 'baseline-widely-available',
+      target: 'es2023',
+      cssTarget: ['chrome123', 'firefox128', 'safari17.5'],
       minify: true,
       chunkSizeWarningLimit: 1000,
     },

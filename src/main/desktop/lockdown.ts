@@ -1,0 +1,45 @@
+import { app, type Session, shell, type WebContents } from 'electron'
+import { ToolwatchError } from '../../shared/errors.ts'
+import { isOurPage } from './page.ts'
+
+/** For the Copy buttons. Reading the clipboard is another permission. */
+const ALLOWED_PERMISSION = 'clipboard-sanitized-write'
+
+/** Any other scheme could start a program with text that a server chose. */
+export async function openLink(link: string): Promise<void> {
+  const url = URL.parse(link)
+  if (url?.protocol !== 'https:' && url?.protocol !== 'http:') {
+    throw new ToolwatchError('invalid_input', 'Only http and https links can be opened.')
+  }
+  await shell.openExternal(url.href)
+}
+
+/** Must run before the app is ready. */
+export function lockDown(): void {
+  // The engine uses Node's network stack. Chromium's has no business anywhere, so it gets no names.
+  app.commandLine.appendSwitch('host-resolver-rules', 'MAP * ~NOTFOUND, EXCLUDE localhost')
+  app.commandLine.appendSwitch('no-proxy-server')
+  app.on('session-created', lockSession)
+  app.on('web-contents-created', (_, contents) => lockContents(contents))
+}
+
+function lockSession(session: Session): void {
+  session.setPermissionCheckHandler((_, permission) => permission === ALLOWED_PERMISSION)
+  session.setPermissionRequestHandler((_, permission, reply) =>
+    reply(permission === ALLOWED_PERMISSION),
+  )
+  // A dictionary is downloaded for each language, even while spellchecking is off.
+  session.setSpellCheckerLanguages([])
+  session.setSpellCheckerEnabled(false)
+}
+
+function lockContents(contents: WebContents): void {
+  contents.on('will-frame-navigate', (event) => {
+    if (!isOurPage(event.url)) event.preventDefault()
+  })
+  contents.on('will-attach-webview', (event) => event.preventDefault())
+  contents.setWindowOpenHandler(({ url }) => {
+    openLink(url).catch(console.error)
+    return { action: 'deny' }
+  })
+}

@@ -1,0 +1,111 @@
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { _electron, type ElectronApplication, type Page } from '@playwright/test'
+import type { Invoke } from '../../../src/shared/contract/index.ts'
+
+export const ROOT = join(import.meta.dirname, '..', '..', '..')
+
+export interface LaunchOptions {
+  /** A data folder that the caller owns. By default a scratch one, which `close` removes. */
+  home?: string
+  env?: Record<string, string | undefined>
+  args?: string[]
+  /** Labels of the buttons to press in the native message boxes to come, in order. */
+  answers?: string[]
+}
+
+export interface App {
+  electron: ElectronApplication
+  page: Page
+  /** The data folder. */
+  home: string
+  /** The home folder that the app sees, for client configs and the like. */
+  userHome: string
+  /** Console errors, CSP violations and uncaught exceptions, across relaunches. */
+  errors: string[]
+  invoke: Invoke
+  /** Shows a route such as `/catalog?q=echo`. */
+  goto(route: string): Promise<void>
+  /** Sets the size of the page and its colour scheme, for screenshots. */
+  look(look: { width?: number; height?: number; scheme?: 'light' | 'dark' }): Promise<void>
+  /** Quits and starts again on the same folder. Read `page` and `electron` afresh after it. */
+  relaunch(): Promise<void>
+  close(): Promise<void>
+}
+
+/** Starts the built app in real Electron. Run under `node scripts/desktop.js`. */
+export async function launchApp(options: LaunchOptions = {}): Promise<App> {
+  if (!process.env.ELECTRON_EXEC_PATH) throw new Error('Run this under `node scripts/desktop.js`.')
+  const scratch = mkdtempSync(join(tmpdir(), 'toolwatch-app-'))
+  const home = options.home ?? join(scratch, 'data')
+  const errors: string[] = []
+
+  async function start(answers: string[] = []) {
+    const electron = await _electron.launch({
+      executablePath: process.env.ELECTRON_EXEC_PATH,
+      args: ['-r', join(import.meta.dirname, 'native.cjs'), ROOT, ...(options.args ?? [])],
+      colorScheme: null,
+      env: {
+        ...appEnvironment(scratch, home),
+        TOOLWATCH_TEST_ANSWERS: JSON.stringify(answers),
+        ...options.env,
+      },
+    })
+    const context = electron.context()
+    context.on('console', (line) => line.type() === 'error' && errors.push(line.text()))
+    context.on('weberror', (thrown) => errors.push(String(thrown.error())))
+    const page = await electron.firstWindow()
+    await page.waitForURL(/^toolwatch:/)
+    return { electron, page }
+  }
+
+  const app: App = {
+    ...(await start(options.answers)),
+    home,
+    userHome: scratch,
+    errors,
+    async invoke(name, input) {
+      const reply = await app.page.evaluate(
+        (call) => window.toolwatch.invoke(...call),
+        [name, input],
+      )
+      if (reply.error) throw Object.assign(new Error(reply.error.message), reply.error)
+      return reply.result
+    },
+    async goto(route) {
+      await app.page.evaluate((hash) => void (location.hash = hash), route)
+    },
+    async look({ width, height, scheme }) {
+      if (scheme) await app.page.emulateMedia({ colorScheme: scheme })
+      if (!width || !height) return
+      const window = await app.electron.browserWindow(app.page)
+      await window.evaluate((it, size) => it.setContentSize(...size), [width, height])
+      await app.page.waitForFunction((wanted) => innerWidth === wanted, width)
+    },
+    async relaunch() {
+      await app.electron.close()
+      Object.assign(app, await start())
+    },
+    async close() {
+      await app.electron.close()
+      rmSync(scratch, { recursive: true, force: true, maxRetries: 3 })
+    },
+  }
+  return app
+}
+
+/** Keeps the app away from the real home folder, data folder and port. */
+export function appEnvironment(userHome: string, home: string) {
+  return {
+    ...process.env,
+    HOME: userHome,
+    USERPROFILE: userHome,
+    APPDATA: join(userHome, 'AppData', 'Roaming'),
+    LOCALAPPDATA: join(userHome, 'AppData', 'Local'),
+    CLAUDE_CONFIG_DIR: undefined,
+    CODEX_HOME: undefined,
+    TOOLWATCH_HOME: home,
+    TOOLWATCH_PORT: '0',
+  }
+}

@@ -1,0 +1,15 @@
+import type { App } from './app.ts'
+
+/** Queues button labels for native message boxes, and paths (null cancels) for pickers. */
+export async function answerDialogs(app: App, ...answers: (string | null)[]) {
+  await app.electron.evaluate((_, more) => globalThis.native.answers.push(...more), answers)
+}
+
+/** What the app has shown outside its page: dialogs, notifications, and links or files opened. */
+export function shownNatively(app: App) {
+  return app.electron.evaluate(() => ({
+    dialogs: globalThis.native.dialogs,
+    notifications: globalThis.native.notifications.map(({ title, body }) => ({ title, body })),
+    opened: globalThis.native.opened,
+  }))
+}
