@@ -1,5 +1,5 @@
 import { appendFileSync, readFileSync } from 'node:fs'
-import { memberText, onOneLine, parseExact } from '../../../src/shared/json.ts'
+import { type JsonObject, memberText, onOneLine, parseExact } from '../../../src/shared/json.ts'
 import { MODERN_REVISION } from '../../../src/shared/limits.ts'
 import { createJournal } from './journal.ts'
 import { BEHAVIOURS, type Behaviour, RpcError, STANDARD_TOOLS } from './tools.ts'
@@ -24,14 +24,14 @@ export interface ServerOptions {
 export interface Message {
   id?: string | number
   method?: string
-  params?: any
+  params?: JsonObject
 }
 
 export interface ReceivedCall {
   name: string
-  arguments: Record<string, any>
+  arguments: JsonObject
   argumentsJson: string
-  meta: Record<string, any> | undefined
+  meta: JsonObject | undefined
   /** Resolves if the client cancels. */
   cancelled: Promise<void>
   /** Reports progress, if the client asked for it. */
@@ -78,9 +78,9 @@ export function createProtocol(options: ServerOptions, broadcast: (text: string)
   const isModern = (message: Message) =>
     revisions.length > legacyRevisions.length && revisionOf(message) !== undefined
 
-  function currentTools(): any[] {
+  function currentTools() {
     if (!options.toolsFile) return tools
-    const content: any = parseExact(readFileSync(options.toolsFile, 'utf8'))
+    const content = parseExact(readFileSync(options.toolsFile, 'utf8'))
     return content.tools ?? content
   }
 

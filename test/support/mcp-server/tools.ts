@@ -1,4 +1,4 @@
-import { memberText } from '../../../src/shared/json.ts'
+import { type JsonObject, memberText } from '../../../src/shared/json.ts'
 
 /** A valid definition; `fields` adds to it or breaks it. */
 export function tool(name: string, fields: object = {}) {
@@ -7,7 +7,7 @@ export function tool(name: string, fields: object = {}) {
 
 /** What a running Tool can reach. */
 export interface Run {
-  arguments: Record<string, any>
+  arguments: JsonObject
   argumentsJson: string
   progress(step: object): void
   /** Resolves on release, and never after a cancellation. */
