@@ -1,0 +1,54 @@
+import { isJsonObject, memberText, parseExact } from '../../../shared/json.ts'
+
+/** One thing to show of a result. A label, where there is one, may be the server's own text. */
+export type ResultPart = { label?: string } & (
+  | { kind: 'text' | 'json'; text: string }
+  | { kind: 'image'; dataUrl: string }
+)
+
+const IMAGE_TYPE = /^image\/(?:png|jpeg|gif|webp|avif|svg\+xml)$/
+
+function parsed(text: string): unknown {
+  try {
+    return parseExact(text)
+  } catch {
+    return undefined
+  }
+}
+
+function textPart(text: string, label?: string): ResultPart {
+  const isJson = /^\s*[[{]/.test(text) && parsed(text) !== undefined
+  return { kind: isJson ? 'json' : 'text', text, label }
+}
+
+function blockPart(block: unknown): ResultPart {
+  const { type, text, data, mimeType, resource } = isJsonObject(block) ? block : {}
+  if (type === 'text' && typeof text === 'string') return textPart(text)
+  if (type === 'image' && typeof data === 'string' && typeof mimeType === 'string') {
+    if (IMAGE_TYPE.test(mimeType))
+      return { kind: 'image', dataUrl: `data:${mimeType};base64,${data}` }
+  }
+  if (type === 'resource' && isJsonObject(resource) && typeof resource.text === 'string') {
+    return textPart(resource.text, typeof resource.uri === 'string' ? resource.uri : 'Resource')
+  }
+  return {
+    kind: 'json',
+    text: JSON.stringify(block),
+    label: typeof type === 'string' ? type : 'Block',
+  }
+}
+
+/** What a `tools/call` result holds; the text itself when it is cut or is no such result. */
+export function resultParts(json: string): ResultPart[] {
+  const result = parsed(json)
+  if (!isJsonObject(result)) return [{ kind: 'json', text: json }]
+  const blocks = Array.isArray(result.content) ? result.content.map(blockPart) : []
+  const structured = memberText(json, 'structuredContent')
+  if (structured === undefined) return blocks.length > 0 ? blocks : [{ kind: 'json', text: json }]
+  // Servers are told to repeat a structured result as text; once is enough to read.
+  const compact = JSON.stringify(result.structuredContent)
+  const others = blocks.filter(
+    (part) => part.kind !== 'json' || JSON.stringify(parsed(part.text)) !== compact,
+  )
+  return [...others, { kind: 'json', text: structured, label: 'Structured content' }]
+}

@@ -1,0 +1,141 @@
+import { isJsonObject, type JsonObject } from '../../../shared/json.ts'
+
+export interface Property {
+  name: string
+  schema: unknown
+  required: boolean
+}
+
+/**
+ * One level of a JSON Schema, as a person would fill it in. Children stay schemas and are shaped
+ * on demand, so a schema that refers to itself costs only as much as is opened.
+ */
+export type Shape = { keywords: JsonObject } & (
+  | { kind: 'string' | 'number' | 'integer' | 'boolean' | 'json' }
+  | { kind: 'choice'; values: unknown[] }
+  /** `others` is the schema of undeclared properties; undefined when they are not invited. */
+  | { kind: 'object'; properties: Property[]; others: unknown }
+  | { kind: 'array'; items: unknown }
+  | { kind: 'union'; variants: Shape[] }
+)
+
+/** Subschemas visited for one level, which bounds a loop of references or a blow-up of unions. */
+const MAX_STEPS = 400
+
+interface Walk {
+  root: unknown
+  steps: number
+}
+
+export function member(value: unknown, key: string): unknown {
+  const isContainer = typeof value === 'object' && value !== null
+  return isContainer && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined
+}
+
+function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : []
+}
+
+function objectOf(value: unknown): JsonObject {
+  return isJsonObject(value) ? value : {}
+}
+
+function referenced(root: unknown, reference: string): unknown {
+  if (reference !== '#' && !reference.startsWith('#/')) return undefined
+  const pointer =
+    new URLSearchParams(`p=${reference.replaceAll(/[+&]/g, encodeURIComponent)}`).get('p') ?? ''
+  const keys = pointer
+    .split('/')
+    .slice(1)
+    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'))
+  return keys.reduce(member, root)
+}
+
+/** Both schemas at once, as far as a form cares: where they differ, `over` wins. */
+function merged(under: JsonObject, over: JsonObject): JsonObject {
+  const both = { ...under, ...over }
+  if (isJsonObject(under.properties) && isJsonObject(over.properties)) {
+    const shared = Object.entries(over.properties).map(([name, schema]) => {
+      const first = member(under.properties, name)
+      return [name, first === undefined ? schema : { allOf: [first, schema] }]
+    })
+    both.properties = { ...under.properties, ...Object.fromEntries(shared) }
+  }
+  both.required = [...listOf(under.required), ...listOf(over.required)]
+  return both
+}
+
+function flattened(schema: unknown, walk: Walk): JsonObject {
+  if (!isJsonObject(schema) || walk.steps++ > MAX_STEPS) return {}
+  const { $ref, allOf, ...own } = schema
+  const parts = [
+    ...(typeof $ref === 'string' ? [referenced(walk.root, $ref)] : []),
+    ...listOf(allOf),
+  ]
+  return [...parts.map((part) => flattened(part, walk)), own].reduce(merged)
+}
+
+function objectShape(keywords: JsonObject): Shape {
+  const declared = objectOf(keywords.properties)
+  const required = new Set(listOf(keywords.required).filter((name) => typeof name === 'string'))
+  const properties = [...new Set([...Object.keys(declared), ...required])]
+    .map((name) => ({ name, schema: member(declared, name), required: required.has(name) }))
+    .filter(({ schema }) => schema !== false)
+  const { additionalProperties = properties.length === 0 } = keywords
+  return { kind: 'object', keywords, properties, others: additionalProperties || undefined }
+}
+
+function unionShape(keywords: JsonObject, shapes: Shape[]): Shape {
+  const all = shapes.flatMap((shape) => (shape.kind === 'union' ? shape.variants : shape))
+  const values = all.flatMap((shape) => (shape.kind === 'choice' ? shape.values : []))
+  const variants: Shape[] = all.filter((shape) => shape.kind !== 'choice')
+  if (values.length > 0) {
+    const choice: Shape = { kind: 'choice', keywords: {}, values: [...new Set(values)] }
+    variants.splice(values.every((value) => value === null) ? variants.length : 0, 0, choice)
+  }
+  const [only] = variants
+  return only && variants.length === 1
+    ? { ...only, keywords: { ...only.keywords, ...keywords } }
+    : { kind: 'union', keywords, variants }
+}
+
+function shaped(keywords: JsonObject, walk: Walk): Shape {
+  if (Object.hasOwn(keywords, 'const'))
+    return { kind: 'choice', keywords, values: [keywords.const] }
+  if (Array.isArray(keywords.enum)) return { kind: 'choice', keywords, values: keywords.enum }
+
+  const { anyOf, oneOf, description: _description, title: _title, ...common } = keywords
+  const types = listOf(keywords.type).map((type) => ({ type }))
+  const branches = [listOf(anyOf), listOf(oneOf), types].find((list) => list.length > 0)
+  if (branches) {
+    const shapes = branches
+      .slice(0, MAX_STEPS)
+      .map((branch) =>
+        walk.steps > MAX_STEPS ? undefined : shaped(merged(common, flattened(branch, walk)), walk),
+      )
+    const isWhole = walk.steps <= MAX_STEPS
+    return isWhole
+      ? unionShape(
+          keywords,
+          shapes.filter((shape) => shape !== undefined),
+        )
+      : { kind: 'json', keywords }
+  }
+
+  const type =
+    keywords.type ?? (keywords.properties ? 'object' : keywords.items ? 'array' : undefined)
+  if (type === 'object') return objectShape(keywords)
+  if (type === 'null') return { kind: 'choice', keywords, values: [null] }
+  if (type === 'array' && !keywords.prefixItems && !Array.isArray(keywords.items)) {
+    return { kind: 'array', keywords, items: keywords.items }
+  }
+  const isScalar =
+    type === 'string' || type === 'number' || type === 'integer' || type === 'boolean'
+  return { kind: isScalar ? type : 'json', keywords }
+}
+
+/** `root` is the schema that references are relative to. Any JSON is accepted. */
+export function shapeOf(schema: unknown, root: unknown): Shape {
+  const walk = { root, steps: 0 }
+  return shaped(flattened(schema, walk), walk)
+}

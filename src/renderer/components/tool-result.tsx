@@ -1,0 +1,37 @@
+import { Button, Stack, Text } from '@mantine/core'
+import { type ReactNode, useMemo, useState } from 'react'
+import { counted } from '../../shared/text.ts'
+import { CodeBlock } from './json/code-block.tsx'
+import { resultParts } from './json/result-parts.ts'
+import classes from './json/json.module.css'
+
+const PARTS_AT_A_TIME = 40
+
+/** A Tool's result, block by block. Nothing in it is followed, fetched or read as markup. */
+export function ToolResult({ json }: { json: string }): ReactNode {
+  const parts = useMemo(() => resultParts(json), [json])
+  const [shown, setShown] = useState(PARTS_AT_A_TIME)
+  return (
+    <Stack gap="xs">
+      {parts.slice(0, shown).map((part, at) => (
+        <Stack key={at} gap={4}>
+          {part.label !== undefined && (
+            <Text size="xs" c="dimmed" truncate>
+              {part.label}
+            </Text>
+          )}
+          {part.kind === 'image' ? (
+            <img className={classes.image} src={part.dataUrl} alt="Returned by the Tool" />
+          ) : (
+            <CodeBlock text={part.text} isJson={part.kind === 'json'} />
+          )}
+        </Stack>
+      ))}
+      {parts.length > shown && (
+        <Button variant="default" size="xs" onClick={() => setShown(shown + PARTS_AT_A_TIME)}>
+          Show more ({counted(parts.length - shown, 'block')} left)
+        </Button>
+      )}
+    </Stack>
+  )
+}

@@ -1,0 +1,59 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { chunksOf, colouredRuns, layOut } from '../../../src/renderer/components/json/lay-out.ts'
+import { resultParts } from '../../../src/renderer/components/json/result-parts.ts'
+
+const joined = (pieces) => pieces.map(({ text }) => text).join('')
+
+test('JSON is laid out as JSON.stringify would indent it', () => {
+  fc.assert(
+    fc.property(fc.jsonValue({ maxDepth: 5, stringUnit: 'binary' }), (value) => {
+      expect(layOut(JSON.stringify(value))).toBe(JSON.stringify(value, null, 2))
+    }),
+    { seed: 1 },
+  )
+})
+
+test('digits and repeated keys are kept, and cut text is shown as far as it goes', () => {
+  expect(layOut('{"a":9007199254740993,"a":1.0,"b":["x, \\"y\\')).toBe(
+    '{\n  "a": 9007199254740993,\n  "a": 1.0,\n  "b": [\n    "x, \\"y\\',
+  )
+})
+
+test('deep nesting does not make the text grow faster than its source', () => {
+  expect(layOut('['.repeat(10_000)).length).toBeLessThan(10_000 * 51)
+})
+
+test('colouring and chunking lose no character and split none', () => {
+  fc.assert(
+    fc.property(fc.oneof(fc.json(), fc.string({ unit: 'binary' })), (unit) => {
+      const text = unit.repeat(400)
+      expect(joined(colouredRuns(unit))).toBe(unit)
+      expect(joined(chunksOf(text))).toBe(text)
+      expect(chunksOf(text).every((chunk) => chunk.text.isWellFormed())).toBe(true)
+    }),
+    { seed: 1, numRuns: 50 },
+  )
+})
+
+test('a structured result that is repeated as text is shown once, with its digits', () => {
+  const json = String.raw`{"content":[{"type":"text","text":"Found"},{"type":"text","text":"{\"id\": 9007199254740993}"}],"structuredContent":{"id":9007199254740993}}`
+  expect(resultParts(json)).toEqual([
+    { kind: 'text', text: 'Found' },
+    { kind: 'json', text: '{"id":9007199254740993}', label: 'Structured content' },
+  ])
+})
+
+test('only a block of a known image type becomes an image', () => {
+  const content = ['image/png', 'text/html'].map((mimeType) => ({
+    type: 'image',
+    mimeType,
+    data: 'AA==',
+  }))
+  const parts = resultParts(JSON.stringify({ content: [...content, null] }))
+  expect(parts.map(({ kind }) => kind)).toEqual(['image', 'json', 'json'])
+})
+
+test('a result that was cut is shown as its text', () => {
+  expect(resultParts('{"content":[{"ty')).toEqual([{ kind: 'json', text: '{"content":[{"ty' }])
+})
