@@ -1,0 +1,68 @@
+import { useHotkeys } from '@mantine/hooks'
+import { QueryClientProvider } from '@tanstack/react-query'
+import { useEffect, useState } from 'react'
+import type { ReactNode } from 'react'
+import { Redirect, Route, Router, Switch } from 'wouter'
+import { SCREENS } from './features.ts'
+import { codeQuery, Lazy } from './lazy.tsx'
+import { useHashPath } from './route.ts'
+import { ServicesContext } from './services.ts'
+import type { Services } from './services.ts'
+import { Sidebar } from './sidebar.tsx'
+import classes from './app.module.css'
+
+/** Long enough for the first screen to have been painted. */
+const SETTLE_MS = 500
+
+const loadOverlays = async () => (await import('./overlays.tsx')).Overlays
+
+const hrefOf = (route: string): string => `#${route}`
+
+async function preloadScreens({ queries }: Services): Promise<void> {
+  for (const { path, load } of SCREENS) {
+    await new Promise((resolve) => setTimeout(resolve, SETTLE_MS / 5))
+    await queries.prefetchQuery(codeQuery(path, load))
+  }
+}
+
+export function App({ services }: { services: Services }): ReactNode {
+  const [paletteOpen, setPaletteOpen] = useState(false)
+  const [settled, setSettled] = useState(false)
+  useHotkeys([['mod+K', () => setPaletteOpen((open) => !open)]], [], true)
+  useEffect(() => {
+    const timer = setTimeout(() => {
+      setSettled(true)
+      void preloadScreens(services)
+    }, SETTLE_MS)
+    return () => clearTimeout(timer)
+  }, [services])
+
+  return (
+    <ServicesContext value={services}>
+      <QueryClientProvider client={services.queries}>
+        <Router hook={useHashPath} hrefs={hrefOf}>
+          <div className={classes.frame} onClickCapture={() => setSettled(true)}>
+            <Sidebar onSearch={() => setPaletteOpen(true)} />
+            <main className={classes.main}>
+              <Switch>
+                {SCREENS.map(({ path, load }) => (
+                  <Route key={path} path={path}>
+                    <Lazy key={path} id={path} load={load} props={{}} />
+                  </Route>
+                ))}
+                <Redirect to="/status" replace />
+              </Switch>
+            </main>
+          </div>
+          {(settled || paletteOpen) && (
+            <Lazy
+              id="overlays"
+              load={loadOverlays}
+              props={{ paletteOpen, onPaletteClose: () => setPaletteOpen(false) }}
+            />
+          )}
+        </Router>
+      </QueryClientProvider>
+    </ServicesContext>
+  )
+}

@@ -1,0 +1,34 @@
+import {
+  IconActivity,
+  IconBook2,
+  IconChartBar,
+  IconListDetails,
+  IconPlayerPlay,
+  IconRobot,
+  IconSettings,
+} from '@tabler/icons-react'
+import type { Icon } from '@tabler/icons-react'
+
+interface Destination {
+  path: string
+  label: string
+  icon: Icon
+  /** The start of other paths that lie under it. */
+  holds?: RegExp
+}
+
+/** The screens in the sidebar, in order. */
+export const DESTINATIONS: readonly Destination[] = [
+  {
+    path: '/status',
+    label: 'Status',
+    icon: IconActivity,
+    holds: /^\/(sources|connections|welcome)/,
+  },
+  { path: '/catalog', label: 'Catalog', icon: IconBook2 },
+  { path: '/playground', label: 'Playground', icon: IconPlayerPlay },
+  { path: '/agents', label: 'Agents', icon: IconRobot },
+  { path: '/tasks', label: 'Tasks', icon: IconListDetails },
+  { path: '/analytics', label: 'Analytics', icon: IconChartBar },
+  { path: '/settings', label: 'Settings', icon: IconSettings },
+]

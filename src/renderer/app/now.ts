@@ -1,0 +1,16 @@
+import { useSyncExternalStore } from 'react'
+import type { Instant } from '../../shared/domain.ts'
+import { SECOND } from '../../shared/time.ts'
+import { useServices } from './services.ts'
+
+/** Something that depends on the time. The component renders again only when it changes. */
+export function useAtNow<Value extends string | number | boolean>(
+  read: (now: Instant) => Value,
+): Value {
+  return useSyncExternalStore(useServices().onTick, () => read(Date.now()))
+}
+
+/** The time, rounded down to `stepMs`. */
+export function useNow(stepMs: number = SECOND): Instant {
+  return useAtNow((now) => now - (now % stepMs))
+}

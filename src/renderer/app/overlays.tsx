@@ -1,0 +1,33 @@
+import '@mantine/notifications/styles.layer.css'
+import { Modal } from '@mantine/core'
+import { ModalsProvider } from '@mantine/modals'
+import { Notifications } from '@mantine/notifications'
+import type { ReactNode } from 'react'
+import { Palette } from './palette.tsx'
+
+interface OverlaysProps {
+  paletteOpen: boolean
+  onPaletteClose: () => void
+}
+
+/** All that floats above the screens, in a chunk that the first paint does not wait for. */
+export function Overlays({ paletteOpen, onPaletteClose }: OverlaysProps): ReactNode {
+  return (
+    <ModalsProvider>
+      <Notifications position="bottom-right" limit={3} />
+      <Modal.Root
+        opened={paletteOpen}
+        onClose={onPaletteClose}
+        size={600}
+        yOffset="12vh"
+        radius="md"
+        transitionProps={{ duration: 0 }}
+      >
+        <Modal.Overlay backgroundOpacity={0.4} />
+        <Modal.Content aria-label="Search">
+          <Palette onClose={onPaletteClose} />
+        </Modal.Content>
+      </Modal.Root>
+    </ModalsProvider>
+  )
+}

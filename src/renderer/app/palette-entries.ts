@@ -1,0 +1,67 @@
+import { IconBolt, IconRobot, IconServer, IconTool } from '@tabler/icons-react'
+import type { Icon } from '@tabler/icons-react'
+import { DESTINATIONS } from './destinations.ts'
+import { useEngine } from './engine.ts'
+import type { PaletteAction } from './feature.ts'
+import { ACTIONS } from './features.ts'
+import { useAgents, useSources } from './reads.ts'
+import { routeTo } from './route.ts'
+import { useServices } from './services.ts'
+
+export interface Entry extends PaletteAction {
+  icon: Icon
+  /** What kind of thing it is, or where it belongs. */
+  hint: string
+}
+
+const PER_KIND = 8
+
+/** What the palette lists for `query`, best first. */
+export function usePaletteEntries(query: string): Entry[] {
+  const { desktop } = useServices()
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean)
+  const searching = words.length > 0
+  const sources = useSources().data?.sources ?? []
+  const agents = useAgents().data?.agents ?? []
+  const tools = useEngine('tools.list', { query, limit: PER_KIND }, ['catalog'], {
+    enabled: searching,
+  }).data?.tools
+
+  const kinds: Entry[][] = [
+    DESTINATIONS.map(({ path, label, icon }) => ({ label, icon, hint: 'Screen', run: path })),
+    sources.map(({ source_id, source_name }) => ({
+      label: source_name,
+      icon: IconServer,
+      hint: 'Source',
+      run: `/sources/${source_id}`,
+    })),
+    agents.map(({ id, name }) => ({
+      label: name,
+      icon: IconRobot,
+      hint: 'Agent',
+      run: `/agents/${id}`,
+    })),
+    ACTIONS.filter((action) => desktop || !action.desktopOnly).map((action) => ({
+      ...action,
+      icon: IconBolt,
+      hint: 'Action',
+    })),
+  ]
+  const matches = ({ label, keywords = '' }: Entry): boolean =>
+    words.every((word) => `${label} ${keywords}`.toLowerCase().includes(word))
+  const rank = ({ label }: Entry): number =>
+    label.toLowerCase().startsWith(words.join(' ')) ? 0 : 1
+  const byRank = (a: Entry, b: Entry): number => rank(a) - rank(b)
+
+  return [
+    ...kinds
+      .flatMap((kind) => kind.filter(matches).toSorted(byRank).slice(0, PER_KIND))
+      .toSorted(byRank),
+    ...(tools ?? []).map((tool) => ({
+      label: tool.native_tool_name,
+      icon: IconTool,
+      hint: `Tool in ${tool.source_name}`,
+      run: routeTo('/catalog', { source: tool.source_id, tool: tool.native_tool_name }),
+    })),
+  ]
+}

@@ -1,0 +1,62 @@
+import { IconSearch } from '@tabler/icons-react'
+import type { ReactNode } from 'react'
+import { Link, useLocation } from 'wouter'
+import { shortcutLabel } from '../components/format.ts'
+import { DESTINATIONS } from './destinations.ts'
+import logo from './logo.svg'
+import { useStatus } from './reads.ts'
+import classes from './app.module.css'
+
+export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {
+  const [current] = useLocation()
+  return (
+    <nav className={classes.sidebar} aria-label="Screens">
+      <div className={classes.brand}>
+        <img src={logo} alt="" width={20} height={20} />
+        Toolwatch
+      </div>
+      <button type="button" className={classes.search} onClick={onSearch}>
+        <IconSearch size={15} />
+        Search
+        <kbd>{shortcutLabel('K')}</kbd>
+      </button>
+      {DESTINATIONS.map(({ path, label, icon: Icon, holds }) => (
+        <Link
+          key={path}
+          to={path}
+          className={classes.link}
+          aria-current={current.startsWith(path) || holds?.test(current) ? 'page' : undefined}
+        >
+          <Icon size={16} />
+          {label}
+          {path === '/status' && <AttentionCount />}
+        </Link>
+      ))}
+      <Gateway />
+    </nav>
+  )
+}
+
+function AttentionCount(): ReactNode {
+  const count = useStatus().data?.attention.length ?? 0
+  if (count === 0) return null
+  return (
+    <span className={classes.count} title="Needs attention">
+      {count}
+    </span>
+  )
+}
+
+function Gateway(): ReactNode {
+  const { data, isError, isPending } = useStatus()
+  if (isPending) return null
+  const url = isError ? null : data.url
+  return (
+    <div className={classes.gateway} data-up={url !== null}>
+      <div>
+        {isError ? 'Engine unavailable' : url ? 'Gateway listening' : 'Gateway not listening'}
+      </div>
+      {url && <code>{new URL(url).host}</code>}
+    </div>
+  )
+}

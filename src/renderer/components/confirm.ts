@@ -1,0 +1,25 @@
+import { modals } from '@mantine/modals'
+import type { ReactNode } from 'react'
+
+interface Question {
+  title: string
+  /** What will happen, and what is kept. */
+  body: ReactNode
+  /** The verb on the button, such as "Delete". */
+  action: string
+  danger?: boolean
+  onConfirm: () => void
+}
+
+/** Asks before something that cannot be undone. Cancel has the focus. */
+export function askFirst({ title, body, action, danger = true, onConfirm }: Question): void {
+  modals.openConfirmModal({
+    title,
+    children: body,
+    labels: { confirm: action, cancel: 'Cancel' },
+    confirmProps: { color: danger ? 'red' : 'blue' },
+    cancelProps: { 'data-autofocus': true },
+    groupProps: { gap: 'xs', mt: 'lg' },
+    onConfirm,
+  })
+}

@@ -1,0 +1,73 @@
+import type { Instant } from '../../shared/domain.ts'
+import { DAY, HOUR, MINUTE, SECOND } from '../../shared/time.ts'
+
+/** In the user's zone and locale. The date is left out for today, and the year for this year. */
+export function formatTime(
+  at: string | Instant,
+  precision: 'minute' | 'second' = 'second',
+): string {
+  const date = new Date(at)
+  const today = new Date()
+  const day = date.toDateString() === today.toDateString() ? 'today' : 'other'
+  if (date.getFullYear() !== today.getFullYear()) return formatFullTime(at)
+  return FORMATS[day][precision].format(date)
+}
+
+const CLOCK = { hour: 'numeric', minute: '2-digit' } as const
+const DATE = { month: 'short', day: 'numeric' } as const
+
+function formatsWith(
+  date: Intl.DateTimeFormatOptions,
+): Record<'minute' | 'second', Intl.DateTimeFormat> {
+  return {
+    minute: new Intl.DateTimeFormat(undefined, { ...date, ...CLOCK }),
+    second: new Intl.DateTimeFormat(undefined, { ...date, ...CLOCK, second: '2-digit' }),
+  }
+}
+
+const FORMATS = { today: formatsWith({}), other: formatsWith(DATE) }
+const FULL = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'long' })
+
+export function formatFullTime(at: string | Instant): string {
+  return FULL.format(new Date(at))
+}
+
+/** "0.4 ms", "86 ms", "1.2 s", "3 min 5 s", "2 h 10 min", "3 d 4 h". */
+export function formatDuration(ms: number): string {
+  if (ms < 10) return `${Number(ms.toFixed(1))} ms`
+  if (ms < SECOND - 0.5) return `${Math.round(ms)} ms`
+  if (ms < MINUTE - 50) return `${Number((ms / SECOND).toFixed(1))} s`
+  if (ms < HOUR) return twoUnits(ms, MINUTE, 'min', SECOND, 's')
+  return ms < DAY ? twoUnits(ms, HOUR, 'h', MINUTE, 'min') : twoUnits(ms, DAY, 'd', HOUR, 'h')
+}
+
+function twoUnits(
+  ms: number,
+  big: number,
+  bigName: string,
+  small: number,
+  smallName: string,
+): string {
+  const rounded = Math.round(ms / small) * small
+  const rest = (rounded % big) / small
+  return `${Math.floor(rounded / big)} ${bigName}${rest > 0 ? ` ${rest} ${smallName}` : ''}`
+}
+
+/** "just now", "40 s ago", "in 3 min", "2 d ago". */
+export function formatRelative(at: string | Instant, now: Instant): string {
+  const ahead = new Date(at).getTime() - now
+  const span = Math.abs(ahead)
+  if (ahead > -5 * SECOND && ahead < SECOND) return 'just now'
+  const unit = [DAY, HOUR, MINUTE].find((size) => span >= size) ?? SECOND
+  const text = formatDuration(span - (span % unit))
+  return ahead > 0 ? `in ${text}` : `${text} ago`
+}
+
+export function formatCount(count: number): string {
+  return count.toLocaleString('en-US')
+}
+
+/** `shortcutLabel('K')` is "⌘K" on a Mac and "Ctrl K" elsewhere. */
+export function shortcutLabel(key: string): string {
+  return navigator.userAgent.includes('Macintosh') ? `⌘${key}` : `Ctrl ${key}`
+}

@@ -1,0 +1,38 @@
+import { Tabs } from '@mantine/core'
+import type { ReactNode } from 'react'
+import { useFilters } from '../app/route.ts'
+import classes from './route-tabs.module.css'
+
+export interface Tab {
+  id: string
+  title: string
+  /** Fills a column that does not scroll, like the children of `Page`. */
+  content: ReactNode
+}
+
+/** Tabs whose choice is the route's `?tab=`. Only the chosen one is mounted. */
+export function RouteTabs({ tabs }: { tabs: readonly Tab[] }): ReactNode {
+  const [{ tab }, setFilters] = useFilters()
+  const chosen = tabs.find(({ id }) => id === tab) ?? tabs[0]
+  return (
+    <Tabs
+      value={chosen?.id}
+      onChange={(id) => setFilters({ tab: id })}
+      keepMounted={false}
+      classNames={{ root: classes.column, list: classes.list, tab: classes.tab }}
+    >
+      <Tabs.List>
+        {tabs.map(({ id, title }) => (
+          <Tabs.Tab key={id} value={id}>
+            {title}
+          </Tabs.Tab>
+        ))}
+      </Tabs.List>
+      {chosen && (
+        <Tabs.Panel key={chosen.id} value={chosen.id} className={classes.column}>
+          {chosen.content}
+        </Tabs.Panel>
+      )}
+    </Tabs>
+  )
+}

@@ -1,0 +1,21 @@
+import type { ReactNode } from 'react'
+import { useAtNow } from '../app/now.ts'
+import { formatFullTime, formatRelative, formatTime } from './format.ts'
+
+function Stamp({ at, text }: { at: string; text: string }): ReactNode {
+  return (
+    <time dateTime={at} title={formatFullTime(at)}>
+      {text}
+    </time>
+  )
+}
+
+/** An RFC 3339 time, in the user's zone. */
+export function Time({ at, precision }: { at: string; precision?: 'minute' }): ReactNode {
+  return <Stamp at={at} text={formatTime(at, precision)} />
+}
+
+/** "3 min ago" or "in 40 s", kept current. */
+export function RelativeTime({ at }: { at: string }): ReactNode {
+  return <Stamp at={at} text={useAtNow((now) => formatRelative(at, now))} />
+}
