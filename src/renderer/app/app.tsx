@@ -14,14 +14,12 @@ import classes from './app.module.css'
 /** Long enough for the first screen to have been painted. */
 const SETTLE_MS = 500
 
-const loadOverlays = async () => (await import('./overlays.tsx')).Overlays
-
 const hrefOf = (route: string): string => `#${route}`
 
 async function preloadScreens({ queries }: Services): Promise<void> {
   for (const { path, load } of SCREENS) {
     await new Promise((resolve) => setTimeout(resolve, SETTLE_MS / 5))
-    await queries.prefetchQuery(codeQuery(path, load))
+    await queries.query(codeQuery(path, load)).catch(() => undefined)
   }
 }
 
@@ -57,7 +55,7 @@ export function App({ services }: { services: Services }): ReactNode {
           {(settled || paletteOpen) && (
             <Lazy
               id="overlays"
-              load={loadOverlays}
+              load={async () => (await import('./overlays.tsx')).Overlays}
               props={{ paletteOpen, onPaletteClose: () => setPaletteOpen(false) }}
             />
           )}

@@ -48,7 +48,7 @@ export function useAction<Name extends OperationName>(
   { onSuccess, inlineError = false }: ActionOptions<Name> = {},
 ): UseMutationResult<Output<Name>, Error, Input<Name>> {
   const { invoke } = useServices()
-  return useMutation({
+  return useMutation<Output<Name>, Error, Input<Name>>({
     mutationFn: (input: Input<Name>) => invoke(name, input),
     onSuccess,
     onError: inlineError ? undefined : showError,

@@ -44,7 +44,6 @@ export function createServices(backend: Backend): Services {
     async invoke<Name extends OperationName>(name: Name, input: Input<Name>) {
       const reply = await backend.invoke(name, input)
       if ('error' in reply) throw new ToolwatchError(reply.error.code, reply.error.message)
-      // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the engine keeps the contract
       return reply.result as Output<Name>
     },
     subscribe: backend.subscribe,

@@ -64,6 +64,7 @@ export function useRowCursor<Row>(
       view.reveal(selected)
     }
   })
+  // oxlint-disable-next-line react/set-state-in-effect -- it waits for a row from the engine
   useEffect(() => settle())
 
   function moveTo(target: number): Row | undefined {

@@ -3,7 +3,7 @@ import classes from './untrusted.module.css'
 
 /** Characters that draw nothing or reorder what follows, bar white space and those inside emoji. */
 const HIDDEN =
-  /((?![\t\n\r]|(?<=\p{Emoji}\uFE0F?)[\u200D\uFE0F])[\p{Cc}\p{Default_Ignorable_Code_Point}])/u
+  /((?![\t\n\r]|(?<=\p{Emoji}\uFE0F?)(?:\u200D|\uFE0F))[\p{Cc}\p{Default_Ignorable_Code_Point}])/u
 
 /** Past this many, marks are plain text, so that a flood of them costs no elements. */
 const MAX_MARKS = 200
@@ -22,7 +22,6 @@ function revealed(text: string): ReactNode {
     at % 2 === 0 ? (
       part
     ) : (
-      // oxlint-disable-next-line react/no-array-index-key -- the parts of one string never move
       <mark key={at} className={classes.hidden} title="An invisible character">
         {codeOf(part)}
       </mark>

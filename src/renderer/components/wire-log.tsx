@@ -51,7 +51,6 @@ function Entries({ entries }: { entries: WireEntry[] }): ReactNode {
     <div role="log" aria-label="Wire log" aria-live="off" className={classes.log}>
       <div className={classes.entries}>
         {[...moments].flatMap(([at, group]) =>
-          // oxlint-disable-next-line react/no-array-index-key -- entries of one moment keep their order
           group.map((entry, nth) => <Entry key={`${at}/${nth}`} {...entry} />),
         )}
       </div>

@@ -1,0 +1,104 @@
+import {
+  IconAlertTriangle,
+  IconBan,
+  IconCircleCheck,
+  IconCircleDashed,
+  IconCircleMinus,
+  IconCircleX,
+  IconClockX,
+  IconHelpCircle,
+  IconLock,
+  IconPlayerPause,
+  IconPlayerPlay,
+  IconProgress,
+  IconShieldX,
+  IconTrash,
+} from '@tabler/icons-react'
+import type { Icon } from '@tabler/icons-react'
+import type { ReactNode } from 'react'
+import type { Freshness, Outcome } from '../../shared/domain.ts'
+import { FRESHNESS, OUTCOME, POLICY } from '../../shared/explanations.ts'
+import type { Explanation, Policy } from '../../shared/explanations.ts'
+import classes from './badges.module.css'
+
+export type Tone = 'gray' | 'blue' | 'green' | 'yellow' | 'orange' | 'red'
+
+interface Look {
+  tone: Tone
+  icon?: Icon
+}
+
+/** A state in words, with a shape and a colour to find it by. */
+export function Tag({
+  tone,
+  icon: Icon,
+  title,
+  children,
+}: Look & { title?: string; children: ReactNode }): ReactNode {
+  return (
+    <span
+      className={classes.tag}
+      title={title}
+      style={{
+        color: `var(--mantine-color-${tone}-text)`,
+        background: `var(--mantine-color-${tone}-light)`,
+      }}
+    >
+      {Icon && <Icon size={13} />}
+      <span>{children}</span>
+    </span>
+  )
+}
+
+function Explained({ look, words }: { look: Look; words: Explanation }): ReactNode {
+  return (
+    <Tag {...look} title={`${words.meaning}\n${words.nextStep}`}>
+      {words.label}
+    </Tag>
+  )
+}
+
+const FRESHNESS_LOOKS: Record<Freshness, Look> = {
+  not_observed: { tone: 'gray', icon: IconCircleDashed },
+  active: { tone: 'green', icon: IconCircleCheck },
+  no_tools_reported: { tone: 'yellow', icon: IconCircleMinus },
+  expired: { tone: 'red', icon: IconClockX },
+}
+
+export function FreshnessBadge({ freshness }: { freshness: Freshness }): ReactNode {
+  return <Explained look={FRESHNESS_LOOKS[freshness]} words={FRESHNESS[freshness]} />
+}
+
+const POLICY_LOOKS: Record<Policy, Look> = {
+  allowing: { tone: 'gray', icon: IconPlayerPlay },
+  blocking: { tone: 'yellow', icon: IconBan },
+  disabled: { tone: 'gray', icon: IconPlayerPause },
+  deleted: { tone: 'gray', icon: IconTrash },
+}
+
+/** `<PolicyBadge policy={policyOf(source)} />` */
+export function PolicyBadge({ policy }: { policy: Policy }): ReactNode {
+  return <Explained look={POLICY_LOOKS[policy]} words={POLICY[policy]} />
+}
+
+const OUTCOME_LOOKS: Record<Outcome, Look> = {
+  succeeded: { tone: 'green', icon: IconCircleCheck },
+  failed: { tone: 'red', icon: IconCircleX },
+  outcome_unknown: { tone: 'orange', icon: IconHelpCircle },
+  blocked: { tone: 'yellow', icon: IconBan },
+  denied: { tone: 'yellow', icon: IconLock },
+  unsupported: { tone: 'yellow', icon: IconAlertTriangle },
+  cancelled_before_send: { tone: 'gray', icon: IconCircleMinus },
+  other: { tone: 'gray', icon: IconCircleDashed },
+  safety_blocked: { tone: 'red', icon: IconShieldX },
+}
+
+/** A null `outcome` is a Call that still runs. */
+export function OutcomeBadge({ outcome }: { outcome: Outcome | null }): ReactNode {
+  if (outcome) return <Explained look={OUTCOME_LOOKS[outcome]} words={OUTCOME[outcome]} />
+  return (
+    <Tag tone="blue" icon={IconProgress}>
+      Running
+    </Tag>
+  )
+}
