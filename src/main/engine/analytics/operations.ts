@@ -1,7 +1,43 @@
 import type { analyticsContract } from '../../../shared/contract/analytics.ts'
 import type { Handlers } from '../../../shared/contract/index.ts'
+import { timestamp } from '../../../shared/time.ts'
 import type { Core } from '../core.ts'
+import { cellsAt, countWhere } from './cells.ts'
+import { figuresOf } from './figures.ts'
+import { periodCounter } from './period-counter.ts'
+import { queryAnalytics } from './query.ts'
+import { questionOf } from './question.ts'
+import { GROUPINGS } from './rollup-reader.ts'
 
-export function analyticsOperations(_core: Core): Handlers<typeof analyticsContract> {
-  return {}
+export function analyticsOperations(core: Core): Handlers<typeof analyticsContract> {
+  return {
+    'analytics.query': (query) => queryAnalytics(core, query),
+
+    async 'analytics.csv'(query) {
+      const { analyticsCsv } = await import('./csv.ts')
+      return { csv: analyticsCsv(await queryAnalytics(core, query), query) }
+    },
+
+    async 'analytics.toolSuccess'({ agent }) {
+      const query = { agent, last_hours: 7 * 24, playground: false }
+      const { filter, period } = await questionOf(core, query)
+      const groups = await periodCounter(core.db, filter, GROUPINGS.nativeTool)(period)
+      const tools = [...groups].map(([key, cells]) => {
+        const [source_id, native_tool_name]: [string, string] = JSON.parse(key)
+        const { succeeded, failed, confirmed_success_rate } = figuresOf(cells)
+        return { source_id, native_tool_name, succeeded, failed, confirmed_success_rate }
+      })
+      return {
+        since: timestamp(period.since),
+        until: timestamp(period.until),
+        tools: tools.filter((tool) => tool.source_id !== ''),
+      }
+    },
+
+    async 'analytics.safetyBlocks'(query) {
+      const { filter, period } = await questionOf(core, query)
+      const cells = cellsAt(await periodCounter(core.db, filter, GROUPINGS.none)(period), '')
+      return { count: countWhere(cells, ({ outcome }) => outcome === 'safety_blocked') }
+    },
+  }
 }

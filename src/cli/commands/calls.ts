@@ -1,0 +1,94 @@
+import { Option } from 'commander'
+import type { Input } from '../../shared/contract/index.ts'
+import { OUTCOMES, REASONS } from '../../shared/domain.ts'
+import { payloadValue } from '../../shared/payload.ts'
+import { counted } from '../../shared/text.ts'
+import type { Command } from '../command.ts'
+import { withEngine } from '../engine.ts'
+import { output } from '../output.ts'
+import { addSelectionOptions, selectionOf } from '../selection.ts'
+import type { SelectionOptions } from '../selection.ts'
+import { wrongUsage } from '../usage.ts'
+import { wholeNumber } from '../values.ts'
+import { callDetailView, callTable } from '../views/recorded-calls.ts'
+
+type ListOptions = SelectionOptions &
+  Pick<Input<'calls.list'>, 'outcome' | 'reason' | 'task' | 'cursor'> & { limit: number }
+
+const LARGEST_PAGE = 10_000
+
+async function list(options: ListOptions): Promise<void> {
+  const page = await withEngine(async ({ invoke }) => {
+    const query = (limit: number, cursor: string | undefined): Input<'calls.list'> => ({
+      ...selectionOf(options),
+      limit: Math.min(limit, LARGEST_PAGE),
+      cursor,
+    })
+    const all = await invoke('calls.list', query(options.limit, options.cursor))
+    while (all.next_cursor !== null && all.calls.length < options.limit) {
+      const more = await invoke(
+        'calls.list',
+        query(options.limit - all.calls.length, all.next_cursor),
+      )
+      all.calls.push(...more.calls)
+      all.next_cursor = more.next_cursor
+    }
+    return all
+  })
+  output(page, () => callTable(page))
+}
+
+async function show(id: string): Promise<void> {
+  const call = await withEngine(({ invoke }) => invoke('calls.get', { id }))
+  const { arguments_json, result_json, definition_json, ...rest } = call
+  const values = {
+    arguments: payloadValue(arguments_json),
+    result: payloadValue(result_json),
+    definition: payloadValue(definition_json),
+  }
+  output({ ...rest, ...values }, () => callDetailView(call))
+}
+
+async function resolve(
+  ids: string[],
+  { ran, didNotRun, note }: { ran?: true; didNotRun?: true; note?: string },
+): Promise<void> {
+  if (ran === didNotRun) wrongUsage('Give either --ran or --did-not-run.')
+  const verdict = ran ? 'ran' : 'did_not_run'
+  const { calls } = await withEngine(({ invoke }) =>
+    invoke('calls.resolve', { ids, verdict, note }),
+  )
+  output(
+    { calls },
+    () => `Marked ${counted(calls.length, 'Call')}: ${ran ? 'ran' : 'did not run'}.`,
+  )
+}
+
+export function register(program: Command): void {
+  const calls = program.command('calls').description('List recorded Calls, newest first')
+  addSelectionOptions(calls)
+    .addOption(new Option('--outcome <outcome>', 'only Calls that ended so').choices(OUTCOMES))
+    .addOption(new Option('--reason <reason>', 'only Calls with this reason').choices(REASONS))
+    .option('--task <id>', 'only the Calls of this Task')
+    .option('--limit <count>', 'how many Calls', wholeNumber(1), 50)
+    .option('--cursor <cursor>', 'go on from the next_cursor of an earlier list')
+    .example('calls --outcome failed --since 24h', 'calls --agent cursor --limit 200 --json')
+    .action(list)
+
+  calls
+    .command('show')
+    .description('Show one Call with its arguments, result and Effect estimate')
+    .argument('<id>')
+    .example('calls show 3684235673600000')
+    .action(show)
+
+  calls
+    .command('resolve')
+    .description('Record whether Calls with an unknown Outcome ran')
+    .argument('<id...>')
+    .option('--ran', 'the Tool did run')
+    .option('--did-not-run', 'the Tool did not run')
+    .option('--note <text>', 'how you know')
+    .example('calls resolve 3684235673600000 --ran --note "The refund is in the ledger"')
+    .action(resolve)
+}

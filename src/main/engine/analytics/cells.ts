@@ -1,0 +1,96 @@
+import { OUTCOMES, REASONS } from '../../../shared/domain.ts'
+import type { Outcome, Reason } from '../../../shared/domain.ts'
+
+/**
+ * Counts of Calls by cell. A Call adds one to the cell of its Outcome and reason and, if it was
+ * sent, one to the cell of its duration. Cell numbers are stored, so `OUTCOMES` and `REASONS` can
+ * grow only at their ends.
+ */
+export type Cells = Map<number, number>
+
+export interface Ending {
+  outcome: Outcome
+  reason: Reason | null
+}
+
+/** Four cells to a doubling, from 1 µs to over an hour: each is 19% wider than the one before. */
+const CELLS_PER_DOUBLING = 4
+const DURATION_CELLS = 128
+const CELLS_PER_OUTCOME = 64
+
+export function endingCell(outcome: Outcome, reason: Reason | null): number {
+  const reasonNumber = reason === null ? 0 : REASONS.indexOf(reason) + 1
+  return DURATION_CELLS + OUTCOMES.indexOf(outcome) * CELLS_PER_OUTCOME + reasonNumber
+}
+
+/** Undefined for a duration's cell. */
+export function endingOf(cell: number): Ending | undefined {
+  if (cell < DURATION_CELLS) return undefined
+  const number = cell - DURATION_CELLS
+  const outcome = OUTCOMES[Math.floor(number / CELLS_PER_OUTCOME)] ?? 'other'
+  return { outcome, reason: REASONS[(number % CELLS_PER_OUTCOME) - 1] ?? null }
+}
+
+export function addTo(cells: Cells, cell: number, count: number): void {
+  cells.set(cell, (cells.get(cell) ?? 0) + count)
+}
+
+/** `sentMicros` is null for a Call that was not sent, or whose end was never seen. */
+export function addCall(
+  cells: Cells,
+  outcome: Outcome,
+  reason: Reason | null,
+  sentMicros: number | null,
+): void {
+  addTo(cells, endingCell(outcome, reason), 1)
+  if (sentMicros === null) return
+  const cell = Math.floor(Math.log2(Math.max(1, sentMicros)) * CELLS_PER_DOUBLING)
+  addTo(cells, Math.min(cell, DURATION_CELLS - 1), 1)
+}
+
+export function addAll(cells: Cells, more: Cells): void {
+  for (const [cell, count] of more) addTo(cells, cell, count)
+}
+
+/** The cells kept under `key`, which start empty. */
+export function cellsAt<Key>(all: Map<Key, Cells>, key: Key): Cells {
+  let cells = all.get(key)
+  if (!cells) all.set(key, (cells = new Map()))
+  return cells
+}
+
+export function packed(cells: Cells): string {
+  let text = ''
+  for (const [cell, count] of cells) text += `,${cell},${count}`
+  return text.slice(1)
+}
+
+/** Adds `numbers`, which alternate cell and count as in the packed form. */
+export function addPacked(cells: Cells, numbers: readonly number[]): void {
+  for (let at = 0; at < numbers.length; at += 2) {
+    addTo(cells, numbers[at] ?? 0, numbers[at + 1] ?? 0)
+  }
+}
+
+export function countWhere(cells: Cells, matches: (ending: Ending) => boolean): number {
+  let total = 0
+  for (const [cell, count] of cells) {
+    const ending = endingOf(cell)
+    if (ending && matches(ending)) total += count
+  }
+  return total
+}
+
+/** The duration that `share` of the sent Calls stay within, to three digits; null without any. */
+export function percentileMs(cells: Cells, share: number): number | null {
+  const durations = [...cells].filter(([cell]) => cell < DURATION_CELLS)
+  let rank = Math.ceil(share * durations.reduce((sum, [, count]) => sum + count, 0))
+  for (const [cell, count] of durations.toSorted(([a], [b]) => a - b)) {
+    if (rank <= count) {
+      const micros = 2 ** ((cell + (rank - 0.5) / count) / CELLS_PER_DOUBLING)
+      return Number((micros / 1000).toPrecision(3))
+    }
+    rank -= count
+  }
+  return null
+}

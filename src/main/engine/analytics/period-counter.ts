@@ -1,0 +1,60 @@
+import type { Database } from 'better-sqlite3'
+import type { Outcome, Reason } from '../../../shared/domain.ts'
+import { ceilTo, cover, QUARTER_HOUR } from './buckets.ts'
+import type { Period } from './buckets.ts'
+import { idsOf, rangeSlicer } from './call-ranges.ts'
+import type { IdRange } from './call-ranges.ts'
+import { addCall, cellsAt } from './cells.ts'
+import { horizonOf } from './horizon.ts'
+import { rollupReader, talliedPart } from './rollup-reader.ts'
+import type { Grouping, Groups } from './rollup-reader.ts'
+import { allOf, subjectConditions } from './subject-filter.ts'
+import type { SubjectFilter } from './subject-filter.ts'
+
+type EdgeRow = [key: string, outcome: Outcome, reason: Reason | null, sentMicros: number | null]
+
+/**
+ * Gives a function that counts the finished Calls of a period: from the roll-ups for whole quarter
+ * hours, and from the Calls themselves at its ends. Tally first.
+ */
+export function periodCounter(
+  db: Database,
+  filter: SubjectFilter,
+  grouping: Grouping,
+): (period: Period) => Promise<Groups> {
+  const sumBuckets = rollupReader(db, filter, grouping)
+  const tallied = talliedPart(db, { since: -Infinity, until: Infinity })
+  const horizon = horizonOf(db)
+  const slices = rangeSlicer(db)
+  const anyCall = db.prepare<IdRange>('SELECT 1 FROM calls WHERE id >= @from AND id < @to LIMIT 1')
+  const selectEdge = db
+    .prepare<SubjectFilter & IdRange, string>(
+      `SELECT json_group_array(
+         json_array('' || ${grouping.key}, outcome, reason, iif(sent, duration_us, NULL)))
+       FROM calls CROSS JOIN call_subjects ON call_subjects.id = subject_id
+       WHERE calls.id >= @from AND calls.id < @to AND outcome IS NOT NULL
+         AND ${allOf(subjectConditions(filter))}`,
+    )
+    .pluck()
+
+  /** A period that ends now can use the current quarter hour whole, since no Call comes after. */
+  function widened(until: number): number {
+    const rest = { since: until, until: ceilTo(until, QUARTER_HOUR) }
+    return until >= horizon && !anyCall.get(idsOf(rest)) ? rest.until : until
+  }
+
+  return async ({ since, until }) => {
+    const { buckets, edges } = cover({
+      since: Math.max(since, tallied.since),
+      until: widened(Math.min(until, tallied.until)),
+    })
+    const groups = sumBuckets(buckets)
+    for (const edge of edges) {
+      for await (const slice of slices(idsOf(edge))) {
+        const rows: EdgeRow[] = JSON.parse(selectEdge.get({ ...filter, ...slice }) ?? '[]')
+        for (const [key, ...call] of rows) addCall(cellsAt(groups, key), ...call)
+      }
+    }
+    return groups
+  }
+}

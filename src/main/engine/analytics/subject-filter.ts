@@ -1,0 +1,64 @@
+import type { CallSelection } from '../../../shared/contract/analytics.ts'
+import { PLAYGROUND } from '../../../shared/domain.ts'
+import { ToolwatchError } from '../../../shared/errors.ts'
+import type { Core } from '../core.ts'
+
+/** Conditions on the columns of `call_subjects`. */
+export interface SubjectFilter {
+  agent_id?: string | undefined
+  source_id?: string | undefined
+  native_name?: string | undefined
+  model_name?: string | undefined
+  withoutPlayground?: boolean
+}
+
+type Kind = 'Agent' | 'Source'
+
+/** Where a name was used more than once, the live holder comes first, then the newest. */
+const NAMES_SQL: Record<Kind, string> = {
+  Agent: 'SELECT id, name FROM agents ORDER BY removed_at IS NOT NULL, created_at DESC',
+  Source: `SELECT id, name FROM sources ORDER BY status != 'live', created_at DESC`,
+}
+
+/** By id, deleted Sources and removed Agents included. */
+export function namesOf(core: Core, kind: Kind): Map<string, string> {
+  const rows = core.db.prepare<[], [string, string]>(NAMES_SQL[kind]).raw().all()
+  return new Map(kind === 'Agent' ? [...rows, [PLAYGROUND.id, PLAYGROUND.name]] : rows)
+}
+
+function folded(name: string): string {
+  return name.trim().normalize().toLowerCase()
+}
+
+function idOf(core: Core, kind: Kind, reference: string | undefined): string | undefined {
+  if (reference === undefined) return undefined
+  const names = namesOf(core, kind)
+  if (names.has(reference)) return reference
+  for (const [id, name] of names) if (folded(name) === folded(reference)) return id
+  throw new ToolwatchError('not_found', `There is no ${kind} named "${reference}".`)
+}
+
+export function subjectFilter(core: Core, selection: CallSelection): SubjectFilter {
+  const { since = -Infinity, until = Infinity } = selection
+  if (since > until) {
+    throw new ToolwatchError('invalid_input', 'The period ends before it starts.')
+  }
+  return {
+    agent_id: idOf(core, 'Agent', selection.agent),
+    source_id: idOf(core, 'Source', selection.source),
+    native_name: selection.native_tool,
+    model_name: selection.tool,
+  }
+}
+
+/** SQL that takes the filter itself as its named parameters. Empty when every subject passes. */
+export function subjectConditions(filter: SubjectFilter): string[] {
+  const conditions = (['agent_id', 'source_id', 'native_name', 'model_name'] as const)
+    .filter((column) => filter[column] !== undefined)
+    .map((column) => `${column} = @${column}`)
+  return filter.withoutPlayground ? [...conditions, `agent_id != '${PLAYGROUND.id}'`] : conditions
+}
+
+export function allOf(conditions: readonly string[]): string {
+  return conditions.length === 0 ? 'TRUE' : conditions.join(' AND ')
+}

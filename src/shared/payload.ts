@@ -1,0 +1,16 @@
+import { parseExact } from './json.ts'
+
+/** A retained payload as a value with every digit. One that was cut is no JSON, and stays text. */
+export function payloadValue(json: string | null): unknown {
+  try {
+    return json === null ? null : parseExact(json)
+  } catch {
+    return json
+  }
+}
+
+/** Indented for reading, where it is JSON. */
+export function payloadText(json: string): string {
+  const value = payloadValue(json)
+  return value === json ? json : JSON.stringify(value, null, 2)
+}
