@@ -1,7 +1,8 @@
+import type { Socket } from 'node:net'
 import type { Failure, ServerInfo } from '../../../shared/contract/checks.ts'
 import type { Progress } from '../../../shared/contract/events.ts'
 import type { WireEntry } from '../../../shared/contract/sources.ts'
-import type { Target } from '../../../shared/contract/target.ts'
+import type { HttpTarget, Target } from '../../../shared/contract/target.ts'
 import type { ContractName } from '../../../shared/domain.ts'
 import type { JsonObject } from '../../../shared/json.ts'
 import type { Clock } from '../clock.ts'
@@ -32,6 +33,24 @@ export interface UpstreamOptions {
    * Without it, no stream for announcements is opened.
    */
   onStale?: () => void
+  /** Supplies the tokens of a target whose auth mode is `oauth`. */
+  oauth?: (target: HttpTarget) => Promise<Bearer>
+  /** Replaces the system's resolver and sockets. */
+  network?: Network
+}
+
+export interface Network {
+  resolve(host: string): Promise<string[]>
+  /** A socket on its way to whichever of these addresses answers first. */
+  connect(addresses: string[], port: number): Socket
+}
+
+/** OAuth access tokens. A promise rejects with a `CheckFailure`, whose fix may be `sign_in`. */
+export interface Bearer {
+  /** A promise only when the token must be fetched first; undefined before any sign-in. */
+  token(): string | undefined | Promise<string | undefined>
+  /** The server refused `token` with a 401, or a 403 that asks for more scope. Gives a new one. */
+  renew(token: string | undefined, status: number, challenge: string): Promise<string>
 }
 
 /** One entry of a server's list: any JSON value, not yet judged. */
@@ -71,7 +90,7 @@ export interface UpstreamCall {
 
 /** What became of one `tools/call`. `detail` names the cause, and may hold secrets. */
 export type Delivery =
-  /** `json` is the server's own text of `value`. */
+  /** `json` is the server's own text of `value`, and alone keeps the digits of long numbers. */
   | { kind: 'result'; value: JsonObject; json: string }
   | { kind: 'rpc_error'; code: number; message: string }
   /** The server provably did not run it. */

@@ -1,0 +1,74 @@
+import type { Dispatcher } from 'undici'
+import type { HttpTarget } from '../../../../shared/contract/target.ts'
+import { CONTRACTS, type ContractTerms } from '../../../../shared/limits.ts'
+import { VERSION } from '../../../../shared/version.ts'
+import { Fault } from '../fault.ts'
+import type { Bearer, UpstreamOptions } from '../types.ts'
+import type { Cookies } from './cookies.ts'
+import { Dialer } from './dialer.ts'
+import { openPool } from './pool.ts'
+import { basicCredential } from './proxy.ts'
+
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/
+const HEADER_VALUE = /^[\t\x20-\x7e\x80-\xff]*$/
+
+/** The headers of every request to a target, as names and values in turn. */
+export function fixedHeaders({ url, auth, headers }: HttpTarget): string[] {
+  const all = new Map([['user-agent', `toolwatch/${VERSION}`]])
+  const basic = basicCredential(new URL(url))
+  if (basic) all.set('authorization', basic)
+  for (const [name, value] of Object.entries(headers)) all.set(name.toLowerCase(), value)
+  if (auth.mode === 'bearer')
+    all.set('authorization', `Bearer ${auth.token.replace(/^Bearer\s+/i, '')}`)
+  if (auth.mode === 'api_key') all.set(auth.header.toLowerCase(), auth.key)
+  if (auth.mode === 'oauth') all.delete('authorization')
+  all.set('accept-encoding', 'identity')
+  return [...all].flatMap(([name, untrimmed]) => {
+    // A variable that was read from a file often ends with a line break.
+    const value = untrimmed.trim()
+    if (HEADER_NAME.test(name) && HEADER_VALUE.test(value)) return [name, value]
+    throw new Fault('connection_lost', {
+      stage: 'auth',
+      message: `The header "${name}" holds a character that HTTP does not allow.`,
+      next_step: 'Enter it again, without line breaks or characters outside Latin-1.',
+    })
+  })
+}
+
+/** What outlasts one MCP session with a server. */
+export interface Visitor {
+  url: URL
+  headers: string[]
+  bearer: Bearer | undefined
+  cookies: Cookies
+}
+
+/** The connections of one transport to its server. */
+export class Endpoint {
+  readonly visitor: Visitor
+  readonly options: UpstreamOptions
+  readonly pool: Dispatcher
+  readonly origin: string
+  readonly path: string
+  readonly #dialer: Dialer
+
+  constructor(target: HttpTarget, visitor: Visitor, options: UpstreamOptions) {
+    const { url } = visitor
+    this.visitor = visitor
+    this.options = options
+    this.origin = url.origin
+    this.path = url.pathname + url.search
+    this.#dialer = new Dialer(target, options)
+    this.pool = openPool(url, this.#dialer)
+  }
+
+  get terms(): ContractTerms {
+    return CONTRACTS[this.options.contract()]
+  }
+
+  async close(): Promise<void> {
+    const destroying = this.pool.destroy()
+    this.#dialer.hangUp()
+    await destroying
+  }
+}

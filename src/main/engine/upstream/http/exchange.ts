@@ -1,0 +1,172 @@
+import type { Transform } from 'node:stream'
+import type { Dispatcher } from 'undici'
+import { CONTRACTS } from '../../../../shared/limits.ts'
+import { asFault, closedFault, quoted, type Fault } from '../fault.ts'
+import { decompressed, DECOMPRESSORS, type Body } from './bodies.ts'
+import type { Endpoint } from './endpoint.ts'
+import { encodingFault, redirectFault, socketFault } from './faults.ts'
+
+export type ResponseHeaders = Record<string, string | string[] | undefined>
+
+export interface HttpRequest {
+  method: 'GET' | 'POST' | 'DELETE'
+  path: string
+  /** Names and values in turn, beyond the Connection's own. */
+  headers: readonly string[]
+  body?: string
+  /** Kept true to the socket: whether the server may have acted on the request. */
+  trace?: { sent: boolean }
+  onResponse(status: number, headers: ResponseHeaders): Body
+  /** Called at most once, and never after `abort`. */
+  onFault(fault: Fault): void
+}
+
+export function headerOf(headers: ResponseHeaders, name: string): string {
+  const value = headers[name]
+  return Array.isArray(value) ? value.join(', ') : (value ?? '')
+}
+
+/** Thrown at undici to stop a request; nobody reads it, so one serves all. */
+const ABORTED = closedFault()
+
+/**
+ * One HTTP request under the Connection's contract: credentials, cookies, redirects and
+ * compression. It is repeated only after a response which proves that it was not acted on.
+ */
+export class Exchange implements Dispatcher.DispatchHandler {
+  readonly #endpoint: Endpoint
+  readonly #request: HttpRequest
+  #path: string
+  #token: string | undefined
+  #controller: Dispatcher.DispatchController | undefined
+  #body: Body | undefined
+  #decompressor: Transform | undefined
+  #redirects = 0
+  #renewed = false
+  #over = false
+
+  constructor(endpoint: Endpoint, request: HttpRequest) {
+    this.#endpoint = endpoint
+    this.#request = request
+    this.#path = request.path
+    this.#start(endpoint.visitor.bearer?.token())
+  }
+
+  abort(): void {
+    this.#over = true
+    this.#decompressor?.destroy()
+    this.#controller?.abort(ABORTED)
+  }
+
+  fail(fault: Fault): void {
+    if (this.#over) return
+    this.abort()
+    this.#request.onFault(fault)
+  }
+
+  #start(token: string | undefined | Promise<string | undefined>): void {
+    const { storing } = this.#endpoint.visitor.cookies
+    if (typeof token !== 'object' && !storing) return this.#dispatch(token)
+    Promise.all([token, storing]).then(
+      ([ready]) => this.#dispatch(ready),
+      (error: unknown) => this.fail(asFault(error)),
+    )
+  }
+
+  #dispatch(token: string | undefined): void {
+    if (this.#over) return
+    const { visitor, pool, origin, terms } = this.#endpoint
+    const { method, body } = this.#request
+    const headers = visitor.headers.concat(this.#request.headers)
+    const cookie = terms.cookies && visitor.cookies.header(origin + this.#path)
+    if (cookie) headers.push('cookie', cookie)
+    if (token) headers.push('authorization', `Bearer ${token}`)
+    this.#token = token
+    pool.dispatch({ method, path: this.#path, headers, body, idempotent: false }, this)
+  }
+
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    if (this.#over) return controller.abort(ABORTED)
+    this.#controller = controller
+    if (this.#request.trace) this.#request.trace.sent = true
+  }
+
+  onResponseStart(_: unknown, status: number, headers: ResponseHeaders): void {
+    if (status < 200) return
+    const { visitor, origin, terms } = this.#endpoint
+    const cookies = headers['set-cookie']
+    if (cookies && terms.cookies) visitor.cookies.keep([cookies].flat(), origin + this.#path)
+    if (status >= 300 && (this.#redirect(status, headers) || this.#renew(status, headers))) return
+
+    const body = this.#request.onResponse(status, headers)
+    const encoding = headerOf(headers, 'content-encoding').toLowerCase()
+    if (encoding === '' || encoding === 'identity') this.#body = body
+    else this.#decode(encoding, body, status)
+  }
+
+  #decode(encoding: string, body: Body, status: number): void {
+    const { terms, options } = this.#endpoint
+    const create = DECOMPRESSORS.get(encoding)
+    if (create && terms.compression) {
+      this.#decompressor = create()
+      this.#body = decompressed(this.#decompressor, body, (fault) => this.fail(fault))
+    } else if (status >= 300) {
+      // The status says more than the encoding of its error page does.
+      body.end()
+      this.abort()
+    } else this.fail(encodingFault(quoted(encoding, options.mask), create !== undefined))
+  }
+
+  /** Leaves this response unread, and sends the request again with the token that `next` gives. */
+  #repeat(next: () => string | undefined | Promise<string>): true {
+    const controller = this.#controller
+    this.#controller = undefined
+    controller?.abort(ABORTED)
+    if (this.#request.trace) this.#request.trace.sent = false
+    this.#start(Promise.resolve().then(next))
+    return true
+  }
+
+  #redirect(status: number, headers: ResponseHeaders): boolean {
+    const { origin, terms } = this.#endpoint
+    const location = status < 400 && headerOf(headers, 'location')
+    const to = location && URL.parse(location, origin + this.#path)
+    if (!to) return false
+    const followable = (status === 307 || status === 308) && to.origin === origin
+    if (followable && this.#redirects++ < terms.redirects) {
+      this.#path = to.pathname + to.search
+      return this.#repeat(() => this.#token)
+    }
+    const limit = terms.redirects < CONTRACTS.extended.redirects ? 'strict' : 'too_many'
+    this.fail(redirectFault(status, to, followable ? limit : 'other'))
+    return true
+  }
+
+  #renew(status: number, headers: ResponseHeaders): boolean {
+    const { bearer } = this.#endpoint.visitor
+    if (!bearer || this.#renewed) return false
+    const challenge = headerOf(headers, 'www-authenticate')
+    if (status !== 401 && !(status === 403 && challenge.includes('insufficient_scope')))
+      return false
+    this.#renewed = true
+    return this.#repeat(() => bearer.renew(this.#token, status, challenge))
+  }
+
+  onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
+    if (this.#over) return
+    this.#body?.data(chunk)
+    if (!this.#decompressor?.writableNeedDrain || controller.paused) return
+    controller.pause()
+    this.#decompressor.once('drain', () => controller.resume())
+  }
+
+  onResponseEnd(): void {
+    this.#controller = undefined
+    if (!this.#over) this.#body?.end()
+  }
+
+  onResponseError(_: unknown, error: Error): void {
+    // undici may report an error from within `dispatch`, before the caller holds this exchange.
+    if (error !== ABORTED) queueMicrotask(() => this.fail(socketFault(error)))
+  }
+}

@@ -1,0 +1,108 @@
+import { KIB } from '../../../../shared/limits.ts'
+import { SECOND } from '../../../../shared/time.ts'
+import { quoted, timeoutFault, type Fault } from '../fault.ts'
+import { eventBody, wholeBody, type Body, type Bookmark } from './bodies.ts'
+import type { Endpoint } from './endpoint.ts'
+import { Exchange, headerOf, type HttpRequest, type ResponseHeaders } from './exchange.ts'
+import { statusFault } from './faults.ts'
+
+export const POST_HEADERS = [
+  'content-type',
+  'application/json',
+  'accept',
+  'application/json, text/event-stream',
+]
+
+const ACKNOWLEDGE_MS = 10 * SECOND
+const UNREAD_BYTES = 64 * KIB
+
+export function isEventStream(headers: ResponseHeaders): boolean {
+  return /^text\/event-stream/i.test(headerOf(headers, 'content-type'))
+}
+
+/** The fault of a response that holds no answer. A web page's markup would explain nothing. */
+export function refusal(
+  { options }: Endpoint,
+  status: number,
+  headers: ResponseHeaders,
+  text: string,
+): Fault {
+  const said = text.trimStart().startsWith('<') ? '' : quoted(text, options.mask)
+  return statusFault(status, said, headerOf(headers, 'www-authenticate'))
+}
+
+/** Makes a request whose response matters only for its status. Never rejects. */
+export function deliver(
+  endpoint: Endpoint,
+  request: Omit<HttpRequest, 'onResponse' | 'onFault'>,
+): { exchange: Exchange; outcome: Promise<Fault | undefined> } {
+  const { promise, resolve } = Promise.withResolvers<Fault | undefined>()
+  const exchange: Exchange = new Exchange(endpoint, {
+    ...request,
+    onFault: resolve,
+    onResponse(status, headers) {
+      const end = (text: string): void =>
+        resolve(status < 300 ? undefined : refusal(endpoint, status, headers, text))
+      const leave = (): void => {
+        end('')
+        exchange.abort()
+      }
+      if (isEventStream(headers)) leave()
+      return wholeBody(UNREAD_BYTES, end, leave)
+    },
+  })
+  return { exchange, outcome: promise }
+}
+
+/** Posts a notification or an answer, which a server should acknowledge at once. */
+export async function postMessage(
+  endpoint: Endpoint,
+  request: Pick<HttpRequest, 'path' | 'headers' | 'body'>,
+): Promise<Fault | undefined> {
+  const { exchange, outcome } = deliver(endpoint, { method: 'POST', ...request })
+  const cancelTimer = endpoint.options.clock.after(ACKNOWLEDGE_MS, () =>
+    exchange.fail(timeoutFault('The server did not take a message', ACKNOWLEDGE_MS)),
+  )
+  const fault = await outcome
+  cancelTimer()
+  return fault
+}
+
+export interface StreamListener {
+  headers: readonly string[]
+  bookmark: Bookmark
+  onOpen?(): void
+  onEvent(data: string, type: string): void
+  /** Called once. A fault with a status means that the server would not open the stream. */
+  onEnd(fault: Fault | undefined): void
+}
+
+const UNREAD: Body = { data: () => undefined, end: () => undefined }
+
+/** Opens a stream of events with GET, from the bookmark if it has an id. */
+export function openStream(endpoint: Endpoint, listener: StreamListener): Exchange {
+  const { bookmark } = listener
+  const from = bookmark.lastEventId === undefined ? [] : ['last-event-id', bookmark.lastEventId]
+  const exchange: Exchange = new Exchange(endpoint, {
+    method: 'GET',
+    path: endpoint.path,
+    headers: ['accept', 'text/event-stream', ...listener.headers, ...from],
+    onFault: (fault) => listener.onEnd(fault),
+    onResponse(status, headers) {
+      if (status >= 300 || !isEventStream(headers)) {
+        exchange.fail(refusal(endpoint, status < 300 ? 405 : status, headers, ''))
+        return UNREAD
+      }
+      listener.onOpen?.()
+      return eventBody({
+        bookmark,
+        limit: endpoint.terms.responseBytes,
+        lasting: true,
+        onEvent: (data, type) => listener.onEvent(data, type),
+        onEnd: () => listener.onEnd(undefined),
+        onFault: (fault) => exchange.fail(fault),
+      })
+    },
+  })
+  return exchange
+}

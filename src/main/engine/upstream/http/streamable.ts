@@ -1,0 +1,79 @@
+import { SECOND } from '../../../../shared/time.ts'
+import { systemClock, type Cancel } from '../../clock.ts'
+import type { Fault } from '../fault.ts'
+import type { Inbox } from '../inbox.ts'
+import { keepOpen } from '../reconnect.ts'
+import type { Outgoing, Transport } from '../transport.ts'
+import { within } from '../waiting.ts'
+import { Answer, type Link } from './answer.ts'
+import type { Bookmark } from './bodies.ts'
+import type { Endpoint } from './endpoint.ts'
+import { deliver, openStream, POST_HEADERS, postMessage } from './requests.ts'
+
+/** How long, in real time, closing waits for the server to end its MCP session. */
+const FAREWELL_MS = SECOND / 2
+
+/** Streamable HTTP, in both eras. */
+export class StreamableTransport implements Transport, Link {
+  readonly kind = 'http'
+  readonly endpoint: Endpoint
+  readonly inbox: Inbox
+  postHeaders: readonly string[] = POST_HEADERS
+  sessionHeaders: readonly string[] = []
+  sessionId: string | undefined
+  offeredSessionId: string | undefined
+  #stopListening: Cancel | undefined
+
+  constructor(endpoint: Endpoint, inbox: Inbox) {
+    this.endpoint = endpoint
+    this.inbox = inbox
+  }
+
+  agree(revision: string): void {
+    this.sessionId = this.offeredSessionId
+    const session = this.sessionId === undefined ? [] : ['mcp-session-id', this.sessionId]
+    this.sessionHeaders = ['mcp-protocol-version', revision, ...session]
+    this.postHeaders = [...POST_HEADERS, ...this.sessionHeaders]
+  }
+
+  send(request: Outgoing): void {
+    const answer = new Answer(this, request)
+    request.abandon = () => answer.abandon()
+  }
+
+  post(body: string): Promise<Fault | undefined> {
+    return postMessage(this.endpoint, { path: this.endpoint.path, headers: this.postHeaders, body })
+  }
+
+  listen(): void {
+    const { endpoint, inbox } = this
+    const bookmark: Bookmark = {}
+    let everOpened = false
+    this.#stopListening = keepOpen(endpoint.options.clock, (again) => {
+      openStream(endpoint, {
+        headers: this.sessionHeaders,
+        bookmark,
+        onOpen: () => (everOpened = true),
+        onEvent: (data, type) => type === 'message' && inbox.receive(data),
+        onEnd: (fault) => {
+          const status = fault?.status ?? 0
+          if (everOpened && this.sessionId !== undefined && (status === 404 || status === 400)) {
+            // The server has restarted, perhaps with other Tools.
+            inbox.listener.onGone()
+            endpoint.options.onStale?.()
+          } else if (everOpened || fault?.ending !== 'refused') again(bookmark.retryMs)
+        },
+      })
+    })
+  }
+
+  async close(): Promise<void> {
+    const { endpoint, sessionHeaders: headers } = this
+    this.#stopListening?.()
+    if (this.sessionId !== undefined) {
+      const { outcome } = deliver(endpoint, { method: 'DELETE', path: endpoint.path, headers })
+      await within(systemClock, FAREWELL_MS, outcome)
+    }
+    await endpoint.close()
+  }
+}

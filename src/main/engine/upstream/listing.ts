@@ -1,0 +1,89 @@
+import type { Failure } from '../../../shared/contract/checks.ts'
+import { LIMITS } from '../../../shared/limits.ts'
+import type { Announcements } from './announcements.ts'
+import { asFault, type Fault } from './fault.ts'
+import { checkTimeout, Pages } from './pages.ts'
+import type { Session } from './session.ts'
+import type { Sessions } from './sessions.ts'
+import { CheckFailure, type Listing, type UpstreamOptions } from './types.ts'
+import { within } from './waiting.ts'
+
+interface ListContext {
+  options: UpstreamOptions
+  sessions: Sessions
+  announcements: Announcements
+}
+
+function masked({ fix, ...failure }: Failure, { mask }: UpstreamOptions): Failure {
+  const leaks = fix?.action === 'use_url' && mask(fix.url) !== fix.url
+  return {
+    ...failure,
+    message: mask(failure.message),
+    next_step: mask(failure.next_step),
+    ...(fix && !leaks && { fix }),
+  }
+}
+
+/** Whether the server may have restarted or changed under the session, so that a new one helps. */
+function doubtsSession(session: Session, { failure, ending, status }: Fault): boolean {
+  if (session.channel.gone) return true
+  if (session.isCommand) return false
+  return ending === 'connection_lost' || status === 400 || status === 404 || isBreach(failure)
+}
+
+function isBreach(failure: Failure): boolean {
+  return failure.stage === 'protocol' && failure.fix?.action === 'use_extended'
+}
+
+async function readFrom(
+  session: Session,
+  deadline: number,
+  { options, announcements }: ListContext,
+): Promise<Listing> {
+  const pages = new Pages(session, options, deadline)
+  session.hold()
+  announcements.listingStarts()
+  try {
+    const breach = session.breach(options.contract())
+    if (breach) throw breach
+    return await pages.read()
+  } catch (error) {
+    const fault = asFault(error)
+    // A stuck session is replaced at the next use, but a child is never ended under a Call.
+    const stuck = fault.ending === 'timeout' && (!session.isCommand || session.users === 1)
+    if (stuck || doubtsSession(session, fault)) session.retire()
+    throw fault
+  } finally {
+    announcements.listingEnds(pages.bytes)
+    session.release()
+  }
+}
+
+async function read(context: ListContext): Promise<Listing> {
+  const { sessions, options } = context
+  const { clock } = options
+  const deadline = clock.elapsed() + LIMITS.checkMs
+  let opening: Promise<Session | undefined> | undefined
+  const kept = sessions.ready
+  if (kept) {
+    try {
+      return await readFrom(kept, deadline, context)
+    } catch (error) {
+      // Listing changes nothing, so it may be repeated on a new session.
+      if (kept.usable || asFault(error).ending === 'timeout') throw error
+      if (!kept.isCommand) opening = within(clock, deadline - clock.elapsed(), sessions.open())
+    }
+  }
+  const session = await (opening ?? sessions.open())
+  if (!session) throw checkTimeout()
+  // A command's start-up has a limit of its own.
+  return readFrom(session, session.isCommand ? clock.elapsed() + LIMITS.checkMs : deadline, context)
+}
+
+export async function readListing(context: ListContext): Promise<Listing> {
+  try {
+    return await read(context)
+  } catch (error) {
+    throw new CheckFailure(masked(asFault(error).failure, context.options))
+  }
+}

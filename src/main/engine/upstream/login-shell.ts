@@ -1,0 +1,54 @@
+import { spawn } from 'node:child_process'
+import { MIB } from '../../../shared/limits.ts'
+import { SECOND } from '../../../shared/time.ts'
+import { systemClock, type Clock } from '../clock.ts'
+import { signal } from './stdio/process-tree.ts'
+import type { Environment } from './types.ts'
+import { within } from './waiting.ts'
+
+const TIMEOUT_MS = 5 * SECOND
+/** Start-up files print banners; the variables are what lies between two of these. */
+const MARK = '__toolwatch_environment__'
+const SCRIPT = `printf ${MARK}; /usr/bin/env -0; printf ${MARK}`
+
+function variablesIn(listing: string): Environment {
+  const pairs = listing.split('\0').flatMap((entry): [string, string][] => {
+    const at = entry.indexOf('=')
+    return at > 0 ? [[entry.slice(0, at), entry.slice(at + 1)]] : []
+  })
+  return Object.fromEntries(pairs)
+}
+
+/**
+ * The variables that the user has in a terminal, which an app started from a dock lacks. Empty on
+ * Windows, where every program gets them, and when the shell fails or takes too long.
+ */
+export async function readLoginShellEnv(
+  env: Environment,
+  clock: Clock = systemClock,
+): Promise<Environment> {
+  if (process.platform === 'win32' || !env.SHELL) return {}
+  // csh takes -l only as its sole flag.
+  const flags = env.SHELL.endsWith('csh') ? ['-i'] : ['-i', '-l']
+  // Detached, or an interactive shell would take over our terminal.
+  const shell = spawn(env.SHELL, [...flags, '-c', SCRIPT], {
+    env,
+    detached: true,
+    stdio: ['ignore', 'pipe', 'ignore'],
+  })
+  const reading = new Promise<Environment>((resolve) => {
+    let output = ''
+    shell.on('error', () => resolve({})).on('close', () => resolve({}))
+    shell.stdout.setEncoding('utf8').on('data', (chunk: string) => {
+      output += chunk
+      const [, listing, after] = output.split(MARK)
+      if (listing !== undefined && after !== undefined) resolve(variablesIn(listing))
+      else if (output.length > 4 * MIB) resolve({})
+    })
+  })
+  const variables = await within(clock, TIMEOUT_MS, reading)
+  if (!variables && shell.pid !== undefined) signal(-shell.pid, 'SIGKILL')
+  shell.stdout.destroy()
+  shell.unref()
+  return variables ?? {}
+}

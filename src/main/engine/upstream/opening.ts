@@ -1,0 +1,101 @@
+import type { HttpTarget, StdioTarget } from '../../../shared/contract/target.ts'
+import { LIMITS } from '../../../shared/limits.ts'
+import { Channel, type OpenTransport } from './channel.ts'
+import { asFault, closedFault, Fault, timeoutFault } from './fault.ts'
+import { shakeHands, type Era, type Greeting } from './handshake.ts'
+import type { Cookies } from './http/cookies.ts'
+import type { UpstreamOptions } from './types.ts'
+
+export interface Opened {
+  channel: Channel
+  greeting: Greeting
+}
+
+/** How a server of the old HTTP+SSE transport answers a POST to its URL. */
+const OLD_TRANSPORT_STATUSES = new Set([400, 404, 405])
+
+/** One attempt to reach a server and shake hands, within its time limit. */
+export class Opening {
+  /** Rejects with a `Fault`, once anything that the attempt started has ended. */
+  readonly opened: Promise<Opened>
+  readonly #options: UpstreamOptions
+  readonly #cookies: Cookies
+  readonly #stopped = Promise.withResolvers<never>()
+  #stopReason: Fault | undefined
+  #channel: Channel | undefined
+  #cancelTimer: () => void
+
+  constructor(options: UpstreamOptions, era: Era, cookies: Cookies) {
+    this.#cookies = cookies
+    this.#options = options
+    this.#cancelTimer = this.#limit('The server did not answer', LIMITS.checkMs)
+    this.opened = this.#open(era)
+  }
+
+  stop(reason: Fault = closedFault()): void {
+    this.#stopReason ??= reason
+    this.#stopped.reject(reason)
+  }
+
+  #limit(what: string, ms: number): () => void {
+    return this.#options.clock.after(ms, () => {
+      const { failure } = timeoutFault(what, ms)
+      const message = failure.message + (this.#channel?.transport.evidence?.() ?? '')
+      this.stop(new Fault('timeout', { ...failure, message }))
+    })
+  }
+
+  async #open(era: Era): Promise<Opened> {
+    try {
+      return await Promise.race([this.#reach(era), this.#stopped.promise])
+    } catch (error) {
+      await this.#channel?.close()
+      throw asFault(error)
+    } finally {
+      this.#cancelTimer()
+    }
+  }
+
+  async #reach(era: Era): Promise<Opened> {
+    const target = await this.#options.target()
+    if (this.#stopReason) throw this.#stopReason
+    return target.type === 'stdio' ? this.#start(target, era) : this.#connect(target, era)
+  }
+
+  async #greet(open: OpenTransport, era: Era): Promise<Opened> {
+    await this.#channel?.close()
+    if (this.#stopReason) throw this.#stopReason
+    const channel = new Channel(open, this.#options)
+    this.#channel = channel
+    return { channel, greeting: await shakeHands(channel, this.#options, era) }
+  }
+
+  async #start(target: StdioTarget, era: Era): Promise<Opened> {
+    this.#cancelTimer()
+    this.#cancelTimer = this.#limit(
+      'The command did not answer as an MCP server',
+      LIMITS.commandStartMs,
+    )
+    const { stdioTransport } = await import('./stdio/transport.ts')
+    const open = await stdioTransport(target, this.#options)
+    try {
+      return await this.#greet(open, era)
+    } catch (error) {
+      // Some old servers exit on any first request but `initialize`.
+      if (era === 'legacy' || !this.#channel?.gone) throw error
+      return this.#greet(open, 'legacy')
+    }
+  }
+
+  async #connect(target: HttpTarget, era: Era): Promise<Opened> {
+    const { httpTransports } = await import('./http/index.ts')
+    const { streamable, oldSse } = await httpTransports(target, this.#cookies, this.#options)
+    try {
+      // The probe is one cheap request here, and finds a server that has been upgraded.
+      return await this.#greet(streamable, era === 'modern' ? era : undefined)
+    } catch (error) {
+      if (!OLD_TRANSPORT_STATUSES.has(asFault(error).status ?? 0)) throw error
+      return this.#greet(oldSse(asFault(error)), 'legacy')
+    }
+  }
+}

@@ -1,0 +1,62 @@
+import type { ContractName } from '../../../shared/domain.ts'
+import { CONTRACTS, MODERN_REVISION } from '../../../shared/limits.ts'
+import type { Channel } from './channel.ts'
+import { EXTENDED_ACCEPTS, Fault } from './fault.ts'
+import type { Greeting } from './handshake.ts'
+import type { Opened } from './opening.ts'
+
+/** A server that has shaken hands, and a count of the Calls and Checks that are using it. */
+export class Session {
+  readonly channel: Channel
+  readonly greeting: Greeting
+  readonly modern: boolean
+  readonly isCommand: boolean
+  /** Resolves once the session has been closed and its child has ended. */
+  readonly ended: Promise<void>
+  readonly #ending = Promise.withResolvers<void>()
+  users = 0
+  #retired = false
+
+  constructor({ channel, greeting }: Opened) {
+    this.channel = channel
+    this.greeting = greeting
+    this.modern = greeting.revision === MODERN_REVISION
+    this.isCommand = channel.transport.kind === 'stdio'
+    this.ended = this.#ending.promise
+  }
+
+  get usable(): boolean {
+    return !this.#retired && !this.channel.gone
+  }
+
+  /** Judged at each use, because the contract can change while a child lives. */
+  breach(contract: ContractName): Fault | undefined {
+    const terms = CONTRACTS[contract]
+    const { revision } = this.greeting
+    let spoken: string | undefined
+    if (this.channel.transport.kind === 'sse' && !terms.sseTransport) {
+      spoken = 'the old HTTP+SSE transport'
+    } else if (!terms.revisions.includes(revision)) spoken = `MCP ${revision}`
+    if (!spoken) return undefined
+    const message = `The server speaks ${spoken}, which the ${contract} contract refuses.`
+    return new Fault('refused', { stage: 'protocol', message, ...EXTENDED_ACCEPTS })
+  }
+
+  hold(): void {
+    this.users++
+  }
+
+  release(): void {
+    if (--this.users === 0 && this.#retired) this.close()
+  }
+
+  /** Closes once those who are using it have finished. */
+  retire(): void {
+    this.#retired = true
+    if (this.users === 0) this.close()
+  }
+
+  close(): void {
+    this.#ending.resolve(this.channel.close())
+  }
+}

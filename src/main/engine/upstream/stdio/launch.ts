@@ -1,0 +1,84 @@
+import { spawn, type ChildProcess } from 'node:child_process'
+import { stat } from 'node:fs/promises'
+import { homedir } from 'node:os'
+import { delimiter } from 'node:path'
+import type { StdioTarget } from '../../../../shared/contract/target.ts'
+import { Fault } from '../fault.ts'
+import type { Environment, UpstreamOptions } from '../types.ts'
+
+const WINDOWS = process.platform === 'win32'
+
+/** The MCP SDK's default safe environment, less `PATH`. */
+const INHERITED = WINDOWS
+  ? `APPDATA COMSPEC HOMEDRIVE HOMEPATH LOCALAPPDATA PATHEXT PROCESSOR_ARCHITECTURE PROGRAMDATA
+     PROGRAMFILES PROGRAMFILES(X86) PROGRAMW6432 SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE
+     WINDIR`.split(/\s+/)
+  : ['HOME', 'LOGNAME', 'SHELL', 'TERM', 'USER']
+
+/** Windows ignores the case of a variable's name, but a plain object does not. */
+function normalised(env: Environment): Environment {
+  if (!WINDOWS) return env
+  return Object.fromEntries(Object.entries(env).map(([name, value]) => [name.toUpperCase(), value]))
+}
+
+function childEnvironment(own: Environment, engine: Environment, shell: Environment): Environment {
+  // An old shell exports its functions as values that start with "()".
+  const safe = INHERITED.filter((name) => engine[name]?.startsWith('()') === false)
+  const folders = [shell.PATH, engine.PATH].flatMap((path) => path?.split(delimiter) ?? [])
+  return {
+    ...Object.fromEntries(safe.map((name) => [name, engine[name]])),
+    ...(folders.length > 0 && { PATH: [...new Set(folders)].filter(Boolean).join(delimiter) }),
+    ...own,
+  }
+}
+
+export function spawnFault(message: string, nextStep: string): Fault {
+  return new Fault('connection_lost', { stage: 'spawn', message, next_step: nextStep })
+}
+
+export function startFault(command: string, error: NodeJS.ErrnoException): Fault {
+  if (error.code === 'ENOENT') {
+    return spawnFault(
+      `The command "${command}" was not found.`,
+      /\s/.test(command)
+        ? 'Give only the program as the command, and the rest as its arguments.'
+        : 'Install it, or give its full path.',
+    )
+  }
+  if (error.code === 'EACCES') {
+    return spawnFault(
+      `The command "${command}" is not an executable file.`,
+      'Make it executable, or give its interpreter as the command and the file as an argument.',
+    )
+  }
+  return spawnFault(
+    `The command "${command}" could not be started (${error.code ?? error.name}).`,
+    'Check the command, its arguments and its variables.',
+  )
+}
+
+/** Prepares to start the command, without a shell and as the leader of a new process group. */
+export async function launcher(
+  target: StdioTarget,
+  options: UpstreamOptions,
+): Promise<() => ChildProcess> {
+  const cwd = target.cwd ?? homedir()
+  // Starting in a missing folder fails with the same code as a missing command.
+  if (!(await stat(cwd).catch(() => undefined))?.isDirectory()) {
+    throw spawnFault(
+      `The working folder ${cwd} does not exist.`,
+      'Create it, or choose another folder for the Connection.',
+    )
+  }
+  const shell = await options.shellEnv()
+  const env = childEnvironment(normalised(target.env), normalised(options.env), shell)
+  // Windows runs a `.cmd` launcher only through cmd.exe, whose quoting cross-spawn knows.
+  const start = WINDOWS ? (await import('cross-spawn')).default : spawn
+  return () => {
+    try {
+      return start(target.command, target.args, { cwd, env, detached: !WINDOWS, windowsHide: true })
+    } catch (error) {
+      throw error instanceof Error ? startFault(target.command, error) : error
+    }
+  }
+}

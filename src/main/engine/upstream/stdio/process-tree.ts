@@ -1,0 +1,98 @@
+import { execFile, spawn, type ChildProcess } from 'node:child_process'
+import { readdirSync, readFileSync } from 'node:fs'
+import { setTimeout } from 'node:timers/promises'
+import { promisify } from 'node:util'
+import { systemClock } from '../../clock.ts'
+import { within } from '../waiting.ts'
+
+/** Waits on the operating system are in real time, whatever the engine's Clock says. */
+const GRACE_MS = { endOfInput: 250, terminate: 1500, kill: 500 }
+const POLL_MS = 10
+
+/** Waits for its input to end, which happens only when the engine dies, and then ends the group. */
+const WATCHDOG = 'read _; kill -s TERM -- "-$1" && sleep 2 && kill -s KILL -- "-$1"'
+
+const run = promisify(execFile)
+
+/** False if there is no such process. A negative id names a process group. */
+export function signal(id: number, name: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(id, name)
+  } catch {
+    return false
+  }
+}
+
+function linuxChildren(pid: number): number[] {
+  try {
+    return readdirSync(`/proc/${pid}/task`)
+      .flatMap((task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').split(' '))
+      .filter(Boolean)
+      .map(Number)
+  } catch {
+    return []
+  }
+}
+
+async function childFinder(): Promise<(pid: number) => number[]> {
+  if (process.platform === 'linux') return linuxChildren
+  const { stdout } = await run('/bin/ps', ['-A', '-o', 'pid=,ppid=']).catch(() => ({ stdout: '' }))
+  const rows = [...stdout.matchAll(/(\d+) +(\d+)/g)]
+  return (pid) => rows.filter((row) => Number(row[2]) === pid).map((row) => Number(row[1]))
+}
+
+/** The groups that `pid` and its descendants may lead: a browser, for one, starts its own. */
+async function groupsUnder(pid: number): Promise<number[]> {
+  const childrenOf = await childFinder()
+  const tree = [pid]
+  for (const member of tree) tree.push(...childrenOf(member))
+  return tree.map((member) => -member)
+}
+
+async function allGone(groups: number[], ms: number): Promise<boolean> {
+  for (let waited = 0; groups.some((group) => signal(group, 0)); waited += POLL_MS) {
+    if (waited >= ms) return false
+    await setTimeout(POLL_MS)
+  }
+  return true
+}
+
+/**
+ * Takes charge of a child that leads its own process group, and returns the function that ends
+ * its whole tree: by closing its input, then by asking, then by force.
+ */
+export function superviseTree(child: ChildProcess): () => Promise<void> {
+  const { pid } = child
+  if (pid === undefined) return () => Promise.resolve()
+  const exited = new Promise((resolve) => child.once('exit', resolve))
+  const running = (): boolean => child.exitCode === null && child.signalCode === null
+
+  if (process.platform === 'win32') {
+    // A tree can only be found through its living root. Node's job object covers our own death.
+    return async () => {
+      if (!running()) return
+      await run('taskkill', ['/pid', String(pid), '/T', '/F'], { windowsHide: true }).catch(() =>
+        child.kill(),
+      )
+      await within(systemClock, GRACE_MS.kill, exited)
+    }
+  }
+
+  const watchdog = spawn('/bin/sh', ['-c', WATCHDOG, 'toolwatch-watchdog', String(pid)], {
+    detached: true,
+    env: { PATH: '/usr/bin:/bin' },
+    stdio: ['pipe', 'ignore', 'ignore'],
+  }).on('error', () => undefined)
+
+  return async () => {
+    const groups = running() ? await groupsUnder(pid) : [-pid]
+    child.stdin?.end()
+    await within(systemClock, GRACE_MS.endOfInput, exited)
+    for (const group of groups) signal(group, 'SIGTERM')
+    if (!(await allGone(groups, GRACE_MS.terminate))) {
+      for (const group of groups) signal(group, 'SIGKILL')
+      await allGone(groups, GRACE_MS.kill)
+    }
+    watchdog.kill('SIGKILL')
+  }
+}

@@ -1,0 +1,33 @@
+import type { Readable } from 'node:stream'
+import { stripVTControlCharacters } from 'node:util'
+import { KIB } from '../../../../shared/limits.ts'
+import type { UpstreamOptions } from '../types.ts'
+import { Lines } from './lines.ts'
+
+const LINE_BYTES = 64 * KIB
+/** Far more is kept than shown, so that a secret of many lines is whole when it is masked. */
+const KEPT_CHARACTERS = 64 * KIB
+const SHOWN_CHARACTERS = 2000
+const SHOWN_LINES = 20
+
+/** Logs a child's stderr, and returns the function that gives its masked tail for a message. */
+export function watchStderr(stderr: Readable, { onWire, mask }: UpstreamOptions): () => string {
+  let kept = ''
+  function onLine(line: string): void {
+    onWire?.('stderr', line)
+    kept += `${line}\n`
+    if (kept.length > 2 * KEPT_CHARACTERS) kept = kept.slice(-KEPT_CHARACTERS)
+  }
+  const lines = new Lines({
+    limit: () => LINE_BYTES,
+    onLine,
+    onOversize: () => onLine(`(a line of over ${LINE_BYTES / KIB} KiB)`),
+  })
+  stderr.on('data', (chunk: Buffer) => lines.push(chunk))
+  return () => {
+    lines.flush()
+    const text = mask(stripVTControlCharacters(kept)).trimEnd().slice(-SHOWN_CHARACTERS)
+    const tail = text.toWellFormed().split('\n').slice(-SHOWN_LINES).join('\n')
+    return tail && ` Its stderr ends:\n${tail}`
+  }
+}
