@@ -21,6 +21,8 @@ const callQuery = callSelection.extend({
   outcome: z.enum(OUTCOMES).optional(),
   reason: z.enum(REASONS).optional(),
   task: z.string().min(1).optional(),
+  /** False leaves the Playground's Calls out, as Analytics does, unless it is named as `agent`. */
+  playground: z.boolean().default(true),
   ...paging.shape,
 })
 export type CallQuery = z.output<typeof callQuery>

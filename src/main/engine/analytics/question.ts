@@ -21,8 +21,7 @@ export async function questionOf(
   core: Core,
   query: Omit<AnalyticsQuery, 'over_time'>,
 ): Promise<Question> {
-  const named = subjectFilter(core, query)
-  const filter = { ...named, withoutPlayground: !query.playground && named.agent_id === undefined }
+  const filter = subjectFilter(core, query)
   await tally(core)
 
   // One past now, so that a Call begun in this very millisecond counts.

@@ -38,7 +38,10 @@ function idOf(core: Core, kind: Kind, reference: string | undefined): string | u
   throw new ToolwatchError('not_found', `There is no ${kind} named "${reference}".`)
 }
 
-export function subjectFilter(core: Core, selection: CallSelection): SubjectFilter {
+export function subjectFilter(
+  core: Core,
+  selection: CallSelection & { playground: boolean },
+): SubjectFilter {
   const { since = -Infinity, until = Infinity } = selection
   if (since > until) {
     throw new ToolwatchError('invalid_input', 'The period ends before it starts.')
@@ -48,6 +51,7 @@ export function subjectFilter(core: Core, selection: CallSelection): SubjectFilt
     source_id: idOf(core, 'Source', selection.source),
     native_name: selection.native_tool,
     model_name: selection.tool,
+    withoutPlayground: !selection.playground && selection.agent === undefined,
   }
 }
 

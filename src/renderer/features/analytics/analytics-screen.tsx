@@ -1,0 +1,35 @@
+import type { ReactNode } from 'react'
+import { HOUR, MINUTE, timestamp } from '../../../shared/time.ts'
+import { useNow } from '../../app/now.ts'
+import { useFilters } from '../../app/route.ts'
+import { slotTabs } from '../../app/slot.tsx'
+import { Page } from '../../components/page.tsx'
+import { RouteTabs } from '../../components/route-tabs.tsx'
+import { PeriodPicker } from '../tasks/filters/period-picker.tsx'
+import { Overview } from './overview.tsx'
+import { PERIODS, useQuestion } from './question.ts'
+
+const OVERVIEW = { id: 'overview', title: 'Overview', content: <Overview /> }
+
+export function AnalyticsScreen(): ReactNode {
+  const [, setFilters] = useFilters()
+  const { question, preset } = useQuestion()
+  const endOfThisMinute = useNow(MINUTE) + MINUTE
+  const until = question.until ?? timestamp(endOfThisMinute)
+  const since = question.since ?? timestamp(Date.parse(until) - preset.hours * HOUR)
+  const tabs = slotTabs('analytics.tab', { since, until })
+  const picker = (
+    <PeriodPicker
+      presets={PERIODS}
+      preset={preset}
+      bounds={{ since: question.until ? since : question.since, until: question.until }}
+      onPreset={({ hours }) => setFilters({ hours: String(hours), since: null, until: null })}
+      onBounds={(bounds) => setFilters({ ...bounds })}
+    />
+  )
+  return (
+    <Page title="Analytics" meta={picker}>
+      {tabs.length > 0 ? <RouteTabs tabs={[OVERVIEW, ...tabs]} /> : OVERVIEW.content}
+    </Page>
+  )
+}

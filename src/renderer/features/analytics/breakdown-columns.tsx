@@ -1,0 +1,100 @@
+import type { ReactNode } from 'react'
+import type { Breakdown } from '../../../shared/breakdowns.ts'
+import type { Group } from '../../../shared/contract/analytics.ts'
+import { COUNTED_OUTCOMES, REASONS } from '../../../shared/domain.ts'
+import type { CountedOutcome } from '../../../shared/domain.ts'
+import { OUTCOME, REASON } from '../../../shared/explanations.ts'
+import type { Column } from '../../components/data-table.tsx'
+import { formatCount } from '../../components/format.ts'
+import { TextLink } from '../../components/link.tsx'
+import { Untrusted } from '../../components/untrusted.tsx'
+import { oneOf } from '../tasks/filters/selection.ts'
+import { OUTCOME_COLORS } from './outcome-colors.ts'
+import { durationText, rateText } from './totals.tsx'
+import classes from './analytics.module.css'
+
+export const BREAKDOWN_TITLES: Record<Breakdown, string> = {
+  source: 'Source',
+  tool: 'Tool',
+  agent: 'Agent',
+  reason: 'Reason',
+}
+
+/** The route of a group's Calls. */
+type RouteOf = (key: string, outcome?: CountedOutcome) => string
+
+function outcomesOf(group: Group): CountedOutcome[] {
+  return COUNTED_OUTCOMES.filter((outcome) => group[outcome] > 0)
+}
+
+function Bar({ group, most }: { group: Group; most: number }): ReactNode {
+  const words = outcomesOf(group)
+    .map((outcome) => `${OUTCOME[outcome].label} ${formatCount(group[outcome])}`)
+    .join(', ')
+  return (
+    <div
+      role="img"
+      aria-label={words}
+      title={words}
+      className={classes.bar}
+      style={{ width: `${(100 * group.calls) / most}%` }}
+    >
+      {outcomesOf(group).map((outcome) => (
+        <span key={outcome} style={{ flex: group[outcome], background: OUTCOME_COLORS[outcome] }} />
+      ))}
+    </div>
+  )
+}
+
+function nameCell(by: Breakdown, { key, name }: Group): ReactNode {
+  if (key === null) return <span className={classes.quiet}>{name}</span>
+  const reason = by === 'reason' ? oneOf(REASONS, key) : undefined
+  if (reason) return <span title={REASON[reason].meaning}>{REASON[reason].label}</span>
+  return <Untrusted text={name} mono={by === 'tool' || undefined} />
+}
+
+export function breakdownColumns(by: Breakdown, most: number, routeOf: RouteOf): Column<Group>[] {
+  const count = (header: string, outcome?: CountedOutcome): Column<Group> => ({
+    header,
+    width: 64,
+    align: 'right',
+    cell(group) {
+      const calls = group[outcome ?? 'calls']
+      if (calls === 0 || group.key === null)
+        return <span className={classes.quiet}>{formatCount(calls)}</span>
+      return <TextLink to={routeOf(group.key, outcome)}>{formatCount(calls)}</TextLink>
+    },
+  })
+  const name: Column<Group> = {
+    header: BREAKDOWN_TITLES[by],
+    width: '3fr',
+    cell: (group) => nameCell(by, group),
+  }
+  const bar: Column<Group> = {
+    header: 'Outcomes',
+    width: '2fr',
+    cell: (group) => <Bar group={group} most={most} />,
+  }
+  if (by === 'reason') {
+    const labels = (group: Group): string =>
+      outcomesOf(group)
+        .map((outcome) => OUTCOME[outcome].label)
+        .join(', ')
+    return [
+      name,
+      { header: 'Ends as', width: '3fr', cell: labels },
+      { ...bar, width: '3fr' },
+      count('Calls'),
+    ]
+  }
+  return [
+    name,
+    { ...bar, hideBelow: 760 },
+    count('Calls'),
+    count('Failed', 'failed'),
+    count('Unknown', 'outcome_unknown'),
+    { header: 'Success', width: 64, align: 'right', cell: rateText },
+    { header: 'p50', width: 56, align: 'right', cell: (group) => durationText(group.p50_ms) },
+    { header: 'p95', width: 56, align: 'right', cell: (group) => durationText(group.p95_ms) },
+  ]
+}

@@ -1,0 +1,45 @@
+import { Button, Menu } from '@mantine/core'
+import { IconDownload } from '@tabler/icons-react'
+import type { ReactNode } from 'react'
+import { BREAKDOWNS } from '../../../shared/breakdowns.ts'
+import { useAction } from '../../app/engine.ts'
+import { BREAKDOWN_TITLES } from './breakdown-columns.tsx'
+import { useQuestion } from './question.ts'
+
+/** Without it, Excel reads UTF-8 as a legacy code page. */
+const BYTE_ORDER_MARK = '\uFEFF'
+
+function download(name: string, csv: string): void {
+  const link = document.createElement('a')
+  link.href = URL.createObjectURL(new Blob([BYTE_ORDER_MARK, csv], { type: 'text/csv' }))
+  link.download = name
+  link.click()
+  URL.revokeObjectURL(link.href)
+}
+
+export function ExportMenu(): ReactNode {
+  const { question } = useQuestion()
+  const exporting = useAction('analytics.csv', {
+    onSuccess: ({ csv }, { by }) =>
+      download(`toolwatch-calls-${by ? `by-${by}` : 'over-time'}.csv`, csv),
+  })
+  return (
+    <Menu position="bottom-end">
+      <Menu.Target>
+        <Button size="xs" variant="default" ml="auto" leftSection={<IconDownload size={14} />}>
+          Export CSV
+        </Button>
+      </Menu.Target>
+      <Menu.Dropdown>
+        {BREAKDOWNS.map((by) => (
+          <Menu.Item key={by} onClick={() => exporting.mutate({ ...question, by })}>
+            By {by === 'reason' ? by : BREAKDOWN_TITLES[by]}
+          </Menu.Item>
+        ))}
+        <Menu.Item onClick={() => exporting.mutate({ ...question, over_time: true })}>
+          Over time
+        </Menu.Item>
+      </Menu.Dropdown>
+    </Menu>
+  )
+}

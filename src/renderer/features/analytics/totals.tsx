@@ -1,0 +1,62 @@
+import type { ReactNode } from 'react'
+import { Link } from 'wouter'
+import type { Analytics, Figures } from '../../../shared/contract/analytics.ts'
+import { COUNTED_OUTCOMES } from '../../../shared/domain.ts'
+import { OUTCOME } from '../../../shared/explanations.ts'
+import { formatCount, formatDuration } from '../../components/format.ts'
+import { OUTCOME_COLORS } from './outcome-colors.ts'
+import { callsRoute } from './question.ts'
+import type { Question } from './question.ts'
+import { Swatch } from './time-chart.tsx'
+import classes from './analytics.module.css'
+
+export function rateText({ confirmed_success_rate }: Figures): string {
+  return confirmed_success_rate === null ? '–' : `${confirmed_success_rate.toFixed(2)}%`
+}
+
+export function durationText(ms: number | null): string {
+  return ms === null ? '–' : formatDuration(ms)
+}
+
+function rateNote({ succeeded, failed, confirmed_success_rate }: Figures): string {
+  if (succeeded + failed === 0) return 'No confirmed calls'
+  if (confirmed_success_rate === null) return 'Given from 10 confirmed Calls'
+  return `of ${formatCount(succeeded + failed)} succeeded or failed`
+}
+
+export function Totals({ question, answer }: { question: Question; answer: Analytics }): ReactNode {
+  const { total } = answer
+  const headlines = [
+    ['Confirmed success rate', rateText(total), rateNote(total)],
+    ['Calls', formatCount(total.calls), 'with a final Outcome'],
+    ['Duration, p50', durationText(total.p50_ms), 'approximate, of sent Calls'],
+    ['Duration, p95', durationText(total.p95_ms), 'approximate, of sent Calls'],
+  ]
+  return (
+    <section className={classes.totals} aria-label="Totals">
+      <dl className={classes.headlines}>
+        {headlines.map(([label, value, note]) => (
+          <div key={label}>
+            <dt>{label}</dt>
+            <dd className={classes.figure}>{value}</dd>
+            <dd className={classes.note}>{note}</dd>
+          </div>
+        ))}
+      </dl>
+      <div className={classes.counts}>
+        {COUNTED_OUTCOMES.map((outcome) => (
+          <Link
+            key={outcome}
+            to={callsRoute(question, answer, { outcome })}
+            title={OUTCOME[outcome].meaning}
+            data-none={total[outcome] === 0}
+          >
+            <Swatch color={OUTCOME_COLORS[outcome]} />
+            <span className={classes.countLabel}>{OUTCOME[outcome].label}</span>{' '}
+            <span className={classes.count}>{formatCount(total[outcome])}</span>
+          </Link>
+        ))}
+      </div>
+    </section>
+  )
+}

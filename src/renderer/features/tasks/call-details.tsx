@@ -1,0 +1,126 @@
+import { Group } from '@mantine/core'
+import type { ReactNode } from 'react'
+import { explanationOf, missingPayload, payloadCaveat } from '../../../shared/call-words.ts'
+import type { PayloadPart } from '../../../shared/call-words.ts'
+import type { CallDetail, RecordedCall } from '../../../shared/contract/tasks.ts'
+import { REASON } from '../../../shared/explanations.ts'
+import { routeTo } from '../../app/route.ts'
+import { OutcomeBadge } from '../../components/badges.tsx'
+import { CopyButton } from '../../components/copy.tsx'
+import { EffectSummary } from '../../components/effect-summary.tsx'
+import { formatDuration, formatFullTime } from '../../components/format.ts'
+import { JsonView } from '../../components/json-view.tsx'
+import { TextLink } from '../../components/link.tsx'
+import { Facts } from '../../components/page.tsx'
+import { ToolResult } from '../../components/tool-result.tsx'
+import { Untrusted } from '../../components/untrusted.tsx'
+import { shortTaskId } from './call-filters.tsx'
+import { Review } from './review.tsx'
+import classes from './tasks.module.css'
+
+function Part({
+  title,
+  note,
+  children,
+}: {
+  title: string
+  note?: string
+  children: ReactNode
+}): ReactNode {
+  return (
+    <section className={classes.part} aria-label={title}>
+      <h3>
+        {title} {note && <span>{note}</span>}
+      </h3>
+      {children}
+    </section>
+  )
+}
+
+function Ending({ call }: { call: CallDetail }): ReactNode {
+  const words = explanationOf(call)
+  // A Tool's own error is its result, which is shown below.
+  const error = call.reason === 'tool_error' && call.result_json !== null ? null : call.error
+  return (
+    <section className={classes.part} aria-label="Outcome">
+      <Group gap={8}>
+        <OutcomeBadge outcome={call.outcome} />
+        {call.reason && <strong>{REASON[call.reason].label}</strong>}
+      </Group>
+      <p>
+        {words?.meaning ?? 'No answer has come back yet.'}{' '}
+        {call.outcome !== 'succeeded' && !call.resolution && words?.nextStep}
+      </p>
+      {error && (
+        <div className={classes.error}>
+          <Untrusted text={error} block />
+        </div>
+      )}
+    </section>
+  )
+}
+
+function factsOf(call: CallDetail): Record<string, ReactNode> {
+  const { id, task_id, source_id, native_tool_name, duration_ms } = call
+  return {
+    Agent: call.agent_name,
+    Source: source_id && <TextLink to={`/sources/${source_id}`}>{call.source_name}</TextLink>,
+    'Native name': native_tool_name && <Untrusted text={native_tool_name} mono />,
+    Started: formatFullTime(call.started_at),
+    Took:
+      duration_ms === null
+        ? null
+        : `${formatDuration(duration_ms)}${call.sent ? '' : ', not sent'}`,
+    Task: (
+      <TextLink to={routeTo('/tasks', { task: task_id, call: id })}>
+        {shortTaskId(task_id)}
+      </TextLink>
+    ),
+    'Call id': (
+      <Group gap={4} h={20} wrap="nowrap">
+        <code>{id}</code>
+        <CopyButton label="the Call id" value={id} />
+      </Group>
+    ),
+  }
+}
+
+function Payload({ call, part }: { call: CallDetail; part: PayloadPart }): ReactNode {
+  const json = call[`${part}_json`]
+  const View = part === 'result' && !call.result_cut ? ToolResult : JsonView
+  return (
+    <Part title={part === 'result' ? 'Result' : 'Arguments'} note={payloadCaveat(call, part)}>
+      {json === null ? (
+        <p className={classes.quiet}>{missingPayload(call, part)}</p>
+      ) : (
+        <View json={json} />
+      )}
+    </Part>
+  )
+}
+
+interface CallDetailsProps {
+  call: CallDetail
+  onResolved: ((call: RecordedCall) => void) | undefined
+}
+
+export function CallDetails({ call, onResolved }: CallDetailsProps): ReactNode {
+  return (
+    <div className={classes.details}>
+      <Ending call={call} />
+      {call.outcome === 'outcome_unknown' && <Review call={call} onResolved={onResolved} />}
+      <Facts facts={factsOf(call)} />
+      <Payload call={call} part="arguments" />
+      <Payload call={call} part="result" />
+      <Part title="Effect estimate">
+        <EffectSummary effect={call.effect} />
+      </Part>
+      {call.definition_json && (
+        <details className={classes.definition}>
+          <summary>The definition at the time</summary>
+          <JsonView json={call.definition_json} />
+        </details>
+      )}
+    </div>
+  )
+}

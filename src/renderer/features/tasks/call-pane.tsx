@@ -1,0 +1,67 @@
+import { Button, CloseButton } from '@mantine/core'
+import { useHotkeys } from '@mantine/hooks'
+import { IconPlayerPlay } from '@tabler/icons-react'
+import type { ReactNode } from 'react'
+import { Link } from 'wouter'
+import type { CallDetail, RecordedCall } from '../../../shared/contract/tasks.ts'
+import { useEngine } from '../../app/engine.ts'
+import { routeTo, useFilters } from '../../app/route.ts'
+import { QueryView } from '../../components/states.tsx'
+import { Untrusted } from '../../components/untrusted.tsx'
+import { CallDetails } from './call-details.tsx'
+import { toolNameOf } from './call-table.tsx'
+import classes from './tasks.module.css'
+
+type OnResolved = (call: RecordedCall) => void
+
+function Replay({ call }: { call: CallDetail }): ReactNode {
+  const { id, source_id, native_tool_name } = call
+  if (source_id === null || native_tool_name === null) return null
+  const asRecorded = call.arguments_json !== null && !call.arguments_masked && !call.arguments_cut
+  return (
+    <Button
+      size="xs"
+      variant="default"
+      component={Link}
+      to={routeTo('/playground', { source: source_id, tool: native_tool_name, call: id })}
+      title="Opens the Playground with these arguments. Nothing is sent until you run it."
+      leftSection={<IconPlayerPlay size={13} />}
+    >
+      {asRecorded ? 'Replay' : 'Edit and replay'}
+    </Button>
+  )
+}
+
+function CallPane({ id, onResolved }: { id: string; onResolved?: OnResolved }): ReactNode {
+  const [, setFilters] = useFilters()
+  const first = useEngine('calls.get', { id }, [], { keepPrevious: true })
+  // A Call with a known Outcome never changes, so its payloads are not read again and again.
+  const mayChange = first.data?.id === id && [null, 'outcome_unknown'].includes(first.data.outcome)
+  const live = useEngine('calls.get', { id }, ['calls'], { enabled: mayChange })
+  const query = live.data ? live : first
+  const close = (): void => setFilters({ call: null })
+  useHotkeys([['Escape', close]])
+  return (
+    <aside className={classes.pane} aria-label="Call">
+      <div className={classes.paneHead}>
+        <h2>{query.data ? <Untrusted text={toolNameOf(query.data)} mono /> : 'Call'}</h2>
+        {query.data && <Replay call={query.data} />}
+        <CloseButton aria-label="Close the Call" onClick={close} />
+      </div>
+      <QueryView query={query}>
+        {(call) => <CallDetails key={call.id} call={call} onResolved={onResolved} />}
+      </QueryView>
+    </aside>
+  )
+}
+
+/** A list, with the Call that the route names beside it. */
+export function WithCallPane(split: { children: ReactNode; onResolved?: OnResolved }): ReactNode {
+  const [{ call }] = useFilters()
+  return (
+    <div className={classes.split}>
+      <div className={classes.list}>{split.children}</div>
+      {call && <CallPane id={call} onResolved={split.onResolved} />}
+    </div>
+  )
+}

@@ -1,0 +1,28 @@
+import { Button } from '@mantine/core'
+import { IconPlayerPause, IconPlayerPlay } from '@tabler/icons-react'
+import type { ReactNode } from 'react'
+import { CallFilters } from './call-filters.tsx'
+import type { LiveRows } from './live-rows.ts'
+import classes from './tasks.module.css'
+
+export function ListToolbar({ list }: { list: LiveRows<unknown> }): ReactNode {
+  const Icon = list.paused ? IconPlayerPlay : IconPlayerPause
+  return (
+    <div className={classes.toolbar}>
+      <div className={classes.filters}>{FILTERS}</div>
+      <Button
+        size="xs"
+        variant={list.paused ? 'light' : 'subtle'}
+        color={list.paused ? 'blue' : 'gray'}
+        leftSection={<Icon size={13} />}
+        title={list.paused ? 'Show new Calls again' : 'Hold this list still. Calls go on.'}
+        onClick={list.togglePaused}
+      >
+        {list.paused ? 'Go live' : 'Hold'}
+      </Button>
+    </div>
+  )
+}
+
+/** One element, so that React leaves the filters alone each time that the list changes. */
+const FILTERS = <CallFilters />

@@ -1,0 +1,47 @@
+import { SegmentedControl } from '@mantine/core'
+import type { ReactNode } from 'react'
+import { useEngine } from '../../app/engine.ts'
+import { useFilters } from '../../app/route.ts'
+import { formatCount } from '../../components/format.ts'
+import { Page } from '../../components/page.tsx'
+import { CallsView } from './calls-view.tsx'
+import { oneOf } from './filters/selection.ts'
+import { TasksView } from './tasks-view.tsx'
+import { UnknownView } from './unknown-view.tsx'
+import classes from './tasks.module.css'
+
+const VIEWS = { calls: CallsView, tasks: TasksView, unknown: UnknownView }
+
+function QueueLabel(): ReactNode {
+  const total = useEngine('calls.unknown', { limit: 1 }, ['calls']).data?.total ?? 0
+  return (
+    <>Unknown Outcomes {total > 0 && <span className={classes.count}>{formatCount(total)}</span>}</>
+  )
+}
+
+const CHOICES = [
+  { value: 'calls', label: 'Calls' },
+  { value: 'tasks', label: 'By Task' },
+  { value: 'unknown', label: <QueueLabel /> },
+]
+
+export function TasksScreen(): ReactNode {
+  const [route, setFilters] = useFilters()
+  const view = oneOf(['tasks', 'unknown'], route.view) ?? 'calls'
+  const View = VIEWS[view]
+  const chooser = (
+    <SegmentedControl
+      aria-label="View"
+      data={CHOICES}
+      value={view}
+      onChange={(chosen) =>
+        setFilters({ view: chosen === 'calls' ? null : chosen, call: null, task: null })
+      }
+    />
+  )
+  return (
+    <Page title="Tasks" meta={chooser}>
+      <View />
+    </Page>
+  )
+}
