@@ -64,13 +64,13 @@ export class Call implements CallInFlight {
     const { sessions, options } = this.#context
     const { ready, opened } = sessions
     if (ready) return this.#send(ready)
-    sessions.open().then(
-      (session) => {
-        if (!this.#ended) this.#send(session)
+    sessions
+      .open()
+      .then((session) => {
         if (opened > 0) options.onStale?.()
-      },
-      (error: unknown) => this.#end(unsent(asFault(error))),
-    )
+        if (!this.#ended) this.#send(session)
+      })
+      .catch((error: unknown) => this.#end(unsent(asFault(error))))
   }
 
   #send(session: Session): void {

@@ -19,19 +19,11 @@ function variablesIn(listing: string): Environment {
   return Object.fromEntries(pairs)
 }
 
-/**
- * The variables that the user has in a terminal, which an app started from a dock lacks. Empty on
- * Windows, where every program gets them, and when the shell fails or takes too long.
- */
-export async function readLoginShellEnv(
-  env: Environment,
-  clock: Clock = systemClock,
-): Promise<Environment> {
-  if (process.platform === 'win32' || !env.SHELL) return {}
+async function ask(program: string, env: Environment, clock: Clock): Promise<Environment> {
   // csh takes -l only as its sole flag.
-  const flags = env.SHELL.endsWith('csh') ? ['-i'] : ['-i', '-l']
+  const flags = program.endsWith('csh') ? ['-i'] : ['-i', '-l']
   // Detached, or an interactive shell would take over our terminal.
-  const shell = spawn(env.SHELL, [...flags, '-c', SCRIPT], {
+  const shell = spawn(program, [...flags, '-c', SCRIPT], {
     env,
     detached: true,
     stdio: ['ignore', 'pipe', 'ignore'],
@@ -51,4 +43,16 @@ export async function readLoginShellEnv(
   shell.stdout.destroy()
   shell.unref()
   return variables ?? {}
+}
+
+/**
+ * The variables that the user has in a terminal, which an app started from a dock lacks. Empty on
+ * Windows, where every program gets them, and when the shell fails or takes too long.
+ */
+export async function readLoginShellEnv(
+  env: Environment,
+  clock: Clock = systemClock,
+): Promise<Environment> {
+  if (process.platform === 'win32' || !env.SHELL) return {}
+  return ask(env.SHELL, env, clock).catch(() => ({}))
 }

@@ -68,7 +68,9 @@ export async function secure(
     secured.destroy()
     if (signal.aborted || !(error instanceof Error)) throw error
     const code = codeOf(error)
-    const reason = 'reason' in error ? String(error.reason) : error.message.split(';')[0]
+    // OpenSSL's own messages are lines of codes and file names.
+    const reason =
+      'library' in error && 'reason' in error ? String(error.reason) : error.message.split(';')[0]
     throw tlsFault(
       `TLS with ${host} failed: ${reason} (${code}).`,
       NEXT_STEPS.find(([codes]) => codes.test(code))?.[1] ?? 'Check the server’s TLS settings.',

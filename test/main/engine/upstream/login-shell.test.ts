@@ -1,0 +1,31 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { readLoginShellEnv } from '../../../../src/main/engine/upstream/login-shell.ts'
+import { fakeClock } from '../../../support/fake-clock.ts'
+import { scratchFolder } from './support.ts'
+
+function withProfile(profile) {
+  const HOME = scratchFolder()
+  writeFileSync(join(HOME, '.profile'), profile)
+  return { HOME, SHELL: '/bin/sh', PATH: '/usr/bin:/bin' }
+}
+
+describe.skipIf(process.platform === 'win32')('the login shell', () => {
+  test('gives its variables, whatever else it prints', async () => {
+    const env = withProfile('echo Welcome=1; export PATH=/opt/node:$PATH KEY="a=b\nc"')
+    const variables = await readLoginShellEnv(env, fakeClock())
+    expect(variables).toMatchObject({ PATH: expect.stringMatching(/^\/opt\/node:/), KEY: 'a=b\nc' })
+    expect(variables.Welcome).toBeUndefined()
+  })
+
+  test('gives nothing when it hangs, exits or is missing', async () => {
+    const clock = fakeClock()
+    const hanging = readLoginShellEnv(withProfile('sleep 60'), clock)
+    await clock.advance(5000)
+    expect(await hanging).toEqual({})
+    expect(await readLoginShellEnv(withProfile('exit 1'), clock)).toEqual({})
+    expect(await readLoginShellEnv({ SHELL: '/no/such/shell' }, clock)).toEqual({})
+    expect(await readLoginShellEnv({ SHELL: '/dev/null/shell' }, clock)).toEqual({})
+  })
+})

@@ -1,0 +1,232 @@
+import { describe, expect, test } from 'vitest'
+import { tool } from '../../../support/mcp-server/index.ts'
+import {
+  answer,
+  count,
+  events,
+  json,
+  LEGACY,
+  MODERN,
+  on,
+  overHttp,
+  overStdio,
+  textOf,
+} from './support.ts'
+
+describe('a lost MCP session', () => {
+  test('is renewed once for all Calls, each of which runs once', async () => {
+    const { server, call, upstream, stale } = await overHttp({ sessions: true }, { listens: true })
+    await upstream.list()
+    server.forgetSessions()
+    const answers = await Promise.all([1, 2, 3].map((n) => call('echo', { n })))
+    expect(answers.map(textOf)).toEqual(['{"n":1}', '{"n":2}', '{"n":3}'])
+    expect(server.calls).toHaveLength(3)
+    expect(count(server, 'initialize')).toBe(2)
+    expect(stale.entries.length).toBeGreaterThan(0)
+  })
+
+  test('does not fail a Check', async () => {
+    const { server, names } = await overHttp({ sessions: true, tools: [tool('a')] })
+    await names()
+    server.forgetSessions()
+    expect(await names()).toEqual(['a'])
+  })
+
+  test('does not cut off a Call that is still running', async () => {
+    const { server, start, call } = await overHttp({ sessions: true })
+    const held = start('hold')
+    await server.waitForCall()
+    server.forgetSessions()
+    await call('release')
+    expect(textOf(await held.delivery)).toBe('released')
+  })
+
+  test('allows one more send and no third', async () => {
+    const { server, call } = await overHttp({
+      sessions: true,
+      ...on('tools/call', (res) => res.writeHead(404).end()),
+    })
+    expect(await call('echo')).toMatchObject({ kind: 'refused' })
+    expect(count(server, 'tools/call')).toBe(2)
+  })
+
+  test('told by a 400 is renewed for the next Call, and this one is not sent again', async () => {
+    const { server, call } = await overHttp({
+      sessions: true,
+      ...on('tools/call', (res) => res.writeHead(400).end('No valid session ID')),
+    })
+    expect(await call('echo')).toMatchObject({ kind: 'refused' })
+    server.intercept(undefined)
+    expect((await call('echo')).kind).toBe('result')
+    expect([count(server, 'tools/call'), count(server, 'initialize')]).toEqual([2, 2])
+  })
+})
+
+describe('a stream that ends before its answer', () => {
+  function polling(resume, revision = LEGACY) {
+    let call
+    const intercept = (message, req, res) => {
+      if (message?.method === 'tools/call') {
+        call = message
+        events(res).end('id: first\ndata:\n\n')
+      } else if (req.method === 'GET') resume(res, call, req)
+      else return false
+      return true
+    }
+    return overHttp({ intercept, revision })
+  }
+
+  test('is resumed from its last event', async () => {
+    const { server, call } = await polling((res, message, { headers }) =>
+      events(res).end(`data: ${answer(message, { from: headers['last-event-id'] })}\n\n`),
+    )
+    expect(await call('echo')).toMatchObject({ value: { from: 'first' } })
+    expect(count(server, 'tools/call')).toBe(1)
+  })
+
+  test.each([
+    ['resuming gets 404', (res) => res.writeHead(404).end()],
+    ['resuming gets 401', (res) => res.writeHead(401).end()],
+    ['resuming never brings anything', (res) => events(res).end()],
+    [
+      'the revision has no resuming',
+      (res, call) => events(res).end(`data: ${answer(call, {})}\n\n`),
+      MODERN,
+    ],
+  ])('leaves the Outcome unknown when %s', async (_when, resume, revision) => {
+    const { server, call } = await polling(resume, revision)
+    expect(await call('echo')).toMatchObject({ kind: 'lost', reason: 'connection_lost' })
+    expect(count(server, 'tools/call')).toBe(1)
+  })
+})
+
+test('a server’s ping is answered, and any other request of its is declined', async () => {
+  const ask = (id, method) => `data: ${JSON.stringify({ jsonrpc: '2.0', id, method })}\n\n`
+  const { server, start } = await overHttp(
+    on('tools/call', (res) => void events(res).write(ask('p', 'ping') + ask('r', 'roots/list'))),
+  )
+  start('echo')
+  await server.waitForRequest('POST', 2)
+  expect(server.requests.map(({ message }) => message)).toEqual(
+    expect.arrayContaining([
+      { jsonrpc: '2.0', id: 'p', result: {} },
+      { jsonrpc: '2.0', id: 'r', error: { code: -32601, message: 'Method not found' } },
+    ]),
+  )
+})
+
+describe.each([LEGACY, MODERN])('list_changed in %s', (revision) => {
+  const stream = revision === MODERN ? 'subscriptions/listen' : 'GET'
+
+  test('arrives over stdio', async () => {
+    const { call, stale } = overStdio({ revision }, { listens: true })
+    await call('announce')
+    expect(await stale.waitFor()).toBe(true)
+  })
+
+  test('arrives over HTTP, also after its stream broke', async () => {
+    const { server, upstream, stale, clock } = await overHttp(
+      { revision, ...on(stream, (res) => void events(res).end()) },
+      { listens: true },
+    )
+    await upstream.list()
+    await expect.poll(clock.pending).toEqual([1000])
+    server.intercept(undefined)
+    await clock.advance(1000)
+    await server.waitForRequest(stream, 2)
+    server.announceChange()
+    expect(await stale.waitFor()).toBe(true)
+  })
+
+  test('opens no stream when nobody listens', async () => {
+    const { server, upstream, call } = await overHttp({ revision })
+    await upstream.list()
+    await call('echo')
+    expect(count(server, stream)).toBe(0)
+  })
+})
+
+test('list_changed during every listing sets off no loop, and a later change is still heard', async () => {
+  const changed = 'data: {"jsonrpc":"2.0","method":"notifications/tools/list_changed"}\n\n'
+  const { server, upstream, stale, clock } = await overHttp(
+    on('tools/list', (res, message) =>
+      events(res).end(`${changed}data: ${answer(message, { tools: [] })}\n\n`),
+    ),
+    { listens: true },
+  )
+  let checks = 0
+  while (checks <= stale.entries.length && checks++ < 10) await upstream.list()
+  expect(checks).toBe(3)
+
+  await server.waitForRequest('GET')
+  await clock.advance(1000)
+  server.announceChange()
+  await stale.waitFor(3)
+})
+
+describe('the handshake', () => {
+  test('prefers 2026-07-28, whatever an earlier Check found', async () => {
+    const { upstream } = await overHttp({ revision: [MODERN, LEGACY] }, { knownRevision: LEGACY })
+    expect(await upstream.list()).toMatchObject({
+      protocolVersion: MODERN,
+      server: { name: 'test-server', version: '1.0.0', has_prompts: false, has_resources: false },
+    })
+  })
+
+  test.each([
+    ['400', (res) => res.writeHead(400).end()],
+    ['500', (res) => res.writeHead(500).end()],
+    ['202', (res) => res.writeHead(202).end()],
+    ['an empty result', (res, message) => json(res, answer(message, {}))],
+    ['a reset', (res) => res.destroy()],
+  ])('falls back to initialize when the probe gets %s', async (_what, respond) => {
+    const { upstream } = await overHttp(on('server/discover', respond))
+    expect((await upstream.list()).protocolVersion).toBe(LEGACY)
+  })
+
+  test('falls back to initialize when the probe gets nothing for 3 s', async () => {
+    const { server, upstream, clock } = await overHttp(on('server/discover', () => {}))
+    const listing = upstream.list()
+    await server.waitForRequest('server/discover')
+    await clock.advance(3000)
+    expect((await listing).protocolVersion).toBe(LEGACY)
+  })
+
+  test('does not take a 429 for an old server', async () => {
+    const { server, failure } = await overHttp(
+      on('server/discover', (res) => res.writeHead(429).end()),
+    )
+    expect(await failure()).toMatchObject({
+      stage: 'http',
+      message: expect.stringContaining('429'),
+    })
+    expect(count(server, 'initialize')).toBe(0)
+  })
+
+  test.each(['2024-01-01', '2099-01-01'])('names the unknown revision %s', async (revision) => {
+    const { failure } = await overHttp({ revision }, { contract: 'extended' })
+    expect(await failure()).toEqual({
+      stage: 'protocol',
+      message: expect.stringContaining(revision),
+      next_step: expect.stringContaining(MODERN),
+    })
+  })
+
+  test.each([
+    ['MCP 2025-03-26', { revision: '2025-03-26' }],
+    ['MCP 2024-11-05', { revision: '2024-11-05' }],
+    ['HTTP+SSE', { sseTransport: true }],
+  ])('under strict refuses %s, which extended accepts', async (what, options) => {
+    const { server, failure, call, settings } = await overHttp(options)
+    expect(await failure()).toMatchObject({
+      stage: 'protocol',
+      message: expect.stringContaining(what),
+      fix: { action: 'use_extended' },
+    })
+    settings.contract = 'extended'
+    expect((await call('echo')).kind).toBe('result')
+    settings.contract = 'strict'
+    expect(await call('echo')).toMatchObject({ kind: 'unsent', reason: 'not_sent' })
+    expect(server.calls).toHaveLength(1)
+  })
+})
