@@ -1,12 +1,16 @@
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
 
+/** Bundling strips the libraries' notices, which their licences ask us to pass on. */
+export const LICENSES = { fileName: 'THIRD-PARTY-LICENSES.md' }
+
 export default defineConfig({
   main: {
     build: {
       outDir: 'dist/main',
       target: 'node22',
       minify: true,
+      license: LICENSES,
       // src/main/paths.ts relies on every chunk being two folders below the package.
       rolldownOptions: { output: { chunkFileNames: '[name]-[hash].js', minify: true } },
     },
@@ -23,6 +27,7 @@ export default defineConfig({
       target: 'es2023',
       cssTarget: ['chrome123', 'firefox128', 'safari17.5'],
       minify: true,
+      license: LICENSES,
       chunkSizeWarningLimit: 1000,
     },
   },

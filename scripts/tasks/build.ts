@@ -1,19 +1,22 @@
 import { build as buildElectron } from 'electron-vite'
+import { execa } from 'execa'
 import { build as buildVite } from 'vite'
+import { LICENSES } from '../../electron.vite.config.ts'
 import manifest from '../../package.json' with { type: 'json' }
 
-/** Bundles src/NAME/index.ts for Node. Only the native modules stay outside the bundle. */
-function bundle(name: string): Promise<unknown> {
+/** Bundles a folder's index.ts for Node, into dist/NAME. Only the native modules stay outside the bundle. */
+function bundle(name: string, folder = `src/${name}`): Promise<unknown> {
   return buildVite({
     configFile: false,
     logLevel: 'warn',
     publicDir: false,
     ssr: { noExternal: true, external: Object.keys(manifest.dependencies) },
     build: {
-      ssr: `src/${name}/index.ts`,
+      ssr: `${folder}/index.ts`,
       outDir: `dist/${name}`,
       target: 'node22',
       minify: true,
+      license: LICENSES,
       // src/main/paths.ts relies on every chunk being two folders below the package.
       rolldownOptions: { output: { chunkFileNames: '[name]-[hash].js', minify: true } },
     },
@@ -22,6 +25,7 @@ function bundle(name: string): Promise<unknown> {
 
 const PARTS: Record<string, () => Promise<unknown>> = {
   cli: () => bundle('cli'),
+  sdk: () => Promise.all([bundle('sdk'), execa`tsc -p tsconfig.sdk.json`]),
   app: () => buildElectron({ logLevel: 'warn' }),
 }
 

@@ -14,7 +14,10 @@ const desktopStatus = z.object({
 })
 export type DesktopStatus = z.output<typeof desktopStatus>
 
-/** Only the desktop app's own window is answered; anywhere else these are `unavailable`. */
+/**
+ * Only the desktop app has these; a headless engine refuses them. While the app runs, `/admin`
+ * reaches them too, but its owner token can already start any command.
+ */
 export const desktopContract = {
   'desktop.status': operation(nothing, desktopStatus),
   'desktop.startAtLogin': operation(z.object({ on: z.boolean() }), desktopStatus),

@@ -1,0 +1,72 @@
+import { MakerDeb } from '@electron-forge/maker-deb'
+import { MakerDMG } from '@electron-forge/maker-dmg'
+import { MakerRpm } from '@electron-forge/maker-rpm'
+import { MakerSquirrel } from '@electron-forge/maker-squirrel'
+import { MakerZIP } from '@electron-forge/maker-zip'
+import { FusesPlugin } from '@electron-forge/plugin-fuses'
+import type { ForgeConfig } from '@electron-forge/shared-types'
+import { FuseV1Options, FuseVersion } from '@electron/fuses'
+import { addLinuxCommand, dropForeignBinaries, isLeftOut } from './scripts/installers/contents.ts'
+import { signingFrom } from './scripts/installers/signing.ts'
+import { WINDOWS_PACKAGE } from './src/main/paths.ts'
+
+const signing = signingFrom(process.env)
+
+const linux = {
+  bin: 'toolwatch',
+  icon: 'resources/icon.png',
+  desktopTemplate: 'resources/linux/toolwatch.desktop',
+}
+
+const config: ForgeConfig = {
+  packagerConfig: {
+    appBundleId: 'app.toolwatch.desktop',
+    appCategoryType: 'public.app-category.developer-tools',
+    // On Linux the plain name is the command line's.
+    executableName: process.platform === 'linux' ? 'toolwatch-app' : 'Toolwatch',
+    icon: 'resources/icon',
+    // Native modules are unpacked beside the archive.
+    asar: true,
+    ignore: isLeftOut,
+    prune: false,
+    electronZipDir: process.env.TOOLWATCH_ELECTRON_ZIP_DIR,
+    ...signing,
+  },
+  // The native modules' own binaries use Node-API, so they load in Electron as they are.
+  rebuildConfig: { onlyModules: [] },
+  hooks: {
+    async packageAfterExtract(_config, folder, _version, platform) {
+      if (platform === 'linux') await addLinuxCommand(folder)
+    },
+    async packageAfterCopy(_config, folder, _version, platform, arch) {
+      await dropForeignBinaries(folder, `${platform}-${arch}`)
+    },
+  },
+  makers: [
+    new MakerDeb({ options: { ...linux, section: 'devel' } }),
+    new MakerRpm({ options: { ...linux, requires: ['libsecret'] } }),
+    new MakerZIP({}, ['linux']),
+    new MakerDMG({ icon: 'resources/icon.icns', format: 'ULFO' }),
+    new MakerSquirrel({
+      name: WINDOWS_PACKAGE,
+      setupIcon: 'resources/icon.ico',
+      windowsSign: signing.windowsSign,
+    }),
+  ],
+  plugins: [
+    new FusesPlugin({
+      version: FuseVersion.V1,
+      // The command line, the bridge and the example server run on the app's own runtime.
+      [FuseV1Options.RunAsNode]: true,
+      // There are no cookies, and their key would cost a keychain prompt.
+      [FuseV1Options.EnableCookieEncryption]: false,
+      [FuseV1Options.EnableNodeOptionsEnvironmentVariable]: false,
+      [FuseV1Options.EnableNodeCliInspectArguments]: false,
+      [FuseV1Options.EnableEmbeddedAsarIntegrityValidation]: true,
+      [FuseV1Options.OnlyLoadAppFromAsar]: true,
+      [FuseV1Options.GrantFileProtocolExtraPrivileges]: false,
+    }),
+  ],
+}
+
+export default config

@@ -1,0 +1,18 @@
+import { expect, test } from 'vitest'
+import { healthOf } from '../../../src/main/desktop/health.ts'
+
+test('the tray counts everything that needs attention and links to the first five', () => {
+  const failing = { kind: 'check_failing', source_id: 's1', source_name: 'R&D' }
+  const health = healthOf({ attention: Array.from({ length: 7 }, () => failing) })
+  expect(health).toMatchObject({ state: 'attention', summary: '7 things need attention' })
+  expect(health.items).toHaveLength(5)
+  expect(health.items[0]).toEqual({ label: 'R&&D: Checks are failing', route: '/sources/s1' })
+})
+
+test('the tray says that all is well only when it could read the status', () => {
+  expect(healthOf({ attention: [] }).state).toBe('well')
+  expect(healthOf(undefined)).toMatchObject({
+    state: 'attention',
+    summary: 'Status is unavailable',
+  })
+})
