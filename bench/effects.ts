@@ -1,5 +1,6 @@
 // Scores the Effect rules on Calls that they were not tuned to, and times them on large arguments.
 import { estimateEffect } from '../src/shared/effects/index.ts'
+import { realCatalogs } from '../test/support/catalogs.ts'
 import { HELD_OUT_CALLS } from './effects-calls.ts'
 
 const scored = HELD_OUT_CALLS.map(([label, name, description, args, annotations]) => ({
@@ -19,6 +20,23 @@ console.log(`Wrong: ${share(misses.length - unknown)}`)
 console.log(
   `A change taken for a read: ${share(misses.filter((m) => m.estimate === 'read').length)}`,
 )
+
+// The servers' own hints are labels that nobody here wrote: hide them, and see if the rules agree.
+const hinted = realCatalogs
+  .flatMap((catalog) => catalog.tools)
+  .filter((tool) => typeof tool.annotations?.readOnlyHint === 'boolean')
+  .map(({ annotations, ...tool }) => ({
+    readOnly: annotations.readOnlyHint,
+    action: estimateEffect(tool, {}).action,
+  }))
+for (const readOnly of hinted.length > 0 ? [true, false] : []) {
+  const actions = hinted.filter((tool) => tool.readOnly === readOnly).map((tool) => tool.action)
+  const count = (action: string): number => actions.filter((each) => each === action).length
+  console.log(
+    `Real Tools hinted ${readOnly ? '' : 'not '}read-only: ${actions.length}, ` +
+      `estimated read: ${count('read')}, unknown: ${count('unknown')}`,
+  )
+}
 
 const SIZE = 16 * 1024 * 1024
 const fill = (unit: string): string => unit.repeat(SIZE / unit.length)

@@ -6,7 +6,7 @@ import { readSql, type Statement } from './sql.ts'
 import { verbOfName } from './verbs.ts'
 
 const MAX_VALUES = 2000
-const MAX_CHARACTERS = 64 * 1024
+const MAX_CHARACTERS = 32 * 1024
 
 /** A scalar argument at any depth. An array's items go under the array's key. */
 export interface Argument {
@@ -36,7 +36,7 @@ export function flatten(args: unknown): { values: Argument[]; complete: boolean 
       characters -= kept.length
       values.push({ key, value: kept, topLevel: depth === 1 })
     } else if (Array.isArray(value)) {
-      const isArgv = SHELL_KEYS.has(key) && key !== 'commands' && value.length < MAX_VALUES
+      const isArgv = SHELL_KEYS.test(key) && !key.endsWith('s') && value.length < MAX_VALUES
       if (isArgv && value.every((item) => typeof item === 'string')) {
         enqueue(key, value.join(' '), depth)
       } else value.every((item) => enqueue(key, item, depth))
@@ -49,8 +49,11 @@ export function flatten(args: unknown): { values: Argument[]; complete: boolean 
   return { values, complete }
 }
 
-const SHELL_KEYS = wordSet('command commands cmd command_line argv shell bash shell_command')
-const SQL_KEYS = /(?:^|_)(?:sql|query|queries|statements?|q|ddl|input|script)$/
+const SHELL_KEYS = /(?:^|_)(?:commands?|cmd|command_line|argv|shell|bash)$/
+const CODE_KEYS = wordSet('code script function expression')
+const DELETING_CODE =
+  /\b(?:rmtree|os\.(?:remove|unlink|rmdir)|(?:rm|unlink|rmdir)Sync|deleteMany|dropDatabase)(?=\()|\brm -\w*[rf]/
+const SQL_KEYS = /(?:^|_)(?:sql|query|queries|statements?|q|ddl|cypher|input|script)$/
 const VERB_KEYS = wordSet('action operation op method http_method verb subcommand')
 
 const HTTP_METHODS = new Map<string, Meaning>([
@@ -73,17 +76,27 @@ function readVerb(text: string): Statement | undefined {
   return meaning ? { ...meaning, quote: text } : undefined
 }
 
-function statementOf({ key, value, topLevel }: Argument, prose: boolean): Statement | undefined {
-  if (typeof value !== 'string') return undefined
-  if (VERB_KEYS.has(key)) return topLevel ? readVerb(value) : undefined
-  if (SHELL_KEYS.has(key)) return readSql(value) ?? readShell(value)
-  return SQL_KEYS.test(key) && !prose ? (readGraphql(value) ?? readSql(value)) : undefined
+/** What the Tool does with text, as far as its definition tells. */
+interface Use {
+  searchesProse: boolean
+  runsCode: boolean
 }
 
-/** What the arguments tell the Tool to do. With `prose`, a query is words to search for. */
-export function argumentSignals(values: Argument[], prose: boolean): Signal[] {
+function statementOf({ key, value, topLevel }: Argument, use: Use): Statement | undefined {
+  if (typeof value !== 'string') return undefined
+  if (VERB_KEYS.has(key)) return topLevel ? readVerb(value) : undefined
+  if (SHELL_KEYS.test(key)) return readSql(value) ?? readShell(value)
+  const deletion = use.runsCode && CODE_KEYS.has(key) ? DELETING_CODE.exec(value)?.[0] : undefined
+  if (deletion !== undefined) return { action: 'delete', quote: deletion }
+  return SQL_KEYS.test(key) && !use.searchesProse
+    ? (readGraphql(value) ?? readSql(value))
+    : undefined
+}
+
+/** What the arguments tell the Tool to do. */
+export function argumentSignals(values: Argument[], use: Use): Signal[] {
   return values.flatMap((argument) => {
-    const found = statementOf(argument, prose)
+    const found = statementOf(argument, use)
     if (!found) return []
     const { action, reversible, quote } = found
     const text = `“${shortened(quote.trim(), 60)}” in ${argument.key} ${DOES[action]}.`

@@ -65,10 +65,13 @@ function searchesProse({ name, description }: Definition): boolean {
 
 /** Arguments outweigh the definition, except that a Tool that changes things never just reads. */
 function withArguments(general: Verdict, definition: Definition, values: Argument[]): Verdict {
-  const signal = gravest(argumentSignals(values, searchesProse(definition)))
+  const use = { searchesProse: searchesProse(definition), runsCode: general.action === 'execute' }
+  const signal = gravest(argumentSignals(values, use))
   if (!signal) return general
   const isConduit = ['read', 'execute', 'unknown'].includes(general.action)
-  if (!isConduit && gravest<Verdict | Signal>([signal, general]) === general) return general
+  const narrows = general.action === 'update' && signal.action === 'create'
+  const isMilder = gravest<Verdict | Signal>([signal, general]) === general
+  if (!isConduit && !narrows && isMilder) return general
   const { action, reversible } = signal
   const confidence = action === 'unknown' ? 'low' : action === 'read' ? 'medium' : 'high'
   return { action, reversible, confidence, evidence: [signal.evidence, ...general.evidence] }

@@ -6,6 +6,10 @@ const CLOUD = '(?:kubectl|docker|podman|helm|aws|gcloud|az|gh|terraform)'
 /** The first match decides; any other command executes something that we cannot judge. */
 const RULES: [RegExp, Meaning][] = [
   [/^(?:rm|rmdir|unlink|shred|del|rd|remove-item|dropdb|mkfs[.\w]*)(?= |$)/i, { action: 'delete' }],
+  // Redis.
+  [/^(?:FLUSHALL|FLUSHDB|HDEL|SREM|ZREM)\b/i, { action: 'delete' }],
+  [/^(?:[HM]?SET|INCR|DECR|[LR]PUSH|[SZ]ADD|EXPIRE)\b/, { action: 'update' }],
+  [/^(?:[HM]?GET|HGETALL|KEYS|SCAN|TTL|EXISTS|[LZ]RANGE|SMEMBERS)\b/, { action: 'read' }],
   [/^find .*(?:-delete|-exec rm)\b/, { action: 'delete' }],
   [/^git (?:clean|branch -[dD]|stash (?:drop|clear))\b/, { action: 'delete' }],
   [

@@ -32,6 +32,11 @@ const RULES: [RegExp, Meaning][] = [
   [new RegExp(`^create (?:or replace |unique |temp\\w* )?${OBJECT}\\b`), { action: 'create' }],
   [/^select(?=(?: \S+){1,40} into )/, { action: 'create' }],
   [/^(?:call|exec|execute) [\w.]+ ?\(/, { action: 'execute' }],
+  // Cypher.
+  [/^match ?\(.* (delete)\b/, { action: 'delete' }],
+  [/^match ?\(.* (set|merge|remove)\b|^merge(?= ?\()/, { action: 'update' }],
+  [/^match ?\(.* (create)\b|^create(?= ?\()/, { action: 'create' }],
+  [/^match(?= ?\((?!.* call ).* return )/, { action: 'read' }],
   [/^(?:select|with \S+ as|with recursive|show|describe|explain)\b/, { action: 'read' }],
 ]
 
@@ -40,7 +45,7 @@ const STATEMENT_LENGTH = 4096
 
 function statement(text: string): Statement {
   for (const [pattern, meaning] of RULES) {
-    const quote = pattern.exec(text.slice(0, STATEMENT_LENGTH))?.[0]
+    const [whole, quote = whole] = pattern.exec(text.slice(0, STATEMENT_LENGTH)) ?? []
     if (quote === undefined) continue
     if (meaning.action === 'read' && text.length > STATEMENT_LENGTH) break
     return { ...meaning, quote: quote.replace(/^\W+/, '').toUpperCase() }

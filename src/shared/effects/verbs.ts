@@ -7,36 +7,42 @@ const MEANINGS: [Meaning, string][] = [
      check browse explain preview analyze analyse compare diff validate verify calculate compute
      estimate summarize summarise translate convert parse grep ls cat stat head tail status info
      history snapshot screenshot scrape crawl extract echo ping whoami select watch wait exists
-     return report logs stats aggregate geocode detect`,
+     return report logs stats aggregate geocode detect discover locate identify measure monitor
+     scan lint audit classify recommend suggest recall provide display enumerate`,
   ],
   [
     { action: 'create' },
     `create add insert new make mkdir upload register clone fork copy duplicate schedule book
-     provision import draft attach store save`,
+     provision import draft attach store save init initialize generate reserve record remember
+     allocate enqueue subscribe`,
   ],
   [
     { action: 'update' },
     `update edit set modify change patch put rename move append assign unassign enable disable toggle
      mark close reopen resolve approve reject configure scale upsert apply merge lock unlock pin
      unpin star label tag archive unarchive restore pause resume grant commit checkout transition
-     increment upgrade sync adjust reschedule push`,
+     increment upgrade sync adjust reschedule push cancel acknowledge complete turn switch activate
+     deactivate suspend mute unmute snooze dismiss accept decline reorder resize rebase promote
+     link join leave follow unfollow unsubscribe block unblock ban migrate amend extend`,
   ],
   [{ action: 'update', reversible: false }, 'write overwrite replace reset rotate rollback revert'],
   [
     { action: 'delete' },
     `delete del remove rm drop destroy purge erase wipe truncate clear flush prune unlink uninstall
-     terminate revoke discard forget evict expunge cleanup`,
+     terminate revoke discard forget evict expunge cleanup empty deregister
+     unregister deprovision teardown expire shred`,
   ],
   [{ action: 'delete', reversible: true }, 'trash'],
   [
     { action: 'execute' },
     `run exec execute eval evaluate invoke call trigger start stop restart reboot kill launch spawn
-     deploy install build rerun retry click press type drag navigate fill bash shell`,
+     deploy install build rerun retry click press type drag navigate fill bash shell hover scroll tap
+     swipe compile`,
   ],
   [
     { action: 'send' },
     `send post publish reply forward notify broadcast email mail tweet comment invite share submit
-     transfer pay charge refund dispatch`,
+     transfer pay charge refund dispatch alert announce emit produce withdraw`,
   ],
 ]
 
@@ -48,14 +54,16 @@ const VERBS = new Map(
 const ALSO_NOUNS = wordSet(`post comment email mail tweet invite share transfer charge refund run
   build call trigger shell bash query view status info history snapshot screenshot report logs stats
   label tag commit draft schedule book store check new type head patch put change lock archive trash
-  merge push deploy checkout import`)
+  merge push deploy checkout import record link block alert audit monitor scan switch`)
 
 /** These name what is read, and say little when they trail an unknown verb: `bump_status`. */
 const ONLY_NOUNS = wordSet(
-  'status info history logs stats type new head report label tag book store',
+  'status info history logs stats type new head report label tag book store block alert record',
 )
 
-const MESSAGES = wordSet('message comment reply email mail sms tweet notification payment refund')
+const MESSAGES = wordSet(
+  'message comment reply email mail sms tweet notification payment payout refund',
+)
 
 export interface Verb extends Meaning {
   word: string
@@ -90,5 +98,7 @@ const LEAD_IN = wordSet(`this tool function use used it to will can lets allows 
 export function verbOfDescription(description: string): Verb | undefined {
   const first = wordsOf(description).find((word) => !LEAD_IN.has(word)) ?? ''
   const stems = [first.replace(/s$/, ''), first.replace(/es$/, ''), first.replace(/ies$/, 'y')]
-  return verb(stems.find((stem) => VERBS.has(stem) && !ONLY_NOUNS.has(stem)))
+  // An article shows that a word which could be a noun is the verb: "Store a fact".
+  const hasObject = /^\w+ (?:an?|the)\b/.test(description)
+  return verb(stems.find((stem) => VERBS.has(stem) && (hasObject || !ONLY_NOUNS.has(stem))))
 }
