@@ -18,7 +18,8 @@ function unsent({ ending, message }: Fault): Delivery {
 
 function deliveryOf(reply: Reply, sent: boolean): Delivery {
   if (reply.kind === 'result') {
-    return { kind: 'result', value: reply.value, json: memberText(reply.text, 'result') ?? '{}' }
+    const json = reply.json ?? memberText(reply.text, 'result') ?? '{}'
+    return { kind: 'result', value: reply.value, json }
   }
   if (reply.kind === 'error') return { kind: 'rpc_error', code: reply.code, message: reply.message }
   const { ending, message: detail } = reply.fault

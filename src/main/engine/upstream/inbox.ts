@@ -2,8 +2,15 @@ import type { Progress } from '../../../shared/contract/events.ts'
 import { isJsonObject, nestsDeeperThan, type JsonObject } from '../../../shared/json.ts'
 import { LIMITS } from '../../../shared/limits.ts'
 import { limitFault, protocolFault, quoted, type Fault } from './fault.ts'
-import { cutEntries, EDGE_CHARACTERS, idAtEdges, splitArray } from './json-pieces.ts'
-import type { Outgoing, Reply } from './transport.ts'
+import {
+  cutEntries,
+  EDGE_CHARACTERS,
+  idAtEdges,
+  parseObject,
+  plainResult,
+  splitArray,
+} from './json-pieces.ts'
+import type { Outgoing, Reply, Result } from './transport.ts'
 import type { UpstreamOptions } from './types.ts'
 
 export interface InboxListener {
@@ -15,7 +22,7 @@ export interface InboxListener {
 
 const BATCH = /^\s*\[\s*\{/
 
-function replyOf(message: JsonObject, text: string, entries: string[] | undefined): Reply {
+function replyOf(message: JsonObject, source: Omit<Result, 'kind' | 'value'>): Reply {
   const { result, error } = message
   if (isJsonObject(error)) {
     return {
@@ -25,7 +32,7 @@ function replyOf(message: JsonObject, text: string, entries: string[] | undefine
       data: error.data,
     }
   }
-  if (isJsonObject(result)) return { kind: 'result', value: result, text, entries }
+  if (isJsonObject(result)) return { kind: 'result', value: result, ...source }
   const fault = protocolFault('The server’s answer has neither a result object nor an error.')
   return { kind: 'fault', fault }
 }
@@ -43,7 +50,11 @@ function progressOf({ progress, total, message }: JsonObject): Progress | undefi
 export class Inbox {
   readonly listener: InboxListener
   readonly #options: UpstreamOptions
-  readonly #waiting = new Map<number, Outgoing>()
+  /**
+   * Not a Map: under constant adding and deleting, its discarded tables keep finished Calls alive
+   * until a full collection, which made each minor one ten times slower.
+   */
+  readonly #waiting: Record<number, Outgoing> = {}
   #listings = 0
 
   constructor(options: UpstreamOptions, listener: InboxListener) {
@@ -52,7 +63,7 @@ export class Inbox {
   }
 
   expect(request: Outgoing): void {
-    this.#waiting.set(request.id, request)
+    this.#waiting[request.id] = request
     if (request.method === 'tools/list') this.#listings++
   }
 
@@ -60,7 +71,7 @@ export class Inbox {
   forget(request: Outgoing): boolean {
     if (request.settled) return false
     request.settled = true
-    this.#waiting.delete(request.id)
+    delete this.#waiting[request.id]
     if (request.method === 'tools/list') this.#listings--
     return true
   }
@@ -72,7 +83,7 @@ export class Inbox {
   }
 
   failAll(fault: Fault): void {
-    for (const request of Array.from(this.#waiting.values())) this.fail(request, fault)
+    for (const request of Object.values(this.#waiting)) this.fail(request, fault)
   }
 
   /** Fails the request that an unreadable message answers, if its ends tell which. */
@@ -93,9 +104,7 @@ export class Inbox {
 
   #find(id: unknown): Outgoing | undefined {
     // Some servers turn every id into a string.
-    return typeof id === 'number' || typeof id === 'string'
-      ? this.#waiting.get(Number(id))
-      : undefined
+    return typeof id === 'number' || typeof id === 'string' ? this.#waiting[Number(id)] : undefined
   }
 
   #read(text: string, only: Outgoing | undefined, whole = false): Fault | undefined {
@@ -105,13 +114,9 @@ export class Inbox {
       const fault = limitFault(`The server’s reply is nested over ${LIMITS.messageLevels} levels.`)
       return this.#unreadable(text, only, fault)
     }
-    let message: unknown
-    try {
-      message = JSON.parse(parsed)
-    } catch {
-      message = undefined
-    }
-    if (!isJsonObject(message)) return this.#unreadable(text, only, this.#notJsonRpc(text))
+    const plain = cut ? undefined : plainResult(text)
+    const message = plain?.message ?? parseObject(parsed)
+    if (!message) return this.#unreadable(text, only, this.#notJsonRpc(text))
     if (typeof message.method === 'string') return this.#hear(message.method, message)
 
     const request = this.#find(message.id)
@@ -122,7 +127,7 @@ export class Inbox {
       return this.#notJsonRpc(text)
     }
     this.forget(request)
-    request.onReply(replyOf(message, text, cut?.entries), request)
+    request.onReply(replyOf(message, { text, json: plain?.json, entries: cut?.entries }), request)
     return undefined
   }
 

@@ -1,3 +1,4 @@
+import { isJsonObject, type JsonObject } from '../../../shared/json.ts'
 import { LIMITS } from '../../../shared/limits.ts'
 
 const QUOTE = 0x22
@@ -85,4 +86,30 @@ const ID_LAST = new RegExp(String.raw`,\s*${ID}\s*(?:,\s*${VERSION}\s*)?\}\s*$`)
 export function idAtEdges(head: string, tail: string): number | undefined {
   const match = ID_FIRST.exec(head) ?? (ANSWER_FIRST.test(head) ? ID_LAST.exec(tail) : null)
   return match ? Number(match[1]) : undefined
+}
+
+export function parseObject(text: string): JsonObject | undefined {
+  try {
+    const value: unknown = JSON.parse(text)
+    return isJsonObject(value) ? value : undefined
+  } catch {
+    return undefined
+  }
+}
+
+const PLAIN_HEAD = /^\{(?:"jsonrpc":"2\.0","id":([1-9]\d*),)?"result":(?=\{)/
+const PLAIN_TAIL = /(?:,"jsonrpc":"2\.0","id":([1-9]\d*))?\}$/
+
+/**
+ * Reads an answer in either of the two forms that the SDKs write, whose result is all that lies
+ * between a known head and tail. If that parses, its text is found with no further pass.
+ */
+export function plainResult(text: string): { message: JsonObject; json: string } | undefined {
+  const head = PLAIN_HEAD.exec(text)
+  const tail = head && PLAIN_TAIL.exec(text.slice(-EDGE_CHARACTERS))
+  const id = tail?.[1] ?? head?.[1]
+  if (!head || !tail || id === undefined) return undefined
+  const json = text.slice(head[0].length, -tail[0].length)
+  const result = parseObject(json)
+  return result && { message: { jsonrpc: '2.0', id: Number(id), result }, json }
 }

@@ -7,6 +7,8 @@ export interface Result {
   value: JsonObject
   /** The whole message. */
   text: string
+  /** The text of `value`, when it was found without a search. */
+  json?: string
   /** For `tools/list`: the unparsed entries, which `value.tools` then lacks. */
   entries?: string[]
 }
