@@ -1,5 +1,7 @@
 import type { ClientId } from '../../../shared/client-ids.ts'
 import type { JsonObject } from '../../../shared/json.ts'
+import { LIMITS } from '../../../shared/limits.ts'
+import { SECOND } from '../../../shared/time.ts'
 
 /** `${VAR}` and `${VAR:-default}`; `$VAR`; or `${input:id}`, `${workspaceFolder}` and their kin. */
 export type VariableStyle = 'braced' | 'bare' | 'editor'
@@ -16,13 +18,19 @@ export interface Dialect {
 
 export interface KnownClient extends Dialect {
   name: string
-  /** Where `connect` may write, under the first root: the first that exists, else the last. */
+  /** Where `connect` may write, under the first root: the first that exists, else the first. */
   userFiles: string[]
   /** Further user-level files, which are only read. */
   otherFiles?: string[]
   projectFiles?: string[]
   /** Fields that our stdio entry needs beside `command`, `args` and `env`. */
   stdio?: JsonObject
+  /** Fields for our entry of either kind, which stop the client from cutting a long Call short. */
+  patience?: JsonObject
+  /** What the client puts before a Tool's name; `*` stands for the server's. */
+  toolPrefix?: string
+  /** A file beside the user's own, in which the client notes `{ NAME: { enabled } }`. */
+  enablementFile?: string
   /** Absent: the client's file cannot name an HTTP server. */
   http?: { url: string; headers: string; fields?: JsonObject }
   /** Where these facts come from, and when they were compared with it. */
@@ -30,6 +38,7 @@ export interface KnownClient extends Dialect {
   checked: string
 }
 
+const LONGEST_CALL_SECONDS = LIMITS.callTotalMs / SECOND
 const MCP_SERVERS = [['mcpServers']]
 const PLAIN_HTTP = { url: 'url', headers: 'headers' }
 const TYPED_HTTP = { ...PLAIN_HTTP, fields: { type: 'http' } }
@@ -53,6 +62,7 @@ export const CLIENTS: Record<ClientId, KnownClient> = {
     projectFiles: ['.mcp.json'],
     roots: [['mcpServers'], ['projects', '*', 'mcpServers']],
     variables: ['braced'],
+    toolPrefix: 'mcp__*__',
     stdio: { type: 'stdio' },
     http: TYPED_HTTP,
     source: 'The @anthropic-ai/claude-code package',
@@ -70,7 +80,7 @@ export const CLIENTS: Record<ClientId, KnownClient> = {
   },
   vscode: {
     name: 'VS Code',
-    userFiles: ['APP/Code - Insiders/User/mcp.json', 'APP/Code/User/mcp.json'],
+    userFiles: ['APP/Code/User/mcp.json', 'APP/Code - Insiders/User/mcp.json'],
     otherFiles: ['APP/Code*/User/settings.json', 'APP/Code*/User/profiles/*/mcp.json'],
     projectFiles: ['.vscode/mcp.json', '.vscode/settings.json'],
     roots: [['servers'], ['mcp', 'servers'], ['mcp.servers']],
@@ -94,6 +104,8 @@ export const CLIENTS: Record<ClientId, KnownClient> = {
     userFiles: ['CODEX_HOME/config.toml'],
     projectFiles: ['.codex/config.toml'],
     roots: [['mcp_servers']],
+    patience: { startup_timeout_sec: 60, tool_timeout_sec: LONGEST_CALL_SECONDS },
+    toolPrefix: 'mcp__*__',
     variables: [],
     http: { url: 'url', headers: 'http_headers' },
     source: 'The @openai/codex package',
@@ -106,6 +118,8 @@ export const CLIENTS: Record<ClientId, KnownClient> = {
     roots: MCP_SERVERS,
     variables: ['braced', 'bare'],
     timeoutUnitMs: 1,
+    toolPrefix: 'mcp_*_',
+    enablementFile: 'mcp-server-enablement.json',
     http: TYPED_HTTP,
     source: 'The @google/gemini-cli package',
     checked: '2027-01-02',
@@ -122,10 +136,11 @@ export const CLIENTS: Record<ClientId, KnownClient> = {
   },
   cline: {
     name: 'Cline',
-    userFiles: [`APP/Code - Insiders/${CLINE_FILE}`, `APP/Code/${CLINE_FILE}`],
+    userFiles: [`APP/Code/${CLINE_FILE}`, `APP/Code - Insiders/${CLINE_FILE}`],
     roots: MCP_SERVERS,
     variables: [],
-    timeoutUnitMs: 1000,
+    timeoutUnitMs: SECOND,
+    patience: { timeout: LONGEST_CALL_SECONDS },
     http: { ...PLAIN_HTTP, fields: { type: 'streamableHttp' } },
     source: 'cline/cline, src/services/mcp/schemas.ts',
     checked: '2027-01-02',

@@ -14,7 +14,7 @@ function roundTrip(original, shape, leaving) {
   const { servers } = parseConfig(text, shape.format)
   expect(servers.toolwatch).toEqual(ENTRY)
   expect(leaving.filter((name) => name !== 'toolwatch' && name in servers)).toEqual([])
-  expect(takeBack(text, shape, JSON.parse(JSON.stringify(change))).text).toBe(original)
+  return takeBack(text, shape, JSON.parse(JSON.stringify(change))).text
 }
 
 function editedBetween(original, shape, edit) {
@@ -45,7 +45,9 @@ describe('JSON', () => {
   test('connect then undo gives back the same bytes, however the file is laid out', () => {
     const file = withLineEnds(fc.oneof({ weight: 9, arbitrary: joined(gap, top, gap) }, gap))
     fc.assert(
-      fc.property(file, fc.subarray(NAMES), (text, names) => roundTrip(text, JSON_SHAPE, names)),
+      fc.property(file, fc.subarray(NAMES), (text, names) => {
+        expect(roundTrip(text, JSON_SHAPE, names)).toBe(text)
+      }),
       RUNS,
     )
   })
@@ -129,7 +131,9 @@ describe('TOML', () => {
       ),
     )
     fc.assert(
-      fc.property(saved, fc.subarray(NAMES), (text, names) => roundTrip(text, TOML_SHAPE, names)),
+      fc.property(saved, fc.subarray(NAMES), (text, names) => {
+        expect(roundTrip(text, TOML_SHAPE, names)).toBe(text)
+      }),
       RUNS,
     )
   })

@@ -60,7 +60,7 @@ export const jsonEditor: Editor = {
         const end = endWithComma(whole, member)
         cuts.push({ name: member.name, text: whole.slice(member.start, end), ...next })
         text = splice(text, member.start, end)
-        next = { ...next, gap: next.gap + member.comments.length }
+        next.gap += member.comments.length
       } else next = { next: member.name, gap: member.comments.length }
     }
     return { text, cuts }

@@ -1,0 +1,39 @@
+import { spawn } from 'node:child_process'
+import { existsSync } from 'node:fs'
+import { parse } from 'node:path'
+import { createInterface } from 'node:readline'
+import { installation } from '../../main/paths.ts'
+import { isJsonObject } from '../../shared/json.ts'
+
+/** Clients start a server with few variables, and Linux finds the keychain through this one. */
+function sessionFolder(): NodeJS.ProcessEnv {
+  const folder = `/run/user/${process.getuid?.()}`
+  return process.platform === 'linux' && existsSync(folder) ? { XDG_RUNTIME_DIR: folder } : {}
+}
+
+/**
+ * Starts an engine that outlives the bridge. Resolves once it listens, or has found that another
+ * holds the folder: the folder's lock is what makes two bridges start one engine.
+ */
+export async function startEngine(home: string, env: NodeJS.ProcessEnv): Promise<void> {
+  const { launcher, run } = installation()
+  const serve = run(launcher, 'serve', '--json', '--for-bridge')
+  const child = spawn(serve.command, serve.args, {
+    cwd: parse(home).root,
+    env: { ...sessionFolder(), ...env, ...serve.env, TOOLWATCH_HOME: home },
+    detached: true,
+    windowsHide: true,
+    stdio: ['ignore', 'pipe', 'ignore'],
+  })
+  child.unref()
+  const line = await new Promise<string>((resolve, reject) => {
+    createInterface({ input: child.stdout }).once('line', resolve)
+    child.once('error', reject).once('close', (code) => {
+      reject(new Error(`The engine exited with code ${code}. Run \`toolwatch serve\` to see why.`))
+    })
+  })
+  child.stdout.destroy()
+  const ready: unknown = JSON.parse(line)
+  const error = isJsonObject(ready) ? ready.error : undefined
+  if (isJsonObject(error) && error.code !== 'engine_running') throw new Error(String(error.message))
+}
