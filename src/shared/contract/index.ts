@@ -1,5 +1,6 @@
 import type { z } from 'zod'
 import type { ErrorBody } from '../errors.ts'
+import { accessContract } from './access.ts'
 import { agentContract } from './agents.ts'
 import { analyticsContract } from './analytics.ts'
 import { backupContract } from './backup.ts'
@@ -9,6 +10,7 @@ import { desktopContract } from './desktop.ts'
 import type { EngineEvent } from './events.ts'
 import { fitContract } from './fit.ts'
 import { historyContract } from './history.ts'
+import { oauthContract } from './oauth.ts'
 import { playgroundContract } from './playground.ts'
 import { sourceContract } from './sources.ts'
 import { systemContract } from './system.ts'
@@ -18,6 +20,8 @@ import { toolContract } from './tools.ts'
 
 /** Every admin operation, declared once for IPC, `/admin` and the command line. */
 export const contract = {
+  ...accessContract,
+  ...oauthContract,
   ...agentContract,
   ...callContract,
   ...desktopContract,

@@ -55,6 +55,12 @@ const saving = sourceOptions.partial().extend({
   wait: z.boolean().default(true),
 })
 
+/**
+ * When the URL's origin changes, a variable reference that stayed the same is dropped like any
+ * stored credential, unless this says that the user gave it again.
+ */
+const credentialGiven = z.boolean().default(false)
+
 const wireEntry = z.object({
   at: time,
   kind: z.enum(['sent', 'received', 'stderr', 'note']),
@@ -69,7 +75,12 @@ export const sourceContract = {
   'sources.add': operation(saving.extend({ name: displayName, target }), source),
   /** Changes the fields given; a `target` replaces the old one whole. */
   'sources.update': operation(
-    saving.extend({ source: reference, name: displayName.optional(), target: target.optional() }),
+    saving.extend({
+      source: reference,
+      name: displayName.optional(),
+      target: target.optional(),
+      credential_given: credentialGiven,
+    }),
     source,
   ),
   'sources.remove': operation(oneSource, source),
@@ -79,7 +90,12 @@ export const sourceContract = {
   'sources.check': operation(oneSource, check),
   /** A Check of unsaved settings; stores nothing. `source` lends its stored secrets. */
   'sources.test': operation(
-    z.object({ target, contract: z.enum(CONTRACT_NAMES).optional(), source: reference.optional() }),
+    z.object({
+      target,
+      contract: z.enum(CONTRACT_NAMES).optional(),
+      source: reference.optional(),
+      credential_given: credentialGiven,
+    }),
     check,
   ),
   /** Recent traffic and stderr, oldest first, secrets masked. Held in memory only. */

@@ -32,6 +32,13 @@ CREATE TABLE sources (
   observed_at INTEGER
 ) STRICT;
 
+-- Which entries the keychain holds for us. Their values are never stored here.
+CREATE TABLE secret_names (
+  owner TEXT NOT NULL,
+  name TEXT NOT NULL,
+  PRIMARY KEY (owner, name)
+) STRICT, WITHOUT ROWID;
+
 -- A Source's name and policy, from each change on.
 CREATE TABLE source_states (
   id INTEGER PRIMARY KEY,

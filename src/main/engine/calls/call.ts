@@ -1,0 +1,236 @@
+import type { Reason } from '../../../shared/domain.ts'
+import { messageOf, ToolwatchError } from '../../../shared/errors.ts'
+import { REASON } from '../../../shared/explanations.ts'
+import { LIMITS } from '../../../shared/limits.ts'
+import { shortened } from '../../../shared/text.ts'
+import { SECOND } from '../../../shared/time.ts'
+import type { CatalogEntry } from '../catalog/catalog.ts'
+import type { Core } from '../core.ts'
+import { explainStoreError } from '../store/errors.ts'
+import { type AdmissionFacts, refusalOf } from './admission.ts'
+import { startOf } from './call-id.ts'
+import type { Calls } from './calls.ts'
+import { classify, type Ending } from './classify.ts'
+import { presentFacts } from './facts.ts'
+import { retain, type RetainedPayload } from './payloads.ts'
+import type { ClosingRow, OpenRow } from './recorder.ts'
+import type { CallRequest, FinishedCall, RunningCall } from './request.ts'
+import type { OpenTask } from './task-ids.ts'
+
+const ERROR_LENGTH = 3000
+
+const CANCELLED: Ending = { outcome: 'cancelled_before_send', reason: 'cancelled', sent: false }
+
+/** The one path of a Call, wherever it came from: admit, record, send, classify, record. */
+export class Call implements RunningCall {
+  readonly finished: Promise<FinishedCall>
+  readonly #core: Core
+  readonly #calls: Calls
+  readonly #request: CallRequest
+  readonly #id: number
+  readonly #task: OpenTask
+  readonly #started: number
+  #tool: CatalogEntry | undefined
+  #modelName: string | undefined
+  #cancelled = false
+  /** Ends whatever the Call is waiting for. */
+  #interrupt: (() => void) | undefined
+
+  constructor(core: Core, calls: Calls, request: CallRequest) {
+    this.#core = core
+    this.#calls = calls
+    this.#request = request
+    this.#started = core.clock.elapsed()
+    this.#id = calls.ids.next(core.clock.now())
+    this.#task = calls.tasks.taskOf(this.#id, request.agent.id, request)
+    this.finished = this.#run()
+  }
+
+  cancel(): void {
+    this.#cancelled = true
+    this.#interrupt?.()
+  }
+
+  async #run(): Promise<FinishedCall> {
+    const { events, pauses, upstreams } = this.#core
+    const { route } = this.#request
+    const learning = upstreams.learning()
+    if (learning) await learning
+    let facts = this.#facts()
+    if (this.#worthRenewing(facts)) facts = await this.#renewed()
+
+    const refusal = this.#refusal(facts)
+    const tool = this.#tool
+    if (refusal || !route || !tool) return this.#record(refusal ?? CANCELLED, false)
+
+    pauses.begin(route, this)
+    let ending = CANCELLED
+    try {
+      const revision = events.revision
+      await this.#open()
+      // Policy may have changed while the first commit was under way.
+      const late =
+        revision === events.revision && !this.#cancelled
+          ? undefined
+          : this.#refusal({ ...this.#facts(), paused: false })
+      ending = late ?? (await this.#send(this.#tool ?? tool))
+    } finally {
+      pauses.end(route, this, ending)
+    }
+    return this.#record(ending, true)
+  }
+
+  #facts(): AdmissionFacts {
+    const core = this.#core
+    const { admittedAs, route, arguments: values, argumentsJson, meta, modelName } = this.#request
+    const now = core.clock.now()
+    const tool = (this.#tool = route && core.catalog.toolsOf(route.source).get(route.nativeName))
+    this.#modelName = modelName ?? (tool && core.catalog.nameOf(tool)?.name)
+    const facts = presentFacts(core, admittedAs, route, tool, now)
+    if (!route) return facts
+    const outgoing = meta ? argumentsJson + JSON.stringify(meta) : argumentsJson
+    facts.argumentCount = Object.keys(values).length
+    facts.carriesSecret = core.masker.holdsForeignSecret(
+      outgoing,
+      route.source.id,
+      this.#calls.isLiveToken,
+    )
+    facts.paused = core.pauses.isPaused(route, now)
+    return facts
+  }
+
+  /** A Check is worth waiting for only if what it finds could get the Call admitted. */
+  #worthRenewing(facts: AdmissionFacts): boolean {
+    const { fresh, assigned, switchedOn, sourceExists, enabled, callsAllowed } = facts
+    return (
+      !fresh &&
+      assigned &&
+      switchedOn &&
+      sourceExists &&
+      enabled &&
+      callsAllowed &&
+      !this.#cancelled
+    )
+  }
+
+  async #renewed(): Promise<AdmissionFacts> {
+    const { route } = this.#request
+    await new Promise<void>((resolve) => {
+      this.#interrupt = resolve
+      if (route) void this.#core.checks.renew(route.source).then(resolve)
+    })
+    // A Call given up while it waited was cancelled, not blocked.
+    return { ...this.#facts(), ...(this.#cancelled && { fresh: true }) }
+  }
+
+  #refusal(facts: AdmissionFacts): Ending | undefined {
+    const step = refusalOf(facts)
+    if (!step) return this.#cancelled ? CANCELLED : undefined
+    const detail = this.#detailOf(step.reason)
+    return { outcome: step.outcome, reason: step.reason, sent: false, ...(detail && { detail }) }
+  }
+
+  #detailOf(reason: Reason): string | undefined {
+    const { route } = this.#request
+    if (reason === 'incompatible') return this.#tool?.reasons[0]?.message
+    if (reason !== 'catalog_expired' || !route) return undefined
+    return this.#core.checks.lastCheck(route.source)?.failure?.message
+  }
+
+  async #send(tool: CatalogEntry): Promise<Ending> {
+    const { source, nativeName } = tool
+    const { arguments: values, argumentsJson, meta, onProgress } = this.#request
+    const flight = this.#core.upstreams.of(source).call({
+      name: nativeName,
+      arguments: values,
+      argumentsJson,
+      headerParameters: this.#core.catalog.traitsOf(tool).headerParameters,
+      meta,
+      idleMs: source.options.timeout_seconds * SECOND,
+      onProgress,
+    })
+    this.#interrupt = () => flight.cancel()
+    return classify(await flight.delivery, source.options.contract)
+  }
+
+  #retained(json: string | undefined): RetainedPayload | undefined {
+    const keep = this.#request.route?.source.options.keep_payloads ?? true
+    return keep && json !== undefined ? retain(json, this.#core.masker) : undefined
+  }
+
+  #openRow(): OpenRow {
+    const { agent, route, argumentsJson } = this.#request
+    const name = this.#modelName ?? ''
+    // A name that means no Tool is any text at all.
+    const modelName = route ? name : this.#short(name, LIMITS.toolNameCharacters)
+    return {
+      id: this.#id,
+      subjectId: this.#calls.recorder.subjectId([
+        agent.id,
+        route?.source.id ?? '',
+        route?.nativeName ?? '',
+        modelName,
+      ]),
+      taskId: this.#task.id,
+      definitionId: this.#tool?.definitionId ?? null,
+      arguments: this.#retained(argumentsJson),
+    }
+  }
+
+  /** With `closing`, the Call ended before it was sent, and one commit is enough. */
+  async #open(closing?: ClosingRow): Promise<void> {
+    const { commits, db, events } = this.#core
+    const { recorder } = this.#calls
+    try {
+      const row = this.#openRow()
+      await commits.add(() => {
+        recorder.open(row)
+        if (closing) recorder.close(closing)
+      })
+      events.changed('calls')
+    } catch (error) {
+      const cause = messageOf(explainStoreError(error, db.name))
+      throw new ToolwatchError(
+        'store_unusable',
+        `Nothing was sent, because Toolwatch could not record the Call. ${cause}`,
+      )
+    }
+  }
+
+  async #record(ending: Ending, opened: boolean): Promise<FinishedCall> {
+    const { clock } = this.#core
+    const { outcome, reason, sent, result } = ending
+    const durationUs = Math.round((clock.elapsed() - this.#started) * 1000)
+    const error = reason && this.#short(ending.detail || REASON[reason].meaning, ERROR_LENGTH)
+    const id = this.#id
+    const row = {
+      id,
+      outcome,
+      reason,
+      sent,
+      durationUs,
+      error,
+      result: this.#retained(result?.json),
+    }
+    await (opened ? this.#calls.commitOutcome(row) : this.#open(row))
+    this.#task.activeAt = clock.now()
+    return {
+      request: this.#request,
+      id,
+      taskId: this.#task.id,
+      modelName: this.#modelName,
+      tool: this.#tool,
+      startedAt: startOf(id),
+      durationUs,
+      outcome,
+      reason,
+      sent,
+      error,
+      result,
+    }
+  }
+
+  #short(text: string, length: number): string {
+    return shortened(this.#core.masker.maskStart(text, length + 1), length).toWellFormed()
+  }
+}

@@ -1,0 +1,60 @@
+import type { Core } from '../core.ts'
+import type { SourceRecord } from '../sources/source.ts'
+import { History } from '../store/history.ts'
+import { durably } from '../store/open.ts'
+import type { CatalogEntry } from './catalog.ts'
+import type { VersionTool } from './versions.ts'
+
+/** Under *review changes*, the one definition of each Tool that may be offered. */
+export class Approvals {
+  readonly history: History<'approvals'>
+  readonly #core: Core
+  readonly #approved = new Map<SourceRecord, Map<string, number>>()
+
+  constructor(core: Core) {
+    this.#core = core
+    this.history = new History(core.db, 'approvals')
+  }
+
+  /** The id of the definition last approved under this name. */
+  approvedDefinition(source: SourceRecord, nativeName: string): number | undefined {
+    let approved = this.#approved.get(source)
+    if (!approved) {
+      const rows = this.history.rows({ source_id: source.id })
+      approved = new Map(rows.map((row) => [row.native_name, row.definition_id]))
+      this.#approved.set(source, approved)
+    }
+    return approved.get(nativeName)
+  }
+
+  isAwaiting({ source, nativeName, definitionId }: CatalogEntry): boolean {
+    return (
+      source.options.review_changes && this.approvedDefinition(source, nativeName) !== definitionId
+    )
+  }
+
+  awaiting(source: SourceRecord): CatalogEntry[] {
+    if (!source.options.review_changes) return []
+    return this.#core.catalog.all([source]).filter((tool) => this.isAwaiting(tool))
+  }
+
+  approve(source: SourceRecord, tools: readonly VersionTool[]): void {
+    const { db, clock, events } = this.#core
+    const now = clock.now()
+    const definitions = new Map(tools.map((tool) => [tool.nativeName, tool.definitionId]))
+    const key = (name: string): { source_id: string; native_name: string } => ({
+      source_id: source.id,
+      native_name: name,
+    })
+    durably(db, () => {
+      this.history.end([...definitions.keys()].map(key), now)
+      this.history.begin(
+        [...definitions].map(([name, id]) => ({ ...key(name), definition_id: id })),
+        now,
+      )
+    })
+    this.#approved.delete(source)
+    events.changed('catalog')
+    events.changed('sources')
+  }
+}

@@ -1,0 +1,95 @@
+import { createHash } from 'node:crypto'
+import type { CheckSummary } from '../../../shared/contract/checks.ts'
+import { VERSION } from '../../../shared/version.ts'
+import type { JudgingContext } from '../catalog/verdict.ts'
+import { insertVersion, type PreparedVersion, readVersion } from '../catalog/versions.ts'
+import type { Core } from '../core.ts'
+import { mapInSlices } from '../slices.ts'
+import { writeObservation } from '../sources/rows.ts'
+import type { ObservedCatalog, SourceRecord } from '../sources/source.ts'
+import { explainStoreError } from '../store/errors.ts'
+import type { Listing } from '../upstream/types.ts'
+import { writeCheck } from './check-log.ts'
+import { CheckReport, judgingContext, withoutCredentials } from './summary.ts'
+
+/** Covers all that verdicts depend on, this version's rules included, so a match needs no judging. */
+async function fingerprintOf(listing: Listing, context: JudgingContext): Promise<string> {
+  const digest = createHash('sha256').update(VERSION + JSON.stringify(context))
+  await mapInSlices(listing.tools, ({ json }) => digest.update(json).update('\n'))
+  return digest.digest('base64url')
+}
+
+/** Replaces the catalog whole, or confirms the present one, in one transaction. */
+function commitSuccess(
+  core: Core,
+  source: SourceRecord,
+  report: CheckReport,
+  found: (PreparedVersion | ObservedCatalog) & { fingerprint: string },
+): CheckSummary {
+  const { db, catalog } = core
+  const previous = source.observed
+  const { hash, compatibleCount, fingerprint } = found
+  const toolCount = 'rows' in found ? found.rows.length : found.toolCount
+  const summary = report.succeeded(toolCount)
+  const at = Date.parse(summary.finished_at)
+
+  const observed = db.transaction((): ObservedCatalog => {
+    const kept = previous?.hash === hash ? previous : undefined
+    const versionId =
+      'rows' in found
+        ? (kept?.versionId ?? insertVersion(db, source.id, found, at))
+        : found.versionId
+    const next = { at, versionId, hash, toolCount, compatibleCount, fingerprint }
+    writeObservation(db, source.id, next)
+    writeCheck(db, source.id, summary, versionId)
+    // Review that was turned on before any Check starts from the first catalog.
+    if (!previous && source.options.review_changes)
+      core.approvals.approve(source, readVersion(db, versionId))
+    return next
+  })()
+
+  source.observed = observed
+  if (observed.versionId !== previous?.versionId) {
+    catalog.refresh(source, {
+      source,
+      versionId: observed.versionId,
+      previousVersionId: previous?.versionId,
+    })
+  }
+  return summary
+}
+
+/** One Check of a Source. Nothing is kept of it, and it gives undefined, once `isCurrent` is false. */
+export async function runCheck(
+  core: Core,
+  source: SourceRecord,
+  isCurrent: () => boolean,
+): Promise<CheckSummary | undefined> {
+  const { catalog, db, masker } = core
+  const report = new CheckReport(core.clock, masker.mask)
+  try {
+    const listing = (report.listing = await core.upstreams.of(source).list())
+    const context = judgingContext(source.options.contract, source.target, listing)
+    const fingerprint = await fingerprintOf(listing, context)
+    if (!isCurrent()) return undefined
+    if (source.observed?.fingerprint === fingerprint)
+      return commitSuccess(core, source, report, source.observed)
+
+    const { judgeCatalog } = await import('../compatibility/index.ts')
+    const judged = await judgeCatalog(await withoutCredentials(listing.tools, masker), context)
+    if (!isCurrent()) return undefined
+    return await catalog.withPrepared(judged, (version) =>
+      isCurrent() ? commitSuccess(core, source, report, { ...version, fingerprint }) : undefined,
+    )
+  } catch (error) {
+    if (!isCurrent()) return undefined
+    const summary = report.failed(explainStoreError(error, db.name))
+    core.log.info({ source: source.name, failure: summary.failure }, 'A Check failed')
+    try {
+      writeCheck(db, source.id, summary, null)
+    } catch (storeError) {
+      core.log.error({ err: storeError }, 'Could not record a Check')
+    }
+    return summary
+  }
+}

@@ -1,0 +1,40 @@
+import type { z } from 'zod'
+import { contract, type Handlers, type OperationName } from '../../shared/contract/index.ts'
+import { ToolwatchError } from '../../shared/errors.ts'
+import type { Core } from './core.ts'
+import { explainStoreError } from './store/errors.ts'
+
+function isOperation(name: string): name is OperationName {
+  return Object.hasOwn(contract, name)
+}
+
+function describe({ path, message, code }: z.core.$ZodIssue): string {
+  return code === 'custom' || path.length === 0 ? `${message}.` : `${path.join('.')}: ${message}.`
+}
+
+/** The one way into an operation: validates its input, and gives every failure the one shape. */
+export async function dispatch(
+  core: Core,
+  handlers: Partial<Handlers>,
+  name: string,
+  input: unknown,
+): Promise<unknown> {
+  if (!isOperation(name)) throw new ToolwatchError('not_found', `There is no operation "${name}".`)
+  const handler = handlers[name] as ((input: unknown) => unknown) | undefined
+  if (!handler) throw new ToolwatchError('unavailable', 'Only the desktop app can do this.')
+  const parsed = contract[name].input.safeParse(input ?? {})
+  if (!parsed.success) {
+    throw new ToolwatchError(
+      'invalid_input',
+      parsed.error.issues.slice(0, 3).map(describe).join(' '),
+    )
+  }
+  try {
+    return await handler(parsed.data)
+  } catch (thrown) {
+    const error = explainStoreError(thrown, core.db.name)
+    if (error instanceof ToolwatchError) throw error
+    core.log.error({ err: error, operation: name }, 'An operation failed')
+    throw new ToolwatchError('internal', core.masker.mask(String(error)), { cause: error })
+  }
+}

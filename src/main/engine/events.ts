@@ -1,0 +1,37 @@
+import type { EngineEvent, Topic } from '../../shared/contract/events.ts'
+
+/** Views learn of a change within this long; a stream of Calls costs them four reads a second. */
+const SETTINGS_DELAY_MS = 15
+const TRAFFIC_DELAY_MS = 250
+
+/** What the engine tells the window, the dashboard and the gateway. */
+export class Events {
+  /** Counts changes to anything but traffic, so that a snapshot can tell that it is still good. */
+  revision = 0
+  readonly #listeners = new Set<(event: EngineEvent) => void>()
+  readonly #pending = new Set<Topic>()
+
+  readonly subscribe = (listener: (event: EngineEvent) => void): (() => void) => {
+    this.#listeners.add(listener)
+    return () => void this.#listeners.delete(listener)
+  }
+
+  emit(event: EngineEvent): void {
+    for (const listener of this.#listeners) listener(event)
+  }
+
+  /** Changes are gathered and announced together. */
+  changed(topic: Topic): void {
+    const traffic = topic === 'calls' || topic === 'wire'
+    if (!traffic) this.revision++
+    if (this.#pending.has(topic)) return
+    this.#pending.add(topic)
+    setTimeout(this.#announce, traffic ? TRAFFIC_DELAY_MS : SETTINGS_DELAY_MS).unref()
+  }
+
+  readonly #announce = (): void => {
+    const topics = [...this.#pending]
+    this.#pending.clear()
+    if (topics.length > 0) this.emit({ type: 'changed', topics })
+  }
+}

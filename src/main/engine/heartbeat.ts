@@ -1,0 +1,80 @@
+import { networkInterfaces } from 'node:os'
+import type { Instant } from '../../shared/domain.ts'
+import { SECOND } from '../../shared/time.ts'
+import type { Cancel } from './clock.ts'
+import type { Core } from './core.ts'
+
+const BEAT_MS = 15 * SECOND
+
+/** Wall time that moved this far between two beats means sleep, or a changed clock. */
+const GAP_MS = 3 * BEAT_MS
+
+function addresses(): string[] {
+  return Object.values(networkInterfaces()).flatMap((list = []) => list.map((one) => one.address))
+}
+
+/** Records when the engine runs, and notices waking and a returning network without Electron. */
+export class Heartbeat {
+  readonly #core: Core
+  #awakeSince: Instant
+  #lastBeat: Instant
+  #uptimeId: number | bigint | undefined
+  #addresses: string[] = []
+  #cancel: Cancel | undefined
+
+  constructor(core: Core) {
+    this.#core = core
+    this.#awakeSince = this.#lastBeat = core.clock.now()
+  }
+
+  start(): void {
+    this.#addresses = addresses()
+    this.#beat()
+  }
+
+  stop(): void {
+    if (!this.#cancel) return
+    this.#cancel()
+    if (!this.#slept()) this.#record()
+  }
+
+  /** Looks for itself, since a request can arrive after waking and before the next beat. */
+  awakeSince(): Instant {
+    if (this.#cancel && this.#slept()) this.wake()
+    return this.#awakeSince
+  }
+
+  wake(): void {
+    if (this.#slept()) this.#uptimeId = undefined
+    this.#awakeSince = this.#lastBeat = this.#core.clock.now()
+    this.#record()
+    this.#core.checks.checkAll()
+  }
+
+  #slept(): boolean {
+    return Math.abs(this.#core.clock.now() - this.#lastBeat) > GAP_MS
+  }
+
+  readonly #beat = (): void => {
+    const before = this.#addresses
+    this.#addresses = addresses()
+    if (this.#slept()) this.wake()
+    else if (this.#addresses.some((one) => !before.includes(one))) this.#core.checks.retryFailing()
+    this.#lastBeat = this.#core.clock.now()
+    this.#record()
+    this.#cancel = this.#core.clock.after(BEAT_MS, this.#beat)
+  }
+
+  #record(): void {
+    const { db, clock, log } = this.#core
+    const now = clock.now()
+    try {
+      this.#uptimeId ??= db
+        .prepare('INSERT INTO uptime (since, until) VALUES (?, ?)')
+        .run(now, now).lastInsertRowid
+      db.prepare('UPDATE uptime SET until = max(until, ?) WHERE id = ?').run(now, this.#uptimeId)
+    } catch (error) {
+      log.warn({ err: error }, 'Could not record uptime')
+    }
+  }
+}

@@ -1,0 +1,152 @@
+import { unescape } from 'node:querystring'
+import { stringEnd } from '../../../shared/json.ts'
+import { TOKEN_FORM, TOKEN_LENGTH } from './tokens.ts'
+
+const MASK = '••••'
+
+/** Masking anything shorter would blank out ordinary words and numbers. */
+const SHORTEST = { credential: 4, other: 6 }
+const SHORTEST_BLOCKING = 12
+const PREFIX_LENGTH = 12
+const LONGEST_ESCAPE = String.raw`\u0000`.length
+
+const TOKENS = new RegExp(TOKEN_FORM, 'g')
+
+function escapedForJson(text: string): string {
+  return JSON.stringify(text).slice(1, -1)
+}
+
+/** As itself, in a JSON string, in JSON inside a JSON string, and in a URL. */
+function spellings(secret: string): string[] {
+  const escaped = escapedForJson(secret)
+  const encoded = encodeURIComponent(secret.toWellFormed())
+  return [secret, escaped, escapedForJson(escaped), encoded, unescape(secret)]
+}
+
+/** Undoes the escapes that JSON allows but does not need, which would hide a secret. */
+function withoutOptionalEscapes(text: string): string {
+  if (!text.includes('\\') || !/\\[u/]/.test(text)) return text
+  return text.replaceAll(/\\(?:u([0-9a-fA-F]{4})|.)/g, (escape, hex: string | undefined) => {
+    if (hex === undefined) return escape === '\\/' ? '/' : escape
+    const character = String.fromCharCode(Number.parseInt(hex, 16))
+    return character > '~' ? character : escapedForJson(character)
+  })
+}
+
+function withStrings(json: string, rewrite: (text: string) => string): string {
+  let written = ''
+  let at = 0
+  for (let start = json.indexOf('"'); start !== -1; start = json.indexOf('"', at)) {
+    const end = stringEnd(json, start) + 1
+    written +=
+      json.slice(at, start) + JSON.stringify(rewrite(String(JSON.parse(json.slice(start, end)))))
+    at = end
+  }
+  return written + json.slice(at)
+}
+
+/** Knows every secret that this process has met, to hide them and to keep them from leaving. */
+export class Masker {
+  /** Each spelling, with the owners for whom it is a real credential. */
+  readonly #known = new Map<string, Set<string>>()
+  #longest = TOKEN_LENGTH
+  /** Matches the start of any secret: one pass clears nearly all text. */
+  #anyStart: RegExp | undefined
+
+  learn(owner: string, secret: string, isCredential: boolean): void {
+    const shortest = isCredential ? SHORTEST.credential : SHORTEST.other
+    for (const spelling of spellings(secret)) {
+      if (spelling.length < shortest) continue
+      const owners = this.#known.get(spelling) ?? new Set()
+      if (!this.#known.has(spelling)) this.#anyStart = undefined
+      if (isCredential && secret.length >= SHORTEST_BLOCKING) owners.add(owner)
+      this.#known.set(spelling, owners)
+      this.#longest = Math.max(this.#longest, spelling.length)
+    }
+  }
+
+  /** The owner's secrets stay masked, but no longer block a Call. */
+  disown(owner: string): void {
+    for (const owners of this.#known.values()) owners.delete(owner)
+  }
+
+  readonly mask = (text: string): string => this.maskStart(text, text.length)
+
+  /** About the first `length` characters, masked first, so that a cut leaves no part of a secret. */
+  maskStart(text: string, length: number): string {
+    const window = text.slice(0, length + this.#longest * LONGEST_ESCAPE)
+    const plain = withoutOptionalEscapes(window)
+    const spans = this.#spans(plain)
+    if (spans.length === 0) return text.slice(0, length)
+    const end =
+      window.length === text.length ? length : Math.min(length, plain.length - this.#longest)
+    let masked = ''
+    let at = 0
+    for (const [start, stop] of spans) {
+      if (start >= end) break
+      if (start >= at) masked += plain.slice(at, start) + MASK
+      at = Math.max(at, stop)
+    }
+    return masked + plain.slice(at, end)
+  }
+
+  /** Masks inside strings alone, so that the JSON stays valid. */
+  maskJson(json: string): string {
+    return this.mask(json) === json ? json : withStrings(json, this.mask)
+  }
+
+  /** The same for real credentials alone: a header's value may also be a word that a schema needs. */
+  maskCredentials(json: string): string {
+    if (!this.#mayHoldSecret(json)) return json
+    const held = [...this.#known].filter(
+      ([secret, owners]) => owners.size > 0 && json.includes(secret),
+    )
+    if (held.length === 0) return json
+    return withStrings(json, (whole) =>
+      held.reduce((text, [secret]) => text.replaceAll(secret, MASK), whole),
+    )
+  }
+
+  /** Whether the text holds a live Toolwatch token, or a credential that is not `owner`'s. */
+  holdsForeignSecret(
+    text: string,
+    owner: string,
+    isLiveToken: (token: string) => boolean,
+  ): boolean {
+    const plain = withoutOptionalEscapes(text)
+    if (!this.#mayHoldSecret(plain)) return false
+    for (const [token] of plain.matchAll(TOKENS)) if (isLiveToken(token)) return true
+    for (const [secret, owners] of this.#known) {
+      if (owners.size > 0 && !owners.has(owner) && plain.includes(secret)) return true
+    }
+    return false
+  }
+
+  #mayHoldSecret(text: string): boolean {
+    this.#anyStart ??= new RegExp(
+      [
+        TOKEN_FORM,
+        ...[...this.#known.keys()].map((secret) =>
+          secret.slice(0, PREFIX_LENGTH).replaceAll(/[$()*+.?[\\\]^{|}]/g, String.raw`\$&`),
+        ),
+      ].join('|'),
+    )
+    return this.#anyStart.test(text)
+  }
+
+  #spans(text: string): [start: number, end: number][] {
+    if (!this.#mayHoldSecret(text)) return []
+    const spans: [number, number][] = []
+    for (const { index } of text.matchAll(TOKENS)) spans.push([index, index + TOKEN_LENGTH])
+    for (const secret of this.#known.keys()) {
+      for (
+        let at = text.indexOf(secret);
+        at !== -1;
+        at = text.indexOf(secret, at + secret.length)
+      ) {
+        spans.push([at, at + secret.length])
+      }
+    }
+    return spans.sort(([a], [b]) => a - b)
+  }
+}

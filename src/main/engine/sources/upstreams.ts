@@ -1,0 +1,134 @@
+import type { Target } from '../../../shared/contract/target.ts'
+import { ToolwatchError } from '../../../shared/errors.ts'
+import type { Core } from '../core.ts'
+import { oauthOptions } from '../oauth/index.ts'
+import { createUpstream } from '../upstream/index.ts'
+import { CheckFailure, type Upstream } from '../upstream/types.ts'
+import type { SourceRecord } from './source.ts'
+import { WireLog } from './wire-log.ts'
+
+/** The live side of each Source: its session or child, and its recent traffic. */
+export class Upstreams {
+  readonly #core: Core
+  readonly #current = new Map<SourceRecord, Upstream>()
+  readonly #retiring = new Map<Upstream, SourceRecord>()
+  readonly #closing = new Map<SourceRecord, Promise<unknown>>()
+  readonly #hosts = new Map<SourceRecord, Target>()
+  readonly #wire = new Map<SourceRecord, WireLog>()
+
+  #learning: Promise<void> | undefined
+  #learnedAll = false
+
+  constructor(core: Core) {
+    this.#core = core
+  }
+
+  of(source: SourceRecord): Upstream {
+    return this.#current.get(source) ?? this.#open(source)
+  }
+
+  wireOf(source: SourceRecord): WireLog {
+    const log = this.#wire.get(source) ?? new WireLog(this.#core.masker)
+    this.#wire.set(source, log)
+    return log
+  }
+
+  /** Pending while credentials are being read: masking and the safety check need them all. */
+  learning(): Promise<void> | undefined {
+    if (!this.#learnedAll) {
+      this.#learnedAll = true
+      for (const source of this.#core.sources.live()) this.learnSecrets(source)
+    }
+    return this.#learning
+  }
+
+  /** Reads the Source's secrets ahead of any use. A problem with them is its Check's to report. */
+  learnSecrets(source: SourceRecord): void {
+    if (!source.target) return
+    const reading = this.#core.secrets.fill(source.id, source.target)
+    const learning = Promise.allSettled([this.#learning, reading]).then(() => {
+      if (this.#learning === learning) this.#learning = undefined
+    })
+    this.#learning = learning
+  }
+
+  /** Says where a running Tool Host listens, until the returned function is called. */
+  attachHost(source: SourceRecord, target: Target): () => void {
+    if (this.#hosts.has(source)) {
+      throw new ToolwatchError('name_taken', `The Tool Host "${source.name}" is already running.`)
+    }
+    this.#hosts.set(source, target)
+    this.retire(source)
+    this.#core.pauses.clear(source)
+    this.#core.checks.settingsChanged(source)
+    return () => {
+      if (this.#hosts.get(source) !== target) return
+      this.#hosts.delete(source)
+      this.retire(source)
+    }
+  }
+
+  /** New work goes to a new session, while running Calls finish on the old one. */
+  retire(source: SourceRecord): void {
+    const upstream = this.#current.get(source)
+    if (!upstream) return
+    this.#current.delete(source)
+    this.#retiring.set(upstream, source)
+    void upstream.retire().finally(() => this.#retiring.delete(upstream))
+  }
+
+  async close(source: SourceRecord): Promise<void> {
+    const retiring = [...this.#retiring].filter(([, owner]) => owner === source).map(([one]) => one)
+    const closing = Promise.all([
+      this.#closing.get(source) ?? Promise.resolve(),
+      ...[this.#current.get(source) ?? [], retiring].flat().map((upstream) => upstream.close()),
+    ]).then(() => {})
+    this.#current.delete(source)
+    this.#closing.set(source, closing)
+    await closing
+  }
+
+  async closeAll(): Promise<void> {
+    const sources = new Set([
+      ...this.#current.keys(),
+      ...this.#retiring.values(),
+      ...this.#closing.keys(),
+    ])
+    await Promise.all([...sources].map((source) => this.close(source)))
+  }
+
+  #open(source: SourceRecord): Upstream {
+    const { checks, clock, env, events, masker, scheduled, shellEnv } = this.#core
+    const wire = this.wireOf(source)
+    const knownRevision = checks.lastCheck(source)?.protocol_version
+    const upstream = createUpstream({
+      target: () => this.#target(source),
+      contract: () => source.options.contract,
+      clock,
+      env,
+      shellEnv,
+      mask: masker.mask,
+      onWire(kind, text) {
+        wire.add(clock.now(), kind, text)
+        events.changed('wire')
+      },
+      ...(knownRevision && { knownRevision }),
+      ...(scheduled && { onStale: () => checks.announced(source) }),
+      ...oauthOptions(this.#core, source),
+    })
+    this.#current.set(source, upstream)
+    return upstream
+  }
+
+  async #target(source: SourceRecord): Promise<Target> {
+    // One child per Connection: the last one must be gone before the next starts.
+    await this.#closing.get(source)
+    const target = source.target ?? this.#hosts.get(source)
+    if (target) return this.#core.secrets.fill(source.id, target)
+    throw new CheckFailure({
+      stage: 'connect',
+      message: `The Tool Host "${source.name}" is not running.`,
+      next_step: 'Start the program that hosts these Tools. It finds Toolwatch by itself.',
+    })
+  }
+}

@@ -1,0 +1,40 @@
+import type { Database } from 'better-sqlite3'
+import { explainStoreError } from './errors.ts'
+
+type Write = () => void
+
+/** Gathers the writes of one event-loop turn into one transaction. */
+export class CommitQueue {
+  readonly #db: Database
+  readonly #commit: (writes: Write[]) => void
+  #batch: { writes: Write[]; committed: PromiseWithResolvers<void> } | undefined
+
+  constructor(db: Database) {
+    this.#db = db
+    this.#commit = db.transaction((writes: Write[]) => {
+      for (const write of writes) write()
+    })
+  }
+
+  /** Settles once the write is committed, or its whole batch was rolled back. */
+  add(write: Write): Promise<void> {
+    if (!this.#batch) {
+      this.#batch = { writes: [], committed: Promise.withResolvers() }
+      setImmediate(this.#flush)
+    }
+    this.#batch.writes.push(write)
+    return this.#batch.committed.promise
+  }
+
+  readonly #flush = (): void => {
+    const batch = this.#batch
+    this.#batch = undefined
+    if (!batch) return
+    try {
+      this.#commit(batch.writes)
+      batch.committed.resolve()
+    } catch (error) {
+      batch.committed.reject(explainStoreError(error, this.#db.name))
+    }
+  }
+}

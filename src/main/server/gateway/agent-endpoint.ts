@@ -1,0 +1,209 @@
+import type { IncomingMessage, ServerResponse } from 'node:http'
+import { messageOf } from '../../../shared/errors.ts'
+import { isJsonObject, memberText, parseExact } from '../../../shared/json.ts'
+import type { AgentRecord } from '../../engine/agents/rows.ts'
+import type { Core } from '../../engine/core.ts'
+import type { Body } from './body.ts'
+import { type DirectRequest, isRequestId, type RequestId } from './direct.ts'
+import { errorMessage, INVALID_PARAMS, Reply, SERVER_ERROR } from './reply.ts'
+import { MODERN_MEMBERS } from './results.ts'
+import type { SdkHandler } from './sdk-handler.ts'
+import { type AnsweringCall, answerCall, type InboundCall } from './tool-calls.ts'
+import type { ToolLists } from './tool-lists.ts'
+
+const LIST_CHANGED = '{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}'
+const LIST_END = Buffer.from('}}')
+
+interface Pending {
+  id: RequestId
+  session: string | undefined
+  call: AnsweringCall
+  /** Undefined when the SDK answers. */
+  reply: Reply | undefined
+  /** Whether a keep-alive round has passed since it began. */
+  slow: boolean
+}
+
+/** The gateway as the holder of one token sees it: its streams and its running Calls. */
+export class AgentEndpoint {
+  readonly agent: AgentRecord
+  readonly #tokenHash: string | null
+  readonly #core: Core
+  readonly #lists: ToolLists
+  readonly #pending = new Set<Pending>()
+  /** GET streams, with their MCP session. */
+  readonly #streams = new Map<Reply, string | undefined>()
+  #sdk: Promise<SdkHandler> | undefined
+  /** The list that this Agent's clients last knew of. */
+  #known: object | undefined
+
+  constructor(core: Core, lists: ToolLists, agent: AgentRecord) {
+    this.agent = agent
+    this.#tokenHash = agent.tokenHash
+    this.#core = core
+    this.#lists = lists
+  }
+
+  get isRevoked(): boolean {
+    return (
+      this.agent.tokenHash !== this.#tokenHash ||
+      this.#core.agents.get(this.agent.id) !== this.agent
+    )
+  }
+
+  call(
+    req: IncomingMessage,
+    res: ServerResponse,
+    request: DirectRequest,
+    body: Body,
+    session: string | undefined,
+  ): void {
+    const { id, era, params } = request
+    const reply = new Reply(res)
+    const progressToken = isJsonObject(params._meta) ? params._meta.progressToken : undefined
+    const call = this.#start(id, reply, {
+      agent: this.agent,
+      era,
+      session,
+      traceparent: req.headers.traceparent?.toString(),
+      params,
+      paramsJson: memberText(body.text, 'params') ?? '{}',
+      onProgress:
+        progressToken === undefined
+          ? undefined
+          : (progress) =>
+              reply.notify(
+                JSON.stringify({
+                  jsonrpc: '2.0',
+                  method: 'notifications/progress',
+                  params: { ...progress, progressToken },
+                }),
+              ),
+    })
+    // Before 2026-07-28 a client that goes away has not cancelled.
+    if (era === 'modern') res.on('close', () => res.writableEnded || call.cancel())
+    void call.answer.then((answer) => {
+      const idJson = JSON.stringify(id)
+      if ('invalid' in answer) reply.end(errorMessage(idJson, INVALID_PARAMS, answer.invalid))
+      else reply.end(`{"jsonrpc":"2.0","id":${idJson},"result":${answer.result}}`)
+    })
+  }
+
+  async list(res: ServerResponse, { id, era }: DirectRequest): Promise<void> {
+    const reply = new Reply(res)
+    const idJson = JSON.stringify(id)
+    const members = era === 'modern' ? `${MODERN_MEMBERS}"ttlMs":0,"cacheScope":"private",` : ''
+    try {
+      const tools = await this.#list(era)
+      reply.endWith([
+        Buffer.from(`{"jsonrpc":"2.0","id":${idJson},"result":{${members}"tools":`),
+        tools,
+        LIST_END,
+      ])
+    } catch (error) {
+      reply.end(
+        errorMessage(
+          idJson,
+          SERVER_ERROR,
+          `Toolwatch could not list the Tools. ${messageOf(error)}`,
+        ),
+      )
+    }
+  }
+
+  async viaSdk(
+    req: IncomingMessage,
+    res: ServerResponse,
+    body: Body,
+    session: string | undefined,
+  ): Promise<void> {
+    for (const message of [body.value].flat()) {
+      if (!isJsonObject(message)) continue
+      if (message.method === 'subscriptions/listen')
+        this.#known ??= this.#lists.identity(this.agent)
+      if (message.method === 'notifications/cancelled' && isJsonObject(message.params)) {
+        this.#cancel(session, message.params.requestId)
+      }
+    }
+    this.#sdk ??= import('./sdk-handler.ts').then(({ createSdkHandler }) =>
+      createSdkHandler({
+        list: (era) => this.#list(era),
+        call: (id, call) => this.#start(id, undefined, { ...call, agent: this.agent }),
+      }),
+    )
+    await (await this.#sdk).handle(req, res, parseExact(body.text))
+  }
+
+  /** A legacy client's stream for `list_changed`. */
+  openStream(res: ServerResponse, session: string | undefined): void {
+    const reply = new Reply(res)
+    this.#known ??= this.#lists.identity(this.agent)
+    this.#streams.set(reply, session)
+    res.on('close', () => this.#streams.delete(reply))
+    reply.keepAlive()
+  }
+
+  endSession(session: string): void {
+    for (const [reply, owner] of this.#streams) if (owner === session) reply.end()
+  }
+
+  announceIfChanged(): void {
+    if (!this.#known) return
+    const current = this.#lists.identity(this.agent)
+    if (current === this.#known) return
+    this.#known = current
+    // Once per session, on its newest stream.
+    const newest = new Map([...this.#streams].map(([reply, session]) => [session ?? reply, reply]))
+    for (const reply of newest.values()) reply.notify(LIST_CHANGED)
+    void this.#sdk?.then((sdk) => sdk.announceChange())
+  }
+
+  /** Keeps clients from timing out on a stream, or on a Call that is long and silent. */
+  keepAlive(): void {
+    for (const reply of this.#streams.keys()) reply.keepAlive()
+    for (const pending of this.#pending) {
+      if (pending.slow) pending.reply?.keepAlive()
+      pending.slow = true
+    }
+  }
+
+  /** Nothing more reaches the holder of a revoked token, not even the results of running Calls. */
+  async revoke(): Promise<void> {
+    const message =
+      'The token was revoked during the Call. The Tool may have run: check its effect before retrying.'
+    for (const { id, reply, call } of this.#pending) {
+      reply?.end(errorMessage(JSON.stringify(id), SERVER_ERROR, message))
+      call.cancel()
+    }
+    await this.close()
+  }
+
+  async close(): Promise<void> {
+    for (const reply of this.#streams.keys()) reply.end()
+    await (await this.#sdk)?.close()
+  }
+
+  async #list(era: InboundCall['era']): Promise<Buffer> {
+    const list = await this.#lists.list(this.agent, era)
+    if (this.isRevoked) throw new Error('The token was revoked.')
+    this.#known ??= this.#lists.identity(this.agent)
+    return list
+  }
+
+  #start(id: RequestId, reply: Reply | undefined, inbound: InboundCall): AnsweringCall {
+    const call = answerCall(this.#core, this.#lists, inbound)
+    const pending = { id, session: inbound.session, call, reply, slow: false }
+    this.#pending.add(pending)
+    void call.answer.then(() => this.#pending.delete(pending))
+    return call
+  }
+
+  /** Clients without a session may share ids; then nobody's Call is cancelled on a guess. */
+  #cancel(session: string | undefined, requestId: unknown): void {
+    if (!isRequestId(requestId)) return
+    const [only, another] = [...this.#pending].filter(
+      (one) => one.session === session && one.id === requestId,
+    )
+    if (!another) only?.call.cancel()
+  }
+}

@@ -1,0 +1,137 @@
+import type { IncomingMessage, ServerResponse } from 'node:http'
+import { isJsonObject } from '../../../shared/json.ts'
+import { MODERN_REVISION } from '../../../shared/limits.ts'
+import { SECOND } from '../../../shared/time.ts'
+import type { AgentRecord } from '../../engine/agents/rows.ts'
+import type { Core } from '../../engine/core.ts'
+import { AgentEndpoint } from './agent-endpoint.ts'
+import { type Body, readBody } from './body.ts'
+import { directRequest } from './direct.ts'
+import { refuse, SERVER_ERROR } from './reply.ts'
+import { Sessions } from './sessions.ts'
+import { ToolLists } from './tool-lists.ts'
+
+const KEEP_ALIVE_MS = 15 * SECOND
+const JSON_TYPE = /^application\/json\s*(?:;|$)/i
+
+export interface Gateway {
+  handle(req: IncomingMessage, res: ServerResponse): void
+  close(): Promise<void>
+}
+
+function refuseToken(res: ServerResponse): void {
+  const message = 'This needs an Agent token from Toolwatch, sent as "Authorization: Bearer TOKEN".'
+  refuse(res, 401, SERVER_ERROR, message, { 'www-authenticate': 'Bearer realm="toolwatch"' })
+}
+
+/** The MCP server at `/mcp`. The port has already checked `Host` and `Origin`. */
+export function createGateway(core: Core): Gateway {
+  const sessions = new Sessions()
+  const lists = new ToolLists(core)
+  const endpoints = new Map<AgentRecord, AgentEndpoint>()
+
+  function review(): void {
+    for (const [agent, endpoint] of endpoints) {
+      if (!endpoint.isRevoked) continue
+      endpoints.delete(agent)
+      void endpoint.revoke()
+    }
+  }
+
+  function endpointOf(req: IncomingMessage): AgentEndpoint | undefined {
+    const { authorization = '' } = req.headers
+    const isBearer = authorization.slice(0, 7).toLowerCase() === 'bearer '
+    const agent = isBearer ? core.agents.byToken(authorization.slice(7).trim()) : undefined
+    if (!agent) return undefined
+    if (endpoints.get(agent)?.isRevoked) review()
+    let endpoint = endpoints.get(agent)
+    if (!endpoint) endpoints.set(agent, (endpoint = new AgentEndpoint(core, lists, agent)))
+    return endpoint
+  }
+
+  /** 503 promises that nothing was admitted, so that a client may safely ask again. */
+  function refuseIfStopping(res: ServerResponse): boolean {
+    if (core.calls.accepting) return false
+    refuse(res, 503, SERVER_ERROR, 'Toolwatch is stopping. Nothing was sent.', {
+      'retry-after': '1',
+    })
+    return true
+  }
+
+  function fail(res: ServerResponse, error: unknown): void {
+    core.log.error({ err: error }, 'The gateway could not answer a request')
+    if (res.headersSent) res.destroy()
+    else refuse(res, 500, SERVER_ERROR, 'Toolwatch could not answer. Its log has the cause.')
+  }
+
+  function post(
+    endpoint: AgentEndpoint,
+    req: IncomingMessage,
+    res: ServerResponse,
+    body: Body,
+    session: string | undefined,
+  ): void {
+    if (endpoint.isRevoked) return refuseToken(res)
+    const method = isJsonObject(body.value) ? body.value.method : undefined
+    if (method !== 'notifications/cancelled' && refuseIfStopping(res)) return
+    const direct = directRequest(req.headers, body.value)
+    if (direct?.method === 'tools/call') return endpoint.call(req, res, direct, body, session)
+    if (method === 'initialize') res.setHeader('mcp-session-id', sessions.issue(endpoint.agent.id))
+    const answering = direct ? endpoint.list(res, direct) : endpoint.viaSdk(req, res, body, session)
+    answering.catch((error: unknown) => fail(res, error))
+  }
+
+  function handle(req: IncomingMessage, res: ServerResponse): void {
+    if (!core.db.open) return void refuseIfStopping(res)
+    const endpoint = endpointOf(req)
+    if (!endpoint) {
+      core.agents.refuseToken()
+      return refuseToken(res)
+    }
+    core.agents.seen(endpoint.agent, core.clock.now())
+
+    const modern = req.headers['mcp-protocol-version'] === MODERN_REVISION
+    const session = modern ? undefined : req.headers['mcp-session-id']?.toString()
+    if (session !== undefined && !sessions.isOpen(endpoint.agent.id, session)) {
+      return refuse(
+        res,
+        404,
+        SERVER_ERROR,
+        'This MCP session is unknown or has ended. Initialize again.',
+      )
+    }
+    if (req.method === 'POST' && JSON_TYPE.test(req.headers['content-type'] ?? '')) {
+      readBody(req, res, (body) => post(endpoint, req, res, body, session))
+    } else if (req.method === 'POST') {
+      refuse(res, 415, SERVER_ERROR, 'Content-Type must be application/json.')
+    } else if (req.method === 'GET' && !modern) {
+      if (!refuseIfStopping(res)) endpoint.openStream(res, session)
+    } else if (req.method === 'DELETE' && session !== undefined) {
+      sessions.end(session)
+      endpoint.endSession(session)
+      res.end()
+    } else refuse(res, 405, SERVER_ERROR, 'Method not allowed.', { allow: 'GET, POST, DELETE' })
+  }
+
+  const unsubscribe = core.events.subscribe((event) => {
+    if (
+      event.type !== 'changed' ||
+      event.topics.every((topic) => topic === 'calls' || topic === 'wire')
+    )
+      return
+    review()
+    if (core.db.open) for (const endpoint of endpoints.values()) endpoint.announceIfChanged()
+  })
+  const keepAlive = setInterval(() => {
+    for (const endpoint of endpoints.values()) endpoint.keepAlive()
+  }, KEEP_ALIVE_MS).unref()
+
+  return {
+    handle,
+    async close() {
+      unsubscribe()
+      clearInterval(keepAlive)
+      await Promise.all([...endpoints.values()].map((endpoint) => endpoint.close()))
+    },
+  }
+}
