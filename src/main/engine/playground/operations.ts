@@ -1,7 +1,74 @@
-import type { Handlers } from '../../../shared/contract/index.ts'
+import type { Handlers, Output } from '../../../shared/contract/index.ts'
 import type { playgroundContract } from '../../../shared/contract/playground.ts'
+import type { Source } from '../../../shared/contract/sources.ts'
+import { ToolwatchError } from '../../../shared/errors.ts'
+import { KIB, LIMITS } from '../../../shared/limits.ts'
+import { timestamp } from '../../../shared/time.ts'
 import type { Core } from '../core.ts'
+import { durably } from '../store/open.ts'
+import { connectExample } from './example-source.ts'
 
-export function playgroundOperations(_core: Core): Handlers<typeof playgroundContract> {
-  return {}
+type ToolKey = [sourceId: string, nativeName: string]
+type Memory = Output<'playground.recall'>
+
+const OF_TOOL = 'source_id = ? AND native_name = ?'
+
+function recall({ db }: Core, key: ToolKey): Memory {
+  const rows = db
+    .prepare<ToolKey, { name: string; arguments_json: string; saved_at: number }>(
+      `SELECT name, arguments AS arguments_json, saved_at FROM saved_examples
+       WHERE ${OF_TOOL} ORDER BY name COLLATE NOCASE`,
+    )
+    .all(...key)
+  return {
+    examples: rows.map((row) => ({ ...row, saved_at: timestamp(row.saved_at) })),
+    warned:
+      db.prepare(`SELECT 1 FROM accepted_warnings WHERE ${OF_TOOL}`).get(...key) !== undefined,
+  }
+}
+
+/** Text that is not valid JSON may be saved: an example of bad input is an example too. */
+function refuseUnsavable({ masker }: Core, json: string): void {
+  if (Buffer.byteLength(json) > LIMITS.retainedPayloadBytes) {
+    const limit = `${LIMITS.retainedPayloadBytes / KIB} KiB`
+    throw new ToolwatchError('invalid_input', `An example can hold at most ${limit} of arguments.`)
+  }
+  if (masker.mask(json) !== json) {
+    throw new ToolwatchError(
+      'invalid_input',
+      'These arguments hold a token or a Connection’s secret, which Toolwatch never stores. Take it out, then save.',
+    )
+  }
+}
+
+export function playgroundOperations(core: Core): Handlers<typeof playgroundContract> {
+  let connecting: Promise<Source> | undefined
+
+  function keyOf(tool: { source: string; native_tool_name: string }): ToolKey {
+    return [core.sources.find(tool.source).id, tool.native_tool_name]
+  }
+
+  function change(sql: string, key: ToolKey, ...values: (string | number)[]): Memory {
+    durably(core.db, () => core.db.prepare(sql).run(...key, ...values))
+    return recall(core, key)
+  }
+
+  return {
+    'playground.addExample': () =>
+      (connecting ??= connectExample(core).finally(() => (connecting = undefined))),
+    'playground.recall': (tool) => recall(core, keyOf(tool)),
+    'playground.saveArguments'({ name, arguments_json: json, replace, ...tool }) {
+      const key = keyOf(tool)
+      refuseUnsavable(core, json)
+      if (!replace && recall(core, key).examples.some((example) => example.name === name)) {
+        throw new ToolwatchError('name_taken', `This Tool already has an example named “${name}”.`)
+      }
+      const sql = 'INSERT OR REPLACE INTO saved_examples VALUES (?, ?, ?, ?, ?)'
+      return change(sql, key, name, json, core.clock.now())
+    },
+    'playground.removeArguments': (tool) =>
+      change(`DELETE FROM saved_examples WHERE ${OF_TOOL} AND name = ?`, keyOf(tool), tool.name),
+    'playground.acceptWarning': (tool) =>
+      change('INSERT OR IGNORE INTO accepted_warnings VALUES (?, ?)', keyOf(tool)),
+  }
 }
