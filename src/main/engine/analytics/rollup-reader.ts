@@ -48,6 +48,7 @@ export function rollupReader(
     .pluck()
     .get(filter)
   const keys = new Map<number, string>(JSON.parse(keysJson ?? '[]'))
+  if (keys.size === 0) return () => new Map()
   const seek =
     keys.size <= SCOPES_WORTH_SEEKING ? `AND scope_id IN (${[...keys.keys()].join()})` : ''
   const select = db

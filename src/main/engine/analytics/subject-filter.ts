@@ -2,6 +2,7 @@ import type { CallSelection } from '../../../shared/contract/analytics.ts'
 import { PLAYGROUND } from '../../../shared/domain.ts'
 import { ToolwatchError } from '../../../shared/errors.ts'
 import type { Core } from '../core.ts'
+import { findNamed } from '../names.ts'
 
 /** Conditions on the columns of `call_subjects`. */
 export interface SubjectFilter {
@@ -26,16 +27,10 @@ export function namesOf(core: Core, kind: Kind): Map<string, string> {
   return new Map(kind === 'Agent' ? [...rows, [PLAYGROUND.id, PLAYGROUND.name]] : rows)
 }
 
-function folded(name: string): string {
-  return name.trim().normalize().toLowerCase()
-}
-
 function idOf(core: Core, kind: Kind, reference: string | undefined): string | undefined {
   if (reference === undefined) return undefined
-  const names = namesOf(core, kind)
-  if (names.has(reference)) return reference
-  for (const [id, name] of names) if (folded(name) === folded(reference)) return id
-  throw new ToolwatchError('not_found', `There is no ${kind} named "${reference}".`)
+  const candidates = [...namesOf(core, kind)].map(([id, name]) => ({ id, name }))
+  return findNamed(candidates, reference, kind).id
 }
 
 export function subjectFilter(

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
 import type { Core } from '../core.ts'
-import { announceUnknown } from '../tasks/unknown-queue.ts'
+import { announceUnknown } from '../tasks/unknown-notice.ts'
 import { tallyBatch } from './tally-batch.ts'
 import type { BatchSize } from './tally-batch.ts'
 

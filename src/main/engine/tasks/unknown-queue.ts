@@ -2,6 +2,7 @@ import type { Output, ParsedInput } from '../../../shared/contract/index.ts'
 import { PLAYGROUND } from '../../../shared/domain.ts'
 import { ToolwatchError } from '../../../shared/errors.ts'
 import type { Core } from '../core.ts'
+import { durably } from '../store/open.ts'
 import { noSuchCall, pageOf, readCalls } from './read-calls.ts'
 
 /** Includes Calls that are not tallied yet, so it needs no write. */
@@ -40,7 +41,7 @@ export function resolveUnknown(
   const calls = new Map(readCalls(core, numbers).map((call) => [call.id, call]))
   const mark = core.db.prepare('REPLACE INTO unknown_calls VALUES (?, ?, ?, ?)')
   const drop = core.db.prepare('DELETE FROM unknown_calls WHERE call_id = ?')
-  core.db.transaction(() => {
+  durably(core.db, () => {
     for (const id of ids) {
       const call = calls.get(id)
       if (!call) throw noSuchCall(id)
@@ -53,8 +54,7 @@ export function resolveUnknown(
       else if (call.agent_id === PLAYGROUND.id) drop.run(Number(id))
       else mark.run(Number(id), null, null, null)
     }
-  })()
+  })
+  core.events.changed('calls')
   return { calls: readCalls(core, numbers) }
 }
-
-export function announceUnknown(_core: Core, _ids: readonly number[]): void {}

@@ -31,9 +31,9 @@ export function useCallQuery(): Input<'calls.list'> {
   }
 }
 
-/** Enough of a Task's id to tell it from its neighbours. */
+/** Enough of a Task's id to tell it apart: the start of a trace id, or the end of a Call's. */
 export function shortTaskId(id: string): string {
-  return id.slice(-6)
+  return id.includes('-') ? id.slice(0, 8) : id.slice(-8)
 }
 
 export function CallFilters(): ReactNode {
