@@ -1,0 +1,81 @@
+import { readFileSync } from 'node:fs'
+import { messageOf } from '../../shared/errors.ts'
+import { READ_AGENTS, READ_CATALOG, readAgent } from '../../shared/permissions.ts'
+import type { Command } from '../command.ts'
+import { withEngine } from '../engine.ts'
+import { output } from '../output.ts'
+import { fields } from '../table.ts'
+import { lines, paint } from '../text.ts'
+import { localTime } from '../time.ts'
+import { wrongUsage } from '../usage.ts'
+import { shownOnce } from '../views/agents.ts'
+
+function readKey(file: string): string {
+  try {
+    return readFileSync(file, 'utf8')
+  } catch (error) {
+    return wrongUsage(`Cannot read the key: ${messageOf(error)}`)
+  }
+}
+
+async function issueToken({
+  jwk,
+  permission,
+}: {
+  jwk: string
+  permission: string[]
+}): Promise<void> {
+  const request = { jwk_json: readKey(jwk), permissions: permission }
+  const token = await withEngine(({ invoke }) => invoke('apiTokens.issue', request))
+  output(token, () =>
+    lines(
+      fields({
+        Tenant: token.tenant_id,
+        Permissions: token.permissions.join(', '),
+        Expires: localTime(token.expires_at),
+      }),
+      '',
+      paint('strong', token.access_token),
+    ),
+  )
+}
+
+function registerHost(group: Command): void {
+  group
+    .command('add')
+    .description('Make a Tool Host and show its token, once')
+    .argument('<name>')
+    .example('host add orders')
+    .action(async (name: string) => {
+      const host = await withEngine(({ invoke }) => invoke('hosts.add', { name }))
+      output(host, () => shownOnce(`Added ${host.name}.`, host.token))
+    })
+  group
+    .command('rotate')
+    .description('Replace a Tool Host’s token; the running host is cut off at once')
+    .argument('<name>')
+    .example('host rotate orders')
+    .action(async (source: string) => {
+      const host = await withEngine(({ invoke }) => invoke('hosts.rotate', { source }))
+      output(host, () => shownOnce(`${host.name} has a new token.`, host.token))
+    })
+}
+
+export function register(program: Command): void {
+  registerHost(
+    program
+      .command('host')
+      .description('Manage the tokens of Tool Hosts; `connection` does the rest')
+      .example('host add orders', 'connection show orders'),
+  )
+  program
+    .command('api-token')
+    .description('Issue a token for the catalog API: valid for an hour, bound to your key')
+    .requiredOption('--jwk <file>', 'your public key, as a JSON Web Key')
+    .requiredOption(
+      '--permission <permission...>',
+      `${READ_CATALOG}, ${READ_AGENTS} or ${readAgent('AGENT_ID')}`,
+    )
+    .example(`api-token --jwk public.jwk --permission ${READ_CATALOG}`)
+    .action(issueToken)
+}
