@@ -1,15 +1,44 @@
+import type { Engine } from '../main/engine/index.ts'
 import type { RunningEngine } from '../main/server/admin-client.ts'
-import { ToolwatchError } from '../shared/errors.ts'
+import { dataFolder } from '../main/server/data-folder.ts'
+import { STOP_SIGNALS } from './signals.ts'
 
+/** The engine, whether in another process or in this one. */
 export type EngineAccess = Pick<RunningEngine, 'invoke' | 'watch'>
 
-/** Runs `work` against the running engine. */
+async function openFolder(home: string): Promise<Engine> {
+  const { createEngine } = await import('../main/engine/index.ts')
+  return createEngine({ home, scheduled: false })
+}
+
+/** Closes the engine afterwards, and also on a signal, so that no server's process is left. */
+async function whileOpen<Result>(engine: Engine, work: () => Promise<Result>): Promise<Result> {
+  const stopListening = (): void => STOP_SIGNALS.forEach((signal) => process.off(signal, onSignal))
+  function onSignal(signal: NodeJS.Signals): void {
+    // A command that listens too, as `call` does to cancel, has the first say.
+    if (process.listenerCount(signal) > 1) return
+    stopListening()
+    void engine.close().finally(() => process.kill(process.pid, signal))
+  }
+  for (const signal of STOP_SIGNALS) process.on(signal, onSignal)
+  try {
+    return await work()
+  } finally {
+    await engine.close()
+    stopListening()
+  }
+}
+
+/** Runs `work` against the running engine; when none runs, it opens the data folder meanwhile. */
 export async function withEngine<Result>(
   work: (engine: EngineAccess) => Promise<Result>,
 ): Promise<Result> {
-  const { dataFolder } = await import('../main/server/data-folder.ts')
-  const { findEngine } = await import('../main/server/discovery.ts')
-  const running = await findEngine(dataFolder(process.env))
-  if (!running) throw new ToolwatchError('unavailable', 'No engine is running.')
-  return work(running)
+  const { claimFolder } = await import('../main/server/claim-folder.ts')
+  const home = dataFolder(process.env)
+  const claim = await claimFolder(home, () => openFolder(home))
+  if ('running' in claim) return work(claim.running)
+  const { invoke, subscribe } = claim.opened
+  return whileOpen(claim.opened, () =>
+    work({ invoke, watch: async (listener) => subscribe(listener) }),
+  )
 }

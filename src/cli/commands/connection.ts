@@ -31,7 +31,12 @@ async function edit(source: string, words: string[], flags: EditFlags): Promise<
   const saved = await withEngine(({ invoke }) => invoke('sources.get', { source }))
   const { target } = await readTarget(flags, words, saved.target ?? undefined)
   return outputSource((invoke) =>
-    invoke('sources.update', { source: saved.source_id, ...options, target }),
+    invoke('sources.update', {
+      source: saved.source_id,
+      ...options,
+      target,
+      credential_given: true,
+    }),
   )
 }
 

@@ -33,8 +33,6 @@ export function send(
   })
 }
 
-/* oxlint-disable typescript/no-unsafe-type-assertion -- The engine has proved itself, and checks both ends of the contract. */
-
 async function readReply(response: IncomingMessage): Promise<Reply> {
   const chunks = (await response.toArray()) as Buffer[]
   return JSON.parse(Buffer.concat(chunks).toString()) as Reply

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { setTimeout } from 'node:timers/promises'
 import { SECOND } from '../../shared/time.ts'
 import { adminClient, send, type RunningEngine } from './admin-client.ts'
-import { proofOf, readRecord, type EngineRecord } from './engine-record.ts'
+import { isProof, proofOf, readRecord, type EngineRecord } from './engine-record.ts'
 
 const GREETING_MS = 10 * SECOND
 const POLL_MS = 25
@@ -24,7 +24,7 @@ async function knowsToken({ url, token }: EngineRecord): Promise<boolean> {
       signal: AbortSignal.timeout(GREETING_MS),
     })
     answer.destroy()
-    return answer.headers['toolwatch-proof'] === proofOf(token, 'engine', challenge)
+    return isProof(answer.headers['toolwatch-proof'], token, 'engine', challenge)
   } catch {
     return false
   }

@@ -1,4 +1,4 @@
-import { createHmac } from 'node:crypto'
+import { createHmac, hash } from 'node:crypto'
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { isJsonObject } from '../../shared/json.ts'
@@ -24,8 +24,9 @@ export function writeRecord(home: string, record: EngineRecord): void {
   renameSync(draft, recordFile(home))
 }
 
-export function removeRecord(home: string): void {
-  rmSync(recordFile(home), { force: true })
+/** Leaves alone the record of an engine that has taken the folder meanwhile. */
+export function removeRecord(home: string, token: string): void {
+  if (readRecord(home)?.token === token) rmSync(recordFile(home), { force: true })
 }
 
 function isRecord(value: unknown): value is EngineRecord {
@@ -47,4 +48,8 @@ export function readRecord(home: string): EngineRecord | undefined {
 /** Shows that one side knows the owner token, without giving the token away. */
 export function proofOf(token: string, side: 'caller' | 'engine', challenge: string): string {
   return createHmac('sha256', token).update(`${side} ${challenge}`).digest('base64url')
+}
+
+export function isProof(given: unknown, ...of: Parameters<typeof proofOf>): boolean {
+  return hash('sha256', String(given)) === hash('sha256', proofOf(...of))
 }

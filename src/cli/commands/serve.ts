@@ -1,0 +1,74 @@
+import { Option } from 'commander'
+import { installation } from '../../main/paths.ts'
+import { dataFolder } from '../../main/server/data-folder.ts'
+import { ToolwatchError } from '../../shared/errors.ts'
+import type { Command } from '../command.ts'
+import { note, output } from '../output.ts'
+import { STOP_SIGNALS } from '../signals.ts'
+import { fields } from '../table.ts'
+import { lines, paint } from '../text.ts'
+import { wholeNumber } from '../values.ts'
+
+async function serve({ port, forBridge }: { port?: number; forBridge?: true }): Promise<void> {
+  const { startRuntime } = await import('../../main/server/runtime.ts')
+  const home = dataFolder(process.env)
+  const runtime = await startRuntime({
+    home,
+    port,
+    startedBy: forBridge ? 'bridge' : 'person',
+    dashboardDir: installation().dashboardDir,
+  })
+  let signalled = false
+  for (const signal of STOP_SIGNALS) {
+    // `on`, not `once`: a launcher may pass on a Ctrl-C that the terminal has already delivered.
+    process.on(signal, () => {
+      signalled = true
+      void runtime.stop().catch(() => {})
+    })
+  }
+  const ready = {
+    url: runtime.url,
+    mcp_url: `${runtime.url}/mcp`,
+    tenant_id: runtime.engine.core.tenantId,
+    dashboard_url: runtime.dashboardLink(),
+  }
+  output(ready, () =>
+    lines(
+      paint('good', 'Toolwatch is running. Ctrl-C stops it.'),
+      '',
+      fields({ Dashboard: ready.dashboard_url, Gateway: ready.mcp_url, 'Data folder': home }),
+      '',
+      'The dashboard link works once, within five minutes; `toolwatch open` prints another.',
+    ),
+  )
+  await runtime.stopped
+  if (!signalled && !forBridge) note('Handed over to the Toolwatch app.')
+}
+
+async function open(): Promise<void> {
+  const { findEngine } = await import('../../main/server/discovery.ts')
+  const engine = await findEngine(dataFolder(process.env))
+  if (!engine)
+    throw new ToolwatchError('unavailable', 'No engine is running. Start one with: toolwatch serve')
+  const dashboard_url = await engine.dashboardLink()
+  output({ dashboard_url }, () => dashboard_url)
+}
+
+export function register(program: Command): void {
+  program
+    .command('serve')
+    .description('Run the engine with no window: the gateway, the API and a browser dashboard')
+    .option(
+      '--port <port>',
+      'listen here, not on TOOLWATCH_PORT or the saved port; 0 picks a free one',
+      wholeNumber(0, 65_535),
+    )
+    .addOption(new Option('--for-bridge').hideHelp())
+    .example('serve', 'serve --port 0 --json')
+    .action(serve)
+  program
+    .command('open')
+    .description('Print a one-time link to the dashboard of `toolwatch serve`')
+    .example('open')
+    .action(open)
+}

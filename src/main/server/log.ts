@@ -1,0 +1,23 @@
+import { appendFileSync, mkdirSync, renameSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { pino, type Logger } from 'pino'
+import { MIB } from '../../shared/limits.ts'
+
+const FILE_BYTES = 2 * MIB
+
+/** Writes to `logs/toolwatch.log`. A full file becomes `toolwatch.log.1`, and the older one goes. */
+export function createLog(home: string): Logger {
+  const folder = join(home, 'logs')
+  const file = join(folder, 'toolwatch.log')
+  function write(entry: string): void {
+    try {
+      const size = statSync(file, { throwIfNoEntry: false })?.size
+      if (size === undefined) mkdirSync(folder, { recursive: true, mode: 0o700 })
+      else if (size >= FILE_BYTES) renameSync(file, `${file}.1`)
+      appendFileSync(file, entry, { mode: 0o600 })
+    } catch {
+      // A log that cannot be written, as on a full disk, must not stop the engine.
+    }
+  }
+  return pino({ base: { pid: process.pid }, timestamp: pino.stdTimeFunctions.isoTime }, { write })
+}

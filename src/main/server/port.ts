@@ -1,0 +1,56 @@
+import type { RequestListener } from 'node:http'
+import type { Engine } from '../engine/index.ts'
+import { listen, type Listener } from './listener.ts'
+import { choosePort } from './port-choice.ts'
+
+export interface Port {
+  /** Frees the port. Requests under way go on. */
+  stopAccepting(): void
+  dropConnections(): void
+}
+
+interface PortOptions {
+  flag: number | undefined
+  handle: RequestListener
+  onListening(url: string): void
+}
+
+/** Listens on the chosen port, and moves when the user changes the port setting. */
+export async function openPort(
+  engine: Engine,
+  { flag, handle, onListening }: PortOptions,
+): Promise<Port> {
+  const { core } = engine
+  const { port, remedy } = choosePort(flag, core.env.TOOLWATCH_PORT, core.settings.get().port)
+  let current = await listen(port, handle, remedy)
+  const retired: Listener[] = []
+  onListening(current.url)
+
+  engine.extend({
+    async 'settings.update'(change) {
+      const wanted = change.port
+      if (wanted === undefined || wanted === core.settings.get().port || wanted === current.port) {
+        return core.settings.update(change)
+      }
+      const next = await listen(wanted, handle, 'The port was not changed; choose another.')
+      try {
+        core.settings.update(change)
+      } catch (error) {
+        next.stopAccepting()
+        throw error
+      }
+      current.stopAccepting()
+      retired.push(current)
+      current = next
+      onListening(current.url)
+      return core.settings.get()
+    },
+  })
+
+  return {
+    stopAccepting: () => current.stopAccepting(),
+    dropConnections() {
+      for (const listener of [current, ...retired]) listener.dropConnections()
+    },
+  }
+}

@@ -1,0 +1,47 @@
+import type { ServerResponse } from 'node:http'
+import type { Context, MiddlewareHandler } from 'hono'
+import { bodyLimit } from 'hono/body-limit'
+import type { ContentfulStatusCode } from 'hono/utils/http-status'
+import { ToolwatchError, type ErrorBody, type ErrorCode } from '../../shared/errors.ts'
+
+const STATUS: Partial<Record<ErrorCode, ContentfulStatusCode>> = {
+  invalid_input: 400,
+  unauthorized: 401,
+  not_found: 404,
+  name_taken: 409,
+  port_taken: 409,
+  unavailable: 503,
+}
+
+export function errorReply(c: Context, error: ErrorBody): Response {
+  if (error.code === 'unauthorized') c.header('WWW-Authenticate', 'Bearer')
+  return c.json({ error }, STATUS[error.code] ?? 500)
+}
+
+export function bearerToken(c: Context): string {
+  return /^Bearer +(\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1] ?? ''
+}
+
+export function limitedTo(bytes: number): MiddlewareHandler {
+  const message = `The request is over the limit of ${bytes.toLocaleString('en-US')} bytes.`
+  return bodyLimit({
+    maxSize: bytes,
+    onError: (c) => c.json({ error: { code: 'invalid_input', message } }, 413),
+  })
+}
+
+export async function jsonBody(c: Context): Promise<unknown> {
+  const text = await c.req.text()
+  try {
+    return text === '' ? {} : JSON.parse(text)
+  } catch {
+    throw new ToolwatchError('invalid_input', 'The request’s body is not JSON.')
+  }
+}
+
+/** Starts an event stream. Its route then answers with `RESPONSE_ALREADY_SENT`. */
+export function openStream(response: ServerResponse): ServerResponse {
+  response.writeHead(200, { 'content-type': 'text/event-stream', 'cache-control': 'no-store' })
+  response.write(': open\n\n')
+  return response
+}

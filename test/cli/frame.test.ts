@@ -1,0 +1,89 @@
+import { afterAll, describe, expect, test } from 'vitest'
+import { table } from '../../src/cli/table.ts'
+import { render } from '../../src/cli/text.ts'
+import { parseTime } from '../../src/cli/time.ts'
+import { testCli } from '../support/cli.ts'
+
+describe('a table', () => {
+  const shown = (rows) =>
+    render(
+      table(rows, [
+        { title: 'Name', cell: (row) => row[0] },
+        { title: 'Calls', cell: (row) => row[1] },
+      ]),
+    ).split('\n')
+
+  test('lines up wide characters, and numbers on the right', () => {
+    expect(
+      shown([
+        ['東京', 1200],
+        ['cafe\u0301s', 7],
+        ['x', null],
+      ]),
+    ).toEqual(['NAME   CALLS', '東京   1,200', 'cafe\u0301s      7', 'x          -'])
+  })
+
+  test('lets no escape, line break or reordering mark of a server through', () => {
+    const name = '\u001b[2Ja\u001b]0;title\u0007b\r\nc\u009b31m\u202ed\b'
+    expect(shown([[name, 1]])[1]).toBe('ab cd      1')
+  })
+})
+
+describe('a time', () => {
+  const now = Date.parse('2026-09-14T10:00:00Z')
+
+  test.each([
+    ['7d', '2026-09-07T10:00:00.000Z'],
+    ['90m', '2026-09-14T08:30:00.000Z'],
+    ['2026-09-14T12:00:00.25+02:00', '2026-09-14T10:00:00.250Z'],
+    ['2026-09-14t10:00:00z', '2026-09-14T10:00:00.000Z'],
+    ['2026-09-14', new Date(2026, 8, 14).toISOString()],
+    ['2026-09-14 08:30', new Date(2026, 8, 14, 8, 30).toISOString()],
+  ])('%s is read', (text, expected) => {
+    expect(parseTime(text, now)).toBe(expected)
+  })
+
+  test.each(['', '7', 'yesterday', '2026-02-30', '2026-13-01', '2026-09-14T25:00:00Z', '-1d'])(
+    '"%s" is refused',
+    (text) => expect(() => parseTime(text, now)).toThrow('Give a time such as'),
+  )
+})
+
+describe('every command', () => {
+  const cli = testCli()
+  afterAll(cli.close)
+
+  test('has an example in its help', async () => {
+    const { Command } = await import('../../src/cli/command.ts')
+    const program = new Command('toolwatch')
+    const files = import.meta.glob('../../src/cli/commands/*.ts', { eager: true })
+    for (const file of Object.values(files)) file.register(program)
+    const below = (command) => command.commands.flatMap((sub) => [sub, ...below(sub)])
+    const without = below(program).filter((command) => {
+      let help = ''
+      command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp()
+      return !/Examples?:\n.*toolwatch /.test(help)
+    })
+    expect(without.map((command) => command.name())).toEqual([])
+  })
+
+  test.each([
+    [['nonsense', '--json'], "unknown command 'nonsense'"],
+    [['agent', '--json'], 'A command is needed'],
+    [['agent', 'add', '--json'], "missing required argument 'name'"],
+    [['--json', 'tools', '--colour'], "unknown option '--colour'"],
+    [['call', '--json', 'x', '--args', '[1]'], 'takes a JSON object'],
+  ])('answers wrong usage %j with exit code 2 and one JSON error', async (args, cause) => {
+    const { exitCode, stdout, stderr } = await cli.run(args)
+    expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: '' })
+    expect(JSON.parse(stdout)).toEqual({
+      error: { code: 'invalid_input', message: expect.stringContaining(cause) },
+    })
+  })
+
+  test('leaves a --json after -- to the server’s command', async () => {
+    const { exitCode, stdout, stderr } = await cli.run(['connection', 'add', '--', 'npx', '--json'])
+    expect({ exitCode, stdout }).toEqual({ exitCode: 2, stdout: '' })
+    expect(stderr).toContain('Give the name first')
+  })
+})

@@ -1,0 +1,108 @@
+import { once } from 'node:events'
+import { readFileSync, writeFileSync } from 'node:fs'
+import { createServer } from 'node:http'
+import { join } from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
+import { testCli } from '../support/cli.ts'
+import { startHttpServer, stdioServer } from '../support/mcp-server/index.ts'
+
+function scratchCli(options) {
+  const cli = testCli(options)
+  onTestFinished(cli.close)
+  return cli
+}
+
+async function stranger(port = 0) {
+  const requests = []
+  const server = createServer((request, response) => {
+    requests.push(request.rawHeaders.join(' '))
+    response.writeHead(204, { 'toolwatch-proof': request.headers['toolwatch-proof'] ?? '' }).end()
+  })
+  await once(server.listen(port, '127.0.0.1'), 'listening')
+  onTestFinished(() => void server.close())
+  return { requests, port: server.address().port }
+}
+
+test('commands open the folder themselves, in turn, and leave no process behind', async () => {
+  const cli = scratchCli()
+  const { command, args } = stdioServer()
+  const [, , status] = await Promise.all([
+    cli.ok('connection', 'add', 'local', '--env', 'MODE=a=b', '--', command, ...args),
+    cli.ok('agent', 'add', 'cursor'),
+    cli.ok('status'),
+  ])
+  expect(status).toMatchObject({ running: false, url: null })
+  const { result } = await cli.ok('call', 'mcp_process')
+  const { pid, env } = JSON.parse(result.content[0].text)
+  expect(env.MODE).toBe('a=b')
+  expect(() => process.kill(pid, 0)).toThrow('ESRCH')
+})
+
+test('a wrong URL and a missing command are saved, with the cause of the failed Check', async () => {
+  const cli = scratchCli()
+  const gone = await startHttpServer()
+  await gone.close()
+  const added = await cli.ok('connection', 'add', 'gone', '--url', gone.url)
+  expect(added).toMatchObject({
+    freshness: 'not_observed',
+    last_check: { ok: false, tools: [], failure: { stage: 'connect' } },
+  })
+  expect(added.last_check.failure.message).toContain(String(gone.port))
+  const missing = await cli.run(['connection', 'add', 'missing', '--', 'no-such-command'])
+  expect(missing.exitCode).toBe(0)
+  expect(missing.stdout).toMatch(/Check failed at spawn: .*no-such-command/)
+  expect((await cli.json(['connection', 'check', 'gone'])).exitCode).toBe(1)
+  expect((await cli.json(['status', '--check'])).exitCode).toBe(1)
+})
+
+test('a secret with no keychain to hold it is refused, naming the variable alternative', async () => {
+  const cli = scratchCli()
+  const add = ['connection', 'add', 'crm', '--url', 'http://127.0.0.1:1/mcp', '--bearer-stdin']
+  const { exitCode, value } = await cli.json(add, { input: 'secret-0123456789\n' })
+  expect({ exitCode, code: value.error.code }).toEqual({
+    exitCode: 3,
+    code: 'keychain_unavailable',
+  })
+  expect(value.error.message).toMatch(/variable/)
+})
+
+test.each([
+  [[], 'Give --url URL, or -- COMMAND'],
+  [['npx', 'server'], 'Give the name first'],
+  [['--url', 'http://127.0.0.1:1', '--', 'npx'], '--url is for a URL'],
+  [['--url', 'http://127.0.0.1:1', '--cwd', '.'], '--cwd is for a command'],
+  [['--url', 'http://127.0.0.1:1', '--api-key-env', 'KEY'], 'needs --api-key-header'],
+  [['--url', 'http://127.0.0.1:1', '--bearer-env', 'A', '--oauth'], 'Give one credential'],
+  [['--url', 'http://127.0.0.1:1', '--bearer-env', 'sk-live-123'], 'the name of a variable'],
+])('the target %j is wrong usage', async (target, cause) => {
+  const { exitCode, stderr } = await scratchCli().run(['connection', 'add', 'crm', ...target])
+  expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringContaining(cause) })
+})
+
+test('a taken port is an error that names the setting', async () => {
+  const { port } = await stranger()
+  const { exitCode, value } = await scratchCli({ env: { TOOLWATCH_PORT: String(port) } }).json([
+    'serve',
+  ])
+  expect({ exitCode, code: value.error.code }).toEqual({ exitCode: 3, code: 'port_taken' })
+  expect(value.error.message).toMatch(new RegExp(`Port ${port} is already in use.*TOOLWATCH_PORT`))
+})
+
+test('whatever listens where a killed engine did never gets its owner token', async () => {
+  const cli = scratchCli()
+  await (await cli.serve()).stop('SIGKILL')
+  const file = join(cli.home, 'engine.json')
+  const record = JSON.parse(readFileSync(file, 'utf8'))
+  const { requests, port } = await stranger()
+  const url = `http://127.0.0.1:${port}`
+
+  writeFileSync(file, JSON.stringify({ ...record, url }))
+  expect(await cli.ok('status')).toMatchObject({ running: false })
+  expect(requests).toEqual([])
+
+  // The dead engine's process id has gone to another process.
+  writeFileSync(file, JSON.stringify({ ...record, url, pid: process.pid }))
+  expect(await cli.ok('status')).toMatchObject({ running: false })
+  expect(requests).toHaveLength(1)
+  expect(requests[0]).not.toContain(record.token)
+})
