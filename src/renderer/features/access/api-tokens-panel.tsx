@@ -1,0 +1,109 @@
+import { Button, MultiSelect, Stack, Text, Textarea } from '@mantine/core'
+import { useState, type ReactNode } from 'react'
+import type { ApiToken } from '../../../shared/contract/access.ts'
+import { READ_AGENTS, READ_CATALOG, readAgent } from '../../../shared/permissions.ts'
+import { useAction } from '../../app/engine.ts'
+import { useAgents, useStatus } from '../../app/reads.ts'
+import { showDone } from '../../app/toast.ts'
+import { askFirst } from '../../components/confirm.ts'
+import { CopyField, ShownOnce } from '../../components/copy.tsx'
+import { ErrorNotice } from '../../components/notice.tsx'
+import { Section } from '../../components/page.tsx'
+import { Time } from '../../components/time.tsx'
+import { AddDialog, DoneRow, SubmitRow } from './add-dialog.tsx'
+
+function BaseUrl(): ReactNode {
+  const status = useStatus().data
+  return (
+    status?.url && (
+      <CopyField label="Base URL" value={`${status.url}/tenants/${status.tenant_id}`} />
+    )
+  )
+}
+
+function Issued({ token, onDone }: { token: ApiToken; onDone: () => void }): ReactNode {
+  return (
+    <Stack>
+      <ShownOnce token={token.access_token} />
+      <Text size="sm">
+        It works until <Time at={token.expires_at} precision="minute" />, and only with DPoP proofs
+        signed by your private key.
+      </Text>
+      <DoneRow onDone={onDone} />
+    </Stack>
+  )
+}
+
+function NewToken({ onClose }: { onClose: () => void }): ReactNode {
+  const [jwk, setJwk] = useState('')
+  const [permissions, setPermissions] = useState([READ_CATALOG])
+  const agents = useAgents().data?.agents ?? []
+  const issue = useAction('apiTokens.issue', { inlineError: true })
+  if (issue.data) return <Issued token={issue.data} onDone={onClose} />
+  const choices = [
+    { value: READ_CATALOG, label: 'Read the catalog' },
+    { value: READ_AGENTS, label: 'Read every Agent’s Tools' },
+    ...agents.map(({ id, name }) => ({ value: readAgent(id), label: `Read the Tools of ${name}` })),
+  ]
+  return (
+    <Stack
+      component="form"
+      onSubmit={(event) => {
+        event.preventDefault()
+        issue.mutate({ jwk_json: jwk, permissions })
+      }}
+    >
+      <Textarea
+        label="Public key"
+        description="A JSON Web Key. The private key stays with your script."
+        placeholder='{"kty":"EC","crv":"P-256","x":"…","y":"…"}'
+        rows={4}
+        spellCheck={false}
+        styles={{ input: { fontFamily: 'var(--mantine-font-family-monospace)' } }}
+        data-autofocus
+        value={jwk}
+        onChange={(event) => setJwk(event.currentTarget.value)}
+      />
+      <MultiSelect
+        label="Permissions"
+        data={choices}
+        value={permissions}
+        onChange={setPermissions}
+        searchable
+      />
+      <ErrorNotice error={issue.error} />
+      <SubmitRow action="Issue" busy={issue.isPending} onCancel={onClose} />
+    </Stack>
+  )
+}
+
+export function ApiTokensPanel(): ReactNode {
+  const revoke = useAction('apiTokens.revokeAll', {
+    onSuccess: () => showDone('Every API token is revoked.'),
+  })
+  const askToRevoke = (): void =>
+    askFirst({
+      title: 'Revoke every API token?',
+      body: 'Scripts need a new token at once. The tokens of Agents and Tool Hosts keep working.',
+      action: 'Revoke all',
+      onConfirm: () => revoke.mutate({}),
+    })
+  return (
+    <Section
+      title="API tokens"
+      description="Let a script read the catalog. A token lasts an hour and is bound to the script’s key."
+      actions={
+        <>
+          <Button variant="default" onClick={askToRevoke}>
+            Revoke all
+          </Button>
+          <AddDialog id="api-token" title="Issue a token">
+            {(close) => <NewToken onClose={close} />}
+          </AddDialog>
+        </>
+      }
+    >
+      <BaseUrl />
+    </Section>
+  )
+}
