@@ -1,7 +1,73 @@
 import type { Handlers } from '../../../shared/contract/index.ts'
 import type { timelineContract } from '../../../shared/contract/timeline.ts'
+import type { Instant } from '../../../shared/domain.ts'
+import { HOUR, timestamp } from '../../../shared/time.ts'
+import { summaryOf } from '../checks/check-log.ts'
+import type { CheckRow } from '../checks/check-log.ts'
 import type { Core } from '../core.ts'
+import { mapInSlices } from '../slices.ts'
+import type { Span } from './intervals.ts'
+import { countChecks, readMarks } from './marks.ts'
+import { readDowntime, stateReader } from './past.ts'
 
-export function timelineOperations(_core: Core): Handlers<typeof timelineContract> {
-  return {}
+function stamped<Some extends Span>(
+  span: Some,
+): Omit<Some, keyof Span> & Record<keyof Span, string> {
+  return { ...span, since: timestamp(span.since), until: timestamp(span.until) }
+}
+
+export function timelineOperations(core: Core): Handlers<typeof timelineContract> {
+  function periodOf(asked: { hours: number; until?: Instant }): {
+    whole: Span
+    past: Span
+    downtime: Span[]
+  } {
+    const now = core.clock.now()
+    const until = asked.until ?? now
+    const whole = { since: until - Math.ceil(asked.hours * HOUR), until }
+    const past = { since: whole.since, until: Math.min(until, now) }
+    return { whole, past, downtime: readDowntime(core.db, past, now) }
+  }
+
+  return {
+    'timeline.get'({ source, ...asked }) {
+      const { id } = core.sources.find(source)
+      const { whole, past, downtime } = periodOf(asked)
+      const intervals = stateReader(core.db, past, downtime)(id)
+      const added = intervals[0]?.since ?? past.until
+      return {
+        ...stamped(whole),
+        intervals: intervals.map(stamped),
+        downtime: downtime
+          .filter(({ until }) => until > added)
+          .map(({ since, until }) => stamped({ since: Math.max(since, added), until })),
+        checks: countChecks(core.db, id, whole),
+        marks: readMarks(core.db, id, whole),
+      }
+    },
+
+    async 'timeline.strips'(asked) {
+      const { whole, past, downtime } = periodOf(asked)
+      const statesOf = stateReader(core.db, past, downtime)
+      const strips = await mapInSlices(
+        core.sources.all(),
+        ({ id }) => [id, statesOf(id).map(stamped)] as const,
+      )
+      return { ...stamped(whole), strips: Object.fromEntries(strips) }
+    },
+
+    'timeline.checks'({ source, only_failed, offset, limit }) {
+      const { id } = core.sources.find(source)
+      const from = `FROM checks WHERE source_id = ? ${only_failed ? 'AND version_id IS NULL' : ''}`
+      const rows = core.db
+        .prepare<[string, number, number], CheckRow & { id: number }>(
+          `SELECT * ${from} ORDER BY finished_at DESC, id DESC LIMIT ? OFFSET ?`,
+        )
+        .all(id, limit, offset)
+      return {
+        checks: rows.map((row) => ({ id: row.id, ...summaryOf(row) })),
+        total: core.db.prepare<[string], number>(`SELECT count(*) ${from}`).pluck().get(id) ?? 0,
+      }
+    },
+  }
 }
