@@ -42,17 +42,19 @@ export function Toolbar({ children }: { children: ReactNode }): ReactNode {
   return <div className={classes.toolbar}>{children}</div>
 }
 
-/** Padded content that scrolls. `narrow` suits forms and prose. */
-export function PageBody({
-  narrow,
-  children,
-}: {
+interface PageBodyProps {
+  /** Suits forms and prose. */
   narrow?: boolean
+  /** Draws a line between sections. */
+  divided?: boolean
   children: ReactNode
-}): ReactNode {
+}
+
+/** Padded content that scrolls. */
+export function PageBody({ narrow, divided, children }: PageBodyProps): ReactNode {
   return (
     <div className={classes.scroll}>
-      <div className={classes.body} data-narrow={narrow}>
+      <div className={classes.body} data-narrow={narrow} data-divided={divided}>
         {children}
       </div>
     </div>

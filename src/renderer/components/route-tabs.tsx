@@ -10,8 +10,14 @@ export interface Tab {
   content: ReactNode
 }
 
+interface RouteTabsProps {
+  tabs: readonly Tab[]
+  /** Shown over every tab; it takes no room when it renders nothing. */
+  above?: ReactNode
+}
+
 /** Tabs whose choice is the route's `?tab=`. Only the chosen one is mounted. */
-export function RouteTabs({ tabs }: { tabs: readonly Tab[] }): ReactNode {
+export function RouteTabs({ tabs, above }: RouteTabsProps): ReactNode {
   const [{ tab }, setFilters] = useFilters()
   const chosen = tabs.find(({ id }) => id === tab) ?? tabs[0]
   return (
@@ -21,6 +27,7 @@ export function RouteTabs({ tabs }: { tabs: readonly Tab[] }): ReactNode {
       keepMounted={false}
       classNames={{ root: classes.column, list: classes.list, tab: classes.tab }}
     >
+      <div className={classes.above}>{above}</div>
       <Tabs.List>
         {tabs.map(({ id, title }) => (
           <Tabs.Tab key={id} value={id}>

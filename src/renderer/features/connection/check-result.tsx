@@ -1,0 +1,96 @@
+import { Button, Text } from '@mantine/core'
+import type { ReactNode } from 'react'
+import type { CheckSummary, Failure } from '../../../shared/contract/checks.ts'
+import type { Target } from '../../../shared/contract/target.ts'
+import type { ContractName } from '../../../shared/domain.ts'
+import { counted } from '../../../shared/text.ts'
+import { formatDuration } from '../../components/format.ts'
+import { Notice } from '../../components/notice.tsx'
+import { Untrusted } from '../../components/untrusted.tsx'
+import classes from './connection.module.css'
+
+export interface Change {
+  contract?: ContractName
+  target?: Target
+}
+
+/** A one-click fix as a button's label and the change that it makes. Signing in has its own banner. */
+function remedyFor(
+  fix: Failure['fix'],
+  target: Target | null | undefined,
+): { label: string; change: Change } | undefined {
+  if (!target) return undefined
+  if (fix?.action === 'use_extended')
+    return { label: 'Use the extended contract', change: { contract: 'extended' } }
+  if (target.type !== 'http') return undefined
+  if (fix?.action === 'use_url')
+    return { label: 'Use that URL', change: { target: { ...target, url: fix.url } } }
+  if (fix?.action !== 'allow_private_network') return undefined
+  return {
+    label: 'Allow private network',
+    change: { target: { ...target, allow_private_network: true } },
+  }
+}
+
+export function serverOf({ server }: CheckSummary): string {
+  return [server?.name, server?.version].filter(Boolean).join(' ')
+}
+
+export function foundBy(check: CheckSummary): string {
+  return [counted(check.tool_count, 'Tool'), serverOf(check), `MCP ${check.protocol_version}`]
+    .filter(Boolean)
+    .join(' · ')
+}
+
+interface CheckResultProps {
+  check: CheckSummary
+  /** What was checked; with `onFix`, a failure that has a one-click fix offers it. */
+  target?: Target | null
+  fixing?: boolean
+  onFix?: (change: Change) => void
+}
+
+export function CheckResult({ check, target, fixing, onFix }: CheckResultProps): ReactNode {
+  const { failure, warnings } = check
+  if (!failure) {
+    const title = `The Check succeeded in ${formatDuration(check.duration_ms)}`
+    return (
+      <Notice tone={warnings.length > 0 ? 'yellow' : 'green'} title={title}>
+        <Untrusted text={[foundBy(check), ...warnings].join('\n')} block />
+      </Notice>
+    )
+  }
+  const remedy = remedyFor(failure.fix, target)
+  const [cause = '', ...output] = failure.message.split('\n')
+  return (
+    <Notice
+      tone="red"
+      title={`The Check failed at the ${failure.stage} stage`}
+      action={
+        remedy && (
+          <Button
+            size="xs"
+            variant="default"
+            loading={fixing}
+            onClick={() => onFix?.(remedy.change)}
+          >
+            {remedy.label}
+          </Button>
+        )
+      }
+    >
+      <Untrusted text={cause} block />
+      {output.length > 0 && (
+        <div className={classes.output} tabIndex={0}>
+          <Untrusted text={output.join('\n')} block mono />
+        </div>
+      )}
+      <Text>
+        <Text span fw={500}>
+          Next step:
+        </Text>{' '}
+        <Untrusted text={failure.next_step} />
+      </Text>
+    </Notice>
+  )
+}

@@ -1,0 +1,124 @@
+import { Button, Group, Stack, TextInput } from '@mantine/core'
+import { useState } from 'react'
+import type { ReactNode } from 'react'
+import type { Source } from '../../../shared/contract/sources.ts'
+import { useAction } from '../../app/engine.ts'
+import { ErrorNotice, Notice } from '../../components/notice.tsx'
+import { PageBody, Section } from '../../components/page.tsx'
+import { CheckResult } from './check-result.tsx'
+import type { Change } from './check-result.tsx'
+import { fieldsOf, leavesCredential, optionsOf, pairProblem, targetOf } from './draft.ts'
+import type { Draft } from './draft.ts'
+import { OptionFields } from './option-fields.tsx'
+import { TargetFields } from './target-fields.tsx'
+import classes from './connection.module.css'
+
+interface ConnectionFormProps {
+  initial: Draft
+  /** The Source being edited, whose stored secrets a Test may use. */
+  source?: Source
+  /** Above the fields. */
+  intro?: ReactNode
+  /** Beside Test and Save. */
+  secondary?: ReactNode
+  saving: { isPending: boolean; error: Error | null; reset: () => void }
+  onSave: (draft: Draft) => void
+}
+
+export function ConnectionForm({
+  initial,
+  source,
+  intro,
+  secondary,
+  saving,
+  onSave,
+}: ConnectionFormProps): ReactNode {
+  const [draft, setDraft] = useState(initial)
+  const test = useAction('sources.test', { inlineError: true })
+  const isHost = source?.source_kind === 'sdk'
+  const problem = pairProblem(draft.type === 'http' ? draft.headers : draft.env)
+  const unchanged = source !== undefined && JSON.stringify(draft) === JSON.stringify(initial)
+
+  function change(fields: Partial<Draft>): void {
+    setDraft((old) => ({ ...old, ...fields }))
+    // A result speaks only of the settings that were tested.
+    test.reset()
+    if (saving.error) saving.reset()
+  }
+
+  function runTest(tested: Draft): void {
+    test.mutate({
+      target: targetOf(tested),
+      contract: optionsOf(tested).contract,
+      source: source?.source_id,
+    })
+  }
+
+  function fix({ contract = draft.contract, target }: Change): void {
+    const fixed = { ...draft, contract, ...(target && fieldsOf(target)) }
+    change(fixed)
+    runTest(fixed)
+  }
+
+  return (
+    <form
+      className={classes.form}
+      aria-label="Connection"
+      onSubmit={(event) => {
+        event.preventDefault()
+        test.reset()
+        onSave(draft)
+      }}
+    >
+      <PageBody narrow>
+        {intro}
+        <Section title={isHost ? 'Tool Host' : 'Server'}>
+          <TextInput
+            required
+            withAsterisk={false}
+            label="Name"
+            value={draft.name}
+            onChange={(event) => change({ name: event.currentTarget.value })}
+          />
+          {leavesCredential(initial, draft) && (
+            <Notice tone="yellow" title="This URL is at another origin">
+              Stored credentials do not follow it. Replace them below, or saving drops them.
+            </Notice>
+          )}
+          {!isHost && <TargetFields draft={draft} onChange={change} />}
+        </Section>
+        <OptionFields draft={draft} onChange={change} isHost={isHost} />
+      </PageBody>
+      <div className={classes.footer}>
+        <Stack gap={10}>
+          <div className={classes.answer}>
+            <ErrorNotice error={saving.error ?? test.error} />
+            {test.data && <CheckResult check={test.data} target={targetOf(draft)} onFix={fix} />}
+          </div>
+          <Group gap="xs">
+            {secondary}
+            <Group gap="xs" ml="auto">
+              {!isHost && (
+                <Button
+                  variant="default"
+                  disabled={Boolean(problem)}
+                  loading={test.isPending}
+                  onClick={() => runTest(draft)}
+                >
+                  Test
+                </Button>
+              )}
+              <Button
+                type="submit"
+                disabled={Boolean(problem) || unchanged}
+                loading={saving.isPending}
+              >
+                Save
+              </Button>
+            </Group>
+          </Group>
+        </Stack>
+      </div>
+    </form>
+  )
+}

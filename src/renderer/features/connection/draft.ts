@@ -1,0 +1,122 @@
+import type { SourceOptions } from '../../../shared/contract/sources.ts'
+import type { Auth, HttpTarget, StdioTarget, Target } from '../../../shared/contract/target.ts'
+import { LIMITS } from '../../../shared/limits.ts'
+import { SECOND } from '../../../shared/time.ts'
+
+export type Pair = [name: string, value: string]
+
+/** The options that the form edits. Policy has its own control, so saving never undoes it. */
+export type Options = Omit<SourceOptions, 'enabled' | 'calls_allowed'>
+
+/** The form's values. Both kinds of address are held, so that switching between them loses nothing. */
+export interface Draft extends Omit<Options, 'contract' | 'timeout_seconds'> {
+  name: string
+  type: Target['type']
+  /** Undefined until chosen: it then follows the kind of address. */
+  contract: Options['contract'] | undefined
+  /** Text while the field is empty or half typed. */
+  timeout_seconds: number | string
+  url: string
+  auth: Auth
+  headers: Pair[]
+  ca_file: string
+  allow_private_network: boolean
+  command: string
+  args: string[]
+  env: Pair[]
+  cwd: string
+}
+
+export const BLANK_DRAFT: Draft = {
+  name: '',
+  type: 'http',
+  contract: undefined,
+  timeout_seconds: LIMITS.callIdleMs / SECOND,
+  review_changes: false,
+  keep_payloads: true,
+  muted: false,
+  url: '',
+  auth: { mode: 'none' },
+  headers: [],
+  ca_file: '',
+  allow_private_network: false,
+  command: '',
+  args: [],
+  env: [],
+  cwd: '',
+}
+
+export function fieldsOf(target: Target): Partial<Draft> {
+  return target.type === 'http'
+    ? { ...target, headers: Object.entries(target.headers), ca_file: target.ca_file ?? '' }
+    : { ...target, env: Object.entries(target.env), cwd: target.cwd ?? '' }
+}
+
+function filled(pairs: Pair[]): Pair[] {
+  return pairs
+    .map(([name, value]): Pair => [name.trim(), value])
+    .filter(([name, value]) => name || value)
+}
+
+function httpTarget({ url, auth, headers, ca_file, allow_private_network }: Draft): HttpTarget {
+  return {
+    type: 'http',
+    url,
+    auth,
+    headers: Object.fromEntries(filled(headers)),
+    ca_file: ca_file.trim() || undefined,
+    allow_private_network,
+  }
+}
+
+function stdioTarget({ command, args, env, cwd }: Draft): StdioTarget {
+  return {
+    type: 'stdio',
+    command,
+    args,
+    env: Object.fromEntries(filled(env)),
+    cwd: cwd.trim() || undefined,
+  }
+}
+
+export function targetOf(draft: Draft): Target {
+  return draft.type === 'http' ? httpTarget(draft) : stdioTarget(draft)
+}
+
+export function optionsOf(draft: Pick<Draft, keyof Options> & { type?: Draft['type'] }): Options {
+  const { review_changes, keep_payloads, muted } = draft
+  return {
+    contract: draft.contract ?? (draft.type === 'http' ? 'strict' : 'extended'),
+    timeout_seconds: Number(draft.timeout_seconds),
+    review_changes,
+    keep_payloads,
+    muted,
+  }
+}
+
+/** What is wrong with named rows. The engine cannot tell, since it gets them as an object. */
+export function pairProblem(pairs: Pair[]): string | undefined {
+  const names = filled(pairs).map(([name]) => name)
+  if (names.includes('')) return 'Each value needs a name.'
+  const repeated = names.find((name, index) => names.indexOf(name) !== index)
+  return repeated && `${repeated} is listed twice.`
+}
+
+export function isStoredSecret(value: unknown): boolean {
+  return typeof value === 'string' && /^‹secret-\d+›$/.test(value)
+}
+
+/** Whether the draft still counts on a stored credential that saving it would drop. */
+export function leavesCredential(saved: Draft, draft: Draft): boolean {
+  const values = [...Object.values(draft.auth), ...draft.headers.flat()]
+  return (
+    draft.type === 'http' &&
+    URL.parse(saved.url)?.origin !== URL.parse(draft.url)?.origin &&
+    values.some(isStoredSecret)
+  )
+}
+
+export interface FieldsProps {
+  draft: Draft
+  onChange: (change: Partial<Draft>) => void
+}

@@ -1,0 +1,34 @@
+import type { ReactNode } from 'react'
+import type { Source } from '../../../shared/contract/sources.ts'
+import { useAction } from '../../app/engine.ts'
+import { navigate } from '../../app/route.ts'
+import { ConnectionForm } from './connection-form.tsx'
+import { BLANK_DRAFT, fieldsOf, optionsOf, targetOf } from './draft.ts'
+
+export function EditConnection({ source }: { source: Source }): ReactNode {
+  const { source_id: id, source_name: name, target } = source
+  // The Overview is where the Check that saving starts reports.
+  const update = useAction('sources.update', {
+    inlineError: true,
+    onSuccess: () => navigate(`/sources/${id}`),
+  })
+  const saved = { ...BLANK_DRAFT, name, ...optionsOf(source), ...(target && fieldsOf(target)) }
+  return (
+    <ConnectionForm
+      // Settings saved elsewhere start the form afresh, since its secret placeholders may have moved.
+      key={JSON.stringify(saved)}
+      initial={saved}
+      source={source}
+      saving={update}
+      onSave={(draft) =>
+        update.mutate({
+          source: id,
+          name: draft.name,
+          target: target ? targetOf(draft) : undefined,
+          wait: false,
+          ...optionsOf(draft),
+        })
+      }
+    />
+  )
+}

@@ -1,0 +1,68 @@
+import { Button, Group, Textarea } from '@mantine/core'
+import { useState } from 'react'
+import type { ReactNode } from 'react'
+import { useAction } from '../../app/engine.ts'
+import { BLANK_DRAFT, fieldsOf } from './draft.ts'
+import type { Draft } from './draft.ts'
+import classes from './connection.module.css'
+
+export interface Pasted {
+  draft: Draft
+  problems: string[]
+}
+
+/** Where Welcome leaves pasted servers for the form. A route would put their secrets in history. */
+export const PASTED_KEY = ['pasted']
+
+const BARE_URL = /^\s*https?:\/\/\S+\s*$/i
+
+interface PasteBoxProps {
+  action: string
+  variant: 'filled' | 'default'
+  onRead: (servers: Pasted[]) => void
+}
+
+export function PasteBox({ action, variant, onRead }: PasteBoxProps): ReactNode {
+  const [text, setText] = useState('')
+  const parse = useAction('clients.parse', {
+    inlineError: true,
+    onSuccess({ connections }, input) {
+      // What worked in a client keeps working; only a URL on its own starts out strict.
+      const contract = BARE_URL.test(input.text) ? undefined : 'extended'
+      onRead(
+        connections.map(({ name, target, problems }) => ({
+          draft: { ...BLANK_DRAFT, name, contract, ...fieldsOf(target) },
+          problems,
+        })),
+      )
+    },
+  })
+  return (
+    <Group gap="xs" align="start" wrap="nowrap">
+      <Textarea
+        flex={1}
+        autosize
+        autoFocus
+        maxRows={8}
+        spellCheck={false}
+        className={classes.mono}
+        aria-label="URL, command line or JSON snippet"
+        placeholder="https://example.com/mcp   or   npx -y some-mcp-server"
+        error={parse.error?.message}
+        value={text}
+        onChange={(event) => {
+          setText(event.currentTarget.value)
+          parse.reset()
+        }}
+        onKeyDown={(event) => {
+          if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return
+          event.preventDefault()
+          parse.mutate({ text })
+        }}
+      />
+      <Button variant={variant} onClick={() => parse.mutate({ text })}>
+        {action}
+      </Button>
+    </Group>
+  )
+}

@@ -1,0 +1,121 @@
+import { Anchor, Box, SegmentedControl, Switch } from '@mantine/core'
+import type { ReactNode } from 'react'
+import { useAction } from '../../app/engine.ts'
+import { AuthFields } from './auth-fields.tsx'
+import { fieldsOf } from './draft.ts'
+import type { FieldsProps } from './draft.ts'
+import { CodeInput, PathInput } from './inputs.tsx'
+import { PairList, TextList } from './list-inputs.tsx'
+
+export function TargetFields({ draft, onChange }: FieldsProps): ReactNode {
+  return (
+    <>
+      <SegmentedControl
+        aria-label="Kind of address"
+        w="fit-content"
+        data={[
+          { value: 'http', label: 'Server at a URL' },
+          { value: 'stdio', label: 'Local command' },
+        ]}
+        value={draft.type}
+        onChange={(type) => onChange({ type })}
+      />
+      {draft.type === 'http' ? (
+        <HttpFields draft={draft} onChange={onChange} />
+      ) : (
+        <CommandFields draft={draft} onChange={onChange} />
+      )}
+    </>
+  )
+}
+
+function HttpFields({ draft, onChange }: FieldsProps): ReactNode {
+  return (
+    <>
+      <CodeInput
+        required
+        label="URL"
+        placeholder="https://example.com/mcp"
+        value={draft.url}
+        onChange={(url) => onChange({ url })}
+      />
+      <AuthFields auth={draft.auth} onChange={(auth) => onChange({ auth })} />
+      <PairList
+        label="Headers"
+        noun="header"
+        description="Sent with every request. Values are kept in the keychain."
+        items={draft.headers}
+        onChange={(headers) => onChange({ headers })}
+      />
+      <PathInput
+        kind="file"
+        label="CA file"
+        description="A PEM certificate to trust, besides those of the system."
+        placeholder="Optional"
+        value={draft.ca_file}
+        onChange={(ca_file) => onChange({ ca_file })}
+      />
+      <Switch
+        label="Allow private network"
+        description="For a server at a private address, such as 10.0.0.5. This machine needs no permission."
+        checked={draft.allow_private_network}
+        onChange={(event) => onChange({ allow_private_network: event.currentTarget.checked })}
+      />
+    </>
+  )
+}
+
+function CommandFields({ draft, onChange }: FieldsProps): ReactNode {
+  const split = useAction('clients.parse', {
+    onSuccess({ connections: [found] }) {
+      const { env = [], ...fields } = found ? fieldsOf(found.target) : {}
+      onChange({ ...fields, cwd: fields.cwd || draft.cwd, env: [...draft.env, ...env] })
+    },
+  })
+  // A path can hold spaces too, so a whole command line is never split unasked.
+  const maybeWholeLine = draft.args.length === 0 && draft.command.trim().includes(' ')
+  return (
+    <>
+      <Box>
+        <CodeInput
+          required
+          label="Command"
+          description="Started without a shell, with your login shell’s PATH."
+          placeholder="npx"
+          value={draft.command}
+          onChange={(command) => onChange({ command })}
+        />
+        {maybeWholeLine && (
+          <Anchor
+            component="button"
+            type="button"
+            size="xs"
+            onClick={() => split.mutate({ text: draft.command })}
+          >
+            Split into a command and its arguments
+          </Anchor>
+        )}
+      </Box>
+      <TextList
+        label="Arguments"
+        noun="argument"
+        items={draft.args}
+        onChange={(args) => onChange({ args })}
+      />
+      <PairList
+        label="Environment variables"
+        noun="variable"
+        description="Values that look like credentials are kept in the keychain. Write ${env:NAME} to pass on one of your own."
+        items={draft.env}
+        onChange={(env) => onChange({ env })}
+      />
+      <PathInput
+        kind="folder"
+        label="Working folder"
+        placeholder="Your home folder if empty"
+        value={draft.cwd}
+        onChange={(cwd) => onChange({ cwd })}
+      />
+    </>
+  )
+}

@@ -1,0 +1,137 @@
+import { Stack, Text } from '@mantine/core'
+import type { ReactNode } from 'react'
+import type { Source } from '../../../shared/contract/sources.ts'
+import { FRESHNESS, POLICY, policyOf } from '../../../shared/explanations.ts'
+import { counted } from '../../../shared/text.ts'
+import { useAction } from '../../app/engine.ts'
+import { useAgents } from '../../app/reads.ts'
+import { routeTo } from '../../app/route.ts'
+import { TextLink } from '../../components/link.tsx'
+import { Notice } from '../../components/notice.tsx'
+import { Facts, PageBody, Section } from '../../components/page.tsx'
+import { RelativeTime } from '../../components/time.tsx'
+import { Untrusted } from '../../components/untrusted.tsx'
+import { CheckResult, serverOf } from '../connection/check-result.tsx'
+import { Events } from './events.tsx'
+import { addressOf, Expiry, LastCheck, NextCheck, withheldTools } from './summary.tsx'
+import { FreshnessTimeline, useTimeline } from './timeline.tsx'
+import classes from './source.module.css'
+
+export function Overview({ source }: { source: Source }): ReactNode {
+  const timeline = useTimeline(source.source_id)
+  return (
+    <PageBody>
+      <Notices source={source} />
+      <FreshnessTimeline query={timeline} description={FRESHNESS[source.freshness].meaning} />
+      <div className={classes.columns}>
+        <Details source={source} />
+        {timeline.isSuccess && <Events timeline={timeline.data} />}
+      </div>
+    </PageBody>
+  )
+}
+
+function Notices({ source }: { source: Source }): ReactNode {
+  const update = useAction('sources.update')
+  const { last_check: check, paused_tools: paused } = source
+  const policy = policyOf(source)
+  const notices = [
+    policy !== 'allowing' && (
+      <Notice key="policy" tone="gray" title={POLICY[policy].label}>
+        {POLICY[policy].meaning} {POLICY[policy].nextStep}
+      </Notice>
+    ),
+    !check && source.checking && (
+      <Notice key="first" tone="blue" title="Reading the catalog for the first time">
+        A command that has to be downloaded can take up to two minutes to start.
+      </Notice>
+    ),
+    check && !source.deleted && (!check.ok || check.warnings.length > 0) && (
+      <CheckResult
+        key="check"
+        check={check}
+        target={source.target}
+        fixing={update.isPending}
+        onFix={(change) => update.mutate({ source: source.source_id, ...change })}
+      />
+    ),
+    paused.length > 0 && (
+      <Notice key="paused" tone="yellow" title="Paused after three failures in a row">
+        {paused.map(({ native_tool_name, until }) => (
+          <div key={native_tool_name}>
+            <Untrusted text={native_tool_name} mono /> resumes <RelativeTime at={until} />.
+          </div>
+        ))}
+        Restart, or a successful Check now, ends the pause.
+      </Notice>
+    ),
+  ].filter(Boolean)
+  return notices.length > 0 && <Stack gap="xs">{notices}</Stack>
+}
+
+function Details({ source }: { source: Source }): ReactNode {
+  const { source_id: id, last_check: check } = source
+  const unrelayed = [
+    check?.server?.has_prompts && 'prompts',
+    check?.server?.has_resources && 'resources',
+  ].filter(Boolean)
+  return (
+    <Section title="Details">
+      <Facts
+        facts={{
+          Address: <Untrusted text={addressOf(source)} mono={source.target !== null} />,
+          Server: check?.server?.name && <Untrusted text={serverOf(check)} />,
+          Contract: [source.contract, check?.protocol_version && `MCP ${check.protocol_version}`]
+            .filter(Boolean)
+            .join(' · '),
+          Tools: (
+            <>
+              <TextLink to={routeTo('/catalog', { source: id })}>
+                {counted(source.retained_tool_count, 'Tool')}
+              </TextLink>
+              {withheldTools(source).map((text) => ` · ${text}`)}
+            </>
+          ),
+          Catalog: source.last_observed_at && (
+            <>
+              Read <RelativeTime at={source.last_observed_at} /> ·{' '}
+              {source.freshness === 'expired' && 'expired '}
+              <Expiry source={source} />
+            </>
+          ),
+          'Last Check': (
+            <>
+              <LastCheck source={source} /> · <NextCheck source={source} />
+            </>
+          ),
+          Agents: <AssignedAgents source={source} />,
+          'Not relayed': unrelayed.length > 0 ? `The server’s ${unrelayed.join(' and ')}` : null,
+        }}
+      />
+    </Section>
+  )
+}
+
+const NAMED_AGENTS = 12
+
+function AssignedAgents({ source }: { source: Source }): ReactNode {
+  const agents = useAgents().data?.agents.filter(({ source_ids }) =>
+    source_ids.includes(source.source_id),
+  )
+  if (!agents || agents.length > NAMED_AGENTS) return counted(source.assigned_agent_count, 'Agent')
+  if (agents.length === 0) {
+    return (
+      <Text span c="dimmed">
+        None. <TextLink to="/agents">Assign it to an Agent</TextLink> to offer its Tools.
+      </Text>
+    )
+  }
+  return agents.map(({ id, name }, index) => (
+    <span key={id}>
+      {index > 0 && ', '}
+      <TextLink to={`/agents/${id}`}>
+        <Untrusted text={name} />
+      </TextLink>
+    </span>
+  ))
+}

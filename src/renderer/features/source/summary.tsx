@@ -1,0 +1,59 @@
+import { Text } from '@mantine/core'
+import type { ReactNode } from 'react'
+import type { Source } from '../../../shared/contract/sources.ts'
+import { SECOND } from '../../../shared/time.ts'
+import { useAtNow } from '../../app/now.ts'
+import { formatCount, formatRelative } from '../../components/format.ts'
+import { RelativeTime } from '../../components/time.tsx'
+
+/** The URL or command line, to read and not to run. */
+export function addressOf({ target, source_kind }: Source): string {
+  if (!target) return source_kind === 'sdk' ? 'Tool Host' : 'Deleted Connection'
+  return target.type === 'http' ? target.url : [target.command, ...target.args].join(' ')
+}
+
+/** Why some of a Source's Tools cannot be called, most pressing first. */
+export function withheldTools(source: Source): string[] {
+  const counts = {
+    paused: source.paused_tools.length,
+    'to review': source.awaiting_review_count,
+    incompatible: source.retained_tool_count - source.compatible_tool_count,
+  }
+  return Object.entries(counts)
+    .filter(([, count]) => count > 0)
+    .map(([why, count]) => `${formatCount(count)} ${why}`)
+}
+
+/** Counts down to the catalog's expiry. */
+export function Expiry({ source: { expires_at } }: { source: Source }): ReactNode {
+  const text = useAtNow((now) => {
+    if (expires_at === null) return ''
+    const seconds = Math.ceil((Date.parse(expires_at) - now) / SECOND)
+    if (seconds <= 0) return formatRelative(expires_at, now)
+    return `expires in ${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`
+  })
+  return expires_at && <time dateTime={expires_at}>{text}</time>
+}
+
+export function LastCheck({ source: { last_check } }: { source: Source }): ReactNode {
+  if (!last_check) return 'None yet'
+  const when = <RelativeTime at={last_check.finished_at} />
+  return last_check.ok ? (
+    when
+  ) : (
+    <Text span c="red">
+      Failed {when}
+    </Text>
+  )
+}
+
+export function NextCheck({ source }: { source: Source }): ReactNode {
+  const { checking, next_check_at } = source
+  return useAtNow((now) => {
+    if (checking) return 'checking now'
+    if (next_check_at === null) return 'none planned'
+    return Date.parse(next_check_at) - now < SECOND
+      ? 'next is due'
+      : `next ${formatRelative(next_check_at, now)}`
+  })
+}

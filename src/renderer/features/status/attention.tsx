@@ -1,0 +1,96 @@
+import {
+  IconAlertCircle,
+  IconChevronRight,
+  IconCircleCheck,
+  IconClockX,
+  IconGitCompare,
+  IconHelpCircle,
+  IconKey,
+  IconPlayerPause,
+} from '@tabler/icons-react'
+import type { Icon } from '@tabler/icons-react'
+import type { ReactNode } from 'react'
+import { Link } from 'wouter'
+import type { AttentionItem } from '../../../shared/contract/system.ts'
+import { counted } from '../../../shared/text.ts'
+import { useStatus } from '../../app/reads.ts'
+import type { Tone } from '../../components/badges.tsx'
+import { QueryView } from '../../components/states.tsx'
+import { TwoLines } from '../../components/two-lines.tsx'
+import { Untrusted } from '../../components/untrusted.tsx'
+import classes from './status.module.css'
+
+const KINDS: Record<AttentionItem['kind'], { label: string; icon: Icon; tone: Tone }> = {
+  check_failing: { label: 'Check failing', icon: IconAlertCircle, tone: 'red' },
+  catalog_expired: { label: 'Catalog expired', icon: IconClockX, tone: 'red' },
+  tool_paused: { label: 'Tool paused', icon: IconPlayerPause, tone: 'yellow' },
+  changes_to_review: { label: 'Changes to review', icon: IconGitCompare, tone: 'blue' },
+  unknown_outcomes: { label: 'Unknown Outcomes', icon: IconHelpCircle, tone: 'orange' },
+}
+
+function routeOf({ kind, source_id }: AttentionItem): string {
+  return kind === 'unknown_outcomes' ? '/tasks?view=unknown' : `/sources/${source_id}`
+}
+
+export function Attention(): ReactNode {
+  const query = useStatus()
+  return (
+    <section className={classes.attention} aria-label="Needs attention">
+      <QueryView query={query}>
+        {({ attention, refused_tokens }) => (
+          <>
+            {attention.length === 0 ? (
+              <p className={classes.line}>
+                <IconCircleCheck size={16} color="var(--mantine-color-green-text)" />
+                Nothing needs attention.
+              </p>
+            ) : (
+              <>
+                <h2>
+                  Needs attention <span>{attention.length}</span>
+                </h2>
+                <ul>
+                  {attention.map((item) => (
+                    <Item key={`${item.kind}/${item.source_id}/${item.message}`} item={item} />
+                  ))}
+                </ul>
+              </>
+            )}
+            {refused_tokens > 0 && (
+              <p className={classes.line}>
+                <IconKey size={16} color="var(--mantine-color-yellow-text)" />
+                {counted(refused_tokens, 'request')} with an invalid token refused since Toolwatch
+                started. A client may still hold a rotated one.
+              </p>
+            )}
+          </>
+        )}
+      </QueryView>
+    </section>
+  )
+}
+
+function Item({ item }: { item: AttentionItem }): ReactNode {
+  const { label, icon: Icon, tone } = KINDS[item.kind]
+  const color = `var(--mantine-color-${tone}-text)`
+  return (
+    <li>
+      <Link
+        to={routeOf(item)}
+        className={classes.item}
+        title={`${item.message}\n${item.next_step}`}
+      >
+        <Icon size={16} color={color} />
+        <TwoLines under={<span style={{ color }}>{label}</span>}>
+          <span className={classes.name}>
+            <Untrusted text={item.source_name ?? 'Calls'} />
+          </span>
+        </TwoLines>
+        <TwoLines under={<Untrusted text={item.next_step} />}>
+          <Untrusted text={item.message} />
+        </TwoLines>
+        <IconChevronRight size={15} />
+      </Link>
+    </li>
+  )
+}

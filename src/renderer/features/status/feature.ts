@@ -1,0 +1,7 @@
+import type { Feature } from '../../app/feature.ts'
+import { StatusScreen } from './status-screen.tsx'
+
+export const feature: Feature = {
+  // The one screen in the first bundle, because the app opens on it.
+  screens: [{ path: '/status', load: () => Promise.resolve(StatusScreen) }],
+}

@@ -1,0 +1,58 @@
+import { Button } from '@mantine/core'
+import { IconPlus } from '@tabler/icons-react'
+import type { ReactNode } from 'react'
+import { Link } from 'wouter'
+import { counted } from '../../../shared/text.ts'
+import { Lazy } from '../../app/lazy.tsx'
+import { useSources } from '../../app/reads.ts'
+import { useFilters } from '../../app/route.ts'
+import { Page } from '../../components/page.tsx'
+import { SearchBox } from '../../components/search-box.tsx'
+import { QueryView } from '../../components/states.tsx'
+import { Attention } from './attention.tsx'
+import { SourceTable } from './source-table.tsx'
+
+/** With fewer Sources than this, they all fit on the screen and a filter is clutter. */
+const FILTER_FROM = 10
+
+export function StatusScreen(): ReactNode {
+  const query = useSources()
+  const [{ q = '' }] = useFilters()
+  const count = query.isError ? undefined : query.data?.sources.length
+  if (count === 0) {
+    return (
+      <Lazy
+        id="welcome"
+        load={async () => (await import('../welcome/welcome.tsx')).Welcome}
+        props={{}}
+      />
+    )
+  }
+  return (
+    <Page
+      title="Status"
+      meta={count && counted(count, 'Source')}
+      actions={
+        <>
+          {(q !== '' || (count ?? 0) >= FILTER_FROM) && <SearchBox label="Filter Sources" />}
+          <Button component={Link} to="/sources/new" leftSection={<IconPlus size={15} />}>
+            Add Connection
+          </Button>
+        </>
+      }
+    >
+      <QueryView query={query}>
+        {({ sources }) => (
+          <>
+            <Attention />
+            <SourceTable
+              sources={sources.filter(({ source_name }) =>
+                source_name.toLowerCase().includes(q.trim().toLowerCase()),
+              )}
+            />
+          </>
+        )}
+      </QueryView>
+    </Page>
+  )
+}
