@@ -1,0 +1,115 @@
+import { Button, Group, Switch, TextInput } from '@mantine/core'
+import { useState } from 'react'
+import type { ReactNode } from 'react'
+import type { Agent } from '../../../shared/contract/agents.ts'
+import { useAction } from '../../app/engine.ts'
+import { useStatus } from '../../app/reads.ts'
+import { navigate } from '../../app/route.ts'
+import { askFirst } from '../../components/confirm.ts'
+import { CopyField } from '../../components/copy.tsx'
+import { PageBody, Section } from '../../components/page.tsx'
+import { ClientSelect } from './client-select.tsx'
+import { TokenDialog } from './token-dialog.tsx'
+
+export function AgentSettings({ agent }: { agent: Agent }): ReactNode {
+  const update = useAction('agents.update')
+  return (
+    <PageBody narrow divided>
+      <Section title="General">
+        <Rename key={agent.name} agent={agent} />
+        <ClientSelect
+          value={agent.client}
+          onChange={(client) => update.mutate({ agent: agent.id, client })}
+        />
+        <Switch
+          label="Search mode"
+          description="Offer just two Tools, one that finds Tools by words and one that calls them. This saves the model’s context when there are many."
+          checked={agent.search_mode}
+          onChange={(event) =>
+            update.mutate({ agent: agent.id, search_mode: event.currentTarget.checked })
+          }
+        />
+      </Section>
+      <Token agent={agent} />
+      <Removal agent={agent} />
+    </PageBody>
+  )
+}
+
+function Rename({ agent }: { agent: Agent }): ReactNode {
+  const [name, setName] = useState(agent.name)
+  const rename = useAction('agents.update', { inlineError: true })
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault()
+        rename.mutate({ agent: agent.id, name })
+      }}
+    >
+      <TextInput
+        label="Name"
+        error={rename.error?.message}
+        value={name}
+        onChange={(event) => setName(event.currentTarget.value)}
+        styles={{ wrapper: { flex: 1 } }}
+        inputContainer={(input) => (
+          <Group gap="xs" align="start">
+            {input}
+            {name.trim() !== agent.name && <Button type="submit">Rename</Button>}
+          </Group>
+        )}
+      />
+    </form>
+  )
+}
+
+function Token({ agent }: { agent: Agent }): ReactNode {
+  const url = useStatus().data?.mcp_url
+  const rotate = useAction('agents.rotate')
+  const ask = (): void =>
+    askFirst({
+      title: `Rotate the token of ${agent.name}?`,
+      body: 'The old token stops working at once, so the client needs the new one. Assignments and Calls are kept.',
+      action: 'Rotate',
+      onConfirm: () => rotate.mutate({ agent: agent.id }),
+    })
+  return (
+    <Section
+      title="Token"
+      description="Only its hash is kept. If it is lost or has leaked, rotate it."
+      actions={
+        <Button variant="default" onClick={ask}>
+          Rotate token…
+        </Button>
+      }
+    >
+      {url && <CopyField label="Gateway URL" value={url} />}
+      {rotate.data && <TokenDialog agent={rotate.data} onDone={rotate.reset} />}
+    </Section>
+  )
+}
+
+function Removal({ agent }: { agent: Agent }): ReactNode {
+  const remove = useAction('agents.remove', {
+    onSuccess: () => navigate('/agents', { replace: true }),
+  })
+  const effect = 'Its token stops working at once. Its Calls stay in Tasks and Analytics.'
+  const ask = (): void =>
+    askFirst({
+      title: `Remove ${agent.name}?`,
+      body: effect,
+      action: 'Remove',
+      onConfirm: () => remove.mutate({ agent: agent.id }),
+    })
+  return (
+    <Section
+      title="Remove this Agent"
+      description={effect}
+      actions={
+        <Button variant="light" color="red" onClick={ask}>
+          Remove…
+        </Button>
+      }
+    />
+  )
+}

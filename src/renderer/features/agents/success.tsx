@@ -1,0 +1,55 @@
+import { Text } from '@mantine/core'
+import { useMemo } from 'react'
+import type { ReactNode } from 'react'
+import { useEngine } from '../../app/engine.ts'
+import { routeTo } from '../../app/route.ts'
+import { formatCount } from '../../components/format.ts'
+import { TextLink } from '../../components/link.tsx'
+
+interface ToolId {
+  source_id: string
+  native_tool_name: string
+}
+
+export function toolKey({ source_id, native_tool_name }: ToolId): string {
+  return `${source_id}/${native_tool_name}`
+}
+
+function quiet(text: string): ReactNode {
+  return (
+    <Text span c="dimmed">
+      {text}
+    </Text>
+  )
+}
+
+/** The "Success, 7 days" cell of each of an Agent's Tools, linked to the same figures in Analytics. */
+export function useSuccessCell(agent: string): (tool: ToolId) => ReactNode {
+  const { data, isError } = useEngine('analytics.toolSuccess', { agent }, ['calls'])
+  const byTool = useMemo(() => new Map(data?.tools.map((tool) => [toolKey(tool), tool])), [data])
+  return (tool) => {
+    if (isError) return quiet('Not available')
+    if (!data) return quiet('Loading')
+    const {
+      succeeded = 0,
+      failed = 0,
+      confirmed_success_rate: rate = null,
+    } = byTool.get(toolKey(tool)) ?? {}
+    if (succeeded + failed === 0) return quiet('No confirmed calls')
+    const { since, until } = data
+    const route = routeTo('/analytics', {
+      agent,
+      source: tool.source_id,
+      native_tool: tool.native_tool_name,
+      since,
+      until,
+    })
+    return (
+      <TextLink to={route}>
+        {rate === null
+          ? `${succeeded} of ${succeeded + failed}`
+          : `${rate.toFixed(2)}% of ${formatCount(succeeded + failed)}`}
+      </TextLink>
+    )
+  }
+}

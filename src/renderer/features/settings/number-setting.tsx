@@ -1,0 +1,74 @@
+import { Button, Group, NumberInput } from '@mantine/core'
+import { useState } from 'react'
+import type { ReactNode } from 'react'
+import type { Settings } from '../../../shared/contract/system.ts'
+import { useAction } from '../../app/engine.ts'
+import { showDone } from '../../app/toast.ts'
+import { askFirst } from '../../components/confirm.ts'
+
+interface NumberSettingProps {
+  settings: Settings
+  name: 'port' | 'call_retention_days' | 'payload_limit_mib'
+  label: string
+  description: string
+  /** What a lower value deletes, which is asked about first. */
+  lossWhenLowered?: string
+}
+
+export function NumberSetting({
+  settings,
+  name,
+  label,
+  description,
+  lossWhenLowered,
+}: NumberSettingProps): ReactNode {
+  const [edited, setEdited] = useState<number | string>()
+  const update = useAction('settings.update', {
+    inlineError: true,
+    onSuccess() {
+      setEdited(undefined)
+      showDone('Saved.')
+    },
+  })
+  const saved = settings[name]
+  const value = edited ?? saved
+
+  function save(): void {
+    const onConfirm = (): void => update.mutate({ [name]: Number(value) })
+    if (lossWhenLowered === undefined || Number(value) < 1 || Number(value) >= saved) onConfirm()
+    else askFirst({ title: 'Keep less?', body: lossWhenLowered, action: 'Keep less', onConfirm })
+  }
+
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault()
+        if (value !== saved) save()
+      }}
+    >
+      <NumberInput
+        label={label}
+        description={description}
+        error={update.error?.message}
+        allowDecimal={false}
+        allowNegative={false}
+        value={value}
+        onChange={(next) => {
+          setEdited(next)
+          update.reset()
+        }}
+        styles={{ wrapper: { width: 120, margin: 0 } }}
+        inputContainer={(input) => (
+          <Group gap="xs" my={5}>
+            {input}
+            {value !== saved && (
+              <Button type="submit" loading={update.isPending}>
+                Save
+              </Button>
+            )}
+          </Group>
+        )}
+      />
+    </form>
+  )
+}
