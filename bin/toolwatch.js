@@ -3,7 +3,9 @@ import { cacheFolder, onSupportedNode } from './bootstrap.js'
 
 await onSupportedNode(async () => {
   process.getBuiltinModule('node:module').enableCompileCache(cacheFolder('compiled'))
-  const entry = new URL('../dist/cli/index.js', import.meta.url)
+  // Clients wait for the bridge on every start, so it has a bundle of its own.
+  const part = process.argv.slice(2).join(' ') === 'bridge' ? 'bridge' : 'cli'
+  const entry = new URL(`../dist/${part}/index.js`, import.meta.url)
   if (!process.getBuiltinModule('node:fs').existsSync(entry)) {
     throw new Error('Toolwatch has not been built. Run `npm run build` first.')
   }

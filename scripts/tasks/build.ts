@@ -36,6 +36,7 @@ export default async function build(names: string[]): Promise<void> {
     return part
   })
   for (const part of parts) await part()
-  // Both the app and the command line offer the example server.
+  // Both the app and the command line start these.
+  await bundle('bridge', 'src/cli/bridge')
   await bundle('example-server')
 }

@@ -6,7 +6,7 @@ import { isOurPage } from './page.ts'
 export type Dispatch = (name: string, input: unknown) => Promise<Reply>
 
 /** Answers our page's top frame and nothing else. Requests wait while the engine starts. */
-export function answerWindow(ready: Promise<Dispatch>): void {
+export function answerWindow(ready: Promise<Dispatch | undefined>): void {
   ipcMain.handle(
     INVOKE_CHANNEL,
     async ({ senderFrame }, name: unknown, input: unknown): Promise<Reply> => {
@@ -15,7 +15,9 @@ export function answerWindow(ready: Promise<Dispatch>): void {
           error: { code: 'unauthorized', message: 'Only the Toolwatch window is answered.' },
         }
       }
-      return (await ready)(String(name), input)
+      const dispatch = await ready
+      if (!dispatch) return { error: { code: 'unavailable', message: 'Toolwatch is quitting.' } }
+      return dispatch(String(name), input)
     },
   )
 }

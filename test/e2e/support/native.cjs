@@ -1,6 +1,6 @@
 // Loaded into the main process before the app. Playwright cannot reach the system's dialogs,
-// notifications or browser, so this plays the user there and records what was shown.
-const { dialog, Notification, shell } = require('electron')
+// notifications, tray or browser, so this plays the user there and records what was shown.
+const { dialog, Notification, shell, Tray } = require('electron')
 
 const native = {
   /** Button labels for message boxes, and paths (or null, to cancel) for pickers. */
@@ -8,6 +8,7 @@ const native = {
   dialogs: [],
   notifications: [],
   opened: [],
+  trayMenu: undefined,
 }
 globalThis.native = native
 
@@ -17,9 +18,10 @@ function answer(args) {
   return native.answers.length > 0 ? native.answers.shift() : new Promise(() => {})
 }
 
-dialog.showMessageBox = async (...args) => ({
-  response: args.at(-1).buttons.indexOf(await answer(args)),
-})
+dialog.showMessageBox = async (...args) => {
+  const label = await answer(args)
+  return { response: args.at(-1).buttons.findIndex((button) => button.startsWith(label)) }
+}
 dialog.showOpenDialog = async (...args) => {
   const path = await answer(args)
   return { canceled: !path, filePaths: path ? [path] : [] }
@@ -36,4 +38,7 @@ shell.openPath = async (path) => {
 Notification.isSupported = () => true
 Notification.prototype.show = function show() {
   native.notifications.push(this)
+}
+Tray.prototype.setContextMenu = (menu) => {
+  native.trayMenu = menu
 }

@@ -5,11 +5,12 @@ export async function answerDialogs(app: App, ...answers: (string | null)[]) {
   await app.electron.evaluate((_, more) => globalThis.native.answers.push(...more), answers)
 }
 
-/** What the app has shown outside its page: dialogs, notifications, and links or files opened. */
+/** What the app has shown outside its page: dialogs, notifications, the tray's menu, and links or files opened. */
 export function shownNatively(app: App) {
   return app.electron.evaluate(() => ({
     dialogs: globalThis.native.dialogs,
     notifications: globalThis.native.notifications.map(({ title, body }) => ({ title, body })),
     opened: globalThis.native.opened,
+    tray: globalThis.native.trayMenu?.items.map(({ label }) => label).filter(Boolean),
   }))
 }

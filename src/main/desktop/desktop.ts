@@ -1,0 +1,38 @@
+import { app, powerMonitor } from 'electron'
+import { startEngine } from './engine-start.ts'
+import type { Dispatch } from './ipc.ts'
+import { setMenu } from './menu.ts'
+import { showNotices } from './notifications.ts'
+import { desktopOperations, openLogs } from './operations.ts'
+import { manageQuitting } from './quitting.ts'
+import { showTray, systemHasTray } from './tray.ts'
+import type { MainWindow } from './window.ts'
+
+/** Starts the engine and joins it to the desktop. Undefined when the app quits instead. */
+export async function runDesktop(home: string, main: MainWindow): Promise<Dispatch | undefined> {
+  const starting = startEngine(home, main.window)
+  const [runtime, hasTray] = await Promise.all([starting, systemHasTray()])
+  if (!runtime) {
+    app.quit()
+    return undefined
+  }
+  const { engine } = runtime
+  const { log } = engine.core
+  // Electron's answer to either is a dialog, and the gateway would stand still behind it.
+  process.on('uncaughtException', (err) => log.error({ err }, 'Uncaught exception'))
+  process.on('unhandledRejection', (err) => log.error({ err }, 'Unhandled rejection'))
+
+  const actions = {
+    reveal: main.reveal,
+    quit: manageQuitting(runtime, main.window, hasTray),
+    openLogs: () => void openLogs(home),
+  }
+  engine.extend(desktopOperations(engine.core, main.window, hasTray))
+  engine.subscribe(main.send)
+  showNotices(engine, main.reveal)
+  setMenu(actions)
+  if (hasTray) showTray(engine, actions)
+  else if (!main.window.isVisible()) main.reveal()
+  powerMonitor.on('resume', () => engine.wake())
+  return (name, input) => engine.dispatch(name, input)
+}

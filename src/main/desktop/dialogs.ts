@@ -1,0 +1,42 @@
+import { type BrowserWindow, dialog } from 'electron'
+import type { ParsedInput } from '../../shared/contract/index.ts'
+
+interface Question {
+  type: 'question' | 'warning' | 'error'
+  message: string
+  detail: string
+  /** The last is also the answer to Escape. */
+  buttons: string[]
+}
+
+/** Resolves with whether the first button was pressed. */
+export async function ask(window: BrowserWindow, question: Question): Promise<boolean> {
+  window.show()
+  const { response } = await dialog.showMessageBox(window, {
+    ...question,
+    title: 'Toolwatch',
+    cancelId: question.buttons.length - 1,
+    noLink: true,
+  })
+  return response === 0
+}
+
+export async function choosePath(
+  window: BrowserWindow,
+  { kind, title, default_path }: ParsedInput<'desktop.choosePath'>,
+): Promise<string | null> {
+  const options = { ...(title && { title }), ...(default_path && { defaultPath: default_path }) }
+  if (kind === 'save') {
+    const { canceled, filePath } = await dialog.showSaveDialog(window, {
+      ...options,
+      properties: ['createDirectory', 'showOverwriteConfirmation'],
+    })
+    return canceled ? null : filePath
+  }
+  const { filePaths } = await dialog.showOpenDialog(window, {
+    ...options,
+    // Client configs live in folders whose names start with a dot.
+    properties: [kind === 'file' ? 'openFile' : 'openDirectory', 'showHiddenFiles'],
+  })
+  return filePaths[0] ?? null
+}

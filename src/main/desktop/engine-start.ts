@@ -1,0 +1,76 @@
+import { once } from 'node:events'
+import { createServer } from 'node:net'
+import { type BrowserWindow, shell } from 'electron'
+import { errorBody } from '../../shared/errors.ts'
+import { findEngine, handOver } from '../server/discovery.ts'
+import { type Runtime, startRuntime } from '../server/runtime.ts'
+import { ask } from './dialogs.ts'
+
+/** Below the range that systems hand out by themselves, so that it stays free. */
+const SPARE_PORTS = Array.from({ length: 20 }, (_, index) => 7338 + index)
+
+async function freePort(): Promise<number | undefined> {
+  for (const port of SPARE_PORTS) {
+    const server = createServer().listen(port, '127.0.0.1')
+    const free = await once(server, 'listening').then(
+      () => true,
+      () => false,
+    )
+    await once(server.close(), 'close')
+    if (free) return port
+  }
+  return undefined
+}
+
+/** Resolves with false when the user would rather leave the other engine running. */
+async function takeOver(home: string, window: BrowserWindow): Promise<boolean> {
+  const other = await findEngine(home)
+  if (!other || other.startedBy === 'app') return true
+  const agreed =
+    other.startedBy === 'bridge' ||
+    (await ask(window, {
+      type: 'question',
+      message: 'Toolwatch is already running without a window',
+      detail: `“toolwatch serve” (process ${other.pid}) is using this data folder, at ${other.url}. The app can take over once its running Calls have finished.`,
+      buttons: ['Take over', 'Quit'],
+    }))
+  if (agreed) await handOver(home, other)
+  return agreed
+}
+
+/** Starts the engine, asking about whatever is in the way. Undefined when the user gives up. */
+export async function startEngine(
+  home: string,
+  window: BrowserWindow,
+  port?: number,
+): Promise<Runtime | undefined> {
+  try {
+    if (!(await takeOver(home, window))) return undefined
+    const runtime = await startRuntime({ home, port, startedBy: 'app' })
+    if (port) await runtime.engine.invoke('settings.update', { port })
+    return runtime
+  } catch (error) {
+    const { code, message } = errorBody(error)
+    const spare = code === 'port_taken' ? await freePort() : undefined
+    if (spare) {
+      const move = await ask(window, {
+        type: 'warning',
+        message: 'The gateway’s port is not free',
+        detail: `${message}\n\nToolwatch can use port ${spare} from now on. Clients that connect by URL will need the new address.`,
+        buttons: [`Use port ${spare}`, 'Quit'],
+      })
+      return move ? startEngine(home, window, spare) : undefined
+    }
+    const unusable = code === 'store_unusable'
+    const accepted = await ask(window, {
+      type: 'error',
+      message: unusable ? 'Toolwatch cannot open its data' : 'Toolwatch could not start',
+      detail: message,
+      buttons: [unusable ? 'Show the data folder' : 'Try again', 'Quit'],
+    })
+    if (!accepted) return undefined
+    if (!unusable) return startEngine(home, window, port)
+    await shell.openPath(home)
+    return undefined
+  }
+}

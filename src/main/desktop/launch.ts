@@ -1,0 +1,47 @@
+import { mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { app, dialog, Menu } from 'electron'
+import { messageOf } from '../../shared/errors.ts'
+import { installation } from '../paths.ts'
+import { dataFolder } from '../server/data-folder.ts'
+import { answerWindow } from './ipc.ts'
+import { lockDown } from './lockdown.ts'
+import { startedAtLogin } from './login.ts'
+import { registerScheme, servePage } from './page.ts'
+import { openWindow } from './window.ts'
+import { WINDOWS_APP_ID } from './windows-installer.ts'
+
+function fail(error: unknown): void {
+  console.error(error)
+  dialog.showErrorBox('Toolwatch could not start', messageOf(error))
+  app.exit(3)
+}
+
+async function run(home: string): Promise<void> {
+  // Electron's lock on one instance lives here, which makes it one instance per data folder.
+  const windowFolder = join(home, 'window')
+  mkdirSync(windowFolder, { recursive: true, mode: 0o700 })
+  app.setPath('userData', windowFolder)
+  if (!app.requestSingleInstanceLock()) return app.exit()
+
+  if (process.platform === 'win32' && app.isPackaged) app.setAppUserModelId(WINDOWS_APP_ID)
+  // Otherwise Electron builds its default menu first.
+  Menu.setApplicationMenu(null)
+  lockDown()
+  registerScheme()
+  await app.whenReady()
+
+  servePage(installation().dashboardDir)
+  const main = openWindow(startedAtLogin())
+  app.on('second-instance', () => main.reveal())
+  app.on('activate', () => main.reveal())
+
+  // The engine's code loads while the window's own process starts.
+  const started = import('./desktop.ts').then(({ runDesktop }) => runDesktop(home, main))
+  answerWindow(started)
+  await started
+}
+
+export function launch(): void {
+  run(dataFolder(process.env)).catch(fail)
+}

@@ -1,0 +1,66 @@
+import { app, Menu, type MenuItemConstructorOptions as Item } from 'electron'
+
+export interface ShellActions {
+  reveal: (route?: string) => void
+  /** Quits, after a warning if Calls are running. */
+  quit: () => void
+  openLogs: () => void
+}
+
+const SCREENS = ['Status', 'Catalog', 'Playground', 'Agents', 'Tasks', 'Analytics']
+const SEPARATOR: Item = { type: 'separator' }
+
+export function setMenu({ reveal, quit, openLogs }: ShellActions): void {
+  const mac = process.platform === 'darwin'
+  const link = (label: string, accelerator: string, route: string): Item => ({
+    label,
+    accelerator,
+    click: () => reveal(route),
+  })
+  const settings = link('Settings…', 'CmdOrCtrl+,', '/settings')
+  const quitItem: Item = { label: 'Quit Toolwatch', accelerator: 'CmdOrCtrl+Q', click: quit }
+  const about: Item = { role: 'about', label: 'About Toolwatch' }
+  const appMenu: Item[] = [
+    about,
+    SEPARATOR,
+    settings,
+    SEPARATOR,
+    { role: 'services' },
+    SEPARATOR,
+    { role: 'hide' },
+    { role: 'hideOthers' },
+    { role: 'unhide' },
+    SEPARATOR,
+    quitItem,
+  ]
+  const fileMenu: Item[] = [
+    link('Add a Connection…', 'CmdOrCtrl+N', '/connections/new'),
+    SEPARATOR,
+    ...(mac ? [] : [settings, SEPARATOR]),
+    { role: 'close', label: 'Close Window' },
+    ...(mac ? [] : [quitItem]),
+  ]
+  const viewMenu: Item[] = [
+    ...SCREENS.map((name, index) => link(name, `CmdOrCtrl+${index + 1}`, `/${name.toLowerCase()}`)),
+    SEPARATOR,
+    { role: 'resetZoom' },
+    { role: 'zoomIn' },
+    { role: 'zoomOut' },
+    SEPARATOR,
+    { role: 'togglefullscreen' },
+    ...(app.isPackaged ? [] : [{ role: 'toggleDevTools' } as const]),
+  ]
+  const helpMenu: Item[] = [{ label: 'Open the Logs', click: openLogs }, ...(mac ? [] : [about])]
+
+  app.setAboutPanelOptions({ applicationName: 'Toolwatch', applicationVersion: app.getVersion() })
+  Menu.setApplicationMenu(
+    Menu.buildFromTemplate([
+      ...(mac ? [{ label: 'Toolwatch', submenu: appMenu }] : []),
+      { label: '&File', submenu: fileMenu },
+      { role: 'editMenu' },
+      { label: '&View', submenu: viewMenu },
+      ...(mac ? [{ role: 'windowMenu' } as const] : []),
+      { role: 'help', submenu: helpMenu },
+    ]),
+  )
+}

@@ -1,0 +1,63 @@
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import { type BrowserWindow, shell } from 'electron'
+import type { desktopContract, DesktopStatus } from '../../shared/contract/desktop.ts'
+import type { Handlers } from '../../shared/contract/index.ts'
+import { ToolwatchError } from '../../shared/errors.ts'
+import type { Core } from '../engine/core.ts'
+import { readLoginShellEnv } from '../engine/upstream/login-shell.ts'
+import { installation } from '../paths.ts'
+import { commandLine } from './command-line.ts'
+import { choosePath } from './dialogs.ts'
+import { openLink } from './lockdown.ts'
+import { loginItem } from './login.ts'
+
+export async function openLogs(home: string): Promise<void> {
+  const folder = join(home, 'logs')
+  const failure = await shell.openPath(folder)
+  if (failure) throw new ToolwatchError('unavailable', `${folder} could not be opened: ${failure}`)
+}
+
+export function desktopOperations(
+  { home, events }: Core,
+  window: BrowserWindow,
+  hasTray: boolean,
+): Handlers<typeof desktopContract> {
+  const { executable, launcher } = installation()
+  const command = commandLine({
+    platform: process.platform,
+    userHome: homedir(),
+    executable,
+    launcher,
+  })
+  const login = loginItem()
+
+  async function status(): Promise<DesktopStatus> {
+    const installed = command.isInstalled()
+    // Read afresh: many profiles add the command's folder only once it exists.
+    const terminal = installed ? await readLoginShellEnv(process.env) : {}
+    const on_path = installed && command.isOn(terminal.PATH ?? process.env.PATH ?? '')
+    return {
+      start_at_login: login.isOn(),
+      has_tray: hasTray,
+      command_line: { path: command.path, installed, on_path },
+    }
+  }
+
+  return {
+    'desktop.status': status,
+    'desktop.startAtLogin'({ on }) {
+      login.turn(on)
+      events.changed('settings')
+      return status()
+    },
+    'desktop.installCommandLine'() {
+      command.install()
+      events.changed('settings')
+      return status()
+    },
+    'desktop.openLogs': () => openLogs(home).then(() => ({})),
+    'desktop.choosePath': async (request) => ({ path: await choosePath(window, request) }),
+    'desktop.openLink': ({ url }) => openLink(url).then(() => ({})),
+  }
+}
