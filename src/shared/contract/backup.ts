@@ -1,1 +1,68 @@
-export const backupContract = {}
+import { z } from 'zod'
+import { displayName, nothing, operation } from './operation.ts'
+import { source } from './sources.ts'
+import { settings } from './system.ts'
+import { target } from './target.ts'
+
+export const exportedConnection = z.object({
+  name: displayName,
+  /** Each secret is a reference to a `TOOLWATCH_INPUT_…` variable, which `inputs` describes. */
+  target,
+  inputs: z.array(z.object({ variable: z.string(), label: z.string() })).default([]),
+  ...source
+    .pick({
+      contract: true,
+      enabled: true,
+      calls_allowed: true,
+      timeout_seconds: true,
+      review_changes: true,
+      keep_payloads: true,
+      muted: true,
+    })
+    .partial().shape,
+})
+
+export const exportedSettings = z.object({
+  toolwatch_export: z.literal(1, 'This export was written by a newer Toolwatch'),
+  settings: settings.partial().default({}),
+  connections: z.array(exportedConnection),
+  agents: z
+    .array(
+      z.object({
+        name: displayName,
+        client: z.string().nullable().default(null),
+        search_mode: z.boolean().default(false),
+        sources: z.array(z.object({ name: z.string(), tools_off: z.array(z.string()) })),
+      }),
+    )
+    .default([]),
+})
+export type ExportedSettings = z.output<typeof exportedSettings>
+
+const file = z.string().min(1)
+
+const restored = z.object({
+  file,
+  /** Where the database that was in use is kept. */
+  replaced: z.string(),
+  /** Command Connections, which stay disabled until their commands are reviewed. */
+  disabled: z.array(z.object({ id: z.string(), name: z.string() })),
+  /** Secrets that this machine's keychain does not hold. */
+  missing_secrets: z.array(
+    z.object({ id: z.string(), name: z.string(), secrets: z.array(z.string()) }),
+  ),
+  /** Agents and Tool Hosts whose tokens are not valid here. */
+  need_tokens: z.array(z.object({ kind: z.enum(['agent', 'host']), name: z.string() })),
+})
+export type Restored = z.output<typeof restored>
+
+/** A `file` is an absolute path on the engine's machine. */
+export const backupContract = {
+  'backup.export': operation(nothing, exportedSettings),
+  'backup.exportTo': operation(z.object({ file }), z.object({ file })),
+  'backup.create': operation(
+    z.object({ file }),
+    z.object({ file, bytes: z.int(), note: z.string() }),
+  ),
+  'backup.restore': operation(z.object({ file }), restored),
+}

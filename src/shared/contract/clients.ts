@@ -1,9 +1,97 @@
 import { z } from 'zod'
+import { CLIENT_IDS } from '../client-ids.ts'
 import { MIB } from '../limits.ts'
-import { operation } from './operation.ts'
+import { nothing, operation, reference, time } from './operation.ts'
 import { target } from './target.ts'
 
 const pasted = z.string().max(4 * MIB, 'The text is over 4 MiB')
+const clientId = z.enum(CLIENT_IDS)
+const problems = z.array(z.string())
+
+/** With neither `file` nor `text`: every client on this machine, and the project in `folder`. */
+const importFrom = z.object({
+  file: z.string().min(1).optional(),
+  text: pasted.optional(),
+  folder: z.string().optional(),
+})
+export type ImportFrom = z.output<typeof importFrom>
+
+/** Secrets are masked in every field. */
+const importedConnection = z.object({
+  /** Changes when the entry does, so that only what was shown can be imported. */
+  key: z.string(),
+  name: z.string(),
+  url: z.string().optional(),
+  command: z.string().optional(),
+  args: z.array(z.string()).optional(),
+  env: z.record(z.string(), z.string()).optional(),
+  cwd: z.string().optional(),
+  enabled: z.boolean(),
+  status: z.enum(['new', 'exists', 'needs_input', 'unsupported']),
+  problems,
+  /** The names of the clients that have it. */
+  clients: z.array(z.string()),
+  /** Values that are not in the file. Give them as `answers`, by `variable`. */
+  inputs: z.array(z.object({ variable: z.string(), label: z.string() })),
+  source_id: z.string().nullable(),
+  /** Whether this very import saved it. */
+  imported: z.boolean(),
+})
+export type ImportedConnection = z.output<typeof importedConnection>
+
+const importResult = z.object({
+  connections: z.array(importedConnection),
+  files: z.array(
+    z.object({ path: z.string(), client: z.string().nullable(), error: z.string().nullable() }),
+  ),
+  /** What an export brings besides Connections, in sentences. */
+  notes: z.array(z.string()),
+})
+export type ImportResult = z.output<typeof importResult>
+
+const client = z.object({
+  id: clientId,
+  name: z.string(),
+  /** Whether it seems to be installed. */
+  found: z.boolean(),
+  /** The file that `connect` writes. */
+  file: z.string(),
+  supports_http: z.boolean(),
+  /** Null until it is connected. `agent_id` is null once that Agent has been removed. */
+  set_up: z.object({ agent_id: z.string().nullable(), http: z.boolean(), at: time }).nullable(),
+})
+export type Client = z.output<typeof client>
+
+const connecting = z.object({
+  client: clientId,
+  /** Straight to the gateway's URL, which answers only while an engine runs. */
+  http: z.boolean().default(false),
+  /** An Agent to use, with a new token, in place of making one. */
+  agent: reference.optional(),
+})
+
+const clientServer = z.object({
+  name: z.string(),
+  source_id: z.string().nullable(),
+  /** Whether the client gets its Tools through the gateway. */
+  assigned: z.boolean(),
+  /** Why it has to stay in the client; null when it can be taken out. */
+  stays_because: z.string().nullable(),
+  /** Whether it is out of the client's file. */
+  taken_out: z.boolean(),
+  tools: z.array(z.object({ old_name: z.string(), new_name: z.string().nullable() })),
+})
+export type ClientServer = z.output<typeof clientServer>
+
+const connectPlan = z.object({
+  client: clientId,
+  client_name: z.string(),
+  file: z.string(),
+  /** Our entry as a whole config. It holds the token only when asked for with `print`. */
+  snippet: z.string(),
+  servers: z.array(clientServer),
+})
+export type ConnectPlan = z.output<typeof connectPlan>
 
 export const clientsContract = {
   /**
@@ -13,8 +101,37 @@ export const clientsContract = {
    */
   'clients.parse': operation(
     z.object({ text: pasted }),
+    z.object({ connections: z.array(z.object({ name: z.string(), target, problems })) }),
+  ),
+  /** Saves nothing and runs nothing. */
+  'clients.previewImport': operation(importFrom, importResult),
+  /** Saves the previewed Connections that `keys` names, without waiting for their Checks. */
+  'clients.import': operation(
+    importFrom.extend({
+      keys: z.array(z.string()),
+      answers: z.record(z.string(), z.string()).default({}),
+    }),
+    importResult,
+  ),
+  'clients.list': operation(nothing, z.object({ clients: z.array(client) })),
+  /** Changes nothing, but waits for the first Check of the client's Connections. */
+  'clients.previewConnect': operation(connecting, connectPlan),
+  'clients.connect': operation(
+    connecting.extend({
+      take_out: z.boolean().default(false),
+      /** Makes the Agent and gives the entry, and writes no file. */
+      print: z.boolean().default(false),
+    }),
+    connectPlan.extend({ agent_id: z.string(), agent_name: z.string() }),
+  ),
+  'clients.undo': operation(
+    z.object({ client: clientId }),
     z.object({
-      connections: z.array(z.object({ name: z.string(), target, problems: z.array(z.string()) })),
+      client: clientId,
+      client_name: z.string(),
+      file: z.string(),
+      restored: z.array(z.string()),
+      problems,
     }),
   ),
 }

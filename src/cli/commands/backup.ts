@@ -1,0 +1,74 @@
+import { resolve } from 'node:path'
+import type { Restored } from '../../shared/contract/backup.ts'
+import { ToolwatchError } from '../../shared/errors.ts'
+import type { Command } from '../command.ts'
+import { withEngine } from '../engine.ts'
+import { output } from '../output.ts'
+import { withProgress } from '../progress.ts'
+import { lines, type Text } from '../text.ts'
+
+async function restore(file: string): Promise<Restored> {
+  try {
+    return await withEngine(({ invoke }) => invoke('backup.restore', { file }))
+  } catch (error) {
+    if (!(error instanceof ToolwatchError) || error.code !== 'store_unusable') throw error
+    const { dataFolder } = await import('../../main/server/data-folder.ts')
+    const { restoreUnusable } = await import('../../main/engine/backup/restore.ts')
+    return restoreUnusable(dataFolder(process.env), file)
+  }
+}
+
+function toDo(heading: string, items: string[]): Text | false {
+  return items.length > 0 && lines('', heading, ...items.map((item) => `  ${item}`))
+}
+
+function restoredView({ file, replaced, disabled, missing_secrets, need_tokens }: Restored): Text {
+  return lines(
+    `Restored ${file}. The database that it replaced is kept as ${replaced}.`,
+    toDo(
+      'Disabled until you have reviewed the command (toolwatch connection show, then enable):',
+      disabled.map(({ name }) => name),
+    ),
+    toDo(
+      'Secrets to enter again (toolwatch connection edit):',
+      missing_secrets.map(({ name, secrets }) => `${name}: ${secrets.join(', ')}`),
+    ),
+    toDo(
+      'In need of a new token:',
+      need_tokens.map(({ kind, name }) => `${name} (toolwatch ${kind} rotate)`),
+    ),
+  )
+}
+
+export function register(program: Command): void {
+  program
+    .command('export')
+    .description('Print Connections, Agents and settings without secrets, for `import` to read')
+    .example('export > toolwatch.json')
+    .action(async () => {
+      const settings = await withEngine(({ invoke }) => invoke('backup.export', {}))
+      output(settings, () => JSON.stringify(settings, null, 2))
+    })
+
+  program
+    .command('backup')
+    .description('Copy the whole database, with payloads and without keychain secrets')
+    .argument('<file>', 'where to write it')
+    .example('backup toolwatch-backup.db')
+    .action(async (file: string) => {
+      const saved = await withProgress('Copying', () =>
+        withEngine(({ invoke }) => invoke('backup.create', { file: resolve(file) })),
+      )
+      output(saved, () => `Saved ${saved.file}, readable only by you.\n${saved.note}`)
+    })
+
+  program
+    .command('restore')
+    .description('Replace the database with a backup, and keep the one replaced')
+    .argument('<file>', 'a file that `backup` wrote')
+    .example('restore toolwatch-backup.db')
+    .action(async (file: string) => {
+      const restored = await withProgress('Restoring', () => restore(resolve(file)))
+      output(restored, () => restoredView(restored))
+    })
+}

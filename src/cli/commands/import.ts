@@ -1,0 +1,83 @@
+import { resolve } from 'node:path'
+import type { ImportFrom, ImportResult } from '../../shared/contract/clients.ts'
+import { counted } from '../../shared/text.ts'
+import { ask, canAsk, confirm } from '../ask.ts'
+import type { Command } from '../command.ts'
+import { withEngine } from '../engine.ts'
+import { note, output, wantsJson } from '../output.ts'
+import { readStdin } from '../stdin.ts'
+import { lines } from '../text.ts'
+import { wrongUsage } from '../usage.ts'
+import { importSummary, importView } from '../views/import.ts'
+
+interface Flags {
+  dryRun?: true
+  yes?: true
+}
+
+async function inputOf(file: string | undefined): Promise<ImportFrom> {
+  if (file === undefined) return { folder: process.cwd() }
+  return file === '-'
+    ? { text: await readStdin('a snippet or a command line') }
+    : { file: resolve(file) }
+}
+
+async function askForValues({ connections }: ImportResult): Promise<Record<string, string>> {
+  const answers: Record<string, string> = {}
+  for (const { variable, label } of connections.flatMap(({ inputs }) => inputs)) {
+    answers[variable] ??= await ask(`${label} (not shown; Enter skips):`, { hidden: true })
+  }
+  return answers
+}
+
+/** The engine is asked twice, so that the data folder is not held while a person reads. */
+async function runImport(file: string | undefined, { dryRun, yes }: Flags): Promise<void> {
+  const from = await inputOf(file)
+  const preview = await withEngine(({ invoke }) => invoke('clients.previewImport', from))
+  const usable = preview.connections.filter(({ status }) => status !== 'unsupported')
+  const fresh = usable.filter(({ status }) => status !== 'exists')
+  if (dryRun || (fresh.length === 0 && preview.notes.length === 0 && !yes)) {
+    const last = dryRun ? 'Nothing was imported.' : 'There is nothing new to import.'
+    return output(preview, () => importView(preview, preview.connections.length > 0 ? last : ''))
+  }
+  if (!wantsJson()) note(importView(preview, ''))
+  if (!yes && !canAsk()) {
+    wrongUsage(
+      'Importing starts the commands that it finds. See them with --dry-run, then add --yes.',
+    )
+  }
+  if (
+    !yes &&
+    !(await confirm(`Import ${counted(fresh.length, 'Connection')}, and run the commands above?`))
+  ) {
+    return note('Nothing was imported.')
+  }
+  const answers = yes ? {} : await askForValues(preview)
+  const keys = usable.map(({ key }) => key)
+  const result = await withEngine(({ invoke }) =>
+    invoke('clients.import', { ...from, keys, answers }),
+  )
+  const wanted = new Set(fresh.filter(({ source_id }) => source_id === null).map(({ key }) => key))
+  const failed = result.connections.filter(({ key, imported }) => wanted.has(key) && !imported)
+  output(result, () =>
+    lines(
+      ...failed.map(({ name, problems }) => `${name} was not imported. ${problems[0]}`),
+      ...result.notes.filter((text) => !preview.notes.includes(text)),
+      importSummary(result),
+    ),
+  )
+}
+
+export function register(program: Command): void {
+  program
+    .command('import')
+    .description('Add the servers that your MCP clients already have, as Connections')
+    .argument(
+      '[file]',
+      'a client’s config or an export, or - for stdin; without it, every client found',
+    )
+    .option('--dry-run', 'show what would be imported, and run nothing')
+    .option('-y, --yes', 'do not ask; needed when there is no terminal')
+    .example('import --dry-run', 'import .vscode/mcp.json --yes')
+    .action(runImport)
+}

@@ -1,0 +1,56 @@
+import { commandLine } from '../../shared/command-line.ts'
+import type { ImportedConnection, ImportResult } from '../../shared/contract/clients.ts'
+import { counted } from '../../shared/text.ts'
+import { line, lines, paint, type Text } from '../text.ts'
+
+const STATUS: Record<ImportedConnection['status'], Parameters<typeof paint>> = {
+  new: ['good', 'new'],
+  exists: ['faint', 'exists'],
+  needs_input: ['warn', 'needs input'],
+  unsupported: ['bad', 'unsupported'],
+}
+
+/** Never a table, which would cut the command that is about to be trusted. */
+function connectionView(connection: ImportedConnection): Text {
+  const { name, status, clients, enabled, url, command, args = [], env = {}, cwd } = connection
+  const facts = [enabled ? '' : 'disabled', clients.length > 0 ? `from ${clients.join(', ')}` : '']
+  const details = [
+    url ?? (command === undefined ? '' : commandLine(command, args)),
+    cwd === undefined ? '' : `in ${cwd}`,
+    ...Object.entries(env).map(([key, value]) => `with ${commandLine(`${key}=${value}`, [])}`),
+  ]
+  return lines(
+    line(
+      paint('strong', name),
+      '  ',
+      paint(...STATUS[status]),
+      ...facts.filter(Boolean).map((fact) => paint('faint', `  ${fact}`)),
+    ),
+    ...details.filter(Boolean).map((detail) => `  ${detail}`),
+    ...connection.problems.map((problem) => paint('warn', `  ${problem}`)),
+    '',
+  )
+}
+
+export function importView({ connections, files, notes }: ImportResult, last: string): Text {
+  return lines(
+    ...connections.map(connectionView),
+    ...files.map(({ error }) => error !== null && paint('bad', error)),
+    ...notes,
+    connections.length === 0 && `No servers were found in ${counted(files.length, 'file')}.`,
+    last !== '' && last,
+  )
+}
+
+export function importSummary({ connections }: ImportResult): string {
+  const saved = connections.filter(({ imported }) => imported)
+  const waiting = saved.filter(({ status }) => status === 'needs_input').map(({ name }) => name)
+  return [
+    `Imported ${counted(saved.length, 'Connection')}.`,
+    waiting.length > 0 && `These work once their values are given: ${waiting.join(', ')}.`,
+    saved.some(({ clients }) => clients.length > 0) &&
+      'Next, `toolwatch connect CLIENT` leads a client through the gateway.',
+  ]
+    .filter(Boolean)
+    .join('\n')
+}

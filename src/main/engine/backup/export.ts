@@ -1,0 +1,70 @@
+import type { ExportedSettings } from '../../../shared/contract/backup.ts'
+import type { Source } from '../../../shared/contract/sources.ts'
+import type { Target } from '../../../shared/contract/target.ts'
+import { standsForMissing, variableForMissing } from '../clients/read/server.ts'
+import type { Core } from '../core.ts'
+import { PLACEHOLDER, REFERENCE, rewriteFields } from '../secrets/fields.ts'
+import { secretPlaces } from './secret-places.ts'
+
+type Connection = ExportedSettings['connections'][number]
+
+/** The source's id is in each variable, so that no answer can reach another Connection. */
+function withoutSecrets(source: Source, stored: Target): Pick<Connection, 'target' | 'inputs'> {
+  const places = secretPlaces(stored)
+  const unanswered = [...JSON.stringify(stored).matchAll(REFERENCE)]
+    .map(([, variable = '']) => ({ variable, label: variable }))
+    .filter(({ variable }) => standsForMissing(variable))
+  const inputs = [...unanswered]
+  const target = rewriteFields(stored, (text) =>
+    text.replaceAll(PLACEHOLDER, (_, name: string) => {
+      const variable = variableForMissing(`${source.source_id.slice(0, 8)} ${name}`)
+      inputs.push({ variable, label: `${places.get(name)} of ${source.source_name}` })
+      return `\${env:${variable}}`
+    }),
+  )
+  return { target, inputs }
+}
+
+function exported(source: Source, target: Target): Connection {
+  const { contract, enabled, calls_allowed, timeout_seconds } = source
+  const { review_changes, keep_payloads, muted } = source
+  return {
+    name: source.source_name,
+    ...withoutSecrets(source, target),
+    contract,
+    enabled,
+    calls_allowed,
+    timeout_seconds,
+    review_changes,
+    keep_payloads,
+    muted,
+  }
+}
+
+/** Connections, Agents and settings, with no secret and no token. */
+export async function exportSettings(core: Core): Promise<ExportedSettings> {
+  const { sources } = await core.invoke('sources.list', {})
+  const { agents } = await core.invoke('agents.list', {})
+  const names = new Map(
+    sources.filter((it) => it.target).map((it) => [it.source_id, it.source_name]),
+  )
+  const toolsOff = core.db
+    .prepare<[string, string], string>(
+      `SELECT native_name FROM switched_off
+       WHERE agent_id = ? AND source_id = ? AND until IS NULL ORDER BY 1`,
+    )
+    .pluck()
+  return {
+    toolwatch_export: 1,
+    settings: core.settings.get(),
+    connections: sources.flatMap((it) => (it.target ? [exported(it, it.target)] : [])),
+    agents: agents.map(({ id, name, client, search_mode, source_ids }) => ({
+      name,
+      client,
+      search_mode,
+      sources: [...names]
+        .filter(([source]) => source_ids.includes(source))
+        .map(([source, sourceName]) => ({ name: sourceName, tools_off: toolsOff.all(id, source) })),
+    })),
+  }
+}

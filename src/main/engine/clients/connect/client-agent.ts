@@ -1,0 +1,39 @@
+import type { ClientId } from '../../../../shared/client-ids.ts'
+import type { Agent } from '../../../../shared/contract/agents.ts'
+import type { Core } from '../../core.ts'
+import { FreeNames } from '../free-name.ts'
+import { CLIENTS } from '../known-clients.ts'
+import { toolsOffAtImport } from '../tools-off.ts'
+import type { Setup } from './setups.ts'
+import type { Surveyed } from './survey.ts'
+
+export async function findAgent(core: Core, id: string | undefined): Promise<Agent | undefined> {
+  return (await core.invoke('agents.list', {})).agents.find((agent) => agent.id === id)
+}
+
+export async function addAgent(core: Core, client: ClientId): Promise<Agent & { token: string }> {
+  const { agents } = await core.invoke('agents.list', {})
+  const name = new FreeNames(agents.map((agent) => agent.name)).take(CLIENTS[client].name)
+  return core.invoke('agents.add', { name, client })
+}
+
+/** Gives the Agent the client's servers, with the same Tools on as the client had. */
+export async function assignServers(core: Core, agent: Agent, servers: Surveyed[]): Promise<void> {
+  const had = new Set(agent.source_ids)
+  const fresh = servers.flatMap(({ row: { assigned, source_id: source }, toolsOff }) =>
+    assigned && source !== null && !had.has(source) ? [{ source, toolsOff }] : [],
+  )
+  await core.invoke('agents.assign', { agent: agent.id, sources: fresh.map((it) => it.source) })
+  for (const { source, toolsOff } of fresh) {
+    for (const tool of new Set([...toolsOff, ...toolsOffAtImport(core.db, source)])) {
+      const on = !toolsOff.includes(tool)
+      await core.invoke('agents.switchTool', { agent: agent.id, source, tool, on })
+    }
+  }
+}
+
+/** Ends the token that a set-up wrote. */
+export async function revoke(core: Core, { agentId: agent, madeAgent }: Setup): Promise<void> {
+  if (!(await findAgent(core, agent))) return
+  await core.invoke(madeAgent ? 'agents.remove' : 'agents.rotate', { agent })
+}

@@ -1,0 +1,92 @@
+import { existsSync } from 'node:fs'
+import { isDeepStrictEqual } from 'node:util'
+import type { Output, ParsedInput } from '../../../../shared/contract/index.ts'
+import { ToolwatchError } from '../../../../shared/errors.ts'
+import type { Core } from '../../core.ts'
+import { liftSecrets } from '../../secrets/lift.ts'
+import type { Machine } from '../machine.ts'
+import { replaceFile } from '../text-files.ts'
+import { writeEntry, type Change } from '../write/config-edit.ts'
+import { addAgent, assignServers, findAgent, revoke } from './client-agent.ts'
+import { changing, readOriginal, shapeOf } from './client-file.ts'
+import { describePlan, MASKED_TOKEN, planConnect, type Plan } from './plan.ts'
+import { dropCuts, keepCuts, recordSetup } from './setups.ts'
+
+type Request = ParsedInput<'clients.connect'>
+type Connected = Output<'clients.connect'>
+
+/** From the file as it is now: a running client may write to it at any time. */
+function edited(plan: Plan, token: string, out: string[]): { text: string; change: Change } {
+  const { client, path, earlierChange, entryFor } = plan
+  const original = readOriginal(client, path, earlierChange)
+  const { text, change } = changing(path, () =>
+    writeEntry(original.text, shapeOf(client, path), entryFor(token), out),
+  )
+  return { text: original.mark + text, change }
+}
+
+/** The Agent with a new token, and the client's servers assigned. */
+async function prepareAgent(
+  core: Core,
+  { client, servers }: Plan,
+  existing: string | undefined,
+): Promise<Output<'agents.add'>> {
+  if (existing !== undefined) await core.invoke('agents.update', { agent: existing, client })
+  const agent = await (existing === undefined
+    ? addAgent(core, client)
+    : core.invoke('agents.rotate', { agent: existing }))
+  await assignServers(core, agent, servers)
+  return agent
+}
+
+async function write(core: Core, plan: Plan, request: Request): Promise<Connected> {
+  const { client, path, earlier, alreadyOut } = plan
+  const leaving = plan.servers.filter(
+    ({ row, inOurFile }) =>
+      inOurFile &&
+      (request.take_out
+        ? row.stays_because === null
+        : row.assigned && alreadyOut.includes(row.name)),
+  )
+  const out = leaving.map(({ row }) => row.name)
+  const { change } = edited(plan, MASKED_TOKEN, out)
+  const secret = leaving.some(({ entry: { target } }) => target && liftSecrets(target).secrets.size)
+  const existing = request.agent ?? (await findAgent(core, earlier?.agentId))?.id
+
+  // All that an undo needs is safe before the file loses anything.
+  const kept = await keepCuts(core, change.cuts, secret)
+  let agent: Output<'agents.add'> | undefined
+  try {
+    agent = await prepareAgent(core, plan, existing)
+    const final = edited(plan, agent.token, out)
+    if (!isDeepStrictEqual(final.change, change)) {
+      throw new ToolwatchError('unavailable', `${path} was changed meanwhile. Try again.`)
+    }
+    recordSetup(core, client, {
+      file: path,
+      http: request.http,
+      at: core.clock.now(),
+      agentId: agent.id,
+      madeAgent: agent.id === earlier?.agentId ? earlier.madeAgent : existing === undefined,
+      madeFile: earlier?.madeFile === true || !existsSync(path),
+      scaffold: change.scaffold,
+      kept,
+    })
+    replaceFile(path, final.text)
+  } catch (error) {
+    recordSetup(core, client, earlier)
+    await dropCuts(core, kept)
+    if (agent && existing === undefined) await core.invoke('agents.remove', { agent: agent.id })
+    throw error
+  }
+  if (earlier && earlier.agentId !== agent.id) await revoke(core, { ...earlier, madeAgent: false })
+  await dropCuts(core, earlier?.kept)
+  return { ...describePlan(plan, { out }), agent_id: agent.id, agent_name: agent.name }
+}
+
+export async function connect(core: Core, machine: Machine, request: Request): Promise<Connected> {
+  const plan = await planConnect(core, machine, request)
+  if (!request.print) return write(core, plan, request)
+  const { id, name, token } = await prepareAgent(core, plan, request.agent)
+  return { ...describePlan(plan, { token }), agent_id: id, agent_name: name }
+}

@@ -1,0 +1,80 @@
+import { randomUUID } from 'node:crypto'
+import type { ClientId } from '../../../../shared/client-ids.ts'
+import type { Instant } from '../../../../shared/domain.ts'
+import { ToolwatchError } from '../../../../shared/errors.ts'
+import type { Core } from '../../core.ts'
+import { credentialsIn } from '../../secrets/credentials.ts'
+import { durably } from '../../store/open.ts'
+import type { Cut, Scaffold } from '../write/editor.ts'
+
+/** The entries that were taken out of a file: in the keychain, or here if they hold no secret. */
+export type KeptCuts = { account: string } | { cuts: Cut[] }
+
+export interface Setup {
+  file: string
+  http: boolean
+  at: Instant
+  agentId: string
+  /** False for an Agent that the user had made, which outlives the set-up. */
+  madeAgent: boolean
+  madeFile: boolean
+  scaffold: Scaffold
+  kept: KeptCuts
+}
+
+/* oxlint-disable typescript/no-unsafe-type-assertion -- This file alone writes what it reads. */
+
+export function setupOf({ db }: Core, client: ClientId): Setup | undefined {
+  const json = db
+    .prepare<[string], string>('SELECT json FROM client_setups WHERE client = ?')
+    .pluck()
+    .get(client)
+  return json === undefined ? undefined : (JSON.parse(json) as Setup)
+}
+
+export function recordSetup({ db, events }: Core, client: ClientId, setup?: Setup): void {
+  durably(db, () => {
+    db.prepare('DELETE FROM client_setups WHERE client = ?').run(client)
+    if (!setup) return
+    db.prepare('INSERT INTO client_setups VALUES (?, ?)').run(client, JSON.stringify(setup))
+  })
+  events.changed('agents')
+}
+
+/** Also a secret in a comment, or under a key that we do not read. */
+function mayHoldSecret({ text }: Cut): boolean {
+  const words = text.match(/[\w+=-]{24,}/g) ?? []
+  return [text, ...words].some((part) => credentialsIn('', part).length > 0)
+}
+
+/**
+ * Only a machine with no keychain keeps cuts in the database, and only if no secret shows in them.
+ * The account names no Tenant, because a set-up outlives a restore.
+ */
+export async function keepCuts(core: Core, cuts: Cut[], holdSecrets: boolean): Promise<KeptCuts> {
+  if (cuts.length === 0) return { cuts }
+  const account = `client-setup/${randomUUID()}`
+  try {
+    await core.keychain.set(account, JSON.stringify(cuts))
+    return { account }
+  } catch (error) {
+    if (!(error instanceof ToolwatchError)) throw error
+    if (!holdSecrets && !cuts.some(mayHoldSecret)) return { cuts }
+    throw new ToolwatchError(
+      error.code,
+      'The entries to take out hold secrets, and there is no keychain to keep them in for an undo. Unlock the keychain, or leave the entries in the client.',
+      { cause: error },
+    )
+  }
+}
+
+/** Undefined when the keychain has lost them. */
+export async function readCuts(core: Core, kept: KeptCuts): Promise<Cut[] | undefined> {
+  if ('cuts' in kept) return kept.cuts
+  const json = await core.keychain.get(kept.account)
+  return json === undefined ? undefined : (JSON.parse(json) as Cut[])
+}
+
+export async function dropCuts(core: Core, kept: KeptCuts | undefined): Promise<void> {
+  if (kept && 'account' in kept) await core.keychain.delete(kept.account)
+}

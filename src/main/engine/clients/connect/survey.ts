@@ -1,0 +1,95 @@
+import type { ClientId } from '../../../../shared/client-ids.ts'
+import type { ClientServer } from '../../../../shared/contract/clients.ts'
+import type { Source } from '../../../../shared/contract/sources.ts'
+import { ToolwatchError } from '../../../../shared/errors.ts'
+import type { Core } from '../../core.ts'
+import { filesOf } from '../config-files.ts'
+import { entriesOf, parseFile, type Entry } from '../entries.ts'
+import { CLIENTS, OWN_ENTRY } from '../known-clients.ts'
+import type { Machine } from '../machine.ts'
+import { loadPairing } from '../pairing.ts'
+import { verdictOn } from './verdict.ts'
+
+/** One of the client's servers, and what `connect` would do with it. */
+export interface Surveyed {
+  entry: Entry
+  inOurFile: boolean
+  row: ClientServer
+  /** Native names. */
+  toolsOff: string[]
+}
+
+function entriesElsewhere(machine: Machine, client: ClientId, ourFile: string): Entry[] {
+  return filesOf(machine, client)
+    .filter(({ path }) => path !== ourFile)
+    .flatMap((file) => {
+      try {
+        return entriesOf(machine, file, parseFile(file.path))
+      } catch (error) {
+        // Import reports a broken file. Here it only means that there is less to assign.
+        if (error instanceof ToolwatchError) return []
+        throw error
+      }
+    })
+}
+
+/** Names and losses are known only after a Check, which an import does not wait for. */
+async function checked(core: Core, source: Source | undefined): Promise<Source | undefined> {
+  if (!source?.enabled || source.last_check) return source
+  await core.invoke('sources.check', { source: source.source_id })
+  return core.invoke('sources.get', { source: source.source_id })
+}
+
+async function surveyOne(
+  core: Core,
+  client: ClientId,
+  entry: Entry,
+  source: Source | undefined,
+  inOurFile: boolean,
+): Promise<Surveyed> {
+  const { assigned, staysBecause } = verdictOn(entry, source, inOurFile)
+  const sourceId = source?.source_id
+  const tools = assigned ? (await core.invoke('tools.list', { source: sourceId })).tools : []
+  const unlisted = tools.filter((tool) => entry.toolsOn?.includes(tool.native_tool_name) === false)
+  const off = new Set([...entry.toolsOff, ...unlisted.map((tool) => tool.native_tool_name)])
+  const prefix = (server: string): string =>
+    CLIENTS[client].toolPrefix?.split('*').join(server) ?? ''
+  const row: ClientServer = {
+    name: entry.name,
+    source_id: sourceId ?? null,
+    assigned,
+    stays_because: staysBecause,
+    taken_out: false,
+    tools: tools
+      .filter((tool) => !off.has(tool.native_tool_name))
+      .map(({ native_tool_name: native, model_tool_name: model }) => ({
+        old_name: prefix(entry.name) + native,
+        new_name: model && prefix(OWN_ENTRY) + model,
+      })),
+  }
+  return { entry, inOurFile, row, toolsOff: [...off] }
+}
+
+/** `text` is the content of the file at `path`, which `connect` edits. */
+export async function survey(
+  core: Core,
+  machine: Machine,
+  client: ClientId,
+  { path, text }: { path: string; text: string },
+): Promise<Surveyed[]> {
+  const pairing = await loadPairing(core, machine.home)
+  const entries = [
+    ...entriesOf(machine, { path, client }, parseFile(path, text)),
+    ...entriesElsewhere(machine, client, path),
+  ]
+  const sources = await Promise.all(
+    entries.map(async (entry) => checked(core, await pairing.sourceOf(entry))),
+  )
+  const ourRoot = String(CLIENTS[client].roots[0])
+  return Promise.all(
+    entries.map((entry, at) => {
+      const inOurFile = entry.file?.path === path && String(entry.root) === ourRoot
+      return surveyOne(core, client, entry, sources[at], inOurFile)
+    }),
+  )
+}

@@ -1,0 +1,113 @@
+import type {
+  ImportedConnection,
+  ImportFrom,
+  ImportResult,
+} from '../../../../shared/contract/clients.ts'
+import type { ParsedInput } from '../../../../shared/contract/index.ts'
+import type { Source } from '../../../../shared/contract/sources.ts'
+import { target as targetSchema, type Target } from '../../../../shared/contract/target.ts'
+import { ToolwatchError } from '../../../../shared/errors.ts'
+import type { Core } from '../../core.ts'
+import { REFERENCE } from '../../secrets/fields.ts'
+import type { Machine } from '../machine.ts'
+import { loadPairing } from '../pairing.ts'
+import { standsForMissing } from '../read/server.ts'
+import { keepToolsOff } from '../tools-off.ts'
+import { candidatesOf, type Candidate } from './candidates.ts'
+import { describe, stillMissing } from './describe.ts'
+import { applyExtras, describeExtras, newExtras } from './exported.ts'
+import { gather } from './gather.ts'
+import { isOnLocalNetwork } from './local-network.ts'
+
+type Answers = Record<string, string>
+
+function answered(target: Target, answers: Answers): Target {
+  const fill = (_key: string, value: unknown): unknown =>
+    typeof value === 'string'
+      ? value.replaceAll(
+          REFERENCE,
+          (whole, name: string) => (standsForMissing(name) && answers[name]) || whole,
+        )
+      : value
+  return targetSchema.parse(JSON.parse(JSON.stringify(target, fill)))
+}
+
+/** Undefined when there was nothing to save. */
+async function save(
+  core: Core,
+  candidate: Candidate,
+  answers: Answers,
+  fromClient: boolean,
+): Promise<Source | undefined> {
+  const { name, server, source } = candidate
+  if (source?.target && stillMissing(candidate).some(({ variable }) => answers[variable])) {
+    const target = answered(source.target, answers)
+    return core.invoke('sources.update', { source: source.source_id, target, wait: false })
+  }
+  if (source || !server.target) return undefined
+  const target = answered(server.target, answers)
+  const reach = fromClient && isOnLocalNetwork(target) && { allow_private_network: true }
+  const added = await core.invoke('sources.add', {
+    contract: 'extended',
+    ...server.options,
+    name,
+    target: { ...target, ...reach },
+    wait: false,
+  })
+  keepToolsOff(core.db, added.source_id, server.toolsOff)
+  return added
+}
+
+async function importOne(
+  core: Core,
+  candidate: Candidate,
+  answers: Answers,
+  fromClient: boolean,
+): Promise<ImportedConnection> {
+  const missing = candidate.server.missing.filter(({ variable }) => !answers[variable])
+  const row = await describe(core, { ...candidate, server: { ...candidate.server, missing } })
+  if (row.status === 'unsupported') return row
+  try {
+    const source = await save(core, candidate, answers, fromClient)
+    return source ? { ...row, source_id: source.source_id, imported: true } : row
+  } catch (error) {
+    if (!(error instanceof ToolwatchError) || error.code === 'store_unusable') throw error
+    const status = error.code === 'keychain_unavailable' ? 'needs_input' : 'unsupported'
+    return { ...row, status, problems: [error.message, ...row.problems] }
+  }
+}
+
+/** Without `chosen` it is a preview. One entry that fails never stops the others. */
+export async function runImport(
+  core: Core,
+  machine: Machine,
+  from: ImportFrom,
+  chosen?: Pick<ParsedInput<'clients.import'>, 'keys' | 'answers'>,
+): Promise<ImportResult> {
+  const gathered = gather(machine, from)
+  const pairing = await loadPairing(core, machine.home)
+  const candidates = await candidatesOf(gathered, pairing, machine.home)
+  const keys = new Set(chosen?.keys)
+  if (new Set(candidates.map(({ key }) => key).filter((key) => keys.has(key))).size < keys.size) {
+    const message = 'A config has changed since it was shown. Nothing was imported: look again.'
+    throw new ToolwatchError('invalid_input', message)
+  }
+
+  const connections: ImportedConnection[] = []
+  const sourceIds = new Map<string, string>()
+  for (const candidate of candidates) {
+    const row =
+      chosen && keys.has(candidate.key)
+        ? await importOne(core, candidate, chosen.answers, !gathered.extras)
+        : await describe(core, candidate)
+    connections.push(row)
+    if (!chosen || row.source_id === null) continue
+    pairing.remember(candidate.entries, row.source_id)
+    sourceIds.set(candidate.server.name, row.source_id)
+  }
+
+  const extras = gathered.extras && (await newExtras(core, gathered.extras))
+  const failures = extras && chosen ? await applyExtras(core, extras, sourceIds) : []
+  const notes = extras ? [...describeExtras(extras), ...failures] : []
+  return { connections, files: gathered.files, notes }
+}

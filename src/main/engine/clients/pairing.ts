@@ -1,0 +1,99 @@
+import { createHash } from 'node:crypto'
+import type { Source } from '../../../shared/contract/sources.ts'
+import type { Target } from '../../../shared/contract/target.ts'
+import { isJsonObject } from '../../../shared/json.ts'
+import type { Core } from '../core.ts'
+import { PLACEHOLDER, rewriteFields, secretNamesIn } from '../secrets/fields.ts'
+import { liftSecrets } from '../secrets/lift.ts'
+import type { Entry } from './entries.ts'
+
+function sorted(_key: string, value: unknown): unknown {
+  if (!isJsonObject(value)) return value
+  return Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)))
+}
+
+/** Equal for two targets that reach the same server with the same credentials. */
+export function identityOf(target: Target, home: string): string {
+  const settled =
+    target.type === 'stdio'
+      ? { ...target, cwd: target.cwd ?? home }
+      : { ...target, allow_private_network: undefined }
+  return JSON.stringify(settled, sorted)
+}
+
+function anywhere(target: Target): Target {
+  return target.type === 'stdio' ? { ...target, cwd: undefined } : target
+}
+
+function shapeOf(target: Target, home: string): string {
+  return identityOf(liftSecrets(target).target, home).replaceAll(PLACEHOLDER, '‹›')
+}
+
+/** Of the entry as it stands, without its secrets. */
+export function fingerprintOf({ file, root, name, target }: Entry, home: string): string {
+  const parts = [file?.path, root, name, target && shapeOf(target, home)]
+  return createHash('sha256').update(JSON.stringify(parts)).digest('base64url')
+}
+
+/** Finds the Source that an entry of a config already is. */
+export class Pairing {
+  readonly sources: Source[]
+  readonly #core: Core
+  readonly #home: string
+  readonly #byId: Map<string, Source>
+  readonly #byShape: Map<string | null, Source[]>
+
+  constructor(core: Core, home: string, all: Source[]) {
+    this.sources = all.filter(({ deleted }) => !deleted)
+    this.#core = core
+    this.#home = home
+    this.#byId = new Map(this.sources.map((source) => [source.source_id, source]))
+    this.#byShape = Map.groupBy(
+      this.sources,
+      ({ target }) => target && shapeOf(anywhere(target), home),
+    )
+  }
+
+  async sourceOf(entry: Entry): Promise<Source | undefined> {
+    if (!entry.target) return undefined
+    const remembered = this.#core.db
+      .prepare<[string], string>('SELECT source_id FROM imported_entries WHERE fingerprint = ?')
+      .pluck()
+      .get(fingerprintOf(entry, this.#home))
+    const paired = this.#byId.get(remembered ?? '')
+    if (paired) return paired
+    const identity = identityOf(entry.target, this.#home)
+    for (const source of this.#byShape.get(shapeOf(anywhere(entry.target), this.#home)) ?? []) {
+      const target = await this.#withSecrets(source)
+      // An entry that names no folder is also the Connection of its name, wherever that runs.
+      const forms =
+        target && source.source_name === entry.name ? [target, anywhere(target)] : [target]
+      if (forms.some((form) => form && identityOf(form, this.#home) === identity)) return source
+    }
+    return undefined
+  }
+
+  /** Pasted text is not remembered: the same text with another secret is another server. */
+  remember(entries: Entry[], sourceId: string): void {
+    const insert = this.#core.db.prepare('INSERT OR REPLACE INTO imported_entries VALUES (?, ?)')
+    for (const entry of entries) {
+      if (entry.file) insert.run(fingerprintOf(entry, this.#home), sourceId)
+    }
+  }
+
+  /** Two accounts on one server differ only in their secrets, so those are compared too. */
+  async #withSecrets({ source_id: id, target }: Source): Promise<Target | undefined> {
+    if (!target) return undefined
+    const values = new Map<string, string | undefined>()
+    for (const name of secretNamesIn(target)) {
+      values.set(name, await this.#core.secrets.get(id, name).catch(() => undefined))
+    }
+    return rewriteFields(target, (text) =>
+      text.replaceAll(PLACEHOLDER, (whole, name: string) => values.get(name) ?? whole),
+    )
+  }
+}
+
+export async function loadPairing(core: Core, home: string): Promise<Pairing> {
+  return new Pairing(core, home, (await core.invoke('sources.list', {})).sources)
+}

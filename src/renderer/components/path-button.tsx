@@ -1,0 +1,54 @@
+import { Button, Group, Modal, TextInput } from '@mantine/core'
+import { useState, type ReactNode } from 'react'
+import { useAction } from '../app/engine.ts'
+import { useServices } from '../app/services.ts'
+
+interface PathButtonProps {
+  kind: 'file' | 'save'
+  /** The picker's title. */
+  title: string
+  suggestion?: string
+  loading?: boolean
+  onChoose: (path: string) => void
+  children: ReactNode
+}
+
+/** Opens the system's picker. A browser cannot name a file on the engine's machine, so there it asks. */
+export function PathButton(props: PathButtonProps): ReactNode {
+  const { kind, title, suggestion, loading, onChoose, children } = props
+  const { desktop } = useServices()
+  const [typed, setTyped] = useState<string>()
+  const picker = useAction('desktop.choosePath', {
+    onSuccess: ({ path }) => path !== null && onChoose(path),
+  })
+  const open = (): void =>
+    desktop ? picker.mutate({ kind, title, default_path: suggestion }) : setTyped('')
+  return (
+    <>
+      <Button variant="default" loading={loading} onClick={open}>
+        {children}
+      </Button>
+      <Modal opened={typed !== undefined} title={title} onClose={() => setTyped(undefined)}>
+        <form
+          onSubmit={(event) => {
+            event.preventDefault()
+            if (typed) onChoose(typed.trim())
+            setTyped(undefined)
+          }}
+        >
+          <TextInput
+            data-autofocus
+            required
+            label="Full path"
+            description="On the machine where Toolwatch runs."
+            value={typed ?? ''}
+            onChange={(event) => setTyped(event.currentTarget.value)}
+          />
+          <Group justify="end" mt="lg">
+            <Button type="submit">Continue</Button>
+          </Group>
+        </form>
+      </Modal>
+    </>
+  )
+}

@@ -1,0 +1,59 @@
+import { List, Text } from '@mantine/core'
+import type { ReactNode } from 'react'
+import type { Restored } from '../../../shared/contract/backup.ts'
+import { TextLink } from '../../components/link.tsx'
+import { Notice } from '../../components/notice.tsx'
+
+interface Item {
+  name: string
+  to: string
+  detail?: string
+}
+
+function ToDo({ title, items }: { title: string; items: Item[] }): ReactNode {
+  if (items.length === 0) return null
+  return (
+    <Notice tone="yellow" title={title}>
+      <List size="sm">
+        {items.map(({ name, to, detail }) => (
+          <List.Item key={to + name}>
+            <TextLink to={to}>{name}</TextLink>
+            {detail && `: ${detail}`}
+          </List.Item>
+        ))}
+      </List>
+    </Notice>
+  )
+}
+
+export function RestoredReport({ restored }: { restored: Restored }): ReactNode {
+  const { replaced, disabled, missing_secrets, need_tokens } = restored
+  return (
+    <>
+      <Notice tone="green" title="The backup is restored">
+        <Text style={{ overflowWrap: 'anywhere' }}>
+          The database that it replaced is kept as {replaced}.
+        </Text>
+      </Notice>
+      <ToDo
+        title="Disabled until you have reviewed the command"
+        items={disabled.map(({ id, name }) => ({ name, to: `/sources/${id}` }))}
+      />
+      <ToDo
+        title="Secrets to enter again"
+        items={missing_secrets.map(({ id, name, secrets }) => ({
+          name,
+          to: `/sources/${id}?tab=settings`,
+          detail: secrets.join(', '),
+        }))}
+      />
+      <ToDo
+        title="In need of a new token"
+        items={need_tokens.map(({ kind, name }) => ({
+          name,
+          to: kind === 'agent' ? '/agents' : '/settings',
+        }))}
+      />
+    </>
+  )
+}

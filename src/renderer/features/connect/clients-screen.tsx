@@ -1,0 +1,72 @@
+import { Button, Group, Text } from '@mantine/core'
+import type { ReactNode } from 'react'
+import { Link } from 'wouter'
+import type { Client } from '../../../shared/contract/clients.ts'
+import { routeTo, useFilters } from '../../app/route.ts'
+import { BoxList } from '../../components/box-list.tsx'
+import { Page, PageBody, Section } from '../../components/page.tsx'
+import { QueryView } from '../../components/states.tsx'
+import { ClientState, useClients } from './state.tsx'
+
+function ClientRow({ client }: { client: Client }): ReactNode {
+  const [{ agent }] = useFilters()
+  const action = client.set_up && !agent ? 'Manage' : 'Set up'
+  return (
+    <Group component="li" wrap="nowrap">
+      <div style={{ flex: 1, minWidth: 0 }}>
+        <Group gap="xs">
+          <Text fw={600}>{client.name}</Text>
+          <ClientState client={client} />
+        </Group>
+        <Text size="xs" c="dimmed" truncate="start" ta="left" title={client.file}>
+          <bdi>{client.file}</bdi>
+        </Text>
+      </div>
+      <Button
+        component={Link}
+        to={routeTo(`/clients/${client.id}`, { agent })}
+        variant="default"
+        aria-label={`${action} ${client.name}`}
+      >
+        {action}
+      </Button>
+    </Group>
+  )
+}
+
+function Clients(props: { title: string; description: string; clients: Client[] }): ReactNode {
+  const { title, description, clients } = props
+  if (clients.length === 0) return null
+  return (
+    <Section title={title} description={description}>
+      <BoxList label={title}>
+        {clients.map((client) => (
+          <ClientRow key={client.id} client={client} />
+        ))}
+      </BoxList>
+    </Section>
+  )
+}
+
+export function ClientsScreen(): ReactNode {
+  return (
+    <Page title="Set up a client" parent={{ title: 'Agents', to: '/agents' }}>
+      <QueryView query={useClients()}>
+        {({ clients }) => (
+          <PageBody narrow>
+            <Clients
+              title="On this machine"
+              description="A client gets one entry in its config, which leads to the gateway. You see the change first, and can undo it."
+              clients={clients.filter(({ found }) => found)}
+            />
+            <Clients
+              title="Not found"
+              description="Setting one up creates its config file, ready for when it is installed."
+              clients={clients.filter(({ found }) => !found)}
+            />
+          </PageBody>
+        )}
+      </QueryView>
+    </Page>
+  )
+}

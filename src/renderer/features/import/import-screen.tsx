@@ -1,0 +1,136 @@
+import { Button, Stack } from '@mantine/core'
+import { IconFileImport } from '@tabler/icons-react'
+import { useState, type ReactNode } from 'react'
+import { Link } from 'wouter'
+import type { ImportResult } from '../../../shared/contract/clients.ts'
+import { ToolwatchError } from '../../../shared/errors.ts'
+import { counted } from '../../../shared/text.ts'
+import { useAction } from '../../app/engine.ts'
+import { useFilters } from '../../app/route.ts'
+import { BoxList } from '../../components/box-list.tsx'
+import { ErrorNotice, Notice } from '../../components/notice.tsx'
+import { Page, PageBody, Section } from '../../components/page.tsx'
+import { PathButton } from '../../components/path-button.tsx'
+import { Empty, QueryView } from '../../components/states.tsx'
+import { canImport, useImportPreview } from './preview.ts'
+import { ServerRow } from './server-row.tsx'
+
+const SAFE_SO_FAR =
+  'Nothing has run yet. Importing starts the chosen commands, and moves secrets to the keychain. The files stay as they are.'
+
+function Remarks({ result: { files, notes } }: { result: ImportResult }): ReactNode {
+  return (
+    <>
+      {files.map(({ path, error }) => error && <Notice key={path} tone="yellow" title={error} />)}
+      {notes.map((note) => (
+        <Notice key={note} tone="gray" title={note} />
+      ))}
+    </>
+  )
+}
+
+function Imported({ result }: { result: ImportResult }): ReactNode {
+  const count = result.connections.filter(({ imported }) => imported).length
+  const next = (
+    <Button component={Link} to="/clients">
+      Set up a client
+    </Button>
+  )
+  return (
+    <PageBody narrow>
+      <Stack gap="sm">
+        <Notice
+          tone={count > 0 ? 'green' : 'yellow'}
+          title={`Imported ${counted(count, 'Connection')}`}
+          action={count > 0 && next}
+        >
+          {count > 0 && 'Toolwatch is checking them. A client uses them once it is set up.'}
+        </Notice>
+        <Remarks result={result} />
+        <BoxList label="Servers">
+          {result.connections.map((connection, at) => (
+            <ServerRow key={at} connection={connection} />
+          ))}
+        </BoxList>
+      </Stack>
+    </PageBody>
+  )
+}
+
+function Import({ file, onFile }: { file?: string; onFile: (file: string) => void }): ReactNode {
+  const preview = useImportPreview(file)
+  const [skipped, setSkipped] = useState<Record<string, boolean>>({})
+  const [answers, setAnswers] = useState<Record<string, string>>({})
+  const run = useAction('clients.import', { inlineError: true })
+  const { connections = [], notes = [] } = preview.data ?? {}
+  const keys = connections.filter((it) => canImport(it) && !skipped[it.key]).map(({ key }) => key)
+  const badFile = preview.error instanceof ToolwatchError && preview.error.code === 'invalid_input'
+
+  const actions = (
+    <>
+      <PathButton kind="file" title="Import a config file or an export" onChoose={onFile}>
+        Choose a file…
+      </PathButton>
+      {!run.data && (keys.length > 0 || notes.length > 0) && (
+        <Button
+          loading={run.isPending}
+          onClick={() =>
+            run.mutate({ file, keys, answers }, { onError: () => void preview.refetch() })
+          }
+        >
+          {keys.length > 0 ? `Import ${counted(keys.length, 'server')}` : 'Import'}
+        </Button>
+      )}
+    </>
+  )
+
+  function review(result: ImportResult): ReactNode {
+    if (connections.length + notes.length === 0 && !result.files.some(({ error }) => error)) {
+      return (
+        <Empty icon={IconFileImport} title="No servers found">
+          {file ?? 'No client on this machine'} lists {file ? 'none' : 'any'}. Choose a project’s
+          config file, or a Toolwatch export.
+        </Empty>
+      )
+    }
+    return (
+      <PageBody narrow>
+        <Section title={file ?? 'Found on this machine'} description={SAFE_SO_FAR}>
+          <ErrorNotice error={run.error} />
+          <Remarks result={result} />
+          {connections.length > 0 && (
+            <BoxList label="Servers">
+              {connections.map((connection, at) => (
+                <ServerRow
+                  key={at}
+                  connection={connection}
+                  choice={{
+                    chosen: canImport(connection) && !skipped[connection.key],
+                    answers,
+                    onChoose: (chosen) => setSkipped({ ...skipped, [connection.key]: !chosen }),
+                    onAnswer: (variable, value) => setAnswers({ ...answers, [variable]: value }),
+                  }}
+                />
+              ))}
+            </BoxList>
+          )}
+        </Section>
+      </PageBody>
+    )
+  }
+
+  return (
+    <Page title="Import" parent={{ title: 'Status', to: '/status' }} actions={actions}>
+      {run.data && <Imported result={run.data} />}
+      {!run.data && badFile && (
+        <Empty title="This file cannot be imported">{preview.error?.message}</Empty>
+      )}
+      {!run.data && !badFile && <QueryView query={preview}>{review}</QueryView>}
+    </Page>
+  )
+}
+
+export function ImportScreen(): ReactNode {
+  const [{ file }, setFilters] = useFilters()
+  return <Import key={file} file={file} onFile={(path) => setFilters({ file: path })} />
+}

@@ -1,0 +1,18 @@
+import { useQuery, type UseQueryResult } from '@tanstack/react-query'
+import type { ImportedConnection, ImportResult } from '../../../shared/contract/clients.ts'
+import { engineQuery } from '../../app/engine.ts'
+import { useServices } from '../../app/services.ts'
+
+/** No push says that a client's file has changed, so it is read again whenever the user comes back. */
+export function useImportPreview(file?: string): UseQueryResult<ImportResult> {
+  return useQuery({
+    ...engineQuery(useServices().invoke, 'clients.previewImport', { file }, []),
+    refetchOnMount: 'always',
+    refetchOnWindowFocus: 'always',
+    gcTime: 0,
+  })
+}
+
+export function canImport({ status }: ImportedConnection): boolean {
+  return status === 'new' || status === 'needs_input'
+}
