@@ -1,1 +1,91 @@
-export const historyContract = {}
+import { z } from 'zod'
+import { operation, time } from './operation.ts'
+import { oneSource } from './sources.ts'
+
+const toolChange = z.object({
+  native_tool_name: z.string(),
+  kind: z.enum(['added', 'removed', 'changed']),
+  breaking: z.boolean(),
+  /** What differs, a sentence each, the breaking ones first. */
+  changes: z.array(z.object({ breaking: z.boolean(), message: z.string() })),
+  /** Whether the new definition holds characters that a person would not see. */
+  invisible_characters: z.boolean(),
+})
+export type ToolChange = z.output<typeof toolChange>
+
+const changeCounts = z.object({
+  added: z.int(),
+  removed: z.int(),
+  changed: z.int(),
+  breaking: z.int(),
+})
+export type ChangeCounts = z.output<typeof changeCounts>
+
+const catalogDiff = changeCounts.extend({ tools: z.array(toolChange) })
+export type CatalogDiff = z.output<typeof catalogDiff>
+
+const version = z.object({ id: z.int(), at: time, tool_count: z.int(), compatible_count: z.int() })
+export type CatalogVersion = z.output<typeof version>
+
+/** Calls of the Source's Tools over a period. */
+const reliability = z.object({
+  since: time,
+  until: time,
+  succeeded: z.int(),
+  failed: z.int(),
+  confirmed_success_rate: z.number().nullable(),
+})
+export type Reliability = z.output<typeof reliability>
+
+const impact = z.object({
+  /** Those that held the Source when the later version arrived, and had a changed Tool on. */
+  agents: z.array(z.object({ id: z.string(), name: z.string() })),
+  /** Tools of any Source that are in both states, under different model names. */
+  renamed: z.array(
+    z.object({
+      source_id: z.string(),
+      source_name: z.string(),
+      native_tool_name: z.string(),
+      before: z.string(),
+      after: z.string(),
+    }),
+  ),
+  before: reliability,
+  after: reliability,
+})
+export type Impact = z.output<typeof impact>
+
+/** Indented, with keys in a fixed order and invisible characters written out. */
+const sides = z.object({ before: z.string().nullable(), after: z.string().nullable() })
+
+/** `to` is the latest version unless given, and `from` the one before `to`. */
+const twoVersions = oneSource.extend({ from: z.int().optional(), to: z.int().optional() })
+
+export const historyContract = {
+  /** Newest first, each with how it differs from the one before; null for the oldest kept. */
+  'history.versions': operation(
+    oneSource.extend({ limit: z.int().min(1).default(50) }),
+    z.object({
+      versions: z.array(version.extend({ changes: changeCounts.nullable() })),
+      total: z.int(),
+    }),
+  ),
+  /** `from` is null when there is no earlier version: every Tool is then added. */
+  'history.diff': operation(
+    twoVersions,
+    catalogDiff.extend({ from: version.nullable(), to: version }),
+  ),
+  /** Null when there is no earlier version. */
+  'history.impact': operation(twoVersions, z.object({ impact: impact.nullable() })),
+  'history.definitions': operation(twoVersions.extend({ native_tool_name: z.string() }), sides),
+  /** The Tools that await review, each against the definition that was last approved. */
+  'history.review': operation(
+    oneSource,
+    z.object({ tools: z.array(toolChange.extend({ definition_hash: z.string() })) }),
+  ),
+  /** The approved definition, and the one that awaits review or else has `definition_hash`. */
+  'history.reviewDefinitions': operation(
+    oneSource.extend({ native_tool_name: z.string(), definition_hash: z.string().optional() }),
+    sides,
+  ),
+}

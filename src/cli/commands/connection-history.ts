@@ -1,0 +1,126 @@
+import { changeSummary } from '../../shared/changes.ts'
+import type { CatalogVersion } from '../../shared/contract/history.ts'
+import type { Output } from '../../shared/contract/index.ts'
+import { counted } from '../../shared/text.ts'
+import type { Command } from '../command.ts'
+import { withEngine, type EngineAccess } from '../engine.ts'
+import { output } from '../output.ts'
+import { table } from '../table.ts'
+import { line, lines, paint, type Text } from '../text.ts'
+import { localTime } from '../time.ts'
+import { wrongUsage } from '../usage.ts'
+import { wholeNumber } from '../values.ts'
+import { diffSummary, impactText, toolChangeText } from '../views/changes.ts'
+
+interface DiffFlags {
+  from?: number
+  to?: number
+  tool?: string
+  review?: true
+}
+
+function historyText({ versions, total }: Output<'history.versions'>): Text {
+  if (total === 0) return 'No catalog yet: no Check has succeeded.'
+  return lines(
+    table(versions, [
+      { title: 'Version', cell: ({ id }) => String(id), align: 'right' },
+      { title: 'Found', cell: ({ at }) => localTime(at) },
+      { title: 'Tools', cell: (version) => version.tool_count },
+      { title: 'Compatible', cell: (version) => version.compatible_count },
+      { title: 'Breaking', cell: ({ changes }) => changes?.breaking },
+      {
+        title: 'Changes',
+        cell: ({ changes }) => (changes ? changeSummary(changes) : 'oldest kept'),
+      },
+    ]),
+    total > versions.length &&
+      `${counted(total - versions.length, 'older version')}: raise --limit.`,
+  )
+}
+
+function versionText({ id, at }: CatalogVersion): string {
+  return `${id} (${localTime(at)})`
+}
+
+async function showDiff({ invoke }: EngineAccess, source: string, flags: DiffFlags): Promise<void> {
+  const diff = await invoke('history.diff', { source, from: flags.from, to: flags.to })
+  const { from, to } = diff
+  const { impact } = await invoke('history.impact', { source, from: from?.id, to: to.id })
+  const heading = from
+    ? `Version ${versionText(from)} to ${versionText(to)}: `
+    : `Version ${versionText(to)} is the oldest kept: `
+  output({ ...diff, impact }, () =>
+    lines(
+      line(heading, diffSummary(diff)),
+      diff.tools.length > 0 && lines('', ...diff.tools.map(toolChangeText)),
+      impact && lines('', impactText(impact)),
+    ),
+  )
+}
+
+async function showReview({ invoke }: EngineAccess, source: string): Promise<void> {
+  const { tools } = await invoke('history.review', { source })
+  output({ tools }, () =>
+    tools.length > 0 ? lines(...tools.map(toolChangeText)) : 'No Tool awaits review.',
+  )
+}
+
+async function showTool(
+  { invoke }: EngineAccess,
+  source: string,
+  native_tool_name: string,
+  { from, to, review }: DiffFlags,
+): Promise<void> {
+  const sides = review
+    ? await invoke('history.reviewDefinitions', { source, native_tool_name })
+    : await invoke('history.definitions', { source, native_tool_name, from, to })
+  const { diffLines } = await import('diff')
+  output(sides, () => {
+    const [before = '', after = ''] = [sides.before, sides.after].map((side) =>
+      side ? `${side}\n` : '',
+    )
+    const parts = diffLines(before, after).map(({ added, removed, value }) => {
+      const marked = value.trimEnd().replaceAll(/^/gm, added ? '+ ' : removed ? '- ' : '  ')
+      return added || removed ? paint(added ? 'good' : 'bad', marked) : marked
+    })
+    return lines(...parts)
+  })
+}
+
+export function register(program: Command): void {
+  const connection = program.group('connection')
+
+  connection
+    .command('history')
+    .description('List the versions of a Source’s catalog')
+    .argument('<name>')
+    .option('--limit <n>', 'how many versions, newest first', wholeNumber(1), 50)
+    .example('connection history crm')
+    .action(async (source: string, { limit }: { limit: number }) => {
+      const history = await withEngine(({ invoke }) =>
+        invoke('history.versions', { source, limit }),
+      )
+      output(history, () => historyText(history))
+    })
+
+  connection
+    .command('diff')
+    .description('Show what changed between two catalog versions, and its impact')
+    .argument('<name>')
+    .option(
+      '--from <version>',
+      'the earlier version; the one before --to unless set',
+      wholeNumber(1),
+    )
+    .option('--to <version>', 'the later version; the latest unless set', wholeNumber(1))
+    .option('--review', 'compare the Tools that await review with what was approved')
+    .option('--tool <native name>', 'show one Tool’s definition, line by line')
+    .example('connection diff crm', 'connection diff crm --review --tool search_contacts')
+    .action(async (source: string, flags: DiffFlags) => {
+      if (flags.review && (flags.from ?? flags.to)) wrongUsage('--review takes no --from or --to.')
+      await withEngine((engine) => {
+        if (flags.tool !== undefined) return showTool(engine, source, flags.tool, flags)
+        return flags.review ? showReview(engine, source) : showDiff(engine, source, flags)
+      })
+    })
+}

@@ -1,0 +1,33 @@
+import { changeSummary, reliabilityText } from '../../shared/changes.ts'
+import type { CatalogDiff, Impact, ToolChange } from '../../shared/contract/history.ts'
+import { revealed } from '../../shared/invisible.ts'
+import { fields } from '../table.ts'
+import { line, lines, paint, type Text } from '../text.ts'
+
+const SIGNS = { added: '+', removed: '-', changed: '~' }
+
+export function toolChangeText(tool: ToolChange): Text {
+  const name = revealed(tool.native_tool_name).replaceAll(/\s/g, ' ')
+  return lines(
+    line(`${SIGNS[tool.kind]} `, paint('strong', name), `  ${tool.kind}`),
+    ...tool.changes.map(({ breaking, message }) =>
+      line('    ', breaking ? paint('bad', 'Breaking: ') : '', message),
+    ),
+    tool.invisible_characters && paint('warn', '    Holds invisible characters.'),
+  )
+}
+
+export function diffSummary(diff: CatalogDiff): Text {
+  const breaking = diff.breaking > 0 ? paint('bad', ` (${diff.breaking} breaking)`) : ''
+  return line(changeSummary(diff), breaking)
+}
+
+export function impactText({ agents, renamed, before, after }: Impact): Text {
+  return fields({
+    'Agents affected': agents.map(({ name }) => name).join(', ') || 'none',
+    'Model names changed':
+      renamed.map((tool) => `${tool.before} → ${tool.after}`).join('\n') || 'none',
+    'Success before': reliabilityText(before),
+    'Success after': reliabilityText(after),
+  })
+}

@@ -1,0 +1,59 @@
+import { IconAlertTriangle, IconMinus, IconPencil, IconPlus } from '@tabler/icons-react'
+import type { ReactNode } from 'react'
+import type { ToolChange } from '../../../shared/contract/history.ts'
+import { useFilters } from '../../app/route.ts'
+import { Tag } from '../../components/badges.tsx'
+import { DataTable, type Column } from '../../components/data-table.tsx'
+import { Untrusted } from '../../components/untrusted.tsx'
+import classes from './changes.module.css'
+
+const KINDS = {
+  added: { label: 'Added', tone: 'green', icon: IconPlus },
+  removed: { label: 'Removed', tone: 'red', icon: IconMinus },
+  changed: { label: 'Changed', tone: 'gray', icon: IconPencil },
+  breaking: { label: 'Breaking', tone: 'red', icon: IconAlertTriangle },
+} as const
+
+function KindTag({ kind, breaking }: ToolChange): ReactNode {
+  const { label, ...look } = KINDS[kind === 'changed' && breaking ? 'breaking' : kind]
+  return <Tag {...look}>{label}</Tag>
+}
+
+const COLUMNS: Column<ToolChange>[] = [
+  { header: 'Tool', cell: (tool) => <Untrusted mono text={tool.native_tool_name} /> },
+  { header: 'Change', width: 88, align: 'right', cell: (tool) => <KindTag {...tool} /> },
+]
+
+interface Props<Row> {
+  label: string
+  tools: Row[]
+  /** The detail of the chosen Tool. */
+  children: (tool: Row) => ReactNode
+}
+
+export function ChangedTools<Row extends ToolChange>({
+  label,
+  tools,
+  children,
+}: Props<Row>): ReactNode {
+  const [filters, setFilters] = useFilters()
+  const chosen = tools.find((tool) => tool.native_tool_name === filters.tool) ?? tools[0]
+  return (
+    <div className={classes.panes}>
+      <div className={classes.list}>
+        <DataTable<Row>
+          hideHeader
+          label={label}
+          columns={COLUMNS}
+          rows={tools}
+          rowKey={(tool) => tool.native_tool_name}
+          selectedKey={chosen?.native_tool_name}
+          onSelect={(tool) => setFilters({ tool: tool.native_tool_name }, { replace: true })}
+        />
+      </div>
+      <section key={chosen?.native_tool_name} aria-label="Change" className={classes.detail}>
+        {chosen && children(chosen)}
+      </section>
+    </div>
+  )
+}

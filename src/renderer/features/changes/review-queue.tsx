@@ -1,0 +1,87 @@
+import { Button, Text } from '@mantine/core'
+import { IconChecks } from '@tabler/icons-react'
+import type { ReactNode } from 'react'
+import type { Output } from '../../../shared/contract/index.ts'
+import { counted } from '../../../shared/text.ts'
+import { useAction, useEngine } from '../../app/engine.ts'
+import { useFilters } from '../../app/route.ts'
+import { askFirst } from '../../components/confirm.ts'
+import { Toolbar } from '../../components/page.tsx'
+import { Empty, QueryView } from '../../components/states.tsx'
+import { ChangedTools } from './changed-tools.tsx'
+import { ToolDiff } from './tool-diff.tsx'
+
+type Waiting = Output<'history.review'>['tools'][number]
+
+/** Each approval names the definition on the screen, so that a newer one never passes unseen. */
+function useApproval(source: string): { approve: (tools: Waiting[]) => void; pending: boolean } {
+  const [, setFilters] = useFilters()
+  const action = useAction('sources.approve')
+  function approve(waiting: Waiting[]): void {
+    setFilters({ view: 'review' }, { replace: true })
+    const tools = waiting.map(({ native_tool_name, definition_hash }) => ({
+      native_tool_name,
+      definition_hash,
+    }))
+    action.mutate({ source, tools })
+  }
+  return { approve, pending: action.isPending }
+}
+
+export function ReviewQueue({ source, views }: { source: string; views: ReactNode }): ReactNode {
+  const queue = useEngine('history.review', { source }, ['catalog', 'sources'])
+  const { approve, pending } = useApproval(source)
+  const tools = queue.data?.tools ?? []
+  const approveAll = (): void =>
+    askFirst({
+      title: `Approve ${counted(tools.length, 'Tool')}?`,
+      body: 'Agents are offered these definitions at once. A later change is withheld again.',
+      action: 'Approve all',
+      danger: false,
+      onConfirm: () => approve(tools),
+    })
+
+  return (
+    <>
+      <Toolbar>
+        {views}
+        <Text c="dimmed" flex={1}>
+          New and changed Tools are withheld until you approve them.
+        </Text>
+        {tools.length > 1 && (
+          <Button size="xs" variant="default" loading={pending} onClick={approveAll}>
+            Approve all
+          </Button>
+        )}
+      </Toolbar>
+      <QueryView query={queue}>
+        {() =>
+          tools.length === 0 ? (
+            <Empty icon={IconChecks} title="Nothing to review">
+              Every Tool is as it was last approved.
+            </Empty>
+          ) : (
+            <ChangedTools label="Tools that await review" tools={tools}>
+              {(tool) => <WaitingDiff source={source} tool={tool} />}
+            </ChangedTools>
+          )
+        }
+      </QueryView>
+    </>
+  )
+}
+
+function WaitingDiff({ source, tool }: { source: string; tool: Waiting }): ReactNode {
+  const { native_tool_name, definition_hash } = tool
+  const input = { source, native_tool_name, definition_hash }
+  const sides = useEngine('history.reviewDefinitions', input, ['sources'])
+  const { approve, pending } = useApproval(source)
+  const action = (
+    <Button size="xs" disabled={!sides.isSuccess} loading={pending} onClick={() => approve([tool])}>
+      Approve
+    </Button>
+  )
+  return (
+    <ToolDiff tool={tool} sides={sides} titles={['Approved', 'Awaiting review']} action={action} />
+  )
+}
