@@ -1,0 +1,85 @@
+import { CLIENT_IDS } from '../../../shared/client-ids.ts'
+import type { FitReport, ToolFit } from '../../../shared/contract/fit.ts'
+import type { ParsedInput } from '../../../shared/contract/index.ts'
+import { PROVIDERS } from '../../../shared/providers.ts'
+import type { Core } from '../core.ts'
+import { SEARCH_MODE_TOOLS } from '../search/mode-tools.ts'
+import { mapInSlices } from '../slices.ts'
+import { checkLimits } from './limits.ts'
+import type { MeasuredTool, Meter } from './meter.ts'
+import { providerFindings } from './providers.ts'
+
+const COSTLIEST = 5
+
+function totalOf(tools: MeasuredTool[]): { tool_count: number; tokens: number } {
+  return { tool_count: tools.length, tokens: tools.reduce((sum, { tokens }) => sum + tokens, 0) }
+}
+
+function byCost(a: { tokens: number }, b: { tokens: number }): number {
+  return b.tokens - a.tokens
+}
+
+/** With only the refusals, unless `meter` is given to make every finding. */
+export function toolFit(core: Core, measured: MeasuredTool, meter?: Meter): ToolFit {
+  const { tool, tokens, refusals } = measured
+  return {
+    source_id: tool.source.id,
+    source_name: tool.source.name,
+    native_tool_name: tool.nativeName,
+    model_tool_name: core.catalog.nameOf(tool)?.name ?? null,
+    tokens,
+    findings: meter ? providerFindings(meter.definitionOf(tool).inputSchema) : refusals,
+  }
+}
+
+function providerCounts(tools: MeasuredTool[]): FitReport['providers'] {
+  return PROVIDERS.map((provider) => {
+    const objected = tools.filter(({ objecting }) => objecting.includes(provider))
+    const refused = objected.filter(({ refusals }) =>
+      refusals.some(({ providers }) => providers.includes(provider)),
+    ).length
+    return { provider, refused, adapted: objected.length - refused }
+  })
+}
+
+export async function fitReport(
+  core: Core,
+  meter: Meter,
+  input: ParsedInput<'fit.report'>,
+): Promise<FitReport> {
+  const { agents, catalog, offers, sources } = core
+  const agent = input.agent === undefined ? undefined : agents.find(input.agent)
+  const only = input.source === undefined ? undefined : sources.find(input.source)
+  const client = input.client ?? CLIENT_IDS.find((id) => id === agent?.client) ?? null
+  const candidates = agent
+    ? offers.offered(agent).tools
+    : catalog.all(only ? [only] : sources.live())
+  const tools = candidates.filter(
+    ({ source, reasons }) => (only ?? source) === source && reasons.length === 0,
+  )
+
+  const measured = (await meter.measure(tools)).toSorted(byCost)
+  const searchTokens = await meter.tokensOf(SEARCH_MODE_TOOLS)
+  const listed = agent?.searchMode
+    ? SEARCH_MODE_TOOLS
+    : await mapInSlices(tools, (tool) => ({
+        name: catalog.nameOf(tool)?.name ?? '',
+        description: catalog.definitions.description(tool.definitionId),
+      }))
+  const all = input.detail === 'all'
+  const shown = measured.filter(({ refusals }, at) => all || at < COSTLIEST || refusals.length > 0)
+  const total = totalOf(measured)
+  return {
+    estimate: true,
+    client,
+    ...total,
+    listed: agent?.searchMode ? { tool_count: listed.length, tokens: searchTokens } : total,
+    search_mode_tokens: searchTokens,
+    sources: [...Map.groupBy(measured, ({ tool }) => tool.source)]
+      .map(([{ id, name }, own]) => ({ source_id: id, source_name: name, ...totalOf(own) }))
+      .toSorted(byCost),
+    limits: checkLimits(client, listed),
+    providers: providerCounts(measured),
+    tools: await mapInSlices(shown, (each) => toolFit(core, each, all ? meter : undefined)),
+  }
+}

@@ -1,0 +1,27 @@
+import { Group } from '@mantine/core'
+import { IconAlertTriangle } from '@tabler/icons-react'
+import type { ReactNode } from 'react'
+import { counted } from '../../../shared/text.ts'
+import type { SlotProps } from '../../app/feature.ts'
+import { routeTo } from '../../app/route.ts'
+import { Tag } from '../../components/badges.tsx'
+import { TextLink } from '../../components/link.tsx'
+import { useFit } from './use-fit.ts'
+
+export function AgentSummary({ agent }: SlotProps['agent.summary']): ReactNode {
+  const { data: report } = useFit({ agent: agent.id })
+  if (!report || report.tool_count === 0) return null
+  const over = report.limits.find(({ ok }) => !ok)
+  return (
+    <Group gap="xs">
+      <TextLink to={routeTo(`/agents/${agent.id}`, { tab: 'fit' })}>
+        About {counted(report.listed.tokens, 'token')} (an estimate)
+      </TextLink>
+      {over && (
+        <Tag tone="yellow" icon={IconAlertTriangle} title={over.message}>
+          Over a limit of {over.of}
+        </Tag>
+      )}
+    </Group>
+  )
+}
