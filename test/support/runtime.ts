@@ -1,5 +1,8 @@
+import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
+import { request } from 'node:http'
 import { join } from 'node:path'
+import { text } from 'node:stream/consumers'
 import { onTestFinished } from 'vitest'
 import { startRuntime } from '../../src/main/server/runtime.ts'
 import { memoryKeychain, scratchFolder } from './engine.ts'
@@ -33,4 +36,13 @@ export async function testRuntime(overrides = {}) {
       return testRuntime({ ...options, port: Number(new URL(runtime.url).port) })
     },
   })
+}
+
+/** One request on a connection of its own. Unlike `fetch`, it sends any header as it is given. */
+export async function send(url, { body = undefined, ...options } = {}) {
+  const [response] = await once(request(url, { agent: false, ...options }).end(body), 'response')
+  const content = await text(response)
+  const isJson = response.headers['content-type']?.includes('json')
+  const { statusCode: status, headers } = response
+  return { status, headers, body: isJson ? JSON.parse(content) : content }
 }

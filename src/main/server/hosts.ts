@@ -60,15 +60,17 @@ export function hostRoutes({ core, subscribe }: Engine): Hono<{ Bindings: HttpBi
       )
       const token = bearerToken(c)
       const stream = openStream(c.env.outgoing)
-      const unsubscribe = subscribe((event) => {
-        const changed = event.type === 'changed' && event.topics.includes('sources')
-        if (changed && core.sources.hostByToken(token) !== source) stream.destroy()
-      })
-      // Unlike a 'close' listener, this also runs for a host that has gone already.
-      finished(stream, () => {
+      function end(): void {
         unsubscribe()
         detach()
+        stream.destroy()
+      }
+      const unsubscribe = subscribe((event) => {
+        const changed = event.type === 'changed' && event.topics.includes('sources')
+        if (changed && core.sources.hostByToken(token) !== source) end()
       })
+      // Unlike a 'close' listener, this also runs for a host that has gone already.
+      finished(stream, end)
       return RESPONSE_ALREADY_SENT
     })
     .post('/publish', async (c) => c.json({ warnings: await publish(hostOf(c)) }))

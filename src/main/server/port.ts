@@ -12,7 +12,7 @@ export interface Port {
 interface PortOptions {
   flag: number | undefined
   handle: RequestListener
-  onListening(url: string): void
+  onListening: (url: string) => void
 }
 
 /** Listens on the chosen port, and moves when the user changes the port setting. */

@@ -19,7 +19,10 @@ export function accessOperations(core: Core): Handlers<typeof accessContract> {
           `"${source.name}" is a Connection, not a Tool Host.`,
         )
       }
-      return { id: source.id, name: source.name, token: await core.sources.rotateHost(source) }
+      const token = await core.sources.rotateHost(source)
+      // Told now, not with the next batch of changes, so that no Call reaches the old host.
+      core.events.emit({ type: 'changed', topics: ['sources'] })
+      return { id: source.id, name: source.name, token }
     },
 
     async 'apiTokens.issue'({ jwk_json, permissions }) {
