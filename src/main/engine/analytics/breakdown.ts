@@ -1,8 +1,9 @@
 import type { Breakdown } from '../../../shared/breakdowns.ts'
 import type { Group } from '../../../shared/contract/analytics.ts'
 import type { Core } from '../core.ts'
+import { mapInSlices } from '../slices.ts'
 import { addTo, cellsAt, countWhere, endingOf } from './cells.ts'
-import type { Cells } from './cells.ts'
+import type { Cells, Ending } from './cells.ts'
 import { figuresOf } from './figures.ts'
 import type { Groups } from './rollup-reader.ts'
 import { namesOf } from './subject-filter.ts'
@@ -24,30 +25,26 @@ export function splitByReason(total: Cells): Groups {
   return groups
 }
 
-/** The groups that hold a counted Call, most Calls first. Only those within `limit` get figures. */
-export function rankGroups(
-  core: Core,
-  groups: Groups,
-  by: Breakdown,
-  limit: number | undefined,
-): { groups: Group[]; group_count: number } {
-  const names =
-    by === 'source' || by === 'agent'
-      ? namesOf(core, by === 'agent' ? 'Agent' : 'Source')
-      : undefined
-  const ranked = [...groups]
-    .map(([key, cells]) => ({
-      key,
-      name: key === '' ? WITHOUT_KEY[by] : (names?.get(key) ?? key),
-      cells,
-      calls: countWhere(cells, ({ outcome }) => outcome !== 'safety_blocked'),
-    }))
+/** The groups that hold a counted Call. */
+export function largestFirst(groups: Groups): [string, Cells][] {
+  const isCounted = ({ outcome }: Ending): boolean => outcome !== 'safety_blocked'
+  return [...groups]
+    .map((group) => ({ group, calls: countWhere(group[1], isCounted) }))
     .filter(({ calls }) => calls > 0)
-    .toSorted((a, b) => b.calls - a.calls || (a.name < b.name ? -1 : 1))
-  return {
-    groups: ranked
-      .slice(0, limit)
-      .map(({ key, name, cells }) => ({ key: key === '' ? null : key, name, ...figuresOf(cells) })),
-    group_count: ranked.length,
-  }
+    .toSorted((a, b) => b.calls - a.calls || (a.group[0] < b.group[0] ? -1 : 1))
+    .map(({ group }) => group)
+}
+
+export function describeGroups(
+  core: Core,
+  groups: [string, Cells][],
+  by: Breakdown,
+): Promise<Group[]> {
+  const kind = by === 'agent' ? 'Agent' : by === 'source' ? 'Source' : undefined
+  const names = kind && namesOf(core, kind)
+  return mapInSlices(groups, ([key, cells]) => ({
+    key: key === '' ? null : key,
+    name: key === '' ? WITHOUT_KEY[by] : (names?.get(key) ?? key),
+    ...figuresOf(cells),
+  }))
 }

@@ -59,17 +59,24 @@ export function cellsAt<Key>(all: Map<Key, Cells>, key: Key): Cells {
   return cells
 }
 
-export function packed(cells: Cells): string {
-  let text = ''
-  for (const [cell, count] of cells) text += `,${cell},${count}`
-  return text.slice(1)
+/** As stored: "cell,count,cell,count". */
+export function packed(cells: Cells): [endings: string, durations: string | null] {
+  let [endings, durations] = ['', '']
+  for (const [cell, count] of cells) {
+    if (cell < DURATION_CELLS) durations += `,${cell},${count}`
+    else endings += `,${cell},${count}`
+  }
+  return [endings.slice(1), durations.slice(1) || null]
 }
 
-/** Adds `numbers`, which alternate cell and count as in the packed form. */
-export function addPacked(cells: Cells, numbers: readonly number[]): void {
-  for (let at = 0; at < numbers.length; at += 2) {
-    addTo(cells, numbers[at] ?? 0, numbers[at + 1] ?? 0)
-  }
+/** Adds a stretch of `numbers`, which alternate cell and count as in the packed form. */
+export function addPacked(
+  cells: Cells,
+  numbers: readonly number[],
+  start = 0,
+  end = numbers.length,
+): void {
+  for (let at = start; at < end; at += 2) addTo(cells, numbers[at] ?? 0, numbers[at + 1] ?? 0)
 }
 
 export function countWhere(cells: Cells, matches: (ending: Ending) => boolean): number {

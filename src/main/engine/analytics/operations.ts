@@ -21,7 +21,10 @@ export function analyticsOperations(core: Core): Handlers<typeof analyticsContra
     async 'analytics.toolSuccess'({ agent }) {
       const query = { agent, last_hours: 7 * 24, playground: false }
       const { filter, period } = await questionOf(core, query)
-      const groups = await periodCounter(core.db, filter, GROUPINGS.nativeTool)(period)
+      const groups = await periodCounter(core.db, filter, {
+        ...GROUPINGS.nativeTool,
+        durations: false,
+      })(period)
       const tools = [...groups].map(([key, cells]) => {
         const [source_id, native_tool_name]: [string, string] = JSON.parse(key)
         const { succeeded, failed, confirmed_success_rate } = figuresOf(cells)
@@ -36,7 +39,10 @@ export function analyticsOperations(core: Core): Handlers<typeof analyticsContra
 
     async 'analytics.safetyBlocks'(query) {
       const { filter, period } = await questionOf(core, query)
-      const cells = cellsAt(await periodCounter(core.db, filter, GROUPINGS.none)(period), '')
+      const cells = cellsAt(
+        await periodCounter(core.db, filter, { ...GROUPINGS.none, durations: false })(period),
+        '',
+      )
       return { count: countWhere(cells, ({ outcome }) => outcome === 'safety_blocked') }
     },
   }

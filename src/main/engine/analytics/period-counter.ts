@@ -1,5 +1,6 @@
 import type { Database } from 'better-sqlite3'
 import type { Outcome, Reason } from '../../../shared/domain.ts'
+import { mapInSlices } from '../slices.ts'
 import { ceilTo, cover, QUARTER_HOUR } from './buckets.ts'
 import type { Period } from './buckets.ts'
 import { idsOf, rangeSlicer } from './call-ranges.ts'
@@ -7,9 +8,11 @@ import type { IdRange } from './call-ranges.ts'
 import { addCall, cellsAt } from './cells.ts'
 import { horizonOf } from './horizon.ts'
 import { rollupReader, talliedPart } from './rollup-reader.ts'
-import type { Grouping, Groups } from './rollup-reader.ts'
+import type { Groups, Reading } from './rollup-reader.ts'
 import { allOf, subjectConditions } from './subject-filter.ts'
 import type { SubjectFilter } from './subject-filter.ts'
+
+const ROWS_PER_READ = 10_000
 
 type EdgeRow = [key: string, outcome: Outcome, reason: Reason | null, sentMicros: number | null]
 
@@ -20,9 +23,10 @@ type EdgeRow = [key: string, outcome: Outcome, reason: Reason | null, sentMicros
 export function periodCounter(
   db: Database,
   filter: SubjectFilter,
-  grouping: Grouping,
+  reading: Reading,
 ): (period: Period) => Promise<Groups> {
-  const sumBuckets = rollupReader(db, filter, grouping)
+  const rollups = rollupReader(db, filter, reading)
+  const bucketsPerRead = Math.ceil(ROWS_PER_READ / (rollups.scopes || 1))
   const tallied = talliedPart(db, { since: -Infinity, until: Infinity })
   const horizon = horizonOf(db)
   const slices = rangeSlicer(db)
@@ -30,7 +34,7 @@ export function periodCounter(
   const selectEdge = db
     .prepare<SubjectFilter & IdRange, string>(
       `SELECT json_group_array(
-         json_array('' || ${grouping.key}, outcome, reason, iif(sent, duration_us, NULL)))
+         json_array(${reading.key}, outcome, reason, iif(sent, duration_us, NULL)))
        FROM calls CROSS JOIN call_subjects ON call_subjects.id = subject_id
        WHERE calls.id >= @from AND calls.id < @to AND outcome IS NOT NULL
          AND ${allOf(subjectConditions(filter))}`,
@@ -48,7 +52,10 @@ export function periodCounter(
       since: Math.max(since, tallied.since),
       until: widened(Math.min(until, tallied.until)),
     })
-    const groups = sumBuckets(buckets)
+    const groups: Groups = new Map()
+    // Newest first, so that the widened quarter hour is read before any new Call is tallied.
+    const reads = Map.groupBy(buckets.toReversed(), (_, at) => Math.floor(at / bucketsPerRead))
+    await mapInSlices(reads.values(), (some) => rollups.read(some, groups))
     for (const edge of edges) {
       for await (const slice of slices(idsOf(edge))) {
         const rows: EdgeRow[] = JSON.parse(selectEdge.get({ ...filter, ...slice }) ?? '[]')

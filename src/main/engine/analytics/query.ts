@@ -1,33 +1,79 @@
 import type { Analytics, AnalyticsQuery } from '../../../shared/contract/analytics.ts'
 import { timestamp } from '../../../shared/time.ts'
 import type { Core } from '../core.ts'
-import { rankGroups, splitByReason } from './breakdown.ts'
+import { describeGroups, largestFirst, splitByReason } from './breakdown.ts'
 import { addAll } from './cells.ts'
 import type { Cells } from './cells.ts'
 import { figuresOf } from './figures.ts'
 import { periodCounter } from './period-counter.ts'
 import { questionOf } from './question.ts'
+import type { Question } from './question.ts'
 import { GROUPINGS } from './rollup-reader.ts'
+import type { Groups } from './rollup-reader.ts'
 import { countOverTime } from './series.ts'
 
-export async function queryAnalytics(core: Core, query: AnalyticsQuery): Promise<Analytics> {
-  const { by, limit } = query
-  const { filter, period, rounded } = await questionOf(core, query)
-  const grouping = by === undefined || by === 'reason' ? GROUPINGS.none : GROUPINGS[by]
-  const [groups, series] = await Promise.all([
-    periodCounter(core.db, filter, grouping)(period),
-    query.over_time ? countOverTime(core.db, filter, period, query.time_zone) : undefined,
-  ])
+interface Counted {
+  total: Cells
+  /** Most Calls first, within the limit. */
+  groups: [string, Cells][]
+  groupCount: number
+}
+
+function sumOf(groups: Groups): Cells {
   const total: Cells = new Map()
   for (const cells of groups.values()) addAll(total, cells)
+  return total
+}
+
+/** Of many thousand Tools, only those that are shown have their durations read. */
+async function countTopTools(
+  { db }: Core,
+  { filter, period }: Question,
+  limit: number,
+): Promise<Counted> {
+  const total = sumOf(
+    await periodCounter(db, filter, { ...GROUPINGS.none, durations: true })(period),
+  )
+  const all = largestFirst(
+    await periodCounter(db, filter, { ...GROUPINGS.tool, durations: false })(period),
+  )
+  const modelNamesJson = JSON.stringify(all.slice(0, limit).map(([name]) => name))
+  const top = periodCounter(
+    db,
+    { ...filter, modelNamesJson },
+    { ...GROUPINGS.tool, durations: true },
+  )
+  return { total, groups: largestFirst(await top(period)), groupCount: all.length }
+}
+
+async function count(
+  core: Core,
+  question: Question,
+  { by, limit }: AnalyticsQuery,
+): Promise<Counted> {
+  if (by === 'tool' && limit !== undefined) return countTopTools(core, question, limit)
+  const grouping = by === undefined || by === 'reason' ? GROUPINGS.none : GROUPINGS[by]
+  const counter = periodCounter(core.db, question.filter, { ...grouping, durations: true })
+  const groups = await counter(question.period)
+  const total = sumOf(groups)
+  const all = by === undefined ? [] : largestFirst(by === 'reason' ? splitByReason(total) : groups)
+  return { total, groups: all.slice(0, limit), groupCount: all.length }
+}
+
+export async function queryAnalytics(core: Core, query: AnalyticsQuery): Promise<Analytics> {
+  const question = await questionOf(core, query)
+  const { filter, period } = question
+  const [{ total, groups, groupCount }, series] = await Promise.all([
+    count(core, question, query),
+    query.over_time ? countOverTime(core.db, filter, period, query.time_zone) : undefined,
+  ])
   return {
     since: timestamp(period.since),
     until: timestamp(period.until),
-    rounded_to_hours: rounded,
+    rounded_to_hours: question.rounded,
     total: figuresOf(total),
-    ...(by === undefined
-      ? { groups: [], group_count: 0 }
-      : rankGroups(core, by === 'reason' ? splitByReason(total) : groups, by, limit)),
+    groups: query.by ? await describeGroups(core, groups, query.by) : [],
+    group_count: groupCount,
     ...(series && { series }),
   }
 }

@@ -8,65 +8,92 @@ import type { Grain } from './grains.ts'
 import { allOf, subjectConditions } from './subject-filter.ts'
 import type { SubjectFilter } from './subject-filter.ts'
 
-/** What Calls are grouped by: SQL over a subject's columns, and the coarsest grain that has them. */
+interface Grouping {
+  /** SQL over a subject's columns. */
+  key: string
+  /** The coarsest grain that has those columns. */
+  grain: Grain
+}
+
 export const GROUPINGS = {
   none: { key: `''`, grain: GRAIN.agent },
   agent: { key: 'agent_id', grain: GRAIN.agent },
   source: { key: 'source_id', grain: GRAIN.source },
   tool: { key: 'model_name', grain: GRAIN.subject },
-  nativeTool: { key: 'json_array(source_id, native_name)', grain: GRAIN.subject },
-} as const
-export type Grouping = (typeof GROUPINGS)[keyof typeof GROUPINGS]
+  nativeTool: { key: `'' || json_array(source_id, native_name)`, grain: GRAIN.subject },
+} satisfies Record<string, Grouping>
+
+export interface Reading extends Grouping {
+  /** They are most of a roll-up, so a reading that needs none is several times quicker. */
+  durations: boolean
+}
 
 export type Groups = Map<string, Cells>
 
-/** Up to here, looking each scope up is quicker than reading a whole bucket. */
-const SCOPES_WORTH_SEEKING = 64
+export interface RollupReader {
+  /** The most rows that one bucket can give. */
+  scopes: number
+  /** Adds the matching roll-ups of these buckets to `groups`. */
+  read: (buckets: readonly number[], groups: Groups) => void
+}
 
-function grainFor(filter: SubjectFilter, { grain }: Grouping): Grain {
-  const namesTool = filter.model_name !== undefined || filter.native_name !== undefined
+/** Up to here, looking each scope up is quicker than reading a whole bucket. */
+const SCOPES_WORTH_SEEKING = 600
+
+function grainFor(filter: SubjectFilter, grain: Grain): Grain {
+  const namesTool = (filter.model_name ?? filter.native_name ?? filter.modelNamesJson) !== undefined
   if (namesTool || grain === GRAIN.subject) return GRAIN.subject
   return filter.source_id === undefined ? grain : GRAIN.source
 }
 
-/** Gives a function that sums the matching roll-ups of some buckets. */
-export function rollupReader(
+/** Here and below, rows leave SQLite as JSON text: several times quicker than one by one. */
+function keysByScope(
   db: Database,
   filter: SubjectFilter,
-  grouping: Grouping,
-): (buckets: readonly number[]) => Groups {
-  const grain = grainFor(filter, grouping)
-  const scopes = grain === GRAIN.subject ? 'call_subjects' : `rollup_scopes`
-  const conditions = subjectConditions(filter)
-  if (grain !== GRAIN.subject) conditions.push(`grain = ${grain}`)
-  // Rows leave SQLite as one JSON text, which is several times quicker than one by one.
-  const keysJson = db
-    .prepare<SubjectFilter, string>(
-      `SELECT json_group_array(json_array(id, '' || ${grouping.key}))
-       FROM ${scopes} WHERE ${allOf(conditions)}`,
+  grain: Grain,
+  key: string,
+): Map<number, string> {
+  const scopes =
+    grain === GRAIN.subject ? 'call_subjects WHERE' : `rollup_scopes WHERE grain = ${grain} AND`
+  const [ids, keys] = db
+    .prepare<SubjectFilter, [string, string]>(
+      `SELECT json_group_array(id), json_group_array(${key})
+       FROM ${scopes} ${allOf(subjectConditions(filter))}`,
     )
-    .pluck()
-    .get(filter)
-  const keys = new Map<number, string>(JSON.parse(keysJson ?? '[]'))
-  if (keys.size === 0) return () => new Map()
+    .raw()
+    .get(filter) ?? ['[]', '[]']
+  const texts: string[] = JSON.parse(keys)
+  return new Map((JSON.parse(ids) as number[]).map((id, at) => [id, texts[at] ?? '']))
+}
+
+export function rollupReader(db: Database, filter: SubjectFilter, reading: Reading): RollupReader {
+  const grain = grainFor(filter, reading.grain)
+  const keys = keysByScope(db, filter, grain, reading.key)
+  if (keys.size === 0) return { scopes: 0, read() {} }
   const seek =
     keys.size <= SCOPES_WORTH_SEEKING ? `AND scope_id IN (${[...keys.keys()].join()})` : ''
+  const cells = reading.durations ? `concat_ws(',', endings, durations)` : 'endings'
   const select = db
-    .prepare<[string], string | null>(
-      `SELECT group_concat(concat('[', scope_id, ',[', cells, ']]')) FROM rollups
+    .prepare<[string], (string | null)[]>(
+      `SELECT group_concat(scope_id), group_concat(${cells}, ',-1,') FROM rollups
        WHERE grain = ${grain} AND bucket IN (SELECT value FROM json_each(?)) ${seek}`,
     )
-    .pluck()
+    .raw()
 
-  return (buckets) => {
-    const groups: Groups = new Map()
-    const rows: [number, number[]][] = JSON.parse(`[${select.get(JSON.stringify(buckets)) ?? ''}]`)
-    for (const [scopeId, numbers] of rows) {
+  function read(buckets: readonly number[], groups: Groups): void {
+    const [scopeIds = [], numbers = []] = (select.get(JSON.stringify(buckets)) ?? []).map(
+      (list): number[] => JSON.parse(`[${list ?? ''}]`),
+    )
+    let start = 0
+    for (const scopeId of scopeIds) {
+      const next = numbers.indexOf(-1, start)
+      const end = next === -1 ? numbers.length : next
       const key = keys.get(scopeId)
-      if (key !== undefined) addPacked(cellsAt(groups, key), numbers)
+      if (key !== undefined) addPacked(cellsAt(groups, key), numbers, start, end)
+      start = end + 1
     }
-    return groups
   }
+  return { scopes: keys.size, read }
 }
 
 /** The part of `period` that can hold a tallied Call, so that a huge period costs nothing. */

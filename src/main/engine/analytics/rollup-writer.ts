@@ -36,10 +36,11 @@ export function addToRollups(db: Database, subjects: readonly Subject[]): void {
   const scopeOf = scopeFinder(db)
   const select = db
     .prepare<[Grain, number, number], string>(
-      'SELECT cells FROM rollups WHERE grain = ? AND bucket = ? AND scope_id = ?',
+      `SELECT concat_ws(',', endings, durations) FROM rollups
+       WHERE grain = ? AND bucket = ? AND scope_id = ?`,
     )
     .pluck()
-  const replace = db.prepare('REPLACE INTO rollups VALUES (?, ?, ?, ?)')
+  const replace = db.prepare('REPLACE INTO rollups VALUES (?, ?, ?, ?, ?)')
 
   for (const grain of Object.values(GRAIN)) {
     for (const [scopeId, members] of Map.groupBy(subjects, (each) => scopeOf(grain, each))) {
@@ -50,7 +51,7 @@ export function addToRollups(db: Database, subjects: readonly Subject[]): void {
       for (const [bucket, cells] of buckets) {
         const stored = select.get(grain, bucket, scopeId)
         if (stored !== undefined) addPacked(cells, JSON.parse(`[${stored}]`))
-        replace.run(grain, bucket, scopeId, packed(cells))
+        replace.run(grain, bucket, scopeId, ...packed(cells))
       }
     }
   }

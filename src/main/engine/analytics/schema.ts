@@ -20,7 +20,8 @@ CREATE TABLE rollups (
   -- Of call_subjects at the finest grain, else of rollup_scopes.
   scope_id INTEGER NOT NULL,
   -- "cell,count,cell,count": see cells.ts.
-  cells TEXT NOT NULL,
+  endings TEXT NOT NULL,
+  durations TEXT,
   PRIMARY KEY (grain, bucket, scope_id)
 ) STRICT, WITHOUT ROWID;
 

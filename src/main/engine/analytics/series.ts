@@ -38,7 +38,7 @@ export async function countOverTime(
 ): Promise<Series> {
   const period = asked.until - asked.since > LONGEST_PADDED_SERIES ? talliedPart(db, asked) : asked
   const step = stepFor(db, period)
-  const count = periodCounter(db, filter, GROUPINGS.none)
+  const count = periodCounter(db, filter, { ...GROUPINGS.none, durations: true })
   const points: Series['points'] = []
   // Newest first, while no new Call has arrived yet and the current quarter hour can be used whole.
   for (const piece of localSteps(period, step, zoneOffset(timeZone)).toReversed()) {

@@ -10,6 +10,8 @@ export interface SubjectFilter {
   source_id?: string | undefined
   native_name?: string | undefined
   model_name?: string | undefined
+  /** A JSON array, of which the model name must be one. */
+  modelNamesJson?: string
   withoutPlayground?: boolean
 }
 
@@ -55,7 +57,10 @@ export function subjectConditions(filter: SubjectFilter): string[] {
   const conditions = (['agent_id', 'source_id', 'native_name', 'model_name'] as const)
     .filter((column) => filter[column] !== undefined)
     .map((column) => `${column} = @${column}`)
-  return filter.withoutPlayground ? [...conditions, `agent_id != '${PLAYGROUND.id}'`] : conditions
+  if (filter.modelNamesJson)
+    conditions.push('model_name IN (SELECT value FROM json_each(@modelNamesJson))')
+  if (filter.withoutPlayground) conditions.push(`agent_id != '${PLAYGROUND.id}'`)
+  return conditions
 }
 
 export function allOf(conditions: readonly string[]): string {

@@ -6,7 +6,9 @@ import { bucketAt, floorTo, spanOf, TOP_LEVEL } from '../analytics/buckets.ts'
 import { idsOf } from '../analytics/call-ranges.ts'
 import type { IdRange } from '../analytics/call-ranges.ts'
 import { cellsAt, countWhere } from '../analytics/cells.ts'
+import type { Ending } from '../analytics/cells.ts'
 import { horizonOf } from '../analytics/horizon.ts'
+import type { Groups } from '../analytics/rollup-reader.ts'
 import { GROUPINGS, rollupReader, talliedPart } from '../analytics/rollup-reader.ts'
 import { subjectFilter } from '../analytics/subject-filter.ts'
 import type { SubjectFilter } from '../analytics/subject-filter.ts'
@@ -48,13 +50,15 @@ export async function* rangesWorthScanning(
   filter: CallFilter,
   range: IdRange,
 ): AsyncGenerator<IdRange> {
-  const sumBuckets = rollupReader(db, filter, GROUPINGS.none)
-  const holdsMatch = (bucket: number): boolean =>
-    countWhere(
-      cellsAt(sumBuckets([bucket]), ''),
-      ({ outcome, reason }) =>
-        outcome === (filter.outcome ?? outcome) && reason === (filter.reason ?? reason),
-    ) > 0
+  const rollups = rollupReader(db, filter, { ...GROUPINGS.none, durations: false })
+  const passes = ({ outcome, reason }: Ending): boolean =>
+    outcome === (filter.outcome ?? outcome) && reason === (filter.reason ?? reason)
+
+  function holdsMatch(bucket: number): boolean {
+    const groups: Groups = new Map()
+    rollups.read([bucket], groups)
+    return countWhere(cellsAt(groups, ''), passes) > 0
+  }
 
   function* descend(level: number, { from, to }: IdRange): Generator<IdRange> {
     const span = spanOf(level)

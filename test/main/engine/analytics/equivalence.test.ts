@@ -14,8 +14,15 @@ const anyQuery = fc
     anySelection,
     fc.constantFrom('source', 'tool', 'agent', 'reason'),
     fc.constantFrom('UTC', 'Asia/Kathmandu', 'America/St_Johns'),
+    fc.constantFrom(undefined, 10),
   )
-  .map(([selection, by, time_zone]) => ({ ...selection, by, time_zone, over_time: true }))
+  .map(([selection, by, time_zone, limit]) => ({
+    ...selection,
+    by,
+    time_zone,
+    limit,
+    over_time: true,
+  }))
 
 test('Analytics equals a plain count of the Calls, for any period, filters and batching', async () => {
   const { invoke, db, recordAll, finish } = recordingEngine()
