@@ -8,6 +8,10 @@ export const PROVIDER_NAMES: Record<Provider, string> = {
   gemini: 'Gemini',
 }
 
+export function providerNames(providers: readonly Provider[]): string {
+  return [...new Set(providers)].map((provider) => PROVIDER_NAMES[provider]).join(', ')
+}
+
 export const FIT_VERDICTS = {
   refused: 'Would be refused',
   adapted: 'Clients usually adapt this',

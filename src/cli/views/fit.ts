@@ -1,11 +1,11 @@
 import type { FitFinding, FitReport, LimitCheck, ToolFit } from '../../shared/contract/fit.ts'
-import { FIT_VERDICTS, PROVIDER_NAMES } from '../../shared/providers.ts'
+import { FIT_VERDICTS, PROVIDER_NAMES, providerNames } from '../../shared/providers.ts'
 import { counted } from '../../shared/text.ts'
 import { table } from '../table.ts'
 import { line, lines, paint, type Text } from '../text.ts'
 
 function findingText({ providers, verdict, message, fix, pointers, count }: FitFinding): Text {
-  const who = providers.map((provider) => PROVIDER_NAMES[provider]).join(', ')
+  const who = providerNames(providers)
   const label = paint(verdict === 'refused' ? 'bad' : 'faint', `${FIT_VERDICTS[verdict]} (${who}):`)
   return lines(
     line('  ', label, ` ${message} ${fix}`),

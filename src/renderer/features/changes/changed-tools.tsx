@@ -9,20 +9,24 @@ import classes from './changes.module.css'
 
 const KINDS = {
   added: { label: 'Added', tone: 'green', icon: IconPlus },
-  removed: { label: 'Removed', tone: 'red', icon: IconMinus },
+  removed: { label: 'Removed', tone: 'gray', icon: IconMinus },
   changed: { label: 'Changed', tone: 'gray', icon: IconPencil },
-  breaking: { label: 'Breaking', tone: 'red', icon: IconAlertTriangle },
 } as const
 
-function KindTag({ kind, breaking }: ToolChange): ReactNode {
-  const { label, ...look } = KINDS[kind === 'changed' && breaking ? 'breaking' : kind]
-  return <Tag {...look}>{label}</Tag>
+function Entry(tool: ToolChange): ReactNode {
+  const { label, ...look } = KINDS[tool.kind]
+  return (
+    <div className={classes.entry}>
+      <Untrusted mono text={tool.native_tool_name} />
+      <div>
+        <Tag {...look}>{label}</Tag>
+        {tool.breaking && <Tag tone="red" icon={IconAlertTriangle}>Breaking</Tag>}
+      </div>
+    </div>
+  )
 }
 
-const COLUMNS: Column<ToolChange>[] = [
-  { header: 'Tool', cell: (tool) => <Untrusted mono text={tool.native_tool_name} /> },
-  { header: 'Change', width: 88, align: 'right', cell: (tool) => <KindTag {...tool} /> },
-]
+const COLUMNS: Column<ToolChange>[] = [{ header: 'Tool', cell: (tool) => <Entry {...tool} /> }]
 
 interface Props<Row> {
   label: string
@@ -43,6 +47,7 @@ export function ChangedTools<Row extends ToolChange>({
       <div className={classes.list}>
         <DataTable<Row>
           hideHeader
+ rowHeight={56}
           label={label}
           columns={COLUMNS}
           rows={tools}

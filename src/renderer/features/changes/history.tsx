@@ -27,7 +27,7 @@ const PAGE = 50
 
 function labelOf({ id, at, changes, tool_count }: Version): string {
   const summary = changes ? changeSummary(changes) : counted(tool_count, 'Tool')
-  return `#${id} · ${formatTime(at, 'minute')} · ${summary}${changes?.breaking ? ' · breaking' : ''}`
+  return `#${id} · ${formatTime(at, 'minute')} · ${changes?.breaking ? 'Breaking: ' : ''}${summary}`
 }
 
 export function History({ source, views }: { source: string; views: ReactNode }): ReactNode {

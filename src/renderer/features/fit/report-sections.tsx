@@ -1,7 +1,7 @@
 import { IconAlertTriangle, IconCircleCheck } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import type { FitReport, ToolFit } from '../../../shared/contract/fit.ts'
-import { FIT_VERDICTS, PROVIDER_NAMES } from '../../../shared/providers.ts'
+import { FIT_VERDICTS, PROVIDER_NAMES, providerNames } from '../../../shared/providers.ts'
 import { counted } from '../../../shared/text.ts'
 import { routeTo } from '../../app/route.ts'
 import { Tag } from '../../components/badges.tsx'
@@ -34,7 +34,7 @@ function Share(props: { tokens: number; of: number; children: ReactNode }): Reac
     <tr>
       <th scope="row">{props.children}</th>
       <td className={classes.bar}>
-        <span style={{ width: `${(100 * props.tokens) / props.of}%` }} />
+        <div><span style={{ width: `${(100 * props.tokens) / props.of}%` }} /></div>
       </td>
       <td>{formatCount(props.tokens)}</td>
     </tr>
@@ -62,7 +62,7 @@ export function Cost({ report: { tokens, tool_count, sources, tools } }: Props):
   return (
     <Section
       title="Token cost"
-      description={`About ${counted(tokens, 'token')} for ${counted(tool_count, 'Tool')}, in each request that carries them. This is an estimate: models count differently.`}
+      description={`About ${counted(tokens, 'token')} for ${counted(tool_count, 'Tool')}. This is an estimate: models count differently.`}
     >
       {sources.length > 1 && (
         <Figures heads={['Source', 'Share', 'Tokens']}>
@@ -134,7 +134,7 @@ export function Providers({ report: { providers, tools } }: Props): ReactNode {
       </Figures>
       {faulted.slice(0, MOST_REFUSED_SHOWN).map((tool) => (
         <div key={tool.model_tool_name}>
-          <ToolLink tool={tool} /> would be refused:
+          <ToolLink tool={tool} /> would be refused by {providerNames(tool.findings.flatMap((finding) => finding.providers))}:
           <Findings findings={tool.findings} />
         </div>
       ))}
