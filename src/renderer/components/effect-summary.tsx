@@ -11,6 +11,7 @@ import {
 } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import type { Effect } from '../../shared/contract/effect.ts'
+import { Untrusted } from './untrusted.tsx'
 
 const ACTIONS: Record<Effect['action'], { label: string; icon: Icon }> = {
   read: { label: 'Read', icon: IconEye },
@@ -50,7 +51,9 @@ export function EffectSummary({ effect }: { effect: Effect }): ReactNode {
       {evidence.length > 0 && (
         <List size="sm" spacing={2} style={{ overflowWrap: 'anywhere' }}>
           {evidence.map(({ text }) => (
-            <List.Item key={text}>{text}</List.Item>
+            <List.Item key={text}>
+              <Untrusted text={text} />
+            </List.Item>
           ))}
         </List>
       )}

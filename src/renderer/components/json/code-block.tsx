@@ -1,7 +1,7 @@
-import { ActionIcon, CopyButton, Text } from '@mantine/core'
-import { IconCheck, IconCopy } from '@tabler/icons-react'
+import { Text } from '@mantine/core'
 import { memo, type ReactNode, useMemo, useState } from 'react'
 import { MIB } from '../../../shared/limits.ts'
+import { CopyButton } from '../copy.tsx'
 import { chunksOf, colouredRuns, layOut } from './lay-out.ts'
 import classes from './json.module.css'
 
@@ -52,20 +52,9 @@ export const CodeBlock = memo(function CodeBlock({
   }, [text, isJson])
   return (
     <div className={classes.frame}>
-      <CopyButton value={text}>
-        {({ copied, copy }) => (
-          <ActionIcon
-            className={classes.copy}
-            variant="subtle"
-            color="gray"
-            size={26}
-            aria-label={copied ? 'Copied' : 'Copy'}
-            onClick={copy}
-          >
-            {copied ? <IconCheck size={14} /> : <IconCopy size={14} />}
-          </ActionIcon>
-        )}
-      </CopyButton>
+      <div className={classes.copy}>
+        <CopyButton label={isJson ? 'JSON' : 'text'} value={text} />
+      </div>
       <div className={`${classes.colours} ${classes.text}`}>
         <div>{first && isJson ? coloured(first.text) : (first?.text ?? ' ')}</div>
         {later.map((chunk, at) => (
