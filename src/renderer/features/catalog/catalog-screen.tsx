@@ -1,0 +1,100 @@
+import { Button, NativeSelect } from '@mantine/core'
+import { useHotkeys } from '@mantine/hooks'
+import type { ReactNode } from 'react'
+import type { Input } from '../../../shared/contract/index.ts'
+import type { Tool } from '../../../shared/contract/tools.ts'
+import { counted } from '../../../shared/text.ts'
+import { useSources } from '../../app/reads.ts'
+import { navigate, useFilters } from '../../app/route.ts'
+import { Page } from '../../components/page.tsx'
+import { Empty, QueryView } from '../../components/states.tsx'
+import { NoTools } from './no-tools.tsx'
+import { ToolPane } from './tool-pane.tsx'
+import { toolKey, useToolRows } from './tool-rows.ts'
+import { ToolSearch } from './tool-search.tsx'
+import { ToolTable } from './tool-table.tsx'
+import classes from './catalog.module.css'
+
+const VIEWS: { value: string; label: string; filter: Input<'tools.list'> }[] = [
+  { value: '', label: 'Any state', filter: {} },
+  {
+    value: 'usable',
+    label: 'Active and compatible',
+    filter: { freshness: 'active', compatible: true },
+  },
+  { value: 'expired', label: 'Expired', filter: { freshness: 'expired' } },
+  { value: 'incompatible', label: 'Incompatible', filter: { compatible: false } },
+]
+
+/** `source` filters the list. `of` is the selected Tool's Source when there is no such filter. */
+export function CatalogScreen(): ReactNode {
+  const [{ source, of = source, tool, q = '', show = '' }, setFilters] = useFilters()
+  const sources = useSources().data?.sources ?? []
+  const view = VIEWS.find(({ value }) => value === show)
+  const { query, rows } = useToolRows({ source, query: q, ...view?.filter })
+  const selected = of && tool ? { source_id: of, native_tool_name: tool } : undefined
+
+  const select = (row: Tool | undefined): void => {
+    const changes = { of: source ? null : row?.source_id, tool: row?.native_tool_name }
+    setFilters(changes, { replace: Boolean(row && selected) })
+  }
+  useHotkeys([['Escape', () => select(undefined), { preventDefault: false }]])
+
+  const toolbar = (
+    <>
+      <ToolSearch onSubmit={() => select(rows.at(0))} />
+      <NativeSelect
+        aria-label="Source"
+        maw={200}
+        value={source ?? ''}
+        data={[
+          { value: '', label: 'All Sources' },
+          ...sources.map((each) => ({ value: each.source_id, label: each.source_name })),
+        ]}
+        onChange={({ target }) => setFilters({ source: target.value, of: null, tool: null })}
+      />
+      <NativeSelect
+        aria-label="State"
+        value={show}
+        data={VIEWS.map(({ value, label }) => ({ value, label }))}
+        onChange={({ target }) => setFilters({ show: target.value })}
+      />
+    </>
+  )
+  const clear = (
+    <Button variant="default" onClick={() => navigate('/catalog')}>
+      Clear filters
+    </Button>
+  )
+  const nothing =
+    source || q || show ? (
+      <Empty title="No Tools match" action={clear}>
+        Search looks at names, Sources and descriptions.
+      </Empty>
+    ) : (
+      <NoTools />
+    )
+
+  return (
+    <Page title="Catalog" meta={query.data && counted(rows.length, 'Tool')} toolbar={toolbar}>
+      <div className={classes.panes}>
+        <div className={classes.list}>
+          <QueryView query={query}>
+            {() =>
+              rows.length === 0 ? (
+                nothing
+              ) : (
+                <ToolTable
+                  rows={rows}
+                  selectedKey={selected && toolKey(selected)}
+                  onSelect={select}
+                />
+              )
+            }
+          </QueryView>
+        </div>
+        {selected && <ToolPane {...selected} onClose={() => select(undefined)} />}
+      </div>
+    </Page>
+  )
+}

@@ -1,0 +1,10 @@
+import type { Feature } from '../../app/feature.ts'
+
+export const feature: Feature = {
+  screens: [
+    { path: '/catalog', load: async () => (await import('./catalog-screen.tsx')).CatalogScreen },
+  ],
+  actions: [
+    { label: 'Show incompatible Tools', keywords: 'catalog', run: '/catalog?show=incompatible' },
+  ],
+}

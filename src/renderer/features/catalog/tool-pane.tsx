@@ -1,0 +1,153 @@
+import { Button, CloseButton, Group, Stack, Text } from '@mantine/core'
+import { IconPlayerPlay } from '@tabler/icons-react'
+import { memo, type ReactNode, useDeferredValue, useMemo, useState } from 'react'
+import { Link } from 'wouter'
+import { parseExact } from '../../../shared/json.ts'
+import { Slot } from '../../app/slot.tsx'
+import { FreshnessBadge, Tag } from '../../components/badges.tsx'
+import { CopyButton } from '../../components/copy.tsx'
+import { JsonView } from '../../components/json-view.tsx'
+import { ClampedText } from '../../components/json/clamped-text.tsx'
+import { member } from '../../components/json/shape.ts'
+import { TextLink } from '../../components/link.tsx'
+import { Facts, Section } from '../../components/page.tsx'
+import { QueryView } from '../../components/states.tsx'
+import { RelativeTime } from '../../components/time.tsx'
+import { Untrusted } from '../../components/untrusted.tsx'
+import { playgroundRoute } from '../playground/route.ts'
+import { SchemaTree } from './schema-tree.tsx'
+import { ToolFindings } from './tool-findings.tsx'
+import { type ToolDetail, toolKey, useTool } from './tool-rows.ts'
+import classes from './catalog.module.css'
+
+/** For each hint, its words when true and when false. */
+const HINTS = {
+  readOnlyHint: ['Read-only', 'Not read-only'],
+  destructiveHint: ['Destructive', 'Not destructive'],
+  idempotentHint: ['Idempotent', 'Not idempotent'],
+  openWorldHint: ['Open world', 'Closed world'],
+}
+
+function Hints({ annotations }: { annotations: unknown }): ReactNode {
+  const hints = Object.entries(HINTS).flatMap(([name, [yes, no]]) => {
+    const value = member(annotations, name)
+    return typeof value === 'boolean' ? [value ? yes : no] : []
+  })
+  if (hints.length === 0) return null
+  return (
+    <Section
+      title="Hints"
+      description="The server’s own claims. They grant no access and change no policy."
+    >
+      <Group gap={6}>
+        {hints.map((hint) => (
+          <Tag key={hint} tone="gray">
+            {hint}
+          </Tag>
+        ))}
+      </Group>
+    </Section>
+  )
+}
+
+function ToolFacts({ tool }: { tool: ToolDetail }): ReactNode {
+  const modelName = tool.model_tool_name && (
+    <>
+      <Group gap={4} wrap="nowrap">
+        <code>{tool.model_tool_name}</code>
+        <CopyButton label="model name" value={tool.model_tool_name} />
+      </Group>
+      {tool.name_note && (
+        <Text size="xs" c="dimmed">
+          <Untrusted text={tool.name_note} />
+        </Text>
+      )}
+    </>
+  )
+  return (
+    <Facts
+      facts={{
+        'Model name': modelName ?? 'None, so it is not offered',
+        Source: <TextLink to={`/sources/${tool.source_id}`}>{tool.source_name}</TextLink>,
+        Catalog: (
+          <Group gap="xs">
+            <FreshnessBadge freshness={tool.freshness} />
+            <Text span c="dimmed">
+              read <RelativeTime at={tool.last_observed_at} />
+            </Text>
+          </Group>
+        ),
+        Review: tool.awaiting_review ? 'Withheld until its change is approved' : null,
+      }}
+    />
+  )
+}
+
+const Detail = memo(function Detail({ tool }: { tool: ToolDetail }): ReactNode {
+  const definition = useMemo(() => parseExact(tool.definition_json), [tool.definition_json])
+  const [showsJson, setShowsJson] = useState(false)
+  const output = member(definition, 'outputSchema')
+  const toggle = (
+    <Button
+      variant="default"
+      size="xs"
+      aria-expanded={showsJson}
+      onClick={() => setShowsJson(!showsJson)}
+    >
+      {showsJson ? 'Hide JSON' : 'Show JSON'}
+    </Button>
+  )
+  return (
+    <div className={classes.detail}>
+      <Stack gap="sm">
+        <ToolFindings tool={tool} />
+        <ClampedText size="sm" lines={6} text={tool.description ?? 'No description.'} />
+        <ToolFacts tool={tool} />
+      </Stack>
+      <Section title="Arguments">
+        <SchemaTree schema={member(definition, 'inputSchema')} />
+      </Section>
+      {output !== undefined && (
+        <Section title="Structured result">
+          <SchemaTree schema={output} />
+        </Section>
+      )}
+      <Hints annotations={member(definition, 'annotations')} />
+      <Slot name="tool.detail" props={{ tool }} />
+      <Section title="Definition" actions={toggle}>
+        {showsJson && <JsonView json={tool.definition_json} />}
+      </Section>
+    </div>
+  )
+})
+
+export function ToolPane(props: {
+  source_id: string
+  native_tool_name: string
+  onClose: () => void
+}): ReactNode {
+  const query = useTool(props.source_id, props.native_tool_name)
+  // Arrow keys move through the list at once, and the detail catches up.
+  const settled = useDeferredValue(query.data)
+  return (
+    <aside className={classes.pane} aria-label="Tool">
+      <div className={classes.paneHead}>
+        <h2>
+          <Untrusted text={props.native_tool_name} />
+        </h2>
+        <Button
+          component={Link}
+          to={playgroundRoute(props)}
+          size="xs"
+          leftSection={<IconPlayerPlay size={13} />}
+        >
+          Try it
+        </Button>
+        <CloseButton aria-label="Close" onClick={props.onClose} />
+      </div>
+      <QueryView query={query}>
+        {(tool) => <Detail key={toolKey(settled ?? tool)} tool={settled ?? tool} />}
+      </QueryView>
+    </aside>
+  )
+}

@@ -1,0 +1,98 @@
+import { useQueryClient } from '@tanstack/react-query'
+import { useState } from 'react'
+import { createStore, type StoreApi } from 'zustand'
+import type { Call } from '../../../shared/contract/calls.ts'
+import type { Failure } from '../../../shared/contract/checks.ts'
+import type { Progress } from '../../../shared/contract/events.ts'
+import type { CallDetail } from '../../../shared/contract/tasks.ts'
+import { layOut } from '../../components/json/lay-out.ts'
+
+/** One press of Run, or a recorded Call that was opened. `since` is an RFC 3339 time. */
+export type Run = { id: string; since: string } & (
+  | { phase: 'restarting' }
+  | { phase: 'running'; progress?: Progress }
+  | {
+      phase: 'ended'
+      call: Call & { result_json: string | null; result_cut?: boolean }
+    }
+  /** The restart's Check failed, so no Call was made. */
+  | { phase: 'not_started'; failure: Failure }
+  | { phase: 'refused'; message: string }
+)
+
+/** Recorded arguments that are not what was sent, and so must not be sent as they are. */
+export interface Incomplete {
+  text: string
+  why: 'masked' | 'cut' | 'not retained'
+}
+
+/** What is on the Playground for one Tool. */
+interface Bench {
+  /** The arguments, exactly as typed. Undefined until they are first changed. */
+  text?: string
+  incomplete?: Incomplete
+  run?: Run
+}
+
+interface BenchesState {
+  benches: ReadonlyMap<string, Bench>
+  /** Where the Playground opens when its route names nothing. */
+  lastRoute?: string
+}
+
+export type Benches = StoreApi<BenchesState>
+
+const KEPT_RESULTS = 10
+const CACHE_KEY = ['playground benches']
+
+/** Kept with the window's cache, so that arguments and running Calls outlive the screen. */
+export function useBenches(): Benches {
+  const client = useQueryClient()
+  const [store] = useState(() => {
+    client.setQueryDefaults(CACHE_KEY, { gcTime: Infinity })
+    const kept =
+      client.getQueryData<Benches>(CACHE_KEY) ??
+      createStore<BenchesState>(() => ({ benches: new Map() }))
+    client.setQueryData(CACHE_KEY, kept)
+    return kept
+  })
+  return store
+}
+
+/** Why the bench's arguments cannot be sent yet, if they are a recording that was not put right. */
+export function heldBecause({ text = '', incomplete }: Bench = {}): Incomplete['why'] | undefined {
+  const stillMasked = incomplete?.why === 'masked' && text.includes('••••')
+  return stillMasked || incomplete?.text === text ? incomplete?.why : undefined
+}
+
+export function isUnderWay(run: Run | undefined): boolean {
+  return run?.phase === 'restarting' || run?.phase === 'running'
+}
+
+/** Arguments are kept for every Tool; results, which can be large, for the latest few. */
+export function changeBench(store: Benches, key: string, change: Bench): void {
+  const { benches } = store.getState()
+  const others = [...benches].filter(([each]) => each !== key)
+  const trimmed = others.map(([each, bench], at): [string, Bench] => {
+    const drops = at < others.length - KEPT_RESULTS && bench.run?.phase === 'ended'
+    return [each, drops ? { ...bench, run: undefined } : bench]
+  })
+  store.setState({ benches: new Map([...trimmed, [key, { ...benches.get(key), ...change }]]) })
+}
+
+/** Puts a recorded Call on its Tool's bench. A Call that is under way there keeps the result pane. */
+export function openRecorded(store: Benches, key: string, call: CallDetail): void {
+  const json = call.arguments_json
+  const text = json === null ? '{}' : layOut(json)
+  const why =
+    json === null
+      ? 'not retained'
+      : call.arguments_cut
+        ? 'cut'
+        : call.arguments_masked
+          ? 'masked'
+          : undefined
+  const run: Run = { id: call.id, since: call.started_at, phase: 'ended', call }
+  const keepsRun = isUnderWay(store.getState().benches.get(key)?.run)
+  changeBench(store, key, { text, incomplete: why && { text, why }, ...(!keepsRun && { run }) })
+}

@@ -1,0 +1,116 @@
+import { Tabs, Text } from '@mantine/core'
+import { useSessionStorage } from '@mantine/hooks'
+import { memo, type ReactNode } from 'react'
+import type { RecordedCall } from '../../../shared/contract/tasks.ts'
+import { PLAYGROUND } from '../../../shared/domain.ts'
+import { REASON } from '../../../shared/explanations.ts'
+import { useAction, useEngine } from '../../app/engine.ts'
+import { OutcomeBadge } from '../../components/badges.tsx'
+import { type Column, DataTable } from '../../components/data-table.tsx'
+import { formatDuration } from '../../components/format.ts'
+import { QueryView } from '../../components/states.tsx'
+import { Time } from '../../components/time.tsx'
+import { Untrusted } from '../../components/untrusted.tsx'
+import { WireLog } from '../../components/wire-log.tsx'
+import { type ToolDetail, toolKey } from '../catalog/tool-rows.ts'
+import { openRecorded, type Run, useBenches } from './benches.ts'
+import tabs from '../../components/route-tabs.module.css'
+import classes from './playground.module.css'
+
+const HISTORY_LENGTH = 100
+
+const COLUMNS: Column<RecordedCall>[] = [
+  { header: 'Started', width: 150, cell: (call) => <Time at={call.started_at} /> },
+  { header: 'Outcome', width: 160, cell: (call) => <OutcomeBadge outcome={call.outcome} /> },
+  {
+    header: 'Reason',
+    cell: ({ reason, error }) => <Untrusted text={error ?? (reason ? REASON[reason].label : '')} />,
+  },
+  {
+    header: 'Duration',
+    width: 70,
+    align: 'right',
+    cell: ({ duration_ms }) => duration_ms !== null && formatDuration(duration_ms),
+  },
+]
+
+interface DrawerProps {
+  tool: ToolDetail
+  run: Run | undefined
+}
+
+function History({ tool, run }: DrawerProps): ReactNode {
+  const store = useBenches()
+  const filter = {
+    agent: PLAYGROUND.id,
+    source: tool.source_id,
+    native_tool: tool.native_tool_name,
+  }
+  const query = useEngine('calls.list', { ...filter, limit: HISTORY_LENGTH }, ['calls'])
+  const open = useAction('calls.get', {
+    onSuccess: (call) => openRecorded(store, toolKey(tool), call),
+  })
+  return (
+    <QueryView query={query}>
+      {({ calls }) =>
+        calls.length === 0 ? (
+          <Text c="dimmed" px="lg" py="sm">
+            Your Calls of this Tool appear here. Choose one to get its arguments and result back.
+          </Text>
+        ) : (
+          <DataTable
+            label="History"
+            hideHeader
+            rowHeight={30}
+            columns={COLUMNS}
+            rows={calls}
+            rowKey={(call) => call.id}
+            selectedKey={run?.phase === 'ended' ? run.call.id : undefined}
+            onSelect={({ id }) => open.mutate({ id })}
+          />
+        )
+      }
+    </QueryView>
+  )
+}
+
+const TABS = { wire: 'Wire log', stderr: 'stderr', history: 'History' }
+
+/** What passed between Toolwatch and the server, and the Tool's earlier Calls. */
+export const Drawer = memo(function Drawer({ tool, run }: DrawerProps): ReactNode {
+  const [tab, setTab] = useSessionStorage({
+    key: 'playground: tab',
+    defaultValue: 'wire',
+    getInitialValueInEffect: false,
+  })
+  return (
+    <Tabs
+      value={tab}
+      onChange={(next) => next && setTab(next)}
+      keepMounted={false}
+      classNames={{
+        root: tabs.column,
+        list: tabs.list,
+        tab: `${tabs.tab} ${classes.tab}`,
+        panel: `${tabs.column} ${classes.logs}`,
+      }}
+    >
+      <Tabs.List>
+        {Object.entries(TABS).map(([value, title]) => (
+          <Tabs.Tab key={value} value={value}>
+            {title}
+          </Tabs.Tab>
+        ))}
+      </Tabs.List>
+      <Tabs.Panel value="wire">
+        <WireLog source={tool.source_id} />
+      </Tabs.Panel>
+      <Tabs.Panel value="stderr">
+        <WireLog source={tool.source_id} only="stderr" />
+      </Tabs.Panel>
+      <Tabs.Panel value="history">
+        <History tool={tool} run={run} />
+      </Tabs.Panel>
+    </Tabs>
+  )
+})

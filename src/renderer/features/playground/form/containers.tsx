@@ -1,0 +1,184 @@
+import { Button, NativeSelect, TextInput } from '@mantine/core'
+import { IconPlus } from '@tabler/icons-react'
+import { type ReactNode, use, useState } from 'react'
+import { isJsonObject } from '../../../../shared/json.ts'
+import { variantText } from '../../../components/json/shape-text.ts'
+import { member, type Property, shapeOf } from '../../../components/json/shape.ts'
+import { type EditorProps, FormContext, pathText } from './context.ts'
+import { Field } from './field.tsx'
+import { bestVariant, blank, sameJson, seed, withMember } from './values.ts'
+import classes from './form.module.css'
+
+const FIELDS_AT_A_TIME = 30
+
+function AddButton(props: { label: string; name?: string; onClick: () => void }): ReactNode {
+  return (
+    <Button
+      variant="default"
+      size="compact-xs"
+      className={classes.start}
+      leftSection={<IconPlus size={12} />}
+      aria-label={props.name}
+      onClick={props.onClick}
+    >
+      {props.label}
+    </Button>
+  )
+}
+
+function NewProperty({
+  path,
+  onAdd,
+}: {
+  path: string[]
+  onAdd: (name: string) => void
+}): ReactNode {
+  const [name, setName] = useState('')
+  const add = (): void => {
+    if (name !== '') onAdd(name)
+    setName('')
+  }
+  return (
+    <div className={classes.newProperty}>
+      <TextInput
+        size="xs"
+        placeholder="Property name"
+        aria-label={`New property of ${pathText(path) || 'the arguments'}`}
+        value={name}
+        onChange={({ target }) => setName(target.value)}
+        onKeyDown={({ key }) => key === 'Enter' && add()}
+      />
+      <Button variant="default" size="xs" disabled={name === ''} onClick={add}>
+        Add
+      </Button>
+    </div>
+  )
+}
+
+/** An object opens only once it has a value, so a schema that refers to itself ends somewhere. */
+export function ObjectEditor({ shape, value, path, onChange }: EditorProps<'object'>): ReactNode {
+  const { root } = use(FormContext)
+  const [shown, setShown] = useState(FIELDS_AT_A_TIME)
+  if (!isJsonObject(value)) {
+    return (
+      <AddButton
+        label="Fill in"
+        name={`Fill in ${pathText(path)}`}
+        onClick={() => onChange(seed(shape, root))}
+      />
+    )
+  }
+  const set = (name: string, next: unknown): void => onChange(withMember(value, name, next))
+  const declared = shape.properties.toSorted((a, b) => Number(b.required) - Number(a.required))
+  const names = new Set(declared.map(({ name }) => name))
+  const others = Object.keys(value)
+    .filter((name) => !names.has(name))
+    .map((name): Property => ({ name, schema: shape.others, required: false }))
+  const fields = [
+    ...declared.filter(({ name }, at) => at < shown || Object.hasOwn(value, name)),
+    ...others,
+  ]
+  const hidden = declared.length + others.length - fields.length
+  const emptyOther = (): unknown => blank(shapeOf(shape.others, root), root)
+  return (
+    <div className={path.length > 0 ? classes.nested : classes.fields}>
+      {fields.map(({ name, schema, required }) => (
+        <Field
+          key={name}
+          label={name}
+          schema={schema}
+          required={required}
+          value={member(value, name)}
+          path={[...path, name]}
+          onChange={(next) => set(name, next === undefined && !names.has(name) ? '' : next)}
+          onRemove={() => set(name, undefined)}
+        />
+      ))}
+      {hidden > 0 && (
+        <AddButton
+          label={`Show more (${hidden} left)`}
+          onClick={() => setShown(shown + FIELDS_AT_A_TIME)}
+        />
+      )}
+      {shape.others !== undefined && (
+        <NewProperty
+          path={path}
+          onAdd={(name) => Object.hasOwn(value, name) || set(name, emptyOther())}
+        />
+      )}
+    </div>
+  )
+}
+
+export function ArrayEditor({ shape, value, path, onChange }: EditorProps<'array'>): ReactNode {
+  const { root } = use(FormContext)
+  const items: unknown[] = Array.isArray(value) ? value : []
+  return (
+    <div className={items.length > 0 ? classes.nested : classes.fields}>
+      {items.map((item, at) => (
+        <Field
+          key={at}
+          label={`[${at}]`}
+          schema={shape.items}
+          value={item}
+          path={[...path, String(at)]}
+          onChange={(next) => onChange(items.with(at, next === undefined ? '' : next))}
+          onRemove={() => onChange(items.toSpliced(at, 1))}
+        />
+      ))}
+      <AddButton
+        label="Add item"
+        name={`Add item to ${pathText(path)}`}
+        onClick={() => onChange([...items, blank(shapeOf(shape.items, root), root)])}
+      />
+    </div>
+  )
+}
+
+/** The variant follows the value, except that the user's own pick holds while they fill it in. */
+export function UnionEditor({ shape, value, path, onChange }: EditorProps<'union'>): ReactNode {
+  const { root, Editor } = use(FormContext)
+  const [picked, setPicked] = useState<{ index: number; value: unknown }>()
+  const holds =
+    picked && picked.index < shape.variants.length && sameJson(picked.value ?? '', value ?? '')
+  const index = holds ? picked.index : bestVariant(shape.variants, value, root)
+  const variant = shape.variants[index]
+  const isContainer = variant?.kind === 'object' || variant?.kind === 'array'
+  const change = (at: number, next: unknown): void => {
+    setPicked({ index: at, value: next })
+    onChange(next)
+  }
+  const pick = (at: number): void => {
+    const chosen = shape.variants[at]
+    if (chosen) change(at, seed(chosen, root))
+  }
+  return (
+    <div
+      className={classes.union}
+      data-stacked={(typeof value === 'object' && isContainer) || undefined}
+      data-container={isContainer || undefined}
+    >
+      <NativeSelect
+        size="xs"
+        aria-label={`Kind of ${pathText(path)}`}
+        value={index}
+        onChange={({ target }) => pick(Number(target.value))}
+      >
+        {shape.variants.map((each, at) => (
+          <option key={at} value={at}>
+            {variantText(each, root)}
+          </option>
+        ))}
+      </NativeSelect>
+      {variant && (
+        <Editor
+          key={index}
+          shape={variant}
+          value={value}
+          path={path}
+          onChange={(next) => change(index, next)}
+        />
+      )}
+    </div>
+  )
+}

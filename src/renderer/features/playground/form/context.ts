@@ -1,0 +1,34 @@
+import { createContext, type ReactNode } from 'react'
+import type { Shape } from '../../../components/json/shape.ts'
+import type { Problem } from '../problems/find.ts'
+
+export interface EditorProps<Kind extends Shape['kind'] = Shape['kind']> {
+  shape: Shape & { kind: Kind }
+  /** Undefined when the argument is left out. */
+  value: unknown
+  onChange: (value: unknown) => void
+  path: string[]
+}
+
+interface Form {
+  /** The input schema, which references are relative to. */
+  root: unknown
+  problems: Problem[]
+  /** Passed down, since the editors of containers and the editor of any value need each other. */
+  Editor: (props: EditorProps) => ReactNode
+}
+
+export const FormContext = createContext<Form>({
+  root: undefined,
+  problems: [],
+  Editor: () => null,
+})
+
+/** `items[0].book_id`: a field's accessible name, and its name in a warning. */
+export function pathText(path: string[]): string {
+  return path.map((key, at) => (/^\d+$/.test(key) ? `[${key}]` : at > 0 ? `.${key}` : key)).join('')
+}
+
+export function fieldId(path: string[]): string {
+  return `argument-${encodeURIComponent(JSON.stringify(path))}`
+}

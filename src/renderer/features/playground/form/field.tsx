@@ -1,0 +1,64 @@
+import { CloseButton } from '@mantine/core'
+import { IconAlertTriangle } from '@tabler/icons-react'
+import { type ReactNode, use, useMemo } from 'react'
+import { ClampedText } from '../../../components/json/clamped-text.tsx'
+import { constraintTexts, keywordText, typeText } from '../../../components/json/shape-text.ts'
+import { shapeOf } from '../../../components/json/shape.ts'
+import { Untrusted } from '../../../components/untrusted.tsx'
+import { fieldId, FormContext, pathText } from './context.ts'
+import { sameJson } from './values.ts'
+import classes from './form.module.css'
+
+interface FieldProps {
+  label: string
+  schema: unknown
+  required?: boolean
+  value: unknown
+  path: string[]
+  onChange: (value: unknown) => void
+  onRemove: () => void
+}
+
+/** One property or item: its name, type and description, its editor, and any warning. */
+export function Field({
+  label,
+  schema,
+  required,
+  value,
+  path,
+  onChange,
+  onRemove,
+}: FieldProps): ReactNode {
+  const { root, problems, Editor } = use(FormContext)
+  const shape = useMemo(() => shapeOf(schema, root), [schema, root])
+  const facts = useMemo(() => [typeText(shape, root), ...constraintTexts(shape)], [shape, root])
+  const description = keywordText(shape, 'description')
+  // A missing value is already marked as required, and needs no scolding before it is typed.
+  const problem =
+    value === undefined ? undefined : problems.find((each) => sameJson(each.path, path))
+  return (
+    <div className={classes.field}>
+      <div className={classes.heading}>
+        <label htmlFor={fieldId(path)} className={classes.name}>
+          <Untrusted text={label} />
+        </label>
+        {required && (
+          <span className={classes.required} data-missing={value === undefined || undefined}>
+            required
+          </span>
+        )}
+        <span className={classes.facts}>{facts.join(' · ')}</span>
+        {value !== undefined && (
+          <CloseButton size="xs" aria-label={`Remove ${pathText(path)}`} onClick={onRemove} />
+        )}
+      </div>
+      {description && <ClampedText text={description} lines={2} />}
+      <Editor shape={shape} value={value} path={path} onChange={onChange} />
+      {problem && (
+        <div className={classes.problem}>
+          <IconAlertTriangle size={13} aria-hidden /> {problem.message}
+        </div>
+      )}
+    </div>
+  )
+}

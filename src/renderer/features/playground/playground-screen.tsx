@@ -1,0 +1,75 @@
+import { NativeSelect } from '@mantine/core'
+import { useMediaQuery } from '@mantine/hooks'
+import { type ReactNode, useEffect } from 'react'
+import { ToolwatchError } from '../../../shared/errors.ts'
+import { useAgents } from '../../app/reads.ts'
+import { routeTo, useFilters } from '../../app/route.ts'
+import { Page } from '../../components/page.tsx'
+import { QueryView } from '../../components/states.tsx'
+import { toolKey, useTool } from '../catalog/tool-rows.ts'
+import { useBenches } from './benches.ts'
+import { FirstTool, RecordedCall } from './openings.tsx'
+import { ToolList, ToolListButton } from './tool-list.tsx'
+import { Workbench } from './workbench.tsx'
+import classes from './playground.module.css'
+
+function RunAs(): ReactNode {
+  const [{ agent = '' }, setFilters] = useFilters()
+  const agents = useAgents().data?.agents ?? []
+  if (agents.length === 0 && agent === '') return null
+  const choices = agents.map(({ id, name }) => ({ value: id, label: `Run as ${name}` }))
+  if (agent !== '' && !agents.some(({ id }) => id === agent))
+    choices.push({ value: agent, label: `Run as ${agent}` })
+  return (
+    <NativeSelect
+      aria-label="Run as"
+      title="Borrows an Agent’s admission. The Call is still recorded under Playground."
+      maw={220}
+      value={agent}
+      data={[{ value: '', label: 'Run as Playground' }, ...choices]}
+      onChange={({ target }) => setFilters({ agent: target.value })}
+    />
+  )
+}
+
+function SelectedTool({
+  source,
+  name,
+  agent,
+}: {
+  source: string
+  name: string
+  agent?: string
+}): ReactNode {
+  const store = useBenches()
+  const query = useTool(source, name)
+  useEffect(
+    () => store.setState({ lastRoute: routeTo('/playground', { source, tool: name, agent }) }),
+    [store, source, name, agent],
+  )
+  // An edit of the server may drop the Tool. Its arguments and Restart and run have to stay.
+  const isGone = query.error instanceof ToolwatchError && query.error.code === 'not_found'
+  const tool = isGone || query.isSuccess ? query.data : undefined
+  if (!tool) return <QueryView query={query}>{() => null}</QueryView>
+  return <Workbench key={toolKey(tool)} tool={tool} agent={agent} isGone={isGone} />
+}
+
+export function PlaygroundScreen(): ReactNode {
+  const [{ source, tool, agent, call }] = useFilters()
+  const isWide = useMediaQuery('(width >= 1150px)', true, { getInitialValueInEffect: false })
+
+  function content(): ReactNode {
+    if (call) return <RecordedCall id={call} agent={agent} />
+    if (source && tool) return <SelectedTool source={source} name={tool} agent={agent} />
+    return <FirstTool source={source} agent={agent} />
+  }
+
+  return (
+    <Page title="Playground" meta={!isWide && <ToolListButton />} actions={<RunAs />}>
+      <div className={classes.screen}>
+        {isWide && <ToolList className={classes.side} />}
+        <div className={classes.column}>{content()}</div>
+      </div>
+    </Page>
+  )
+}

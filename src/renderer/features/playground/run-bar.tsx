@@ -1,0 +1,130 @@
+import { Button, Popover, Stack, Text, Tooltip } from '@mantine/core'
+import { useHotkeys } from '@mantine/hooks'
+import { IconPlayerPlay, IconPlayerStop, IconRefresh } from '@tabler/icons-react'
+import type { ReactNode } from 'react'
+import type { Effect } from '../../../shared/contract/effect.ts'
+import { useServices } from '../../app/services.ts'
+import { showError } from '../../app/toast.ts'
+import { askFirst } from '../../components/confirm.ts'
+import { EffectLabel, EffectSummary } from '../../components/effect-summary.tsx'
+import { shortcutLabel } from '../../components/format.ts'
+import { Untrusted } from '../../components/untrusted.tsx'
+import { type ToolDetail, toolKey } from '../catalog/tool-rows.ts'
+import { isUnderWay, type Run, useBenches } from './benches.ts'
+import { createRunner } from './runs.ts'
+import classes from './playground.module.css'
+
+interface RunBarProps {
+  tool: ToolDetail
+  agent: string | undefined
+  json: string
+  effect: Effect
+  run: Run | undefined
+  /** The arguments are a recording that is not what was sent. */
+  held: boolean
+}
+
+export function RunBar({ tool, agent, json, effect, run, held }: RunBarProps): ReactNode {
+  const services = useServices()
+  const runner = createRunner(services, useBenches(), toolKey(tool))
+  const { source_id: source, native_tool_name } = tool
+  const busy = isUnderWay(run)
+
+  async function begin(restartFirst: boolean): Promise<void> {
+    const start = (): Promise<void> =>
+      runner.start({ source, tool: native_tool_name, arguments_json: json, agent }, restartFirst)
+    const which = { source, native_tool_name }
+    if (!effect.destructive || (await services.invoke('playground.recall', which)).warned)
+      return start()
+    return askFirst({
+      title: 'This Call may destroy data',
+      action: 'Run anyway',
+      body: (
+        <Stack gap="sm">
+          <EffectSummary effect={effect} />
+          <Text>
+            It runs for real on <Untrusted text={tool.source_name} />. You are asked once for{' '}
+            <Untrusted mono text={native_tool_name} />.
+          </Text>
+        </Stack>
+      ),
+      onConfirm: () =>
+        void Promise.all([start(), services.invoke('playground.acceptWarning', which)]).catch(
+          showError,
+        ),
+    })
+  }
+
+  const go = (restartFirst: boolean): void => void begin(restartFirst).catch(showError)
+  const cancel = (): void => void runner.cancel().catch(showError)
+  const onKey = (restartFirst: boolean) => (event: KeyboardEvent) => {
+    const inDialog = event.target instanceof Element && event.target.closest('[aria-modal]')
+    if (!held && !event.repeat && !inDialog) go(restartFirst)
+  }
+  useHotkeys(
+    [
+      ['mod+Enter', onKey(false)],
+      ['mod+shift+Enter', onKey(true)],
+      ['mod+.', cancel],
+    ],
+    [],
+    true,
+  )
+
+  return (
+    <div className={classes.runBar}>
+      <h2 title={native_tool_name}>
+        <Untrusted text={native_tool_name} />
+      </h2>
+      <Popover position="bottom-start" shadow="md" width={360}>
+        <Popover.Target>
+          <Button
+            variant="subtle"
+            color="gray"
+            size="xs"
+            mr="auto"
+            title="The estimated Effect of this Call"
+          >
+            <Text span inherit fw={400} mr={8}>
+              Estimate
+            </Text>
+            <EffectLabel effect={effect} />
+          </Button>
+        </Popover.Target>
+        <Popover.Dropdown>
+          <EffectSummary effect={effect} />
+        </Popover.Dropdown>
+      </Popover>
+      {busy && (
+        <Tooltip label={shortcutLabel('.')}>
+          <Button variant="default" leftSection={<IconPlayerStop size={14} />} onClick={cancel}>
+            Cancel
+          </Button>
+        </Tooltip>
+      )}
+      <Tooltip label={`Restart the server, Check it and repeat the Call (${shortcutLabel('⇧ ↵')})`}>
+        <Button
+          variant="default"
+          disabled={held}
+          leftSection={<IconRefresh size={14} />}
+          onClick={() => go(true)}
+        >
+          Restart and run
+        </Button>
+      </Tooltip>
+      <Button
+        disabled={held}
+        aria-disabled={busy || undefined}
+        leftSection={<IconPlayerPlay size={14} />}
+        rightSection={
+          <kbd aria-hidden className={classes.keys}>
+            {shortcutLabel('↵')}
+          </kbd>
+        }
+        onClick={() => go(false)}
+      >
+        Run
+      </Button>
+    </div>
+  )
+}

@@ -1,0 +1,131 @@
+import { Stack } from '@mantine/core'
+import { type ReactNode, useDeferredValue, useMemo, useState } from 'react'
+import { useStore } from 'zustand'
+import { estimateEffect } from '../../../shared/effects/index.ts'
+import { memberText, parseExact } from '../../../shared/json.ts'
+import { JsonEditor } from '../../components/json-editor.tsx'
+import { ClampedText } from '../../components/json/clamped-text.tsx'
+import { member, shapeOf } from '../../components/json/shape.ts'
+import { Notice } from '../../components/notice.tsx'
+import { ToolFindings } from '../catalog/tool-findings.tsx'
+import { type ToolDetail, toolKey } from '../catalog/tool-rows.ts'
+import { ArgumentNotes } from './argument-notes.tsx'
+import { changeBench, heldBecause, useBenches } from './benches.ts'
+import { Drawer } from './drawer.tsx'
+import { Examples } from './examples.tsx'
+import { ArgumentsForm } from './form/arguments-form.tsx'
+import { argumentsText, readArguments, seed } from './form/values.ts'
+import { Panes } from './panes.tsx'
+import type { Problem } from './problems/find.ts'
+import { useProblems } from './problems/use-problems.ts'
+import { RunBar } from './run-bar.tsx'
+import { RunView } from './run-view.tsx'
+import classes from './playground.module.css'
+
+const NO_PROBLEMS: Problem[] = []
+
+interface WorkbenchProps {
+  tool: ToolDetail
+  agent: string | undefined
+  /** The catalog no longer lists the Tool, and this is its last definition. */
+  isGone: boolean
+}
+
+/** One Tool on the Playground. The JSON text is what is sent; the form is a view of it. */
+export function Workbench({ tool, agent, isGone }: WorkbenchProps): ReactNode {
+  const key = toolKey(tool)
+  const store = useBenches()
+  const bench = useStore(store, ({ benches }) => benches.get(key))
+  const { definition, schema, schemaJson, startingText } = useMemo(
+    () => readTool(tool.definition_json),
+    [tool.definition_json],
+  )
+
+  const text = bench?.text ?? startingText
+  const setText = (next: string): void => changeBench(store, key, { text: next })
+  const load = (next: string): void =>
+    changeBench(store, key, { text: next, incomplete: undefined })
+  const args = useMemo(() => readArguments(text), [text])
+  const value = 'value' in args ? args.value : undefined
+  const [lastValid, setLastValid] = useState(value ?? {})
+  if (value && value !== lastValid) setLastValid(value)
+
+  const json = text.trim() === '' ? '{}' : text
+  const problems = useProblems(schemaJson, value && json)
+  const effect = useMemo(() => estimateEffect(definition, lastValid), [definition, lastValid])
+  const incomplete = heldBecause(bench)
+  const run = useDeferredValue(bench?.run)
+
+  return (
+    <>
+      <RunBar
+        tool={tool}
+        agent={agent}
+        json={json}
+        effect={effect}
+        run={bench?.run}
+        held={incomplete !== undefined}
+      />
+      <Panes label="Height of the logs" orientation="vertical" share={72}>
+        <Panes label="Width of the form" orientation="horizontal" share={48}>
+          <Stack component="section" aria-label="Form" gap="md" className={classes.form}>
+            {isGone && <Notice tone="yellow" title="This Tool is no longer in the catalog" />}
+            <ToolFindings tool={tool} />
+            {tool.description && <ClampedText size="sm" lines={3} text={tool.description} />}
+            <fieldset className={classes.fields} disabled={!value}>
+              <ArgumentsForm
+                schema={schema}
+                value={lastValid}
+                problems={problems ?? NO_PROBLEMS}
+                onChange={(next) => setText(argumentsText(next))}
+              />
+            </fieldset>
+          </Stack>
+          <Panes label="Height of the JSON" orientation="vertical" share={36}>
+            <section aria-label="JSON" className={classes.column}>
+              <div className={classes.paneHead}>
+                <h3>JSON</h3>
+                <Examples
+                  tool={tool}
+                  json={json}
+                  onLoad={load}
+                  onReset={() => load(startingText)}
+                />
+              </div>
+              <JsonEditor
+                className={classes.editor}
+                label="Arguments as JSON"
+                value={text}
+                onChange={setText}
+              />
+              <ArgumentNotes
+                error={'error' in args ? args.error : undefined}
+                incomplete={incomplete}
+                problems={problems}
+              />
+            </section>
+            <RunView run={run} />
+          </Panes>
+        </Panes>
+        <Drawer tool={tool} run={bench?.run} />
+      </Panes>
+    </>
+  )
+}
+
+function readTool(json: string): {
+  definition: unknown
+  schema: unknown
+  schemaJson: string
+  startingText: string
+} {
+  const definition = parseExact(json)
+  const schema = member(definition, 'inputSchema')
+  const schemaJson = memberText(json, 'inputSchema') ?? '{}'
+  return {
+    definition,
+    schema,
+    schemaJson,
+    startingText: argumentsText(seed(shapeOf(schema, schema), schema) ?? {}),
+  }
+}
