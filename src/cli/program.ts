@@ -8,6 +8,21 @@ export interface CommandFile {
   register(program: Command): void
 }
 
+/** Headings of `--help`; every other command is about trying and inspecting. */
+const SECTIONS = {
+  'Run:': ['serve', 'status', 'open', 'bridge'],
+  'Set up:': ['connection', 'agent', 'import', 'connect', 'host', 'api-token'],
+  'Keep:': ['export', 'backup', 'restore'],
+}
+
+function sortIntoSections(program: Command): void {
+  const sections = Object.entries(SECTIONS)
+  for (const command of program.commands) {
+    const [heading] = sections.find(([, names]) => names.includes(command.name())) ?? []
+    command.helpGroup(heading ?? 'Try and inspect:')
+  }
+}
+
 function createProgram(write: (text: string) => void): Command {
   return new Command('toolwatch')
     .description('Watch your MCP servers, and carry your agents’ calls through one local gateway.')
@@ -15,7 +30,11 @@ function createProgram(write: (text: string) => void): Command {
     .option('--json', 'print one JSON value and nothing else')
     .helpOption('-h, --help', 'show help')
     .helpCommand(false)
-    .configureHelp({ showGlobalOptions: true, sortSubcommands: true })
+    .configureHelp({
+      showGlobalOptions: true,
+      sortSubcommands: true,
+      subcommandTerm: (command) => command.name(),
+    })
     .configureOutput({ writeOut: write, writeErr: write, outputError: () => {} })
     .exitOverride()
     .example('connection add files -- npx -y @modelcontextprotocol/server-filesystem .', 'serve')
@@ -42,6 +61,7 @@ export async function run(files: CommandFile[]): Promise<void> {
   let parserText = ''
   const program = createProgram((text) => (parserText += text))
   for (const file of files) file.register(program)
+  sortIntoSections(program)
   try {
     await program.parseAsync(process.argv.slice(2), { from: 'user' })
   } catch (error) {

@@ -12,7 +12,7 @@ export interface Column<Row> {
 }
 
 const GAP = '  '
-const NARROWEST_LAST_COLUMN = 24
+const NARROWEST_LAST_COLUMN = 12
 
 function renderCell(cell: Cell): string {
   return typeof cell === 'number' ? cell.toLocaleString('en-US') : render(cell ?? '-')
@@ -43,7 +43,7 @@ export function table<Row>(rows: readonly Row[], columns: Column<Row>[]): Styled
   let laidOut: string[] = []
   for (const column of columns) {
     const used = widthOf(laidOut[0] ?? '')
-    const fitted = process.stdout.isTTY && column === columns.at(-1)
+    const fitted = process.stdout.columns > 0 && column === columns.at(-1)
     const room = fitted ? Math.max(process.stdout.columns - used, NARROWEST_LAST_COLUMN) : Infinity
     const before = laidOut
     laidOut = layOutColumn(column, rows, room).map((cell, at) => (before[at] ?? '') + cell + GAP)

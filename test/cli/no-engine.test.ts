@@ -12,15 +12,16 @@ function scratchCli(options) {
   return cli
 }
 
-async function stranger(port = 0) {
+async function stranger() {
   const requests = []
   const server = createServer((request, response) => {
     requests.push(request.rawHeaders.join(' '))
     response.writeHead(204, { 'toolwatch-proof': request.headers['toolwatch-proof'] ?? '' }).end()
   })
-  await once(server.listen(port, '127.0.0.1'), 'listening')
+  await once(server.listen(0, '127.0.0.1'), 'listening')
   onTestFinished(() => void server.close())
-  return { requests, port: server.address().port }
+  const { port } = server.address()
+  return { requests, port, url: `http://127.0.0.1:${port}` }
 }
 
 test('commands open the folder themselves, in turn, and leave no process behind', async () => {
@@ -57,7 +58,8 @@ test('a wrong URL and a missing command are saved, with the cause of the failed 
 
 test('a secret with no keychain to hold it is refused, naming the variable alternative', async () => {
   const cli = scratchCli()
-  const add = ['connection', 'add', 'crm', '--url', 'http://127.0.0.1:1/mcp', '--bearer-stdin']
+  const { url } = await stranger()
+  const add = ['connection', 'add', 'crm', '--url', url, '--bearer-stdin']
   const { exitCode, value } = await cli.json(add, { input: 'secret-0123456789\n' })
   expect({ exitCode, code: value.error.code }).toEqual({
     exitCode: 3,
@@ -69,11 +71,11 @@ test('a secret with no keychain to hold it is refused, naming the variable alter
 test.each([
   [[], 'Give --url URL, or -- COMMAND'],
   [['npx', 'server'], 'Give the name first'],
-  [['--url', 'http://127.0.0.1:1', '--', 'npx'], '--url is for a URL'],
-  [['--url', 'http://127.0.0.1:1', '--cwd', '.'], '--cwd is for a command'],
-  [['--url', 'http://127.0.0.1:1', '--api-key-env', 'KEY'], 'needs --api-key-header'],
-  [['--url', 'http://127.0.0.1:1', '--bearer-env', 'A', '--oauth'], 'Give one credential'],
-  [['--url', 'http://127.0.0.1:1', '--bearer-env', 'sk-live-123'], 'the name of a variable'],
+  [['--url', 'URL', '--', 'npx'], '--url is for a URL'],
+  [['--url', 'URL', '--cwd', '.'], '--cwd is for a command'],
+  [['--url', 'URL', '--api-key-env', 'KEY'], 'needs --api-key-header'],
+  [['--url', 'URL', '--bearer-env', 'A', '--oauth'], 'Give one credential'],
+  [['--url', 'URL', '--bearer-env', 'sk-live-123'], 'the name of a variable'],
 ])('the target %j is wrong usage', async (target, cause) => {
   const { exitCode, stderr } = await scratchCli().run(['connection', 'add', 'crm', ...target])
   expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringContaining(cause) })
@@ -93,8 +95,7 @@ test('whatever listens where a killed engine did never gets its owner token', as
   await (await cli.serve()).stop('SIGKILL')
   const file = join(cli.home, 'engine.json')
   const record = JSON.parse(readFileSync(file, 'utf8'))
-  const { requests, port } = await stranger()
-  const url = `http://127.0.0.1:${port}`
+  const { requests, url } = await stranger()
 
   writeFileSync(file, JSON.stringify({ ...record, url }))
   expect(await cli.ok('status')).toMatchObject({ running: false })

@@ -41,7 +41,7 @@ async function serve(
   { home, port: flag, startedBy, dashboardDir }: RuntimeOptions,
 ): Promise<Runtime> {
   const { core } = engine
-  const access = new AdminAccess(core.clock)
+  const access = new AdminAccess(core)
   const gateway = createGateway(core)
   const stopRequest = Promise.withResolvers<void>()
   let url = ''

@@ -164,6 +164,14 @@ describe('a running engine', () => {
     expect(files.filter((file) => statSync(join(second.home, file)).mode & 0o077)).toEqual([])
   })
 
+  test('sends no Call that holds its owner token', async () => {
+    const runtime = await testRuntime()
+    await addServer(runtime, 'Up')
+    const arguments_json = JSON.stringify({ note: runtime.ownerToken })
+    const made = await runtime.invoke('calls.run', { tool: 'mcp_echo', arguments_json })
+    expect(made).toMatchObject({ outcome: 'safety_blocked', sent: false })
+  })
+
   test('moves with the port setting, unless that port is taken', async () => {
     const runtime = await testRuntime()
     const before = runtime.url

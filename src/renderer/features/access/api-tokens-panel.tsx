@@ -91,7 +91,7 @@ export function ApiTokensPanel(): ReactNode {
   return (
     <Section
       title="API tokens"
-      description="Let a script read the catalog. A token lasts an hour and is bound to the script’s key."
+      description="Let a script read the catalog, for an hour and with its own key."
       actions={
         <>
           <Button variant="default" onClick={askToRevoke}>

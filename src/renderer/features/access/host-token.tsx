@@ -11,7 +11,7 @@ const host = createToolHost({
   url: '${url}',
   token: process.env.TOOLWATCH_HOST_TOKEN,
 })
-host.tool('now', { description: 'Tell the time' }, () => new Date().toISOString())
+host.tool('now', { description: 'Tell the time' }, () => Date())
 await host.start()`
 }
 
