@@ -20,6 +20,9 @@ export interface InboxListener {
   onGone(): void
 }
 
+/** Past this much noise in a row, no more time is spent on describing it. */
+const DESCRIBED_NOISE = 100
+const OBJECT = /^\s*\{/
 const BATCH = /^\s*\[\s*\{/
 
 function replyOf(message: JsonObject, source: Omit<Result, 'kind' | 'value'>): Reply {
@@ -56,6 +59,9 @@ export class Inbox {
    */
   readonly #waiting: Record<number, Outgoing> = {}
   #listings = 0
+  /** Messages in a row that were neither an answer, a request nor a notification. */
+  noise = 0
+  #lastNoise: Fault | undefined
 
   constructor(options: UpstreamOptions, listener: InboxListener) {
     this.#options = options
@@ -97,9 +103,14 @@ export class Inbox {
    */
   receive(text: string, only?: Outgoing): Fault | undefined {
     this.#options.onWire?.('received', text)
-    if (text.charCodeAt(0) === 0x7b || !BATCH.test(text)) return this.#read(text, only)
-    const { elements } = splitArray(text, text.indexOf('['))
-    return elements.map((element) => this.#read(element, only)).find(Boolean)
+    let fault: Fault | undefined
+    if (OBJECT.test(text)) fault = this.#read(text, only)
+    else if (BATCH.test(text)) {
+      const { elements } = splitArray(text, text.indexOf('['))
+      fault = elements.map((element) => this.#read(element, only)).find(Boolean)
+    } else fault = this.#notJsonRpc(text)
+    this.noise = fault ? this.noise + 1 : 0
+    return fault
   }
 
   #find(id: unknown): Outgoing | undefined {
@@ -147,10 +158,12 @@ export class Inbox {
   }
 
   #notJsonRpc(text: string): Fault {
-    return protocolFault(
+    if (this.#lastNoise && this.noise > DESCRIBED_NOISE) return this.#lastNoise
+    this.#lastNoise = protocolFault(
       `The server’s reply is not JSON-RPC: ${quoted(text, this.#options.mask) || 'it is empty'}`,
       'Check that this is the address of an MCP server, and look at the wire log.',
     )
+    return this.#lastNoise
   }
 
   #stray(message: JsonObject, text: string): Fault {

@@ -1,12 +1,14 @@
-import { Announcements } from './announcements.ts'
+import { followAnnouncements } from './announcements.ts'
 import { Call } from './call.ts'
 import { readListing } from './listing.ts'
 import { Sessions } from './sessions.ts'
 import type { Upstream, UpstreamOptions } from './types.ts'
 
 export function createUpstream(options: UpstreamOptions): Upstream {
-  const announcements = new Announcements(options)
-  const sessions = new Sessions(options, (session) => announcements.follow(session))
+  const { clock, onStale } = options
+  const sessions = new Sessions(options, (session) => {
+    if (onStale) followAnnouncements(session, clock, onStale)
+  })
   const drained = Promise.withResolvers<void>()
   let running = 0
   let retiring = false
@@ -15,9 +17,9 @@ export function createUpstream(options: UpstreamOptions): Upstream {
     if (--running === 0 && retiring) drained.resolve()
   }
 
-  const context = { options, sessions, announcements, onEnd }
+  const context = { options, sessions, onEnd }
   return {
-    list: () => readListing(context),
+    list: () => readListing(sessions, options),
     call(request) {
       running++
       return new Call(request, context)

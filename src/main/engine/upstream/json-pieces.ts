@@ -1,26 +1,13 @@
-import { isJsonObject, type JsonObject } from '../../../shared/json.ts'
+import { isJsonObject, stringEnd, type JsonObject } from '../../../shared/json.ts'
 import { LIMITS } from '../../../shared/limits.ts'
 
 const QUOTE = 0x22
 const COMMA = 0x2c
 const COLON = 0x3a
-const BACKSLASH = 0x5c
 const OPEN_ARRAY = 0x5b
 const CLOSE_ARRAY = 0x5d
 const OPEN_OBJECT = 0x7b
 const CLOSE_OBJECT = 0x7d
-
-function stringEnd(text: string, start: number): number {
-  let end = start
-  let escaped = true
-  while (escaped) {
-    end = text.indexOf('"', end + 1)
-    if (end === -1) return text.length
-    escaped = false
-    for (let at = end - 1; text.charCodeAt(at) === BACKSLASH; at--) escaped = !escaped
-  }
-  return end
-}
 
 /**
  * The unparsed elements of the array that opens at `start`, and the index of its closing bracket.

@@ -1,18 +1,11 @@
 import type { Failure } from '../../../shared/contract/checks.ts'
 import { LIMITS } from '../../../shared/limits.ts'
-import type { Announcements } from './announcements.ts'
 import { asFault, type Fault } from './fault.ts'
 import { checkTimeout, Pages } from './pages.ts'
 import type { Session } from './session.ts'
 import type { Sessions } from './sessions.ts'
 import { CheckFailure, type Listing, type UpstreamOptions } from './types.ts'
 import { within } from './waiting.ts'
-
-interface ListContext {
-  options: UpstreamOptions
-  sessions: Sessions
-  announcements: Announcements
-}
 
 function masked({ fix, ...failure }: Failure, { mask }: UpstreamOptions): Failure {
   const leaks = fix?.action === 'use_url' && mask(fix.url) !== fix.url
@@ -38,15 +31,13 @@ function isBreach(failure: Failure): boolean {
 async function readFrom(
   session: Session,
   deadline: number,
-  { options, announcements }: ListContext,
+  options: UpstreamOptions,
 ): Promise<Listing> {
-  const pages = new Pages(session, options, deadline)
   session.hold()
-  announcements.listingStarts()
   try {
     const breach = session.breach(options.contract())
     if (breach) throw breach
-    return await pages.read()
+    return await new Pages(session, options, deadline).read()
   } catch (error) {
     const fault = asFault(error)
     // A stuck session is replaced at the next use, but a child is never ended under a Call.
@@ -54,20 +45,18 @@ async function readFrom(
     if (stuck || doubtsSession(session, fault)) session.retire()
     throw fault
   } finally {
-    announcements.listingEnds(pages.bytes)
     session.release()
   }
 }
 
-async function read(context: ListContext): Promise<Listing> {
-  const { sessions, options } = context
+async function read(sessions: Sessions, options: UpstreamOptions): Promise<Listing> {
   const { clock } = options
   const deadline = clock.elapsed() + LIMITS.checkMs
   let opening: Promise<Session | undefined> | undefined
   const kept = sessions.ready
   if (kept) {
     try {
-      return await readFrom(kept, deadline, context)
+      return await readFrom(kept, deadline, options)
     } catch (error) {
       // Listing changes nothing, so it may be repeated on a new session.
       if (kept.usable || asFault(error).ending === 'timeout') throw error
@@ -77,13 +66,13 @@ async function read(context: ListContext): Promise<Listing> {
   const session = await (opening ?? sessions.open())
   if (!session) throw checkTimeout()
   // A command's start-up has a limit of its own.
-  return readFrom(session, session.isCommand ? clock.elapsed() + LIMITS.checkMs : deadline, context)
+  return readFrom(session, session.isCommand ? clock.elapsed() + LIMITS.checkMs : deadline, options)
 }
 
-export async function readListing(context: ListContext): Promise<Listing> {
+export async function readListing(sessions: Sessions, options: UpstreamOptions): Promise<Listing> {
   try {
-    return await read(context)
+    return await read(sessions, options)
   } catch (error) {
-    throw new CheckFailure(masked(asFault(error).failure, context.options))
+    throw new CheckFailure(masked(asFault(error).failure, options))
   }
 }

@@ -4,6 +4,7 @@ import { VERSION } from '../../../shared/version.ts'
 import type { UpstreamCall } from './types.ts'
 
 export const CLIENT_INFO = { name: 'toolwatch', version: VERSION }
+export const USER_AGENT = `toolwatch/${VERSION}`
 
 /** What 2026-07-28 has in every request instead of a handshake. */
 const MODERN_META = {

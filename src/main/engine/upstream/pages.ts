@@ -66,8 +66,6 @@ function digest(texts: string[]): string {
 
 /** One reading of a catalog, page by page. */
 export class Pages {
-  /** The size of the definitions read so far. */
-  bytes = 0
   readonly #session: Session
   readonly #options: UpstreamOptions
   readonly #deadline: number
@@ -75,6 +73,7 @@ export class Pages {
   readonly #warnings: string[] = []
   readonly #cursors = new Set<string>()
   readonly #pages: string[] = []
+  #bytes = 0
 
   constructor(session: Session, options: UpstreamOptions, deadline: number) {
     this.#session = session
@@ -145,8 +144,8 @@ export class Pages {
     }
     await mapInSlices(entries, (text) => {
       const tool = listedTool(text)
-      this.bytes += Buffer.byteLength(tool.json)
-      if (this.bytes > LIMITS.catalogBytes) throw tooManyBytes()
+      this.#bytes += Buffer.byteLength(tool.json)
+      if (this.#bytes > LIMITS.catalogBytes) throw tooManyBytes()
       this.#tools.push(tool)
     })
   }

@@ -49,7 +49,7 @@ export interface Network {
 export interface Bearer {
   /** A promise only when the token must be fetched first; undefined before any sign-in. */
   token(): string | undefined | Promise<string | undefined>
-  /** The server refused `token` with a 401, or a 403 that asks for more scope. Gives a new one. */
+  /** Gives a new token after a 401 to `token`. After a 403 that asks for more scope, it rejects. */
   renew(token: string | undefined, status: number, challenge: string): Promise<string>
 }
 

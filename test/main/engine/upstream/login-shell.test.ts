@@ -2,8 +2,8 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { readLoginShellEnv } from '../../../../src/main/engine/upstream/login-shell.ts'
+import { scratchFolder } from '../../../support/engine.ts'
 import { fakeClock } from '../../../support/fake-clock.ts'
-import { scratchFolder } from './support.ts'
 
 function withProfile(profile) {
   const HOME = scratchFolder()

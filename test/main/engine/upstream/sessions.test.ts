@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { testEngine } from '../../../support/engine.ts'
 import { tool } from '../../../support/mcp-server/index.ts'
 import {
   answer,
@@ -10,6 +11,7 @@ import {
   on,
   overHttp,
   overStdio,
+  serve,
   textOf,
 } from './support.ts'
 
@@ -146,22 +148,23 @@ describe.each([LEGACY, MODERN])('list_changed in %s', (revision) => {
   })
 })
 
-test('list_changed during every listing sets off no loop, and a later change is still heard', async () => {
+test('list_changed during every listing sets off no loop of Checks', async () => {
   const changed = 'data: {"jsonrpc":"2.0","method":"notifications/tools/list_changed"}\n\n'
-  const { server, upstream, stale, clock } = await overHttp(
+  const server = await serve(
     on('tools/list', (res, message) =>
       events(res).end(`${changed}data: ${answer(message, { tools: [] })}\n\n`),
     ),
-    { listens: true },
   )
-  let checks = 0
-  while (checks <= stale.entries.length && checks++ < 10) await upstream.list()
-  expect(checks).toBe(3)
-
-  await server.waitForRequest('GET')
-  await clock.advance(1000)
-  server.announceChange()
-  await stale.waitFor(3)
+  const { invoke, clock } = testEngine()
+  await invoke('sources.add', { name: 'a', target: { type: 'http', url: server.url } })
+  for (let second = 0; second < 120; second++) {
+    await clock.advance(1000)
+    await expect
+      .poll(() => invoke('sources.get', { source: 'a' }), { interval: 1 })
+      .toMatchObject({ checking: false })
+  }
+  expect(count(server, 'tools/list')).toBeGreaterThan(1)
+  expect(count(server, 'tools/list')).toBeLessThan(7)
 })
 
 describe('the handshake', () => {

@@ -1,6 +1,3 @@
-import { mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
 import { createUpstream } from '../../../../src/main/engine/upstream/index.ts'
 import { CheckFailure } from '../../../../src/main/engine/upstream/types.ts'
@@ -11,12 +8,6 @@ import { createJournal } from '../../../support/mcp-server/journal.ts'
 
 export const LEGACY = '2025-11-25'
 export const MODERN = '2026-07-28'
-
-export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'toolwatch-upstream-'))
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }))
-  return folder
-}
 
 /** An Upstream on the fake clock, with what it logged and announced. */
 export function connect(target, { contract = 'strict', listens = false, ...options } = {}) {

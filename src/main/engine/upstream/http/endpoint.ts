@@ -1,8 +1,8 @@
 import type { Dispatcher } from 'undici'
 import type { HttpTarget } from '../../../../shared/contract/target.ts'
 import { CONTRACTS, type ContractTerms } from '../../../../shared/limits.ts'
-import { VERSION } from '../../../../shared/version.ts'
 import { Fault } from '../fault.ts'
+import { USER_AGENT } from '../messages.ts'
 import type { Bearer, UpstreamOptions } from '../types.ts'
 import type { Cookies } from './cookies.ts'
 import { Dialer } from './dialer.ts'
@@ -14,7 +14,7 @@ const HEADER_VALUE = /^[\t\x20-\x7e\x80-\xff]*$/
 
 /** The headers of every request to a target, as names and values in turn. */
 export function fixedHeaders({ url, auth, headers }: HttpTarget): string[] {
-  const all = new Map([['user-agent', `toolwatch/${VERSION}`]])
+  const all = new Map([['user-agent', USER_AGENT]])
   const basic = basicCredential(new URL(url))
   if (basic) all.set('authorization', basic)
   for (const [name, value] of Object.entries(headers)) all.set(name.toLowerCase(), value)

@@ -1,10 +1,10 @@
 import type { Transform } from 'node:stream'
 import type { Dispatcher } from 'undici'
-import { CONTRACTS } from '../../../../shared/limits.ts'
+import { CONTRACTS, KIB } from '../../../../shared/limits.ts'
 import { asFault, closedFault, quoted, type Fault } from '../fault.ts'
 import { decompressed, DECOMPRESSORS, type Body } from './bodies.ts'
 import type { Endpoint } from './endpoint.ts'
-import { encodingFault, redirectFault, socketFault } from './faults.ts'
+import { encodingFault, freshTokenFault, redirectFault, socketFault } from './faults.ts'
 
 export type ResponseHeaders = Record<string, string | string[] | undefined>
 
@@ -25,6 +25,8 @@ export function headerOf(headers: ResponseHeaders, name: string): string {
   const value = headers[name]
   return Array.isArray(value) ? value.join(', ') : (value ?? '')
 }
+
+const SHORT_BODY_BYTES = 16 * KIB
 
 /** Thrown at undici to stop a request; nobody reads it, so one serves all. */
 const ABORTED = closedFault()
@@ -117,13 +119,21 @@ export class Exchange implements Dispatcher.DispatchHandler {
     } else this.fail(encodingFault(quoted(encoding, options.mask), create !== undefined))
   }
 
-  /** Leaves this response unread, and sends the request again with the token that `next` gives. */
-  #repeat(next: () => string | undefined | Promise<string>): true {
-    const controller = this.#controller
-    this.#controller = undefined
-    controller?.abort(ABORTED)
+  /** Discards this response, and sends the request again with the token that `next` gives. */
+  #repeat(headers: ResponseHeaders, next: () => string | undefined | Promise<string>): true {
     if (this.#request.trace) this.#request.trace.sent = false
-    this.#start(Promise.resolve().then(next))
+    const again = (): void => {
+      this.#body = undefined
+      this.#start(Promise.resolve().then(next))
+    }
+    // Some servers redirect every request, so a short body is read out to keep the socket.
+    if (Number(headers['content-length']) <= SHORT_BODY_BYTES) {
+      this.#body = { data: () => undefined, end: again }
+      return true
+    }
+    this.#controller?.abort(ABORTED)
+    this.#controller = undefined
+    again()
     return true
   }
 
@@ -135,7 +145,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const followable = (status === 307 || status === 308) && to.origin === origin
     if (followable && this.#redirects++ < terms.redirects) {
       this.#path = to.pathname + to.search
-      return this.#repeat(() => this.#token)
+      return this.#repeat(headers, () => this.#token)
     }
     const limit = terms.redirects < CONTRACTS.extended.redirects ? 'strict' : 'too_many'
     this.fail(redirectFault(status, to, followable ? limit : 'other'))
@@ -144,12 +154,17 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   #renew(status: number, headers: ResponseHeaders): boolean {
     const { bearer } = this.#endpoint.visitor
-    if (!bearer || this.#renewed) return false
+    if (!bearer) return false
     const challenge = headerOf(headers, 'www-authenticate')
     if (status !== 401 && !(status === 403 && challenge.includes('insufficient_scope')))
       return false
+    if (this.#renewed && status === 401) {
+      if (this.#request.trace) this.#request.trace.sent = false
+      this.fail(freshTokenFault())
+      return true
+    }
     this.#renewed = true
-    return this.#repeat(() => bearer.renew(this.#token, status, challenge))
+    return this.#repeat(headers, () => bearer.renew(this.#token, status, challenge))
   }
 
   onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {

@@ -60,6 +60,16 @@ export function statusFault(status: number, said: string, challenge = ''): Fault
   return new Fault(status < 500 ? 'refused' : 'invalid_response', failure, status)
 }
 
+export function freshTokenFault(): Fault {
+  return new Fault('login_required', {
+    stage: 'auth',
+    message: 'The server refused an OAuth token that had just been issued.',
+    next_step:
+      'Sign in again. If this recurs, check the audience and scope that the server expects.',
+    fix: { action: 'sign_in' },
+  })
+}
+
 export function encodingFault(encoding: string, decodable: boolean): Fault {
   return new Fault('invalid_response', {
     stage: 'http',

@@ -2,7 +2,7 @@ import { X509Certificate } from 'node:crypto'
 import { once } from 'node:events'
 import { readFile } from 'node:fs/promises'
 import { isIP, type Socket } from 'node:net'
-import { connect, createSecureContext, getCACertificates, type SecureContext } from 'node:tls'
+import { connect, createSecureContext, type SecureContext } from 'node:tls'
 import { messageOf } from '../../../../shared/errors.ts'
 import { Fault } from '../fault.ts'
 import { codeOf } from './faults.ts'
@@ -41,9 +41,9 @@ async function certificatesIn(file: string): Promise<string[]> {
 
 /** Node's roots, the system's store, and the certificates of an optional file. */
 export async function trustStore(caFile: string | undefined): Promise<SecureContext> {
-  const own = caFile === undefined ? [] : await certificatesIn(caFile)
-  const roots = new Set([...getCACertificates('default'), ...getCACertificates('system')])
-  return createSecureContext({ ca: [...roots, ...own] })
+  const { ROOTS, SYSTEM_TRUST } = await import('./system-trust.ts')
+  if (caFile === undefined) return SYSTEM_TRUST
+  return createSecureContext({ ca: [...ROOTS, ...(await certificatesIn(caFile))] })
 }
 
 export async function secure(

@@ -2,8 +2,9 @@ import type { Readable } from 'node:stream'
 import { stripVTControlCharacters } from 'node:util'
 import { KIB } from '../../../../shared/limits.ts'
 import type { UpstreamOptions } from '../types.ts'
-import { Lines } from './lines.ts'
+import { Lines, rest } from './lines.ts'
 
+const BURST_BYTES = 16 * KIB
 const LINE_BYTES = 64 * KIB
 /** Far more is kept than shown, so that a secret of many lines is whole when it is masked. */
 const KEPT_CHARACTERS = 64 * KIB
@@ -23,7 +24,10 @@ export function watchStderr(stderr: Readable, { onWire, mask }: UpstreamOptions)
     onLine,
     onOversize: () => onLine(`(a line of over ${LINE_BYTES / KIB} KiB)`),
   })
-  stderr.on('data', (chunk: Buffer) => lines.push(chunk))
+  stderr.on('data', (chunk: Buffer) => {
+    lines.push(chunk)
+    if (chunk.length >= BURST_BYTES) rest(stderr)
+  })
   return () => {
     lines.flush()
     const text = mask(stripVTControlCharacters(kept)).trimEnd().slice(-SHOWN_CHARACTERS)

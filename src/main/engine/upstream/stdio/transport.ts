@@ -4,18 +4,19 @@ import type { StdioTarget } from '../../../../shared/contract/target.ts'
 import { CONTRACTS } from '../../../../shared/limits.ts'
 import { systemClock } from '../../clock.ts'
 import type { OpenTransport } from '../channel.ts'
-import { closedFault, oversizeFault, type Fault } from '../fault.ts'
+import { closedFault, oversizeFault, protocolFault, type Fault } from '../fault.ts'
 import type { Inbox } from '../inbox.ts'
 import type { Outgoing, Transport } from '../transport.ts'
 import type { UpstreamOptions } from '../types.ts'
 import { within } from '../waiting.ts'
 import { launcher, spawnFault, startFault } from './launch.ts'
-import { Lines } from './lines.ts'
+import { Lines, rest } from './lines.ts'
 import { superviseTree } from './process-tree.ts'
 import { watchStderr } from './stderr.ts'
 
 /** How long the exit code and the last output may lag behind the first sign of a child's end. */
 const LAST_WORDS_MS = 250
+const NOISE_LINES = { burst: 100, endless: 500_000 }
 
 interface Queued {
   body: string
@@ -78,7 +79,19 @@ class StdioTransport implements Transport {
         this.#end(oversizeFault(limit()))
       },
     })
-    stdout.on('data', (chunk: Buffer) => lines.push(chunk))
+    stdout.on('data', (chunk: Buffer) => {
+      const before = this.#inbox.noise
+      lines.push(chunk)
+      if (this.#inbox.noise > NOISE_LINES.endless) {
+        stdout.destroy()
+        this.#end(
+          protocolFault(
+            'The command floods its stdout with lines that are not JSON-RPC.',
+            'Check that it is an MCP server, and have it log to stderr.',
+          ),
+        )
+      } else if (this.#inbox.noise - before > NOISE_LINES.burst) rest(stdout)
+    })
     return lines
   }
 

@@ -7,8 +7,9 @@ import { networkInterfaces } from 'node:os'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { proxyFor } from '../../../../../src/main/engine/upstream/http/proxy.ts'
+import { scratchFolder } from '../../../../support/engine.ts'
 import { selfSignedCertificate } from '../../../../support/mcp-server/index.ts'
-import { connect, scratchFolder, serve } from '../support.ts'
+import { connect, serve } from '../support.ts'
 
 const PUBLIC = '93.184.216.34'
 

@@ -113,6 +113,20 @@ describe('redirects', () => {
     expect(await call('echo')).toMatchObject({ kind: 'refused' })
   })
 
+  test('of every request do not cost a socket each', async () => {
+    const sockets = new Set()
+    const redirecting = always(
+      (res, { url }) =>
+        sockets.add(res.socket) &&
+        url === '/mcp' &&
+        res.writeHead(307, { location: '/mcp/', 'content-length': 0 }).end(),
+    )
+    const { server, call } = await overHttp(redirecting, { contract: 'extended' })
+    for (let round = 0; round < 10; round++) await call('echo')
+    expect(server.calls).toHaveLength(10)
+    expect(sockets.size).toBeLessThan(5)
+  })
+
   test('of another status are not followed', async () => {
     const { failure } = await overHttp(hops(1, 302), { contract: 'extended' })
     expect((await failure()).message).toContain('302')

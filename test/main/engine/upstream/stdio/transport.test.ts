@@ -5,8 +5,9 @@ import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { signal } from '../../../../../src/main/engine/upstream/stdio/process-tree.ts'
 import { LIMITS, MIB } from '../../../../../src/shared/limits.ts'
+import { scratchFolder } from '../../../../support/engine.ts'
 import { stdioServer } from '../../../../support/mcp-server/index.ts'
-import { connect, LEGACY, MODERN, overStdio, scratchFolder, textOf } from '../support.ts'
+import { connect, LEGACY, MODERN, overStdio, textOf } from '../support.ts'
 
 const processOf = async (call) => JSON.parse(textOf(await call('process')))
 const gone = (pid) => expect.poll(() => signal(pid, 0), { timeout: 20_000 }).toBe(false)
@@ -199,6 +200,17 @@ describe('running', () => {
     expect(await call('a', broken)).toMatchObject({ reason: 'invalid_response' })
     waiting.cancel()
     expect(await waiting.delivery).toMatchObject({ reason: 'cancelled' })
+  })
+
+  test('lines without end are refused', async () => {
+    const { failure } = connect(
+      { type: 'stdio', command: 'yes' },
+      { onWire: undefined, knownRevision: LEGACY },
+    )
+    expect(await failure()).toMatchObject({
+      stage: 'protocol',
+      message: expect.stringContaining('floods'),
+    })
   })
 
   test('a line without end is refused', async () => {
