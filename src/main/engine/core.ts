@@ -11,6 +11,7 @@ import type { Clock } from './clock.ts'
 import type { Events } from './events.ts'
 import type { Heartbeat } from './heartbeat.ts'
 import type { Notices } from './notices.ts'
+import type { OAuth } from './oauth/index.ts'
 import type { ToolSearch } from './search/index.ts'
 import type { Keychain } from './secrets/keychain.ts'
 import type { Masker } from './secrets/masker.ts'
@@ -53,6 +54,7 @@ export interface Core extends Surroundings {
   secrets: Secrets
   sources: Sources
   upstreams: Upstreams
+  oauth: OAuth
   catalog: Catalog
   approvals: Approvals
   search: ToolSearch

@@ -8,6 +8,7 @@ import { Catalog } from './catalog/catalog.ts'
 import { Checks } from './checks/checks.ts'
 import type { Core } from './core.ts'
 import { Heartbeat } from './heartbeat.ts'
+import { OAuth } from './oauth/index.ts'
 import { createToolSearch } from './search/index.ts'
 import { Secrets } from './secrets/secrets.ts'
 import { SettingsStore } from './settings.ts'
@@ -24,6 +25,7 @@ function build(core: Core): void {
   core.tenantId = core.settings.tenantId()
   core.secrets = new Secrets(core)
   core.sources = new Sources(core)
+  core.oauth = new OAuth(core)
   core.upstreams = new Upstreams(core)
   core.catalog = new Catalog(core)
   core.approvals = new Approvals(core)
@@ -56,6 +58,7 @@ export function startServices(core: Core): () => Promise<void> {
     core.checks.stop()
     core.heartbeat.stop()
     await Promise.all([core.upstreams.closeAll(), core.calls.stop(), core.sources.settled()])
+    await core.oauth.stop()
     await core.commits.add(() => {}).catch(() => {})
     stopUpkeep()
     db.close()

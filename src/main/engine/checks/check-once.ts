@@ -6,6 +6,7 @@ import { describeTool } from '../catalog/view.ts'
 import { type Clock, systemClock } from '../clock.ts'
 import { judgeCatalog } from '../compatibility/index.ts'
 import { assignModelNames } from '../naming/index.ts'
+import { unsavedOAuth } from '../oauth/unsaved.ts'
 import { fillTarget } from '../secrets/fill.ts'
 import { Masker } from '../secrets/masker.ts'
 import { defaultContract } from '../sources/source.ts'
@@ -49,6 +50,7 @@ export async function checkOnce(
     env,
     shellEnv,
     mask: masker.mask,
+    oauth: unsavedOAuth({ clock, env, masker }),
     ...borrowed.upstream,
   })
   try {

@@ -1,7 +1,23 @@
 import type { Handlers } from '../../../shared/contract/index.ts'
-import type { oauthContract } from '../../../shared/contract/oauth.ts'
+import type { oauthContract, SignInStatus } from '../../../shared/contract/oauth.ts'
 import type { Core } from '../core.ts'
+import type { Login } from './login.ts'
 
-export function oauthOperations(_core: Core): Handlers<typeof oauthContract> {
-  return {}
+export function oauthOperations(core: Core): Handlers<typeof oauthContract> {
+  function after(
+    act?: (login: Login) => Promise<void>,
+  ): (input: { source: string }) => Promise<SignInStatus> {
+    return async ({ source }) => {
+      const login = core.oauth.of(core.sources.findLive(source))
+      await act?.(login)
+      return login.status()
+    }
+  }
+
+  return {
+    'oauth.status': after(),
+    'oauth.signIn': after((login) => login.signIn()),
+    'oauth.cancel': after((login) => login.cancel()),
+    'oauth.signOut': after((login) => login.signOut()),
+  }
 }

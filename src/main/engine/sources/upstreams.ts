@@ -1,7 +1,7 @@
 import type { Target } from '../../../shared/contract/target.ts'
 import { ToolwatchError } from '../../../shared/errors.ts'
 import type { Core } from '../core.ts'
-import { oauthOptions } from '../oauth/index.ts'
+import { learnOauthSecrets, oauthOptions } from '../oauth/index.ts'
 import { createUpstream } from '../upstream/index.ts'
 import { CheckFailure, type Upstream } from '../upstream/types.ts'
 import type { SourceRecord } from './source.ts'
@@ -46,7 +46,8 @@ export class Upstreams {
   learnSecrets(source: SourceRecord): void {
     if (!source.target) return
     const reading = this.#core.secrets.fill(source.id, source.target)
-    const learning = Promise.allSettled([this.#learning, reading]).then(() => {
+    const tokens = learnOauthSecrets(this.#core, source)
+    const learning = Promise.allSettled([this.#learning, reading, tokens]).then(() => {
       if (this.#learning === learning) this.#learning = undefined
     })
     this.#learning = learning

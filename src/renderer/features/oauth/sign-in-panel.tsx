@@ -1,0 +1,107 @@
+import { Button, Group } from '@mantine/core'
+import type { ReactNode } from 'react'
+import type { SignInStatus } from '../../../shared/contract/oauth.ts'
+import type { Source } from '../../../shared/contract/sources.ts'
+import { useAction, useEngine } from '../../app/engine.ts'
+import { askFirst } from '../../components/confirm.ts'
+import { Notice } from '../../components/notice.tsx'
+
+const NEEDS: Record<SignInStatus['state'], { title: string; text: string }> = {
+  signed_out: {
+    title: 'This server needs a sign-in',
+    text: 'Its provider’s page opens in your browser. The tokens go to your keychain.',
+  },
+  lapsed: {
+    title: 'The sign-in has lapsed',
+    text: 'Checks and Calls fail until you sign in again.',
+  },
+  needs_scope: {
+    title: 'The server asks for more access',
+    text: 'Some Calls fail until you sign in again and grant it.',
+  },
+  signed_in: {
+    title: 'The server refuses this sign-in',
+    text: 'Checks and Calls fail until you sign in again.',
+  },
+}
+
+/** The desktop app hands a new window's link to the system browser. */
+function openPage(url: string | null): void {
+  if (url) window.open(url, '_blank', 'noopener,noreferrer')
+}
+
+function Waiting({ source, url }: { source: string; url: string }): ReactNode {
+  const cancel = useAction('oauth.cancel')
+  const actions = (
+    <Group gap="xs" wrap="nowrap">
+      <Button variant="default" onClick={() => openPage(url)}>
+        Open the page again
+      </Button>
+      <Button variant="default" onClick={() => cancel.mutate({ source })}>
+        Cancel
+      </Button>
+    </Group>
+  )
+  return (
+    <Notice tone="blue" title="Finish signing in with your browser" action={actions}>
+      Toolwatch is waiting for {new URL(url).host}.
+    </Notice>
+  )
+}
+
+function SignedIn({ source, status }: { source: string; status: SignInStatus }): ReactNode {
+  const signOut = useAction('oauth.signOut')
+  const ask = (): void =>
+    askFirst({
+      title: 'Sign out?',
+      body: 'Toolwatch forgets the tokens, so Checks and Calls fail until you sign in again. Settings and assignments are kept.',
+      action: 'Sign out',
+      onConfirm: () => signOut.mutate({ source }),
+    })
+  const action = (
+    <Button variant="default" loading={signOut.isPending} onClick={ask}>
+      Sign out
+    </Button>
+  )
+  return (
+    <Notice tone="gray" title={`Signed in at ${status.issuer}`} action={action}>
+      {status.scope ? `Scope: ${status.scope}` : 'The provider named no scope.'}
+    </Notice>
+  )
+}
+
+export function SignInPanel({ source }: { source: Source }): ReactNode {
+  const { source_id: id, target, last_check: check } = source
+  const auth = target?.type === 'http' ? target.auth : undefined
+  const asked = check?.failure?.fix?.action === 'sign_in'
+  const applies =
+    auth?.mode === 'oauth' ? auth.grant === 'authorization_code' : auth !== undefined && asked
+  const { data: status } = useEngine('oauth.status', { source: id }, ['sources'], {
+    enabled: applies,
+  })
+  // The status keeps the error, so it is shown here like one that comes later.
+  const signIn = useAction('oauth.signIn', {
+    inlineError: true,
+    onSuccess: (started) => openPage(started.authorization_url),
+  })
+  if (!applies || !status) return null
+  if (status.authorization_url) return <Waiting source={id} url={status.authorization_url} />
+  if (status.state === 'signed_in' && (!asked || source.checking)) {
+    return <SignedIn source={id} status={status} />
+  }
+  const { title, text } = NEEDS[status.state]
+  const action = (
+    <Button loading={signIn.isPending} onClick={() => signIn.mutate({ source: id })}>
+      Sign in
+    </Button>
+  )
+  return (
+    <Notice
+      tone={status.error ? 'red' : 'yellow'}
+      title={status.error ? 'The sign-in did not succeed' : title}
+      action={action}
+    >
+      {status.error ?? text}
+    </Notice>
+  )
+}

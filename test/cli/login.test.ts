@@ -1,0 +1,33 @@
+import { createInterface } from 'node:readline'
+import { expect, onTestFinished, test } from 'vitest'
+import { startGuardedServer } from '../main/engine/oauth/authorization-server.ts'
+import { testCli } from '../support/cli.ts'
+
+async function guarded() {
+  const { server, close } = await startGuardedServer()
+  onTestFinished(close)
+  return server
+}
+
+test('login prints the page, waits for the browser, and says when there is no keychain', async () => {
+  await using cli = testCli()
+  const added = await cli.ok('connection', 'add', 'crm', '--url', (await guarded()).url, '--oauth')
+  expect(added.last_check.failure.next_step).toContain('connection login')
+
+  const login = cli.run(['connection', 'login', 'crm', '--no-browser', '--json'])
+  createInterface({ input: login.stderr }).on(
+    'line',
+    (line) => line.startsWith('http') && void fetch(line),
+  )
+  const { exitCode, stdout } = await login
+  expect(exitCode).toBe(3)
+  expect(JSON.parse(stdout).error.message).toMatch(/keychain/i)
+})
+
+test('client credentials from a variable need neither a browser nor a keychain', async () => {
+  await using cli = testCli({ env: { SECRET: 'robot-secret-value' } })
+  const flags =
+    '--oauth-client-credentials --oauth-client-id robot --oauth-client-secret-env SECRET'
+  await cli.ok('connection', 'add', 'crm', '--url', (await guarded()).url, ...flags.split(' '))
+  expect((await cli.ok('connection', 'login', 'crm')).last_check.ok).toBe(true)
+})
