@@ -1,0 +1,63 @@
+import { systemClock } from '../../src/main/engine/clock.ts'
+import { testEngine } from '../support/engine.ts'
+
+const source = 'server'
+const METADATA_DOCUMENT = 'https://conformance-test.local/client-metadata.json'
+
+function authFor(scenario, { client_id, client_secret }) {
+  if (!scenario.startsWith('auth/')) return { mode: 'none' }
+  if (scenario === 'auth/basic-cimd') return { mode: 'oauth', client_id: METADATA_DOCUMENT }
+  const grant = scenario.includes('client-credentials')
+    ? 'client_credentials'
+    : 'authorization_code'
+  return { mode: 'oauth', grant, client_id, client_secret }
+}
+
+async function callsFor(scenario, context, invoke) {
+  if (context.toolCalls) return context.toolCalls
+  const { tools } = await invoke('tools.list', { source })
+  const names = tools.map((tool) => tool.native_tool_name)
+  if (scenario !== 'json-schema-2020-12-preservation') {
+    return names.map((name) => ({ name, arguments: { a: 1, b: 2 } }))
+  }
+  const { definition_json } = await invoke('tools.get', {
+    source,
+    native_tool_name: names.find((name) => !name.includes('echo')),
+  })
+  const schema = JSON.parse(definition_json).inputSchema
+  return [{ name: names.find((name) => name.includes('echo')), arguments: { schema } }]
+}
+
+/** What a user would do: add the server, sign in when asked to, and call its Tools. */
+export async function playScenario(scenario, url, context) {
+  const { invoke, close } = testEngine({ scheduled: false, clock: systemClock })
+
+  async function use() {
+    const { failure } = await invoke('sources.check', { source })
+    if (failure) return failure.fix?.action === 'sign_in' ? 'sign_in' : failure.message
+    for (const call of await callsFor(scenario, context, invoke)) {
+      const { reason } = await invoke('calls.run', {
+        source,
+        tool: call.name,
+        arguments_json: JSON.stringify(call.arguments),
+      })
+      if (reason === 'login_required') return 'sign_in'
+    }
+    return 'done'
+  }
+
+  try {
+    const target = { type: 'http', url, auth: authFor(scenario, context) }
+    await invoke('sources.add', { name: source, target, contract: 'extended', wait: false })
+    let ending = await use()
+    for (let signIns = 0; ending === 'sign_in' && signIns < 2; signIns++) {
+      await (await fetch((await invoke('oauth.signIn', { source })).authorization_url)).text()
+      ending = (await invoke('oauth.status', { source })).error ?? (await use())
+    }
+    return ending
+  } catch (error) {
+    return error.message
+  } finally {
+    await close()
+  }
+}
