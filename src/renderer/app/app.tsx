@@ -1,4 +1,4 @@
-import { useHotkeys } from '@mantine/hooks'
+import { useHotkeys, useWindowEvent } from '@mantine/hooks'
 import { QueryClientProvider } from '@tanstack/react-query'
 import { useEffect, useState } from 'react'
 import type { ReactNode } from 'react'
@@ -23,10 +23,22 @@ async function preloadScreens({ queries }: Services): Promise<void> {
   }
 }
 
+/** Down, from the sidebar, a search box or nowhere, goes into the screen's first table. */
+function enterTable(event: KeyboardEvent): void {
+  const { key, target, defaultPrevented } = event
+  if (key !== 'ArrowDown' || defaultPrevented || !(target instanceof Element)) return
+  const table = document.querySelector<HTMLElement>('main [role=grid]')
+  if (!table || !target.matches('body, nav a, main input[type=search]')) return
+  event.preventDefault()
+  table.focus()
+  table.dispatchEvent(new KeyboardEvent('keydown', { key, bubbles: true }))
+}
+
 export function App({ services }: { services: Services }): ReactNode {
   const [paletteOpen, setPaletteOpen] = useState(false)
   const [settled, setSettled] = useState(false)
   useHotkeys([['mod+K', () => setPaletteOpen((open) => !open)]], [], true)
+  useWindowEvent('keydown', enterTable)
   useEffect(() => {
     const timer = setTimeout(() => {
       setSettled(true)

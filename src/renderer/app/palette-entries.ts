@@ -16,6 +16,9 @@ export interface Entry extends PaletteAction {
 
 const PER_KIND = 8
 
+/** The engine also finds Tools by their descriptions; of this many, those found by name go first. */
+const TOOLS_RANKED = 200
+
 /** What the palette lists for `query`, best first. */
 export function usePaletteEntries(query: string): Entry[] {
   const { desktop } = useServices()
@@ -23,7 +26,7 @@ export function usePaletteEntries(query: string): Entry[] {
   const searching = words.length > 0
   const sources = useSources().data?.sources ?? []
   const agents = useAgents().data?.agents ?? []
-  const tools = useEngine('tools.list', { query, limit: PER_KIND }, ['catalog'], {
+  const tools = useEngine('tools.list', { query, limit: TOOLS_RANKED }, ['catalog'], {
     enabled: searching,
   }).data?.tools
 
@@ -47,6 +50,13 @@ export function usePaletteEntries(query: string): Entry[] {
       hint: 'Action',
     })),
   ]
+  const toolEntries = (tools ?? []).map((tool) => ({
+    label: tool.native_tool_name,
+    keywords: tool.model_tool_name ?? '',
+    icon: IconTool,
+    hint: `Tool in ${tool.source_name}`,
+    run: routeTo('/catalog', { source: tool.source_id, tool: tool.native_tool_name }),
+  }))
   const matches = ({ label, keywords = '' }: Entry): boolean =>
     words.every((word) => `${label} ${keywords}`.toLowerCase().includes(word))
   const rank = ({ label }: Entry): number =>
@@ -57,11 +67,8 @@ export function usePaletteEntries(query: string): Entry[] {
     ...kinds
       .flatMap((kind) => kind.filter(matches).toSorted(byRank).slice(0, PER_KIND))
       .toSorted(byRank),
-    ...(tools ?? []).map((tool) => ({
-      label: tool.native_tool_name,
-      icon: IconTool,
-      hint: `Tool in ${tool.source_name}`,
-      run: routeTo('/catalog', { source: tool.source_id, tool: tool.native_tool_name }),
-    })),
+    ...toolEntries
+      .toSorted((a, b) => Number(matches(b)) - Number(matches(a)) || byRank(a, b))
+      .slice(0, PER_KIND),
   ]
 }

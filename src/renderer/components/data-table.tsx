@@ -22,7 +22,7 @@ export interface Column<Row> {
   align?: 'right'
   /** Left out when the table is narrower than this many pixels. */
   hideBelow?: number
-  cell: (row: Row) => ReactNode
+  cell: (row: Row, tableWidth: number) => ReactNode
 }
 
 interface DataTableProps<Row> extends RowHandlers<Row> {
@@ -129,7 +129,7 @@ export function DataTable<Row>(props: DataTableProps<Row>): ReactNode {
             >
               {columns.map(({ header, align, cell }) => (
                 <div key={header} role="gridcell" data-align={align}>
-                  {row === undefined ? <span className={classes.pending} /> : cell(row)}
+                  {row === undefined ? <span className={classes.pending} /> : cell(row, width)}
                 </div>
               ))}
             </div>

@@ -1,35 +1,37 @@
 import type { Instant } from '../../shared/domain.ts'
 import { DAY, HOUR, MINUTE, SECOND } from '../../shared/time.ts'
 
-/** In the user's zone and locale. The date is left out for today, and the year for this year. */
+/** Building a format is slow, and the first screen needs none of these. */
+function lazyFormat(options: Intl.DateTimeFormatOptions): (at: string | Instant) => string {
+  let format: Intl.DateTimeFormat | undefined
+  return (at) => (format ??= new Intl.DateTimeFormat(undefined, options)).format(new Date(at))
+}
+
+const MINUTES = { hour: 'numeric', minute: '2-digit' } as const
+const CLOCKS = {
+  minute: lazyFormat(MINUTES),
+  second: lazyFormat({ ...MINUTES, second: '2-digit' }),
+}
+const formatDate = lazyFormat({ dateStyle: 'medium' })
+
+export const formatDay = lazyFormat({ month: 'short', day: 'numeric' })
+export const formatClock = CLOCKS.minute
+export const formatFullTime = lazyFormat({ dateStyle: 'medium', timeStyle: 'long' })
+
+/** Beyond this, a date without its year could be taken for a recent one. */
+const YEARLESS_MS = 300 * DAY
+
+/** In the user's zone and locale. The date is left out for today, and the year for recent months. */
 export function formatTime(
   at: string | Instant,
   precision: 'minute' | 'second' = 'second',
 ): string {
   const date = new Date(at)
-  const today = new Date()
-  const day = date.toDateString() === today.toDateString() ? 'today' : 'other'
-  if (date.getFullYear() !== today.getFullYear()) return formatFullTime(at)
-  return FORMATS[day][precision].format(date)
-}
-
-const CLOCK = { hour: 'numeric', minute: '2-digit' } as const
-const DATE = { month: 'short', day: 'numeric' } as const
-
-function formatsWith(
-  date: Intl.DateTimeFormatOptions,
-): Record<'minute' | 'second', Intl.DateTimeFormat> {
-  return {
-    minute: new Intl.DateTimeFormat(undefined, { ...date, ...CLOCK }),
-    second: new Intl.DateTimeFormat(undefined, { ...date, ...CLOCK, second: '2-digit' }),
-  }
-}
-
-const FORMATS = { today: formatsWith({}), other: formatsWith(DATE) }
-const FULL = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'long' })
-
-export function formatFullTime(at: string | Instant): string {
-  return FULL.format(new Date(at))
+  const now = new Date()
+  const clock = CLOCKS[precision](at)
+  if (date.toDateString() === now.toDateString()) return clock
+  const recent = Math.abs(now.getTime() - date.getTime()) < YEARLESS_MS
+  return `${recent ? formatDay(at) : formatDate(at)}, ${clock}`
 }
 
 /** "0.4 ms", "86 ms", "1.2 s", "3 min 5 s", "2 h 10 min", "3 d 4 h". */
@@ -37,8 +39,10 @@ export function formatDuration(ms: number): string {
   if (ms < 10) return `${Number(ms.toFixed(1))} ms`
   if (ms < SECOND - 0.5) return `${Math.round(ms)} ms`
   if (ms < MINUTE - 50) return `${Number((ms / SECOND).toFixed(1))} s`
-  if (ms < HOUR) return twoUnits(ms, MINUTE, 'min', SECOND, 's')
-  return ms < DAY ? twoUnits(ms, HOUR, 'h', MINUTE, 'min') : twoUnits(ms, DAY, 'd', HOUR, 'h')
+  if (ms < HOUR - SECOND / 2) return twoUnits(ms, MINUTE, 'min', SECOND, 's')
+  return ms < DAY - MINUTE / 2
+    ? twoUnits(ms, HOUR, 'h', MINUTE, 'min')
+    : twoUnits(ms, DAY, 'd', HOUR, 'h')
 }
 
 function twoUnits(

@@ -4,7 +4,12 @@ import { formatFullTime, formatRelative, formatTime } from './format.ts'
 
 function Stamp({ at, text }: { at: string; text: string }): ReactNode {
   return (
-    <time dateTime={at} title={formatFullTime(at)}>
+    <time
+      dateTime={at}
+      onPointerEnter={({ currentTarget }) => {
+        currentTarget.title = formatFullTime(at)
+      }}
+    >
       {text}
     </time>
   )

@@ -19,6 +19,9 @@ const KINDS: Record<WireEntry['kind'], string> = {
 
 const PREVIEW_CHARACTERS = 240
 
+/** Every message starts alike, so a one-line preview leaves it out. */
+const ENVELOPE = /^\{"jsonrpc":"2\.0",/
+
 interface WireLogProps {
   source: string
   /** Leaves out what came before this RFC 3339 time. */
@@ -65,7 +68,7 @@ function Entry({ at, kind, text }: WireEntry): ReactNode {
       <summary>
         <Time at={at} />
         <span data-kind={kind}>{KINDS[kind]}</span>
-        <Untrusted text={shortened(text, PREVIEW_CHARACTERS)} />
+        <Untrusted text={shortened(text, PREVIEW_CHARACTERS).replace(ENVELOPE, '{')} />
       </summary>
       {open && (
         <div className={classes.full}>

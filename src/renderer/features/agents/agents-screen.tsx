@@ -1,8 +1,8 @@
 import { Button, Text } from '@mantine/core'
 import { IconPlus, IconRobot } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
+import { Link } from 'wouter'
 import type { Agent } from '../../../shared/contract/agents.ts'
-import { counted } from '../../../shared/text.ts'
 import { useAgents } from '../../app/reads.ts'
 import { navigate, useFilters } from '../../app/route.ts'
 import { DataTable } from '../../components/data-table.tsx'
@@ -66,15 +66,21 @@ export function AgentsScreen(): ReactNode {
   const [filters, setFilters] = useFilters()
   const count = query.isSuccess ? query.data.agents.length : 0
   const create = (
-    <Button
-      leftSection={<IconPlus size={15} />}
-      onClick={() => setFilters({ new: '1' }, { replace: true })}
-    >
-      Create Agent
-    </Button>
+    <>
+      <Button component={Link} to="/clients" variant={count > 0 ? 'default' : 'filled'}>
+        Set up a client
+      </Button>
+      <Button
+        variant={count > 0 ? 'filled' : 'default'}
+        leftSection={<IconPlus size={15} />}
+        onClick={() => setFilters({ new: '1' }, { replace: true })}
+      >
+        Create Agent
+      </Button>
+    </>
   )
   return (
-    <Page title="Agents" meta={count > 0 && counted(count, 'Agent')} actions={count > 0 && create}>
+    <Page title="Agents" meta={count > 0 && formatCount(count)} actions={count > 0 && create}>
       <QueryView query={query}>
         {({ agents }) =>
           agents.length === 0 ? (

@@ -1,10 +1,10 @@
-import { Text } from '@mantine/core'
+import { Anchor, Text } from '@mantine/core'
 import { useMemo } from 'react'
 import type { ReactNode } from 'react'
+import { Link } from 'wouter'
 import { useEngine } from '../../app/engine.ts'
 import { routeTo } from '../../app/route.ts'
 import { formatCount } from '../../components/format.ts'
-import { TextLink } from '../../components/link.tsx'
 
 interface ToolId {
   source_id: string
@@ -45,11 +45,11 @@ export function useSuccessCell(agent: string): (tool: ToolId) => ReactNode {
       until,
     })
     return (
-      <TextLink to={route}>
+      <Anchor component={Link} to={route}>
         {rate === null
           ? `${succeeded} of ${succeeded + failed}`
           : `${rate.toFixed(2)}% of ${formatCount(succeeded + failed)}`}
-      </TextLink>
+      </Anchor>
     )
   }
 }

@@ -51,6 +51,7 @@ export function ConnectionForm({
       target: targetOf(tested),
       contract: optionsOf(tested).contract,
       source: source?.source_id,
+      credential_given: tested.credential_given,
     })
   }
 
@@ -80,9 +81,9 @@ export function ConnectionForm({
             value={draft.name}
             onChange={(event) => change({ name: event.currentTarget.value })}
           />
-          {leavesCredential(initial, draft) && (
+          {source && leavesCredential(initial, draft) && (
             <Notice tone="yellow" title="This URL is at another origin">
-              Stored credentials do not follow it. Replace them below, or saving drops them.
+              The saved credentials do not follow it. Enter them again below, or saving drops them.
             </Notice>
           )}
           {!isHost && <TargetFields draft={draft} onChange={change} />}

@@ -18,6 +18,8 @@ export interface Draft extends Omit<Options, 'contract' | 'timeout_seconds'> {
   timeout_seconds: number | string
   url: string
   auth: Auth
+  /** The user has edited the credential, and so means it for whatever the URL now is. */
+  credential_given: boolean
   headers: Pair[]
   ca_file: string
   allow_private_network: boolean
@@ -37,6 +39,7 @@ export const BLANK_DRAFT: Draft = {
   muted: false,
   url: '',
   auth: { mode: 'none' },
+  credential_given: false,
   headers: [],
   ca_file: '',
   allow_private_network: false,
@@ -102,17 +105,17 @@ export function pairProblem(pairs: Pair[]): string | undefined {
   return repeated && `${repeated} is listed twice.`
 }
 
-export function isStoredSecret(value: unknown): boolean {
-  return typeof value === 'string' && /^‹secret-\d+›$/.test(value)
+export function isStoredSecret(value: string): boolean {
+  return /^‹secret-\d+›$/.test(value)
 }
 
-/** Whether the draft still counts on a stored credential that saving it would drop. */
+/** Whether the draft still counts on a saved credential, which does not follow it to another origin. */
 export function leavesCredential(saved: Draft, draft: Draft): boolean {
-  const values = [...Object.values(draft.auth), ...draft.headers.flat()]
+  const kept = JSON.stringify([draft.auth, draft.headers])
   return (
     draft.type === 'http' &&
     URL.parse(saved.url)?.origin !== URL.parse(draft.url)?.origin &&
-    values.some(isStoredSecret)
+    (kept.includes('‹secret-') || (!draft.credential_given && kept.includes('${env:')))
   )
 }
 

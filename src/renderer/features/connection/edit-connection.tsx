@@ -25,6 +25,7 @@ export function EditConnection({ source }: { source: Source }): ReactNode {
           source: id,
           name: draft.name,
           target: target ? targetOf(draft) : undefined,
+          credential_given: draft.credential_given,
           wait: false,
           ...optionsOf(draft),
         })

@@ -39,13 +39,21 @@ function HttpFields({ draft, onChange }: FieldsProps): ReactNode {
         value={draft.url}
         onChange={(url) => onChange({ url })}
       />
-      <AuthFields auth={draft.auth} onChange={(auth) => onChange({ auth })} />
+      <AuthFields
+        auth={draft.auth}
+        onChange={(auth) => onChange({ auth, credential_given: true })}
+      />
       <PairList
         label="Headers"
         noun="header"
         description="Sent with every request. Values are kept in the keychain."
         items={draft.headers}
-        onChange={(headers) => onChange({ headers })}
+        onChange={(headers) =>
+          onChange({
+            headers,
+            credential_given: draft.credential_given || draft.auth.mode === 'none',
+          })
+        }
       />
       <PathInput
         kind="file"

@@ -29,12 +29,19 @@ export function placeIn(period: Period, span: Period): CSSProperties {
   return { left: percent({ since: period.since, until: span.since }), width: percent(span) }
 }
 
+/** The moment between waking and the first Check is not worth a pixel or a word; an outage is. */
+function isNotable(interval: Interval, index: number, all: Interval[]): boolean {
+  return lengthOf(interval) >= MINUTE || index === all.length - 1 || interval.state === 'active'
+}
+
 /** How long each state lasted in all, in order of first appearance. */
 export function totalsOf(intervals: Interval[]): { state: Interval['state']; text: string }[] {
-  return [...Map.groupBy(intervals, ({ state }) => state)].map(([state, spans]) => ({
-    state,
-    text: formatDuration(spans.reduce((sum, span) => sum + lengthOf(span), 0)),
-  }))
+  return [...Map.groupBy(intervals.filter(isNotable), ({ state }) => state)].map(
+    ([state, spans]) => ({
+      state,
+      text: formatDuration(spans.reduce((sum, span) => sum + lengthOf(span), 0)),
+    }),
+  )
 }
 
 /** States differ in height and pattern as well as in colour. */
@@ -60,8 +67,7 @@ export function Strip({
           key={interval.since}
           className={classes.state}
           data-state={interval.state}
-          // The moment between waking and the first Check is not worth a pixel; an outage is.
-          data-visible={lengthOf(interval) >= MINUTE || index === intervals.length - 1}
+          data-visible={isNotable(interval, index, intervals)}
           style={placeIn(period, interval)}
           onPointerEnter={({ currentTarget }) => {
             currentTarget.title = `${stateLabel(interval.state)}, ${periodLabel(interval)}`

@@ -1,5 +1,6 @@
 import type { Instant } from '../../../shared/domain.ts'
 import { DAY, HOUR, MINUTE } from '../../../shared/time.ts'
+import { formatClock, formatDay } from '../../components/format.ts'
 
 const STEPS = [10 * MINUTE, HOUR, 4 * HOUR, DAY]
 const MAX_TICKS = 7
@@ -9,10 +10,7 @@ const DAYS_PER_TICK_IN_A_MONTH = 5
 export function axisTicks(since: Instant, until: Instant): { share: number; label: string }[] {
   const length = until - since
   const step = STEPS.find((size) => length / size <= MAX_TICKS) ?? DAYS_PER_TICK_IN_A_MONTH * DAY
-  const format = new Intl.DateTimeFormat(
-    undefined,
-    step >= DAY ? { month: 'short', day: 'numeric' } : { hour: 'numeric', minute: '2-digit' },
-  )
+  const format = step >= DAY ? formatDay : formatClock
   const start = new Date(since)
   const ticks: { share: number; label: string }[] = []
   for (let minutes = 0; ; minutes += step / MINUTE) {
@@ -21,6 +19,6 @@ export function axisTicks(since: Instant, until: Instant): { share: number; labe
     const share = (at.getTime() - since) / length
     if (share > 0.96) return ticks
     if (share >= 0.04 && share !== ticks.at(-1)?.share)
-      ticks.push({ share, label: format.format(at) })
+      ticks.push({ share, label: format(at.getTime()) })
   }
 }

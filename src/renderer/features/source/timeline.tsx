@@ -1,4 +1,4 @@
-import { SegmentedControl } from '@mantine/core'
+import { SegmentedControl, Text } from '@mantine/core'
 import type { UseQueryResult } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import type { Mark, Timeline } from '../../../shared/contract/timeline.ts'
@@ -53,10 +53,13 @@ export function FreshnessTimeline({
     />
   )
   return (
-    <Section title="Freshness" description={description} actions={picker}>
+    <Section title="Freshness" actions={picker}>
       <div className={classes.chart}>
         <QueryView query={query}>{(timeline) => <Lanes timeline={timeline} />}</QueryView>
       </div>
+      <Text size="xs" c="dimmed" mt={-4}>
+        {description}
+      </Text>
     </Section>
   )
 }

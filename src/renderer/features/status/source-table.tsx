@@ -17,19 +17,21 @@ import { Untrusted } from '../../components/untrusted.tsx'
 import { Strip } from '../source/strip.tsx'
 import { addressOf, Expiry, LastCheck, NextCheck, withheldTools } from '../source/summary.tsx'
 
+/** In a narrower table, an unusual policy takes the place of the address. */
+const WIDE = 880
+
 const COLUMNS: Column<Source>[] = [
   {
     header: 'Source',
     width: '3fr',
-    cell: (source) => (
-      <TwoLines under={<Untrusted text={addressOf(source)} />}>
-        <Text span fw={500}>
-          <Untrusted text={source.source_name} />
-        </Text>
-      </TwoLines>
-    ),
+    cell: (source, width) => <NameCell source={source} withPolicy={width < WIDE} />,
   },
-  { header: 'Policy', width: 108, cell: (source) => <PolicyCell source={source} /> },
+  {
+    header: 'Policy',
+    width: 112,
+    hideBelow: WIDE,
+    cell: (source) => <PolicyCell source={source} />,
+  },
   {
     header: 'Freshness',
     width: 128,
@@ -41,8 +43,7 @@ const COLUMNS: Column<Source>[] = [
   },
   {
     header: 'Tools',
-    width: 96,
-    hideBelow: 900,
+    width: 92,
     cell: (source) => (
       <TwoLines under={withheldTools(source)[0]}>
         {formatCount(source.retained_tool_count)}
@@ -51,8 +52,8 @@ const COLUMNS: Column<Source>[] = [
   },
   {
     header: 'Agents',
-    width: 44,
-    hideBelow: 900,
+    width: 48,
+    hideBelow: WIDE,
     cell: (source) => <TwoLines under="">{formatCount(source.assigned_agent_count)}</TwoLines>,
   },
   {
@@ -66,6 +67,34 @@ const COLUMNS: Column<Source>[] = [
   },
 ]
 
+function NameCell({ source, withPolicy }: { source: Source; withPolicy: boolean }): ReactNode {
+  const policy = policyOf(source)
+  const under =
+    withPolicy && policy !== 'allowing' ? (
+      <Text span inherit c="yellow">
+        {POLICY[policy].label}
+      </Text>
+    ) : (
+      <Untrusted text={shortAddressOf(source)} />
+    )
+  return (
+    <TwoLines under={under}>
+      <Text span fw={500}>
+        <Untrusted text={source.source_name} />
+      </Text>
+    </TwoLines>
+  )
+}
+
+/** Without the scheme or the folders, which are the same for most and push the rest out of sight. */
+function shortAddressOf(source: Source): string {
+  const { target } = source
+  if (target?.type !== 'stdio') return addressOf(source).replace(/^https:\/\//, '')
+  const lastPart = (word: string): string =>
+    /^(\/|[a-z]:\\)/i.test(word) ? word.split(/[\\/]/).at(-1) || word : word
+  return [target.command, ...target.args].map(lastPart).join(' ')
+}
+
 function PolicyCell({ source }: { source: Source }): ReactNode {
   const policy = policyOf(source)
   // The usual policy is plain text, so that the others stand out.
@@ -76,20 +105,20 @@ function PolicyCell({ source }: { source: Source }): ReactNode {
   )
 }
 
-/** False until the browser has painted and has nothing else to do. */
-function useIdle(): boolean {
-  const [idle, setIdle] = useState(false)
+/** False until the first frame has been painted. */
+function usePainted(): boolean {
+  const [painted, setPainted] = useState(false)
   useEffect(() => {
-    const frame = requestAnimationFrame(() => setTimeout(() => setIdle(true)))
+    const frame = requestAnimationFrame(() => setTimeout(() => setPainted(true)))
     return () => cancelAnimationFrame(frame)
   }, [])
-  return idle
+  return painted
 }
 
 export function SourceTable({ sources }: { sources: Source[] }): ReactNode {
   const until = new Date(useNow(MINUTE) + MINUTE).toISOString()
   const strips = useEngine('timeline.strips', { hours: 24, until }, ['catalog'], {
-    enabled: useIdle(),
+    enabled: usePainted(),
     keepPrevious: true,
   })
   const stripColumn: Column<Source> = {
@@ -110,7 +139,7 @@ export function SourceTable({ sources }: { sources: Source[] }): ReactNode {
     <DataTable
       label="Sources"
       columns={[...COLUMNS, stripColumn]}
-      rows={sources}
+      rows={sources.toSorted((a, b) => Number(a.deleted) - Number(b.deleted))}
       rowKey={(source) => source.source_id}
       rowHeight={TWO_LINE_ROW}
       onOpen={(source) => navigate(`/sources/${source.source_id}`)}

@@ -35,6 +35,9 @@ export function StatusScreen(): ReactNode {
       actions={
         <>
           {(q !== '' || (count ?? 0) >= FILTER_FROM) && <SearchBox label="Filter Sources" />}
+          <Button component={Link} to="/connections/import" variant="default">
+            Import
+          </Button>
           <Button component={Link} to="/sources/new" leftSection={<IconPlus size={15} />}>
             Add Connection
           </Button>
