@@ -82,10 +82,17 @@ const server = await startHttpServer({})
 const { invoke, core } = engine
 for (const at of range(5)) {
   server.setTools(range(4096).map((tool) => definition(tool, at)))
-  await invoke('sources.add', { name: `s${at}`, muted: true, target: { type: 'http', url: server.url } })
+  await invoke('sources.add', {
+    name: `s${at}`,
+    muted: true,
+    target: { type: 'http', url: server.url },
+  })
 }
 const source = 's4'
-for (const [label, changed] of [['one', 1], ['all', 4096]] as const) {
+for (const [label, changed] of [
+  ['one', 1],
+  ['all', 4096],
+] as const) {
   server.setTools(range(4096).map((at) => definition(at, 4, at < changed ? ['id', label] : ['id'])))
   await invoke('sources.check', { source })
   await time(`diff 4,096, ${label} changed`, () => invoke('history.diff', { source }))
@@ -96,7 +103,9 @@ await time('fit 20,480, again', () => invoke('fit.report', {}))
 const all = core.catalog.all()
 for (const tools of [all.slice(0, 400), all]) {
   for (const turn of ['first', 'again']) {
-    await time(`search ${tools.length}, ${turn}`, () => core.search.find(tools, 'remove a closed ticket', 5))
+    await time(`search ${tools.length}, ${turn}`, () =>
+      core.search.find(tools, 'remove a closed ticket', 5),
+    )
   }
 }
 console.table(rows)

@@ -1,9 +1,10 @@
-import { request, type IncomingMessage } from 'node:http'
+import type { IncomingMessage } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { finished } from 'node:stream/promises'
 import { setTimeout } from 'node:timers/promises'
 import { messageOf, ToolwatchError, type ErrorBody, type ErrorCode } from '../shared/errors.ts'
 import { SECOND } from '../shared/time.ts'
+import { http } from './http.ts'
 
 const FIRST_RETRY_MS = 50
 const LONGEST_RETRY_MS = SECOND
@@ -44,7 +45,8 @@ export function linkToEngine({ url, token, onError }: EngineSettings, signal: Ab
 
   async function post(path: string, body: object): Promise<IncomingMessage> {
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      request(new URL(path, url), { method: 'POST', headers, signal, agent: false }, resolve)
+      http
+        .request(new URL(path, url), { method: 'POST', headers, signal, agent: false }, resolve)
         .on('error', reject)
         .end(JSON.stringify(body))
     })

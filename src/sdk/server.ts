@@ -1,10 +1,11 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto'
 import { once } from 'node:events'
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
+import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { json } from 'node:stream/consumers'
 import { setTimeout } from 'node:timers/promises'
 import { SECOND } from '../shared/time.ts'
+import { http } from './http.ts'
 import { answer, type RpcRequest, type Tools } from './protocol.ts'
 
 const GRACE_MS = 2 * SECOND
@@ -31,7 +32,7 @@ export async function serveTools(tools: Tools): Promise<ToolServer> {
   }
 
   // No idle timeout: closing a connection just as the engine sends on it would lose that Call.
-  const server = createServer({ keepAliveTimeout: 0 }, (req, res) => {
+  const server = http.createServer({ keepAliveTimeout: 0 }, (req, res) => {
     const ended = new Promise((resolve) => res.on('close', resolve))
     running.add(ended)
     void ended.then(() => running.delete(ended))

@@ -56,6 +56,19 @@ test('a wrong URL and a missing command are saved, with the cause of the failed 
   expect((await cli.json(['status', '--check'])).exitCode).toBe(1)
 })
 
+test('Ctrl-C during a Check ends the server’s process too', async () => {
+  const cli = scratchCli()
+  const watcher = createServer()
+  await once(watcher.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => void watcher.close())
+  const silentServer = `net.connect(${watcher.address().port}, '127.0.0.1')`
+  const child = cli.run(['connection', 'add', 'silent', '--', process.execPath, '-e', silentServer])
+  const [socket] = await once(watcher, 'connection')
+  child.kill('SIGINT')
+  await once(socket, 'close')
+  expect((await child).signal).toBe('SIGINT')
+})
+
 test('a secret with no keychain to hold it is refused, naming the variable alternative', async () => {
   const cli = scratchCli()
   const { url } = await stranger()

@@ -2,10 +2,12 @@ import type { Progress } from '../../shared/contract/events.ts'
 import type { Input, Output } from '../../shared/contract/index.ts'
 import { messageOf } from '../../shared/errors.ts'
 import { isJsonObject, parseExact } from '../../shared/json.ts'
+import { SECOND } from '../../shared/time.ts'
 import type { Command } from '../command.ts'
 import { withEngine, type EngineAccess } from '../engine.ts'
 import { markUnsuccessful, note, output, wantsJson } from '../output.ts'
 import { withProgress } from '../progress.ts'
+import { STOP_SIGNALS } from '../signals.ts'
 import { readStdin } from '../stdin.ts'
 import { wrongUsage } from '../usage.ts'
 import { outcomeView, resultView } from '../views/call.ts'
@@ -34,8 +36,13 @@ function progressLabel(tool: string, { progress, total, message = '' }: Progress
 
 function runCall(engine: EngineAccess, input: Input<'calls.run'>): Promise<Output<'calls.run'>> {
   const run_id = crypto.randomUUID()
-  // If the engine is gone, the Call's own answer says so.
-  const cancel = (): void => void engine.invoke('calls.cancel', { run_id }).catch(() => {})
+  const stopListening = (): void => STOP_SIGNALS.forEach((signal) => process.off(signal, cancel))
+  function cancel(): void {
+    // If the engine is gone, the Call's own answer says so.
+    engine.invoke('calls.cancel', { run_id }).catch(() => {})
+    // A launcher may deliver one Ctrl-C twice. A later one ends the command itself.
+    setTimeout(stopListening, SECOND).unref()
+  }
   return withProgress(`Calling ${input.tool}`, async (relabel) => {
     const stopWatching = process.stderr.isTTY
       ? await engine.watch((event) => {
@@ -44,11 +51,11 @@ function runCall(engine: EngineAccess, input: Input<'calls.run'>): Promise<Outpu
           }
         })
       : undefined
-    process.once('SIGINT', cancel).once('SIGTERM', cancel)
+    for (const signal of STOP_SIGNALS) process.on(signal, cancel)
     try {
       return await engine.invoke('calls.run', { ...input, run_id })
     } finally {
-      process.off('SIGINT', cancel).off('SIGTERM', cancel)
+      stopListening()
       stopWatching?.()
     }
   })

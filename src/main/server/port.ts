@@ -22,9 +22,22 @@ export async function openPort(
 ): Promise<Port> {
   const { core } = engine
   const { port, remedy } = choosePort(flag, core.env.TOOLWATCH_PORT, core.settings.get().port)
-  let current = await listen(port, handle, remedy)
+
+  /** Gives the port up again if `alsoDo` or the announcement fails, as on a full disk. */
+  async function take(number: number, advice: string, alsoDo?: () => void): Promise<Listener> {
+    const listener = await listen(number, handle, advice)
+    try {
+      alsoDo?.()
+      onListening(listener.url)
+      return listener
+    } catch (error) {
+      listener.stopAccepting()
+      throw error
+    }
+  }
+
+  let current = await take(port, remedy)
   const retired: Listener[] = []
-  onListening(current.url)
 
   engine.extend({
     async 'settings.update'(change) {
@@ -32,17 +45,12 @@ export async function openPort(
       if (wanted === undefined || wanted === core.settings.get().port || wanted === current.port) {
         return core.settings.update(change)
       }
-      const next = await listen(wanted, handle, 'The port was not changed; choose another.')
-      try {
-        core.settings.update(change)
-      } catch (error) {
-        next.stopAccepting()
-        throw error
-      }
+      const next = await take(wanted, 'The port was not changed; choose another.', () =>
+        core.settings.update(change),
+      )
       current.stopAccepting()
       retired.push(current)
       current = next
-      onListening(current.url)
       return core.settings.get()
     },
   })

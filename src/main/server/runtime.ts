@@ -72,8 +72,13 @@ async function serve(
       gateway,
     }),
     onListening(address) {
+      writeRecord(home, {
+        url: address,
+        token: access.ownerToken,
+        pid: process.pid,
+        started_by: startedBy,
+      })
       core.address = url = address
-      writeRecord(home, { url, token: access.ownerToken, pid: process.pid, started_by: startedBy })
       core.log.info({ url, startedBy }, 'Listening')
     },
   })

@@ -20,7 +20,11 @@ function Entry(tool: ToolChange): ReactNode {
       <Untrusted mono text={tool.native_tool_name} />
       <div>
         <Tag {...look}>{label}</Tag>
-        {tool.breaking && <Tag tone="red" icon={IconAlertTriangle}>Breaking</Tag>}
+        {tool.breaking && (
+          <Tag tone="red" icon={IconAlertTriangle}>
+            Breaking
+          </Tag>
+        )}
       </div>
     </div>
   )
@@ -47,7 +51,7 @@ export function ChangedTools<Row extends ToolChange>({
       <div className={classes.list}>
         <DataTable<Row>
           hideHeader
- rowHeight={56}
+          rowHeight={56}
           label={label}
           columns={COLUMNS}
           rows={tools}

@@ -2,7 +2,9 @@ import type { Feature } from '../../app/feature.ts'
 
 export const feature: Feature = {
   panels: {
-    'source.banner': [{ id: 'review', load: async () => (await import('./review-banner.tsx')).ReviewBanner }],
+    'source.banner': [
+      { id: 'review', load: async () => (await import('./review-banner.tsx')).ReviewBanner },
+    ],
     'source.tab': [
       {
         id: 'changes',

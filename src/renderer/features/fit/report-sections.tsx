@@ -34,7 +34,9 @@ function Share(props: { tokens: number; of: number; children: ReactNode }): Reac
     <tr>
       <th scope="row">{props.children}</th>
       <td className={classes.bar}>
-        <div><span style={{ width: `${(100 * props.tokens) / props.of}%` }} /></div>
+        <div>
+          <span style={{ width: `${(100 * props.tokens) / props.of}%` }} />
+        </div>
       </td>
       <td>{formatCount(props.tokens)}</td>
     </tr>
@@ -134,7 +136,8 @@ export function Providers({ report: { providers, tools } }: Props): ReactNode {
       </Figures>
       {faulted.slice(0, MOST_REFUSED_SHOWN).map((tool) => (
         <div key={tool.model_tool_name}>
-          <ToolLink tool={tool} /> would be refused by {providerNames(tool.findings.flatMap((finding) => finding.providers))}:
+          <ToolLink tool={tool} /> would be refused by{' '}
+          {providerNames(tool.findings.flatMap((finding) => finding.providers))}:
           <Findings findings={tool.findings} />
         </div>
       ))}
