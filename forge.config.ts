@@ -1,3 +1,4 @@
+import { chmod } from 'node:fs/promises'
 import { MakerDeb } from '@electron-forge/maker-deb'
 import { MakerDMG } from '@electron-forge/maker-dmg'
 import { MakerRpm } from '@electron-forge/maker-rpm'
@@ -41,10 +42,14 @@ const config: ForgeConfig = {
     async packageAfterCopy(_config, folder, _version, platform, arch) {
       await dropForeignBinaries(folder, `${platform}-${arch}`)
     },
+    // The folder starts as a private temporary one, and the packages would keep its mode.
+    async postPackage(_config, { outputPaths }) {
+      for (const folder of outputPaths) await chmod(folder, 0o755)
+    },
   },
   makers: [
-    new MakerDeb({ options: { ...linux, section: 'devel' } }),
-    new MakerRpm({ options: { ...linux, requires: ['libsecret'] } }),
+    new MakerDeb({ options: { ...linux, section: 'devel', compression: 'zstd' } }),
+    new MakerRpm({ options: { ...linux, requires: ['libsecret'], compressionLevel: 0 } }),
     new MakerZIP({}, ['linux']),
     new MakerDMG({ icon: 'resources/icon.icns', format: 'ULFO' }),
     new MakerSquirrel({

@@ -58,7 +58,7 @@ async function checkSdk(installed: Installed, url: string): Promise<void> {
 }
 
 async function checkInstall(source: string, cwd: string): Promise<void> {
-  const inherited = Object.entries(process.env).filter(([name]) => !/^npm_/.test(name))
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('npm_'))
   const env = {
     ...Object.fromEntries(inherited),
     PATH: usersPath(),

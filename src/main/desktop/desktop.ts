@@ -1,7 +1,7 @@
 import { app, powerMonitor } from 'electron'
 import { startEngine } from './engine-start.ts'
 import type { Dispatch } from './ipc.ts'
-import { setMenu } from './menu.ts'
+import { addTextMenu, setMenu } from './menu.ts'
 import { showNotices } from './notifications.ts'
 import { desktopOperations, openLogs } from './operations.ts'
 import { manageQuitting } from './quitting.ts'
@@ -25,12 +25,14 @@ export async function runDesktop(home: string, main: MainWindow): Promise<Dispat
   const actions = {
     reveal: main.reveal,
     quit: manageQuitting(runtime, main.window, hasTray),
-    openLogs: () => void openLogs(home),
+    openLogs: () =>
+      void openLogs(home).catch((err: unknown) => log.warn({ err }, 'No file manager')),
   }
   engine.extend(desktopOperations(engine.core, main.window, hasTray))
   engine.subscribe(main.send)
   showNotices(engine, main.reveal)
-  setMenu(actions)
+  setMenu(main.window, actions)
+  addTextMenu(main.window)
   if (hasTray) showTray(engine, actions)
   else if (!main.window.isVisible()) main.reveal()
   powerMonitor.on('resume', () => engine.wake())

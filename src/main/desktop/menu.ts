@@ -1,4 +1,4 @@
-import { app, Menu, type MenuItemConstructorOptions as Item } from 'electron'
+import { app, type BrowserWindow, Menu, type MenuItemConstructorOptions as Item } from 'electron'
 
 export interface ShellActions {
   reveal: (route?: string) => void
@@ -10,7 +10,8 @@ export interface ShellActions {
 const SCREENS = ['Status', 'Catalog', 'Playground', 'Agents', 'Tasks', 'Analytics']
 const SEPARATOR: Item = { type: 'separator' }
 
-export function setMenu({ reveal, quit, openLogs }: ShellActions): void {
+export function setMenu(window: BrowserWindow, { reveal, quit, openLogs }: ShellActions): void {
+  const history = window.webContents.navigationHistory
   const mac = process.platform === 'darwin'
   const link = (label: string, accelerator: string, route: string): Item => ({
     label,
@@ -34,13 +35,20 @@ export function setMenu({ reveal, quit, openLogs }: ShellActions): void {
     quitItem,
   ]
   const fileMenu: Item[] = [
-    link('Add a Connection…', 'CmdOrCtrl+N', '/connections/new'),
+    link('Add a Connection…', 'CmdOrCtrl+N', '/sources/new'),
     SEPARATOR,
     ...(mac ? [] : [settings, SEPARATOR]),
     { role: 'close', label: 'Close Window' },
     ...(mac ? [] : [quitItem]),
   ]
   const viewMenu: Item[] = [
+    { label: 'Back', accelerator: mac ? 'Cmd+[' : 'Alt+Left', click: () => history.goBack() },
+    {
+      label: 'Forward',
+      accelerator: mac ? 'Cmd+]' : 'Alt+Right',
+      click: () => history.goForward(),
+    },
+    SEPARATOR,
     ...SCREENS.map((name, index) => link(name, `CmdOrCtrl+${index + 1}`, `/${name.toLowerCase()}`)),
     SEPARATOR,
     { role: 'resetZoom' },
@@ -63,4 +71,17 @@ export function setMenu({ reveal, quit, openLogs }: ShellActions): void {
       { role: 'help', submenu: helpMenu },
     ]),
   )
+}
+
+/** Electron shows nothing on a right click unless it is told what to show. */
+export function addTextMenu(window: BrowserWindow): void {
+  window.webContents.on('context-menu', (_, { isEditable, selectionText, editFlags }) => {
+    if (!isEditable && !selectionText) return
+    Menu.buildFromTemplate([
+      { role: 'cut', visible: isEditable, enabled: editFlags.canCut },
+      { role: 'copy', enabled: editFlags.canCopy },
+      { role: 'paste', visible: isEditable },
+      { role: 'selectAll', visible: isEditable },
+    ]).popup({ window })
+  })
 }

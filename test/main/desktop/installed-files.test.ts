@@ -8,7 +8,7 @@ import { commandLine } from '../../../src/main/desktop/command-line.ts'
 import { handleInstallerEvent } from '../../../src/main/desktop/windows-installer.ts'
 import { acrossUpgrades } from '../../../src/main/paths.ts'
 
-const posix = test.skipIf(process.platform === 'win32')
+const windows = process.platform === 'win32'
 
 function machine() {
   const userHome = mkdtempSync(join(tmpdir(), `José's $HOME 100% `))
@@ -21,16 +21,19 @@ function machine() {
   return { platform: 'linux', userHome, executable: process.execPath, launcher }
 }
 
-posix('the installed command passes its arguments on, whatever is in its own path', () => {
-  const command = commandLine(machine())
-  expect(command.isInstalled()).toBe(false)
-  command.install()
-  const output = execFileSync(command.path, ['a b', '$HOME'], { encoding: 'utf8' })
-  expect(JSON.parse(output)).toEqual(['1', 'a b', '$HOME'])
-  expect(command.isInstalled()).toBe(true)
-  expect(command.isOn(['/nowhere', `${dirname(command.path)}/`].join(delimiter))).toBe(true)
-  expect(command.isOn('/usr/bin')).toBe(false)
-})
+test.skipIf(windows)(
+  'the installed command passes its arguments on, whatever is in its own path',
+  () => {
+    const command = commandLine(machine())
+    expect(command.isInstalled()).toBe(false)
+    command.install()
+    const output = execFileSync(command.path, ['a b', '$HOME'], { encoding: 'utf8' })
+    expect(JSON.parse(output)).toEqual(['1', 'a b', '$HOME'])
+    expect(command.isInstalled()).toBe(true)
+    expect(command.isOn(['/nowhere', `${dirname(command.path)}/`].join(delimiter))).toBe(true)
+    expect(command.isOn('/usr/bin')).toBe(false)
+  },
+)
 
 test('a command left by an app that has moved counts as missing, and is replaced', () => {
   const here = machine()
@@ -41,7 +44,7 @@ test('a command left by an app that has moved counts as missing, and is replaced
   expect(command.isInstalled()).toBe(true)
 })
 
-posix('a toolwatch that came from somewhere else is left alone', () => {
+test.skipIf(windows)('a toolwatch that came from somewhere else is left alone', () => {
   const here = machine()
   const command = commandLine(here)
   const before = readFileSync(here.launcher, 'utf8')

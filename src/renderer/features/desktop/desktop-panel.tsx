@@ -56,12 +56,14 @@ function CommandLine({ command }: { command: DesktopStatus['command_line'] }): R
     >
       {command.installed && command.on_path && (
         <Notice tone="green" title="Installed">
-          Try <Code>toolwatch status</Code> in a new terminal. The command is at {path}.
+          <div>
+            Try <Code>toolwatch status</Code> in a new terminal. The command is at {path}.
+          </div>
         </Notice>
       )}
       {command.installed && !command.on_path && (
         <Notice tone="yellow" title="Installed, but not on your PATH">
-          Add the folder of {path} to <Code>PATH</Code> in your shell’s profile.
+          <div>The command is at {path}. Add that folder to PATH in your shell’s profile.</div>
         </Notice>
       )}
     </Section>

@@ -1,0 +1,149 @@
+import { once } from 'node:events'
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
+import { createServer } from 'node:http'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { expect, test } from '@playwright/test'
+import { launchApp, ROOT } from './support/app.ts'
+import { shownNatively } from './support/native.ts'
+
+test.describe.configure({ mode: 'serial' })
+
+let app, site, siteUrl, scratch
+const requests = []
+
+test.beforeAll(async () => {
+  site = createServer((request, response) => {
+    requests.push(request.url)
+    response.end()
+  }).listen(0, '127.0.0.1')
+  await once(site, 'listening')
+  siteUrl = `http://localhost:${site.address().port}/`
+  scratch = mkdtempSync(join(tmpdir(), 'toolwatch-net-log-'))
+  app = await launchApp({ args: [`--log-net-log=${join(scratch, 'net.json')}`] })
+  await expect(app.page.getByRole('heading', { level: 1 })).toBeVisible()
+})
+
+test.afterAll(async () => {
+  await app.close()
+  site.close()
+  rmSync(scratch, { recursive: true })
+})
+
+test('the page is sandboxed and isolated, with two functions and no Node', async () => {
+  const window = await app.electron.browserWindow(app.page)
+  expect(await window.evaluate((it) => it.webContents.getLastWebPreferences())).toMatchObject({
+    sandbox: true,
+    contextIsolation: true,
+    nodeIntegration: false,
+    nodeIntegrationInSubFrames: false,
+    webSecurity: true,
+    allowRunningInsecureContent: false,
+    experimentalFeatures: false,
+    webviewTag: false,
+  })
+  expect(
+    await app.page.evaluate(() => [
+      location.origin,
+      typeof require,
+      typeof process,
+      Object.keys(toolwatch),
+    ]),
+  ).toEqual(['toolwatch://app', 'undefined', 'undefined', ['invoke', 'subscribe']])
+})
+
+test('a listener gets the event and nothing of Electron’s', async () => {
+  const received = await app.page.evaluate(async () => {
+    const heard = new Promise((resolve) => toolwatch.subscribe((...args) => resolve(args)))
+    await toolwatch.invoke('settings.update', { call_retention_days: 9 })
+    return heard
+  })
+  expect(received).toEqual([{ type: 'changed', topics: expect.any(Array) }])
+})
+
+test('the page can neither run text as code nor load anything from the network', async () => {
+  const blocked = await app.page.evaluate(async (url) => {
+    const seen = new Set()
+    const all = Promise.withResolvers()
+    document.addEventListener('securitypolicyviolation', ({ effectiveDirective }) => {
+      if (seen.add(effectiveDirective).size === 5) all.resolve([...seen].sort())
+    })
+    const add = (tag, fields) =>
+      document.body.append(Object.assign(document.createElement(tag), fields))
+    add('script', { text: 'window.ran = true' })
+    add('img', { src: url })
+    add('iframe', { src: url })
+    setTimeout('window.ran = true') // oxlint-disable-line no-implied-eval
+    fetch(url).catch(() => {})
+    return all.promise
+  }, siteUrl)
+  expect(blocked).toEqual(['connect-src', 'frame-src', 'img-src', 'script-src', 'script-src-elem'])
+  expect(await app.page.evaluate(() => window.ran)).toBeUndefined()
+  expect(requests).toEqual([])
+})
+
+test('no permission is granted but writing to the clipboard', async () => {
+  const states = await app.page.evaluate(async () => {
+    const names = ['camera', 'microphone', 'geolocation', 'clipboard-read', 'clipboard-write']
+    const answers = await Promise.all(names.map((name) => navigator.permissions.query({ name })))
+    return [await Notification.requestPermission(), ...answers.map(({ state }) => state)]
+  })
+  expect(states).toEqual(['denied', 'denied', 'denied', 'denied', 'denied', 'granted'])
+})
+
+test('no window opens, and only http and https links reach the system browser', async () => {
+  const file = pathToFileURL(join(ROOT, 'package.json')).href
+  await expect(app.invoke('desktop.openLink', { url: file })).rejects.toThrow('Only http and https')
+  await app.page.evaluate((urls) => urls.forEach((url) => open(url)), ['other:thing', siteUrl])
+  await expect.poll(async () => (await shownNatively(app)).opened).toEqual([siteUrl])
+  expect(app.electron.windows()).toHaveLength(1)
+})
+
+test('the scheme serves the built page and nothing outside it', async () => {
+  const paths = [
+    'app/',
+    'app/../main/index.js',
+    'app/..%2fmain/index.js',
+    'app/%2e%2e/main/index.js',
+    'other/',
+  ]
+  const statuses = await app.electron.evaluate(
+    ({ net }, all) =>
+      Promise.all(all.map(async (path) => (await net.fetch(`toolwatch://${path}`)).status)),
+    paths,
+  )
+  expect(statuses).toEqual([200, 404, 404, 404, 404])
+})
+
+test('another page gets no answer, even through our own preload', async () => {
+  const reply = await app.electron.evaluate(
+    async ({ BrowserWindow }, preload) => {
+      const other = new BrowserWindow({ show: false, webPreferences: { preload } })
+      await other.loadURL('data:text/html,other')
+      return other.webContents
+        .executeJavaScript(`toolwatch.invoke('system.status', {})`)
+        .finally(() => other.destroy())
+    },
+    join(ROOT, 'dist/preload/index.cjs'),
+  )
+  expect(reply).toMatchObject({ error: { code: 'unauthorized' } })
+})
+
+test('the page cannot navigate away', async () => {
+  const window = await app.electron.browserWindow(app.page)
+  const prevented = await window.evaluate(({ webContents }, url) => {
+    void webContents.executeJavaScript(`location.href = ${JSON.stringify(url)}`)
+    return new Promise((resolve) =>
+      webContents.once('will-frame-navigate', (event) => resolve(event.defaultPrevented)),
+    )
+  }, siteUrl)
+  expect(prevented).toBe(true)
+  expect(requests).toEqual([])
+})
+
+test('from launch to quit, Chromium asked nothing of the network', async () => {
+  await app.electron.close()
+  const { events } = JSON.parse(readFileSync(join(scratch, 'net.json'), 'utf8'))
+  expect(events.map(({ params }) => params?.url).filter(Boolean)).toEqual([])
+})
