@@ -11,10 +11,12 @@ import { fitOperations } from './fit/operations.ts'
 import { historyOperations } from './history/operations.ts'
 import { oauthOperations } from './oauth/operations.ts'
 import { playgroundOperations } from './playground/operations.ts'
+import { reportOperations } from './report/operations.ts'
 import { sourceOperations } from './sources/operations.ts'
 import { systemOperations } from './status.ts'
 import { tasksOperations } from './tasks/operations.ts'
 import { timelineOperations } from './timeline/operations.ts'
+import { whyOperations } from './why/operations.ts'
 
 /** Every operation but the desktop app's own. */
 export function engineHandlers(core: Core): Partial<Handlers> {
@@ -34,5 +36,7 @@ export function engineHandlers(core: Core): Partial<Handlers> {
     ...systemOperations(core),
     ...tasksOperations(core),
     ...timelineOperations(core),
+    ...reportOperations(core),
+    ...whyOperations(core),
   }
 }

@@ -17,6 +17,7 @@ import { Upstreams } from './sources/upstreams.ts'
 import { CommitQueue } from './store/commit-queue.ts'
 import { explainStoreError } from './store/errors.ts'
 import { openStore, storeFile } from './store/open.ts'
+import { followTelemetrySetting } from './telemetry/index.ts'
 
 /** A constructor may use only the parts made before it. */
 function build(core: Core): void {
@@ -49,6 +50,7 @@ export function startServices(core: Core): () => Promise<void> {
     db.close()
     throw explainStoreError(error, db.name)
   }
+  const stopTelemetry = followTelemetrySetting(core)
   if (core.scheduled) {
     core.heartbeat.start()
     core.checks.checkAll()
@@ -60,6 +62,7 @@ export function startServices(core: Core): () => Promise<void> {
     await Promise.all([core.upstreams.closeAll(), core.calls.stop(), core.sources.settled()])
     await core.oauth.stop()
     await core.commits.add(() => {}).catch(() => {})
+    await stopTelemetry()
     stopUpkeep()
     db.close()
   }

@@ -8,10 +8,13 @@ const DEFAULTS: Settings = {
   call_retention_days: 30,
   payload_limit_mib: 1024,
   notifications: true,
+  telemetry_url: null,
 }
 
 /** The user's settings, and other small values kept per Tenant. */
 export class SettingsStore {
+  /** Told at once, before the change is answered. */
+  onUpdate: ((settings: Settings) => void) | undefined
   readonly #core: Core
   #current: Settings
 
@@ -28,6 +31,7 @@ export class SettingsStore {
     const next = { ...this.#current, ...definedOnly(change) }
     this.write('user', next)
     this.#current = next
+    this.onUpdate?.(next)
     this.#core.events.changed('settings')
     return next
   }

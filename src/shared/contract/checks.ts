@@ -3,7 +3,7 @@ import { FAILURE_STAGES } from '../domain.ts'
 import { time } from './operation.ts'
 import { tool } from './tools.ts'
 
-const failure = z.object({
+export const failure = z.object({
   stage: z.enum(FAILURE_STAGES),
   /** The cause. For a command it ends with the exit code and the tail of stderr. */
   message: z.string(),

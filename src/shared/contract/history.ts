@@ -13,7 +13,7 @@ const toolChange = z.object({
 })
 export type ToolChange = z.output<typeof toolChange>
 
-const changeCounts = z.object({
+export const changeCounts = z.object({
   added: z.int(),
   removed: z.int(),
   changed: z.int(),

@@ -12,11 +12,13 @@ import { fitContract } from './fit.ts'
 import { historyContract } from './history.ts'
 import { oauthContract } from './oauth.ts'
 import { playgroundContract } from './playground.ts'
+import { reportContract } from './report.ts'
 import { sourceContract } from './sources.ts'
 import { systemContract } from './system.ts'
 import { tasksContract } from './tasks.ts'
 import { timelineContract } from './timeline.ts'
 import { toolContract } from './tools.ts'
+import { whyContract } from './why.ts'
 
 /** Every admin operation, declared once for IPC, `/admin` and the command line. */
 export const contract = {
@@ -36,6 +38,8 @@ export const contract = {
   ...sourceContract,
   ...systemContract,
   ...toolContract,
+  ...reportContract,
+  ...whyContract,
 }
 
 export type OperationName = keyof typeof contract

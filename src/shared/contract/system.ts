@@ -1,11 +1,25 @@
 import { z } from 'zod'
 import { nothing, operation } from './operation.ts'
 
+function isCollectorUrl(text: string): boolean {
+  const url = URL.parse(text)
+  return url !== null && /^https?:$/.test(url.protocol) && url.href === url.origin + url.pathname
+}
+
 export const settings = z.object({
   port: z.int().min(1).max(65_535),
   call_retention_days: z.int().min(1).max(3650),
   payload_limit_mib: z.int().min(1),
   notifications: z.boolean(),
+  /** The base URL of an OTLP/HTTP collector; null sends nothing. */
+  telemetry_url: z
+    .string()
+    .trim()
+    .refine(
+      isCollectorUrl,
+      'Give the collector as a plain URL, such as http://localhost:4318. A credential belongs in OTEL_EXPORTER_OTLP_HEADERS',
+    )
+    .nullable(),
 })
 export type Settings = z.output<typeof settings>
 

@@ -4,6 +4,7 @@ import { ToolwatchError } from '../../../shared/errors.ts'
 import { LIMITS } from '../../../shared/limits.ts'
 import { counted } from '../../../shared/text.ts'
 import { SECOND } from '../../../shared/time.ts'
+import { toolsOffAtImport } from '../clients/tools-off.ts'
 import type { Core } from '../core.ts'
 import { assertNameFree, byName, findNamed } from '../names.ts'
 import { hashToken, newToken } from '../secrets/tokens.ts'
@@ -16,7 +17,7 @@ import { type AgentRecord, blankAgent, readAgents, writeAgent } from './rows.ts'
 const LAST_SEEN_PRECISION_MS = 30 * SECOND
 
 type AgentChange = Partial<
-  Pick<AgentRecord, 'name' | 'client' | 'searchMode' | 'tokenHash' | 'removedAt'>
+  Pick<AgentRecord, 'name' | 'client' | 'searchMode' | 'tokenHash' | 'removedAt' | 'lastSeenAt'>
 >
 
 /** Every Agent: who it is, and which Sources and Tools it has been given. */
@@ -64,12 +65,22 @@ export class Agents {
     return this.#byTokenHash.get(hashToken(token))
   }
 
-  holds(agent: AgentRecord, sourceId: string): boolean {
-    return agent === this.playground || agent.sourceIds.has(sourceId)
-  }
-
   holding(source: SourceRecord): AgentRecord[] {
     return [...this.#byTokenHash.values()].filter(({ sourceIds }) => sourceIds.has(source.id))
+  }
+
+  /** From the store: what the Agent has now, or had at `at`. */
+  grantsOf({ id }: AgentRecord, at?: Instant): Pick<AgentRecord, 'sourceIds' | 'switchedOff'> {
+    const switched = Map.groupBy(this.switches.rows({ agent_id: id }, at), (row) => row.source_id)
+    return {
+      sourceIds: new Set(this.assignments.rows({ agent_id: id }, at).map((row) => row.source_id)),
+      switchedOff: new Map(
+        [...switched].map(([sourceId, rows]) => [
+          sourceId,
+          new Set(rows.map((row) => row.native_name)),
+        ]),
+      ),
+    }
   }
 
   refuseToken(): void {
@@ -106,7 +117,7 @@ export class Agents {
 
   rotate(agent: AgentRecord): string {
     const token = newToken('agent')
-    this.#save(agent, { tokenHash: hashToken(token) })
+    this.#save(agent, { tokenHash: hashToken(token), lastSeenAt: null })
     return token
   }
 
@@ -160,7 +171,13 @@ export class Agents {
       )
     }
     const rows = added.map(({ id }) => ({ agent_id: agent.id, source_id: id }))
-    this.assignments.begin(rows, this.#core.clock.now())
+    const { clock, db } = this.#core
+    const off = rows.flatMap((row) =>
+      toolsOffAtImport(db, row.source_id).map((name) => ({ ...row, native_name: name })),
+    )
+    this.assignments.begin(rows, clock.now())
+    this.switches.end(off, clock.now())
+    this.switches.begin(off, clock.now())
   }
 
   #save(agent: AgentRecord, change: AgentChange, alsoWrite?: () => void): void {
@@ -188,12 +205,7 @@ export class Agents {
 
   #reload(agents: readonly AgentRecord[]): void {
     for (const agent of agents) {
-      const match = { agent_id: agent.id }
-      const switched = Map.groupBy(this.switches.rows(match), (row) => row.source_id)
-      agent.sourceIds = new Set(this.assignments.rows(match).map((row) => row.source_id))
-      agent.switchedOff = new Map(
-        [...switched].map(([id, rows]) => [id, new Set(rows.map((row) => row.native_name))]),
-      )
+      Object.assign(agent, this.grantsOf(agent))
       if (agent.tokenHash !== null) this.#byTokenHash.set(agent.tokenHash, agent)
     }
     this.#core.events.changed('agents')

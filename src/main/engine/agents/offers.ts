@@ -1,6 +1,6 @@
 import type { Instant } from '../../../shared/domain.ts'
 import { refusalOf } from '../calls/admission.ts'
-import { presentFacts } from '../calls/facts.ts'
+import { factsOf, holds } from '../calls/facts.ts'
 import type { CatalogEntry } from '../catalog/catalog.ts'
 import { isFresh } from '../checks/freshness.ts'
 import type { Core } from '../core.ts'
@@ -51,8 +51,7 @@ export class Offers {
 
   /** The Agent's Sources, deleted ones included, by name. */
   sourcesOf(agent: AgentRecord): SourceRecord[] {
-    const { agents, sources } = this.#core
-    return sources.all().filter(({ id }) => agents.holds(agent, id))
+    return this.#core.sources.all().filter(({ id }) => holds(agent, id))
   }
 
   offered(agent: AgentRecord): Offered {
@@ -77,7 +76,7 @@ export class Offers {
     tool: CatalogEntry,
     now: Instant,
   ): ReturnType<typeof refusalOf> {
-    return refusalOf(presentFacts(this.#core, agent, tool, tool, now))
+    return refusalOf(factsOf(this.#core.approvals, agent, tool, tool, now))
   }
 
   /** Must succeed before these names reach the Agent. Entries are added or overwritten, never removed. */

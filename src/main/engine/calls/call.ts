@@ -11,7 +11,7 @@ import { type AdmissionFacts, refusalOf } from './admission.ts'
 import { startOf } from './call-id.ts'
 import type { Calls } from './calls.ts'
 import { classify, type Ending } from './classify.ts'
-import { presentFacts } from './facts.ts'
+import { factsOf, isWorthRenewing } from './facts.ts'
 import { retain, type RetainedPayload } from './payloads.ts'
 import type { ClosingRow, OpenRow } from './recorder.ts'
 import type { CallRequest, FinishedCall, RunningCall } from './request.ts'
@@ -57,7 +57,7 @@ export class Call implements RunningCall {
     const learning = upstreams.learning()
     if (learning) await learning
     let facts = this.#facts()
-    if (this.#worthRenewing(facts)) facts = await this.#renewed()
+    if (isWorthRenewing(facts) && !this.#cancelled) facts = await this.#renewed()
 
     const refusal = this.#refusal(facts)
     const tool = this.#tool
@@ -86,7 +86,7 @@ export class Call implements RunningCall {
     const now = core.clock.now()
     const tool = (this.#tool = route && core.catalog.toolsOf(route.source).get(route.nativeName))
     this.#modelName = modelName ?? (tool && core.catalog.nameOf(tool)?.name)
-    const facts = presentFacts(core, admittedAs, route, tool, now)
+    const facts = factsOf(core.approvals, admittedAs, route, tool, now)
     if (!route) return facts
     const outgoing = meta ? argumentsJson + JSON.stringify(meta) : argumentsJson
     facts.argumentCount = Object.keys(values).length
@@ -97,20 +97,6 @@ export class Call implements RunningCall {
     )
     facts.paused = core.pauses.isPaused(route, now)
     return facts
-  }
-
-  /** A Check is worth waiting for only if what it finds could get the Call admitted. */
-  #worthRenewing(facts: AdmissionFacts): boolean {
-    const { fresh, assigned, switchedOn, sourceExists, enabled, callsAllowed } = facts
-    return (
-      !fresh &&
-      assigned &&
-      switchedOn &&
-      sourceExists &&
-      enabled &&
-      callsAllowed &&
-      !this.#cancelled
-    )
   }
 
   async #renewed(): Promise<AdmissionFacts> {

@@ -3,6 +3,7 @@ import { OUTCOME } from '../../../shared/explanations.ts'
 import { SECOND } from '../../../shared/time.ts'
 import type { Cancel } from '../clock.ts'
 import type { Core } from '../core.ts'
+import { Roster } from '../roster.ts'
 import { Call } from './call.ts'
 import { IdIssuer } from './id-issuer.ts'
 import { type ClosingRow, Recorder } from './recorder.ts'
@@ -18,9 +19,10 @@ export class Calls {
   readonly recorder: Recorder
   /** False once the engine is stopping: no Call may start. */
   accepting = true
+  /** Told of every Call whose Outcome is committed. */
+  onFinished: ((call: FinishedCall) => void) | undefined
   readonly #core: Core
-  readonly #running = new Set<RunningCall>()
-  readonly #listeners = new Set<(call: FinishedCall) => void>()
+  readonly #running = new Roster<RunningCall>()
   /** Outcomes that the store could not take yet. */
   #unwritten: ClosingRow[] = []
   #cancelRetry: Cancel | undefined
@@ -40,20 +42,15 @@ export class Calls {
     if (!this.accepting)
       throw new ToolwatchError('unavailable', 'Toolwatch is stopping. Nothing was sent.')
     const call = new Call(this.#core, this, request)
-    this.#running.add(call)
+    const place = this.#running.add(call)
     call.finished.then(
       (finished) => {
-        this.#running.delete(call)
-        for (const listener of this.#listeners) listener(finished)
+        this.#running.remove(place)
+        this.onFinished?.(finished)
       },
-      () => this.#running.delete(call),
+      () => this.#running.remove(place),
     )
     return call
-  }
-
-  onFinished(listener: (call: FinishedCall) => void): () => void {
-    this.#listeners.add(listener)
-    return () => void this.#listeners.delete(listener)
   }
 
   readonly isLiveToken = (token: string): boolean =>
@@ -79,12 +76,12 @@ export class Calls {
   /** Takes no more Calls, and waits for the running ones. */
   async drain(): Promise<void> {
     this.accepting = false
-    await Promise.allSettled([...this.#running].map((call) => call.finished))
+    await Promise.allSettled(this.#running.all().map((call) => call.finished))
   }
 
   /** Call this after closing the upstreams has begun, so that sent Calls end as interrupted. */
   async stop(): Promise<void> {
-    for (const call of this.#running) call.cancel()
+    for (const call of this.#running.all()) call.cancel()
     await this.drain()
     this.#cancelRetry?.()
     await this.#retry()

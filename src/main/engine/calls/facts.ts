@@ -1,15 +1,22 @@
-import type { Instant } from '../../../shared/domain.ts'
+import { type Instant, PLAYGROUND } from '../../../shared/domain.ts'
 import type { Route } from '../agents/offers.ts'
 import type { AgentRecord } from '../agents/rows.ts'
+import type { Approvals } from '../catalog/approvals.ts'
 import type { CatalogEntry } from '../catalog/catalog.ts'
 import { isFresh } from '../checks/freshness.ts'
-import type { Core } from '../core.ts'
 import type { AdmissionFacts } from './admission.ts'
 
-/** The facts as they stand, read from memory, for a Call with no arguments and no pause. */
-export function presentFacts(
-  { agents, approvals }: Core,
-  agent: AgentRecord,
+export function holds(agent: Pick<AgentRecord, 'id' | 'sourceIds'>, sourceId: string): boolean {
+  return agent.id === PLAYGROUND.id || agent.sourceIds.has(sourceId)
+}
+
+/**
+ * The facts for a Call with no arguments and no pause. The records are the ones in memory, or
+ * ones rebuilt from history for a past `now`.
+ */
+export function factsOf(
+  approvals: Pick<Approvals, 'isAwaiting'>,
+  agent: Pick<AgentRecord, 'id' | 'sourceIds' | 'switchedOff'>,
   route: Route | undefined,
   tool: CatalogEntry | undefined,
   now: Instant,
@@ -17,7 +24,7 @@ export function presentFacts(
   const source = route?.source
   return {
     known: route !== undefined,
-    assigned: source !== undefined && agents.holds(agent, source.id),
+    assigned: source !== undefined && holds(agent, source.id),
     switchedOn: !route || !agent.switchedOff.get(route.source.id)?.has(route.nativeName),
     sourceExists: source?.status === 'live',
     inCatalog: tool !== undefined,
@@ -30,4 +37,10 @@ export function presentFacts(
     carriesSecret: false,
     paused: false,
   }
+}
+
+/** A Check is worth waiting for only if what it finds could get the Call admitted. */
+export function isWorthRenewing(facts: AdmissionFacts): boolean {
+  const { fresh, assigned, switchedOn, sourceExists, enabled, callsAllowed } = facts
+  return !fresh && assigned && switchedOn && sourceExists && enabled && callsAllowed
 }

@@ -1,22 +1,14 @@
 import { hash } from 'node:crypto'
 import type { Database, Statement } from 'better-sqlite3'
-import { isJsonObject, nestsDeeperThan, parseExact } from '../../../shared/json.ts'
+import { nestsDeeperThan, parseExact } from '../../../shared/json.ts'
 import { LIMITS } from '../../../shared/limits.ts'
+import { canonicalJson } from '../compatibility/canonical.ts'
 import type { JudgedTool } from './verdict.ts'
-
-function withSortedKeys(_key: string, value: unknown): unknown {
-  if (!isJsonObject(value)) return value
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-}
 
 /** The same for definitions that differ only in the order of their keys, which some servers shuffle. */
 export function definitionHash(json: string): string {
   const sortable = !nestsDeeperThan(json, LIMITS.messageLevels)
-  return hash(
-    'sha256',
-    sortable ? JSON.stringify(parseExact(json), withSortedKeys) : json,
-    'base64url',
-  )
+  return hash('sha256', sortable ? canonicalJson(parseExact(json)) : json, 'base64url')
 }
 
 /** Each Tool definition ever seen, stored once. */

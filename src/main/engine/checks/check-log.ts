@@ -53,3 +53,21 @@ export function writeCheck(
     check.failure && JSON.stringify(check.failure),
   )
 }
+
+/** Why the latest Check that failed between two times, both included, did so. */
+export function readLastFailure(
+  db: Database,
+  sourceId: string,
+  from: number,
+  to: number,
+): Failure | undefined {
+  const json = db
+    .prepare<[string, number, number], string>(
+      `SELECT failure_json FROM checks
+       WHERE source_id = ? AND finished_at BETWEEN ? AND ? AND version_id IS NULL
+       ORDER BY finished_at DESC, id DESC LIMIT 1`,
+    )
+    .pluck()
+    .get(sourceId, from, to)
+  return json === undefined ? undefined : (JSON.parse(json) as Failure)
+}

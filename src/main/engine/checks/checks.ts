@@ -17,6 +17,8 @@ const LIST_WAIT_MS = 10 * SECOND
 
 /** Everything that starts a Check. */
 export class Checks {
+  /** Told of every Check that counted. */
+  onChecked: ((source: SourceRecord, summary: CheckSummary) => void) | undefined
   readonly #core: Core
   readonly #watches = new Map<SourceRecord, Watch>()
   /** Sources that have had no Check since start-up or waking. */

@@ -124,6 +124,7 @@ export class Watch {
     this.endedAt = clock.elapsed()
     this.failures = summary.ok ? 0 : this.failures + 1
     if (prompted) this.#strain = strainAfter(this.#strain, foundChange)
+    this.#core.checks.onChecked?.(this.#source, summary)
     this.watchExpiry()
     if (this.#announced && summary.ok) this.announce()
     else this.checkIn(delayAfter(this.failures, random()))

@@ -31,8 +31,9 @@ export function osKeychain(): Keychain {
     get: (account) =>
       withKeytar(async (keytar) => (await keytar.getPassword(SERVICE, account)) ?? undefined),
     set: (account, value) => withKeytar((keytar) => keytar.setPassword(SERVICE, account, value)),
-    delete: (account) =>
-      withKeytar(async (keytar) => void (await keytar.deletePassword(SERVICE, account))),
+    async delete(account) {
+      await withKeytar((keytar) => keytar.deletePassword(SERVICE, account))
+    },
   }
   return process.platform === 'win32' ? inParts(keychain, WINDOWS_ENTRY_BYTES) : keychain
 }

@@ -37,9 +37,16 @@ export class Sources {
     return this.#byId.get(id)
   }
 
+  /** Every Source that ever was, oldest first. */
+  ever(): SourceRecord[] {
+    return [...this.#byId.values()]
+  }
+
   /** Live and deleted Sources, by name. */
   all(): SourceRecord[] {
-    return [...this.#byId.values()].filter(({ status }) => status !== 'forgotten').sort(byName)
+    return this.ever()
+      .filter(({ status }) => status !== 'forgotten')
+      .sort(byName)
   }
 
   live(): SourceRecord[] {
@@ -48,7 +55,7 @@ export class Sources {
 
   /** By name or id. A name means the live Source, else the latest deleted or forgotten one. */
   find(reference: string): SourceRecord {
-    const newestFirst = [...this.#byId.values()].reverse()
+    const newestFirst = this.ever().reverse()
     return findNamed([...this.live(), ...newestFirst], reference, 'Source')
   }
 

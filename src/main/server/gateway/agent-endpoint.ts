@@ -3,6 +3,7 @@ import { messageOf } from '../../../shared/errors.ts'
 import { isJsonObject, memberText, parseExact } from '../../../shared/json.ts'
 import type { AgentRecord } from '../../engine/agents/rows.ts'
 import type { Core } from '../../engine/core.ts'
+import { Roster } from '../../engine/roster.ts'
 import type { Body } from './body.ts'
 import { type DirectRequest, isRequestId, type RequestId } from './direct.ts'
 import { errorMessage, INVALID_PARAMS, Reply, SERVER_ERROR } from './reply.ts'
@@ -30,7 +31,7 @@ export class AgentEndpoint {
   readonly #tokenHash: string | null
   readonly #core: Core
   readonly #lists: ToolLists
-  readonly #pending = new Set<Pending>()
+  readonly #pending = new Roster<Pending>()
   /** GET streams, with their MCP session. */
   readonly #streams = new Map<Reply, string | undefined>()
   #sdk: Promise<SdkHandler> | undefined
@@ -161,7 +162,7 @@ export class AgentEndpoint {
   /** Keeps clients from timing out on a stream, or on a Call that is long and silent. */
   keepAlive(): void {
     for (const reply of this.#streams.keys()) reply.keepAlive()
-    for (const pending of this.#pending) {
+    for (const pending of this.#pending.all()) {
       if (pending.slow) pending.reply?.keepAlive()
       pending.slow = true
     }
@@ -171,7 +172,7 @@ export class AgentEndpoint {
   async revoke(): Promise<void> {
     const message =
       'The token was revoked during the Call. The Tool may have run: check its effect before retrying.'
-    for (const { id, reply, call } of this.#pending) {
+    for (const { id, reply, call } of this.#pending.all()) {
       reply?.end(errorMessage(JSON.stringify(id), SERVER_ERROR, message))
       call.cancel()
     }
@@ -193,17 +194,17 @@ export class AgentEndpoint {
   #start(id: RequestId, reply: Reply | undefined, inbound: InboundCall): AnsweringCall {
     const call = answerCall(this.#core, this.#lists, inbound)
     const pending = { id, session: inbound.session, call, reply, slow: false }
-    this.#pending.add(pending)
-    void call.answer.then(() => this.#pending.delete(pending))
+    const place = this.#pending.add(pending)
+    void call.answer.then(() => this.#pending.remove(place))
     return call
   }
 
   /** Clients without a session may share ids; then nobody's Call is cancelled on a guess. */
   #cancel(session: string | undefined, requestId: unknown): void {
     if (!isRequestId(requestId)) return
-    const [only, another] = [...this.#pending].filter(
-      (one) => one.session === session && one.id === requestId,
-    )
+    const [only, another] = this.#pending
+      .all()
+      .filter((one) => one.session === session && one.id === requestId)
     if (!another) only?.call.cancel()
   }
 }

@@ -5,7 +5,7 @@ import {
   createMcpHandler,
   type ListToolsResult,
   ProtocolError,
-  Server,
+  McpServer,
 } from '@modelcontextprotocol/server'
 import { parseExact } from '../../../shared/json.ts'
 import { LIMITS } from '../../../shared/limits.ts'
@@ -26,8 +26,11 @@ export interface SdkHandler {
   close(): Promise<void>
 }
 
-function createServer(tools: SdkTools, era: Era, headers: Headers | undefined): Server {
-  const server = new Server(SERVER_INFO, { capabilities: { tools: { listChanged: true } } })
+function createServer(tools: SdkTools, era: Era, headers: Headers | undefined): McpServer {
+  const product = new McpServer(SERVER_INFO)
+  // The low-level server, since the Tools are not known ahead and their schemas are not ours.
+  const { server } = product
+  server.registerCapabilities({ tools: { listChanged: true } })
   server.setRequestHandler('tools/list', async ({ params }) => {
     if (params?.cursor)
       throw new ProtocolError(INVALID_PARAMS, 'The list has one page, and no cursor.')
@@ -54,7 +57,7 @@ function createServer(tools: SdkTools, era: Era, headers: Headers | undefined): 
     if ('invalid' in answer) throw new ProtocolError(INVALID_PARAMS, answer.invalid)
     return parseExact(answer.result) as CallToolResult
   })
-  return server
+  return product
 }
 
 /** All of MCP that is not a plain call or list: handshakes, subscriptions, batches, bad requests. */

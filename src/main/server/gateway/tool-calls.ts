@@ -9,9 +9,10 @@ import { sentenceFor } from '../../engine/calls/answer.ts'
 import { isPassedOn } from '../../engine/calls/classify.ts'
 import type { FinishedCall } from '../../engine/calls/request.ts'
 import type { Core } from '../../engine/core.ts'
+import { CALL_TOOL, FIND_TOOL } from '../../engine/search/mode-tools.ts'
 import { type Era, PROTOCOL_META } from './direct.ts'
 import { relayedResult, textResult } from './results.ts'
-import { CALL_TOOL, FIND_TOOL, readCall, readFind } from './search-mode.ts'
+import { readCall, readFind } from './search-mode.ts'
 import type { ToolLists } from './tool-lists.ts'
 
 /** A `tools/call` as it arrived, directly or through the SDK. */

@@ -3,9 +3,9 @@ import type { AgentRecord } from '../../engine/agents/rows.ts'
 import type { CatalogEntry } from '../../engine/catalog/catalog.ts'
 import { offeredDefinition } from '../../engine/compatibility/offered.ts'
 import type { Core } from '../../engine/core.ts'
+import { CALL_TOOL, SEARCH_MODE_TOOLS } from '../../engine/search/mode-tools.ts'
 import { mapInSlices } from '../../engine/slices.ts'
 import type { Era } from './direct.ts'
-import { CALL_TOOL, SEARCH_MODE_TOOLS } from './search-mode.ts'
 
 const SEARCH_MODE_LIST = Buffer.from(JSON.stringify(SEARCH_MODE_TOOLS))
 

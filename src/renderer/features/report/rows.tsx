@@ -1,0 +1,49 @@
+import { Button, Group, Text } from '@mantine/core'
+import { useState } from 'react'
+import type { ReactNode } from 'react'
+import { BoxList } from '../../components/box-list.tsx'
+import { formatCount } from '../../components/format.ts'
+import { Section } from '../../components/page.tsx'
+
+const FIRST_ROWS = 6
+const MORE_ROWS = 50
+
+interface RowsProps<Row> {
+  title: string
+  description?: string
+  /** What to say when there are none. */
+  none: string
+  rows: readonly Row[]
+  children: (row: Row) => ReactNode
+}
+
+/** A part of the report. It starts short, so that the whole can be taken in at a glance. */
+export function Rows<Row>({ title, description, none, rows, children }: RowsProps<Row>): ReactNode {
+  const [shown, setShown] = useState(FIRST_ROWS)
+  const more = rows.length > shown && (
+    <Button variant="subtle" onClick={() => setShown(shown + MORE_ROWS)}>
+      Show more of {formatCount(rows.length)}
+    </Button>
+  )
+  return (
+    <Section title={title} description={rows.length > 0 ? description : none} actions={more}>
+      {rows.length > 0 && (
+        <BoxList label={title}>
+          {rows.slice(0, shown).map((row) => (
+            <li key={JSON.stringify(row)}>{children(row)}</li>
+          ))}
+        </BoxList>
+      )}
+    </Section>
+  )
+}
+
+/** One line: what it is on the left, and when or how many on the right. */
+export function Line({ aside, children }: { aside: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <Group justify="space-between" gap="xs">
+      <Group gap="xs">{children}</Group>
+      <Text c="dimmed">{aside}</Text>
+    </Group>
+  )
+}

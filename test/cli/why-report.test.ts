@@ -1,0 +1,34 @@
+import { expect, onTestFinished, test } from 'vitest'
+import { testCli } from '../support/cli.ts'
+import { startCollector } from '../support/collector.ts'
+import { startHttpServer } from '../support/mcp-server/index.ts'
+
+test('why, the report and telemetry work from the command line', { timeout: 90_000 }, async () => {
+  await using cli = testCli()
+  const [server, collector] = await Promise.all([startHttpServer(), startCollector()])
+  onTestFinished(server.close)
+  onTestFinished(collector.close)
+  const engine = await cli.serve()
+  await cli.ok('telemetry', collector.url)
+  await cli.ok('connection', 'add', 'Up', '--url', server.url)
+  await cli.ok('agent', 'add', 'Bot')
+  const unassigned = await cli.ok('why', 'Bot', 'mcp_echo')
+  await cli.ok('agent', 'assign', 'Bot', 'Up')
+
+  expect(await cli.ok('why', 'Bot', 'mcp_echo')).toMatchObject({ callable: true })
+  const { stdout } = await cli.run(['why', 'Bot', 'mcp_echo', '--at', unassigned.at])
+  expect(stdout).toMatch(
+    /^Bot could not call mcp_echo[^]*NO {2}The Source is assigned[^]*Fix: Assign Up to Bot/,
+  )
+
+  await cli.ok('call', 'mcp_announce', '--args', '{"tools":[]}')
+  await cli.ok('connection', 'check', 'Up')
+  expect(await cli.ok('report')).toMatchObject({
+    outages: [],
+    catalog_changes: [{ source_name: 'Up', removed: 9 }],
+  })
+  expect((await cli.run(['report'])).stdout).toContain('1, of which 1 breaking')
+
+  await engine.stop()
+  expect(collector.spans().map(({ name }) => name)).toContain('tools/call mcp_announce')
+})
