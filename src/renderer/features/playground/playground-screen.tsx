@@ -1,12 +1,12 @@
 import { NativeSelect } from '@mantine/core'
 import { useMediaQuery } from '@mantine/hooks'
-import { type ReactNode, useEffect } from 'react'
+import { type ReactNode, useDeferredValue, useEffect } from 'react'
 import { ToolwatchError } from '../../../shared/errors.ts'
 import { useAgents } from '../../app/reads.ts'
 import { routeTo, useFilters } from '../../app/route.ts'
 import { Page } from '../../components/page.tsx'
 import { QueryView } from '../../components/states.tsx'
-import { toolKey, useTool } from '../catalog/tool-rows.ts'
+import { useTool } from '../catalog/tool-rows.ts'
 import { useBenches } from './benches.ts'
 import { FirstTool, RecordedCall } from './openings.tsx'
 import { ToolList, ToolListButton } from './tool-list.tsx'
@@ -49,9 +49,11 @@ function SelectedTool({
   )
   // An edit of the server may drop the Tool. Its arguments and Restart and run have to stay.
   const isGone = query.error instanceof ToolwatchError && query.error.code === 'not_found'
-  const tool = isGone || query.isSuccess ? query.data : undefined
+  const latest = isGone || query.isSuccess ? query.data : undefined
+  // A large form is drawn in slices, while the list goes on answering the arrow keys.
+  const tool = useDeferredValue(latest)
   if (!tool) return <QueryView query={query}>{() => null}</QueryView>
-  return <Workbench key={toolKey(tool)} tool={tool} agent={agent} isGone={isGone} />
+  return <Workbench tool={tool} agent={agent} isGone={isGone} />
 }
 
 export function PlaygroundScreen(): ReactNode {

@@ -1,5 +1,5 @@
 import { Stack } from '@mantine/core'
-import { type ReactNode, useDeferredValue, useMemo, useState } from 'react'
+import { type ReactNode, useMemo, useState } from 'react'
 import { useStore } from 'zustand'
 import { estimateEffect } from '../../../shared/effects/index.ts'
 import { memberText, parseExact } from '../../../shared/json.ts'
@@ -47,14 +47,14 @@ export function Workbench({ tool, agent, isGone }: WorkbenchProps): ReactNode {
     changeBench(store, key, { text: next, incomplete: undefined })
   const args = useMemo(() => readArguments(text), [text])
   const value = 'value' in args ? args.value : undefined
-  const [lastValid, setLastValid] = useState(value ?? {})
-  if (value && value !== lastValid) setLastValid(value)
+  const [kept, keep] = useState({ key, value: value ?? {} })
+  if (kept.key !== key || (value && value !== kept.value)) keep({ key, value: value ?? {} })
+  const lastValid = value ?? kept.value
 
   const json = text.trim() === '' ? '{}' : text
   const problems = useProblems(schemaJson, value && json)
   const effect = useMemo(() => estimateEffect(definition, lastValid), [definition, lastValid])
   const incomplete = heldBecause(bench)
-  const run = useDeferredValue(bench?.run)
 
   return (
     <>
@@ -68,7 +68,7 @@ export function Workbench({ tool, agent, isGone }: WorkbenchProps): ReactNode {
       />
       <Panes label="Height of the logs" orientation="vertical" share={72}>
         <Panes label="Width of the form" orientation="horizontal" share={48}>
-          <Stack component="section" aria-label="Form" gap="md" className={classes.form}>
+          <Stack key={key} component="section" aria-label="Form" gap="md" className={classes.form}>
             {isGone && <Notice tone="yellow" title="This Tool is no longer in the catalog" />}
             <ToolFindings tool={tool} />
             {tool.description && <ClampedText size="sm" lines={3} text={tool.description} />}
@@ -82,7 +82,7 @@ export function Workbench({ tool, agent, isGone }: WorkbenchProps): ReactNode {
             </fieldset>
           </Stack>
           <Panes label="Height of the JSON" orientation="vertical" share={36}>
-            <section aria-label="JSON" className={classes.column}>
+            <section key={key} aria-label="JSON" className={classes.column}>
               <div className={classes.paneHead}>
                 <h3>JSON</h3>
                 <Examples
@@ -104,7 +104,7 @@ export function Workbench({ tool, agent, isGone }: WorkbenchProps): ReactNode {
                 problems={problems}
               />
             </section>
-            <RunView run={run} />
+            <RunView run={bench?.run} />
           </Panes>
         </Panes>
         <Drawer tool={tool} run={bench?.run} />

@@ -1,6 +1,7 @@
 import { CloseButton } from '@mantine/core'
+import { useCallbackRef } from '@mantine/hooks'
 import { IconAlertTriangle } from '@tabler/icons-react'
-import { type ReactNode, use, useMemo } from 'react'
+import { memo, type ReactNode, use, useMemo } from 'react'
 import { ClampedText } from '../../../components/json/clamped-text.tsx'
 import { constraintTexts, keywordText, typeText } from '../../../components/json/shape-text.ts'
 import { shapeOf } from '../../../components/json/shape.ts'
@@ -19,8 +20,7 @@ interface FieldProps {
   onRemove: () => void
 }
 
-/** One property or item: its name, type and description, its editor, and any warning. */
-export function Field({
+function FieldBody({
   label,
   schema,
   required,
@@ -60,5 +60,28 @@ export function Field({
         </div>
       )}
     </div>
+  )
+}
+
+const StillField = memo(
+  FieldBody,
+  (a, b) =>
+    a.schema === b.schema &&
+    a.required === b.required &&
+    sameJson(a.path, b.path) &&
+    sameJson(a.value, b.value),
+)
+
+/**
+ * One property or item: its name, type and description, its editor, and any warning. Every key
+ * press parses the arguments anew, so a field is drawn again only when its own value differs.
+ */
+export function Field({ onChange, onRemove, ...field }: FieldProps): ReactNode {
+  return (
+    <StillField
+      {...field}
+      onChange={useCallbackRef(onChange)}
+      onRemove={useCallbackRef(onRemove)}
+    />
   )
 }

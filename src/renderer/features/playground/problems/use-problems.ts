@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from 'react'
+import { sameJson } from '../form/values.ts'
 import type { Problem } from './find.ts'
 
 const PAUSE_MS = 120
@@ -15,7 +16,7 @@ export function useProblems(
   schemaJson: string,
   argumentsJson: string | undefined,
 ): Problems | undefined {
-  const [problems, setProblems] = useState<Problems>()
+  const [answer, setAnswer] = useState<{ schemaJson: string; problems: Problems }>()
   const idle = useRef<Worker>(undefined)
 
   useEffect(() => {
@@ -24,7 +25,8 @@ export function useProblems(
     const finish = (found: Problems): void => {
       clearTimeout(timer)
       busy?.terminate()
-      setProblems(found)
+      const next = { schemaJson, problems: found }
+      setAnswer((before) => (sameJson(before, next) ? before : next))
     }
     let timer = setTimeout(() => {
       busy = idle.current ?? new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' })
@@ -50,5 +52,7 @@ export function useProblems(
     },
     [],
   )
-  return argumentsJson === undefined ? undefined : problems
+  return argumentsJson !== undefined && answer?.schemaJson === schemaJson
+    ? answer.problems
+    : undefined
 }
