@@ -188,9 +188,9 @@ test('markup in a name, a description and a result stays text', async () => {
 test('after a local server is edited, one shortcut restarts it and repeats the Call', async () => {
   const script = join(app.userHome, 'server.mjs')
   const { command, args } = stdioServer()
-  const write = (text: string) => {
+  const write = (text: string, name = 'greet') => {
     const options = {
-      tools: [tool('greet')],
+      tools: [tool(name)],
       results: { greet: { content: [{ type: 'text', text }] } },
     }
     writeFileSync(
@@ -211,6 +211,11 @@ test('after a local server is edited, one shortcut restarts it and repeats the C
   writeFileSync(script, 'console.error("A typo"); process.exit(3)')
   await app.page.keyboard.press('ControlOrMeta+Shift+Enter')
   await expect(result()).toContainText(/no Call was made.*code 3.*A typo/s)
+
+  write('Renamed', 'welcome')
+  await app.page.keyboard.press('ControlOrMeta+Shift+Enter')
+  await expect(app.page.getByText('This Tool is no longer in the catalog')).toBeVisible()
+  await expect(result().getByRole('link', { name: 'Details' })).toBeVisible()
 
   write('Second edition')
   await app.page.keyboard.press('ControlOrMeta+Shift+Enter')

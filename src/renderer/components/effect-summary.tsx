@@ -4,7 +4,7 @@ import {
   IconEye,
   IconHelp,
   IconPencil,
-  IconPlus,
+  IconFilePlus,
   IconSend,
   IconTerminal2,
   IconTrash,
@@ -15,7 +15,7 @@ import { Untrusted } from './untrusted.tsx'
 
 const ACTIONS: Record<Effect['action'], { label: string; icon: Icon }> = {
   read: { label: 'Read', icon: IconEye },
-  create: { label: 'Create', icon: IconPlus },
+  create: { label: 'Create', icon: IconFilePlus },
   update: { label: 'Update', icon: IconPencil },
   delete: { label: 'Delete', icon: IconTrash },
   execute: { label: 'Execute', icon: IconTerminal2 },
@@ -50,8 +50,8 @@ export function EffectSummary({ effect }: { effect: Effect }): ReactNode {
       </Group>
       {evidence.length > 0 && (
         <List size="sm" spacing={2} style={{ overflowWrap: 'anywhere' }}>
-          {evidence.map(({ text }) => (
-            <List.Item key={text}>
+          {evidence.map(({ text }, at) => (
+            <List.Item key={at}>
               <Untrusted text={text} />
             </List.Item>
           ))}

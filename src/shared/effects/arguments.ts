@@ -99,7 +99,7 @@ export function argumentSignals(values: Argument[], use: Use): Signal[] {
     const found = statementOf(argument, use)
     if (!found) return []
     const { action, reversible, quote } = found
-    const text = `“${shortened(quote.trim(), 60)}” in ${argument.key} ${DOES[action]}.`
+    const text = `The argument ${argument.key} holds “${shortened(quote.trim(), 60)}”, which ${DOES[action]}.`
     return [{ action, reversible, evidence: { from: 'arguments', text } }]
   })
 }

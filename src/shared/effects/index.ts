@@ -3,7 +3,7 @@ import { isJsonObject } from '../json.ts'
 import { type Argument, argumentSignals, flatten, switchedOn } from './arguments.ts'
 import { type Definition, readDefinition } from './definition.ts'
 import { reachOf } from './reach.ts'
-import { type Action, DOES, gravest, type Signal, wordSet, wordsOf } from './signal.ts'
+import { type Action, gravest, type Signal, wordSet, wordsOf } from './signal.ts'
 import { type Verb, verbOfDescription, verbOfName } from './verbs.ts'
 
 const USUALLY_REVERSIBLE: Partial<Record<Action, boolean>> = {
@@ -22,7 +22,7 @@ function signalOf(from: 'name' | 'description', verb: Verb | undefined): Signal 
   return (
     verb && {
       ...verb,
-      evidence: { from, text: `“${verb.word}” in the ${from} ${DOES[verb.action]}.` },
+      evidence: { from, text: `The ${from} says “${verb.word}”.` },
     }
   )
 }

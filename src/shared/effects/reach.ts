@@ -26,12 +26,15 @@ function fromArguments(values: Argument[]): Reach | undefined {
     const host =
       ADDRESS_KEYS.test(key) && /\bhttps?:\/\/(?:[^\s/@]{0,256}@)?([^\s/?#'"]+)/.exec(value)?.[1]
     if (host) {
-      const text = `${key} names the host ${shortened(host, 60)}.`
+      const text = `The argument ${key} names the host ${shortened(host, 60)}.`
       const evidence: Evidence = { from: 'arguments', text }
       if (!LOOPBACK.test(host)) return { reach: 'external', evidence }
       local ??= { reach: 'local', evidence }
     } else if (PATH_KEYS.test(key) && LOCAL_PATH.test(value)) {
-      local ??= { reach: 'local', evidence: { from: 'arguments', text: `${key} is a file path.` } }
+      local ??= {
+        reach: 'local',
+        evidence: { from: 'arguments', text: `The argument ${key} is a file path.` },
+      }
     }
   }
   return local

@@ -17,7 +17,7 @@ test('arguments outweigh a read-only hint, and both are given as evidence', () =
     destructive: true,
     confidence: 'high',
     evidence: [
-      { from: 'arguments', text: '“DROP TABLE” in sql deletes.' },
+      { from: 'arguments', text: 'The argument sql holds “DROP TABLE”, which deletes.' },
       { from: 'annotations', text: 'The server hints that it only reads.' },
     ],
   })

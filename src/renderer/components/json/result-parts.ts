@@ -1,4 +1,5 @@
 import { isJsonObject, memberText, parseExact } from '../../../shared/json.ts'
+import { MIB } from '../../../shared/limits.ts'
 
 /** One thing to show of a result. A label, where there is one, may be the server's own text. */
 export type ResultPart = { label?: string } & (
@@ -17,7 +18,9 @@ function parsed(text: string): unknown {
 }
 
 function textPart(text: string, label?: string): ResultPart {
-  const isJson = /^\s*[[{]/.test(text) && parsed(text) !== undefined
+  // Parsing megabytes only to choose a layout would cost several frames.
+  const isJson =
+    text.length > MIB ? /^[[{\s]+"/.test(text) : /^\s*[[{]/.test(text) && parsed(text) !== undefined
   return { kind: isJson ? 'json' : 'text', text, label }
 }
 

@@ -39,6 +39,28 @@ interface DrawerProps {
   run: Run | undefined
 }
 
+/** The drawer is too low for a full empty state. */
+function Nothing({ children }: { children: string }): ReactNode {
+  return (
+    <Text c="dimmed" px="lg" py="sm">
+      {children}
+    </Text>
+  )
+}
+
+function Log({ source, only }: { source: string; only?: 'stderr' }): ReactNode {
+  const entries = useEngine('sources.wire', { source }, ['wire']).data?.entries
+  if (!entries || entries.some(({ kind }) => kind === (only ?? kind)))
+    return <WireLog source={source} only={only} />
+  return (
+    <Nothing>
+      {only
+        ? 'What a local command writes to stderr appears here.'
+        : 'Requests and replies appear here, secrets masked.'}
+    </Nothing>
+  )
+}
+
 function History({ tool, run }: DrawerProps): ReactNode {
   const store = useBenches()
   const filter = {
@@ -54,9 +76,9 @@ function History({ tool, run }: DrawerProps): ReactNode {
     <QueryView query={query}>
       {({ calls }) =>
         calls.length === 0 ? (
-          <Text c="dimmed" px="lg" py="sm">
+          <Nothing>
             Your Calls of this Tool appear here. Choose one to get its arguments and result back.
-          </Text>
+          </Nothing>
         ) : (
           <DataTable
             label="History"
@@ -103,10 +125,10 @@ export const Drawer = memo(function Drawer({ tool, run }: DrawerProps): ReactNod
         ))}
       </Tabs.List>
       <Tabs.Panel value="wire">
-        <WireLog source={tool.source_id} />
+        <Log source={tool.source_id} />
       </Tabs.Panel>
       <Tabs.Panel value="stderr">
-        <WireLog source={tool.source_id} only="stderr" />
+        <Log source={tool.source_id} only="stderr" />
       </Tabs.Panel>
       <Tabs.Panel value="history">
         <History tool={tool} run={run} />

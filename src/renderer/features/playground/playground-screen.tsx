@@ -6,7 +6,7 @@ import { useAgents } from '../../app/reads.ts'
 import { routeTo, useFilters } from '../../app/route.ts'
 import { Page } from '../../components/page.tsx'
 import { QueryView } from '../../components/states.tsx'
-import { useTool } from '../catalog/tool-rows.ts'
+import { toolKey, useTool } from '../catalog/tool-rows.ts'
 import { useBenches } from './benches.ts'
 import { FirstTool, RecordedCall } from './openings.tsx'
 import { ToolList, ToolListButton } from './tool-list.tsx'
@@ -53,7 +53,8 @@ function SelectedTool({
   // A large form is drawn in slices, while the list goes on answering the arrow keys.
   const tool = useDeferredValue(latest)
   if (!tool) return <QueryView query={query}>{() => null}</QueryView>
-  return <Workbench tool={tool} agent={agent} isGone={isGone} />
+  const isLeaving = query.isPlaceholderData || !latest || toolKey(latest) !== toolKey(tool)
+  return <Workbench isLeaving={isLeaving} tool={tool} agent={agent} isGone={isGone} />
 }
 
 export function PlaygroundScreen(): ReactNode {

@@ -22,15 +22,26 @@ interface RunBarProps {
   run: Run | undefined
   /** The arguments are a recording that is not what was sent. */
   held: boolean
+  /** Another Tool was chosen and is about to be shown, so a run would reach the wrong one. */
+  isLeaving: boolean
 }
 
-export function RunBar({ tool, agent, json, effect, run, held }: RunBarProps): ReactNode {
+export function RunBar({
+  tool,
+  agent,
+  json,
+  effect,
+  run,
+  held,
+  isLeaving,
+}: RunBarProps): ReactNode {
   const services = useServices()
   const runner = createRunner(services, useBenches(), toolKey(tool))
   const { source_id: source, native_tool_name } = tool
   const busy = isUnderWay(run)
 
   async function begin(restartFirst: boolean): Promise<void> {
+    if (isLeaving) return undefined
     const start = (): Promise<void> =>
       runner.start({ source, tool: native_tool_name, arguments_json: json, agent }, restartFirst)
     const which = { source, native_tool_name }
@@ -78,15 +89,9 @@ export function RunBar({ tool, agent, json, effect, run, held }: RunBarProps): R
       </h2>
       <Popover position="bottom-start" shadow="md" width={360}>
         <Popover.Target>
-          <Button
-            variant="subtle"
-            color="gray"
-            size="xs"
-            mr="auto"
-            title="The estimated Effect of this Call"
-          >
-            <Text span inherit fw={400} mr={8}>
-              Estimate
+          <Button variant="subtle" color="gray" size="xs" mr="auto">
+            <Text span inherit fw={400} mr={6}>
+              Estimated Effect:
             </Text>
             <EffectLabel effect={effect} />
           </Button>

@@ -29,10 +29,11 @@ interface WorkbenchProps {
   agent: string | undefined
   /** The catalog no longer lists the Tool, and this is its last definition. */
   isGone: boolean
+  isLeaving: boolean
 }
 
 /** One Tool on the Playground. The JSON text is what is sent; the form is a view of it. */
-export function Workbench({ tool, agent, isGone }: WorkbenchProps): ReactNode {
+export function Workbench({ tool, agent, isGone, isLeaving }: WorkbenchProps): ReactNode {
   const key = toolKey(tool)
   const store = useBenches()
   const bench = useStore(store, ({ benches }) => benches.get(key))
@@ -64,6 +65,7 @@ export function Workbench({ tool, agent, isGone }: WorkbenchProps): ReactNode {
         json={json}
         effect={effect}
         run={bench?.run}
+        isLeaving={isLeaving}
         held={incomplete !== undefined}
       />
       <Panes label="Height of the logs" orientation="vertical" share={72}>

@@ -12,6 +12,7 @@ const SCHEMA = closed({
   count: { type: 'integer', maximum: 10 },
   'a/b é': { type: ['string', 'null'] },
   tags: { type: 'array', maxItems: 1, items: { enum: ['x'] } },
+  parent: { oneOf: [{ required: ['page'] }, { required: ['space'] }] },
   delivery: {
     oneOf: [
       closed({ method: { const: 'collect' } }, ['method']),
@@ -22,6 +23,8 @@ const SCHEMA = closed({
 
 test.for([
   [{ count: 3 }, []],
+  [{ parent: {} }, ['parent.page: Required.']],
+  [{ parent: { page: 1, space: 1 } }, ['parent: Fits more than one of the listed forms.']],
   [{ count: 11 }, ['count: 11 is greater than 10.']],
   [{ 'a/b é': 1 }, ['a/b é: Expected string or null, not number.']],
   [{ other: 1 }, ['other: The schema does not allow this.']],

@@ -2,7 +2,7 @@ import { Button, NativeSelect, TextInput } from '@mantine/core'
 import { IconPlus } from '@tabler/icons-react'
 import { type ReactNode, use, useState } from 'react'
 import { isJsonObject } from '../../../../shared/json.ts'
-import { variantText } from '../../../components/json/shape-text.ts'
+import { tagOf, variantText } from '../../../components/json/shape-text.ts'
 import { member, type Property, shapeOf } from '../../../components/json/shape.ts'
 import { type EditorProps, FormContext, pathText } from './context.ts'
 import { Field } from './field.tsx'
@@ -56,7 +56,13 @@ function NewProperty({
 }
 
 /** An object opens only once it has a value, so a schema that refers to itself ends somewhere. */
-export function ObjectEditor({ shape, value, path, onChange }: EditorProps<'object'>): ReactNode {
+export function ObjectEditor({
+  shape,
+  value,
+  path,
+  tag,
+  onChange,
+}: EditorProps<'object'>): ReactNode {
   const { root } = use(FormContext)
   const [shown, setShown] = useState(FIELDS_AT_A_TIME)
   if (!isJsonObject(value)) {
@@ -69,8 +75,10 @@ export function ObjectEditor({ shape, value, path, onChange }: EditorProps<'obje
     )
   }
   const set = (name: string, next: unknown): void => onChange(withMember(value, name, next))
-  const declared = shape.properties.toSorted((a, b) => Number(b.required) - Number(a.required))
-  const names = new Set(declared.map(({ name }) => name))
+  const declared = shape.properties
+    .filter(({ name }) => name !== tag)
+    .toSorted((a, b) => Number(b.required) - Number(a.required))
+  const names = new Set(shape.properties.map(({ name }) => name))
   const others = Object.keys(value)
     .filter((name) => !names.has(name))
     .map((name): Property => ({ name, schema: shape.others, required: false }))
@@ -143,6 +151,7 @@ export function UnionEditor({ shape, value, path, onChange }: EditorProps<'union
     picked && picked.index < shape.variants.length && sameJson(picked.value ?? '', value ?? '')
   const index = holds ? picked.index : bestVariant(shape.variants, value, root)
   const variant = shape.variants[index]
+  const tag = variant && tagOf(variant, root)
   const isContainer = variant?.kind === 'object' || variant?.kind === 'array'
   const change = (at: number, next: unknown): void => {
     setPicked({ index: at, value: next })
@@ -173,6 +182,7 @@ export function UnionEditor({ shape, value, path, onChange }: EditorProps<'union
       {variant && (
         <Editor
           key={index}
+          tag={tag && sameJson(member(value, tag.name), tag.value) ? tag.name : undefined}
           shape={variant}
           value={value}
           path={path}

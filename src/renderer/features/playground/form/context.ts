@@ -8,6 +8,8 @@ export interface EditorProps<Kind extends Shape['kind'] = Shape['kind']> {
   value: unknown
   onChange: (value: unknown) => void
   path: string[]
+  /** A property that the union around this object already shows. */
+  tag?: string
 }
 
 interface Form {

@@ -18,6 +18,7 @@ const WORDING: [RegExp, string][] = [
   [/", "/g, ' or '],
   [/^False boolean schema\.$/, 'The schema does not allow this.'],
   [/^Instance does not match any of .*/, 'Not one of the listed values.'],
+  [/^Instance .* \([1-9]\d* matches\)\.$/, 'Fits more than one of the listed forms.'],
   [
     /^Instance does not match (?:any|exactly one) subschema.*/,
     'Does not fit one of the listed forms.',
@@ -39,7 +40,7 @@ function rulesOut(error: OutputUnit, union: OutputUnit): boolean {
   )
 }
 
-/** The errors of the one variant that the value was meant for, or else the union's own. */
+/** The errors of the variant that the value comes nearest to, or else the union's own. */
 function explained(errors: OutputUnit[]): OutputUnit[] {
   const kept: OutputUnit[] = []
   for (let at = 0; kept.length < MAX_PROBLEMS;) {
@@ -63,10 +64,11 @@ function explained(errors: OutputUnit[]): OutputUnit[] {
       if (isInside) variants.set(index, (variant = variants.get(index) ?? []))
       variant.push(inner)
     }
-    const [meant, other] = [...variants.values()].filter(
-      (each) => !each.some((inner) => rulesOut(inner, error)),
-    )
-    kept.push(...(meant && !other ? explained(meant) : [error]))
+    const [nearest] = [...variants.values()]
+      .filter((each) => !each.some((inner) => rulesOut(inner, error)))
+      .toSorted((a, b) => a.length - b.length)
+    const fitsSeveral = /\([1-9]\d* matches/.test(error.error)
+    kept.push(...(nearest && !fitsSeveral ? explained(nearest) : [error]))
   }
   return kept
 }
