@@ -1,4 +1,5 @@
 import { resolve } from 'node:path'
+import { dataFolder } from '../../main/server/data-folder.ts'
 import type { Restored } from '../../shared/contract/backup.ts'
 import { ToolwatchError } from '../../shared/errors.ts'
 import type { Command } from '../command.ts'
@@ -12,7 +13,6 @@ async function restore(file: string): Promise<Restored> {
     return await withEngine(({ invoke }) => invoke('backup.restore', { file }))
   } catch (error) {
     if (!(error instanceof ToolwatchError) || error.code !== 'store_unusable') throw error
-    const { dataFolder } = await import('../../main/server/data-folder.ts')
     const { restoreUnusable } = await import('../../main/engine/backup/restore.ts')
     return restoreUnusable(dataFolder(process.env), file)
   }

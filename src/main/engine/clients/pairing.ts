@@ -6,6 +6,7 @@ import type { Core } from '../core.ts'
 import { PLACEHOLDER, rewriteFields, secretNamesIn } from '../secrets/fields.ts'
 import { liftSecrets } from '../secrets/lift.ts'
 import type { Entry } from './entries.ts'
+import { shownTarget } from './shown-target.ts'
 
 function sorted(_key: string, value: unknown): unknown {
   if (!isJsonObject(value)) return value
@@ -31,7 +32,7 @@ function shapeOf(target: Target, home: string): string {
 
 /** Of the entry as it stands, without its secrets. */
 export function fingerprintOf({ file, root, name, target }: Entry, home: string): string {
-  const parts = [file?.path, root, name, target && shapeOf(target, home)]
+  const parts = [file?.path, root, name, target && identityOf(shownTarget(target), home)]
   return createHash('sha256').update(JSON.stringify(parts)).digest('base64url')
 }
 

@@ -3,10 +3,10 @@ import type { Target } from '../../../../shared/contract/target.ts'
 import { messageOf } from '../../../../shared/errors.ts'
 import type { Core } from '../../core.ts'
 import { REFERENCE } from '../../secrets/fields.ts'
-import { liftSecrets } from '../../secrets/lift.ts'
 import { validTarget } from '../../sources/target-rules.ts'
 import { CLIENTS } from '../known-clients.ts'
 import { standsForMissing, type MissingValue } from '../read/server.ts'
+import { shownTarget } from '../shown-target.ts'
 import type { Candidate } from './candidates.ts'
 import { isOnLocalNetwork } from './local-network.ts'
 
@@ -43,7 +43,7 @@ function faultsOf({ source, server: { target, missing } }: Candidate): string[] 
 }
 
 function shown(target: Target | undefined): Partial<ImportedConnection> {
-  const masked = target && liftSecrets(target).target
+  const masked = target && shownTarget(target)
   if (masked?.type !== 'stdio') return { url: masked?.url }
   return { command: masked.command, args: masked.args, env: masked.env, cwd: masked.cwd }
 }

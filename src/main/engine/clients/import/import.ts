@@ -9,7 +9,7 @@ import { target as targetSchema, type Target } from '../../../../shared/contract
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import type { Core } from '../../core.ts'
 import { REFERENCE } from '../../secrets/fields.ts'
-import type { Machine } from '../machine.ts'
+import { machineOf, type Machine } from '../machine.ts'
 import { loadPairing } from '../pairing.ts'
 import { standsForMissing } from '../read/server.ts'
 import { keepToolsOff } from '../tools-off.ts'
@@ -47,11 +47,12 @@ async function save(
   if (source || !server.target) return undefined
   const target = answered(server.target, answers)
   const reach = fromClient && isOnLocalNetwork(target) && { allow_private_network: true }
+  const folder = target.type === 'stdio' && { cwd: target.cwd ?? machineOf(core.env).home }
   const added = await core.invoke('sources.add', {
     contract: 'extended',
     ...server.options,
     name,
-    target: { ...target, ...reach },
+    target: { ...target, ...reach, ...folder },
     wait: false,
   })
   keepToolsOff(core.db, added.source_id, server.toolsOff)

@@ -1,0 +1,46 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
+import { testCli } from '../support/cli.ts'
+import { textOf, writeClient } from '../support/client-files.ts'
+import { stdioServer, tool } from '../support/mcp-server/index.ts'
+
+function cliWithCursor() {
+  const cli = testCli()
+  onTestFinished(cli.close)
+  const file = writeClient(cli.scratch, 'cursor', {
+    shop: stdioServer({ tools: [tool('findOrder')] }),
+  })
+  return { cli, file }
+}
+
+test('import needs --yes without a terminal; connect and --undo follow it', async () => {
+  const { cli, file } = cliWithCursor()
+  const original = textOf(file)
+  const refused = await cli.run(['import'])
+  expect(refused.exitCode).toBe(2)
+  expect(refused.stderr).toContain(process.execPath)
+  expect(await cli.ok('import', '--yes')).toMatchObject({
+    connections: [{ name: 'shop', command: process.execPath, status: 'new', problems: [] }],
+  })
+  const { stdout } = await cli.run(['connect', 'cursor', '--yes'])
+  expect(stdout).toMatch(/findOrder +→ +mcp_find_order/)
+  expect(textOf(file)).not.toContain('shop')
+  await cli.ok('connect', 'cursor', '--undo')
+  expect(textOf(file)).toBe(original)
+})
+
+test('an export is read from stdin, and a backup replaces a damaged database', async () => {
+  const { cli } = cliWithCursor()
+  await cli.ok('import', '--yes')
+  const { stdout: input } = await cli.run(['export'])
+  const { value } = await cli.json(['import', '-', '--dry-run'], { input })
+  expect(value.connections).toMatchObject([{ name: 'shop', status: 'exists' }])
+
+  expect((await cli.ok('backup', 'saved.db')).note).toContain('none of the secrets')
+  const damage = 'damaged '.repeat(1000)
+  writeFileSync(join(cli.home, 'toolwatch.db'), damage)
+  const { replaced, disabled } = await cli.ok('restore', 'saved.db')
+  expect(disabled).toMatchObject([{ name: 'shop' }])
+  expect(textOf(replaced)).toBe(damage)
+})
