@@ -2,19 +2,23 @@ import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
 
 /** Bundling strips the libraries' notices, which their licences ask us to pass on. */
-export const LICENSES = { fileName: 'THIRD-PARTY-LICENSES.md' }
+const license = { fileName: 'THIRD-PARTY-LICENSES.md' }
+
+/** For everything that runs on Node: the main process, and the bundles of scripts/tasks/build.ts. */
+export const NODE_BUILD = {
+  target: 'node22',
+  minify: true,
+  license,
+  rolldownOptions: {
+    // A module may be lazy for one entry and needed at once by another.
+    checks: { ineffectiveDynamicImport: false },
+    // src/main/paths.ts relies on every chunk being two folders below the package.
+    output: { chunkFileNames: '[name]-[hash].js', minify: true },
+  },
+}
 
 export default defineConfig({
-  main: {
-    build: {
-      outDir: 'dist/main',
-      target: 'node22',
-      minify: true,
-      license: LICENSES,
-      // src/main/paths.ts relies on every chunk being two folders below the package.
-      rolldownOptions: { output: { chunkFileNames: '[name]-[hash].js', minify: true } },
-    },
-  },
+  main: { build: { ...NODE_BUILD, outDir: 'dist/main' } },
   preload: {
     // A sandboxed preload cannot be an ES module.
     build: { outDir: 'dist/preload', rolldownOptions: { output: { format: 'cjs' } } },
@@ -27,7 +31,7 @@ export default defineConfig({
       target: 'es2023',
       cssTarget: ['chrome123', 'firefox128', 'safari17.5'],
       minify: true,
-      license: LICENSES,
+      license,
       chunkSizeWarningLimit: 1000,
     },
   },

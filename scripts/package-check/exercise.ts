@@ -4,7 +4,7 @@ import { Client } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { execa } from 'execa'
 
-export const EVERYTHING = [
+const EVERYTHING = [
   process.execPath,
   resolve('node_modules/@modelcontextprotocol/server-everything/dist/index.js'),
 ]

@@ -1,7 +1,7 @@
 import { build as buildElectron } from 'electron-vite'
 import { execa } from 'execa'
 import { build as buildVite } from 'vite'
-import { LICENSES } from '../../electron.vite.config.ts'
+import { NODE_BUILD } from '../../electron.vite.config.ts'
 import manifest from '../../package.json' with { type: 'json' }
 
 /** Bundles a folder's index.ts for Node, into dist/NAME. Only the native modules stay outside the bundle. */
@@ -11,15 +11,7 @@ function bundle(name: string, folder = `src/${name}`): Promise<unknown> {
     logLevel: 'warn',
     publicDir: false,
     ssr: { noExternal: true, external: Object.keys(manifest.dependencies) },
-    build: {
-      ssr: `${folder}/index.ts`,
-      outDir: `dist/${name}`,
-      target: 'node22',
-      minify: true,
-      license: LICENSES,
-      // src/main/paths.ts relies on every chunk being two folders below the package.
-      rolldownOptions: { output: { chunkFileNames: '[name]-[hash].js', minify: true } },
-    },
+    build: { ...NODE_BUILD, ssr: `${folder}/index.ts`, outDir: `dist/${name}` },
   })
 }
 

@@ -103,6 +103,14 @@ test('the tray shows what needs attention, and leads to it', async () => {
   await expect(app.page).toHaveURL(new RegExp(`#/sources/${source_id}`))
 })
 
+test('waking from sleep checks the catalogs', async () => {
+  const checkedAt = async () =>
+    JSON.stringify((await app.invoke('sources.get', { source: 'orders' })).last_check)
+  const before = await checkedAt()
+  await app.electron.evaluate(({ powerMonitor }) => powerMonitor.emit('resume'))
+  await expect.poll(checkedAt).not.toBe(before)
+})
+
 test('a breaking change raises a notification that leads to it, unless they are off', async () => {
   async function keepOnly(...names) {
     const tools = names.map((name) => ({ name, inputSchema: { type: 'object' } }))

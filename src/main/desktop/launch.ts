@@ -1,4 +1,5 @@
 import { mkdirSync } from 'node:fs'
+import { enableCompileCache } from 'node:module'
 import { join } from 'node:path'
 import { app, dialog, Menu } from 'electron'
 import { messageOf } from '../../shared/errors.ts'
@@ -36,6 +37,7 @@ async function run(home: string): Promise<void> {
   app.on('second-instance', () => main.reveal())
   app.on('activate', () => main.reveal())
 
+  enableCompileCache(join(windowFolder, 'compiled'))
   // The engine's code loads while the window's own process starts.
   const started = import('./desktop.ts').then(({ runDesktop }) => runDesktop(home, main))
   answerWindow(started)
