@@ -1,6 +1,6 @@
 import type { ClientId } from '../../../shared/client-ids.ts'
 import type { LimitCheck } from '../../../shared/contract/fit.ts'
-import { characterCount, counted } from '../../../shared/text.ts'
+import { counted } from '../../../shared/text.ts'
 
 interface Limits {
   of: string
@@ -32,7 +32,7 @@ const MOST_NAMED = 10
 
 interface ListedText {
   name: string
-  description: string | undefined
+  descriptionLength: number
 }
 
 /** The limits of the client, if known, then those of the model providers. */
@@ -58,7 +58,9 @@ function lengthCheck(
 ): LimitCheck[] {
   const { of, [part]: limit } = limits
   if (limit === undefined) return []
-  const lengths = listed.map((tool) => characterCount(tool[part] ?? ''))
+  const lengths = listed.map((tool) =>
+    part === 'name' ? tool.name.length : tool.descriptionLength,
+  )
   const value = lengths.reduce((longest, length) => Math.max(longest, length), 0)
   const over = listed.filter((_, at) => (lengths[at] ?? 0) > limit).map(({ name }) => name)
   const message = `${of} cuts a ${part} after ${counted(limit, 'character')}; ${counted(over.length, 'Tool')} would be cut.`

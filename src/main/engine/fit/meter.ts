@@ -1,6 +1,8 @@
+import { setImmediate } from 'node:timers/promises'
 import type { FitFinding } from '../../../shared/contract/fit.ts'
 import type { JsonObject } from '../../../shared/json.ts'
 import { PROVIDERS, type Provider } from '../../../shared/providers.ts'
+import { characterCount } from '../../../shared/text.ts'
 import type { Catalog, CatalogEntry } from '../catalog/catalog.ts'
 import { readDefinition } from '../compatibility/definition.ts'
 import { mapInSlices } from '../slices.ts'
@@ -8,8 +10,9 @@ import { providerFindings } from './providers.ts'
 import type { TokenCounter } from './token-counter.ts'
 
 /** What is kept of a definition. The many findings that clients adapt are made again on demand. */
-export interface Measure {
+interface Measure {
   tokens: number
+  descriptionLength: number
   refusals: FitFinding[]
   /** The providers that object to anything at all. */
   objecting: Provider[]
@@ -27,10 +30,22 @@ function promptText({ name, description, inputSchema }: JsonObject): string {
   return JSON.stringify({ name, description, input_schema: inputSchema })
 }
 
+function traitsOf({ description, inputSchema }: JsonObject): Omit<Measure, 'tokens'> {
+  const findings = providerFindings(inputSchema)
+  return {
+    descriptionLength: typeof description === 'string' ? characterCount(description) : 0,
+    refusals: findings.filter(({ verdict }) => verdict === 'refused'),
+    objecting: PROVIDERS.filter((each) =>
+      findings.some(({ providers }) => providers.includes(each)),
+    ),
+  }
+}
+
 /** Measures each definition once. */
 export class Meter {
   readonly #catalog: Catalog
   readonly #byHash = new Map<string, Measure>()
+  readonly #byTool = new WeakMap<CatalogEntry, MeasuredTool>()
   readonly #fixed = new WeakMap<readonly JsonObject[], number>()
   #counter: Promise<TokenCounter> | undefined
 
@@ -45,21 +60,13 @@ export class Meter {
   /** In the order given. The Tools must be compatible. */
   async measure(tools: readonly CatalogEntry[]): Promise<MeasuredTool[]> {
     if (this.#byHash.size > REMEMBERED) this.#byHash.clear()
-    const slots = await mapInSlices(tools, (tool) => {
-      const hash = this.#catalog.definitions.hash(tool.definitionId)
-      return { tool, hash, measure: this.#byHash.get(hash) }
-    })
-    const missing = slots.filter(({ measure }) => !measure)
+    const unseen = tools.filter((tool) => !this.#byTool.has(tool))
     // In batches, so that a few visible rows do not wait behind a whole Tenant.
-    for (let at = 0; at < missing.length; at += TOOLS_PER_BATCH) {
-      const batch = missing.slice(at, at + TOOLS_PER_BATCH)
-      const measures = await this.#measureAnew(batch.map(({ tool }) => tool))
-      for (const [index, slot] of batch.entries()) {
-        slot.measure = measures[index]
-        if (slot.measure) this.#byHash.set(slot.hash, slot.measure)
-      }
+    for (let at = 0; at < unseen.length; at += TOOLS_PER_BATCH) {
+      await this.#learn(unseen.slice(at, at + TOOLS_PER_BATCH))
+      await setImmediate()
     }
-    return slots.flatMap(({ tool, measure }) => (measure ? [{ tool, ...measure }] : []))
+    return tools.flatMap((tool) => this.#byTool.get(tool) ?? [])
   }
 
   /** The tokens of a list of our own, which never changes. */
@@ -70,19 +77,27 @@ export class Meter {
     return tokens
   }
 
-  async #measureAnew(tools: CatalogEntry[]): Promise<Measure[]> {
-    const read = await mapInSlices(tools, (tool) => {
+  async #learn(tools: CatalogEntry[]): Promise<void> {
+    const hashed = tools.map((tool) => ({
+      tool,
+      hash: this.#catalog.definitions.hash(tool.definitionId),
+    }))
+    const missing = hashed.filter(({ tool, hash }) => {
+      const known = this.#byHash.get(hash)
+      if (known) this.#byTool.set(tool, { tool, ...known })
+      return !known
+    })
+    if (missing.length === 0) return
+    const read = await mapInSlices(missing, ({ tool, hash }) => {
       const definition = this.definitionOf(tool)
-      return { text: promptText(definition), findings: providerFindings(definition.inputSchema) }
+      return { tool, hash, text: promptText(definition), traits: traitsOf(definition) }
     })
     const counts = await this.#count(read.map(({ text }) => text))
-    return read.map(({ findings }, at) => ({
-      tokens: counts[at] ?? 0,
-      refusals: findings.filter(({ verdict }) => verdict === 'refused'),
-      objecting: PROVIDERS.filter((each) =>
-        findings.some(({ providers }) => providers.includes(each)),
-      ),
-    }))
+    for (const [at, { tool, hash, traits }] of read.entries()) {
+      const measure = { tokens: counts[at] ?? 0, ...traits }
+      this.#byHash.set(hash, measure)
+      this.#byTool.set(tool, { tool, ...measure })
+    }
   }
 
   async #count(texts: string[]): Promise<number[]> {

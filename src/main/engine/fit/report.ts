@@ -61,10 +61,13 @@ export async function fitReport(
   const measured = (await meter.measure(tools)).toSorted(byCost)
   const searchTokens = await meter.tokensOf(SEARCH_MODE_TOOLS)
   const listed = agent?.searchMode
-    ? SEARCH_MODE_TOOLS
-    : await mapInSlices(tools, (tool) => ({
+    ? SEARCH_MODE_TOOLS.map(({ name, description }) => ({
+        name,
+        descriptionLength: description.length,
+      }))
+    : measured.map(({ tool, descriptionLength }) => ({
         name: catalog.nameOf(tool)?.name ?? '',
-        description: catalog.definitions.description(tool.definitionId),
+        descriptionLength,
       }))
   const all = input.detail === 'all'
   const shown = measured.filter(({ refusals }, at) => all || at < COSTLIEST || refusals.length > 0)

@@ -1,23 +1,18 @@
 import type { Database } from 'better-sqlite3'
 import type { Impact, Reliability } from '../../../shared/contract/history.ts'
-import type { Instant, SourceKind } from '../../../shared/domain.ts'
+import type { Instant } from '../../../shared/domain.ts'
 import { DAY, timestamp } from '../../../shared/time.ts'
 import type { Core } from '../core.ts'
-import { assignModelNames } from '../naming/index.ts'
+import { assignModelNames, type NamedTool } from '../naming/index.ts'
 import { mapInSlices } from '../slices.ts'
 import { diffVersions, IS_COMPATIBLE, versionsOf, type VersionRow } from './versions.ts'
 
 /** How much of each version's time in force is compared. */
 const COMPARED_MS = 7 * DAY
 
-interface SourceThen {
-  kind: SourceKind
-  sourceId: string
-  sourceName: string
+interface SourceThen extends Omit<NamedTool, 'nativeName'> {
   version: number | null
 }
-
-type ToolThen = SourceThen & { nativeName: string }
 
 export async function impactOf(
   core: Core,
@@ -85,8 +80,8 @@ async function renamedTools(
       `SELECT native_name FROM catalog_tools t WHERE version_id = ? AND ${IS_COMPATIBLE}`,
     )
     .pluck()
-  const toolsOf = (source: SourceThen): ToolThen[] =>
-    compatible.all(source.version).map((nativeName) => ({ ...source, nativeName }))
+  const toolsOf = ({ kind, sourceId: id, sourceName, version }: SourceThen): NamedTool[] =>
+    compatible.all(version).map((nativeName) => ({ kind, sourceId: id, sourceName, nativeName }))
 
   const own = sources.find((source) => source.sourceId === sourceId)
   if (!own) return []

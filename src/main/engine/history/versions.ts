@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises'
 import type { Database } from 'better-sqlite3'
 import type { CatalogDiff, CatalogVersion } from '../../../shared/contract/history.ts'
 import type { Instant } from '../../../shared/domain.ts'
@@ -67,8 +68,10 @@ function toolsOnlyIn(db: Database, version = 0, other = 0): ComparedTool[] {
     .map((row) => ({ ...row, compatible: row.compatible === 1 }))
 }
 
-export function diffVersions(db: Database, { from, to }: VersionPair): Promise<CatalogDiff> {
-  return diffCatalogs(toolsOnlyIn(db, from?.id, to.id), toolsOnlyIn(db, to.id, from?.id))
+export async function diffVersions(db: Database, { from, to }: VersionPair): Promise<CatalogDiff> {
+  const before = toolsOnlyIn(db, from?.id, to.id)
+  await setImmediate()
+  return diffCatalogs(before, toolsOnlyIn(db, to.id, from?.id))
 }
 
 export function definitionIn(

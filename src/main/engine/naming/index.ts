@@ -8,7 +8,7 @@ const SHORTEST_SOURCE_PART = 8
 const SUFFIX_DIGITS = 6
 const MOST_SUFFIX_DIGITS = 24
 
-interface NamedTool {
+export interface NamedTool {
   kind: SourceKind
   sourceId: string
   sourceName: string

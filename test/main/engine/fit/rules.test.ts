@@ -73,7 +73,8 @@ test('OpenAI strict takes 10 levels and 5,000 properties, and no more', () => {
 })
 
 const over = (client, tools) => checkLimits(client, tools).filter(({ ok }) => !ok)
-const listOf = (length) => Array.from({ length }, (_, at) => ({ name: `mcp_t${at}` }))
+const listOf = (length) =>
+  Array.from({ length }, (_, at) => ({ name: `mcp_t${at}`, descriptionLength: 0 }))
 
 test.each([
   ['cursor', 'Cursor', 80],
@@ -91,8 +92,8 @@ test.each([
 
 test('Claude Code’s cut of descriptions names the Tools, and the longest model name fits it', () => {
   const tools = [
-    { name: 'a'.repeat(48), description: '😀'.repeat(2048) },
-    { name: 'mcp_long', description: 'a'.repeat(2049) },
+    { name: 'a'.repeat(48), descriptionLength: 2048 },
+    { name: 'mcp_long', descriptionLength: 2049 },
   ]
   expect(over('claude-code', tools)).toMatchObject([
     { measure: 'description_characters', tools: ['mcp_long'] },
