@@ -5,15 +5,16 @@ import { join } from 'node:path'
 import { judgeCatalog } from '../src/main/engine/compatibility/index.ts'
 import { createEngine } from '../src/main/engine/index.ts'
 import { assignModelNames } from '../src/main/engine/naming/index.ts'
+import type { JsonObject } from '../src/shared/json.ts'
 import { startHttpServer } from '../test/support/mcp-server/index.ts'
 
 const VERBS = ['get', 'list', 'create', 'update', 'delete', 'search', 'export', 'archive']
 const NOUNS = ['Invoice', 'Ticket', 'Contact', 'Deployment', 'Branch', 'Channel', 'Report']
 
 /** About 700 bytes, so that 4,096 stay within a Check's limit. */
-function definition(at: number, source: number, required = ['id']) {
+function definition(at: number, source: number, required = ['id']): JsonObject & { name: string } {
   const [verb, noun] = [VERBS[at % VERBS.length], NOUNS[at % NOUNS.length]]
-  const text = (about: string) => ({ type: 'string', description: `The ${about} of the ${noun}.` })
+  const text = (about: string): object => ({ type: 'string', description: `The ${about} of the ${noun}.` })
   return {
     name: `${verb}${noun}${at}`,
     description: `Lets you ${verb} one ${noun} of workspace ${source}, and returns all that is known about it.`,

@@ -68,7 +68,7 @@ test('an Agent’s fit shows cost, limits and refusals, and turns search mode on
   await expect(page.getByRole('row', { name: /Cursor: 80 Tools/ })).toContainText('Within')
   await expect(page.getByText('/inputSchema/properties/ids')).toBeVisible()
   expect(await seriousViolations(page)).toEqual([])
-  await page.getByRole('switch', { name: 'Search mode' }).click()
+  await page.getByRole('switch', { name: 'Search mode' }).press('Space')
   await expect(page.getByRole('switch', { name: 'Search mode' })).toBeChecked()
   expect(await app.invoke('agents.get', { agent: 'Bot' })).toMatchObject({ search_mode: true })
 })
