@@ -18,7 +18,7 @@ export interface OAuthContext extends DialOptions {
 }
 
 /** Where tokens came from. A refresh goes back there, whatever the MCP server says since. */
-export interface Issuer {
+interface Issuer {
   url: string
   metadata: AuthorizationServerMetadata | undefined
   resource: string | undefined

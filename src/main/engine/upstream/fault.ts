@@ -27,7 +27,7 @@ export class Fault extends CheckFailure {
   }
 }
 
-export const SEE_WIRE_LOG = 'Look at the wire log and the server’s own log, then fix the server.'
+const SEE_WIRE_LOG = 'Look at the wire log and the server’s own log, then fix the server.'
 
 /** The end of a failure that the strict contract causes and the extended one would not. */
 export const EXTENDED_ACCEPTS = {

@@ -1,6 +1,5 @@
 import type { Transform } from 'node:stream'
 import { StringDecoder } from 'node:string_decoder'
-import { createBrotliDecompress, createUnzip, createZstdDecompress } from 'node:zlib'
 import { createParser } from 'eventsource-parser'
 import { oversizeFault, protocolFault, type Fault } from '../fault.ts'
 
@@ -89,12 +88,16 @@ export function eventBody(listener: EventListener): Body {
   }
 }
 
-export const DECOMPRESSORS = new Map<string, () => Transform>([
-  ['gzip', createUnzip],
-  ['x-gzip', createUnzip],
-  ['deflate', createUnzip],
-  ['br', createBrotliDecompress],
-  ['zstd', createZstdDecompress],
+/** By name in node:zlib, which is loaded only for a server that compresses. */
+export const DECOMPRESSORS = new Map<
+  string,
+  'createUnzip' | 'createBrotliDecompress' | 'createZstdDecompress'
+>([
+  ['gzip', 'createUnzip'],
+  ['x-gzip', 'createUnzip'],
+  ['deflate', 'createUnzip'],
+  ['br', 'createBrotliDecompress'],
+  ['zstd', 'createZstdDecompress'],
 ])
 
 /** Feeds `body` with what `decompressor` makes of the bytes, so that limits count decoded ones. */

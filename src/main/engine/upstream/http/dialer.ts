@@ -9,7 +9,6 @@ import { checkAddress, checkUrl, fixedAddresses, hostOf } from '../reach.ts'
 import type { Network, UpstreamOptions } from '../types.ts'
 import { codeOf } from './faults.ts'
 import { portOf, proxyFor, tunnel } from './proxy.ts'
-import { secure, trustStore } from './tls.ts'
 
 const CONNECT_MS = 15 * SECOND
 
@@ -19,18 +18,20 @@ export type DialOptions = Pick<UpstreamOptions, 'clock' | 'env' | 'network'>
 const systemNetwork: Network = {
   resolve: async (host) => (await lookup(host, { all: true })).map(({ address }) => address),
   connect: (addresses, port) =>
-    connect({
-      // Any name will do: it makes Node ask `lookup`, and then try each address in turn.
-      host: 'judged.invalid',
-      port,
-      autoSelectFamily: true,
-      lookup: (_host, _options, found) =>
-        process.nextTick(
-          found,
-          null,
-          addresses.map((address) => ({ address, family: isIP(address) })),
-        ),
-    }),
+    addresses.length === 1
+      ? connect({ host: addresses[0], port })
+      : connect({
+          // Any name will do: it makes Node ask `lookup`, and then try each address in turn.
+          host: 'judged.invalid',
+          port,
+          autoSelectFamily: true,
+          lookup: (_host, _options, found) =>
+            process.nextTick(
+              found,
+              null,
+              addresses.map((address) => ({ address, family: isIP(address) })),
+            ),
+        }),
 }
 
 function reason(error: unknown): string {
@@ -142,6 +143,7 @@ export class Dialer {
   async #secured(url: URL, socket: Socket, signal: AbortSignal): Promise<Socket> {
     if (url.protocol !== 'https:') return socket
     try {
+      const { secure, trustStore } = await import('./tls.ts')
       this.#trust ??= await trustStore(this.#reach.ca_file)
       return await secure(socket, hostOf(url), this.#trust, signal)
     } catch (error) {

@@ -110,7 +110,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const { terms, options } = this.#endpoint
     const create = DECOMPRESSORS.get(encoding)
     if (create && terms.compression) {
-      this.#decompressor = create()
+      this.#decompressor = process.getBuiltinModule('node:zlib')[create]()
       this.#body = decompressed(this.#decompressor, body, (fault) => this.fail(fault))
     } else if (status >= 300) {
       // The status says more than the encoding of its error page does.

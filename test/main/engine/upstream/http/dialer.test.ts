@@ -5,8 +5,9 @@ import { createServer } from 'node:http'
 import { connect as connectSocket, Socket } from 'node:net'
 import { networkInterfaces } from 'node:os'
 import { join } from 'node:path'
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { proxyFor } from '../../../../../src/main/engine/upstream/http/proxy.ts'
+import { testCli } from '../../../../support/cli.ts'
 import { scratchFolder } from '../../../../support/engine.ts'
 import { selfSignedCertificate } from '../../../../support/mcp-server/index.ts'
 import { connect, serve } from '../support.ts'
@@ -134,6 +135,19 @@ describe('TLS', () => {
       writeFileSync(caFile, content)
       expect(await connect(at(url, { ca_file: caFile })).names()).toContain('echo')
     }
+  })
+
+  test.runIf(process.platform === 'linux')('a private CA works from the system store', async () => {
+    const { url, caFile } = await serveTls('IP:127.0.0.1')
+    await using cli = testCli({ env: { SSL_CERT_FILE: caFile } })
+    expect((await cli.ok('check', '--url', url)).ok).toBe(true)
+  })
+
+  test('verification cannot be turned off from the environment', async () => {
+    vi.stubEnv('NODE_TLS_REJECT_UNAUTHORIZED', '0')
+    onTestFinished(vi.unstubAllEnvs)
+    const { url } = await serveTls('IP:127.0.0.1')
+    expect((await connect(at(url)).failure()).stage).toBe('tls')
   })
 
   test('a wrong name, a missing CA file and a plain port each fail at tls', async () => {
