@@ -6,6 +6,7 @@ import {
   validateAuthorizationResponseIssuer,
   type AuthOptions,
 } from '@modelcontextprotocol/client'
+import { quoted } from '../upstream/fault.ts'
 import { authFailure } from './failures.ts'
 import { assertReachable, guardedFetch } from './fetch.ts'
 import {
@@ -87,7 +88,10 @@ export async function authorize(occasion: Occasion, redirectUrl: string): Promis
       const expectedIssuer = provider.discoveryState()?.authorizationServerMetadata?.issuer
       validateAuthorizationResponseIssuer({ iss, expectedIssuer, issParameterSupported: false })
       const said = [query.get('error') ?? 'no code', query.get('error_description')]
-      throw new Error(`the sign-in was refused (${said.filter(Boolean).join(': ')})`)
+      throw authFailure(
+        `The provider answered ${quoted(said.filter(Boolean).join(': '), context.mask)}.`,
+        'Sign in again and allow access, or ask its administrator to.',
+      )
     }
     await auth(provider, { ...options, authorizationCode, iss })
     return provider.grant(url?.searchParams.get('scope') ?? undefined)
