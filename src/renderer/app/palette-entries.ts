@@ -20,15 +20,14 @@ const PER_KIND = 8
 const TOOLS_RANKED = 200
 
 /** What the palette lists for `query`, best first. */
-export function usePaletteEntries(query: string): Entry[] {
+export function usePaletteEntries(query: string): { entries: Entry[]; searching: boolean } {
   const { desktop } = useServices()
   const words = query.toLowerCase().split(/\s+/).filter(Boolean)
-  const searching = words.length > 0
   const sources = useSources().data?.sources ?? []
   const agents = useAgents().data?.agents ?? []
   const tools = useEngine('tools.list', { query, limit: TOOLS_RANKED }, ['catalog'], {
-    enabled: searching,
-  }).data?.tools
+    enabled: words.length > 0,
+  })
 
   const kinds: Entry[][] = [
     DESTINATIONS.map(({ path, label, icon }) => ({ label, icon, hint: 'Screen', run: path })),
@@ -50,7 +49,7 @@ export function usePaletteEntries(query: string): Entry[] {
       hint: 'Action',
     })),
   ]
-  const toolEntries = (tools ?? []).map((tool) => ({
+  const toolEntries = (tools.data?.tools ?? []).map((tool) => ({
     label: tool.native_tool_name,
     keywords: tool.model_tool_name ?? '',
     icon: IconTool,
@@ -63,7 +62,7 @@ export function usePaletteEntries(query: string): Entry[] {
     label.toLowerCase().startsWith(words.join(' ')) ? 0 : 1
   const byRank = (a: Entry, b: Entry): number => rank(a) - rank(b)
 
-  return [
+  const entries = [
     ...kinds
       .flatMap((kind) => kind.filter(matches).toSorted(byRank).slice(0, PER_KIND))
       .toSorted(byRank),
@@ -71,4 +70,5 @@ export function usePaletteEntries(query: string): Entry[] {
       .toSorted((a, b) => Number(matches(b)) - Number(matches(a)) || byRank(a, b))
       .slice(0, PER_KIND),
   ]
+  return { entries, searching: tools.isLoading }
 }

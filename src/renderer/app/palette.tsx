@@ -1,69 +1,84 @@
-import { Combobox, Group, Text, TextInput, useCombobox } from '@mantine/core'
 import { IconSearch } from '@tabler/icons-react'
-import { useEffect, useState } from 'react'
-import type { ReactNode } from 'react'
+import { useId, useState } from 'react'
+import type { KeyboardEvent, ReactNode } from 'react'
 import { Untrusted } from '../components/untrusted.tsx'
 import { usePaletteEntries } from './palette-entries.ts'
+import type { Entry } from './palette-entries.ts'
 import { navigate } from './route.ts'
 import { useServices } from './services.ts'
 import { showError } from './toast.ts'
+import classes from './palette.module.css'
 
+function reveal(option: HTMLElement | null): void {
+  option?.scrollIntoView({ block: 'nearest' })
+}
+
+/** Mantine's Spotlight and Combobox do not tell a screen reader which result Enter would choose. */
 export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   const { invoke } = useServices()
+  const id = useId()
   const [query, setQuery] = useState('')
-  const entries = usePaletteEntries(query)
-  const combobox = useCombobox({ opened: true })
-  const { selectFirstOption } = combobox
-  useEffect(() => void selectFirstOption(), [selectFirstOption, query, entries.length])
+  const [moved, setMoved] = useState(0)
+  const { entries, searching } = usePaletteEntries(query)
+  const chosen = Math.min(moved, entries.length - 1)
 
-  function choose(index: string): void {
-    const run = entries[Number(index)]?.run
+  function choose({ run }: Entry): void {
     onClose()
     if (typeof run === 'string') navigate(run)
-    else run?.(invoke).catch(showError)
+    else run(invoke).catch(showError)
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const entry = entries[chosen]
+    if (!entry || event.nativeEvent.isComposing) return
+    if (event.key === 'Enter') choose(entry)
+    else if (event.key === 'ArrowDown') setMoved((chosen + 1) % entries.length)
+    else if (event.key === 'ArrowUp') setMoved((chosen || entries.length) - 1)
+    else return
+    event.preventDefault()
   }
 
   return (
-    <Combobox store={combobox} onOptionSubmit={choose}>
-      <Combobox.EventsTarget withExpandedAttribute>
-        <TextInput
+    <>
+      <div className={classes.search}>
+        <IconSearch size={17} />
+        <input
           data-autofocus
+          role="combobox"
           aria-label="Search"
+          aria-expanded
+          aria-controls={id}
+          aria-activedescendant={chosen < 0 ? undefined : `${id}-${chosen}`}
           placeholder="Jump to a Source, Tool, Agent or action"
-          variant="unstyled"
-          size="lg"
-          leftSection={<IconSearch size={17} />}
-          style={{ borderBottom: '1px solid var(--border)' }}
+          spellCheck={false}
           value={query}
-          onChange={(event) => setQuery(event.currentTarget.value)}
-          onKeyDown={(event) => event.key === 'Escape' && onClose()}
+          onKeyDown={onKeyDown}
+          onChange={(event) => {
+            setQuery(event.currentTarget.value)
+            setMoved(0)
+          }}
         />
-      </Combobox.EventsTarget>
-      <Combobox.Options
-        aria-label="Results"
-        p={6}
-        mah="min(400px, 60vh)"
-        style={{ overflowY: 'auto' }}
-      >
-        {entries.map(({ label, hint, icon: Icon }, index) => (
-          <Combobox.Option key={`${index}:${label}`} value={String(index)} px={10} py={7}>
-            <Group gap={10} wrap="nowrap">
-              <Icon size={16} />
-              <Text span truncate flex={1}>
-                <Untrusted text={label} />
-              </Text>
-              <Text span truncate size="xs" maw="45%" opacity={0.85}>
-                {hint}
-              </Text>
-            </Group>
-          </Combobox.Option>
+      </div>
+      <div id={id} role="listbox" aria-label="Results" className={classes.results}>
+        {entries.map((entry, index) => (
+          <div
+            key={index}
+            id={`${id}-${index}`}
+            ref={index === chosen ? reveal : undefined}
+            role="option"
+            aria-selected={index === chosen}
+            onPointerMove={() => setMoved(index)}
+            onClick={() => choose(entry)}
+          >
+            <entry.icon size={16} />
+            <Untrusted text={entry.label} />
+            <span>{entry.hint}</span>
+          </div>
         ))}
-      </Combobox.Options>
+      </div>
       {entries.length === 0 && (
-        <Text c="dimmed" ta="center" pt="sm" pb="lg" role="status">
-          Nothing matches.
-        </Text>
+        <output className={classes.nothing}>{searching ? 'Searching' : 'Nothing matches.'}</output>
       )}
-    </Combobox>
+    </>
   )
 }
