@@ -24,7 +24,7 @@ export interface JsonSchema {
 export type InputSchema = StandardSchema | JsonSchema
 
 /** What a handler receives: a Standard Schema's output, else the JSON object as it was sent. */
-export type ArgumentsOf<Schema> = Schema extends StandardSchema
+type ArgumentsOf<Schema> = Schema extends StandardSchema
   ? NonNullable<Schema['~standard']['types']>['output']
   : Record<string, unknown>
 

@@ -29,7 +29,7 @@ async function setUp() {
   return { runtime, token, host }
 }
 
-async function call(runtime, name, input = {}, run_id = undefined) {
+async function call(runtime, name, input = {}, run_id) {
   const made = await runtime.invoke('calls.run', {
     tool: name,
     arguments_json: JSON.stringify(input),
@@ -68,7 +68,7 @@ describe('a Tool', () => {
 
   test('runs only with arguments that fit its schema, of either kind', async () => {
     const { runtime, host } = await setUp()
-    const handler = vi.fn(({ count }) => count)
+    const handler = vi.fn<(input: { count: number }) => number>(({ count }) => count)
     host.tool('zod', { input: z.object({ count: z.int().default(3) }) }, handler)
     host.tool(
       'plain',

@@ -39,7 +39,7 @@ export async function testRuntime(overrides = {}) {
 }
 
 /** One request on a connection of its own. Unlike `fetch`, it sends any header as it is given. */
-export async function send(url, { body = undefined, ...options } = {}) {
+export async function send(url, { body, ...options } = {}) {
   const [response] = await once(request(url, { agent: false, ...options }).end(body), 'response')
   const content = await text(response)
   const isJson = response.headers['content-type']?.includes('json')

@@ -29,8 +29,8 @@ export interface TargetFlags {
   cwd?: string
 }
 
-export const URL_OPTIONS = 'For a URL:'
-export const COMMAND_OPTIONS = 'For a command:'
+const URL_OPTIONS = 'For a URL:'
+const COMMAND_OPTIONS = 'For a command:'
 
 function seconds(text: string): number {
   const value = Number(text)

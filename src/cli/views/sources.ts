@@ -64,7 +64,7 @@ function lastCheckOf({ last_check: check }: Source): Text {
 }
 
 /** What a Check found, or its stage, cause and next step. */
-export function checkVerdict(check: CheckSummary): Text {
+function checkVerdict(check: CheckSummary): Text {
   const { failure } = check
   const found = `${counted(check.tool_count, 'Tool')} in ${duration(check.duration_ms)}, MCP ${check.protocol_version}`
   return lines(

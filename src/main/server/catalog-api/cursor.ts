@@ -5,7 +5,7 @@ import { Problem } from './problem.ts'
 /** An item's place in its list's order. */
 export type SortKey = readonly string[]
 
-export interface Position {
+interface Position {
   /** The last item of the page before. */
   after: SortKey
   /** When the first page was read. */

@@ -8,7 +8,7 @@ const DOCUMENT = openApiDocument('http://127.0.0.1')
 const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema(DOCUMENT, 'api')
 
 /** Throws unless the OpenAPI document describes this answer: its status, type and body. */
-export function holdToDocument(url, { status, headers, body }) {
+function holdToDocument(url, { status, headers, body }) {
   const { pathname } = new URL(url)
   const [, route] = Object.entries(DOCUMENT.paths).find(([path]) =>
     new RegExp(`^${path.replaceAll(/\{\w+\}/g, '[^/]+')}$`).test(pathname),
@@ -66,7 +66,7 @@ export async function apiCaller(
   }
 
   /** The items of every page. `between` runs after each page but the last. */
-  async function all(path, between = () => {}) {
+  async function all(path, between = async () => {}) {
     const items = []
     for (let cursor = ''; ;) {
       const { body } = await get(path + cursor)

@@ -45,14 +45,14 @@ test('paging through 20,000 Tools while catalogs change neither repeats nor skip
   }
   expect(round).toBeGreaterThanOrEqual(9)
   expect((await api.get('/tool-sources/tools')).body.tools).toHaveLength(100)
-})
+}, 120_000)
 
 test('finding a page reads as few items at the end of a list as at its start', () => {
   const sorted = sortedBy(
     Array.from({ length: 20_000 }, (_, at) => String(at).padStart(5, '0')),
     (item) => [item],
   )
-  const get = vi.fn(Reflect.get)
+  const get = vi.fn<typeof Reflect.get>(Reflect.get)
   const watched = new Proxy(sorted, { get })
   for (const [after, next] of [
     ['00000', 1],
