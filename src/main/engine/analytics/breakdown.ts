@@ -2,10 +2,9 @@ import type { Breakdown } from '../../../shared/breakdowns.ts'
 import type { Group } from '../../../shared/contract/analytics.ts'
 import type { Core } from '../core.ts'
 import { mapInSlices } from '../slices.ts'
-import { addTo, cellsAt, countWhere, endingOf } from './cells.ts'
-import type { Cells, Ending } from './cells.ts'
+import { addTo, cellsAt, countWhere, endingOf, isCounted } from './cells.ts'
+import type { Cells, Groups } from './cells.ts'
 import { figuresOf } from './figures.ts'
-import type { Groups } from './rollup-reader.ts'
 import { namesOf } from './subject-filter.ts'
 
 const WITHOUT_KEY: Record<Breakdown, string> = {
@@ -25,14 +24,22 @@ export function splitByReason(total: Cells): Groups {
   return groups
 }
 
-/** The groups that hold a counted Call. */
-export function largestFirst(groups: Groups): [string, Cells][] {
-  const isCounted = ({ outcome }: Ending): boolean => outcome !== 'safety_blocked'
-  return [...groups]
-    .map((group) => ({ group, calls: countWhere(group[1], isCounted) }))
+/** Leaves out the groups without a counted Call. */
+export function byCalls<Counted extends { key: string; calls: number }>(
+  groups: Counted[],
+): Counted[] {
+  return groups
     .filter(({ calls }) => calls > 0)
-    .toSorted((a, b) => b.calls - a.calls || (a.group[0] < b.group[0] ? -1 : 1))
-    .map(({ group }) => group)
+    .toSorted((a, b) => b.calls - a.calls || (a.key < b.key ? -1 : 1))
+}
+
+export function largestFirst(groups: Groups): [string, Cells][] {
+  const counted = [...groups].map(([key, cells]) => ({
+    key,
+    cells,
+    calls: countWhere(cells, isCounted),
+  }))
+  return byCalls(counted).map(({ key, cells }) => [key, cells])
 }
 
 export function describeGroups(

@@ -8,6 +8,8 @@ import type { Outcome, Reason } from '../../../shared/domain.ts'
  */
 export type Cells = Map<number, number>
 
+export type Groups = Map<string, Cells>
+
 export interface Ending {
   outcome: Outcome
   reason: Reason | null
@@ -36,16 +38,16 @@ export function addTo(cells: Cells, cell: number, count: number): void {
 }
 
 /** `sentMicros` is null for a Call that was not sent, or whose end was never seen. */
-export function addCall(
-  cells: Cells,
+export function eachCellOfCall(
   outcome: Outcome,
   reason: Reason | null,
   sentMicros: number | null,
+  visit: (cell: number) => void,
 ): void {
-  addTo(cells, endingCell(outcome, reason), 1)
+  visit(endingCell(outcome, reason))
   if (sentMicros === null) return
   const cell = Math.floor(Math.log2(Math.max(1, sentMicros)) * CELLS_PER_DOUBLING)
-  addTo(cells, Math.min(cell, DURATION_CELLS - 1), 1)
+  visit(Math.min(cell, DURATION_CELLS - 1))
 }
 
 export function addAll(cells: Cells, more: Cells): void {
@@ -69,22 +71,21 @@ export function packed(cells: Cells): [endings: string, durations: string | null
   return [endings.slice(1), durations.slice(1) || null]
 }
 
-/** Adds a stretch of `numbers`, which alternate cell and count as in the packed form. */
-export function addPacked(
-  cells: Cells,
-  numbers: readonly number[],
-  start = 0,
-  end = numbers.length,
-): void {
-  for (let at = start; at < end; at += 2) addTo(cells, numbers[at] ?? 0, numbers[at + 1] ?? 0)
+export function addPacked(cells: Cells, text: string): void {
+  const numbers: number[] = JSON.parse(`[${text}]`)
+  for (let at = 0; at < numbers.length; at += 2)
+    addTo(cells, numbers[at] ?? 0, numbers[at + 1] ?? 0)
 }
 
-export function countWhere(cells: Cells, matches: (ending: Ending) => boolean): number {
+/** Whether the cell holds Calls that Analytics counts: neither a duration nor a safety block. */
+export function isCounted(cell: number): boolean {
+  const outcome = OUTCOMES[Math.floor((cell - DURATION_CELLS) / CELLS_PER_OUTCOME)]
+  return outcome !== undefined && outcome !== 'safety_blocked'
+}
+
+export function countWhere(cells: Cells, matches: (cell: number) => boolean): number {
   let total = 0
-  for (const [cell, count] of cells) {
-    const ending = endingOf(cell)
-    if (ending && matches(ending)) total += count
-  }
+  for (const [cell, count] of cells) if (matches(cell)) total += count
   return total
 }
 

@@ -2,7 +2,7 @@ import type { analyticsContract } from '../../../shared/contract/analytics.ts'
 import type { Handlers } from '../../../shared/contract/index.ts'
 import { timestamp } from '../../../shared/time.ts'
 import type { Core } from '../core.ts'
-import { cellsAt, countWhere } from './cells.ts'
+import { cellsAt, countWhere, endingOf } from './cells.ts'
 import { figuresOf } from './figures.ts'
 import { periodCounter } from './period-counter.ts'
 import { queryAnalytics } from './query.ts'
@@ -43,7 +43,7 @@ export function analyticsOperations(core: Core): Handlers<typeof analyticsContra
         await periodCounter(core.db, filter, { ...GROUPINGS.none, durations: false })(period),
         '',
       )
-      return { count: countWhere(cells, ({ outcome }) => outcome === 'safety_blocked') }
+      return { count: countWhere(cells, (cell) => endingOf(cell)?.outcome === 'safety_blocked') }
     },
   }
 }

@@ -5,10 +5,11 @@ import { ceilTo, cover, QUARTER_HOUR } from './buckets.ts'
 import type { Period } from './buckets.ts'
 import { idsOf, rangeSlicer } from './call-ranges.ts'
 import type { IdRange } from './call-ranges.ts'
-import { addCall, cellsAt } from './cells.ts'
+import { addTo, cellsAt, eachCellOfCall } from './cells.ts'
+import type { Cells, Groups } from './cells.ts'
 import { horizonOf } from './horizon.ts'
 import { rollupReader, talliedPart } from './rollup-reader.ts'
-import type { Groups, Reading } from './rollup-reader.ts'
+import type { Reading, Visit } from './rollup-reader.ts'
 import { allOf, subjectConditions } from './subject-filter.ts'
 import type { SubjectFilter } from './subject-filter.ts'
 
@@ -16,15 +17,17 @@ const ROWS_PER_READ = 10_000
 
 type EdgeRow = [key: string, outcome: Outcome, reason: Reason | null, sentMicros: number | null]
 
+interface PeriodReader {
+  /** The key of each group, by its number. */
+  keys: readonly string[]
+  read: (period: Period, visit: Visit) => Promise<void>
+}
+
 /**
- * Gives a function that counts the finished Calls of a period: from the roll-ups for whole quarter
- * hours, and from the Calls themselves at its ends. Tally first.
+ * Reads the finished Calls of a period: from the roll-ups for whole quarter hours, and from the
+ * Calls themselves at its ends. Tally first.
  */
-export function periodCounter(
-  db: Database,
-  filter: SubjectFilter,
-  reading: Reading,
-): (period: Period) => Promise<Groups> {
+export function periodReader(db: Database, filter: SubjectFilter, reading: Reading): PeriodReader {
   const rollups = rollupReader(db, filter, reading)
   const bucketsPerRead = Math.ceil(ROWS_PER_READ / (rollups.scopes || 1))
   const tallied = talliedPart(db, { since: -Infinity, until: Infinity })
@@ -47,21 +50,38 @@ export function periodCounter(
     return until >= horizon && !anyCall.get(idsOf(rest)) ? rest.until : until
   }
 
-  return async ({ since, until }) => {
+  async function read({ since, until }: Period, visit: Visit): Promise<void> {
     const { buckets, edges } = cover({
       since: Math.max(since, tallied.since),
       until: widened(Math.min(until, tallied.until)),
     })
-    const groups: Groups = new Map()
     // Newest first, so that the widened quarter hour is read before any new Call is tallied.
     const reads = Map.groupBy(buckets.toReversed(), (_, at) => Math.floor(at / bucketsPerRead))
-    await mapInSlices(reads.values(), (some) => rollups.read(some, groups))
+    await mapInSlices(reads.values(), (some) => rollups.read(some, visit))
     for (const edge of edges) {
       for await (const slice of slices(idsOf(edge))) {
         const rows: EdgeRow[] = JSON.parse(selectEdge.get({ ...filter, ...slice }) ?? '[]')
-        for (const [key, ...call] of rows) addCall(cellsAt(groups, key), ...call)
+        for (const [key, outcome, reason, sentMicros] of rows) {
+          const group = rollups.groupOf(key)
+          eachCellOfCall(outcome, reason, sentMicros, (cell) => visit(group, cell, 1))
+        }
       }
     }
-    return groups
+  }
+
+  return { keys: rollups.keys, read }
+}
+
+/** Gives a function that counts a period's Calls by the reading's key. */
+export function periodCounter(
+  db: Database,
+  filter: SubjectFilter,
+  reading: Reading,
+): (period: Period) => Promise<Groups> {
+  const { keys, read } = periodReader(db, filter, reading)
+  return async (period) => {
+    const groups = new Map<number, Cells>()
+    await read(period, (group, cell, count) => addTo(cellsAt(groups, group), cell, count))
+    return new Map(groups.entries().map(([group, cells]) => [keys[group] ?? '', cells]))
   }
 }

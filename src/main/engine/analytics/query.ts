@@ -1,15 +1,14 @@
 import type { Analytics, AnalyticsQuery } from '../../../shared/contract/analytics.ts'
 import { timestamp } from '../../../shared/time.ts'
 import type { Core } from '../core.ts'
-import { describeGroups, largestFirst, splitByReason } from './breakdown.ts'
-import { addAll } from './cells.ts'
-import type { Cells } from './cells.ts'
+import { byCalls, describeGroups, largestFirst, splitByReason } from './breakdown.ts'
+import { addAll, isCounted } from './cells.ts'
+import type { Cells, Groups } from './cells.ts'
 import { figuresOf } from './figures.ts'
-import { periodCounter } from './period-counter.ts'
+import { periodCounter, periodReader } from './period-counter.ts'
 import { questionOf } from './question.ts'
 import type { Question } from './question.ts'
 import { GROUPINGS } from './rollup-reader.ts'
-import type { Groups } from './rollup-reader.ts'
 import { countOverTime } from './series.ts'
 
 interface Counted {
@@ -34,16 +33,30 @@ async function countTopTools(
   const total = sumOf(
     await periodCounter(db, filter, { ...GROUPINGS.none, durations: true })(period),
   )
-  const all = largestFirst(
-    await periodCounter(db, filter, { ...GROUPINGS.tool, durations: false })(period),
+  const { keys, read } = periodReader(db, filter, { ...GROUPINGS.tool, durations: false })
+  const calls = keys.map(() => 0)
+  await read(period, (group, cell, count) => {
+    if (isCounted(cell)) calls[group] = (calls[group] ?? 0) + count
+  })
+  const fewestShown = Float64Array.from(calls).toSorted().at(-limit) ?? 0
+  const largest = calls.flatMap((count, group) =>
+    count < fewestShown ? [] : { key: keys[group] ?? '', calls: count },
   )
-  const modelNamesJson = JSON.stringify(all.slice(0, limit).map(([name]) => name))
+  const modelNamesJson = JSON.stringify(
+    byCalls(largest)
+      .slice(0, limit)
+      .map(({ key }) => key),
+  )
   const top = periodCounter(
     db,
     { ...filter, modelNamesJson },
     { ...GROUPINGS.tool, durations: true },
   )
-  return { total, groups: largestFirst(await top(period)), groupCount: all.length }
+  return {
+    total,
+    groups: largestFirst(await top(period)),
+    groupCount: calls.filter(Boolean).length,
+  }
 }
 
 async function count(

@@ -1,8 +1,6 @@
 import type { Database } from 'better-sqlite3'
 import { bucketAt, spanOf, startOfBucket, TOP_LEVEL } from './buckets.ts'
 import type { Period } from './buckets.ts'
-import { addPacked, cellsAt } from './cells.ts'
-import type { Cells } from './cells.ts'
 import { GRAIN } from './grains.ts'
 import type { Grain } from './grains.ts'
 import { allOf, subjectConditions } from './subject-filter.ts'
@@ -28,14 +26,19 @@ export interface Reading extends Grouping {
   durations: boolean
 }
 
-export type Groups = Map<string, Cells>
+/** Groups go by number, since a text key would cost more than all the rest. */
+export type Visit = (group: number, cell: number, count: number) => void
 
-export interface RollupReader {
+interface RollupReader {
   /** The most rows that one bucket can give. */
   scopes: number
-  /** Adds the matching roll-ups of these buckets to `groups`. */
-  read: (buckets: readonly number[], groups: Groups) => void
+  /** The key of each group, by its number. */
+  keys: readonly string[]
+  groupOf: (key: string) => number
+  read: (buckets: readonly number[], visit: Visit) => void
 }
+
+const END_OF_ROW = -1
 
 /** Up to here, looking each scope up is quicker than reading a whole bucket. */
 const SCOPES_WORTH_SEEKING = 600
@@ -47,12 +50,12 @@ function grainFor(filter: SubjectFilter, grain: Grain): Grain {
 }
 
 /** Here and below, rows leave SQLite as JSON text: several times quicker than one by one. */
-function keysByScope(
+function matchingScopes(
   db: Database,
   filter: SubjectFilter,
   grain: Grain,
   key: string,
-): Map<number, string> {
+): { ids: number[]; keys: string[] } {
   const scopes =
     grain === GRAIN.subject ? 'call_subjects WHERE' : `rollup_scopes WHERE grain = ${grain} AND`
   const [ids, keys] = db
@@ -62,38 +65,47 @@ function keysByScope(
     )
     .raw()
     .get(filter) ?? ['[]', '[]']
-  const texts: string[] = JSON.parse(keys)
-  return new Map((JSON.parse(ids) as number[]).map((id, at) => [id, texts[at] ?? '']))
+  return { ids: JSON.parse(ids), keys: JSON.parse(keys) }
 }
 
 export function rollupReader(db: Database, filter: SubjectFilter, reading: Reading): RollupReader {
+  const keys: string[] = []
+  const numbers = new Map<string, number>()
+  function groupOf(key: string): number {
+    if (!numbers.has(key)) numbers.set(key, keys.push(key) - 1)
+    return numbers.get(key) ?? 0
+  }
+
   const grain = grainFor(filter, reading.grain)
-  const keys = keysByScope(db, filter, grain, reading.key)
-  if (keys.size === 0) return { scopes: 0, read() {} }
-  const seek =
-    keys.size <= SCOPES_WORTH_SEEKING ? `AND scope_id IN (${[...keys.keys()].join()})` : ''
+  const scopes = matchingScopes(db, filter, grain, reading.key)
+  const { ids } = scopes
+  if (ids.length === 0) return { scopes: 0, keys, groupOf, read() {} }
+  const groupByScope = new Int32Array(ids.reduce((a, b) => Math.max(a, b)) + 1).fill(-1)
+  for (const [at, id] of ids.entries()) groupByScope[id] = groupOf(scopes.keys[at] ?? '')
+
+  const seek = ids.length <= SCOPES_WORTH_SEEKING ? `AND scope_id IN (${ids.join()})` : ''
   const cells = reading.durations ? `concat_ws(',', endings, durations)` : 'endings'
   const select = db
     .prepare<[string], (string | null)[]>(
-      `SELECT group_concat(scope_id), group_concat(${cells}, ',-1,') FROM rollups
+      `SELECT group_concat(scope_id), group_concat(${cells}, ',${END_OF_ROW},') FROM rollups
        WHERE grain = ${grain} AND bucket IN (SELECT value FROM json_each(?)) ${seek}`,
     )
     .raw()
 
-  function read(buckets: readonly number[], groups: Groups): void {
-    const [scopeIds = [], numbers = []] = (select.get(JSON.stringify(buckets)) ?? []).map(
+  function read(buckets: readonly number[], visit: Visit): void {
+    const [scopeIds = [], pairs = []] = (select.get(JSON.stringify(buckets)) ?? []).map(
       (list): number[] => JSON.parse(`[${list ?? ''}]`),
     )
-    let start = 0
+    let at = 0
     for (const scopeId of scopeIds) {
-      const next = numbers.indexOf(-1, start)
-      const end = next === -1 ? numbers.length : next
-      const key = keys.get(scopeId)
-      if (key !== undefined) addPacked(cellsAt(groups, key), numbers, start, end)
-      start = end + 1
+      const group = groupByScope[scopeId] ?? -1
+      for (; at < pairs.length && pairs[at] !== END_OF_ROW; at += 2) {
+        if (group !== -1) visit(group, pairs[at] ?? 0, pairs[at + 1] ?? 0)
+      }
+      at++
     }
   }
-  return { scopes: keys.size, read }
+  return { scopes: ids.length, keys, groupOf, read }
 }
 
 /** The part of `period` that can hold a tallied Call, so that a huge period costs nothing. */

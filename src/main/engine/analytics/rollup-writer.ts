@@ -50,7 +50,7 @@ export function addToRollups(db: Database, subjects: readonly Subject[]): void {
       }
       for (const [bucket, cells] of buckets) {
         const stored = select.get(grain, bucket, scopeId)
-        if (stored !== undefined) addPacked(cells, JSON.parse(`[${stored}]`))
+        if (stored !== undefined) addPacked(cells, stored)
         replace.run(grain, bucket, scopeId, ...packed(cells))
       }
     }

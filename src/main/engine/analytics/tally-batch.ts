@@ -5,7 +5,7 @@ import { startOf } from '../calls/call-id.ts'
 import { addToTask, saveTasks } from '../tasks/task-counts.ts'
 import type { TaskCounts } from '../tasks/task-counts.ts'
 import { floorTo, QUARTER_HOUR } from './buckets.ts'
-import { addCall, cellsAt } from './cells.ts'
+import { addTo, cellsAt, eachCellOfCall } from './cells.ts'
 import { addToRollups } from './rollup-writer.ts'
 import type { Subject } from './rollup-writer.ts'
 
@@ -59,8 +59,8 @@ function add(batch: Batch, subject: Subject, row: Row): void {
     batch.running.push(id)
     return
   }
-  const quarter = floorTo(startOf(id), QUARTER_HOUR)
-  addCall(cellsAt(subject.quarters, quarter), outcome, reason, sentMicros)
+  const cells = cellsAt(subject.quarters, floorTo(startOf(id), QUARTER_HOUR))
+  eachCellOfCall(outcome, reason, sentMicros, (cell) => addTo(cells, cell, 1))
   if (definitionId !== null) batch.lastCallByDefinition.set(definitionId, id)
   if (outcome === 'outcome_unknown' && subject.agent_id !== PLAYGROUND.id) batch.unknown.push(id)
   batch.payloadBytes += payloadBytes

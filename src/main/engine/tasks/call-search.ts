@@ -5,10 +5,8 @@ import type { Outcome, Reason } from '../../../shared/domain.ts'
 import { bucketAt, floorTo, spanOf, TOP_LEVEL } from '../analytics/buckets.ts'
 import { idsOf } from '../analytics/call-ranges.ts'
 import type { IdRange } from '../analytics/call-ranges.ts'
-import { cellsAt, countWhere } from '../analytics/cells.ts'
-import type { Ending } from '../analytics/cells.ts'
+import { endingOf } from '../analytics/cells.ts'
 import { horizonOf } from '../analytics/horizon.ts'
-import type { Groups } from '../analytics/rollup-reader.ts'
 import { GROUPINGS, rollupReader, talliedPart } from '../analytics/rollup-reader.ts'
 import { subjectFilter } from '../analytics/subject-filter.ts'
 import type { SubjectFilter } from '../analytics/subject-filter.ts'
@@ -51,13 +49,15 @@ export async function* rangesWorthScanning(
   range: IdRange,
 ): AsyncGenerator<IdRange> {
   const rollups = rollupReader(db, filter, { ...GROUPINGS.none, durations: false })
-  const passes = ({ outcome, reason }: Ending): boolean =>
-    outcome === (filter.outcome ?? outcome) && reason === (filter.reason ?? reason)
+  const { outcome, reason } = filter
 
   function holdsMatch(bucket: number): boolean {
-    const groups: Groups = new Map()
-    rollups.read([bucket], groups)
-    return countWhere(cellsAt(groups, ''), passes) > 0
+    let found = false
+    rollups.read([bucket], (_group, cell) => {
+      const ending = endingOf(cell)
+      found ||= (!outcome || outcome === ending?.outcome) && (!reason || reason === ending?.reason)
+    })
+    return found
   }
 
   function* descend(level: number, { from, to }: IdRange): Generator<IdRange> {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import {
-  addCall,
+  addTo,
+  eachCellOfCall,
   endingCell,
   endingOf,
   percentileMs,
@@ -25,7 +26,9 @@ test.each([3, 800, 50_000, 60_000_000])(
   'percentiles are within a fifth of the truth from %i µs up',
   (shortest) => {
     const cells = new Map()
-    for (let at = 1; at <= 100; at++) addCall(cells, 'succeeded', null, shortest * (1 + at / 5))
+    for (let at = 1; at <= 100; at++) {
+      eachCellOfCall('succeeded', null, shortest * (1 + at / 5), (cell) => addTo(cells, cell, 1))
+    }
     for (const [share, factor] of [
       [0.5, 11],
       [0.95, 20],
