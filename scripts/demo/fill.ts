@@ -44,7 +44,7 @@ async function liveTheMonth(
   const ticks = uptimeOf(end).flatMap(([since, until]) =>
     Array.from({ length: (until - since) / TICK }, (_, at) => since + at * TICK),
   )
-  const callsPerBusyness = calls / ticks.reduce((sum, at) => sum + busyness(at), 0)
+  const callsPerBusyness = calls / ticks.reduce((sum, at) => sum + busyness(at, end), 0)
   const story = [...STORY]
   let [due, made] = [0, 0]
 
@@ -56,7 +56,7 @@ async function liveTheMonth(
         source.checkId,
       )
     }
-    due += busyness(at) * callsPerBusyness
+    due += busyness(at, end) * callsPerBusyness
     while (made < Math.round(due)) {
       made += makeTask(at, at + TICK, calls - made, calls - made <= CALLS_WITH_PAYLOADS)
     }

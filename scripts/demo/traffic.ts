@@ -1,13 +1,15 @@
 import { hash } from 'node:crypto'
 import { firstIdAt, IDS_PER_MS } from '../../src/main/engine/calls/call-id.ts'
 import type { Instant } from '../../src/shared/domain.ts'
+import { HOUR } from '../../src/shared/time.ts'
 import { endingOf, unsent } from './endings.ts'
 import type { Ending } from './endings.ts'
 import type { Random } from './random.ts'
 import type { DemoAgent, World } from './world.ts'
 
-/** How busy a moment is: mostly working hours, on weekdays. */
-export function busyness(at: Instant): number {
+/** How busy a moment is: mostly working hours, on weekdays, and always the hours before `end`. */
+export function busyness(at: Instant, end: Instant): number {
+  if (at > end - 3 * HOUR) return 1
   const date = new Date(at)
   const daytime = Math.exp(-(((date.getHours() - 13) / 4.5) ** 2))
   const weekend = date.getDay() % 6 === 0

@@ -4,10 +4,18 @@ import { formatTime } from '../../components/format.ts'
 export type Point = Series['points'][number]
 
 /** Round whole values from zero to at least `highest`, five at most. */
-export function valueTicks(highest: number): number[] {
+export function countTicks(highest: number): number[] {
   const power = 10 ** Math.floor(Math.log10(Math.max(highest / 4, 1)))
   const step = ([1, 2, 5].find((size) => size * power * 4 >= highest) ?? 10) * power
   return Array.from({ length: Math.max(1, Math.ceil(highest / step)) + 1 }, (_, at) => at * step)
+}
+
+/** The powers of ten around some values, as exponents, for a logarithmic axis. */
+export function decadeTicks(values: readonly number[]): number[] {
+  if (values.length === 0) return [0, 1, 2, 3]
+  const lowest = Math.floor(Math.log10(Math.min(...values)))
+  const highest = Math.max(lowest + 1, Math.ceil(Math.log10(Math.max(...values))))
+  return Array.from({ length: highest - lowest + 1 }, (_, at) => lowest + at)
 }
 
 const DATE = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' })

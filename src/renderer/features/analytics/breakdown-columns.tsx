@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { Link } from 'wouter'
 import type { Breakdown } from '../../../shared/breakdowns.ts'
 import type { Group } from '../../../shared/contract/analytics.ts'
 import { COUNTED_OUTCOMES, REASONS } from '../../../shared/domain.ts'
@@ -6,7 +7,6 @@ import type { CountedOutcome } from '../../../shared/domain.ts'
 import { OUTCOME, REASON } from '../../../shared/explanations.ts'
 import type { Column } from '../../components/data-table.tsx'
 import { formatCount } from '../../components/format.ts'
-import { TextLink } from '../../components/link.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { oneOf } from '../tasks/filters/selection.ts'
 import { OUTCOME_COLORS } from './outcome-colors.ts'
@@ -62,7 +62,11 @@ export function breakdownColumns(by: Breakdown, most: number, routeOf: RouteOf):
       const calls = group[outcome ?? 'calls']
       if (calls === 0 || group.key === null)
         return <span className={classes.quiet}>{formatCount(calls)}</span>
-      return <TextLink to={routeOf(group.key, outcome)}>{formatCount(calls)}</TextLink>
+      return (
+        <Link className={classes.countLink} to={routeOf(group.key, outcome)}>
+          {formatCount(calls)}
+        </Link>
+      )
     },
   })
   const name: Column<Group> = {

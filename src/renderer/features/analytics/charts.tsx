@@ -2,9 +2,9 @@ import type { ReactNode } from 'react'
 import type { Series } from '../../../shared/contract/analytics.ts'
 import { COUNTED_OUTCOMES } from '../../../shared/domain.ts'
 import { OUTCOME } from '../../../shared/explanations.ts'
-import { SECOND } from '../../../shared/time.ts'
 import { formatCount } from '../../components/format.ts'
 import { Section } from '../../components/page.tsx'
+import { countTicks, decadeTicks } from './axes.ts'
 import type { Point } from './axes.ts'
 import { OUTCOME_COLORS } from './outcome-colors.ts'
 import { Swatch, TimeChart } from './time-chart.tsx'
@@ -46,7 +46,7 @@ export function OutcomesChart({ series }: { series: Series }): ReactNode {
       <TimeChart
         label="Outcomes over time"
         series={series}
-        highest={Math.max(...series.points.map((point) => point.calls))}
+        ticks={countTicks(Math.max(...series.points.map((point) => point.calls)))}
         formatTick={(count) => COMPACT.format(count)}
         draw={(y) => bars(series.points, y)}
         readings={(point) => [
@@ -84,6 +84,7 @@ function line(
   return path
 }
 
+/** Logarithmic, since p95 is often many times p50. */
 export function DurationChart({ series }: { series: Series }): ReactNode {
   const legend = LINES.map(({ label, color }) => (
     <span key={label} className={classes.note}>
@@ -95,13 +96,17 @@ export function DurationChart({ series }: { series: Series }): ReactNode {
       <TimeChart
         label="Duration over time"
         series={series}
-        highest={Math.max(...series.points.map((point) => point.p95_ms ?? 0))}
-        formatTick={(ms) => (ms < SECOND ? `${ms} ms` : `${ms / SECOND} s`)}
+        ticks={decadeTicks(
+          series.points.flatMap((point) => LINES.flatMap(({ field }) => point[field] ?? [])),
+        )}
+        formatTick={(power) =>
+          power < 3 ? `${Number(`1e${power}`)} ms` : `${10 ** (power - 3)} s`
+        }
         draw={(y) =>
           LINES.map(({ field, color }) => {
             const path = line(
               series.points.map((point) => point[field]),
-              y,
+              (ms) => y(Math.log10(ms)),
             )
             return (
               <g key={field} className={classes.line} style={{ stroke: color }}>

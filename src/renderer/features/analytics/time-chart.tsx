@@ -2,7 +2,7 @@ import { useState } from 'react'
 import type { KeyboardEvent, MouseEvent, ReactNode } from 'react'
 import type { Series } from '../../../shared/contract/analytics.ts'
 import { useFilters } from '../../app/route.ts'
-import { pointLabel, timeTicks, valueTicks } from './axes.ts'
+import { pointLabel, timeTicks } from './axes.ts'
 import type { Point } from './axes.ts'
 import classes from './time-chart.module.css'
 
@@ -15,7 +15,8 @@ export interface Reading {
 interface TimeChartProps {
   label: string
   series: Series
-  highest: number
+  /** Ascending; the first and the last are the ends of the axis. */
+  ticks: number[]
   formatTick: (value: number) => string
   /** SVG in which point N spans x from N to N + 1, and `y` places a value. */
   draw: (y: (value: number) => number) => ReactNode
@@ -35,7 +36,7 @@ export function Swatch({ color }: { color: string | undefined }): ReactNode {
 export function TimeChart({
   label,
   series,
-  highest,
+  ticks,
   formatTick,
   draw,
   readings,
@@ -44,8 +45,8 @@ export function TimeChart({
   const [index, setIndex] = useState<number>()
   const { points, step } = series
   const point = index === undefined ? undefined : points[index]
-  const ticks = valueTicks(highest)
-  const y = (value: number): number => HEIGHT * (1 - value / (ticks.at(-1) ?? 1))
+  const [bottom = 0, top = 1] = [ticks[0], ticks.at(-1)]
+  const y = (value: number): number => (HEIGHT * (top - value)) / (top - bottom)
   const across = (position: number): string => `${(100 * position) / points.length}%`
   const moveTo = (target: number): void =>
     setIndex(Math.max(0, Math.min(target, points.length - 1)))

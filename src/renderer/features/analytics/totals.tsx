@@ -20,8 +20,8 @@ export function durationText(ms: number | null): string {
 
 function rateNote({ succeeded, failed, confirmed_success_rate }: Figures): string {
   if (succeeded + failed === 0) return 'No confirmed calls'
-  if (confirmed_success_rate === null) return 'Given from 10 confirmed Calls'
-  return `of ${formatCount(succeeded + failed)} succeeded or failed`
+  if (confirmed_success_rate === null) return 'Needs 10 confirmed Calls'
+  return `of ${formatCount(succeeded + failed)} confirmed Calls`
 }
 
 export function Totals({ question, answer }: { question: Question; answer: Analytics }): ReactNode {
@@ -29,8 +29,8 @@ export function Totals({ question, answer }: { question: Question; answer: Analy
   const headlines = [
     ['Confirmed success rate', rateText(total), rateNote(total)],
     ['Calls', formatCount(total.calls), 'with a final Outcome'],
-    ['Duration, p50', durationText(total.p50_ms), 'approximate, of sent Calls'],
-    ['Duration, p95', durationText(total.p95_ms), 'approximate, of sent Calls'],
+    ['Duration, p50', durationText(total.p50_ms), 'approximate'],
+    ['Duration, p95', durationText(total.p95_ms), 'approximate'],
   ]
   return (
     <section className={classes.totals} aria-label="Totals">
@@ -52,7 +52,7 @@ export function Totals({ question, answer }: { question: Question; answer: Analy
             data-none={total[outcome] === 0}
           >
             <Swatch color={OUTCOME_COLORS[outcome]} />
-            <span className={classes.countLabel}>{OUTCOME[outcome].label}</span>{' '}
+            {OUTCOME[outcome].label}{' '}
             <span className={classes.count}>{formatCount(total[outcome])}</span>
           </Link>
         ))}

@@ -65,7 +65,13 @@ function factsOf(call: CallDetail): Record<string, ReactNode> {
   return {
     Agent: call.agent_name,
     Source: source_id && <TextLink to={`/sources/${source_id}`}>{call.source_name}</TextLink>,
-    'Native name': native_tool_name && <Untrusted text={native_tool_name} mono />,
+    'Native name': native_tool_name && (
+      <TextLink
+        to={routeTo('/tasks', { source: source_id, native_tool: native_tool_name, call: id })}
+      >
+        <Untrusted text={native_tool_name} mono />
+      </TextLink>
+    ),
     Started: formatFullTime(call.started_at),
     Took:
       duration_ms === null

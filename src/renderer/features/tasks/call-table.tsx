@@ -7,8 +7,8 @@ import { OutcomeBadge } from '../../components/badges.tsx'
 import { DataTable } from '../../components/data-table.tsx'
 import type { Column, Rows } from '../../components/data-table.tsx'
 import { formatDuration } from '../../components/format.ts'
-import { Time } from '../../components/time.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
+import { TIME_CELL_WIDTH, TimeCell } from './time-cell.tsx'
 import classes from './tasks.module.css'
 
 export function toolNameOf(call: RecordedCall): string {
@@ -19,27 +19,33 @@ function remarkOn({ reason, resolution }: RecordedCall): string | null {
   return resolution ? VERDICT[resolution.verdict] : reason && REASON[reason].label
 }
 
-const COLUMNS: Column<RecordedCall>[] = [
-  {
-    header: 'Started',
-    width: 136,
-    hideBelow: 480,
-    cell: (call) => (
-      <span className={classes.quiet}>
-        <Time at={call.started_at} />
-      </span>
-    ),
-  },
+const STARTED: Column<RecordedCall> = {
+  header: 'Started',
+  width: TIME_CELL_WIDTH,
+  hideBelow: 480,
+  cell: (call) => <TimeCell at={call.started_at} />,
+}
+
+const SUBJECT: Column<RecordedCall>[] = [
   { header: 'Tool', width: '3fr', cell: (call) => <Untrusted text={toolNameOf(call)} mono /> },
   { header: 'Source', width: '1.5fr', hideBelow: 860, cell: (call) => call.source_name },
   { header: 'Agent', width: '1.5fr', hideBelow: 660, cell: (call) => call.agent_name },
+]
+
+const REMARK: Column<RecordedCall> = {
+  header: 'Reason',
+  width: '1.8fr',
+  cell: (call) => <span className={classes.quiet}>{remarkOn(call)}</span>,
+}
+
+/** Every Call in the queue has the same Outcome, so its reason takes the place. */
+export const QUEUE_COLUMNS = [STARTED, ...SUBJECT, REMARK]
+
+const COLUMNS: Column<RecordedCall>[] = [
+  STARTED,
+  ...SUBJECT,
   { header: 'Outcome', width: 140, cell: (call) => <OutcomeBadge outcome={call.outcome} /> },
-  {
-    header: 'Reason',
-    width: '1.6fr',
-    hideBelow: 980,
-    cell: (call) => <span className={classes.quiet}>{remarkOn(call)}</span>,
-  },
+  { ...REMARK, hideBelow: 980 },
   {
     header: 'Took',
     width: 60,
@@ -56,6 +62,7 @@ const COLUMNS: Column<RecordedCall>[] = [
 interface CallTableProps {
   label: string
   rows: Rows<RecordedCall>
+  columns?: Column<RecordedCall>[]
   onEndReached: () => void
 }
 
@@ -63,8 +70,8 @@ export function CallTable(table: CallTableProps): ReactNode {
   const [{ call }, setFilters] = useFilters()
   return (
     <DataTable
-      {...table}
       columns={COLUMNS}
+      {...table}
       rowKey={(row) => row.id}
       selectedKey={call}
       onSelect={(row) => setFilters({ call: row.id }, { replace: call !== undefined })}

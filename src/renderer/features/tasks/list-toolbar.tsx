@@ -10,10 +10,12 @@ export function ListToolbar({ list }: { list: LiveRows<unknown> }): ReactNode {
   return (
     <div className={classes.toolbar}>
       <div className={classes.filters}>{FILTERS}</div>
+      <span className={classes.live} data-held={list.paused}>
+        {list.paused ? 'Held' : 'Live'}
+      </span>
       <Button
         size="xs"
-        variant={list.paused ? 'light' : 'subtle'}
-        color={list.paused ? 'blue' : 'gray'}
+        variant="default"
         leftSection={<Icon size={13} />}
         title={list.paused ? 'Show new Calls again' : 'Hold this list still. Calls go on.'}
         onClick={list.togglePaused}

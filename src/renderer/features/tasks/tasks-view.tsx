@@ -8,12 +8,14 @@ import { DataTable } from '../../components/data-table.tsx'
 import type { Column } from '../../components/data-table.tsx'
 import { formatCount, formatDuration } from '../../components/format.ts'
 import { QueryView } from '../../components/states.tsx'
-import { Time } from '../../components/time.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { NothingListed, useCallQuery } from './call-filters.tsx'
 import { ListToolbar } from './list-toolbar.tsx'
 import { useLiveRows } from './live-rows.ts'
+import { TIME_CELL_WIDTH, TimeCell } from './time-cell.tsx'
 import classes from './tasks.module.css'
+
+const STOPPED = 'Blocked, denied, unsupported, cancelled before send, or other'
 
 function Outcomes({ task }: { task: Task }): ReactNode {
   const { calls, running, succeeded, failed, outcome_unknown } = task
@@ -29,7 +31,7 @@ function Outcomes({ task }: { task: Task }): ReactNode {
       {parts
         .filter(([count]) => count > 0)
         .map(([count, word, tone]) => (
-          <Tag key={word} tone={tone}>
+          <Tag key={word} tone={tone} title={word === 'stopped' ? STOPPED : undefined}>
             {formatCount(count)} {word}
           </Tag>
         ))}
@@ -40,12 +42,8 @@ function Outcomes({ task }: { task: Task }): ReactNode {
 const COLUMNS: Column<Task>[] = [
   {
     header: 'Last Call',
-    width: 136,
-    cell: (task) => (
-      <span className={classes.quiet}>
-        <Time at={task.last_call_at} />
-      </span>
-    ),
+    width: TIME_CELL_WIDTH,
+    cell: (task) => <TimeCell at={task.last_call_at} />,
   },
   { header: 'Agent', width: '1.3fr', cell: (task) => task.agent_name },
   {
@@ -53,8 +51,8 @@ const COLUMNS: Column<Task>[] = [
     width: '2fr',
     cell: (task) => task.first_tool_name && <Untrusted text={task.first_tool_name} mono />,
   },
+  { header: 'Outcomes', width: '1.7fr', cell: (task) => <Outcomes task={task} /> },
   { header: 'Calls', width: 56, align: 'right', cell: (task) => formatCount(task.calls) },
-  { header: 'Outcomes', width: '2fr', cell: (task) => <Outcomes task={task} /> },
   {
     header: 'Span',
     width: 90,

@@ -7,7 +7,7 @@ import { useFilters } from '../../app/route.ts'
 import { Toolbar } from '../../components/page.tsx'
 import { Empty, QueryView } from '../../components/states.tsx'
 import { WithCallPane } from './call-pane.tsx'
-import { CallTable } from './call-table.tsx'
+import { CallTable, QUEUE_COLUMNS } from './call-table.tsx'
 import classes from './tasks.module.css'
 
 const PAGE_ROWS = 100
@@ -45,6 +45,7 @@ export function UnknownView(): ReactNode {
               <CallTable
                 label="Unknown Outcomes"
                 rows={calls}
+                columns={QUEUE_COLUMNS}
                 onEndReached={() =>
                   next_cursor && setLimit(Math.min(calls.length + PAGE_ROWS, MOST_ROWS))
                 }
