@@ -39,8 +39,6 @@ interface ReceivedRequest {
   message: Message | undefined
 }
 
-export type HttpServer = Awaited<ReturnType<typeof startHttpServer>>
-
 const MODERN_STATUS: Record<number, number> = { [-32601]: 404, [-32022]: 400 }
 
 function parsed(body: string): Message | undefined {

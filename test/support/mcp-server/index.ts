@@ -33,6 +33,6 @@
  *     })
  */
 export { selfSignedCertificate } from './certificate.ts'
-export { type HttpOptions, type HttpServer, startHttpServer } from './http.ts'
-export { stdioServer, type StdioOptions } from './stdio-command.ts'
+export { type HttpOptions, startHttpServer } from './http.ts'
+export { stdioServer } from './stdio-command.ts'
 export { STANDARD_TOOLS, tool } from './tools.ts'

@@ -1,8 +1,21 @@
 import { appendFileSync, readFileSync } from 'node:fs'
-import { type JsonObject, memberText, onOneLine, parseExact } from '../../../src/shared/json.ts'
+import {
+  isJsonObject,
+  type JsonObject,
+  memberText,
+  onOneLine,
+  parseExact,
+} from '../../../src/shared/json.ts'
 import { MODERN_REVISION } from '../../../src/shared/limits.ts'
 import { createJournal } from './journal.ts'
-import { BEHAVIOURS, type Behaviour, RpcError, STANDARD_TOOLS } from './tools.ts'
+import {
+  type Arguments,
+  BEHAVIOURS,
+  type Behaviour,
+  echo,
+  RpcError,
+  STANDARD_TOOLS,
+} from './tools.ts'
 
 export interface ServerOptions {
   /** What the server speaks; a list, newest first, serves several. Default: 2025-11-25. */
@@ -24,7 +37,17 @@ export interface ServerOptions {
 export interface Message {
   id?: string | number
   method?: string
-  params?: JsonObject
+  params?: Params
+}
+
+interface Params extends JsonObject {
+  _meta?: Record<string, string | undefined>
+  name?: string
+  arguments?: Arguments
+  cursor?: string
+  protocolVersion?: string
+  requestId?: string | number
+  notifications?: { toolsListChanged?: boolean }
 }
 
 export interface ReceivedCall {
@@ -51,7 +74,7 @@ const PREFIX = 'io.modelcontextprotocol/'
 const LIST_CHANGED = 'notifications/tools/list_changed'
 const UNCACHED = { ttlMs: 0, cacheScope: 'private' }
 
-export function notification(method: string, params?: object): string {
+function notification(method: string, params?: object): string {
   return JSON.stringify({ jsonrpc: '2.0', method, params })
 }
 
@@ -78,10 +101,10 @@ export function createProtocol(options: ServerOptions, broadcast: (text: string)
   const isModern = (message: Message) =>
     revisions.length > legacyRevisions.length && revisionOf(message) !== undefined
 
-  function currentTools() {
+  function currentTools(): unknown[] {
     if (!options.toolsFile) return tools
     const content = parseExact(readFileSync(options.toolsFile, 'utf8'))
-    return content.tools ?? content
+    return (isJsonObject(content) ? content.tools : content) as unknown[]
   }
 
   function setTools(next: unknown[]) {
@@ -112,15 +135,20 @@ export function createProtocol(options: ServerOptions, broadcast: (text: string)
   }
 
   function behaviourOf(name: string): Behaviour {
-    const { results = {} } = options
-    if (Object.hasOwn(results, name)) return () => results[name]
-    if (Object.hasOwn(BEHAVIOURS, name)) return BEHAVIOURS[name]
-    if (currentTools().some((listed) => listed?.name === name)) return BEHAVIOURS.echo
+    const result = new Map(Object.entries(options.results ?? {})).get(name)
+    if (result) return () => result
+    if (Object.hasOwn(BEHAVIOURS, name)) return BEHAVIOURS[name] ?? echo
+    if (currentTools().some((listed) => isJsonObject(listed) && listed.name === name)) return echo
     throw new RpcError(-32602, `Unknown tool: ${name}`)
   }
 
-  function call({ params }: Message, text: string, exchange: Exchange, cancelled: Promise<void>) {
-    const { name, _meta: meta } = params
+  function call(
+    { params = {} }: Message,
+    text: string,
+    exchange: Exchange,
+    cancelled: Promise<void>,
+  ) {
+    const { name = '', _meta: meta } = params
     const behaviour = behaviourOf(name)
     const argumentsJson = memberText(memberText(text, 'params') ?? '{}', 'arguments') ?? '{}'
     const progress = (step: object) => {
@@ -145,7 +173,11 @@ export function createProtocol(options: ServerOptions, broadcast: (text: string)
     })
   }
 
-  async function listen({ id, params }: Message, exchange: Exchange, cancelled: Promise<void>) {
+  async function listen(
+    { id, params = {} }: Message,
+    exchange: Exchange,
+    cancelled: Promise<void>,
+  ) {
     const _meta = { [`${PREFIX}subscriptionId`]: id }
     const notifications = params.notifications?.toolsListChanged ? { toolsListChanged: true } : {}
     const tell = () => exchange.notify(notification(LIST_CHANGED, { _meta }))
@@ -158,7 +190,7 @@ export function createProtocol(options: ServerOptions, broadcast: (text: string)
     return {}
   }
 
-  function unsupported(requested: string | undefined) {
+  function unsupported(requested: string) {
     return new RpcError(-32022, 'Unsupported protocol version', { supported: revisions, requested })
   }
 
@@ -170,7 +202,7 @@ export function createProtocol(options: ServerOptions, broadcast: (text: string)
   ): Promise<object | string> {
     const { method, params } = message
     const modern = isModern(message)
-    const requested = revisionOf(message) ?? params?.protocolVersion
+    const requested = revisionOf(message) ?? params?.protocolVersion ?? ''
     if (modern ? !revisions.includes(requested) : legacyRevisions.length === 0) {
       throw unsupported(requested)
     }

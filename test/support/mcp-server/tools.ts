@@ -5,9 +5,19 @@ export function tool(name: string, fields: object = {}) {
   return { name, description: `The ${name} Tool`, inputSchema: { type: 'object' }, ...fields }
 }
 
+/** Any arguments, of which the standard Tools read these. */
+export interface Arguments extends JsonObject {
+  message?: string
+  code?: number
+  steps?: number
+  json?: string
+  stderr?: string
+  tools?: unknown[]
+}
+
 /** What a running Tool can reach. */
-export interface Run {
-  arguments: JsonObject
+interface Run {
+  arguments: Arguments
   argumentsJson: string
   progress(step: object): void
   /** Resolves on release, and never after a cancellation. */
@@ -36,8 +46,10 @@ function text(value: string) {
 /** An object is a result to complete; a string is the result's exact text. */
 export type Behaviour = (run: Run) => object | string | Promise<object | string>
 
+export const echo: Behaviour = (run) => text(run.argumentsJson)
+
 export const BEHAVIOURS: Record<string, Behaviour> = {
-  echo: (run) => text(run.argumentsJson),
+  echo,
   fail({ arguments: { message = 'It failed', code } }) {
     if (code !== undefined) throw new RpcError(code, message)
     return { ...text(message), isError: true }
