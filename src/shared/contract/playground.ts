@@ -5,7 +5,6 @@ import { source } from './sources.ts'
 const oneTool = z.object({ source: reference, native_tool_name: z.string() })
 
 const savedExample = z.object({ name: z.string(), arguments_json: z.string(), saved_at: time })
-export type SavedExample = z.output<typeof savedExample>
 
 /** What the Playground remembers about one Tool. */
 const toolMemory = z.object({

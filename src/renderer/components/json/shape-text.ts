@@ -53,7 +53,7 @@ export function variantText(shape: Shape, root: unknown): string {
 }
 
 const CONSTRAINTS = {
-  format: '',
+  format: 'format ',
   minimum: '≥ ',
   exclusiveMinimum: '> ',
   maximum: '≤ ',

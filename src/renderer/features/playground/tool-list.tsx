@@ -1,5 +1,5 @@
 import { Button, NativeSelect, Popover, Stack, Text } from '@mantine/core'
-import { IconSelector } from '@tabler/icons-react'
+import { IconAlertTriangle, IconSelector } from '@tabler/icons-react'
 import { type ReactNode, useState } from 'react'
 import type { Tool } from '../../../shared/contract/tools.ts'
 import { useSources } from '../../app/reads.ts'
@@ -15,9 +15,17 @@ const COLUMNS: Column<Tool>[] = [
   {
     header: 'Tool',
     cell: ({ native_tool_name, reasons }) => (
-      <Text span inherit c={reasons.length > 0 ? 'dimmed' : undefined} title={native_tool_name}>
+      <span title={native_tool_name}>
+        {reasons.length > 0 && (
+          <IconAlertTriangle
+            role="img"
+            aria-label="Incompatible"
+            size={13}
+            className={classes.incompatible}
+          />
+        )}
         <Untrusted mono text={native_tool_name} />
-      </Text>
+      </span>
     ),
   },
 ]

@@ -5,7 +5,7 @@ import { tagOf } from '../../../components/json/shape-text.ts'
 import { member, type Shape, shapeOf } from '../../../components/json/shape.ts'
 
 /** Unlike `parseExact` it also keeps `1.0` and `1e3`, which a person may be halfway through typing. */
-export function parseAsTyped(text: string): unknown {
+function parseAsTyped(text: string): unknown {
   return JSON.parse(text, (_key, value: unknown, context?: { source?: string }) =>
     typeof value === 'number' && context?.source && context.source !== String(value)
       ? JSON.rawJSON(context.source)
