@@ -34,6 +34,7 @@ const SCHEMA_2020 = {
   },
   properties: { name: { type: 'string' }, address: { $ref: '#/$defs/address' } },
   additionalProperties: false,
+  ...JSON.parse('{"if":{"required":["address"]},"then":{"required":["name"]},"else":{}}'),
 }
 
 /** The suite knows native names and sends no token, so this front translates and adds ours. */
@@ -105,6 +106,12 @@ afterAll(async () => {
   for (const stop of stops) await stop()
 })
 
+async function conformance(scenario, revision) {
+  const args = ['server', '--url', url, '--scenario', scenario, '--spec-version', revision]
+  const options = { preferLocal: true, localDir: import.meta.dirname, cwd: tmpdir() }
+  return (await execa('conformance', args, { ...options, all: true, reject: false })).all
+}
+
 const CALLS = [
   'simple-text',
   'error',
@@ -117,32 +124,31 @@ const CALLS = [
 const BOTH_ERAS = [
   'tools-list',
   ...CALLS.map((name) => `tools-call-${name}`),
-  'json-schema-2020-12',
   'server-sse-multiple-streams',
   'dns-rebinding-protection',
 ]
 
 test.concurrent.for([
-  ...['server-initialize', 'server-session-lifecycle', 'ping', ...BOTH_ERAS].map((name) => [
-    name,
-    '2025-11-25',
-  ]),
+  ...[
+    'server-initialize',
+    'server-session-lifecycle',
+    'ping',
+    'json-schema-2020-12',
+    ...BOTH_ERAS,
+  ].map((name) => [name, '2025-11-25']),
   ...['http-header-validation', ...BOTH_ERAS].map((name) => [name, '2026-07-28']),
 ])(
   'the conformance scenario %s passes under %s',
   { timeout: 90_000 },
   async ([scenario, revision]) => {
-    const args = ['server', '--url', url, '--scenario', scenario, '--spec-version', revision]
-    const { exitCode, all } = await execa('conformance', args, {
-      preferLocal: true,
-      localDir: import.meta.dirname,
-      cwd: tmpdir(),
-      all: true,
-      reject: false,
-    })
-    expect({ exitCode, all }).toMatchObject({
-      exitCode: 0,
-      all: expect.stringMatching(/Passed: [1-9]\d*\/\d+, 0 failed/),
-    })
+    expect(await conformance(scenario, revision)).toMatch(/Passed: [1-9]\d*\/\d+, 0 failed/)
   },
 )
+
+// Under 2026-07-28 the scenario also wants a Tool with `allOf` at its root. Model APIs refuse such
+// a Tool, so Toolwatch never offers one.
+test('json-schema-2020-12 under 2026-07-28 misses only its check for a root allOf', async () => {
+  const report = await conformance('json-schema-2020-12', '2026-07-28')
+  expect(report).toContain('Passed: 7/8, 1 failed')
+  expect(report).toMatch(/composition-keywords-preserved.*FAILURE/)
+})

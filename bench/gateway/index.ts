@@ -1,0 +1,108 @@
+import { MIB } from '../../src/shared/limits.ts'
+import { figure, printTable, type Target } from '../support/figures.ts'
+import { residentMib } from '../support/processes.ts'
+import { baselines, type Contestant, peers, startUpstream, toolwatch } from './contestants.ts'
+import { calls, type Load, lists, type Measured } from './load.ts'
+import { race, type Standings } from './race.ts'
+
+export const BUSY: Load = { count: 6000, atOnce: 32 }
+const NOUNS = { perSecond: 'rate', cpuMicroseconds: 'CPU', p50Ms: 'time' }
+
+export function against(
+  standings: Standings,
+  ours: Contestant,
+  others: Contestant[],
+  key: keyof Measured,
+): Pick<Target, 'of' | 'ratio'> {
+  const best = standings.best(others, key)
+  return {
+    of: `${best.name}'s ${NOUNS[key]}`,
+    ratio: standings.of(ours, key) / standings.of(best, key),
+  }
+}
+
+async function memory(ours: Contestant, others: Contestant[]): Promise<Target[]> {
+  const resident = new Map([ours, ...others].map((one) => [one, residentMib(one.pid)]))
+  const [before, made] = [residentMib(ours.pid), ours.calls]
+  await calls(ours, { ...BUSY, count: 9 * made })
+  await ours.verify?.()
+  const after = residentMib(ours.pid)
+  printTable(
+    'Memory after load',
+    ['Gateway', 'Calls', 'Resident MiB'],
+    [
+      ...[...resident].map(([{ name }, mib]) => [name, figure(made), figure(mib)]),
+      [ours.name, figure(ours.calls), figure(after)],
+    ],
+  )
+  const least = others.reduce((a, b) => ((resident.get(a) ?? 0) < (resident.get(b) ?? 0) ? a : b))
+  return [
+    {
+      work: 'Memory after load',
+      of: `${least.name}'s`,
+      ratio: before / (resident.get(least) ?? NaN),
+      atMost: 0.5,
+    },
+    {
+      work: 'Memory after 10× the Calls',
+      of: 'its own before',
+      ratio: after / before,
+      atMost: 1.1,
+    },
+  ]
+}
+
+export async function overHttp(): Promise<Target[]> {
+  await using stack = new AsyncDisposableStack()
+  const upstream = await startUpstream(stack, 'http')
+  const ours = await toolwatch(stack, upstream)
+  const others = await peers(stack, upstream)
+  const { alone, floor } = await baselines(stack, upstream)
+  const all = [ours, ...others, floor, alone]
+  const targets: Target[] = []
+
+  for (const progressToken of [false, true]) {
+    const work = `HTTP upstream, 32 at once${progressToken ? ', with a progress token' : ''}`
+    const busy = await race(work, all, (one) => calls(one, { ...BUSY, progressToken }))
+    targets.push(
+      { work, ...against(busy, ours, others, 'perSecond'), atLeast: 3 },
+      { work, ...against(busy, ours, others, 'cpuMicroseconds'), atMost: 1 / 3 },
+    )
+  }
+
+  const work = 'HTTP upstream, one at a time'
+  const single = await race(work, all, (one) => calls(one, { count: 1500 }))
+  const added = (one: Contestant): number => single.of(one, 'p50Ms') - single.of(alone, 'p50Ms')
+  const quickest = single.best(others, 'p50Ms')
+  targets.push(
+    { work, of: `${quickest.name}'s added p50`, ratio: added(ours) / added(quickest), atMost: 1 },
+    { work, of: "the floor's added p50", ratio: added(ours) / added(floor), atMost: 1.3 },
+  )
+
+  const large = await race('1 MiB result', all, (one) => calls(one, { count: 40, bytes: MIB }))
+  targets.push({ work: '1 MiB result', ...against(large, ours, others, 'p50Ms'), atMost: 1 })
+  return [...targets, ...(await memory(ours, others))]
+}
+
+export async function overStdio(): Promise<Target[]> {
+  await using stack = new AsyncDisposableStack()
+  const upstream = await startUpstream(stack, 'stdio')
+  const ours = await toolwatch(stack, upstream)
+  const others = await peers(stack, upstream)
+  const work = 'stdio upstream, 32 at once'
+  const busy = await race(work, [ours, ...others], (one) => calls(one, BUSY))
+  return [{ work, ...against(busy, ours, others, 'perSecond'), atLeast: 2 }]
+}
+
+export async function listing(): Promise<Target[]> {
+  await using stack = new AsyncDisposableStack()
+  const upstream = await startUpstream(stack, 'http', { tools: 4096 })
+  const ours = await toolwatch(stack, upstream)
+  const others = await peers(stack, upstream)
+  const work = 'Listing 4,096 Tools'
+  const listed = await race(work, [ours, ...others], (one) => lists(one, 10, 4096))
+  return [
+    { work, ...against(listed, ours, others, 'p50Ms'), atMost: 1 },
+    { work, ...against(listed, ours, others, 'cpuMicroseconds'), atMost: 1 / 3 },
+  ]
+}
