@@ -19,6 +19,8 @@ const linux = {
   desktopTemplate: 'resources/linux/toolwatch.desktop',
 }
 
+const rpm = { requires: ['alsa-lib', 'libsecret'], specTemplate: 'resources/linux/toolwatch.spec' }
+
 const config: ForgeConfig = {
   packagerConfig: {
     appBundleId: 'app.toolwatch.desktop',
@@ -48,8 +50,15 @@ const config: ForgeConfig = {
     },
   },
   makers: [
-    new MakerDeb({ options: { ...linux, section: 'devel', compression: 'zstd' } }),
-    new MakerRpm({ options: { ...linux, requires: ['libsecret'], compressionLevel: 0 } }),
+    new MakerDeb({
+      options: {
+        ...linux,
+        section: 'devel',
+        depends: ['libasound2t64 | libasound2'],
+        compression: 'zstd',
+      },
+    }),
+    new MakerRpm({ options: { ...linux, ...rpm } }),
     new MakerZIP({}, ['linux']),
     new MakerDMG({ icon: 'resources/icon.icns', format: 'ULFO' }),
     new MakerSquirrel({

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { mkdtemp, readFile, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { createInterface } from 'node:readline'
 import { chromium, type Page } from '@playwright/test'
 import { execa } from 'execa'
 import { exercise, json, passed } from './package-check/exercise.ts'
@@ -28,7 +29,7 @@ async function inWindow(use: (page: Page, rendererPid: number) => Promise<void>)
     reject: false,
   })
   try {
-    for await (const line of app.iterable({ from: 'stderr' })) {
+    for await (const line of createInterface({ input: app.stderr })) {
       const address = /ws:\/\/\S+/.exec(line)?.[0]
       if (!address) continue
       const browser = await chromium.connectOverCDP(address)
@@ -42,6 +43,7 @@ async function inWindow(use: (page: Page, rendererPid: number) => Promise<void>)
     }
     assert.fail((await app).stderr)
   } finally {
+    app.stderr.resume()
     app.kill()
     await app
   }
