@@ -14,7 +14,10 @@ const NOUNS = ['Invoice', 'Ticket', 'Contact', 'Deployment', 'Branch', 'Channel'
 /** About 700 bytes, so that 4,096 stay within a Check's limit. */
 function definition(at: number, source: number, required = ['id']): JsonObject & { name: string } {
   const [verb, noun] = [VERBS[at % VERBS.length], NOUNS[at % NOUNS.length]]
-  const text = (about: string): object => ({ type: 'string', description: `The ${about} of the ${noun}.` })
+  const text = (about: string): object => ({
+    type: 'string',
+    description: `The ${about} of the ${noun}.`,
+  })
   return {
     name: `${verb}${noun}${at}`,
     description: `Lets you ${verb} one ${noun} of workspace ${source}, and returns all that is known about it.`,

@@ -64,7 +64,7 @@ test('withheld Tools are offered once each is approved', async () => {
 
 test('an Agent’s fit shows cost, limits and refusals, and turns search mode on', async () => {
   await app.goto(`/agents/${agent.id}`)
-  await page.getByRole('link', { name: /About \d+ tokens \(an estimate\)/ }).click()
+  await page.getByRole('link', { name: /2 Tools listed, about \d+ tokens \(an estimate\)/ }).click()
   await expect(page.getByRole('row', { name: /Cursor: 80 Tools/ })).toContainText('Within')
   await expect(page.getByText('/inputSchema/properties/ids')).toBeVisible()
   expect(await seriousViolations(page)).toEqual([])

@@ -5,7 +5,7 @@ import { propertiesOf } from '../compatibility/schema/walk.ts'
 import { mapInSlices } from '../slices.ts'
 import { separated, spacedOut, synonymsOf, wordsOf } from './words.ts'
 
-export interface IndexedTool {
+interface IndexedTool {
   sourceName: string
   nativeName: string
   json: string

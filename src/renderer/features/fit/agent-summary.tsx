@@ -15,7 +15,8 @@ export function AgentSummary({ agent }: SlotProps['agent.summary']): ReactNode {
   return (
     <Group gap="xs">
       <TextLink to={routeTo(`/agents/${agent.id}`, { tab: 'fit' })}>
-        About {counted(report.listed.tokens, 'token')} (an estimate)
+        {counted(report.listed.tool_count, 'Tool')} listed, about{' '}
+        {counted(report.listed.tokens, 'token')} (an estimate)
       </TextLink>
       {over && (
         <Tag tone="yellow" icon={IconAlertTriangle} title={over.message}>

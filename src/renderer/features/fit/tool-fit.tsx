@@ -32,7 +32,7 @@ function ProviderRow({ name, findings }: { name: string; findings: FitFinding[] 
           {FIT_VERDICTS[worst.verdict]}
         </Tag>
       </summary>
-      <Findings findings={findings} />
+      <Findings findings={findings.filter(({ verdict }) => verdict === worst.verdict)} />
     </details>
   )
 }

@@ -2,7 +2,7 @@ import { isJsonObject, type JsonObject } from '../../../../shared/json.ts'
 import { canonicalJson } from '../canonical.ts'
 
 /** What a keyword's value must be. Subschemas are checked when the walk reaches them. */
-export interface Shape {
+interface Shape {
   expected: string
   fits: (value: unknown) => boolean
   /** `schemas` is one schema or a list of them; `named` is an object of them. */
