@@ -173,9 +173,15 @@ test('when the keychain refuses a secret, nothing is saved and nothing is left i
       ? keychain.set(account, value)
       : Promise.reject(new ToolwatchError('keychain_unavailable', 'Locked'))
   const engine = testEngine({ keychain: { ...keychain, set } })
-  const target = { type: 'http', url: 'http://127.0.0.1:1/mcp?key=abcdef', ...bearer(TOKEN).target }
+  const target = {
+    type: 'http',
+    url: 'https://example.com/mcp?key=abcdef',
+    ...bearer(TOKEN).target,
+  }
 
-  await expect(engine.invoke('sources.add', { name: 'Up', target })).rejects.toMatchObject({
+  await expect(
+    engine.invoke('sources.add', { name: 'Up', target, enabled: false }),
+  ).rejects.toMatchObject({
     code: 'keychain_unavailable',
   })
   expect((await engine.invoke('sources.list')).sources).toEqual([])
