@@ -75,6 +75,12 @@ export function register(program: Command): void {
     .example('calls --outcome failed --since 24h', 'calls --agent cursor --limit 200 --json')
     .action(list)
 
+  // The list's options mean nothing to the subcommands, so their help leaves those out.
+  calls.configureHelp({
+    ...calls.configureHelp(),
+    visibleGlobalOptions: () => [...program.options],
+  })
+
   calls
     .command('show')
     .description('Show one Call with its arguments, result and Effect estimate')

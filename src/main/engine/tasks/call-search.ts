@@ -23,13 +23,18 @@ export function overlap(a: IdRange, b: IdRange): IdRange {
   return { from: Math.max(a.from, b.from), to: Math.min(a.to, b.to) }
 }
 
-/** `period` is the query's whole period, and `page` the part of it that is past the cursor. */
-export function searchOf(
-  core: Core,
-  query: CallQuery,
-): { filter: CallFilter; period: IdRange; page: IdRange } {
+export const NO_END = Number.MAX_SAFE_INTEGER
+
+export interface Search {
+  filter: CallFilter
+  period: IdRange
+  /** The part of the period that is past the cursor. */
+  page: IdRange
+}
+
+export function searchOf(core: Core, query: CallQuery): Search {
   const { outcome, reason, task, since = 0, until = Infinity, cursor = Infinity } = query
-  const period = overlap(idsOf({ since, until }), { from: 0, to: Number.MAX_SAFE_INTEGER })
+  const period = overlap(idsOf({ since, until }), { from: 0, to: NO_END })
   return {
     filter: { ...subjectFilter(core, query), outcome, reason, task_id: task },
     period,

@@ -1,79 +1,14 @@
-import type { Database } from 'better-sqlite3'
 import type { Output } from '../../../shared/contract/index.ts'
 import type { CallQuery, Task } from '../../../shared/contract/tasks.ts'
 import { timestamp } from '../../../shared/time.ts'
-import type { IdRange } from '../analytics/call-ranges.ts'
-import { allOf, namesOf } from '../analytics/subject-filter.ts'
+import { namesOf } from '../analytics/subject-filter.ts'
 import { tally } from '../analytics/tally.ts'
 import { startOf } from '../calls/call-id.ts'
 import type { Core } from '../core.ts'
 import { searchOf } from './call-search.ts'
-import type { CallFilter } from './call-search.ts'
-import { callConditions, findCalls, matchingSql, slicesToScan } from './find-calls.ts'
+import { findTasks } from './find-tasks.ts'
 import { pageOf } from './read-calls.ts'
 import type { TaskCounts } from './task-counts.ts'
-
-/** A Task's id, and its newest Call that matches. */
-type Hit = [taskId: string, callId: number]
-
-function newestTasks(db: Database, filter: CallFilter, page: IdRange, limit: number): Hit[] {
-  const conditions = [
-    ...(filter.agent_id === undefined ? [] : ['agent_id = @agent_id']),
-    ...(filter.task_id === undefined ? [] : ['id = @task_id']),
-  ]
-  return db
-    .prepare<object, Hit>(
-      `SELECT id, last_call FROM tasks WHERE last_call >= @from AND last_call < @to
-       AND ${allOf(conditions)} ORDER BY last_call DESC LIMIT @limit`,
-    )
-    .raw()
-    .all({ ...filter, ...page, limit })
-}
-
-async function tasksWithMatch(
-  db: Database,
-  { filter, period, page }: ReturnType<typeof searchOf>,
-  limit: number,
-): Promise<Hit[]> {
-  const hitsSql = (among: 'calls' | 'untallied'): string =>
-    `SELECT task_id, max(calls.id) ${matchingSql(filter, among)} GROUP BY task_id`
-  const select = db.prepare<object, Hit>(hitsSql('calls')).raw()
-  const lastCall = db.prepare<[string], number>('SELECT last_call FROM tasks WHERE id = ?').pluck()
-  const earlierPages = { from: page.to, to: period.to }
-  const hits = new Map<string, number>()
-  const skipped = new Set<string>()
-
-  async function belongsHere(taskId: string): Promise<boolean> {
-    const last = lastCall.get(taskId)
-    if (last === undefined) return false
-    if (last < page.to || page.to >= period.to) return true
-    return (await findCalls(db, { ...filter, task_id: taskId }, earlierPages, 1)).length === 0
-  }
-
-  async function consider([taskId, callId]: Hit): Promise<void> {
-    if (skipped.has(taskId)) return
-    if (hits.has(taskId) || (await belongsHere(taskId))) {
-      hits.set(taskId, Math.max(callId, hits.get(taskId) ?? 0))
-    } else skipped.add(taskId)
-  }
-
-  const running = db
-    .prepare<object, Hit>(hitsSql('untallied'))
-    .raw()
-    .all({ ...filter, ...page })
-  for await (const slice of slicesToScan(db, filter, page)) {
-    for (const hit of select.all({ ...filter, ...slice }).toSorted(newestFirst)) {
-      if (hits.size < limit) await consider(hit)
-    }
-    if (hits.size === limit) break
-  }
-  for (const hit of running) await consider(hit)
-  return [...hits].toSorted(newestFirst).slice(0, limit)
-}
-
-function newestFirst([, a]: Hit, [, b]: Hit): number {
-  return b - a
-}
 
 function readTasks(core: Core, ids: readonly string[]): Task[] {
   const agents = namesOf(core, 'Agent')
@@ -107,11 +42,7 @@ function readTasks(core: Core, ids: readonly string[]): Task[] {
 export async function listTasks(core: Core, query: CallQuery): Promise<Output<'tasks.list'>> {
   const search = searchOf(core, query)
   await tally(core)
-  const { agent_id: _agent, task_id: _task, ...aboutCalls } = search.filter
-  const hits =
-    callConditions(aboutCalls).length === 0 && query.until === undefined
-      ? newestTasks(core.db, search.filter, search.page, query.limit + 1)
-      : await tasksWithMatch(core.db, search, query.limit + 1)
+  const hits = await findTasks(core.db, search, query.limit + 1)
   const { next_cursor } = pageOf(
     hits.map(([, callId]) => callId),
     query.limit,

@@ -195,3 +195,15 @@ test('a running engine tallies and prunes by itself', async () => {
   await clock.advance(HOUR)
   await vi.waitFor(() => expect(column('SELECT id FROM calls')).toEqual([]), 10_000)
 })
+
+test('a clock that was briefly a year ahead leaves later periods exact', async () => {
+  const { invoke, clock, record, ago, prune } = setUp()
+  record({ at: ago(2) })
+  clock.jump(365 * DAY)
+  await prune()
+  clock.jump(-365 * DAY)
+  const { task } = record()
+  await prune()
+  expect((await invoke('analytics.query', { last_hours: 0.5 })).rounded_to_hours).toBe(false)
+  expect((await invoke('tasks.list', {})).tasks).toMatchObject([{ id: task }])
+})

@@ -116,3 +116,16 @@ test('what does not apply to a Call is null', async () => {
     },
   ])
 })
+
+test('Tasks before and within a very long one are all found', async () => {
+  const { invoke, clock, recordAll } = recordingEngine()
+  const hoursAgo = (hours) => clock.now() - hours * 3_600_000
+  recordAll([
+    ...Array.from({ length: 200 }, (_, hours) => ({ at: hoursAgo(hours), task: 'long' })),
+    { at: hoursAgo(100), task: 'within' },
+    { at: hoursAgo(150), task: 'elsewhere', source: 's2' },
+    { at: hoursAgo(300), task: 'before' },
+  ])
+  const tasks = await everyPage(invoke, 'tasks.list', 'tasks', { source: 's1', limit: 2 })
+  expect(tasks.map(({ id }) => id)).toEqual(['long', 'within', 'before'])
+})

@@ -1,7 +1,7 @@
 import type { Database } from 'better-sqlite3'
 import type { Instant } from '../../../../shared/domain.ts'
 import { MIB } from '../../../../shared/limits.ts'
-import { firstIdAt } from '../../calls/call-id.ts'
+import { firstIdAt, startOf } from '../../calls/call-id.ts'
 import { deleteInBatches, ROWS_PER_BATCH } from './batches.ts'
 import type { Steps } from './batches.ts'
 
@@ -43,7 +43,8 @@ export function* pruneCalls(db: Database, cutoff: Instant): Steps {
     )
     .raw()
   const remove = db.transaction((ids: number[]) => {
-    db.prepare('UPDATE retention SET horizon = max(horizon, ?)').run(cutoff)
+    // Not the cutoff, which a clock that was wrong for a moment would leave in the future.
+    db.prepare('UPDATE retention SET horizon = max(horizon, ?)').run(startOf(Math.max(...ids)) + 1)
     deleteIds(db, 'payloads', 'call_id', ids)
     deleteIds(db, 'unknown_calls', 'call_id', ids)
     deleteIds(db, 'calls', 'id', ids)
