@@ -1,6 +1,7 @@
 import { Argument, Option } from 'commander'
 import { CLIENT_IDS, type ClientId } from '../../shared/client-ids.ts'
 import type { Output } from '../../shared/contract/index.ts'
+import { placeVariables } from '../../shared/place-variables.ts'
 import { canBeTakenOut } from '../../shared/server-fate.ts'
 import { canAsk, confirm } from '../ask.ts'
 import type { Command } from '../command.ts'
@@ -46,7 +47,12 @@ function connected(done: Output<'clients.connect'>): Text {
 
 async function connect(client: ClientId, flags: Flags): Promise<void> {
   if (flags.undo) return undo(client)
-  const request = { client, http: flags.http, agent: flags.agent }
+  const request = {
+    client,
+    http: flags.http,
+    agent: flags.agent,
+    places: placeVariables(process.env),
+  }
   const asks = canAsk() && !flags.yes && !flags.print
   let takeOut = flags.yes === true
   if (flags.dryRun || asks) {

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path'
 import type { ImportFrom, ImportResult } from '../../shared/contract/clients.ts'
+import { placeVariables } from '../../shared/place-variables.ts'
 import { counted } from '../../shared/text.ts'
 import { ask, canAsk, confirm } from '../ask.ts'
 import type { Command } from '../command.ts'
@@ -32,7 +33,7 @@ async function askForValues({ connections }: ImportResult): Promise<Record<strin
 
 /** The engine is asked twice, so that the data folder is not held while a person reads. */
 async function runImport(file: string | undefined, { dryRun, yes }: Flags): Promise<void> {
-  const from = await inputOf(file)
+  const from = { ...(await inputOf(file)), places: placeVariables(process.env) }
   const preview = await withEngine(({ invoke }) => invoke('clients.previewImport', from))
   const usable = preview.connections.filter(({ status }) => status !== 'unsupported')
   const fresh = usable.filter(({ status }) => status !== 'exists')

@@ -25,7 +25,7 @@ export function PathButton(props: PathButtonProps): ReactNode {
     desktop ? picker.mutate({ kind, title, default_path: suggestion }) : setTyped('')
   return (
     <>
-      <Button variant="default" loading={loading} onClick={open}>
+      <Button variant="default" miw={92} loading={loading} onClick={open}>
         {children}
       </Button>
       <Modal opened={typed !== undefined} title={title} onClose={() => setTyped(undefined)}>

@@ -8,11 +8,15 @@ const pasted = z.string().max(4 * MIB, 'The text is over 4 MiB')
 const clientId = z.enum(CLIENT_IDS)
 const problems = z.array(z.string())
 
+/** The caller's `placeVariables`. Absent: those of the engine and the login shell. */
+const places = z.record(z.string(), z.string()).optional()
+
 /** With neither `file` nor `text`: every client on this machine, and the project in `folder`. */
 const importFrom = z.object({
   file: z.string().min(1).optional(),
   text: pasted.optional(),
   folder: z.string().optional(),
+  places,
 })
 export type ImportFrom = z.output<typeof importFrom>
 
@@ -68,6 +72,7 @@ const connecting = z.object({
   http: z.boolean().default(false),
   /** An Agent to use, with a new token, in place of making one. */
   agent: reference.optional(),
+  places,
 })
 
 const clientServer = z.object({

@@ -1,11 +1,11 @@
 import type { clientsContract } from '../../../shared/contract/clients.ts'
 import type { Handlers } from '../../../shared/contract/index.ts'
+import { placeVariables } from '../../../shared/place-variables.ts'
 import type { Core } from '../core.ts'
-import { machineOf } from './machine.ts'
+import { machineOf, type Machine } from './machine.ts'
 
 /** Everything is loaded on first use: neither start-up nor the gateway needs the parsers. */
 export function clientsOperations(core: Core): Handlers<typeof clientsContract> {
-  const machine = machineOf(core.env)
   let last: Promise<unknown> = Promise.resolve()
 
   /** Each of these reads, decides and then writes, so two at once would both act. */
@@ -15,24 +15,38 @@ export function clientsOperations(core: Core): Handlers<typeof clientsContract> 
     return result
   }
 
+  /** An app that was started from a dock lacks the variables that the user's clients see. */
+  async function machine(places?: Record<string, string>): Promise<Machine> {
+    return machineOf(
+      places ?? { ...placeVariables(await core.shellEnv()), ...placeVariables(core.env) },
+    )
+  }
+
   return {
     'clients.parse': async ({ text }) =>
-      (await import('./parse.ts')).parsePasted(text, machine.home),
-    'clients.previewImport': async (from) =>
-      (await import('./import/import.ts')).runImport(core, machine, from),
+      (await import('./parse.ts')).parsePasted(text, machineOf(core.env).home),
+    async 'clients.previewImport'(from) {
+      const { runImport } = await import('./import/import.ts')
+      return runImport(core, await machine(from.places), from)
+    },
     'clients.import': (input) =>
-      inTurn(async () =>
-        (await import('./import/import.ts')).runImport(core, machine, input, input),
-      ),
-    'clients.list': async () => ({
-      clients: await (await import('./list.ts')).listClients(core, machine),
-    }),
+      inTurn(async () => {
+        const { runImport } = await import('./import/import.ts')
+        return runImport(core, await machine(input.places), input, input)
+      }),
+    async 'clients.list'() {
+      const { listClients } = await import('./list.ts')
+      return { clients: await listClients(core, await machine()) }
+    },
     async 'clients.previewConnect'(request) {
       const { describePlan, planConnect } = await import('./connect/plan.ts')
-      return describePlan(await planConnect(core, machine, request))
+      return describePlan(await planConnect(core, await machine(request.places), request))
     },
     'clients.connect': (request) =>
-      inTurn(async () => (await import('./connect/connect.ts')).connect(core, machine, request)),
+      inTurn(async () => {
+        const { connect } = await import('./connect/connect.ts')
+        return connect(core, await machine(request.places), request)
+      }),
     'clients.undo': ({ client }) =>
       inTurn(async () => (await import('./connect/undo.ts')).undo(core, client)),
   }

@@ -26,6 +26,7 @@ function ClientRow({ client }: { client: Client }): ReactNode {
         component={Link}
         to={routeTo(`/clients/${client.id}`, { agent })}
         variant="default"
+        w={80}
         aria-label={`${action} ${client.name}`}
       >
         {action}

@@ -58,10 +58,14 @@ export function ServerList({
             <Text fw={600}>
               <Untrusted text={name} />
             </Text>
-            {assigned && <Tag tone="green">Through the gateway</Tag>}
-            {!taken_out && !(takeOut && cause === null) && (
-              <Tag tone="gray">Stays in the client</Tag>
-            )}
+            {assigned && <Tag tone="green">Assigned</Tag>}
+            {taken_out && <Tag tone="blue">Taken out of the client</Tag>}
+            {!taken_out &&
+              (takeOut && cause === null ? (
+                <Tag tone="blue">Leaves the client</Tag>
+              ) : (
+                <Tag tone="gray">Stays in the client</Tag>
+              ))}
           </Group>
           {cause !== null && (
             <Text component="div" size="xs" c="dimmed" mt={2}>

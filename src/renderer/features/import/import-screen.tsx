@@ -16,7 +16,7 @@ import { canImport, useImportPreview } from './preview.ts'
 import { ServerRow } from './server-row.tsx'
 
 const SAFE_SO_FAR =
-  'Nothing has run yet. Importing starts the chosen commands, and moves secrets to the keychain. The files stay as they are.'
+  'Nothing has run yet. Importing starts the chosen commands and stores their secrets in the keychain.'
 
 function Remarks({ result: { files, notes } }: { result: ImportResult }): ReactNode {
   return (

@@ -86,7 +86,7 @@ export function ServerRow({
         <Heading connection={connection} />
         <Address connection={connection} />
         {problems.length > 0 && (
-          <Text component="div" size="xs" c={status === 'new' ? 'dimmed' : STATUS[status][0]}>
+          <Text component="div" size="xs" c={status === 'needs_input' ? 'yellow' : 'dimmed'}>
             <Untrusted text={problems.join('\n')} block />
           </Text>
         )}

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest'
 import { runImport } from '../../../../src/main/engine/clients/import/import.ts'
 import { machineOf } from '../../../../src/main/engine/clients/machine.ts'
 import { clientFiles, writeBelow, writeClient } from '../../../support/client-files.ts'
+import { scratchFolder } from '../../../support/engine.ts'
 import { byName, engineAtHome, everythingIn, importAll, NO_KEYCHAIN, SECRET } from './support.ts'
 
 const preview = async (engine, from) => byName(await engine.invoke('clients.previewImport', from))
@@ -40,6 +41,17 @@ describe('finding clients', () => {
     }
     const found = await runImport(engine.core, machineOf(env, 'win32'), {})
     expect(Object.keys(byName(found)).toSorted()).toEqual(['a', 'b', 'c', 'd', 'e'])
+  })
+
+  test("the caller's variables say where to look, or else the login shell's", async () => {
+    const CODEX_HOME = scratchFolder()
+    const { engine } = engineAtHome({ shellEnv: () => Promise.resolve({ CODEX_HOME }) })
+    const HOME = scratchFolder()
+    writeBelow(CODEX_HOME, 'config.toml', '[mcp_servers.shell]\ncommand = "a"')
+    writeClient(HOME, 'codex', { caller: { command: 'a' } })
+    expect(Object.keys(await preview(engine))).toEqual(['shell'])
+    const places = { HOME, USERPROFILE: HOME }
+    expect(Object.keys(await preview(engine, { places }))).toEqual(['caller'])
   })
 
   test('a broken file gives its line and cause, and the others are still read', async () => {

@@ -9,7 +9,7 @@ import { target as targetSchema, type Target } from '../../../../shared/contract
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import type { Core } from '../../core.ts'
 import { REFERENCE } from '../../secrets/fields.ts'
-import { machineOf, type Machine } from '../machine.ts'
+import type { Machine } from '../machine.ts'
 import { loadPairing } from '../pairing.ts'
 import { standsForMissing } from '../read/server.ts'
 import { keepToolsOff } from '../tools-off.ts'
@@ -20,6 +20,13 @@ import { gather } from './gather.ts'
 import { isOnLocalNetwork } from './local-network.ts'
 
 type Answers = Record<string, string>
+
+interface Saving {
+  answers: Answers
+  /** False for an export, whose settings are taken as they are. */
+  fromClient: boolean
+  home: string
+}
 
 function answered(target: Target, answers: Answers): Target {
   const fill = (_key: string, value: unknown): unknown =>
@@ -36,8 +43,7 @@ function answered(target: Target, answers: Answers): Target {
 async function save(
   core: Core,
   candidate: Candidate,
-  answers: Answers,
-  fromClient: boolean,
+  { answers, fromClient, home }: Saving,
 ): Promise<Source | undefined> {
   const { name, server, source } = candidate
   if (source?.target && stillMissing(candidate).some(({ variable }) => answers[variable])) {
@@ -47,7 +53,7 @@ async function save(
   if (source || !server.target) return undefined
   const target = answered(server.target, answers)
   const reach = fromClient && isOnLocalNetwork(target) && { allow_private_network: true }
-  const folder = target.type === 'stdio' && { cwd: target.cwd ?? machineOf(core.env).home }
+  const folder = target.type === 'stdio' && { cwd: target.cwd ?? home }
   const added = await core.invoke('sources.add', {
     contract: 'extended',
     ...server.options,
@@ -62,14 +68,13 @@ async function save(
 async function importOne(
   core: Core,
   candidate: Candidate,
-  answers: Answers,
-  fromClient: boolean,
+  saving: Saving,
 ): Promise<ImportedConnection> {
-  const missing = candidate.server.missing.filter(({ variable }) => !answers[variable])
+  const missing = candidate.server.missing.filter(({ variable }) => !saving.answers[variable])
   const row = await describe(core, { ...candidate, server: { ...candidate.server, missing } })
   if (row.status === 'unsupported') return row
   try {
-    const source = await save(core, candidate, answers, fromClient)
+    const source = await save(core, candidate, saving)
     return source ? { ...row, source_id: source.source_id, imported: true } : row
   } catch (error) {
     if (!(error instanceof ToolwatchError) || error.code === 'store_unusable') throw error
@@ -99,7 +104,11 @@ export async function runImport(
   for (const candidate of candidates) {
     const row =
       chosen && keys.has(candidate.key)
-        ? await importOne(core, candidate, chosen.answers, !gathered.extras)
+        ? await importOne(core, candidate, {
+            answers: chosen.answers,
+            fromClient: !gathered.extras,
+            home: machine.home,
+          })
         : await describe(core, candidate)
     connections.push(row)
     if (!chosen || row.source_id === null) continue

@@ -1,0 +1,17 @@
+const PLACE_VARIABLES = [
+  'HOME',
+  'USERPROFILE',
+  'APPDATA',
+  'LOCALAPPDATA',
+  'XDG_CONFIG_HOME',
+  'CLAUDE_CONFIG_DIR',
+  'CODEX_HOME',
+  'GEMINI_CLI_HOME',
+]
+
+/** Of an environment, the variables that decide where clients keep their files. */
+export function placeVariables(env: Record<string, string | undefined>): Record<string, string> {
+  return Object.fromEntries(
+    PLACE_VARIABLES.flatMap((name) => (env[name] ? [[name, env[name]]] : [])),
+  )
+}
