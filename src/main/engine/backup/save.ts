@@ -17,7 +17,7 @@ function assertFreeToWrite(home: string, file: string): void {
   if (!isAbsolute(file)) throw new ToolwatchError('invalid_input', `${file} is not a full path.`)
   const real = existsSync(file) ? realpathSync(file) : file
   const inFolder = existsSync(dirname(real)) && realpathSync(dirname(real)) === realpathSync(home)
-  if (inFolder && /^(toolwatch\.db|engine\.)/i.test(basename(real))) {
+  if (inFolder && /^(toolwatch\.db|engine\.|api\.key)/i.test(basename(real))) {
     throw new ToolwatchError('invalid_input', `Toolwatch itself uses ${file}. Choose another file.`)
   }
 }

@@ -166,6 +166,15 @@ describe('with no keychain', () => {
     expect(textOf(file)).toBe(original)
   })
 
+  test.each([
+    ['cursor', { headers: { 'X-Api-Key': '${env:SHOP_KEY}' } }],
+    ['codex', { bearer_token_env_var: 'SHOP_KEY' }],
+  ])('an entry of %s that only names a secret is taken out', async (client, entry) => {
+    const overrides = { keychain: NO_KEYCHAIN, env: { SHOP_KEY: SECRET } }
+    const { connect } = await imported(client, entry, overrides)
+    expect((await connect()).servers).toMatchObject([{ taken_out: true }])
+  })
+
   test('an entry with a secret under a key that we do not read is not taken out', async () => {
     const { engine, file, connect, original } = await imported(
       'cursor',

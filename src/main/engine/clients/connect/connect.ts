@@ -3,7 +3,6 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Output, ParsedInput } from '../../../../shared/contract/index.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import type { Core } from '../../core.ts'
-import { liftSecrets } from '../../secrets/lift.ts'
 import type { Machine } from '../machine.ts'
 import { replaceFile } from '../text-files.ts'
 import { writeEntry, type Change } from '../write/config-edit.ts'
@@ -50,11 +49,11 @@ async function write(core: Core, plan: Plan, request: Request): Promise<Connecte
   )
   const out = leaving.map(({ row }) => row.name)
   const { change } = edited(plan, MASKED_TOKEN, out)
-  const secret = leaving.some(({ entry: { target } }) => target && liftSecrets(target).secrets.size)
+  const targets = new Map(leaving.map(({ entry }) => [entry.name, entry.target]))
   const existing = request.agent ?? (await findAgent(core, earlier?.agentId))?.id
 
   // All that an undo needs is safe before the file loses anything.
-  const kept = await keepCuts(core, change.cuts, secret)
+  const kept = await keepCuts(core, change.cuts, targets)
   let agent: Output<'agents.add'> | undefined
   try {
     agent = await prepareAgent(core, plan, existing)

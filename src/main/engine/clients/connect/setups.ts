@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto'
 import type { ClientId } from '../../../../shared/client-ids.ts'
+import type { Target } from '../../../../shared/contract/target.ts'
 import type { Instant } from '../../../../shared/domain.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import type { Core } from '../../core.ts'
-import { credentialsIn } from '../../secrets/credentials.ts'
 import { durably } from '../../store/open.ts'
 import type { Cut, Scaffold } from '../write/editor.ts'
+import { holdsSecret } from './holds-secret.ts'
 
 /** The entries that were taken out of a file: in the keychain, or here if they hold no secret. */
 export type KeptCuts = { account: string } | { cuts: Cut[] }
@@ -41,17 +42,15 @@ export function recordSetup({ db, events }: Core, client: ClientId, setup?: Setu
   events.changed('agents')
 }
 
-/** Also a secret in a comment, or under a key that we do not read. */
-function mayHoldSecret({ text }: Cut): boolean {
-  const words = text.match(/[\w+=-]{24,}/g) ?? []
-  return [text, ...words].some((part) => credentialsIn('', part).length > 0)
-}
-
 /**
  * Only a machine with no keychain keeps cuts in the database, and only if no secret shows in them.
  * The account names no Tenant, because a set-up outlives a restore.
  */
-export async function keepCuts(core: Core, cuts: Cut[], holdSecrets: boolean): Promise<KeptCuts> {
+export async function keepCuts(
+  core: Core,
+  cuts: Cut[],
+  targets: Map<string, Target | undefined>,
+): Promise<KeptCuts> {
   if (cuts.length === 0) return { cuts }
   const account = `client-setup/${randomUUID()}`
   try {
@@ -59,10 +58,11 @@ export async function keepCuts(core: Core, cuts: Cut[], holdSecrets: boolean): P
     return { account }
   } catch (error) {
     if (!(error instanceof ToolwatchError)) throw error
-    if (!holdSecrets && !cuts.some(mayHoldSecret)) return { cuts }
+    const secret = cuts.find(({ name, text }) => holdsSecret(text, targets.get(name)))
+    if (!secret) return { cuts }
     throw new ToolwatchError(
       error.code,
-      'The entries to take out hold secrets, and there is no keychain to keep them in for an undo. Unlock the keychain, or leave the entries in the client.',
+      `The entry "${secret.name}" holds a secret, and there is no keychain to keep it in for an undo. Unlock the keychain, or take that entry out by hand.`,
       { cause: error },
     )
   }

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises'
 import type { ClientId } from '../../../../shared/client-ids.ts'
 import type { ClientServer } from '../../../../shared/contract/clients.ts'
 import type { Source } from '../../../../shared/contract/sources.ts'
@@ -70,7 +71,7 @@ async function surveyOne(
   return { entry, inOurFile, row, toolsOff: [...off] }
 }
 
-/** `text` is the content of the file at `path`, which `connect` edits. */
+/** `text` is the content of the file at `path`, which `connect` edits. Calls flow between entries. */
 export async function survey(
   core: Core,
   machine: Machine,
@@ -82,14 +83,14 @@ export async function survey(
     ...entriesOf(machine, { path, client }, parseFile(path, text)),
     ...entriesElsewhere(machine, client, path),
   ]
-  const sources = await Promise.all(
-    entries.map(async (entry) => checked(core, await pairing.sourceOf(entry))),
-  )
+  const paired: (Source | undefined)[] = []
+  for (const entry of entries) paired.push(await setImmediate(await pairing.sourceOf(entry)))
+  const sources = await Promise.all(paired.map((source) => checked(core, source)))
   const ourRoot = String(CLIENTS[client].roots[0])
-  return Promise.all(
-    entries.map((entry, at) => {
-      const inOurFile = entry.file?.path === path && String(entry.root) === ourRoot
-      return surveyOne(core, client, entry, sources[at], inOurFile)
-    }),
-  )
+  const surveyed: Surveyed[] = []
+  for (const [at, entry] of entries.entries()) {
+    const inOurFile = entry.file?.path === path && String(entry.root) === ourRoot
+    surveyed.push(await setImmediate(await surveyOne(core, client, entry, sources[at], inOurFile)))
+  }
+  return surveyed
 }

@@ -1,4 +1,5 @@
 import { basename } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
 import type { Source } from '../../../../shared/contract/sources.ts'
 import type { Entry } from '../entries.ts'
 import { FreeNames } from '../free-name.ts'
@@ -65,6 +66,7 @@ export async function candidatesOf(
     const name =
       source?.source_name ?? (first.target ? names.take(first.name, hintOf(first)) : first.name)
     candidates.push({ key: fingerprintOf(first, home), name, server, entries, source })
+    await setImmediate()
   }
   return candidates
 }

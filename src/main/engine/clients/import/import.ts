@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises'
 import type {
   ImportedConnection,
   ImportFrom,
@@ -111,6 +112,8 @@ export async function runImport(
           })
         : await describe(core, candidate)
     connections.push(row)
+    // Nothing above has to wait for I/O, so Calls would otherwise wait for the whole import.
+    await setImmediate()
     if (!chosen || row.source_id === null) continue
     pairing.remember(candidate.entries, row.source_id)
     sourceIds.set(candidate.server.name, row.source_id)
