@@ -1,6 +1,5 @@
 import type { AnalyticsQuery } from '../../../shared/contract/analytics.ts'
 import type { Instant } from '../../../shared/domain.ts'
-import { ToolwatchError } from '../../../shared/errors.ts'
 import { HOUR } from '../../../shared/time.ts'
 import type { Core } from '../core.ts'
 import type { Period } from './buckets.ts'
@@ -25,9 +24,8 @@ export async function questionOf(
   await tally(core)
 
   // One past now, so that a Call begun in this very millisecond counts.
-  const until = query.until ?? core.clock.now() + 1
+  const until = query.until ?? Math.max(core.clock.now() + 1, query.since ?? 0)
   const since = query.since ?? until - Math.round(query.last_hours * HOUR)
-  if (since > until) throw new ToolwatchError('invalid_input', 'The period starts in the future.')
 
   const horizon = horizonOf(core.db)
   const isGone = (at: Instant): boolean => at > 0 && at < horizon && since < until

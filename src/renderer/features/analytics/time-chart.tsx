@@ -6,7 +6,7 @@ import { pointLabel, timeTicks } from './axes.ts'
 import type { Point } from './axes.ts'
 import classes from './time-chart.module.css'
 
-export interface Reading {
+interface Reading {
   label: string
   value: string
   color?: string

@@ -62,7 +62,8 @@ export function Review({ call, onResolved }: ReviewProps): ReactNode {
                 key={verdict}
                 size="xs"
                 variant="default"
-                onClick={() => resolve.mutate({ ids, verdict, note })}
+                // The next Call of the queue takes this place, and a double click must not mark it too.
+                onClick={({ detail }) => detail < 2 && resolve.mutate({ ids, verdict, note })}
               >
                 {VERDICT[verdict]}
               </Button>

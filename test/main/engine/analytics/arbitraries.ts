@@ -1,10 +1,10 @@
 import fc from 'fast-check'
 import { DAY, HOUR, MINUTE, timestamp } from '../../../../src/shared/time.ts'
 
-export const NOW = Date.parse('2027-03-01T12:00:00Z')
+const NOW = Date.parse('2027-03-01T12:00:00Z')
 
 /** Spread over twelve days, and crowded around the boundaries of buckets. */
-export const moment = fc.oneof(
+const moment = fc.oneof(
   fc.integer({ min: NOW - 12 * DAY, max: NOW }),
   fc.noBias(fc.integer({ min: NOW - 12 * DAY, max: NOW })),
   fc.noBias(fc.integer({ min: NOW - HOUR, max: NOW })),

@@ -65,6 +65,16 @@ test('a period that ends before it starts is refused', async () => {
   await expect(invoke('analytics.query', query)).rejects.toMatchObject({ code: 'invalid_input' })
 })
 
+test('a period that starts in the future holds no Calls', async () => {
+  const { invoke, clock, record } = recordingEngine()
+  record()
+  const { total } = await invoke('analytics.query', {
+    since: timestamp(clock.now() + DAY),
+    over_time: true,
+  })
+  expect(total.calls).toBe(0)
+})
+
 test('a period of ten thousand years is answered with a short series', async () => {
   const { invoke, record } = recordingEngine()
   record()

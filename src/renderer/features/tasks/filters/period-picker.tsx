@@ -6,7 +6,7 @@ import { MINUTE, timestamp } from '../../../../shared/time.ts'
 import { formatTime } from '../../../components/format.ts'
 import classes from './filters.module.css'
 
-export interface Bounds {
+interface Bounds {
   since: string | undefined
   until: string | undefined
 }
