@@ -18,6 +18,8 @@ type Rewrite = (text: string, field: Field) => string
 
 const URL_PARTS = /^([A-Za-z]+:\/\/)(?:([^/?#]*)@)?([^/?#]*)([^?#]*)(?:\?([^#]*))?/
 const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i
+/** No secret, even after a segment such as `auth`. */
+const ROUTE_WORD = /^(?:mcp|sse|api|http|stream|streamable(?:-?http)?|messages?|v\d+)$/
 const HELD = /\0(\d+)\0/g
 
 /** Scheme, host and port as written; the whole text when a variable supplies them. */
@@ -38,7 +40,7 @@ function rewriteUrl(url: string, rewrite: Rewrite): string {
   const user =
     userInfo === undefined ? '' : `${part(userInfo, { name: 'userinfo', kind: 'secret' })}@`
   const segments = path.split('/').map((segment, at, all) => {
-    const name = at < all.length - 1 || segment !== 'mcp' ? (all[at - 1] ?? '') : ''
+    const name = ROUTE_WORD.test(segment) ? '' : (all[at - 1] ?? '')
     return part(segment, { name, kind: UUID.test(segment) ? 'secret' : 'plain' })
   })
   const pairs = query?.split('&').map((pair) => {

@@ -9,6 +9,9 @@ import { memoryKeychain } from '../../../support/engine.ts'
 const command = (args, env = {}) => ({ type: 'stdio', command: 'npx', args, env })
 const http = (url) => ({ type: 'http', url, auth: { mode: 'none' }, headers: {} })
 const lifted = (target) => [...liftSecrets(target).secrets.values()]
+const RANDOM = 'a1B2c3D4e5F6g7H8i9J0k1L2m3'
+const HEX = '0b9c1d2e3f404a5b8c6d7e8f90a1b2c3'
+const PEM = ['-----BEGIN PRIVATE', 'KEY-----\nabc\n'].join(' ')
 const ISSUED = ['ghp', 'Ab1'.repeat(12)].join('_')
 
 test.for([
@@ -32,6 +35,22 @@ test.for([
     http('https://example.com/0b9c1d2e-3f40-4a5b-8c6d-7e8f90a1b2c3/mcp'),
     ['0b9c1d2e-3f40-4a5b-8c6d-7e8f90a1b2c3'],
   ],
+  [
+    command(['mcp-remote', `https://example.com/s/${RANDOM}/mcp`]),
+    [`https://example.com/s/${RANDOM}/mcp`],
+  ],
+  [
+    command([], { HOOK_URL: `https://example.com/in?c=${RANDOM}` }),
+    [`https://example.com/in?c=${RANDOM}`],
+  ],
+  [command([`git+https://${RANDOM}@example.com/repo`]), [`git+https://${RANDOM}@example.com/repo`]],
+  [
+    command([], { SECRETKEY: 'abc', API_KEYS: 'a,b', TOKEN_SERVER: RANDOM }),
+    ['abc', 'a,b', RANDOM],
+  ],
+  [command([], { SIGNER: PEM }), [PEM]],
+  [command(['--header', 'X-Upstream: Bearer opensesame']), ['X-Upstream: Bearer opensesame']],
+  [http('https://example.com/token/opensesame/mcp'), ['opensesame']],
 ])('secrets are found by name and by form: %j', ([target, secrets]) => {
   expect(lifted(target)).toEqual(secrets)
 })
@@ -71,6 +90,19 @@ test.for([
   }),
   http('https://example.com/v1/auth/mcp?key=${env:KEY}'),
   http('${env:BASE:-https://example.com/a}/mcp'),
+  command([], {
+    JIRA_PROJECT_KEY: 'PLATFORM',
+    CONFLUENCE_SPACE_KEY: 'DOCS',
+    SORT_KEY: 'created_at',
+  }),
+  command([], { AUTH_EMAIL: 'ada@example.com', AUTH_PROVIDER: 'google', TOKEN_EXPIRY: '3600' }),
+  command([], { TOKEN_ENDPOINT: 'https://example.com/token', REDIS_KEY_PREFIX: 'sessions' }),
+  command([], { PWD: '/srv/app', SSH_KEY: '/keys/id_rsa', TLS_KEY: String.raw`\\files\certs\a` }),
+  command(['--instructions', 'Use the basic configuration']),
+  command(['--database', HEX, `https://example.com/accounts/${HEX}/mcp`]),
+  http(`https://example.com/accounts/${HEX}/mcp`),
+  http('https://example.com/auth/v1/mcp'),
+  http('https://example.com/auth/sse'),
 ])('ordinary settings need no keychain: %j', (target) => {
   expect(lifted(target)).toEqual([])
 })
