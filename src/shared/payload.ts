@@ -1,5 +1,8 @@
 import { parseExact } from './json.ts'
 
+/** What stands in the place of a secret. */
+export const MASK = '••••'
+
 /** A retained payload as a value with every digit. One that was cut is no JSON, and stays text. */
 export function payloadValue(json: string | null): unknown {
   try {

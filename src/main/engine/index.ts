@@ -7,6 +7,7 @@ import { Events } from './events.ts'
 import { Notices } from './notices.ts'
 import { engineHandlers } from './operations.ts'
 import { osKeychain } from './secrets/keychain.ts'
+import { maskedLog } from './secrets/masked-log.ts'
 import { Masker } from './secrets/masker.ts'
 import { startServices } from './services.ts'
 import { lockFolder } from './store/lock.ts'
@@ -36,6 +37,8 @@ const SILENT: Log = { info() {}, warn() {}, error() {} }
 
 export function createEngine(options: EngineOptions): Engine {
   const { home, env = process.env } = options
+  const masker = new Masker()
+  const log = options.log ? maskedLog(options.log, masker) : SILENT
   const events = new Events()
   let loginEnv: Promise<Environment> | undefined
   let extensions: Partial<Handlers> = {}
@@ -87,10 +90,10 @@ export function createEngine(options: EngineOptions): Engine {
     keychain: options.keychain ?? osKeychain(),
     env,
     shellEnv: options.shellEnv ?? (() => (loginEnv ??= readLoginShellEnv(env))),
-    log: options.log ?? SILENT,
+    log,
     events,
     notices: new Notices(events),
-    masker: new Masker(),
+    masker,
     invoke,
     reopen,
     address: undefined,

@@ -41,7 +41,7 @@ export class Login {
       clock,
       env,
       mask: masker.mask,
-      learn: (secret) => masker.learn(source.id, secret, true),
+      learn: (secret) => masker.learnRenewed(source.id, secret),
     }
     this.#settings = source.target
     this.#account = this.#newAccount()

@@ -16,7 +16,8 @@ export interface Field {
 
 type Rewrite = (text: string, field: Field) => string
 
-const URL_PARTS = /^([A-Za-z]+:\/\/)(?:([^/?#]*)@)?([^/?#]*)([^?#]*)(?:\?([^#]*))?/
+/** A backslash ends the host, as it does for the parser that decides where a request goes. */
+const URL_PARTS = /^([A-Za-z]+:\/\/)(?:([^/\\?#]*)@)?([^/\\?#]*)([^?#]*)(?:\?([^#]*))?/
 const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i
 /** No secret, even after a segment such as `auth`. */
 const ROUTE_WORD = /^(?:mcp|sse|api|http|stream|streamable(?:-?http)?|messages?|v\d+)$/

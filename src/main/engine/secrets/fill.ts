@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring'
 import type { Target } from '../../../shared/contract/target.ts'
 import { CheckFailure, type Environment } from '../upstream/types.ts'
 import { credentialsIn, looksLikePath } from './credentials.ts'
@@ -21,7 +22,7 @@ function learnField(text: string, field: Field, { learn }: Filling): void {
   if (field.kind !== 'plain') learn(text, field.kind === 'credential')
   if (field.name === 'userinfo') {
     learn(text.slice(text.indexOf(':') + 1), true)
-    learn(Buffer.from(text).toString('base64'), true)
+    learn(Buffer.from(unescape(text.includes(':') ? text : `${text}:`)).toString('base64'), true)
   }
   for (const credential of credentialsIn(field.name, text)) learn(credential, true)
 }

@@ -1,12 +1,13 @@
 import { unescape } from 'node:querystring'
 import { stringEnd } from '../../../shared/json.ts'
-import { TOKEN_FORM, TOKEN_LENGTH } from './tokens.ts'
-
-const MASK = '••••'
+import { MASK } from '../../../shared/payload.ts'
+import { API_TOKEN_START, TOKEN_FORM, TOKEN_LENGTH } from './tokens.ts'
 
 /** Masking anything shorter would blank out ordinary words and numbers. */
 const SHORTEST = { credential: 4, other: 6 }
 const SHORTEST_BLOCKING = 12
+const SHORTEST_LINE = 16
+const RENEWALS_KEPT = 24
 const PREFIX_LENGTH = 12
 const LONGEST_ESCAPE = String.raw`\u0000`.length
 
@@ -49,11 +50,18 @@ function withStrings(json: string, rewrite: (text: string) => string): string {
 export class Masker {
   /** Each spelling, with the owners for whom it is a real credential. */
   readonly #known = new Map<string, Set<string>>()
+  readonly #renewed = new Map<string, string[]>()
   #longest = TOKEN_LENGTH
   /** Matches the start of any secret: one pass clears nearly all text. */
   #anyStart: RegExp | undefined
 
-  learn(owner: string, secret: string, isCredential: boolean): void {
+  learn(owner: string, untrimmed: string, isCredential: boolean): void {
+    // A variable that was read from a file often ends in a line break, which no header carries.
+    const secret = untrimmed.trim()
+    // A child's stderr is logged a line at a time.
+    for (const line of secret.includes('\n') ? secret.split('\n') : []) {
+      if (line.trim().length >= SHORTEST_LINE) this.learn(owner, line, false)
+    }
     const shortest = isCredential ? SHORTEST.credential : SHORTEST.other
     for (const spelling of spellings(secret)) {
       if (spelling.length < shortest) continue
@@ -63,6 +71,16 @@ export class Masker {
       this.#known.set(spelling, owners)
       this.#longest = Math.max(this.#longest, spelling.length)
     }
+  }
+
+  /** A credential that is replaced again and again. Keeping them all would slow every Call. */
+  learnRenewed(owner: string, secret: string): void {
+    const latest = [...(this.#renewed.get(owner) ?? []).filter((one) => one !== secret), secret]
+    for (const spelling of latest.slice(0, -RENEWALS_KEPT).flatMap(spellings)) {
+      this.#known.delete(spelling)
+    }
+    this.#renewed.set(owner, latest.slice(-RENEWALS_KEPT))
+    this.learn(owner, secret, true)
   }
 
   /** The owner's secrets stay masked, but no longer block a Call. */
@@ -115,7 +133,9 @@ export class Masker {
   ): boolean {
     const plain = withoutOptionalEscapes(text)
     if (!this.#mayHoldSecret(plain)) return false
-    for (const [token] of plain.matchAll(TOKENS)) if (isLiveToken(token)) return true
+    for (const [token] of plain.matchAll(TOKENS)) {
+      if (token.startsWith(API_TOKEN_START) || isLiveToken(token)) return true
+    }
     for (const [secret, owners] of this.#known) {
       if (owners.size > 0 && !owners.has(owner) && plain.includes(secret)) return true
     }
@@ -137,7 +157,8 @@ export class Masker {
   #spans(text: string): [start: number, end: number][] {
     if (!this.#mayHoldSecret(text)) return []
     const spans: [number, number][] = []
-    for (const { index } of text.matchAll(TOKENS)) spans.push([index, index + TOKEN_LENGTH])
+    for (const { index, 0: token } of text.matchAll(TOKENS))
+      spans.push([index, index + token.length])
     for (const secret of this.#known.keys()) {
       for (
         let at = text.indexOf(secret);

@@ -3,8 +3,14 @@ import { hash, randomBytes } from 'node:crypto'
 const PREFIXES = { agent: 'twa_', host: 'twh_', owner: 'two_' } as const
 
 /** Our tokens have a fixed form, so that one can be spotted in a Call's arguments. */
-export const TOKEN_FORM = 'tw[aho]_[0-9a-f]{48}'
-export const TOKEN_LENGTH = 52
+const HASHED_FORM = 'tw[aho]_[0-9a-f]{48}'
+/** The header and first claims of a catalog API token, which is signed and stored nowhere. */
+export const API_TOKEN_START = ['{"alg":"HS256","typ":"at+jwt"}', '{"acr":"2","tenant_id']
+  .map((part) => Buffer.from(part).toString('base64url'))
+  .join('.')
+export const TOKEN_FORM = String.raw`${HASHED_FORM}|${API_TOKEN_START}[\w-]*(?:\.[\w-]*)?`
+/** Enough of any token to know it by. */
+export const TOKEN_LENGTH = API_TOKEN_START.length
 
 export function newToken(kind: keyof typeof PREFIXES): string {
   return PREFIXES[kind] + randomBytes(24).toString('hex')

@@ -5,6 +5,7 @@ import type { Call } from '../../../shared/contract/calls.ts'
 import type { Failure } from '../../../shared/contract/checks.ts'
 import type { Progress } from '../../../shared/contract/events.ts'
 import type { CallDetail } from '../../../shared/contract/tasks.ts'
+import { MASK } from '../../../shared/payload.ts'
 import { layOut } from '../../components/json/lay-out.ts'
 
 /** One press of Run, or a recorded Call that was opened. `since` is an RFC 3339 time. */
@@ -61,7 +62,7 @@ export function useBenches(): Benches {
 
 /** Why the bench's arguments cannot be sent yet, if they are a recording that was not put right. */
 export function heldBecause({ text = '', incomplete }: Bench = {}): Incomplete['why'] | undefined {
-  const stillMasked = incomplete?.why === 'masked' && text.includes('••••')
+  const stillMasked = incomplete?.why === 'masked' && text.includes(MASK)
   return stillMasked || incomplete?.text === text ? incomplete?.why : undefined
 }
 
