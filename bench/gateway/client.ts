@@ -62,7 +62,10 @@ export async function connectClient(
         },
         {
           onRequestStart() {},
-          onResponseStart: (_controller, _status, all) => void (received = all),
+          onResponseStart(_controller, status, all) {
+            received = all
+            if (status >= 400) reject(new Error(`${endpoint.url} answered ${status}`))
+          },
           onResponseData: (_controller, chunk) => void chunks.push(chunk),
           onResponseEnd: () =>
             resolve({ text: Buffer.concat(chunks).toString(), headers: received }),
@@ -103,11 +106,12 @@ export async function connectClient(
   }
 
   if (endpoint.oldTransport) {
-    const { body } = await pool.request({
+    const { body, statusCode } = await pool.request({
       method: 'GET',
       path,
       headers: { accept: 'text/event-stream' },
     })
+    if (statusCode !== 200) throw new Error(`${endpoint.url} answered ${statusCode}`)
     path = await new Promise<string>((resolve) => {
       const parser = createParser({
         onEvent({ event, data }) {
