@@ -36,7 +36,7 @@ const importedConnection = z.object({
   /** The names of the clients that have it. */
   clients: z.array(z.string()),
   /** Values that are not in the file. Give them as `answers`, by `variable`. */
-  inputs: z.array(z.object({ variable: z.string(), label: z.string() })),
+  inputs: z.array(z.object({ variable: z.string(), label: z.string(), secret: z.boolean() })),
   source_id: z.string().nullable(),
   /** Whether this very import saved it. */
   imported: z.boolean(),

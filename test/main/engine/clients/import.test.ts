@@ -219,6 +219,21 @@ describe('saving', () => {
     expect((await preview(engine)).github).toMatchObject({ status: 'exists', problems: [] })
   })
 
+  test('a value that the file marks as a password goes to the keychain, whatever it looks like', async () => {
+    const { engine, userHome } = engineAtHome()
+    const servers = { db: { command: 'db', args: ['${input:word}', '${input:host}'] } }
+    const inputs = [{ id: 'word', password: true }]
+    const file = writeBelow(userHome, 'mcp.json', { inputs, servers })
+    await importAll(
+      engine,
+      { file },
+      { TOOLWATCH_INPUT_WORD: 'opensesame', TOOLWATCH_INPUT_HOST: 'eu' },
+    )
+    expect((await saved(engine, 'db')).target.args).toEqual(['‹secret-1›', 'eu'])
+    expect([...engine.keychain.entries.values()]).toEqual(['opensesame'])
+    expect(everythingIn(engine.home)).not.toContain('opensesame')
+  })
+
   test('a command that changed after it was shown is not imported', async () => {
     const { engine, userHome } = engineAtHome()
     writeClient(userHome, 'cursor', { a: { command: 'shown' } })

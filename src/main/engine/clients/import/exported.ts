@@ -17,7 +17,12 @@ function readConnection(entry: unknown): Server {
     return { ...blankServer(typeof name === 'string' ? name : ''), problems: describeIssues(error) }
   }
   const { name, target, inputs, ...options } = data
-  return { ...blankServer(name), target, options, missing: inputs }
+  return {
+    ...blankServer(name),
+    target,
+    options,
+    missing: inputs.map(({ variable, label }) => ({ variable, label, secret: true })),
+  }
 }
 
 export function readExport(config: JsonObject): { entries: Server[]; extras: Extras } {

@@ -6,38 +6,23 @@ import type {
 } from '../../../../shared/contract/clients.ts'
 import type { ParsedInput } from '../../../../shared/contract/index.ts'
 import type { Source } from '../../../../shared/contract/sources.ts'
-import { target as targetSchema, type Target } from '../../../../shared/contract/target.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import type { Core } from '../../core.ts'
-import { REFERENCE } from '../../secrets/fields.ts'
 import type { Machine } from '../machine.ts'
 import { loadPairing } from '../pairing.ts'
-import { standsForMissing } from '../read/server.ts'
 import { keepToolsOff } from '../tools-off.ts'
+import { answered, splitAnswers, storeHidden, type Answers } from './answers.ts'
 import { candidatesOf, type Candidate } from './candidates.ts'
 import { describe, stillMissing } from './describe.ts'
 import { applyExtras, describeExtras, newExtras } from './exported.ts'
 import { gather } from './gather.ts'
 import { isOnLocalNetwork } from './local-network.ts'
 
-type Answers = Record<string, string>
-
 interface Saving {
   answers: Answers
   /** False for an export, whose settings are taken as they are. */
   fromClient: boolean
   home: string
-}
-
-function answered(target: Target, answers: Answers): Target {
-  const fill = (_key: string, value: unknown): unknown =>
-    typeof value === 'string'
-      ? value.replaceAll(
-          REFERENCE,
-          (whole, name: string) => (standsForMissing(name) && answers[name]) || whole,
-        )
-      : value
-  return targetSchema.parse(JSON.parse(JSON.stringify(target, fill)))
 }
 
 /** Undefined when there was nothing to save. */
@@ -47,12 +32,15 @@ async function save(
   { answers, fromClient, home }: Saving,
 ): Promise<Source | undefined> {
   const { name, server, source } = candidate
-  if (source?.target && stillMissing(candidate).some(({ variable }) => answers[variable])) {
-    const target = answered(source.target, answers)
-    return core.invoke('sources.update', { source: source.source_id, target, wait: false })
+  const open = source ? source.target : server.target
+  if (!open) return undefined
+  const { plain, hidden } = splitAnswers(open, stillMissing(candidate), answers)
+  const target = answered(open, plain)
+  if (source) {
+    if (Object.keys({ ...plain, ...hidden }).length === 0) return undefined
+    const change = { source: source.source_id, target, wait: false }
+    return storeHidden(core, await core.invoke('sources.update', change), hidden)
   }
-  if (source || !server.target) return undefined
-  const target = answered(server.target, answers)
   const reach = fromClient && isOnLocalNetwork(target) && { allow_private_network: true }
   const folder = target.type === 'stdio' && { cwd: target.cwd ?? home }
   const added = await core.invoke('sources.add', {
@@ -63,7 +51,7 @@ async function save(
     wait: false,
   })
   keepToolsOff(core.db, added.source_id, server.toolsOff)
-  return added
+  return storeHidden(core, added, hidden)
 }
 
 async function importOne(

@@ -4,6 +4,7 @@ import { valueAt } from './config-text.ts'
 import { readEntry } from './entry.ts'
 import type { Server } from './server.ts'
 import type { StdioScope } from './stdio-entry.ts'
+import type { VariableScope } from './variables.ts'
 
 export interface ListedServer extends Server {
   /** The path to the object that holds it. */
@@ -15,14 +16,17 @@ function listAt(config: unknown, ...path: string[]): unknown[] {
   return Array.isArray(value) ? value : []
 }
 
-function inputDescriptions(config: JsonObject): Map<string, string> {
+function inputsOf(config: JsonObject): VariableScope['inputs'] {
   const inputs = [...listAt(config, 'inputs'), ...listAt(config, 'mcp', 'inputs')]
   return new Map(
     inputs
       .filter(isJsonObject)
-      .map(({ id, description }) => [
+      .map(({ id, description, password }) => [
         String(id),
-        typeof description === 'string' ? description : String(id),
+        {
+          label: typeof description === 'string' ? description : String(id),
+          secret: password === true,
+        },
       ]),
   )
 }
@@ -55,7 +59,7 @@ export function readServers(
   where: StdioScope,
 ): ListedServer[] {
   const { variables: styles, timeoutUnitMs } = dialect
-  const scope = { ...where, styles, timeoutUnitMs, inputs: inputDescriptions(config) }
+  const scope = { ...where, styles, timeoutUnitMs, inputs: inputsOf(config) }
   return dialect.roots
     .flatMap((root) => expandRoot(config, root))
     .flatMap(({ root, project = where.project }) => {

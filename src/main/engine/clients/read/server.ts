@@ -6,6 +6,7 @@ export interface MissingValue {
   /** The variable that stands in the target until the value is given. */
   variable: string
   label: string
+  secret: boolean
 }
 
 /** One entry of a config, in our terms. Its target still holds its secrets. */

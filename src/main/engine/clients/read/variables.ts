@@ -7,18 +7,18 @@ export interface VariableScope {
   home: string
   /** The folder of the project that the entry belongs to. */
   project?: string
-  /** Descriptions of the file's `${input:id}` values, by id. */
-  inputs: Map<string, string>
+  /** What the file says of its `${input:id}` values, by id. */
+  inputs: Map<string, { label: string; secret: boolean }>
 }
 
 const REFERENCE = /\$\{([^{}]+)\}|\$([A-Za-z_]\w*)/g
 const ENVIRONMENT_NAME = /^[A-Za-z_]\w*(?::-|$)/
 const KNOWN_TO_CLIENT_ONLY = /^(input|config|command|file):(.+)/
 
-function askFor(server: Server, id: string, label: string): string {
+function askFor(server: Server, id: string, label: string, secret = false): string {
   const variable = variableForMissing(id)
   if (!server.missing.some((value) => value.variable === variable)) {
-    server.missing.push({ variable, label })
+    server.missing.push({ variable, label, secret })
   }
   return `\${env:${variable}}`
 }
@@ -34,7 +34,8 @@ function editorValue(name: string, scope: VariableScope, server: Server): string
   }
   const [, kind, id] = KNOWN_TO_CLIENT_ONLY.exec(name) ?? []
   if (id === undefined) return undefined
-  return askFor(server, id, kind === 'input' ? (scope.inputs.get(id) ?? id) : name)
+  const { label, secret } = scope.inputs.get(id) ?? { label: id, secret: false }
+  return askFor(server, id, kind === 'input' ? label : name, secret)
 }
 
 /** Rewrites a client's variable references as ours, and notes on `server` what they need. */
