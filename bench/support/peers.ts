@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process'
-import { existsSync, mkdirSync } from 'node:fs'
+import { existsSync, mkdirSync, realpathSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 
@@ -15,7 +15,7 @@ const PEERS = {
 }
 
 export function peerScript(command: keyof typeof PEERS): string {
-  return join(FOLDER, 'node_modules/.bin', command)
+  return realpathSync(join(FOLDER, 'node_modules/.bin', command))
 }
 
 export function installPeers(): void {

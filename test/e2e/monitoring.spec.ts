@@ -1,0 +1,102 @@
+import { expect, test } from '@playwright/test'
+import { startCollector } from '../support/collector.ts'
+import { startHttpServer, tool } from '../support/mcp-server/index.ts'
+import { launchApp } from './support/app.ts'
+import { seriousViolations } from './support/axe.ts'
+import { expectLoadingThenUnavailable } from './support/states.ts'
+
+const MARKUP = '<img src=x onerror=alert(1)>'
+
+test.describe.configure({ mode: 'serial' })
+
+let app
+let server
+let agent
+
+test.beforeAll(async () => {
+  ;[app, server] = await Promise.all([
+    launchApp(),
+    startHttpServer({ tools: [tool('echo'), tool('fail')] }),
+  ])
+  await app.invoke('sources.add', { name: MARKUP, target: { type: 'http', url: server.url } })
+  agent = await app.invoke('agents.add', { name: 'Bot' })
+})
+
+test.afterAll(() => Promise.all([app.close(), server.close()]))
+
+test.afterEach(async () => {
+  expect(await seriousViolations(app.page)).toEqual([])
+  expect(app.errors).toEqual([])
+})
+
+async function callAsAgent(name) {
+  const { mcp_url: url } = await app.invoke('system.status', {})
+  await fetch(url, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${agent.token}`, 'content-type': 'application/json' },
+    body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name } }),
+  })
+}
+
+test('why names the step that fails, follows its fix, and still explains the past', async () => {
+  const { page } = app
+  await app.goto(`/agents/${agent.id}`)
+  await page.getByRole('tab', { name: 'Why can’t it call this?' }).click()
+  await expect(page.getByText('Name a Tool')).toBeVisible()
+  await page.getByRole('combobox', { name: 'Model name' }).fill('ech')
+  await page.getByRole('option', { name: 'mcp_echo' }).click()
+  await expect(page.getByText('Bot cannot call this Tool')).toBeVisible()
+  await expect(page.getByText(`Assign ${MARKUP} to Bot.`)).toBeVisible()
+  const { at } = await app.invoke('agents.why', { agent: 'Bot', tool: 'mcp_echo' })
+
+  await app.invoke('agents.assign', { agent: 'Bot', sources: [MARKUP] })
+  await expect(page.getByText('Bot can call this Tool')).toBeVisible()
+
+  await expectLoadingThenUnavailable(
+    app,
+    `/agents/${agent.id}?tab=why&tool=mcp_echo&at=${at}`,
+    'agents.why',
+  )
+  await expect(page.getByText('Bot could not call this Tool')).toBeVisible()
+})
+
+test('the report stands beside Analytics, and leads to the Calls and the diff', async () => {
+  const { page } = app
+  await app.goto('/analytics?tab=report')
+  await expect(page.getByText('No server changed its Tools.')).toBeVisible()
+
+  await callAsAgent('mcp_fail')
+  server.setTools([tool('echo')])
+  await app.invoke('sources.check', { source: MARKUP })
+  await expectLoadingThenUnavailable(app, '/analytics?tab=report', 'report.get')
+  await expect(page.getByRole('list', { name: 'Catalog changes' })).toContainText(
+    `${MARKUP}1 removed1 breaking`,
+  )
+
+  await page.getByRole('link', { name: 'Tool error' }).click()
+  await expect(page.getByRole('main')).toContainText('mcp_fail')
+  await page.goBack()
+  await page.getByRole('link', { name: MARKUP }).click()
+  await expect(page.getByRole('tab', { name: 'Changes', selected: true })).toBeVisible()
+})
+
+test('telemetry is turned on and off in Settings', async () => {
+  const { page } = app
+  const collector = await startCollector()
+  await app.goto('/settings')
+  const panel = page.getByRole('region', { name: 'OpenTelemetry' })
+  await panel.getByLabel('Collector URL').fill('localhost')
+  await page.keyboard.press('Enter')
+  await expect(panel).toContainText('plain URL')
+
+  await panel.getByLabel('Collector URL').fill(collector.url)
+  await panel.getByRole('button', { name: 'Start exporting' }).click()
+  await expect(panel.getByText('On', { exact: true })).toBeVisible()
+  await callAsAgent('mcp_echo')
+  await panel.getByRole('button', { name: 'Stop exporting' }).click()
+
+  await expect
+    .poll(() => collector.spans().map(({ name }) => name))
+    .toEqual(['tools/call mcp_echo'])
+  collector.close()
+})
