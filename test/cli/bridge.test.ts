@@ -172,5 +172,8 @@ test('a missing token, a refused token and a taken port each name the cause', as
   const cli = testCli({ env: { TOOLWATCH_PORT: new URL(world.runtime.url).port } })
   onTestFinished(cli.close)
   const blocked = openBridge({ ...world, cli })
+  // Its attempts to start an engine must all be over while the port is still taken.
+  blocked.child.stdin.end()
+  await blocked.child
   expect((await blocked.answer('hello')).error.message).toMatch(/nothing was sent.*port/is)
 })
