@@ -1,16 +1,47 @@
 /** `npm run bench [-- PART…]`. Linux only: it reads /proc, and keeps the peers off the network. */
 import { execFileSync, spawnSync } from 'node:child_process'
-import { availableParallelism, cpus, networkInterfaces } from 'node:os'
-import { printTargets, type Target } from './support/figures.ts'
+import { availableParallelism, cpus, loadavg, networkInterfaces } from 'node:os'
+import { figure, printTargets, type Target } from './support/figures.ts'
 import { installPeers } from './support/peers.ts'
+import { timed } from './support/timing.ts'
 
 type Part = () => Promise<Target[]>
 
-const PARTS: Record<string, Part> = {
+const DEFAULT_PARTS: Record<string, Part> = {
   http: async () => (await import('./gateway/index.ts')).overHttp(),
   stdio: async () => (await import('./gateway/index.ts')).overStdio(),
   list: async () => (await import('./gateway/index.ts')).listing(),
   matrix: async () => (await import('./gateway/matrix.ts')).matrix(),
+  app: async () => (await import('./desktop/gateway.ts')).gatewayInApp(),
+  check: async () => (await import('./check.ts')).checkCommand(),
+  stall: async () => (await import('./check.ts')).checkUnderLoad(),
+  analytics: async () => (await import('./analytics/index.ts')).analytics(),
+  launch: async () => (await import('./desktop/launch.ts')).launch(),
+  frames: async () => (await import('./desktop/frames.ts')).frames(),
+  scaling: async () => (await import('./scaling/index.ts')).scaling(),
+  effects: async () => (await import('./effects/index.ts')).effects(),
+}
+
+const PARTS: Record<string, Part> = {
+  ...DEFAULT_PARTS,
+  'ten-million': async () => (await import('./analytics/index.ts')).analyticsAtTenMillion(),
+  soak: async () => (await import('./soak/index.ts')).soak(),
+}
+
+/** A part that fails makes the run fail, and the others still give their figures. */
+async function runPart(name: string): Promise<Target[]> {
+  const targets: Target[] = []
+  console.log(`\n## ${name}`)
+  const ms = await timed(async () => {
+    try {
+      targets.push(...((await PARTS[name]?.()) ?? []))
+    } catch (error) {
+      console.error(error)
+      process.exitCode = 1
+    }
+  })
+  console.log(`\nThat took ${figure(ms / 1000)} s, at a load average of ${loadavg()[0]}.`)
+  return targets
 }
 
 const asked = process.argv.slice(2)
@@ -26,9 +57,8 @@ if (process.env.BENCH_ISOLATED) {
     `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}`,
   )
   const targets: Target[] = []
-  for (const [name, run] of Object.entries(PARTS)) {
-    if (asked.length === 0 || asked.includes(name)) targets.push(...(await run()))
-  }
+  for (const name of asked.length > 0 ? asked : Object.keys(DEFAULT_PARTS))
+    targets.push(...(await runPart(name)))
   if (targets.length > 0) printTargets(targets)
 } else {
   installPeers()

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto'
-import { join } from 'node:path'
-import { monitorEventLoopDelay } from 'node:perf_hooks'
-import { setTimeout } from 'node:timers/promises'
-import { tally } from '../src/main/engine/analytics/tally.ts'
-import { firstIdAt } from '../src/main/engine/calls/call-id.ts'
-import { createEngine } from '../src/main/engine/index.ts'
+import { tally } from '../../src/main/engine/analytics/tally.ts'
+import { firstIdAt } from '../../src/main/engine/calls/call-id.ts'
+import { createEngine } from '../../src/main/engine/index.ts'
+import { figure, printTable, withSpread } from '../support/figures.ts'
+import { scratchFolder } from '../support/processes.ts'
+import { timed, watchStalls } from '../support/timing.ts'
 
 /** What gathers between two tallies at 8,000 Calls a second. */
 const CALLS_PER_TALLY = 6000
@@ -16,10 +16,10 @@ const LOADS = [
   { load: 'a new trace id for each Call', tools: 1, callsPerTask: 1 },
 ]
 
-export async function tallyCost(scratch: string): Promise<object[]> {
-  const rows: object[] = []
+export async function printTallyCost(stack: AsyncDisposableStack): Promise<void> {
+  const rows: string[][] = []
   for (const { load, tools, callsPerTask } of LOADS) {
-    const engine = createEngine({ home: join(scratch, `tally-${rows.length}`), scheduled: false })
+    const engine = createEngine({ home: scratchFolder(stack), scheduled: false })
     const { db } = engine.core
     const subject = db.prepare(
       `INSERT INTO call_subjects VALUES (?, 'agent', ?, 'echo', 'mcp_echo')`,
@@ -29,7 +29,8 @@ export async function tallyCost(scratch: string): Promise<object[]> {
     const payload = db.prepare(`INSERT INTO payloads VALUES (?, 0, '{}', '${'x'.repeat(200)}')`)
     const untallied = db.prepare('INSERT INTO untallied VALUES (?)')
     const first = firstIdAt(Date.now())
-    let [made, task, micros, longest] = [0, '', 0, 0]
+    let [made, task, longest] = [0, '', 0]
+    const micros: number[] = []
     const record = db.transaction(() => {
       for (const end = made + CALLS_PER_TALLY; made < end; made++) {
         if (made % callsPerTask === 0) task = randomUUID()
@@ -40,23 +41,12 @@ export async function tallyCost(scratch: string): Promise<object[]> {
     })
     for (let round = 0; round < ROUNDS; round++) {
       record()
-      const delay = monitorEventLoopDelay({ resolution: 1 })
-      delay.enable()
-      await setTimeout(3)
-      const before = process.threadCpuUsage()
-      await tally(engine.core)
-      const { user, system } = process.threadCpuUsage(before)
-      await setTimeout(3)
-      delay.disable()
-      micros += user + system
-      longest = Math.max(longest, delay.max / 1e6)
+      using longestStall = watchStalls()
+      micros.push(((await timed(() => tally(engine.core))) * 1000) / CALLS_PER_TALLY)
+      longest = Math.max(longest, longestStall().ms)
     }
     await engine.close()
-    rows.push({
-      load,
-      'µs per Call': Number((micros / made).toFixed(1)),
-      'longest stall, ms': Math.round(longest),
-    })
+    rows.push([load, withSpread(micros), figure(longest)])
   }
-  return rows
+  printTable('Counting finished Calls', ['Load', 'Each Call, µs', 'Longest stall, ms'], rows)
 }
