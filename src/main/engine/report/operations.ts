@@ -1,6 +1,7 @@
 import type { Handlers } from '../../../shared/contract/index.ts'
 import type { Report, reportContract } from '../../../shared/contract/report.ts'
-import type { Instant } from '../../../shared/domain.ts'
+import { type Instant, REASONS } from '../../../shared/domain.ts'
+import { REASON } from '../../../shared/explanations.ts'
 import { DAY, timestamp } from '../../../shared/time.ts'
 import type { Core } from '../core.ts'
 import { unreviewedUnknownCount } from '../tasks/unknown-queue.ts'
@@ -56,8 +57,12 @@ export function reportOperations(core: Core): Handlers<typeof reportContract> {
         outages: await readOutages(core, onRecord, downtime, until >= now),
         downtime: downtime.map(timed).reverse(),
         catalog_changes: await catalogChanges(core, { since, until }),
-        failures: groups.flatMap(({ key, name, calls }) =>
-          key === null ? [] : [{ reason: key, name, count: calls }],
+        failures: groups.flatMap(({ key, calls }) =>
+          REASONS.filter((reason) => reason === key).map((reason) => ({
+            reason,
+            name: REASON[reason].label,
+            count: calls,
+          })),
         ),
         safety_blocks: (await invoke('analytics.safetyBlocks', period)).count,
         unreviewed_unknowns: unreviewedUnknownCount(core),

@@ -19,15 +19,13 @@ function listAt(config: unknown, ...path: string[]): unknown[] {
 function inputsOf(config: JsonObject): VariableScope['inputs'] {
   const inputs = [...listAt(config, 'inputs'), ...listAt(config, 'mcp', 'inputs')]
   return new Map(
-    inputs
-      .filter(isJsonObject)
-      .map(({ id, description, password }) => [
-        String(id),
-        {
-          label: typeof description === 'string' ? description : String(id),
-          secret: password === true,
-        },
-      ]),
+    inputs.filter(isJsonObject).map(({ id, description, password }) => [
+      String(id),
+      {
+        label: typeof description === 'string' ? description : String(id),
+        secret: password === true,
+      },
+    ]),
   )
 }
 
