@@ -201,6 +201,7 @@ export class Agents {
     this.#byTokenHash.delete(agent.tokenHash)
     this.#byId.set(agent.id, Object.assign(agent, change))
     this.#reload([agent])
+    if (agent !== this.playground) this.#core.calls.readmit()
   }
 
   #reload(agents: readonly AgentRecord[]): void {

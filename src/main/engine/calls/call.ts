@@ -7,6 +7,7 @@ import { SECOND } from '../../../shared/time.ts'
 import type { CatalogEntry } from '../catalog/catalog.ts'
 import type { Core } from '../core.ts'
 import { explainStoreError } from '../store/errors.ts'
+import type { CallInFlight } from '../upstream/types.ts'
 import { type AdmissionFacts, refusalOf } from './admission.ts'
 import { startOf } from './call-id.ts'
 import type { Calls } from './calls.ts'
@@ -33,6 +34,11 @@ export class Call implements RunningCall {
   #tool: CatalogEntry | undefined
   #modelName: string | undefined
   #cancelled = false
+  #flight: CallInFlight | undefined
+  /** Why a Call that was on its way out was held back. */
+  #withdrawn: Ending | undefined
+  /** False for a Call that ended before the secrets to mask in it were known. */
+  #maskable = true
   /** Ends whatever the Call is waiting for. */
   #interrupt: (() => void) | undefined
 
@@ -51,11 +57,21 @@ export class Call implements RunningCall {
     this.#interrupt?.()
   }
 
+  /** Policy has changed. A Call may wait minutes for a child, a socket or a token before it leaves. */
+  readmit(): void {
+    if (!this.#flight || this.#flight.sent) return
+    this.#withdrawn ??= this.#lateRefusal()
+    if (this.#withdrawn) this.#flight.cancel()
+  }
+
   async #run(): Promise<FinishedCall> {
     const { events, pauses, upstreams } = this.#core
     const { route } = this.#request
     const learning = upstreams.learning()
-    if (learning) await learning
+    if (learning) {
+      await this.#unlessCancelled(learning)
+      this.#maskable = !this.#cancelled
+    }
     let facts = this.#facts()
     if (isWorthRenewing(facts) && !this.#cancelled) facts = await this.#renewed()
 
@@ -70,9 +86,7 @@ export class Call implements RunningCall {
       await this.#open()
       // Policy may have changed while the first commit was under way.
       const late =
-        revision === events.revision && !this.#cancelled
-          ? undefined
-          : this.#refusal({ ...this.#facts(), paused: false })
+        revision === events.revision && !this.#cancelled ? undefined : this.#lateRefusal()
       ending = late ?? (await this.#send(this.#tool ?? tool))
     } finally {
       pauses.end(route, this, ending)
@@ -99,12 +113,16 @@ export class Call implements RunningCall {
     return facts
   }
 
+  #unlessCancelled(work: Promise<void>): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#interrupt = resolve
+      work.then(resolve, reject)
+    })
+  }
+
   async #renewed(): Promise<AdmissionFacts> {
     const { route } = this.#request
-    await new Promise<void>((resolve) => {
-      this.#interrupt = resolve
-      if (route) void this.#core.checks.renew(route.source).then(resolve)
-    })
+    if (route) await this.#unlessCancelled(this.#core.checks.renew(route.source))
     // A Call given up while it waited was cancelled, not blocked.
     return { ...this.#facts(), ...(this.#cancelled && { fresh: true }) }
   }
@@ -114,6 +132,11 @@ export class Call implements RunningCall {
     if (!step) return this.#cancelled ? CANCELLED : undefined
     const detail = this.#detailOf(step.reason)
     return { outcome: step.outcome, reason: step.reason, sent: false, ...(detail && { detail }) }
+  }
+
+  /** A pause stops only Calls that are not admitted yet. */
+  #lateRefusal(): Ending | undefined {
+    return this.#refusal({ ...this.#facts(), paused: false })
   }
 
   #detailOf(reason: Reason): string | undefined {
@@ -136,12 +159,18 @@ export class Call implements RunningCall {
       onProgress,
     })
     this.#interrupt = () => flight.cancel()
-    return classify(await flight.delivery, source.options.contract)
+    this.#flight = flight
+    const delivery = await flight.delivery
+    this.#flight = undefined
+    const withdrawn = delivery.kind === 'unsent' && this.#withdrawn
+    return withdrawn || classify(delivery, source.options.contract)
   }
 
   #retained(json: string | undefined): RetainedPayload | undefined {
     const keep = this.#request.route?.source.options.keep_payloads ?? true
-    return keep && json !== undefined ? retain(json, this.#core.masker) : undefined
+    return keep && this.#maskable && json !== undefined
+      ? retain(json, this.#core.masker)
+      : undefined
   }
 
   #openRow(): OpenRow {

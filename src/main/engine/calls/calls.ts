@@ -22,7 +22,7 @@ export class Calls {
   /** Told of every Call whose Outcome is committed. */
   onFinished: ((call: FinishedCall) => void) | undefined
   readonly #core: Core
-  readonly #running = new Roster<RunningCall>()
+  readonly #running = new Roster<Call>()
   /** Outcomes that the store could not take yet. */
   #unwritten: ClosingRow[] = []
   #cancelRetry: Cancel | undefined
@@ -51,6 +51,11 @@ export class Calls {
       () => this.#running.remove(place),
     )
     return call
+  }
+
+  /** Stops the Calls that have not left yet and that policy no longer admits. */
+  readmit(): void {
+    for (const call of this.#running.all()) call.readmit()
   }
 
   readonly isLiveToken = (token: string): boolean =>

@@ -55,6 +55,7 @@ function commitSuccess(
       versionId: observed.versionId,
       previousVersionId: previous?.versionId,
     })
+    core.calls.readmit()
   }
   return summary
 }

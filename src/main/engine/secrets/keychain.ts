@@ -1,4 +1,5 @@
 import { messageOf, ToolwatchError } from '../../../shared/errors.ts'
+import { turns } from '../turns.ts'
 
 export interface Keychain {
   get(account: string): Promise<string | undefined>
@@ -35,7 +36,22 @@ export function osKeychain(): Keychain {
       await withKeytar((keytar) => keytar.deletePassword(SERVICE, account))
     },
   }
-  return process.platform === 'win32' ? inParts(keychain, WINDOWS_ENTRY_BYTES) : keychain
+  return oneAtATime(
+    process.platform === 'win32' ? inParts(keychain, WINDOWS_ENTRY_BYTES) : keychain,
+  )
+}
+
+/**
+ * A request that waits for the user to unlock holds one of Node's four worker threads, which DNS
+ * and files need too. Turns also keep the parts of a long value from being read half written.
+ */
+export function oneAtATime(keychain: Keychain): Keychain {
+  const inTurn = turns()
+  return {
+    get: (account) => inTurn(() => keychain.get(account)),
+    set: (account, value) => inTurn(() => keychain.set(account, value)),
+    delete: (account) => inTurn(() => keychain.delete(account)),
+  }
 }
 
 /** Spreads a long value over several entries. Each starts with `+` if another follows, else `.`. */

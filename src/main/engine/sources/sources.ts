@@ -10,6 +10,7 @@ import { secretNamesIn } from '../secrets/fields.ts'
 import { hashToken, newToken } from '../secrets/tokens.ts'
 import { definedOnly } from '../settings.ts'
 import { durably } from '../store/open.ts'
+import { turns } from '../turns.ts'
 import { readSources, writeObservation, writeSource } from './rows.ts'
 import { defaultOptions, isChecked, type SourceRecord, type SourceSettings } from './source.ts'
 import { sameOrigin, validTarget, withoutStaleCredentials } from './target-rules.ts'
@@ -25,7 +26,8 @@ interface SourceChange {
 export class Sources {
   readonly #core: Core
   readonly #byId: Map<string, SourceRecord>
-  #lastChange: Promise<unknown> = Promise.resolve()
+  /** Changes wait for the keychain, so they take turns: each sees what the last one left. */
+  readonly #inTurn = turns()
 
   constructor(core: Core) {
     this.#core = core
@@ -136,15 +138,8 @@ export class Sources {
     })
   }
 
-  async settled(): Promise<void> {
-    await this.#lastChange
-  }
-
-  /** Changes wait for the keychain, so they take turns: each sees what the last one left. */
-  #inTurn<Result>(change: () => Promise<Result>): Promise<Result> {
-    const result = this.#lastChange.then(change)
-    this.#lastChange = result.catch(() => {})
-    return result
+  settled(): Promise<void> {
+    return this.#inTurn(() => Promise.resolve())
   }
 
   /** The deleted Source whose Tools and history this name takes over, or a new one. */
@@ -203,6 +198,7 @@ export class Sources {
     this.#byId.set(source.id, Object.assign(source, next))
     if (next.name !== before.name || next.observed !== before.observed) catalog.refresh(source)
     events.changed('sources')
+    this.#core.calls.readmit()
 
     const moved = !isDeepStrictEqual(before.target, next.target)
     if (moved) upstreams.learnSecrets(source)

@@ -1,11 +1,16 @@
 import type { Target } from '../../../shared/contract/target.ts'
 import { ToolwatchError } from '../../../shared/errors.ts'
+import { SECOND } from '../../../shared/time.ts'
 import type { Core } from '../core.ts'
 import { learnOauthSecrets, oauthOptions } from '../oauth/index.ts'
 import { createUpstream } from '../upstream/index.ts'
 import { CheckFailure, type Upstream } from '../upstream/types.ts'
+import { within } from '../upstream/waiting.ts'
 import type { SourceRecord } from './source.ts'
 import { WireLog } from './wire-log.ts'
+
+/** A keychain may wait for its user without end. Until it answers, nothing uses its secrets. */
+const LEARNING_MS = 10 * SECOND
 
 /** The live side of each Source: its session or child, and its recent traffic. */
 export class Upstreams {
@@ -47,7 +52,8 @@ export class Upstreams {
     if (!source.target) return
     const reading = this.#core.secrets.fill(source.id, source.target)
     const tokens = learnOauthSecrets(this.#core, source)
-    const learning = Promise.allSettled([this.#learning, reading, tokens]).then(() => {
+    const read = within(this.#core.clock, LEARNING_MS, Promise.allSettled([reading, tokens]))
+    const learning = Promise.allSettled([this.#learning, read]).then(() => {
       if (this.#learning === learning) this.#learning = undefined
     })
     this.#learning = learning

@@ -57,6 +57,10 @@ export class Call implements CallInFlight {
     this.#start()
   }
 
+  get sent(): boolean {
+    return this.#request?.sent ?? false
+  }
+
   cancel(): void {
     this.#giveUp('cancelled', 'The Call was cancelled.')
   }

@@ -107,6 +107,8 @@ export type Delivery =
 export interface CallInFlight {
   /** Never rejects. */
   delivery: Promise<Delivery>
+  /** Whether the server may have it by now. */
+  readonly sent: boolean
   cancel(): void
 }
 

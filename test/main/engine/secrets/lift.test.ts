@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { fillTarget } from '../../../../src/main/engine/secrets/fill.ts'
-import { inParts } from '../../../../src/main/engine/secrets/keychain.ts'
+import { inParts, oneAtATime } from '../../../../src/main/engine/secrets/keychain.ts'
 import { liftSecrets } from '../../../../src/main/engine/secrets/lift.ts'
 import { Masker } from '../../../../src/main/engine/secrets/masker.ts'
 import { memoryKeychain } from '../../../support/engine.ts'
@@ -165,4 +165,16 @@ test('a value longer than a keychain entry is spread over several, and leaves no
   expect([await keychain.get('a'), small.entries.size]).toEqual(['short', 1])
   await keychain.delete('a')
   expect([await keychain.get('a'), small.entries.size]).toEqual([undefined, 0])
+})
+
+test('the keychain is asked one thing at a time, and a refusal holds up nothing', async () => {
+  const prompt = Promise.withResolvers()
+  const asked = []
+  const keychain = oneAtATime({
+    get: async (account) => (asked.push(account) === 1 ? prompt.promise : 'value'),
+  })
+  const answers = Promise.allSettled([keychain.get('a'), keychain.get('b')])
+  await expect.poll(() => asked).toEqual(['a'])
+  prompt.reject(new Error('Denied'))
+  expect(await answers).toMatchObject([{ status: 'rejected' }, { value: 'value' }])
 })
