@@ -92,6 +92,11 @@ export function memberText(objectText: string, key: string): string | undefined 
   return found
 }
 
+/** `memberText` through nested objects. */
+export function textAt(objectText: string, path: readonly string[]): string {
+  return path.reduce((text, key) => memberText(text, key) ?? 'null', objectText)
+}
+
 function stringValue(text: string, start: number, end: number): unknown {
   const inner = text.slice(start + 1, end)
   return inner.includes('\\') ? JSON.parse(`"${inner}"`) : inner

@@ -1,4 +1,4 @@
-import { isJsonObject, onOneLine, type JsonObject } from '../../../shared/json.ts'
+import { isJsonObject, onOneLine, textAt, type JsonObject } from '../../../shared/json.ts'
 import { MODERN_REVISION } from '../../../shared/limits.ts'
 import { VERSION } from '../../../shared/version.ts'
 import type { UpstreamCall } from './types.ts'
@@ -58,12 +58,15 @@ function headerValue(text: string): string {
   return NEEDS_ENCODING.test(text) ? `=?base64?${Buffer.from(text).toString('base64')}?=` : text
 }
 
-function mirrored(args: JsonObject, path: string[]): string | undefined {
-  let value: unknown = args
+function mirrored(call: UpstreamCall, path: string[]): string | undefined {
+  let value: unknown = call.arguments
   for (const key of path) {
     value = isJsonObject(value) && Object.hasOwn(value, key) ? value[key] : undefined
   }
   if (typeof value === 'string') return headerValue(value)
+  if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+    return textAt(call.argumentsJson, path)
+  }
   if (typeof value === 'number' || typeof value === 'boolean') return String(value)
   return JSON.isRawJSON(value) ? value.rawJSON : undefined
 }
@@ -72,7 +75,7 @@ function callHeaders(call: UpstreamCall): string[] {
   const headers = modernHeaders('tools/call')
   headers.push('mcp-name', headerValue(call.name))
   for (const { header, path } of call.headerParameters) {
-    const value = mirrored(call.arguments, path)
+    const value = mirrored(call, path)
     if (value !== undefined) headers.push(`Mcp-Param-${header}`, value)
   }
   return headers

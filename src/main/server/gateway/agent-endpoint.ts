@@ -1,11 +1,12 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { messageOf } from '../../../shared/errors.ts'
 import { isJsonObject, memberText, parseExact } from '../../../shared/json.ts'
+import { MODERN_REVISION } from '../../../shared/limits.ts'
 import type { AgentRecord } from '../../engine/agents/rows.ts'
 import type { Core } from '../../engine/core.ts'
 import { Roster } from '../../engine/roster.ts'
 import type { Body } from './body.ts'
-import { type DirectRequest, isRequestId, type RequestId } from './direct.ts'
+import { type DirectRequest, type Era, idJsonOf } from './direct.ts'
 import { errorMessage, INVALID_PARAMS, Reply, SERVER_ERROR } from './reply.ts'
 import { MODERN_MEMBERS } from './results.ts'
 import type { SdkHandler } from './sdk-handler.ts'
@@ -16,7 +17,8 @@ const LIST_CHANGED = '{"jsonrpc":"2.0","method":"notifications/tools/list_change
 const LIST_END = Buffer.from('}}')
 
 interface Pending {
-  id: RequestId
+  idJson: string
+  era: Era
   session: string | undefined
   call: AnsweringCall
   /** Undefined when the SDK answers. */
@@ -60,9 +62,14 @@ export class AgentEndpoint {
     session: string | undefined,
   ): void {
     const { id, era, params } = request
+    const idJson = idJsonOf(id, body.text, 'id')
     const reply = new Reply(res)
-    const progressToken = isJsonObject(params._meta) ? params._meta.progressToken : undefined
-    const call = this.#start(id, reply, {
+    const token = isJsonObject(params._meta) ? params._meta.progressToken : undefined
+    const progressToken =
+      typeof token === 'number' && !Number.isSafeInteger(token)
+        ? JSON.rawJSON(idJsonOf(token, body.text, 'params', '_meta', 'progressToken'))
+        : token
+    const call = this.#start(idJson, reply, {
       agent: this.agent,
       era,
       session,
@@ -84,15 +91,14 @@ export class AgentEndpoint {
     // Before 2026-07-28 a client that goes away has not cancelled.
     if (era === 'modern') res.on('close', () => res.writableEnded || call.cancel())
     void call.answer.then((answer) => {
-      const idJson = JSON.stringify(id)
       if ('invalid' in answer) reply.end(errorMessage(idJson, INVALID_PARAMS, answer.invalid))
       else reply.end(`{"jsonrpc":"2.0","id":${idJson},"result":${answer.result}}`)
     })
   }
 
-  async list(res: ServerResponse, { id, era }: DirectRequest): Promise<void> {
+  async list(res: ServerResponse, { id, era }: DirectRequest, body: Body): Promise<void> {
     const reply = new Reply(res)
-    const idJson = JSON.stringify(id)
+    const idJson = idJsonOf(id, body.text, 'id')
     const members = era === 'modern' ? `${MODERN_MEMBERS}"ttlMs":0,"cacheScope":"private",` : ''
     try {
       const tools = await this.#list(era)
@@ -118,21 +124,24 @@ export class AgentEndpoint {
     body: Body,
     session: string | undefined,
   ): Promise<void> {
-    for (const message of [body.value].flat()) {
+    const exact = parseExact(body.text)
+    const legacy = req.headers['mcp-protocol-version'] !== MODERN_REVISION
+    for (const message of [exact].flat()) {
       if (!isJsonObject(message)) continue
       if (message.method === 'subscriptions/listen')
         this.#known ??= this.#lists.identity(this.agent)
-      if (message.method === 'notifications/cancelled' && isJsonObject(message.params)) {
-        this.#cancel(session, message.params.requestId)
+      if (legacy && message.method === 'notifications/cancelled' && isJsonObject(message.params)) {
+        this.#cancel(session, JSON.stringify(message.params.requestId))
       }
     }
     this.#sdk ??= import('./sdk-handler.ts').then(({ createSdkHandler }) =>
       createSdkHandler({
         list: (era) => this.#list(era),
-        call: (id, call) => this.#start(id, undefined, { ...call, agent: this.agent }),
+        call: (id, call) =>
+          this.#start(JSON.stringify(id), undefined, { ...call, agent: this.agent }),
       }),
     )
-    await (await this.#sdk).handle(req, res, parseExact(body.text))
+    await (await this.#sdk).handle(req, res, exact)
   }
 
   /** A legacy client's stream for `list_changed`. */
@@ -172,8 +181,8 @@ export class AgentEndpoint {
   async revoke(): Promise<void> {
     const message =
       'The token was revoked during the Call. The Tool may have run: check its effect before retrying.'
-    for (const { id, reply, call } of this.#pending.all()) {
-      reply?.end(errorMessage(JSON.stringify(id), SERVER_ERROR, message))
+    for (const { idJson, reply, call } of this.#pending.all()) {
+      reply?.end(errorMessage(idJson, SERVER_ERROR, message))
       call.cancel()
     }
     await this.close()
@@ -191,20 +200,19 @@ export class AgentEndpoint {
     return list
   }
 
-  #start(id: RequestId, reply: Reply | undefined, inbound: InboundCall): AnsweringCall {
+  #start(idJson: string, reply: Reply | undefined, inbound: InboundCall): AnsweringCall {
     const call = answerCall(this.#core, this.#lists, inbound)
-    const pending = { id, session: inbound.session, call, reply, slow: false }
+    const pending = { idJson, era: inbound.era, session: inbound.session, call, reply, slow: false }
     const place = this.#pending.add(pending)
     void call.answer.then(() => this.#pending.remove(place))
     return call
   }
 
   /** Clients without a session may share ids; then nobody's Call is cancelled on a guess. */
-  #cancel(session: string | undefined, requestId: unknown): void {
-    if (!isRequestId(requestId)) return
+  #cancel(session: string | undefined, idJson: string): void {
     const [only, another] = this.#pending
       .all()
-      .filter((one) => one.session === session && one.id === requestId)
+      .filter((one) => one.era === 'legacy' && one.session === session && one.idJson === idJson)
     if (!another) only?.call.cancel()
   }
 }

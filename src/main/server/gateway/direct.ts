@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http'
-import { isJsonObject, type JsonObject } from '../../../shared/json.ts'
+import { isJsonObject, type JsonObject, textAt } from '../../../shared/json.ts'
 import { CONTRACTS, MODERN_REVISION } from '../../../shared/limits.ts'
 
 export type Era = 'legacy' | 'modern'
@@ -18,8 +18,15 @@ const VERSION_KEY = `${PROTOCOL_META}protocolVersion`
 const CAPABILITIES_KEY = `${PROTOCOL_META}clientCapabilities`
 const CLIENT_KEY = `${PROTOCOL_META}clientInfo`
 
-export function isRequestId(value: unknown): value is RequestId {
-  return typeof value === 'string' || Number.isSafeInteger(value)
+function isRequestId(value: unknown): value is RequestId {
+  return typeof value === 'string' || Number.isInteger(value)
+}
+
+/** The JSON of the id at `path` in a message, read again from its text if parsing lost digits. */
+export function idJsonOf(id: unknown, text: string, ...path: string[]): string {
+  return typeof id === 'number' && !Number.isSafeInteger(id)
+    ? textAt(text, path)
+    : JSON.stringify(id)
 }
 
 function eraOf(headers: IncomingHttpHeaders, method: string, params: JsonObject): Era | undefined {

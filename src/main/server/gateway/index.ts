@@ -77,7 +77,9 @@ export function createGateway(core: Core): Gateway {
     const direct = directRequest(req.headers, body.value)
     if (direct?.method === 'tools/call') return endpoint.call(req, res, direct, body, session)
     if (method === 'initialize') res.setHeader('mcp-session-id', sessions.issue(endpoint.agent.id))
-    const answering = direct ? endpoint.list(res, direct) : endpoint.viaSdk(req, res, body, session)
+    const answering = direct
+      ? endpoint.list(res, direct, body)
+      : endpoint.viaSdk(req, res, body, session)
     answering.catch((error: unknown) => fail(res, error))
   }
 
