@@ -1,4 +1,5 @@
 import type { EngineEvent, Topic } from '../../shared/contract/events.ts'
+import type { Log } from './core.ts'
 
 /** Views learn of a change within this long; a stream of Calls costs them four reads a second. */
 const SETTINGS_DELAY_MS = 15
@@ -11,13 +12,26 @@ export class Events {
   readonly #listeners = new Set<(event: EngineEvent) => void>()
   readonly #pending = new Set<Topic>()
 
+  readonly #log: Log
+
+  constructor(log: Log) {
+    this.#log = log
+  }
+
   readonly subscribe = (listener: (event: EngineEvent) => void): (() => void) => {
     this.#listeners.add(listener)
     return () => void this.#listeners.delete(listener)
   }
 
   emit(event: EngineEvent): void {
-    for (const listener of this.#listeners) listener(event)
+    for (const listener of this.#listeners) {
+      try {
+        listener(event)
+      } catch (error) {
+        // Events come from timers and sockets, where a throw would end the process.
+        this.#log.error({ err: error }, 'A listener failed')
+      }
+    }
   }
 
   /** Changes are gathered and announced together. */

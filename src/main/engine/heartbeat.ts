@@ -10,7 +10,12 @@ const BEAT_MS = 15 * SECOND
 const GAP_MS = 3 * BEAT_MS
 
 function addresses(): string[] {
-  return Object.values(networkInterfaces()).flatMap((list = []) => list.map((one) => one.address))
+  try {
+    return Object.values(networkInterfaces()).flatMap((list = []) => list.map((one) => one.address))
+  } catch {
+    // A sandbox or a hardened service may forbid the question.
+    return []
+  }
 }
 
 /** Records when the engine runs, and notices waking and a returning network without Electron. */
@@ -35,6 +40,7 @@ export class Heartbeat {
   stop(): void {
     if (!this.#cancel) return
     this.#cancel()
+    this.#cancel = undefined
     if (!this.#slept()) this.#record()
   }
 
@@ -45,6 +51,7 @@ export class Heartbeat {
   }
 
   wake(): void {
+    if (!this.#cancel) return
     if (this.#slept()) this.#uptimeId = undefined
     this.#awakeSince = this.#lastBeat = this.#core.clock.now()
     this.#record()

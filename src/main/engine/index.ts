@@ -39,7 +39,7 @@ export function createEngine(options: EngineOptions): Engine {
   const { home, env = process.env } = options
   const masker = new Masker()
   const log = options.log ? maskedLog(options.log, masker) : SILENT
-  const events = new Events()
+  const events = new Events(log)
   let loginEnv: Promise<Environment> | undefined
   let extensions: Partial<Handlers> = {}
   let handlers: Partial<Handlers> = {}

@@ -64,10 +64,11 @@ export function openStore(
 /** A transaction that also survives a power cut: for settings, never for Calls. */
 export function durably<Result>(db: Database.Database, write: () => Result): Result {
   if (db.inTransaction) return write()
-  db.pragma('synchronous = FULL')
+  // On macOS a plain fsync leaves the data in the drive's cache.
+  db.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON')
   try {
     return db.transaction(write)()
   } finally {
-    db.pragma('synchronous = NORMAL')
+    db.exec('PRAGMA synchronous = NORMAL; PRAGMA fullfsync = OFF')
   }
 }

@@ -64,6 +64,15 @@ export function createGateway(core: Core): Gateway {
     else refuse(res, 500, SERVER_ERROR, 'Toolwatch could not answer. Its log has the cause.')
   }
 
+  /** A throw in a socket's handler would end the process, and every running Call with it. */
+  function guarded(res: ServerResponse, answer: () => void): void {
+    try {
+      answer()
+    } catch (error) {
+      fail(res, error)
+    }
+  }
+
   function post(
     endpoint: AgentEndpoint,
     req: IncomingMessage,
@@ -103,7 +112,7 @@ export function createGateway(core: Core): Gateway {
       )
     }
     if (req.method === 'POST' && JSON_TYPE.test(req.headers['content-type'] ?? '')) {
-      readBody(req, res, (body) => post(endpoint, req, res, body, session))
+      readBody(req, res, (body) => guarded(res, () => post(endpoint, req, res, body, session)))
     } else if (req.method === 'POST') {
       refuse(res, 415, SERVER_ERROR, 'Content-Type must be application/json.')
     } else if (req.method === 'GET' && !modern) {
@@ -129,7 +138,7 @@ export function createGateway(core: Core): Gateway {
   }, KEEP_ALIVE_MS).unref()
 
   return {
-    handle,
+    handle: (req, res) => guarded(res, () => handle(req, res)),
     async close() {
       unsubscribe()
       clearInterval(keepAlive)
