@@ -79,6 +79,14 @@ export async function authorize(occasion: Occasion, redirectUrl: string): Promis
   const url = provider.authorizationUrl
   if (!url) throw new Error('the server named no page to sign in on')
   assertReachable(url, target)
+  // The SDK refuses a list that lacks S256, but lets a missing list pass.
+  const metadata = provider.discoveryState()?.authorizationServerMetadata
+  if (metadata && !metadata.code_challenge_methods_supported) {
+    throw authFailure(
+      'The provider does not say that it supports PKCE, which MCP requires.',
+      'Have it list S256 under code_challenge_methods_supported in its metadata, or give the Connection a token.',
+    )
+  }
 
   async function redeem(query: URLSearchParams): Promise<Grant> {
     const iss = query.get('iss') ?? undefined

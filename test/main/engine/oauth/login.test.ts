@@ -233,6 +233,9 @@ test('the authorization server gets none of the Connection’s secrets', async (
 
 test.each([
   ['a page that is not a web page', { authorization_endpoint: 'file:///tmp/page' }, /not an http/],
+  ['a script as its page', { authorization_endpoint: 'javascript:void(0)' }, /OAuth/],
+  ['no sign of PKCE', { code_challenge_methods_supported: undefined }, /PKCE/],
+  ['PKCE without S256', { code_challenge_methods_supported: ['plain'] }, /S256/],
   ['no registration', { registration_endpoint: undefined }, /--oauth-client-id/],
 ])('a provider with %s fails with the cause', async (_what, metadata, said) => {
   await expect((await added({ state: { metadata } })).start()).rejects.toThrow(said)
@@ -267,4 +270,26 @@ test('a wrong client secret fails the Check at auth', async () => {
     stage: 'auth',
     message: expect.stringContaining('Unknown client'),
   })
+})
+
+test('tokens are asked for with PKCE, for this one server and the scope that it names', async () => {
+  const { authority, server, issuer } = await signedIn()
+  const at = (path) => authority.requests.find(({ url }) => url.startsWith(path))
+  expect(Object.fromEntries(new URL(at('/authorize').url, issuer).searchParams)).toMatchObject({
+    code_challenge_method: 'S256',
+    resource: server.url,
+    scope: 'read',
+  })
+  expect(new URLSearchParams(at('/token').body).get('resource')).toBe(server.url)
+})
+
+test('a redirect from a provider’s metadata is not followed', async () => {
+  const { authority, start } = await added()
+  const elsewhere = await startHttpServer()
+  onTestFinished(elsewhere.close)
+  authority.intercept((_message, _req, res) =>
+    Boolean(res.writeHead(307, { location: elsewhere.url }).end()),
+  )
+  await expect(start()).rejects.toThrow('OAuth')
+  expect(elsewhere.requests).toEqual([])
 })
