@@ -33,6 +33,11 @@ export default defineConfig({
       minify: true,
       license,
       chunkSizeWarningLimit: 1000,
+      // The first screen then takes three files, each of which the main process has to serve.
+      cssCodeSplit: false,
+      rolldownOptions: {
+        output: { codeSplitting: { groups: [{ name: 'app', tags: ['$initial'] }] } },
+      },
     },
   },
 })

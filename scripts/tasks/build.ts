@@ -3,6 +3,7 @@ import { execa } from 'execa'
 import { build as buildVite } from 'vite'
 import { NODE_BUILD } from '../../electron.vite.config.ts'
 import manifest from '../../package.json' with { type: 'json' }
+import { lazyBuiltins } from '../setup/lazy-builtins.ts'
 
 /** Bundles a folder's index.ts for Node, into dist/NAME. Only the native modules stay outside the bundle. */
 function bundle(name: string, folder = `src/${name}`): Promise<unknown> {
@@ -10,6 +11,8 @@ function bundle(name: string, folder = `src/${name}`): Promise<unknown> {
     configFile: false,
     logLevel: 'warn',
     publicDir: false,
+    // The SDK is left in a form that its users' own bundlers and older Nodes understand.
+    plugins: name === 'sdk' ? [] : [lazyBuiltins()],
     ssr: { noExternal: true, external: Object.keys(manifest.dependencies) },
     build: { ...NODE_BUILD, ssr: `${folder}/index.ts`, outDir: `dist/${name}` },
   })

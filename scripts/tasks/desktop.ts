@@ -36,7 +36,6 @@ export default async function desktop(command: string[]): Promise<void> {
       WAYLAND_DISPLAY: undefined,
       XDG_SESSION_TYPE: 'x11',
       TOOLWATCH_HOME: undefined,
-      TOOLWATCH_TEST_KEYCHAIN: '1',
     })
   } finally {
     await rm(home, { recursive: true, force: true, maxRetries: 3 })

@@ -32,8 +32,7 @@ test.afterAll(async () => {
 })
 
 test('the page is sandboxed and isolated, with two functions and no Node', async () => {
-  const window = await app.electron.browserWindow(app.page)
-  expect(await window.evaluate((it) => it.webContents.getLastWebPreferences())).toMatchObject({
+  expect(await app.onWindow((it) => it.webContents.getLastWebPreferences())).toMatchObject({
     sandbox: true,
     contextIsolation: true,
     nodeIntegration: false,
@@ -131,8 +130,7 @@ test('another page gets no answer, even through our own preload', async () => {
 })
 
 test('the page cannot navigate away', async () => {
-  const window = await app.electron.browserWindow(app.page)
-  const prevented = await window.evaluate(({ webContents }, url) => {
+  const prevented = await app.onWindow(({ webContents }, url) => {
     void webContents.executeJavaScript(`location.href = ${JSON.stringify(url)}`)
     return new Promise((resolve) =>
       webContents.once('will-frame-navigate', (event) => resolve(event.defaultPrevented)),

@@ -19,9 +19,7 @@ function setTray(present) {
   writeFileSync(join(programs, 'dbus-send'), `#!/bin/sh\necho boolean ${present}`, { mode: 0o755 })
 }
 
-const onWindow = async (work, argument?) =>
-  (await app.electron.browserWindow(app.page)).evaluate(work, argument)
-const isVisible = () => onWindow((window) => window.isVisible())
+const isVisible = () => app.onWindow((window) => window.isVisible())
 
 function chooseMenuItem(label) {
   return app.electron.evaluate(({ Menu }, wanted) => {
@@ -132,7 +130,7 @@ test('a breaking change raises a notification that leads to it, unless they are 
 })
 
 test('with a tray, closing keeps the gateway running, and a second launch shows the window', async () => {
-  await onWindow((window) => window.close())
+  await app.onWindow((window) => window.close())
   await expect.poll(isVisible).toBe(false)
   const { mcp_url } = await app.invoke('system.status', {})
   expect((await fetch(mcp_url, { method: 'POST' })).status).toBe(401)
@@ -143,18 +141,18 @@ test('with a tray, closing keeps the gateway running, and a second launch shows 
 
 test('the window comes back where it was', async () => {
   const place = { x: 120, y: 90, width: 1000, height: 700 }
-  await onWindow((window, bounds) => window.setBounds(bounds), place)
-  await expect.poll(() => onWindow((window) => window.getBounds())).toEqual(place)
+  await app.onWindow((window, bounds) => window.setBounds(bounds), place)
+  await expect.poll(() => app.onWindow((window) => window.getBounds())).toEqual(place)
   setTray(false)
   await app.relaunch()
-  expect(await onWindow((window) => window.getBounds())).toEqual(place)
+  expect(await app.onWindow((window) => window.getBounds())).toEqual(place)
 })
 
 test('with no tray, closing quits, after a warning while a Call runs', async () => {
   app.invoke('calls.run', { source: 'orders', tool: 'hold' }).catch(() => {})
   await expect.poll(async () => (await app.invoke('system.status', {})).running_calls).toBe(1)
   await answerDialogs(app, 'Keep running', 'Quit anyway')
-  await onWindow((window) => window.close())
+  await app.onWindow((window) => window.close())
   await expect
     .poll(async () => (await shownNatively(app)).dialogs)
     .toMatchObject([{ message: 'A Call is still running' }])
@@ -162,7 +160,7 @@ test('with no tray, closing quits, after a warning while a Call runs', async () 
   expect(app.errors).toEqual([])
 
   const closed = app.electron.waitForEvent('close')
-  await onWindow((window) => void setImmediate(() => window.close()))
+  await app.onWindow((window) => void setImmediate(() => window.close()))
   await closed
   expect(existsSync(join(app.home, 'engine.json'))).toBe(false)
 })

@@ -1,15 +1,19 @@
 import { app, powerMonitor } from 'electron'
 import { startEngine } from './engine-start.ts'
 import type { Dispatch } from './ipc.ts'
-import { addTextMenu, setMenu } from './menu.ts'
+import type { ShellActions } from './menu.ts'
 import { showNotices } from './notifications.ts'
-import { desktopOperations, openLogs } from './operations.ts'
+import { desktopOperations } from './operations.ts'
 import { manageQuitting } from './quitting.ts'
 import { showTray, systemHasTray } from './tray.ts'
 import type { MainWindow } from './window.ts'
 
 /** Starts the engine and joins it to the desktop. Undefined when the app quits instead. */
-export async function runDesktop(home: string, main: MainWindow): Promise<Dispatch | undefined> {
+export async function runDesktop(
+  home: string,
+  main: MainWindow,
+  actions: ShellActions,
+): Promise<Dispatch | undefined> {
   const starting = startEngine(home, main.window)
   const [runtime, hasTray] = await Promise.all([starting, systemHasTray()])
   if (!runtime) {
@@ -22,17 +26,10 @@ export async function runDesktop(home: string, main: MainWindow): Promise<Dispat
   process.on('uncaughtException', (err) => log.error({ err }, 'Uncaught exception'))
   process.on('unhandledRejection', (err) => log.error({ err }, 'Unhandled rejection'))
 
-  const actions = {
-    reveal: main.reveal,
-    quit: manageQuitting(runtime, main.window, hasTray),
-    openLogs: () =>
-      void openLogs(home).catch((err: unknown) => log.warn({ err }, 'No file manager')),
-  }
+  actions.quit = manageQuitting(runtime, main.window, hasTray)
   engine.extend(desktopOperations(engine.core, main.window, hasTray))
   engine.subscribe(main.send)
   showNotices(engine, main.reveal)
-  setMenu(main.window, actions)
-  addTextMenu(main.window)
   if (hasTray) showTray(engine, actions)
   else if (!main.window.isVisible()) main.reveal()
   powerMonitor.on('resume', () => engine.wake())

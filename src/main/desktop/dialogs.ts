@@ -1,5 +1,7 @@
-import { type BrowserWindow, dialog } from 'electron'
+import { join } from 'node:path'
+import { type BrowserWindow, dialog, shell } from 'electron'
 import type { ParsedInput } from '../../shared/contract/index.ts'
+import { ToolwatchError } from '../../shared/errors.ts'
 
 interface Question {
   type: 'question' | 'warning' | 'error'
@@ -39,4 +41,10 @@ export async function choosePath(
     properties: [kind === 'file' ? 'openFile' : 'openDirectory', 'showHiddenFiles'],
   })
   return filePaths[0] ?? null
+}
+
+export async function openLogs(home: string): Promise<void> {
+  const folder = join(home, 'logs')
+  const failure = await shell.openPath(folder)
+  if (failure) throw new ToolwatchError('unavailable', `${folder} could not be opened: ${failure}`)
 }

@@ -5,9 +5,11 @@ import { app, dialog, Menu } from 'electron'
 import { messageOf } from '../../shared/errors.ts'
 import { installation } from '../paths.ts'
 import { dataFolder } from '../server/data-folder.ts'
+import { openLogs } from './dialogs.ts'
 import { answerWindow } from './ipc.ts'
 import { lockDown } from './lockdown.ts'
 import { startedAtLogin } from './login.ts'
+import { addTextMenu, setMenu, type ShellActions } from './menu.ts'
 import { registerScheme, servePage } from './page.ts'
 import { openWindow } from './window.ts'
 import { WINDOWS_APP_ID } from './windows-installer.ts'
@@ -34,12 +36,20 @@ async function run(home: string): Promise<void> {
 
   servePage(installation().dashboardDir)
   const main = openWindow(startedAtLogin())
+  const actions: ShellActions = {
+    reveal: main.reveal,
+    quit: () => app.quit(),
+    openLogs: () => void openLogs(home).catch(console.error),
+  }
+  // Before the first paint, because a menu bar takes its height from the page.
+  setMenu(main.window, actions)
+  addTextMenu(main.window)
   app.on('second-instance', () => main.reveal())
   app.on('activate', () => main.reveal())
 
   enableCompileCache(join(windowFolder, 'compiled'))
   // The engine's code loads while the window's own process starts.
-  const started = import('./desktop.ts').then(({ runDesktop }) => runDesktop(home, main))
+  const started = import('./desktop.ts').then(({ runDesktop }) => runDesktop(home, main, actions))
   answerWindow(started)
   await started
 }

@@ -2,7 +2,7 @@ import { app, type BrowserWindow, Menu, type MenuItemConstructorOptions as Item 
 
 export interface ShellActions {
   reveal: (route?: string) => void
-  /** Quits, after a warning if Calls are running. */
+  /** Replaced once the engine runs, by one that warns while Calls are running. */
   quit: () => void
   openLogs: () => void
 }
@@ -10,7 +10,8 @@ export interface ShellActions {
 const SCREENS = ['Status', 'Catalog', 'Playground', 'Agents', 'Tasks', 'Analytics']
 const SEPARATOR: Item = { type: 'separator' }
 
-export function setMenu(window: BrowserWindow, { reveal, quit, openLogs }: ShellActions): void {
+export function setMenu(window: BrowserWindow, actions: ShellActions): void {
+  const { reveal, openLogs } = actions
   const history = window.webContents.navigationHistory
   const mac = process.platform === 'darwin'
   const link = (label: string, accelerator: string, route: string): Item => ({
@@ -19,7 +20,11 @@ export function setMenu(window: BrowserWindow, { reveal, quit, openLogs }: Shell
     click: () => reveal(route),
   })
   const settings = link('Settings…', 'CmdOrCtrl+,', '/settings')
-  const quitItem: Item = { label: 'Quit Toolwatch', accelerator: 'CmdOrCtrl+Q', click: quit }
+  const quitItem: Item = {
+    label: 'Quit Toolwatch',
+    accelerator: 'CmdOrCtrl+Q',
+    click: () => actions.quit(),
+  }
   const about: Item = { role: 'about', label: 'About Toolwatch' }
   const appMenu: Item[] = [
     about,

@@ -1,22 +1,14 @@
 import { homedir } from 'node:os'
-import { join } from 'node:path'
-import { type BrowserWindow, shell } from 'electron'
+import type { BrowserWindow } from 'electron'
 import type { desktopContract, DesktopStatus } from '../../shared/contract/desktop.ts'
 import type { Handlers } from '../../shared/contract/index.ts'
-import { ToolwatchError } from '../../shared/errors.ts'
 import type { Core } from '../engine/core.ts'
 import { readLoginShellEnv } from '../engine/upstream/login-shell.ts'
 import { installation } from '../paths.ts'
 import { commandLine } from './command-line.ts'
-import { choosePath } from './dialogs.ts'
+import { choosePath, openLogs } from './dialogs.ts'
 import { openLink } from './lockdown.ts'
 import { loginItem } from './login.ts'
-
-export async function openLogs(home: string): Promise<void> {
-  const folder = join(home, 'logs')
-  const failure = await shell.openPath(folder)
-  if (failure) throw new ToolwatchError('unavailable', `${folder} could not be opened: ${failure}`)
-}
 
 export function desktopOperations(
   { home, events }: Core,

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { _electron, type ElectronApplication, type Page } from '@playwright/test'
+import type { BrowserWindow } from 'electron'
 import type { Invoke } from '../../../src/shared/contract/index.ts'
 
 export const ROOT = join(import.meta.dirname, '..', '..', '..')
@@ -27,11 +28,29 @@ export interface App {
   invoke: Invoke
   /** Shows a route such as `/catalog?q=echo`. */
   goto(route: string): Promise<void>
+  /** Runs `work` in the main process, on the app's BrowserWindow. */
+  onWindow(work: (window: BrowserWindow, argument) => unknown, argument?: unknown): Promise<unknown>
   /** Sets the size of the page and its colour scheme, for screenshots. */
   look(look: { width?: number; height?: number; scheme?: 'light' | 'dark' }): Promise<void>
   /** Quits and starts again on the same folder. Read `page` and `electron` afresh after it. */
   relaunch(): Promise<void>
   close(): Promise<void>
+}
+
+/**
+ * The inspector interrupts a busy main process, and the answer can then be garbage collected
+ * before it is sent. Work that waits for its own turn of the event loop is safe from that.
+ */
+function evaluateBetweenTasks(electron: ElectronApplication) {
+  const evaluate = electron.evaluate.bind(electron)
+  electron.evaluate = (work, argument) =>
+    evaluate(
+      async (modules, [source, value]) => {
+        await new Promise((resolve) => setImmediate(resolve))
+        return process.getBuiltinModule('node:vm').runInThisContext(`(${source})`)(modules, value)
+      },
+      [String(work), argument],
+    )
 }
 
 /** Starts the built app in real Electron. Run under `node scripts/desktop.js`. */
@@ -52,6 +71,7 @@ export async function launchApp(options: LaunchOptions = {}): Promise<App> {
         ...options.env,
       },
     })
+    evaluateBetweenTasks(electron)
     const context = electron.context()
     context.on('console', (line) => line.type() === 'error' && errors.push(line.text()))
     context.on('weberror', (thrown) => errors.push(String(thrown.error())))
@@ -76,11 +96,15 @@ export async function launchApp(options: LaunchOptions = {}): Promise<App> {
     async goto(route) {
       await app.page.evaluate((hash) => void (location.hash = hash), route)
     },
+    onWindow: (work, argument) =>
+      app.electron.evaluate(
+        `({ BrowserWindow }, argument) => (${work})(BrowserWindow.getAllWindows()[0], argument)`,
+        argument,
+      ),
     async look({ width, height, scheme }) {
       if (scheme) await app.page.emulateMedia({ colorScheme: scheme })
       if (!width || !height) return
-      const window = await app.electron.browserWindow(app.page)
-      await window.evaluate((it, size) => it.setContentSize(...size), [width, height])
+      await app.onWindow((it, size) => it.setContentSize(...size), [width, height])
       await app.page.waitForFunction((wanted) => innerWidth === wanted, width)
     },
     async relaunch() {
