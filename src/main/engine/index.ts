@@ -11,8 +11,7 @@ import { maskedLog } from './secrets/masked-log.ts'
 import { Masker } from './secrets/masker.ts'
 import { startServices } from './services.ts'
 import { lockFolder } from './store/lock.ts'
-import { readLoginShellEnv } from './upstream/login-shell.ts'
-import type { Environment } from './upstream/types.ts'
+import { loginShellOf } from './upstream/login-shell.ts'
 
 export type EngineOptions = Pick<Surroundings, 'home' | 'scheduled'> &
   Partial<Pick<Surroundings, 'clock' | 'random' | 'keychain' | 'env' | 'shellEnv' | 'log'>>
@@ -40,7 +39,7 @@ export function createEngine(options: EngineOptions): Engine {
   const masker = new Masker()
   const log = options.log ? maskedLog(options.log, masker) : SILENT
   const events = new Events(log)
-  let loginEnv: Promise<Environment> | undefined
+
   let extensions: Partial<Handlers> = {}
   let handlers: Partial<Handlers> = {}
   let stop: (() => Promise<void>) | undefined
@@ -89,7 +88,7 @@ export function createEngine(options: EngineOptions): Engine {
     random: options.random ?? Math.random,
     keychain: options.keychain ?? osKeychain(),
     env,
-    shellEnv: options.shellEnv ?? (() => (loginEnv ??= readLoginShellEnv(env))),
+    shellEnv: options.shellEnv ?? loginShellOf(env),
     log,
     events,
     notices: new Notices(events),

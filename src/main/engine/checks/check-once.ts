@@ -12,7 +12,7 @@ import { Masker } from '../secrets/masker.ts'
 import { defaultContract } from '../sources/source.ts'
 import { validTarget } from '../sources/target-rules.ts'
 import { createUpstream } from '../upstream/index.ts'
-import { readLoginShellEnv } from '../upstream/login-shell.ts'
+import { loginShellOf } from '../upstream/login-shell.ts'
 import type { Environment, UpstreamOptions } from '../upstream/types.ts'
 import { CheckReport, judgingContext, withoutCredentials } from './summary.ts'
 
@@ -33,8 +33,7 @@ export async function checkOnce(
 ): Promise<{ check: Check; judged: JudgedTool[] }> {
   const valid = validTarget(target)
   const { clock = systemClock, stored = () => Promise.resolve(undefined) } = borrowed
-  let reading: Promise<Environment> | undefined
-  const shellEnv = borrowed.shellEnv ?? (() => (reading ??= readLoginShellEnv(env)))
+  const shellEnv = borrowed.shellEnv ?? loginShellOf(env)
   const masker = new Masker()
   const report = new CheckReport(clock, masker.mask)
   const upstream = createUpstream({
@@ -50,7 +49,7 @@ export async function checkOnce(
     env,
     shellEnv,
     mask: masker.mask,
-    oauth: unsavedOAuth({ clock, env, masker }),
+    oauth: unsavedOAuth({ clock, env, shellEnv, masker }),
     ...borrowed.upstream,
   })
   try {

@@ -34,12 +34,13 @@ export class Login {
   #error: string | undefined
 
   constructor(core: Core, source: SourceRecord) {
-    const { clock, env, masker } = core
+    const { clock, env, shellEnv, masker } = core
     this.#core = core
     this.#source = source
     this.#context = {
       clock,
       env,
+      shellEnv,
       mask: masker.mask,
       learn: (secret) => masker.learnRenewed(source.id, secret),
     }

@@ -30,7 +30,7 @@ async function challengeOf(target: OAuthTarget, context: OAuthContext): Promise<
     ...context,
     target: () => Promise.resolve(target),
     contract: () => 'extended',
-    shellEnv: () => Promise.resolve({}),
+
     oauth: async () => ({
       token: () => undefined,
       renew(_token, _status, header) {

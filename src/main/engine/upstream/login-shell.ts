@@ -7,6 +7,7 @@ import type { Environment } from './types.ts'
 import { within } from './waiting.ts'
 
 const TIMEOUT_MS = 5 * SECOND
+const RETRY_MS = 30 * SECOND
 /** Start-up files print banners; the variables are what lies between two of these. */
 const MARK = '__toolwatch_environment__'
 const SCRIPT = `printf ${MARK}; /usr/bin/env -0; printf ${MARK}`
@@ -55,4 +56,20 @@ export async function readLoginShellEnv(
 ): Promise<Environment> {
   if (process.platform === 'win32' || !env.SHELL) return {}
   return ask(env.SHELL, env, clock).catch(() => ({}))
+}
+
+/** Asks the shell once, and again later if it gave nothing, as on a machine that is still starting. */
+export function loginShellOf(
+  env: Environment,
+  clock: Clock = systemClock,
+): () => Promise<Environment> {
+  let reading: Promise<Environment> | undefined
+  let retryAt = Infinity
+  async function read(): Promise<Environment> {
+    retryAt = Infinity
+    const variables = await readLoginShellEnv(env, clock)
+    if (Object.keys(variables).length === 0) retryAt = clock.elapsed() + RETRY_MS
+    return variables
+  }
+  return () => (reading = reading && clock.elapsed() < retryAt ? reading : read())
 }

@@ -248,7 +248,12 @@ test('a public server’s OAuth URLs cannot lead to this machine or a private ne
     connect: (addresses) => dialed.push(addresses),
   }
   const target = targetSchema.parse({ type: 'http', url: 'https://mcp.test/mcp' })
-  const guarded = guardedFetch(target, { clock: fakeClock(), env: {}, network })
+  const guarded = guardedFetch(target, {
+    clock: fakeClock(),
+    env: {},
+    shellEnv: async () => ({}),
+    network,
+  })
   await expect(guarded('http://localhost:1/token')).rejects.toThrow('on this machine')
   await expect(guarded('https://login.test/token')).rejects.toThrow('private')
   expect(dialed).toEqual([])

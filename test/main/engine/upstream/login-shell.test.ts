@@ -1,7 +1,10 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { readLoginShellEnv } from '../../../../src/main/engine/upstream/login-shell.ts'
+import {
+  loginShellOf,
+  readLoginShellEnv,
+} from '../../../../src/main/engine/upstream/login-shell.ts'
 import { scratchFolder } from '../../../support/engine.ts'
 import { fakeClock } from '../../../support/fake-clock.ts'
 
@@ -17,6 +20,20 @@ describe.skipIf(process.platform === 'win32')('the login shell', () => {
     const variables = await readLoginShellEnv(env, fakeClock())
     expect(variables).toMatchObject({ PATH: expect.stringMatching(/^\/opt\/node:/), KEY: 'a=b\nc' })
     expect(variables.Welcome).toBeUndefined()
+  })
+
+  test('is asked again after it failed, and never after it answered', async () => {
+    const clock = fakeClock()
+    const env = withProfile('exit 1')
+    const shellEnv = loginShellOf(env, clock)
+    const laterWith = async (profile) => {
+      writeFileSync(join(env.HOME, '.profile'), profile)
+      await clock.advance(30_000)
+      return (await shellEnv()).KEY
+    }
+    expect(await shellEnv()).toEqual({})
+    expect(await laterWith('export KEY=first')).toBe('first')
+    expect(await laterWith('export KEY=second')).toBe('first')
   })
 
   test('gives nothing when it hangs, exits or is missing', async () => {

@@ -6,14 +6,14 @@ import type { HttpTarget } from '../../../../shared/contract/target.ts'
 import { MINUTE, SECOND } from '../../../../shared/time.ts'
 import { closedFault, Fault } from '../fault.ts'
 import { checkAddress, checkUrl, fixedAddresses, hostOf } from '../reach.ts'
-import type { Network, UpstreamOptions } from '../types.ts'
+import type { Environment, Network, UpstreamOptions } from '../types.ts'
 import { codeOf } from './faults.ts'
-import { portOf, proxyFor, tunnel } from './proxy.ts'
+import { mayUseProxy, portOf, proxyFor, proxySetting, tunnel } from './proxy.ts'
 
 const CONNECT_MS = 15 * SECOND
 
 export type Reach = Pick<HttpTarget, 'allow_private_network' | 'ca_file'>
-export type DialOptions = Pick<UpstreamOptions, 'clock' | 'env' | 'network'>
+export type DialOptions = Pick<UpstreamOptions, 'clock' | 'env' | 'shellEnv' | 'network'>
 
 const systemNetwork: Network = {
   resolve: async (host) => (await lookup(host, { all: true })).map(({ address }) => address),
@@ -50,6 +50,7 @@ export class Dialer {
   readonly #network: Network
   readonly #dialing = new Set<AbortController>()
   #trust: SecureContext | undefined
+  #shellEnv: Promise<Environment> | undefined
 
   constructor(reach: Reach, options: DialOptions) {
     this.#reach = reach
@@ -84,7 +85,7 @@ export class Dialer {
   }
 
   async #route(url: URL, signal: AbortSignal): Promise<Socket> {
-    const proxy = proxyFor(url, this.#options.env)
+    const proxy = await this.#proxyFor(url)
     if (!proxy) return this.#connect(url, this.#allowed(url, await this.#resolve(url)), signal)
 
     // The proxy picks the address, so all must pass. Behind some, only the proxy has DNS.
@@ -97,6 +98,14 @@ export class Dialer {
       throw error
     })
     return socket
+  }
+
+  /** An app started from a dock lacks the proxy settings that the user's terminal has. */
+  async #proxyFor(url: URL): Promise<URL | undefined> {
+    const { env, shellEnv } = this.#options
+    if (!mayUseProxy(url)) return undefined
+    if (proxySetting(env) !== undefined) return proxyFor(url, env)
+    return proxyFor(url, { ...(await (this.#shellEnv ??= shellEnv())), ...env })
   }
 
   async #resolve(url: URL): Promise<string[]> {

@@ -35,9 +35,18 @@ function exempts(entry: string, url: URL): boolean {
 }
 
 /** Plain HTTP goes only to this machine or a private network, and so never through a proxy. */
+export function mayUseProxy(url: URL): boolean {
+  return url.protocol === 'https:' && !namesLoopback(url)
+}
+
+/** Empty when the variable is set to say that there is no proxy. */
+export function proxySetting(env: Environment): string | undefined {
+  return (env.https_proxy || (env.HTTPS_PROXY ?? env.https_proxy))?.trim()
+}
+
 export function proxyFor(url: URL, env: Environment): URL | undefined {
-  const setting = (env.https_proxy || env.HTTPS_PROXY)?.trim()
-  if (!setting || url.protocol !== 'https:' || namesLoopback(url)) return undefined
+  const setting = proxySetting(env)
+  if (!setting || !mayUseProxy(url)) return undefined
   const exempt = (env.no_proxy || env.NO_PROXY || '').toLowerCase().split(/[\s,]+/)
   if (exempt.some((entry) => exempts(entry, url))) return undefined
   const proxy = URL.parse(setting.includes('://') ? setting : `http://${setting}`)

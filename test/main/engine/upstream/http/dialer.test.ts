@@ -202,6 +202,18 @@ describe('a proxy', () => {
     })
   })
 
+  test('is taken from the login shell when the app was started without it', async () => {
+    const server = await serveTls()
+    const { asked, port } = await startProxy(server.port)
+    const upstream = connect(at('https://mcp.test/mcp', { ca_file: server.caFile }), {
+      env: {},
+      shellEnv: async () => ({ HTTPS_PROXY: 'http://me:pw@proxy.test' }),
+      network: pretend({ 'proxy.test': ['10.0.0.1'] }, port),
+    })
+    expect(await upstream.names()).toContain('echo')
+    expect(asked[0]).toBe('mcp.test:443')
+  })
+
   test.each([
     ['https://a.example.com', '', true],
     ['https://a.example.com', 'other.com, .Example.com', false],
