@@ -55,7 +55,11 @@ function oversize(
 }
 
 function rejectionOf(result: ToolResult, terms: ContractTerms): Rejection | undefined {
-  const { content = [], resultType = 'complete', task, isError = false } = result.value
+  // Servers in Go, Java and Python often write null for a member that they leave out.
+  const { task } = result.value
+  const content = result.value.content ?? []
+  const resultType = result.value.resultType ?? 'complete'
+  const isError = result.value.isError ?? false
   if (!Array.isArray(content) || !content.every(isBlock) || typeof isError !== 'boolean') {
     return {
       outcome: 'outcome_unknown',

@@ -5,6 +5,7 @@ import { MODERN_REVISION } from '../../../shared/limits.ts'
 import type { AgentRecord } from '../../engine/agents/rows.ts'
 import type { Core } from '../../engine/core.ts'
 import { Roster } from '../../engine/roster.ts'
+import { explainStoreError } from '../../engine/store/errors.ts'
 import type { Body } from './body.ts'
 import { type DirectRequest, type Era, idJsonOf } from './direct.ts'
 import { errorMessage, INVALID_PARAMS, Reply, SERVER_ERROR } from './reply.ts'
@@ -112,7 +113,7 @@ export class AgentEndpoint {
         errorMessage(
           idJson,
           SERVER_ERROR,
-          `Toolwatch could not list the Tools. ${messageOf(error)}`,
+          `Toolwatch could not list the Tools. ${messageOf(explainStoreError(error, this.#core.db.name))}`,
         ),
       )
     }

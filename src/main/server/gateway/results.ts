@@ -10,6 +10,9 @@ const SERVER_KEY = `${PROTOCOL_META}serverInfo`
 /** What a result of 2026-07-28 starts with. */
 export const MODERN_MEMBERS = `"resultType":"complete","_meta":${JSON.stringify({ [SERVER_KEY]: SERVER_INFO })},`
 
+/** Members that clients take as absent, but refuse as null. */
+const OPTIONAL = ['isError', 'resultType', '_meta']
+
 interface OutputTraits {
   hasOutputSchema: boolean
   wrapsStructuredContent: boolean
@@ -35,7 +38,7 @@ function forOldClients(value: JsonObject, traits: OutputTraits): 'as_is' | 'wrap
 export function relayedResult({ value, json }: ToolResult, era: Era, traits: OutputTraits): string {
   const change = era === 'legacy' ? forOldClients(value, traits) : 'as_is'
   let members = json
-  if (change !== 'as_is' || value.content === undefined) {
+  if (change !== 'as_is' || !value.content || OPTIONAL.some((key) => value[key] === null)) {
     const {
       structuredContent: structured,
       content: given,
@@ -48,9 +51,10 @@ export function relayedResult({ value, json }: ToolResult, era: Era, traits: Out
     const structuredContent = { as_is: structured, wrap: { result: structured }, drop: undefined }[
       change
     ]
+    for (const key of OPTIONAL) rest[key] ??= undefined
     members = JSON.stringify({ content, structuredContent, ...rest })
   }
-  if (era === 'legacy' || value.resultType !== undefined) return members
-  const added = value._meta === undefined ? MODERN_MEMBERS : '"resultType":"complete",'
+  if (era === 'legacy' || value.resultType) return members
+  const added = value._meta ? '"resultType":"complete",' : MODERN_MEMBERS
   return `{${added}${members.slice(1)}`
 }

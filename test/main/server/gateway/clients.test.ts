@@ -130,3 +130,14 @@ test('clients of both eras hear of a list that really changed, and of no other',
   await expect.poll(() => heard).toEqual({ old: 2, current: 2 })
   expect((await current.listTools()).tools).toEqual([])
 })
+
+test('a null that a server writes for an absent member is no reason to doubt its result', async () => {
+  const { gateway, lastCall } = await gatewayWithServer()
+  const client = await gateway.client(1)
+  const json = '{"content":null,"structuredContent":{"paid":true},"isError":null}'
+  expect(await client.callTool({ name: 'mcp_raw', arguments: { json } })).toEqual({
+    content: [],
+    structuredContent: { paid: true },
+  })
+  expect(await lastCall()).toMatchObject({ outcome: 'succeeded' })
+})

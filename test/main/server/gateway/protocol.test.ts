@@ -282,3 +282,16 @@ test('in search mode two Tools are offered, and a found Tool is called and recor
   expect(await lastCall()).toMatchObject({ reason: 'switched_off' })
   expect(server.calls).toMatchObject([{ argumentsJson: '{"amount":5}' }])
 })
+
+test("an Agent's token, cookies and session never go upstream, and a session id is no credential", async () => {
+  const { gateway, server, agent } = await gatewayWithServer()
+  const session = await sessionOf(gateway)
+  const call = message('tools/call', { name: 'mcp_echo' })
+  expect((await gateway.post(call, { ...session, authorization: '' })).status).toBe(401)
+  await answerOf(gateway.post(call, { ...session, cookie: 'mine=alone' }))
+
+  expect(server.calls).toHaveLength(1)
+  for (const own of [agent.token, session['mcp-session-id'], 'mine=alone']) {
+    expect(JSON.stringify(server.requests)).not.toContain(own)
+  }
+})
