@@ -140,10 +140,10 @@ test.for([
   ['the clock going back by over a minute', -MINUTE - 1],
 ])('after %s a list waits for the Check, and no notification is raised', async ([, jump]) => {
   const { engine, server, gateway, source } = await watched({ tools: [tool('before')] })
-  server.setTools([tool('after')])
+  server.setTools([tool('before'), tool('after')])
   engine.clock.jump(jump)
   expect((await source()).freshness).toBe('expired')
-  expect(await gateway.names()).toEqual(['mcp_after'])
+  expect(await gateway.names()).toEqual(['mcp_after', 'mcp_before'])
   expect(notices(engine)).toEqual([])
 })
 
