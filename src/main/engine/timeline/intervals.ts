@@ -14,7 +14,7 @@ export interface StateSpan extends Span {
 
 export interface SourcePast {
   /** Successful Checks, oldest first, from the last one before the period. */
-  successes: readonly { at: Instant; toolCount: number }[]
+  successes: readonly { at: Instant; empty: 0 | 1 }[]
   /** When Toolwatch was not running, and when the Source was disabled or deleted; each in order. */
   downtime: readonly Span[]
   disabled: readonly Span[]
@@ -69,10 +69,10 @@ export function stateSpans(
   }
 
   lapse('not_observed', successes[0]?.at ?? period.until)
-  successes.forEach(({ at, toolCount }, index) => {
+  successes.forEach(({ at, empty }, index) => {
     const next = successes[index + 1]?.at ?? period.until
     const expiry = at + LIMITS.catalogLifetimeMs
-    extend(toolCount > 0 ? 'active' : 'no_tools_reported', Math.min(expiry, next))
+    extend(empty ? 'no_tools_reported' : 'active', Math.min(expiry, next))
     lapse('expired', next)
   })
   return result

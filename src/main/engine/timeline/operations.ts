@@ -10,6 +10,8 @@ import type { Span } from './intervals.ts'
 import { countChecks, readMarks } from './marks.ts'
 import { readDowntime, stateReader } from './past.ts'
 
+const NEWEST_FIRST = 'ORDER BY finished_at DESC, id DESC'
+
 function stamped<Some extends Span>(
   span: Some,
 ): Omit<Some, keyof Span> & Record<keyof Span, string> {
@@ -61,7 +63,8 @@ export function timelineOperations(core: Core): Handlers<typeof timelineContract
       const from = `FROM checks WHERE source_id = ? ${only_failed ? 'AND version_id IS NULL' : ''}`
       const rows = core.db
         .prepare<[string, number, number], CheckRow & { id: number }>(
-          `SELECT * ${from} ORDER BY finished_at DESC, id DESC LIMIT ? OFFSET ?`,
+          `SELECT * FROM checks WHERE id IN (SELECT id ${from} ${NEWEST_FIRST} LIMIT ? OFFSET ?)
+           ${NEWEST_FIRST}`,
         )
         .all(id, limit, offset)
       return {

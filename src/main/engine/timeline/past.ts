@@ -35,8 +35,11 @@ export function stateReader(
   const sourceRow = db.prepare<[string], { created_at: Instant }>(
     'SELECT created_at FROM sources WHERE id = ?',
   )
+  // The index alone answers this. A Source's own rows lie scattered among all the others'.
   const successes = db.prepare<Asked, SourcePast['successes'][number]>(
-    `SELECT finished_at AS at, tool_count AS toolCount FROM checks
+    `SELECT finished_at AS at, version_id IN (
+       SELECT id FROM catalog_versions WHERE source_id = @id AND tool_count = 0) AS empty
+     FROM checks
      WHERE source_id = @id AND version_id IS NOT NULL AND finished_at < @until
        AND finished_at >= coalesce((
          SELECT max(finished_at) FROM checks
@@ -45,7 +48,7 @@ export function stateReader(
   )
   // Checks are pruned, but a catalog version from before the period still proves an observation.
   const firstVersion = db.prepare<Asked, SourcePast['successes'][number]>(
-    `SELECT at, tool_count AS toolCount FROM catalog_versions
+    `SELECT at, tool_count = 0 AS empty FROM catalog_versions
      WHERE source_id = @id AND at < @since ORDER BY at LIMIT 1`,
   )
   const disabled = db.prepare<Asked, Span>(

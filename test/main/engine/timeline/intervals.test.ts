@@ -4,7 +4,7 @@ import { gapsIn, stateSpans } from '../../../../src/main/engine/timeline/interva
 import { MINUTE } from '../../../../src/shared/time.ts'
 
 const minutes = (since, until) => ({ since: since * MINUTE, until: until * MINUTE })
-const success = (minute, toolCount = 1) => ({ at: minute * MINUTE, toolCount })
+const success = (minute, toolCount = 1) => ({ at: minute * MINUTE, empty: toolCount === 0 })
 
 function statesOf(period, past) {
   return stateSpans(period, { successes: [], downtime: [], disabled: [], ...past }).map(
@@ -53,8 +53,7 @@ test('the intervals agree with the state worked out for each minute alone', () =
   function stateAt(now, past) {
     const covers = ({ since, until }) => since <= now && now < until
     const last = past.successes.findLast(({ at }) => at <= now)
-    if (last && now - last.at < 7 * MINUTE)
-      return last.toolCount > 0 ? 'active' : 'no_tools_reported'
+    if (last && now - last.at < 7 * MINUTE) return last.empty ? 'no_tools_reported' : 'active'
     if (past.downtime.some(covers)) return 'not_running'
     if (past.disabled.some(covers)) return 'disabled'
     return last ? 'expired' : 'not_observed'

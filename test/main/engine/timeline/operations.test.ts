@@ -45,6 +45,14 @@ test('a period that starts in an outage knows that the catalog had been observed
   expect(lengths(intervals)).toEqual([['expired', 30]])
 })
 
+test('an empty list is told apart from an active catalog', async () => {
+  const engine = testEngine()
+  await addServer(engine, 'Up', { tools: [] })
+  await engine.clock.advance(MINUTE)
+  const { intervals } = await engine.invoke('timeline.get', { source: 'Up', hours: 1 })
+  expect(lengths(intervals)).toEqual([['no_tools_reported', 1]])
+})
+
 test('Check history is newest first, in pages, and can keep to failures', async () => {
   const engine = testEngine({ scheduled: false })
   const server = await addServer(engine, 'Up')
