@@ -5,13 +5,16 @@ import { createRoot } from 'react-dom/client'
 import { App } from './app/app.tsx'
 import { connectBackend } from './app/backend.ts'
 import { LinkExpired } from './app/link-expired.tsx'
+import { readAhead } from './app/reads.ts'
 import { createServices } from './app/services.ts'
 import { theme } from './app/theme.ts'
 
 const backend = await connectBackend()
+const services = backend && createServices(backend)
+if (services) readAhead(services)
 
 createRoot(document.querySelector('#root') ?? document.body).render(
   <MantineProvider theme={theme} defaultColorScheme="auto">
-    {backend ? <App services={createServices(backend)} /> : <LinkExpired />}
+    {services ? <App services={services} /> : <LinkExpired />}
   </MantineProvider>,
 )

@@ -1,17 +1,29 @@
 import type { UseQueryResult } from '@tanstack/react-query'
 import type { Output } from '../../shared/contract/index.ts'
-import { useEngine } from './engine.ts'
+import { engineQuery, useEngine } from './engine.ts'
+import type { Services } from './services.ts'
 
 // Reads that many screens need, declared once so that they share one answer.
 
+const SETUP = ['sources', 'catalog', 'agents'] as const
+const STATUS = [...SETUP, 'calls', 'settings'] as const
+
 export function useSources(): UseQueryResult<Output<'sources.list'>> {
-  return useEngine('sources.list', {}, ['sources', 'catalog', 'agents'])
+  return useEngine('sources.list', {}, SETUP)
 }
 
 export function useAgents(): UseQueryResult<Output<'agents.list'>> {
-  return useEngine('agents.list', {}, ['agents', 'sources', 'catalog'])
+  return useEngine('agents.list', {}, SETUP)
 }
 
 export function useStatus(): UseQueryResult<Output<'system.status'>> {
-  return useEngine('system.status', {}, ['sources', 'catalog', 'agents', 'calls', 'settings'])
+  return useEngine('system.status', {}, STATUS)
+}
+
+/** Lets the engine work on what Status shows while React renders for the first time. */
+export function readAhead({ queries, invoke }: Services): void {
+  void Promise.allSettled([
+    queries.query(engineQuery(invoke, 'sources.list', {}, SETUP)),
+    queries.query(engineQuery(invoke, 'system.status', {}, STATUS)),
+  ])
 }

@@ -1,4 +1,5 @@
 import { Tabs } from '@mantine/core'
+import { Fragment, useDeferredValue } from 'react'
 import type { ReactNode } from 'react'
 import { useFilters } from '../app/route.ts'
 import classes from './route-tabs.module.css'
@@ -20,6 +21,9 @@ interface RouteTabsProps {
 export function RouteTabs({ tabs, above }: RouteTabsProps): ReactNode {
   const [{ tab }, setFilters] = useFilters()
   const chosen = tabs.find(({ id }) => id === tab) ?? tabs[0]
+  // The tab answers at once, and its content is rendered in slices.
+  const shownId = useDeferredValue(chosen?.id)
+  const shown = tabs.find(({ id }) => id === shownId)
   return (
     <Tabs
       value={chosen?.id}
@@ -36,8 +40,8 @@ export function RouteTabs({ tabs, above }: RouteTabsProps): ReactNode {
         ))}
       </Tabs.List>
       {chosen && (
-        <Tabs.Panel key={chosen.id} value={chosen.id} className={classes.column}>
-          {chosen.content}
+        <Tabs.Panel value={chosen.id} className={classes.column}>
+          <Fragment key={shownId}>{shown?.content}</Fragment>
         </Tabs.Panel>
       )}
     </Tabs>

@@ -2,6 +2,7 @@ import { Button } from '@mantine/core'
 import { IconCloudOff, IconSearchOff } from '@tabler/icons-react'
 import type { Icon } from '@tabler/icons-react'
 import type { UseQueryResult } from '@tanstack/react-query'
+import { useDeferredValue } from 'react'
 import type { ReactNode } from 'react'
 import { messageOf, ToolwatchError } from '../../shared/errors.ts'
 import classes from './states.module.css'
@@ -75,7 +76,9 @@ interface QueryViewProps<Data> {
 
 /** Loading, Unavailable or the content of a read. The content shows `Empty` when it has nothing. */
 export function QueryView<Data>({ query, children }: QueryViewProps<Data>): ReactNode {
-  if (query.isPending) return <Loading />
+  // The first content is a big render: deferred, React cuts it into slices between frames.
+  const wasPending = useDeferredValue(query.isPending)
+  if (query.isPending || wasPending) return <Loading />
   if (!query.isError) return children(query.data)
   if (query.error instanceof ToolwatchError && query.error.code === 'not_found') {
     return <Empty title="Not found">{query.error.message}</Empty>
