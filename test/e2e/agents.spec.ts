@@ -92,7 +92,7 @@ test('Settings refuses a bad value, and asks before keeping less', async () => {
   await ui.app.goto('/settings')
   await field('Port').fill('70000')
   await button('Save').click()
-  await expect(main()).toContainText('65535')
+  await expect(main()).toContainText('from 1 to 65535')
   await expectSound('light')
   await field('Days to keep Calls').fill('7')
   await field('Days to keep Calls').press('Enter')

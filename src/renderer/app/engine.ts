@@ -1,7 +1,6 @@
 import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query'
 import type { UseMutationResult, UseQueryOptions, UseQueryResult } from '@tanstack/react-query'
-import { useEffect, useEffectEvent } from 'react'
-import type { EngineEvent, Topic } from '../../shared/contract/events.ts'
+import type { Topic } from '../../shared/contract/events.ts'
 import type { Input, Invoke, OperationName, Output } from '../../shared/contract/index.ts'
 import { useServices } from './services.ts'
 import { showError } from './toast.ts'
@@ -53,11 +52,4 @@ export function useAction<Name extends OperationName>(
     onSuccess,
     onError: inlineError ? undefined : showError,
   })
-}
-
-/** Hears what the engine pushes, such as a Call's progress, while the component is mounted. */
-export function useEngineEvent(listener: (event: EngineEvent) => void): void {
-  const { subscribe } = useServices()
-  const hear = useEffectEvent(listener)
-  useEffect(() => subscribe((event) => hear(event)), [subscribe])
 }

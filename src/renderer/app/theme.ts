@@ -33,6 +33,7 @@ export const theme = createTheme({
         ...INSTANT,
         radius: 'md',
         padding: 'lg',
+        yOffset: '10dvh',
         closeButtonProps: { 'aria-label': 'Close' },
         overlayProps: { backgroundOpacity: 0.4 },
       },

@@ -2,7 +2,7 @@ import { expect } from '@playwright/test'
 import { INVOKE_CHANNEL } from '../../../src/shared/ipc.ts'
 import type { App } from './app.ts'
 
-export const READ_FAULT = 'The disk could not be read.'
+const READ_FAULT = 'The disk could not be read.'
 
 /**
  * Holds the window's requests for one operation, between the page and the engine. `fail` answers

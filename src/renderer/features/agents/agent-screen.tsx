@@ -1,4 +1,4 @@
-import { Button } from '@mantine/core'
+import { Button, Group } from '@mantine/core'
 import type { ReactNode } from 'react'
 import { Link, useParams } from 'wouter'
 import type { Agent } from '../../../shared/contract/agents.ts'
@@ -41,6 +41,15 @@ function Seen({ agent }: { agent: Agent }): ReactNode {
   )
 }
 
+/** One line that is there from the start, so that a slow panel does not push the tabs down. */
+function Summary({ agent }: { agent: Agent }): ReactNode {
+  return (
+    <Group mih={20} justify="space-between" style={{ rowGap: 4 }}>
+      <Slot name="agent.summary" props={{ agent }} />
+    </Group>
+  )
+}
+
 function AgentPage({ id }: { id: string }): ReactNode {
   const query = useEngine('agents.get', { agent: id }, ['agents', 'sources', 'catalog'])
   const known = query.isError ? undefined : query.data
@@ -59,9 +68,7 @@ function AgentPage({ id }: { id: string }): ReactNode {
       actions={known && links}
     >
       <QueryView query={query}>
-        {(agent) => (
-          <RouteTabs above={<Slot name="agent.summary" props={{ agent }} />} tabs={tabsOf(agent)} />
-        )}
+        {(agent) => <RouteTabs above={<Summary agent={agent} />} tabs={tabsOf(agent)} />}
       </QueryView>
     </Page>
   )

@@ -3,11 +3,11 @@ import { useState } from 'react'
 import type { ReactNode } from 'react'
 import type { Source } from '../../../shared/contract/sources.ts'
 import { useAction } from '../../app/engine.ts'
-import { ErrorNotice, Notice } from '../../components/notice.tsx'
+import { ErrorNotice } from '../../components/notice.tsx'
 import { PageBody, Section } from '../../components/page.tsx'
 import { CheckResult } from './check-result.tsx'
 import type { Change } from './check-result.tsx'
-import { fieldsOf, leavesCredential, optionsOf, pairProblem, targetOf } from './draft.ts'
+import { fieldsOf, optionsOf, pairProblem, targetOf, timeoutProblem } from './draft.ts'
 import type { Draft } from './draft.ts'
 import { OptionFields } from './option-fields.tsx'
 import { TargetFields } from './target-fields.tsx'
@@ -23,6 +23,14 @@ interface ConnectionFormProps {
   secondary?: ReactNode
   saving: { isPending: boolean; error: Error | null; reset: () => void }
   onSave: (draft: Draft) => void
+}
+
+/** Points at the first empty field that a Test needs, which the name is not. */
+function isTestable(form: HTMLFormElement | null): boolean {
+  return (
+    form?.querySelector<HTMLInputElement>('input:invalid:not([name=name])')?.reportValidity() ??
+    true
+  )
 }
 
 export function ConnectionForm({
@@ -77,16 +85,12 @@ export function ConnectionForm({
           <TextInput
             required
             withAsterisk={false}
+            name="name"
             label="Name"
             value={draft.name}
             onChange={(event) => change({ name: event.currentTarget.value })}
           />
-          {source && leavesCredential(initial, draft) && (
-            <Notice tone="yellow" title="This URL is at another origin">
-              The saved credentials do not follow it. Enter them again below, or saving drops them.
-            </Notice>
-          )}
-          {!isHost && <TargetFields draft={draft} onChange={change} />}
+          {!isHost && <TargetFields saved={source && initial} draft={draft} onChange={change} />}
         </Section>
         <OptionFields draft={draft} onChange={change} isHost={isHost} />
       </PageBody>
@@ -104,14 +108,14 @@ export function ConnectionForm({
                   variant="default"
                   disabled={Boolean(problem)}
                   loading={test.isPending}
-                  onClick={() => runTest(draft)}
+                  onClick={({ currentTarget }) => isTestable(currentTarget.form) && runTest(draft)}
                 >
                   Test
                 </Button>
               )}
               <Button
                 type="submit"
-                disabled={Boolean(problem) || unchanged}
+                disabled={Boolean(problem ?? timeoutProblem(draft)) || unchanged}
                 loading={saving.isPending}
               >
                 Save

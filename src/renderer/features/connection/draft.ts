@@ -105,6 +105,12 @@ export function pairProblem(pairs: Pair[]): string | undefined {
   return repeated && `${repeated} is listed twice.`
 }
 
+export function timeoutProblem({ timeout_seconds }: Draft): string | undefined {
+  const ms = Number(timeout_seconds) * SECOND
+  if (ms > 0 && ms <= LIMITS.callTotalMs) return undefined
+  return `Enter a number above 0 and up to ${LIMITS.callTotalMs / SECOND}.`
+}
+
 export function isStoredSecret(value: string): boolean {
   return /^‹secret-\d+›$/.test(value)
 }

@@ -1,12 +1,8 @@
 import { NumberInput, Radio, Stack, Switch } from '@mantine/core'
 import type { ReactNode } from 'react'
-import { LIMITS } from '../../../shared/limits.ts'
-import { SECOND } from '../../../shared/time.ts'
 import { Section } from '../../components/page.tsx'
-import { optionsOf } from './draft.ts'
+import { optionsOf, timeoutProblem } from './draft.ts'
 import type { FieldsProps } from './draft.ts'
-
-const MAX_TIMEOUT_SECONDS = LIMITS.callTotalMs / SECOND
 
 const SWITCHES = [
   {
@@ -51,10 +47,9 @@ export function OptionFields({
         </Radio.Group>
       )}
       <NumberInput
-        required
-        withAsterisk={false}
         label="Call timeout, in seconds"
-        description={`How long a Call may go without progress, up to ${MAX_TIMEOUT_SECONDS}.`}
+        description="How long a Call may go without progress."
+        error={timeoutProblem(draft)}
         styles={{ wrapper: { width: 120 } }}
         allowNegative={false}
         value={draft.timeout_seconds}

@@ -1,13 +1,19 @@
 import { Anchor, Box, SegmentedControl, Switch } from '@mantine/core'
 import type { ReactNode } from 'react'
 import { useAction } from '../../app/engine.ts'
+import { Notice } from '../../components/notice.tsx'
 import { AuthFields } from './auth-fields.tsx'
-import { fieldsOf } from './draft.ts'
-import type { FieldsProps } from './draft.ts'
+import { fieldsOf, leavesCredential } from './draft.ts'
+import type { Draft, FieldsProps } from './draft.ts'
 import { CodeInput, PathInput } from './inputs.tsx'
 import { PairList, TextList } from './list-inputs.tsx'
 
-export function TargetFields({ draft, onChange }: FieldsProps): ReactNode {
+interface TargetProps extends FieldsProps {
+  /** What is stored, when editing. */
+  saved: Draft | undefined
+}
+
+export function TargetFields({ draft, saved, onChange }: TargetProps): ReactNode {
   return (
     <>
       <SegmentedControl
@@ -21,7 +27,7 @@ export function TargetFields({ draft, onChange }: FieldsProps): ReactNode {
         onChange={(type) => onChange({ type })}
       />
       {draft.type === 'http' ? (
-        <HttpFields draft={draft} onChange={onChange} />
+        <HttpFields saved={saved} draft={draft} onChange={onChange} />
       ) : (
         <CommandFields draft={draft} onChange={onChange} />
       )}
@@ -29,7 +35,7 @@ export function TargetFields({ draft, onChange }: FieldsProps): ReactNode {
   )
 }
 
-function HttpFields({ draft, onChange }: FieldsProps): ReactNode {
+function HttpFields({ draft, saved, onChange }: TargetProps): ReactNode {
   return (
     <>
       <CodeInput
@@ -39,6 +45,11 @@ function HttpFields({ draft, onChange }: FieldsProps): ReactNode {
         value={draft.url}
         onChange={(url) => onChange({ url })}
       />
+      {saved && leavesCredential(saved, draft) && (
+        <Notice tone="yellow" title="This URL is at another origin">
+          The saved credentials do not follow it. Enter them again below, or saving drops them.
+        </Notice>
+      )}
       <AuthFields
         auth={draft.auth}
         onChange={(auth) => onChange({ auth, credential_given: true })}

@@ -10,15 +10,22 @@ interface NumberSettingProps {
   settings: Settings
   name: 'port' | 'call_retention_days' | 'payload_limit_mib'
   label: string
+  /** Said in place of the engine's refusal of a value, which is worded for scripts. */
+  range: string
   description: string
   /** What a lower value deletes, which is asked about first. */
   lossWhenLowered?: string
+}
+
+function isOutOfRange(error: Error | null, name: string): boolean {
+  return error?.message.startsWith(`${name}:`) ?? false
 }
 
 export function NumberSetting({
   settings,
   name,
   label,
+  range,
   description,
   lossWhenLowered,
 }: NumberSettingProps): ReactNode {
@@ -49,7 +56,11 @@ export function NumberSetting({
       <NumberInput
         label={label}
         description={description}
-        error={update.error?.message}
+        error={
+          isOutOfRange(update.error, name)
+            ? `Enter a whole number ${range}.`
+            : update.error?.message
+        }
         allowDecimal={false}
         allowNegative={false}
         value={value}

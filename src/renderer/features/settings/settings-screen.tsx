@@ -25,6 +25,7 @@ export function SettingsScreen(): ReactNode {
                 settings={settings}
                 name="port"
                 label="Port"
+                range="from 1 to 65535"
                 description="Clients that connect by URL need the new one after a change."
               />
             </Section>
@@ -59,6 +60,7 @@ function Retention({ settings }: { settings: Settings }): ReactNode {
         settings={settings}
         name="call_retention_days"
         label="Days to keep Calls"
+        range="from 1 to 3650"
         description="A Call with an unknown Outcome stays until you have reviewed it."
         lossWhenLowered="Older Calls will be deleted, with their arguments and results. Their counts in Analytics, and unknown Outcomes that await review, are kept."
       />
@@ -66,6 +68,7 @@ function Retention({ settings }: { settings: Settings }): ReactNode {
         settings={settings}
         name="payload_limit_mib"
         label="MiB of arguments and results to keep"
+        range="of at least 1"
         description="Beyond this, the oldest go first. Their Calls stay."
         lossWhenLowered="The oldest arguments and results beyond the new limit will be deleted. The Calls and their Outcomes are kept."
       />
