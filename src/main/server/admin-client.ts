@@ -2,6 +2,7 @@ import type { IncomingMessage, RequestOptions } from 'node:http'
 import type { EngineEvent } from '../../shared/contract/events.ts'
 import type { Invoke, Reply } from '../../shared/contract/index.ts'
 import { messageOf, ToolwatchError } from '../../shared/errors.ts'
+import { http } from './builtins.ts'
 import type { EngineRecord, StartedBy } from './engine-record.ts'
 
 /** An engine in another process, reached through `/admin`. */
@@ -23,11 +24,9 @@ export function send(
   options: RequestOptions,
   body?: string,
 ): Promise<IncomingMessage> {
-  // An `import` of node:http also loads the WebSocket client, which doubles a command's start-up.
-  const { request } = process.getBuiltinModule('node:http')
   return new Promise((resolve, reject) => {
     // Its own agent: the shared one may be set to use a proxy.
-    request(url, { ...options, agent: false }, resolve)
+    http.request(url, { ...options, agent: false }, resolve)
       .on('error', reject)
       .end(body)
   })

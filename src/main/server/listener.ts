@@ -1,7 +1,8 @@
 import { once } from 'node:events'
-import { createServer, type RequestListener } from 'node:http'
+import type { RequestListener } from 'node:http'
 import { messageOf, ToolwatchError } from '../../shared/errors.ts'
 import { MINUTE } from '../../shared/time.ts'
+import { http } from './builtins.ts'
 
 const LOOPBACK = '127.0.0.1'
 
@@ -33,7 +34,7 @@ export async function listen(
   handle: RequestListener,
   remedy: string,
 ): Promise<Listener> {
-  const server = createServer({ keepAliveTimeout: IDLE_CONNECTION_MS }, handle)
+  const server = http.createServer({ keepAliveTimeout: IDLE_CONNECTION_MS }, handle)
   await once(server.listen(port, LOOPBACK), 'listening').catch((error: unknown) => {
     throw refusal(error, port, remedy)
   })
