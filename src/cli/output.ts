@@ -42,3 +42,13 @@ export function fail(error: ErrorBody): void {
   else note(`error: ${error.message}`)
   process.exitCode = WRONG_USAGE.includes(error.code) ? EXIT.wrongUsage : EXIT.other
 }
+
+/** A reader that stops early, as `head` does, is no failure of the command. A full disk is. */
+export function watchOutput(): void {
+  process.stderr.on('error', () => {})
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code === 'EPIPE') return
+    note(`error: The result could not be written (${error.message}).`)
+    process.exitCode = EXIT.other
+  })
+}

@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander'
-import { errorBody, ToolwatchError } from '../shared/errors.ts'
+import { errorBody } from '../shared/errors.ts'
 import { VERSION } from '../shared/version.ts'
 import { Command } from './command.ts'
 import { fail, output, wantsJson } from './output.ts'
@@ -50,14 +50,8 @@ function reportParserExit(exit: CommanderError, text: string): void {
   } else fail({ code: 'invalid_input', message: exit.message.replace(/^error: /, '') })
 }
 
-/** A reader that stops early, as `head` does, is no failure of the command. */
-function ignoreClosedPipe(error: NodeJS.ErrnoException): void {
-  if (error.code !== 'EPIPE') throw new ToolwatchError('internal', error.message)
-}
-
 /** Never calls `process.exit`, which would cut output that a pipe has not taken yet. */
 export async function run(files: CommandFile[]): Promise<void> {
-  process.stdout.on('error', ignoreClosedPipe)
   let parserText = ''
   const program = createProgram((text) => (parserText += text))
   for (const file of files) file.register(program)

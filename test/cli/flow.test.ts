@@ -5,6 +5,7 @@ import { Client as OldClient } from '@modelcontextprotocol/sdk/client/index.js'
 import { StreamableHTTPClientTransport as OldTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { testCli } from '../support/cli.ts'
+import { commandsOn } from '../support/command.ts'
 import { startHttpServer } from '../support/mcp-server/index.ts'
 
 const EVERYTHING = join(
@@ -14,13 +15,14 @@ const EVERYTHING = join(
 const TOKEN = 'crm-token-0123456789'
 
 describe('the command line alone, against serve', () => {
-  const cli = testCli({ env: { CRM_TOKEN: TOKEN } })
+  const built = testCli({ env: { CRM_TOKEN: TOKEN } })
+  const cli = commandsOn(built.home)
   let crm, engine, agent
 
   beforeAll(async () => {
-    ;[crm, engine] = await Promise.all([startHttpServer({ token: TOKEN }), cli.serve()])
+    ;[crm, engine] = await Promise.all([startHttpServer({ token: TOKEN }), built.serve()])
   })
-  afterAll(() => Promise.all([cli.close(), crm.close()]))
+  afterAll(() => Promise.all([built.close(), crm.close()]))
 
   test('serve says where it is, and status agrees', async () => {
     expect(engine.mcp_url).toBe(`${engine.url}/mcp`)
@@ -35,13 +37,13 @@ describe('the command line alone, against serve', () => {
 
   test('a command and a URL with a bearer token turn active, with their model names', async () => {
     const [everything, http] = await Promise.all([
-      cli.ok('connection', 'add', 'everything', '--', process.execPath, EVERYTHING),
+      built.ok('connection', 'add', 'everything', '--', process.execPath, EVERYTHING),
       cli.ok('connection', 'add', 'CRM', '--url', crm.url, '--bearer-env', 'CRM_TOKEN'),
     ])
     expect(everything).toMatchObject({
       freshness: 'active',
       contract: 'extended',
-      target: { cwd: realpathSync(cli.scratch) },
+      target: { cwd: realpathSync(built.scratch) },
     })
     expect(http).toMatchObject({
       freshness: 'active',
@@ -83,7 +85,7 @@ describe('the command line alone, against serve', () => {
   test('a Call keeps every digit, and a large result is not cut on a pipe', async () => {
     const text = 'x'.repeat(900_000)
     const result = `{"content":[{"type":"text","text":"${text}"}],"structuredContent":{"id":9007199254740993}}`
-    const { stdout, exitCode } = await cli.run(
+    const { stdout, exitCode } = await built.run(
       ['call', 'raw', '--source', 'crm', '--args', '-', '--json'],
       { input: `{"result":${result}}` },
     )
@@ -104,7 +106,7 @@ describe('the command line alone, against serve', () => {
   })
 
   test('Ctrl-C cancels a Call, and says that it may have run', async () => {
-    const child = cli.run(['call', 'mcp_hold', '--json'])
+    const child = built.run(['call', 'mcp_hold', '--json'])
     const held = await crm.waitForCall(crm.calls.length + 1)
     child.kill('SIGINT')
     await held.cancelled
@@ -154,24 +156,22 @@ describe('the command line alone, against serve', () => {
   })
 
   test('a taken name and an unknown one exit 2', async () => {
-    const [taken, unknown] = await Promise.all([
-      cli.json(['agent', 'add', 'Cursor']),
-      cli.json(['connection', 'show', 'nope']),
-    ])
+    const taken = await built.json(['agent', 'add', 'Cursor'])
+    const unknown = await cli.json(['connection', 'show', 'nope'])
     expect(taken).toMatchObject({ exitCode: 2, value: { error: { code: 'name_taken' } } })
     expect(unknown).toMatchObject({ exitCode: 2, value: { error: { code: 'not_found' } } })
   })
 
   test('a second engine is refused, naming the first', async () => {
-    const { exitCode, stderr } = await cli.run(['serve', '--port', '0'])
+    const { exitCode, stderr } = await built.run(['serve', '--port', '0'])
     expect(exitCode).toBe(3)
-    expect(stderr).toContain(`already running on the data folder ${cli.home}, at ${engine.url}`)
+    expect(stderr).toContain(`already running on the data folder ${built.home}, at ${engine.url}`)
   })
 
   test('after the engine stops everything is still there, and no file holds a token', async () => {
     expect((await engine.stop()).exitCode).toBe(0)
-    expect((await cli.ok('agent', 'list')).agents).toMatchObject([{ id: agent.id, name: 'cursor' }])
-    const files = readdirSync(cli.home, { recursive: true, withFileTypes: true }).filter((file) =>
+    expect((await built.ok('agent', 'list')).agents).toMatchObject([{ id: agent.id, name: 'cursor' }])
+    const files = readdirSync(built.home, { recursive: true, withFileTypes: true }).filter((file) =>
       file.isFile(),
     )
     const stored = files

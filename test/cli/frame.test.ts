@@ -1,8 +1,9 @@
-import { afterAll, describe, expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
+import { Command } from '../../src/cli/command.ts'
 import { table } from '../../src/cli/table.ts'
 import { render } from '../../src/cli/text.ts'
 import { parseTime } from '../../src/cli/time.ts'
-import { testCli } from '../support/cli.ts'
+import { COMMAND_FILES, testCommands } from '../support/command.ts'
 
 describe('a table', () => {
   const shown = (rows) =>
@@ -50,15 +51,11 @@ describe('a time', () => {
 })
 
 describe('every command', () => {
-  const cli = testCli()
-  afterAll(cli.close)
+  const program = new Command('toolwatch')
+  for (const file of COMMAND_FILES) file.register(program)
+  const below = (command) => command.commands.flatMap((sub) => [sub, ...below(sub)])
 
-  test('has an example in its help', async () => {
-    const { Command } = await import('../../src/cli/command.ts')
-    const program = new Command('toolwatch')
-    const files = import.meta.glob('../../src/cli/commands/*.ts', { eager: true })
-    for (const file of Object.values(files)) file.register(program)
-    const below = (command) => command.commands.flatMap((sub) => [sub, ...below(sub)])
+  test('has an example in its help', () => {
     const without = below(program).filter((command) => {
       let help = ''
       command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp()
@@ -74,6 +71,7 @@ describe('every command', () => {
     [['--json', 'tools', '--colour'], "unknown option '--colour'"],
     [['call', '--json', 'x', '--args', '[1]'], 'takes a JSON object'],
   ])('answers wrong usage %j with exit code 2 and one JSON error', async (args, cause) => {
+    const cli = await testCommands()
     const { exitCode, stdout, stderr } = await cli.run(args)
     expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: '' })
     expect(JSON.parse(stdout)).toEqual({
@@ -82,6 +80,7 @@ describe('every command', () => {
   })
 
   test('leaves a --json after -- to the server’s command', async () => {
+    const cli = await testCommands()
     const { exitCode, stdout, stderr } = await cli.run(['connection', 'add', '--', 'npx', '--json'])
     expect({ exitCode, stdout }).toEqual({ exitCode: 2, stdout: '' })
     expect(stderr).toContain('Give the name first')

@@ -1,9 +1,11 @@
+import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { readFileSync, writeFileSync } from 'node:fs'
+import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
+import { text } from 'node:stream/consumers'
 import { expect, onTestFinished, test } from 'vitest'
-import { testCli } from '../support/cli.ts'
+import { testCli, TOOLWATCH_BIN } from '../support/cli.ts'
 import { startHttpServer, stdioServer } from '../support/mcp-server/index.ts'
 
 function scratchCli(options) {
@@ -69,6 +71,18 @@ test('Ctrl-C during a Check ends the server’s process too', async () => {
   expect((await child).signal).toBe('SIGINT')
 })
 
+test.runIf(existsSync('/dev/full'))('a result that cannot be written exits 3', async () => {
+  const full = openSync('/dev/full', 'w')
+  onTestFinished(() => closeSync(full))
+  const child = spawn(process.execPath, [TOOLWATCH_BIN, '--version'], {
+    env: scratchCli().env,
+    stdio: ['ignore', full, 'pipe'],
+  })
+  const [stderr, [exitCode]] = await Promise.all([text(child.stderr), once(child, 'exit')])
+  expect(exitCode).toBe(3)
+  expect(stderr).toMatch(/^error: The result could not be written \(ENOSPC.*\n$/)
+})
+
 test('a secret with no keychain to hold it is refused, naming the variable alternative', async () => {
   const cli = scratchCli()
   const { url } = await stranger()
@@ -79,19 +93,6 @@ test('a secret with no keychain to hold it is refused, naming the variable alter
     code: 'keychain_unavailable',
   })
   expect(value.error.message).toMatch(/variable/)
-})
-
-test.each([
-  [[], 'Give --url URL, or -- COMMAND'],
-  [['npx', 'server'], 'Give the name first'],
-  [['--url', 'URL', '--', 'npx'], '--url is for a URL'],
-  [['--url', 'URL', '--cwd', '.'], '--cwd is for a command'],
-  [['--url', 'URL', '--api-key-env', 'KEY'], 'needs --api-key-header'],
-  [['--url', 'URL', '--bearer-env', 'A', '--oauth'], 'Give one credential'],
-  [['--url', 'URL', '--bearer-env', 'sk-live-123'], 'the name of a variable'],
-])('the target %j is wrong usage', async (target, cause) => {
-  const { exitCode, stderr } = await scratchCli().run(['connection', 'add', 'crm', ...target])
-  expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringContaining(cause) })
 })
 
 test('a taken port is an error that names the setting', async () => {

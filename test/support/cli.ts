@@ -6,6 +6,25 @@ import { execa } from 'execa'
 
 export const TOOLWATCH_BIN = join(import.meta.dirname, '../../bin/toolwatch.js')
 
+/** `run`, and its forms that read the JSON value. */
+export function withJson(run) {
+  /** Runs with `--json`: `{ exitCode, value, stderr }`. */
+  async function json(args, options) {
+    const { exitCode, stdout, stderr } = await run(['--json', ...args], options)
+    if (stdout === '') throw new Error(`toolwatch ${args.join(' ')} printed nothing: ${stderr}`)
+    return { exitCode, value: JSON.parse(stdout), stderr }
+  }
+
+  /** The `--json` value of a command that has to succeed. */
+  async function ok(...args) {
+    const { exitCode, value } = await json(args)
+    if (exitCode === 0) return value
+    throw new Error(`toolwatch ${args.join(' ')} exited ${exitCode}: ${JSON.stringify(value)}`)
+  }
+
+  return { run, json, ok }
+}
+
 /**
  * The built command on a scratch data folder and user home, with no keychain in reach.
  * Call `close()` when done, or declare it with `await using`.
@@ -38,20 +57,6 @@ export function testCli({ env: extraEnv = {} } = {}) {
     return child
   }
 
-  /** Runs with `--json`: `{ exitCode, value, stderr }`. */
-  async function json(args, options) {
-    const { exitCode, stdout, stderr } = await run(['--json', ...args], options)
-    if (stdout === '') throw new Error(`toolwatch ${args.join(' ')} printed nothing: ${stderr}`)
-    return { exitCode, value: JSON.parse(stdout), stderr }
-  }
-
-  /** The `--json` value of a command that has to succeed. */
-  async function ok(...args) {
-    const { exitCode, value } = await json(args)
-    if (exitCode === 0) return value
-    throw new Error(`toolwatch ${args.join(' ')} exited ${exitCode}: ${JSON.stringify(value)}`)
-  }
-
   /** Starts `serve`: `{ url, mcp_url, tenant_id, dashboard_url, child, stop(signal?) }`. */
   async function serve({ args = ['--port', '0'], ...options } = {}) {
     const child = run(['serve', '--json', ...args], options)
@@ -71,5 +76,5 @@ export function testCli({ env: extraEnv = {} } = {}) {
     rmSync(scratch, { recursive: true, force: true })
   }
 
-  return { scratch, home, env, run, json, ok, serve, close, [Symbol.asyncDispose]: close }
+  return { scratch, home, env, ...withJson(run), serve, close, [Symbol.asyncDispose]: close }
 }
