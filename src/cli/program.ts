@@ -11,7 +11,7 @@ export interface CommandFile {
 /** Headings of `--help`; every other command is about trying and inspecting. */
 const SECTIONS = {
   'Run:': ['serve', 'status', 'open', 'bridge'],
-  'Set up:': ['connection', 'agent', 'import', 'connect', 'host', 'api-token'],
+  'Set up:': ['connection', 'agent', 'import', 'connect', 'host', 'api-token', 'settings', 'telemetry'],
   'Keep:': ['export', 'backup', 'restore'],
 }
 

@@ -17,7 +17,7 @@ export function choosePort(
     return {
       port: saved,
       remedy:
-        'It is the Port in Settings: free it, or start with --port or TOOLWATCH_PORT and change the setting.',
+        'It is the Port in Settings: free it, or choose another with `toolwatch settings --port N` or TOOLWATCH_PORT.',
     }
   }
   if (/^\d+$/.test(variable) && Number(variable) <= 65_535) {
