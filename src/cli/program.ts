@@ -1,6 +1,7 @@
-import { CommanderError } from 'commander'
+import { CommanderError, type Command as BaseCommand } from 'commander'
 import { errorBody } from '../shared/errors.ts'
 import { VERSION } from '../shared/version.ts'
+import { splitArgv } from './argv.ts'
 import { Command } from './command.ts'
 import { fail, output, wantsJson } from './output.ts'
 
@@ -8,19 +9,31 @@ export interface CommandFile {
   register(program: Command): void
 }
 
-/** Headings of `--help`; every other command is about trying and inspecting. */
-const SECTIONS = {
+const OTHER_COMMANDS = 'Try and inspect:'
+
+/** Headings of `--help`, in their order. */
+const SECTIONS: Record<string, string[]> = {
   'Run:': ['serve', 'status', 'open', 'bridge'],
   'Set up:': ['connection', 'agent', 'import', 'connect', 'host', 'api-token', 'settings', 'telemetry'],
+  [OTHER_COMMANDS]: [],
   'Keep:': ['export', 'backup', 'restore'],
 }
 
 function sortIntoSections(program: Command): void {
-  const sections = Object.entries(SECTIONS)
+  const headings = Object.keys(SECTIONS)
   for (const command of program.commands) {
-    const [heading] = sections.find(([, names]) => names.includes(command.name())) ?? []
-    command.helpGroup(heading ?? 'Try and inspect:')
+    const heading = headings.find((each) => SECTIONS[each]?.includes(command.name()))
+    command.helpGroup(heading ?? OTHER_COMMANDS)
   }
+  // Commander shows the headings in the order of their first commands.
+  const rank = (command: BaseCommand): number => headings.indexOf(command.helpGroup())
+  Object.assign(program, { commands: program.commands.toSorted((a, b) => rank(a) - rank(b)) })
+}
+
+/** `help agent add` is `agent add --help`. */
+function commandWords(): string[] {
+  const words = process.argv.slice(2)
+  return words[0] === 'help' ? [...splitArgv().own.slice(1), '--help'] : words
 }
 
 function createProgram(write: (text: string) => void): Command {
@@ -57,7 +70,7 @@ export async function run(files: CommandFile[]): Promise<void> {
   for (const file of files) file.register(program)
   sortIntoSections(program)
   try {
-    await program.parseAsync(process.argv.slice(2), { from: 'user' })
+    await program.parseAsync(commandWords(), { from: 'user' })
   } catch (error) {
     if (error instanceof CommanderError) reportParserExit(error, parserText)
     else fail(errorBody(error))

@@ -64,6 +64,14 @@ describe('every command', () => {
     expect(without.map((command) => command.name())).toEqual([])
   })
 
+  test('is explained by `help`, which starts with how to run Toolwatch', async () => {
+    const cli = await testCommands()
+    const { stdout, exitCode } = await cli.run(['help'])
+    expect(exitCode).toBe(0)
+    expect(stdout).toMatch(/^Run:[^]*^Set up:[^]*^Try and inspect:[^]*^Keep:/m)
+    expect((await cli.run(['help', 'agent', 'add'])).stdout).toMatch(/^Usage: toolwatch agent add/)
+  })
+
   test.each([
     [['nonsense', '--json'], "unknown command 'nonsense'"],
     [['agent', '--json'], 'A command is needed'],

@@ -53,7 +53,7 @@ export function register(program: Command): void {
     .group('connection')
     .description('Add, check and manage MCP servers')
     .example('connection add crm --url https://crm.example.com/mcp', 'connection list')
-  withTarget(group.command('add').argument('<name>'))
+  withTarget(group.command('add').argument('<name>', 'what to call it'))
     .description('Save a Connection and run its first Check')
     .example(
       'connection add crm --url https://crm.example.com/mcp --bearer-env CRM_TOKEN',
@@ -63,7 +63,7 @@ export function register(program: Command): void {
   withTargetChanges(
     group
       .command('edit')
-      .argument('<name>')
+      .argument('<name>', 'the Source’s name or id')
       .option('--name <name>', 'rename it')
       .option('--payloads', 'retain the arguments and results of its Calls')
       .option('--no-payloads', 'retain none')
