@@ -6,6 +6,7 @@ import { ToolwatchError } from '../../shared/errors.ts'
 import type { Command } from '../command.ts'
 import { markUnsuccessful, note } from '../output.ts'
 import { outputSource } from '../source-result.ts'
+import { wrongUsage } from '../usage.ts'
 
 const POLL_MS = 200
 
@@ -46,6 +47,17 @@ async function signIn(invoke: Invoke, source: string, browser: boolean): Promise
   return invoke('sources.get', { source })
 }
 
+async function signOut(invoke: Invoke, source: string): Promise<Source> {
+  const { source_name, target } = await invoke('sources.get', { source })
+  if (target?.type !== 'http' || target.auth.mode !== 'oauth') {
+    wrongUsage(
+      `"${source_name}" does not use OAuth. To drop another credential, use: toolwatch connection edit NAME --no-auth`,
+    )
+  }
+  await invoke('oauth.signOut', { source })
+  return invoke('sources.get', { source })
+}
+
 export function register(program: Command): void {
   const group = program.group('connection')
   group
@@ -64,10 +76,7 @@ export function register(program: Command): void {
     .example('connection logout crm')
     .action((source: string) =>
       outputSource(
-        async (invoke) => {
-          await invoke('oauth.signOut', { source })
-          return invoke('sources.get', { source })
-        },
+        (invoke) => signOut(invoke, source),
         ({ source_name }) => `${source_name} is signed out.`,
       ),
     )
