@@ -20,7 +20,7 @@ interface CallFlags {
 
 /** The text itself goes to the server, so that every digit is kept. */
 async function argumentsText(given: string): Promise<string> {
-  const text = given === '-' ? await readStdin('the arguments') : given
+  const text = (given === '-' ? await readStdin('the arguments') : given).trim()
   let parsed: unknown
   try {
     parsed = JSON.parse(text)

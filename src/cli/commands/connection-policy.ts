@@ -40,7 +40,7 @@ const ACTIONS: Record<string, Action> = {
   remove: {
     description: 'Delete a Source and its secrets; its Tools and Calls stay visible',
     run: (invoke, source) => invoke('sources.remove', { source }),
-    done: 'is deleted, with its secrets. Its Calls stay visible, and its Tools too until you run: toolwatch connection forget',
+    done: 'is deleted, with its secrets. Its Calls stay visible,\nand so do its Tools until `toolwatch connection forget` removes them.',
   },
   forget: {
     description: 'Remove the retained Tools of a deleted Source',

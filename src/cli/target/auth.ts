@@ -11,7 +11,8 @@ export function variableReference(name: string): string {
 
 async function secretFrom(variable: string | undefined): Promise<string> {
   if (variable !== undefined) return variableReference(variable)
-  return (await readStdin('the secret')).trim()
+  const secret = (await readStdin('the secret')).trim()
+  return secret || wrongUsage('The secret is read from stdin, and stdin was empty.')
 }
 
 async function apiKey(flags: TargetFlags, saved: Auth): Promise<Auth> {

@@ -1,5 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander'
 import { CONTRACT_NAMES, type ContractName } from '../../shared/domain.ts'
+import { LIMITS } from '../../shared/limits.ts'
+import { SECOND } from '../../shared/time.ts'
 import type { Command } from '../command.ts'
 import { repeated } from '../values.ts'
 
@@ -34,8 +36,9 @@ const COMMAND_OPTIONS = 'For a command:'
 
 function seconds(text: string): number {
   const value = Number(text)
-  if (value > 0 && Number.isFinite(value)) return value
-  throw new InvalidArgumentError('Give a number of seconds above 0.')
+  const longest = LIMITS.callTotalMs / SECOND
+  if (value > 0 && value <= longest) return value
+  throw new InvalidArgumentError(`Give a number of seconds above 0 and up to ${longest}.`)
 }
 
 /**

@@ -1,3 +1,4 @@
+import { commandLine } from '../../shared/command-line.ts'
 import type { Check, CheckSummary } from '../../shared/contract/checks.ts'
 import type { Source } from '../../shared/contract/sources.ts'
 import type { Auth, Target } from '../../shared/contract/target.ts'
@@ -26,14 +27,27 @@ function policyLabel(source: Source): string {
 
 function addressOf(target: Target): string {
   if (target.type === 'http') return target.url
-  const quoted = (word: string): string => (/^[^\s"']+$/.test(word) ? word : JSON.stringify(word))
-  return [target.command, ...target.args].map(quoted).join(' ')
+  return commandLine(target.command, target.args)
+}
+
+/** A secret is shown as the reference that stands for it. */
+function placeOf(secret: string): string {
+  const variable = /^\$\{env:(\w+)\}$/.exec(secret)?.[1]
+  if (variable) return `from the variable ${variable}`
+  return /^‹[\w-]+›$/.test(secret) ? 'kept in the keychain' : secret
 }
 
 function credentialOf(auth: Auth): string {
-  if (auth.mode === 'bearer') return `bearer token ${auth.token}`
-  if (auth.mode === 'api_key') return `API key ${auth.key} in ${auth.header}`
-  return auth.mode === 'oauth' ? 'OAuth' : 'none'
+  if (auth.mode === 'bearer') return `bearer token, ${placeOf(auth.token)}`
+  if (auth.mode === 'api_key') return `API key in ${auth.header}, ${placeOf(auth.key)}`
+  if (auth.mode === 'none') return 'none'
+  return [
+    auth.grant === 'client_credentials' ? 'OAuth client credentials' : 'OAuth',
+    auth.client_id && `client ${auth.client_id}`,
+    auth.scope && `scope ${auth.scope}`,
+  ]
+    .filter(Boolean)
+    .join(', ')
 }
 
 function listOf(entries: Record<string, string>, separator: string): string | undefined {
@@ -106,6 +120,9 @@ export function sourceView(source: Source): Text {
       Id: source.source_id,
       ...targetFields(source.target),
       Contract: source.contract,
+      Timeout: `${source.timeout_seconds} s without progress`,
+      Payloads: source.keep_payloads ? undefined : 'not retained',
+      Notifications: source.muted ? 'muted' : undefined,
       Policy: policyLabel(source),
       Catalog: freshnessOf(source),
       Tools:
