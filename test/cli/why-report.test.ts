@@ -18,7 +18,7 @@ test('why, the report and telemetry work from the command line', async () => {
   expect(await cli.ok('why', 'Bot', 'mcp_echo')).toMatchObject({ callable: true })
   const { stdout } = await cli.run(['why', 'Bot', 'mcp_echo', '--at', unassigned.at])
   expect(stdout).toMatch(
-    /^Bot could not call mcp_echo[^]*NO {2}The Source is assigned[^]*Fix: Assign Up to Bot/,
+    /^Bot could not call mcp_echo[^]*NO {3}The Source is assigned {2,}Up is not[^]*\n\nFix: Assign Up to Bot\.$/,
   )
 
   await cli.ok('call', 'mcp_announce', '--args', '{"tools":[]}')

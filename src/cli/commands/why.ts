@@ -5,29 +5,35 @@ import { output } from '../output.ts'
 import { line, lines, paint, type Text } from '../text.ts'
 import { localTime, timeOption } from '../time.ts'
 
+function verdictOf(why: Why, agent: string, tool: string, past: boolean): Text {
+  const [can, cannot] = past ? ['could', 'could not'] : ['can', 'cannot']
+  const call = `call ${tool}${past ? ` at ${localTime(why.at)}` : ''}`
+  return why.callable
+    ? paint('good', `${agent} ${can} ${call}.`)
+    : paint('bad', `${agent} ${cannot} ${call}: ${why.outcome} (${why.reason}).`)
+}
+
 function whyView(why: Why, agent: string, tool: string, past: boolean): Text {
-  const verb = past ? 'could' : 'can'
-  const when = past ? ` at ${localTime(why.at)}` : ''
-  const verdict = why.callable
-    ? paint('good', `${agent} ${verb} call ${tool}${when}.`)
-    : paint(
-        'bad',
-        `${agent} ${verb} not call ${tool}${when}: ${why.outcome}, ${why.reason}.`.replace(
-          'can not',
-          'cannot',
-        ),
-      )
-  const steps = why.steps.map(({ ok, label, detail, fix }) =>
-    lines(
-      line(ok ? paint('good', 'yes ') : paint('bad', 'NO  '), label, paint('faint', `. ${detail}`)),
-      fix !== null && `    Fix: ${fix}`,
+  const width = Math.max(...why.steps.map(({ label }) => label.length))
+  const steps = why.steps.map(({ ok, label, detail }) =>
+    line(
+      ok ? paint('good', 'yes  ') : paint('bad', 'NO   '),
+      `${label.padEnd(width)}  `,
+      ok ? paint('faint', detail) : detail,
     ),
   )
+  const fixes = why.steps.flatMap(({ fix }) => (fix === null ? [] : [`Fix: ${fix}`]))
   const stopped =
     past &&
     !why.engine_running &&
     paint('warn', 'Toolwatch was not running then, so no Call could arrive.')
-  return lines(verdict, stopped, '', ...steps)
+  return lines(
+    verdictOf(why, agent, tool, past),
+    stopped,
+    '',
+    ...steps,
+    fixes.length > 0 && lines('', ...fixes),
+  )
 }
 
 export function register(program: Command): void {
