@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import { Option } from 'commander'
 import { messageOf } from '../../shared/errors.ts'
 import { READ_AGENTS, READ_CATALOG, readAgent } from '../../shared/permissions.ts'
 import type { Command } from '../command.ts'
@@ -18,13 +19,19 @@ function readKey(file: string): string {
   }
 }
 
-async function issueToken({
-  jwk,
-  permission,
-}: {
-  jwk: string
-  permission: string[]
-}): Promise<void> {
+interface TokenFlags {
+  jwk?: string
+  permission?: string[]
+  revokeAll?: true
+}
+
+async function revokeTokens(): Promise<void> {
+  await withEngine(({ invoke }) => invoke('apiTokens.revokeAll', {}))
+  output({ revoked: true }, () => 'Every token for the catalog API is revoked.')
+}
+
+async function issueToken({ jwk, permission }: TokenFlags): Promise<void> {
+  if (jwk === undefined || !permission) wrongUsage('Give --jwk FILE and --permission P.')
   const request = { jwk_json: readKey(jwk), permissions: permission }
   const token = await withEngine(({ invoke }) => invoke('apiTokens.issue', request))
   output(token, () =>
@@ -71,11 +78,12 @@ export function register(program: Command): void {
   program
     .command('api-token')
     .description('Issue a token for the catalog API: valid for an hour, bound to your key')
-    .requiredOption('--jwk <file>', 'your public key, as a JSON Web Key')
-    .requiredOption(
+    .option('--jwk <file>', 'your public key, as a JSON Web Key')
+    .option(
       '--permission <permission...>',
       `${READ_CATALOG}, ${READ_AGENTS} or ${readAgent('AGENT_ID')}`,
     )
-    .example(`api-token --jwk public.jwk --permission ${READ_CATALOG}`)
-    .action(issueToken)
+    .addOption(new Option('--revoke-all', 'end every token now').conflicts(['jwk', 'permission']))
+    .example(`api-token --jwk public.jwk --permission ${READ_CATALOG}`, 'api-token --revoke-all')
+    .action((flags: TokenFlags) => (flags.revokeAll ? revokeTokens() : issueToken(flags)))
 }

@@ -37,6 +37,16 @@ function registerIdentity(group: Command): void {
       }),
     )
   group
+    .command('rename')
+    .description('Rename an Agent; its token and its Calls stay')
+    .argument('<agent>')
+    .argument('<new-name>')
+    .example('agent rename cursor laptop')
+    .action(async (before: string, name: string) => {
+      const agent = await withEngine(({ invoke }) => invoke('agents.update', { agent: before, name }))
+      output(agent, () => `${before} is now named ${agent.name}.`)
+    })
+  group
     .command('rotate')
     .description('Replace an Agent’s token; the old one stops working at once')
     .argument('<agent>')
