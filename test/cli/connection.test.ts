@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest'
-import { testCommands } from '../support/command.ts'
+import { commandsOn, testCommands } from '../support/command.ts'
 import { scratchFolder } from '../support/engine.ts'
 import { addServer } from '../support/gateway.ts'
 import { selfSignedCertificate, startHttpServer } from '../support/mcp-server/index.ts'
@@ -15,7 +15,7 @@ test.each([
   [['--url', 'URL', '--bearer-stdin'], 'stdin was empty'],
   [['--url', 'URL', '--timeout', '1801'], 'above 0 and up to 1800'],
 ])('the target %j is wrong usage', async (target, cause) => {
-  const cli = await testCommands()
+  const cli = commandsOn(scratchFolder())
   const { exitCode, stderr } = await cli.run(['connection', 'add', 'crm', ...target])
   expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringContaining(cause) })
 })

@@ -3,7 +3,8 @@ import { Command } from '../../src/cli/command.ts'
 import { table } from '../../src/cli/table.ts'
 import { render } from '../../src/cli/text.ts'
 import { parseTime } from '../../src/cli/time.ts'
-import { COMMAND_FILES, testCommands } from '../support/command.ts'
+import { COMMAND_FILES, commandsOn } from '../support/command.ts'
+import { scratchFolder } from '../support/engine.ts'
 
 describe('a table', () => {
   const shown = (rows) =>
@@ -65,7 +66,7 @@ describe('every command', () => {
   })
 
   test('is explained by `help`, which starts with how to run Toolwatch', async () => {
-    const cli = await testCommands()
+    const cli = commandsOn(scratchFolder())
     const { stdout, exitCode } = await cli.run(['help'])
     expect(exitCode).toBe(0)
     expect(stdout).toMatch(/^Run:[^]*^Set up:[^]*^Try and inspect:[^]*^Keep:/m)
@@ -79,7 +80,7 @@ describe('every command', () => {
     [['--json', 'tools', '--colour'], "unknown option '--colour'"],
     [['call', '--json', 'x', '--args', '[1]'], 'takes a JSON object'],
   ])('answers wrong usage %j with exit code 2 and one JSON error', async (args, cause) => {
-    const cli = await testCommands()
+    const cli = commandsOn(scratchFolder())
     const { exitCode, stdout, stderr } = await cli.run(args)
     expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: '' })
     expect(JSON.parse(stdout)).toEqual({
@@ -88,7 +89,7 @@ describe('every command', () => {
   })
 
   test('leaves a --json after -- to the server’s command', async () => {
-    const cli = await testCommands()
+    const cli = commandsOn(scratchFolder())
     const { exitCode, stdout, stderr } = await cli.run(['connection', 'add', '--', 'npx', '--json'])
     expect({ exitCode, stdout }).toEqual({ exitCode: 2, stdout: '' })
     expect(stderr).toContain('Give the name first')
