@@ -1,7 +1,12 @@
 import type { Engine } from '../main/engine/index.ts'
 import type { RunningEngine } from '../main/server/admin-client.ts'
 import { dataFolder } from '../main/server/data-folder.ts'
+import { MINUTE } from '../shared/time.ts'
+import { note } from './output.ts'
 import { STOP_SIGNALS } from './signals.ts'
+
+/** Outlasts another command's slowest Check: a start-up of 120 s, and 30 s for the catalog. */
+const WAIT_FOR_FOLDER_MS = 3 * MINUTE
 
 /** The engine, whether in another process or in this one. */
 export type EngineAccess = Pick<RunningEngine, 'invoke' | 'watch'>
@@ -35,7 +40,10 @@ export async function withEngine<Result>(
 ): Promise<Result> {
   const { claimFolder } = await import('../main/server/claim-folder.ts')
   const home = dataFolder(process.env)
-  const claim = await claimFolder(home, () => openFolder(home))
+  const claim = await claimFolder(home, () => openFolder(home), {
+ waitMs: WAIT_FOR_FOLDER_MS,
+ onWaiting: () => note('Waiting for another Toolwatch process to let go of the data folder.'),
+})
   if ('running' in claim) return work(claim.running)
   const { invoke, subscribe } = claim.opened
   return whileOpen(claim.opened, () =>

@@ -5,6 +5,7 @@ import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { expect, onTestFinished, test } from 'vitest'
+import { lockFolder } from '../../src/main/engine/store/lock.ts'
 import { testCli, TOOLWATCH_BIN } from '../support/cli.ts'
 import { startHttpServer, stdioServer } from '../support/mcp-server/index.ts'
 
@@ -39,6 +40,23 @@ test('commands open the folder themselves, in turn, and leave no process behind'
   const { pid, env } = JSON.parse(result.content[0].text)
   expect(env.MODE).toBe('a=b')
   expect(() => process.kill(pid, 0)).toThrow('ESRCH')
+})
+
+test('a command says that it waits for the folder, and goes on once it is free', async () => {
+  const cli = scratchCli()
+  const unlock = lockFolder(cli.home)
+  const child = cli.run(['agent', 'list', '--json'])
+  expect(String(await once(child.stderr, 'data'))).toContain('Waiting for another Toolwatch')
+  unlock()
+  expect(await child).toMatchObject({ exitCode: 0, stdout: '{"agents":[]}' })
+})
+
+test('a data folder that cannot be made is an error that names the setting', async () => {
+  const cli = scratchCli()
+  writeFileSync(cli.home, '')
+  const { exitCode, value } = await cli.json(['status'])
+  expect(exitCode).toBe(3)
+  expect(value.error.message).toMatch(/^The data folder .* cannot be used .*TOOLWATCH_HOME/)
 })
 
 test('a wrong URL and a missing command are saved, with the cause of the failed Check', async () => {

@@ -5,10 +5,24 @@ import type { Engine } from '../engine/index.ts'
 import type { RunningEngine } from './admin-client.ts'
 import { findEngine } from './discovery.ts'
 
-const WAIT_MS = 15 * SECOND
+const USUAL_WAIT_MS = 15 * SECOND
+const NOTICEABLE_MS = SECOND
 const RETRY_MS = 20
 
 type Claim = { running: RunningEngine } | { opened: Engine }
+
+interface Waiting {
+  waitMs?: number
+  /** Called once, if the folder is not had soon. */
+  onWaiting?: () => void
+}
+
+/** A file in the folder's place, no permission, a read-only disk: the system's errors. */
+function explained(error: unknown, home: string): unknown {
+  if (!(error instanceof Error && 'syscall' in error)) return error
+  const message = `The data folder ${home} cannot be used (${error.message}). Set TOOLWATCH_HOME to a folder that you may write to.`
+  return new ToolwatchError('unavailable', message, { cause: error })
+}
 
 /**
  * Finds the folder's running engine, or else opens the folder. A holder that does not listen is
@@ -17,17 +31,26 @@ type Claim = { running: RunningEngine } | { opened: Engine }
 export async function claimFolder(
   home: string,
   open: () => Promise<Engine> | Engine,
+  { waitMs = USUAL_WAIT_MS, onWaiting }: Waiting = {},
 ): Promise<Claim> {
-  const deadline = performance.now() + WAIT_MS
+  const start = performance.now()
+  let tell = onWaiting
   for (;;) {
     const running = await findEngine(home)
     if (running) return { running }
     try {
       return { opened: await open() }
     } catch (error) {
-      if (!(error instanceof ToolwatchError) || error.code !== 'engine_running') throw error
+      if (!(error instanceof ToolwatchError) || error.code !== 'engine_running') {
+        throw explained(error, home)
+      }
     }
-    if (performance.now() > deadline) {
+    const waited = performance.now() - start
+    if (waited > NOTICEABLE_MS) {
+      tell?.()
+      tell = undefined
+    }
+    if (waited > waitMs) {
       throw new ToolwatchError(
         'engine_running',
         `Another Toolwatch process holds the data folder ${home} and does not answer; it may be a command that is still running. Wait for it, or run \`toolwatch serve\` first so that commands share one engine.`,
