@@ -1,6 +1,7 @@
 import { serveStatic } from '@hono/node-server/serve-static'
-import { Hono } from 'hono'
+import { Hono, type MiddlewareHandler } from 'hono'
 import { secureHeaders } from 'hono/secure-headers'
+import { fs } from './builtins.ts'
 
 const SELF = ["'self'"]
 const NONE = ["'none'"]
@@ -24,5 +25,15 @@ export function dashboardRoutes(folder: string): Hono {
     xFrameOptions: 'DENY',
     strictTransportSecurity: false,
   })
-  return new Hono().get('/*', headers, serveStatic({ root: folder }))
+  if (!fs.existsSync(folder)) {
+    return new Hono().get('/', (c) =>
+      c.text('The dashboard has not been built. Run `npm run build`, then start again.', 503),
+    )
+  }
+  // A page kept from before an upgrade would ask for scripts that are gone.
+  const uncached: MiddlewareHandler = (c, next) => {
+    c.header('Cache-Control', 'no-cache')
+    return next()
+  }
+  return new Hono().get('/', uncached).get('/*', headers, serveStatic({ root: folder }))
 }

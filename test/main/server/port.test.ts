@@ -135,6 +135,16 @@ describe('the dashboard', () => {
     expect((await send(runtime.url, { path: '/../outside.txt' })).status).toBe(404)
   })
 
+  test('has a page that a browser asks for again after an upgrade', async () => {
+    expect((await send((await withDashboard()).url)).headers['cache-control']).toBe('no-cache')
+  })
+
+  test('says so when it has not been built', async () => {
+    const runtime = await testRuntime({ dashboardDir: join(scratchFolder(), 'window') })
+    const { status, body } = await send(runtime.url)
+    expect({ status, body }).toEqual({ status: 503, body: expect.stringContaining('npm run build') })
+  })
+
   test('does not exist in the app', async () => {
     const runtime = await testRuntime({ startedBy: 'app' })
     expect((await send(runtime.url)).status).toBe(404)
