@@ -41,9 +41,9 @@ export async function withEngine<Result>(
   const { claimFolder } = await import('../main/server/claim-folder.ts')
   const home = dataFolder(process.env)
   const claim = await claimFolder(home, () => openFolder(home), {
- waitMs: WAIT_FOR_FOLDER_MS,
- onWaiting: () => note('Waiting for another Toolwatch process to let go of the data folder.'),
-})
+    waitMs: WAIT_FOR_FOLDER_MS,
+    onWaiting: () => note('Waiting for another Toolwatch process to let go of the data folder.'),
+  })
   if ('running' in claim) return work(claim.running)
   const { invoke, subscribe } = claim.opened
   return whileOpen(claim.opened, () =>

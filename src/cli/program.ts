@@ -14,7 +14,16 @@ const OTHER_COMMANDS = 'Try and inspect:'
 /** Headings of `--help`, in their order. */
 const SECTIONS: Record<string, string[]> = {
   'Run:': ['serve', 'status', 'open', 'bridge'],
-  'Set up:': ['connection', 'agent', 'import', 'connect', 'host', 'api-token', 'settings', 'telemetry'],
+  'Set up:': [
+    'connection',
+    'agent',
+    'import',
+    'connect',
+    'host',
+    'api-token',
+    'settings',
+    'telemetry',
+  ],
   [OTHER_COMMANDS]: [],
   'Keep:': ['export', 'backup', 'restore'],
 }

@@ -170,7 +170,9 @@ describe('the command line alone, against serve', () => {
 
   test('after the engine stops everything is still there, and no file holds a token', async () => {
     expect((await engine.stop()).exitCode).toBe(0)
-    expect((await built.ok('agent', 'list')).agents).toMatchObject([{ id: agent.id, name: 'cursor' }])
+    expect((await built.ok('agent', 'list')).agents).toMatchObject([
+      { id: agent.id, name: 'cursor' },
+    ])
     const files = readdirSync(built.home, { recursive: true, withFileTypes: true }).filter((file) =>
       file.isFile(),
     )

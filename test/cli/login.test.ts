@@ -41,5 +41,8 @@ test('logout refuses a Connection whose credential it would not remove', async (
   const add = ['connection', 'add', 'crm', '--url', server.url, '--bearer-stdin']
   await cli.run(add, { input: 'token-0123456789\n' })
   const { exitCode, stderr } = await cli.run(['connection', 'logout', 'crm'])
-  expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringContaining('--no-auth') })
+  expect({ exitCode, stderr }).toEqual({
+    exitCode: 2,
+    stderr: expect.stringContaining('--no-auth'),
+  })
 })

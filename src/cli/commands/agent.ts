@@ -43,7 +43,9 @@ function registerIdentity(group: Command): void {
     .argument('<new-name>')
     .example('agent rename cursor laptop')
     .action(async (before: string, name: string) => {
-      const agent = await withEngine(({ invoke }) => invoke('agents.update', { agent: before, name }))
+      const agent = await withEngine(({ invoke }) =>
+        invoke('agents.update', { agent: before, name }),
+      )
       output(agent, () => `${before} is now named ${agent.name}.`)
     })
   group

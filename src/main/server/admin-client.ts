@@ -26,7 +26,8 @@ export function send(
 ): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
     // Its own agent: the shared one may be set to use a proxy.
-    http.request(url, { ...options, agent: false }, resolve)
+    http
+      .request(url, { ...options, agent: false }, resolve)
       .on('error', reject)
       .end(body)
   })

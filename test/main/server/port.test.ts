@@ -142,7 +142,10 @@ describe('the dashboard', () => {
   test('says so when it has not been built', async () => {
     const runtime = await testRuntime({ dashboardDir: join(scratchFolder(), 'window') })
     const { status, body } = await send(runtime.url)
-    expect({ status, body }).toEqual({ status: 503, body: expect.stringContaining('npm run build') })
+    expect({ status, body }).toEqual({
+      status: 503,
+      body: expect.stringContaining('npm run build'),
+    })
   })
 
   test('does not exist in the app', async () => {
