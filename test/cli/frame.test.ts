@@ -1,10 +1,10 @@
-import { describe, expect, test } from 'vitest'
+import { afterAll, describe, expect, test } from 'vitest'
 import { Command } from '../../src/cli/command.ts'
 import { table } from '../../src/cli/table.ts'
 import { render } from '../../src/cli/text.ts'
 import { parseTime } from '../../src/cli/time.ts'
+import { testCli } from '../support/cli.ts'
 import { COMMAND_FILES, commandsOn } from '../support/command.ts'
-import { scratchFolder } from '../support/engine.ts'
 
 describe('a table', () => {
   const shown = (rows) =>
@@ -51,6 +51,10 @@ describe('a time', () => {
   )
 })
 
+const scratch = testCli()
+const cli = commandsOn(scratch.home)
+afterAll(scratch.close)
+
 describe('every command', () => {
   const program = new Command('toolwatch')
   for (const file of COMMAND_FILES) file.register(program)
@@ -66,7 +70,6 @@ describe('every command', () => {
   })
 
   test('is explained by `help`, which starts with how to run Toolwatch', async () => {
-    const cli = commandsOn(scratchFolder())
     const { stdout, exitCode } = await cli.run(['help'])
     expect(exitCode).toBe(0)
     expect(stdout).toMatch(/^Run:[^]*^Set up:[^]*^Try and inspect:[^]*^Keep:/m)
@@ -80,7 +83,6 @@ describe('every command', () => {
     [['--json', 'tools', '--colour'], "unknown option '--colour'"],
     [['call', '--json', 'x', '--args', '[1]'], 'takes a JSON object'],
   ])('answers wrong usage %j with exit code 2 and one JSON error', async (args, cause) => {
-    const cli = commandsOn(scratchFolder())
     const { exitCode, stdout, stderr } = await cli.run(args)
     expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: '' })
     expect(JSON.parse(stdout)).toEqual({
@@ -89,9 +91,23 @@ describe('every command', () => {
   })
 
   test('leaves a --json after -- to the server’s command', async () => {
-    const cli = commandsOn(scratchFolder())
     const { exitCode, stdout, stderr } = await cli.run(['connection', 'add', '--', 'npx', '--json'])
     expect({ exitCode, stdout }).toEqual({ exitCode: 2, stdout: '' })
     expect(stderr).toContain('Give the name first')
   })
+})
+
+test.each([
+  [[], 'Give --url URL, or -- COMMAND'],
+  [['npx', 'server'], 'Give the name first'],
+  [['--url', 'URL', '--', 'npx'], '--url is for a URL'],
+  [['--url', 'URL', '--cwd', '.'], '--cwd is for a command'],
+  [['--url', 'URL', '--api-key-env', 'KEY'], 'needs --api-key-header'],
+  [['--url', 'URL', '--bearer-env', 'A', '--oauth'], 'Give one credential'],
+  [['--url', 'URL', '--bearer-env', 'sk-live-123'], 'the name of a variable'],
+  [['--url', 'URL', '--bearer-stdin'], 'stdin was empty'],
+  [['--url', 'URL', '--timeout', '1801'], 'above 0 and up to 1800'],
+])('the target %j is wrong usage', async (target, cause) => {
+  const { exitCode, stderr } = await cli.run(['connection', 'add', 'crm', ...target])
+  expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringContaining(cause) })
 })

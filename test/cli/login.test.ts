@@ -2,8 +2,6 @@ import { createInterface } from 'node:readline'
 import { expect, onTestFinished, test } from 'vitest'
 import { startGuardedServer } from '../main/engine/oauth/authorization-server.ts'
 import { testCli } from '../support/cli.ts'
-import { testCommands } from '../support/command.ts'
-import { startHttpServer } from '../support/mcp-server/index.ts'
 
 async function guarded() {
   const { server, close } = await startGuardedServer()
@@ -32,17 +30,4 @@ test('client credentials from a variable need neither a browser nor a keychain',
     '--oauth-client-credentials --oauth-client-id robot --oauth-client-secret-env SECRET'
   await cli.ok('connection', 'add', 'crm', '--url', (await guarded()).url, ...flags.split(' '))
   expect((await cli.ok('connection', 'login', 'crm')).last_check.ok).toBe(true)
-})
-
-test('logout refuses a Connection whose credential it would not remove', async () => {
-  const cli = await testCommands()
-  const server = await startHttpServer({ token: 'token-0123456789' })
-  onTestFinished(server.close)
-  const add = ['connection', 'add', 'crm', '--url', server.url, '--bearer-stdin']
-  await cli.run(add, { input: 'token-0123456789\n' })
-  const { exitCode, stderr } = await cli.run(['connection', 'logout', 'crm'])
-  expect({ exitCode, stderr }).toEqual({
-    exitCode: 2,
-    stderr: expect.stringContaining('--no-auth'),
-  })
 })

@@ -2,7 +2,6 @@ import { Readable } from 'node:stream'
 import { vi } from 'vitest'
 import { run } from '../../src/cli/program.ts'
 import { withJson } from './cli.ts'
-import { testRuntime } from './runtime.ts'
 
 export const COMMAND_FILES = Object.values(
   import.meta.glob('../../src/cli/commands/*.ts', { eager: true }),
@@ -36,10 +35,4 @@ export function commandsOn(home) {
     return ended
   }
   return withJson(runLine)
-}
-
-/** An engine in this process, and the commands that reach it through its port. */
-export async function testCommands(options) {
-  const runtime = await testRuntime(options)
-  return { runtime, ...commandsOn(runtime.home) }
 }
