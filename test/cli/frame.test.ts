@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import { afterAll, describe, expect, test } from 'vitest'
 import { Command } from '../../src/cli/command.ts'
 import { table } from '../../src/cli/table.ts'
@@ -67,6 +68,16 @@ describe('every command', () => {
       return !/Examples?:\n.*toolwatch /.test(help)
     })
     expect(without.map((command) => command.name())).toEqual([])
+  })
+
+  test('is in the manual', () => {
+    const manual = readFileSync(new URL('../../docs/command-line.md', import.meta.url), 'utf8')
+    // One row may stand for several, as `agent assign\\|unassign` does.
+    const missing = below(program).filter((command) => {
+      const group = command.parent === program ? '' : `${command.parent.name()} (\\w+\\\\\\|)?`
+      return !new RegExp(`\`${group}${command.name()}[ \`\\\\]`).test(manual)
+    })
+    expect(missing.map((command) => command.name())).toEqual([])
   })
 
   test('is explained by `help`, which starts with how to run Toolwatch', async () => {
