@@ -28,7 +28,7 @@ async function catalogApiWorks({ invoke, url, agent, toolCount }: Tenant): Promi
   return timing({
     'API: Sources': () => get('tool-sources'),
     'API: Tools': () => get('tool-sources/tools'),
-    "API: an Agent's Tools": () => get(`agents/${agent.id}/tools`),
+    "API: an Agent's Tools": () => get(`agents/${agent.id}/tools?order_by_name=model`),
     async 'API: every page of Tools'() {
       let [seen, after] = [0, '' as string | null]
       while (after !== null) {
