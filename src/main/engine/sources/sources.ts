@@ -74,11 +74,11 @@ export class Sources {
     return this.#inTurn(async () => {
       const valid = validTarget(target)
       const source = this.#recordFor('mcp', name)
-      await this.#saveWithTarget(source, valid, {
+      await this.#saveWithTarget(source, valid, () => ({
         name,
         status: 'live',
         options: { ...defaultOptions(valid), ...definedOnly(options) },
-      })
+      }))
       return source
     })
   }
@@ -102,22 +102,9 @@ export class Sources {
   }
 
   update(source: SourceRecord, change: SourceChange): Promise<void> {
-    return this.#inTurn(async () => {
-      const { name = assertLive(source).name, target, credentialGiven = false } = change
-      const options = { ...assertLive(source).options, ...definedOnly(change.options) }
-      assertNameFree(
-        this.live().filter((other) => other !== source),
-        name,
-        'Source',
-      )
-      if (source.kind === 'sdk' && (target || options.contract !== 'strict')) {
-        const message = 'A Tool Host has no address to edit, and always has the strict contract.'
-        throw new ToolwatchError('invalid_input', message)
-      }
-      if (!target) return this.#save(source, { name, options })
-      const next = validTarget(withoutStaleCredentials(target, source.target, credentialGiven))
-      return this.#saveWithTarget(source, next, { name, options })
-    })
+    const apply = (): Promise<void> => this.#update(source, change)
+    // Blocking or disabling must not queue behind a keychain that waits for its user.
+    return change.name === undefined && !change.target ? apply() : this.#inTurn(apply)
   }
 
   remove(source: SourceRecord): Promise<void> {
@@ -142,6 +129,27 @@ export class Sources {
     return this.#inTurn(() => Promise.resolve())
   }
 
+  async #update(source: SourceRecord, change: SourceChange): Promise<void> {
+    assertLive(source)
+    const { name = source.name, target, credentialGiven = false } = change
+    const settings = (): Pick<SourceSettings, 'name' | 'options'> => ({
+      name,
+      options: { ...source.options, ...definedOnly(change.options) },
+    })
+    assertNameFree(
+      this.live().filter((other) => other !== source),
+      name,
+      'Source',
+    )
+    if (source.kind === 'sdk' && (target || settings().options.contract !== 'strict')) {
+      const message = 'A Tool Host has no address to edit, and always has the strict contract.'
+      throw new ToolwatchError('invalid_input', message)
+    }
+    if (!target) return this.#save(source, settings())
+    const next = validTarget(withoutStaleCredentials(target, source.target, credentialGiven))
+    return this.#saveWithTarget(source, next, settings)
+  }
+
   /** The deleted Source whose Tools and history this name takes over, or a new one. */
   #recordFor(kind: SourceKind, name: string): SourceRecord {
     assertNameFree(this.live(), name, 'Source')
@@ -163,7 +171,7 @@ export class Sources {
   async #saveWithTarget(
     source: SourceRecord,
     target: Target,
-    change: Partial<SourceSettings>,
+    change: () => Partial<SourceSettings>,
   ): Promise<void> {
     const { secrets } = this.#core
     const previous = source.target
@@ -171,7 +179,7 @@ export class Sources {
     try {
       const sealed = await secrets.seal(source.id, target)
       if (!sameSignIn(previous, sealed)) await secrets.delete(source.id, signIn)
-      await this.#save(source, { ...change, target: sealed })
+      await this.#save(source, { ...change(), target: sealed })
     } finally {
       const kept = new Set([...secretNamesIn(source.target), ...signIn])
       await secrets.delete(

@@ -48,3 +48,29 @@ test('a keychain that does not answer does not keep the engine from stopping', a
   expect((await calling).result.content[0].text).toContain('Nothing was sent')
   expect(server.calls).toEqual([])
 })
+
+test('calls can be blocked while an edit waits for the keychain, and stay blocked after it', async () => {
+  const { engine, gateway, server, lastCall } = await gatewayWithServer()
+  const [asked, unlocked] = [Promise.withResolvers(), Promise.withResolvers()]
+  const { set } = engine.keychain
+  engine.keychain.set = async (...entry) => {
+    asked.resolve()
+    await unlocked.promise
+    await set(...entry)
+  }
+  const target = {
+    ...server.source.target,
+    auth: { mode: 'bearer', token: 'tok-5f2c9e71d0b34a68' },
+  }
+  const editing = engine.invoke('sources.update', { source: 'Up', target })
+  await asked.promise
+  await engine.invoke('sources.update', { source: 'Up', calls_allowed: false })
+  await gateway.call('mcp_echo')
+  expect(await lastCall()).toMatchObject({ reason: 'calls_blocked' })
+
+  unlocked.resolve()
+  expect(await editing).toMatchObject({
+    calls_allowed: false,
+    target: { auth: { mode: 'bearer' } },
+  })
+})
