@@ -11,6 +11,8 @@ const RENEWALS_KEPT = 24
 const PREFIX_LENGTH = 12
 const LONGEST_ESCAPE = String.raw`\u0000`.length
 
+/** Many clients escape all text outside ASCII, which need not be read while no secret has any. */
+const ESCAPES = { ascii: /\\(?:\/|u00[0-7])/, all: /\\[u/]/ }
 const TOKENS = new RegExp(TOKEN_FORM, 'g')
 
 function escapedForJson(text: string): string {
@@ -25,11 +27,11 @@ function spellings(secret: string): string[] {
 }
 
 /** Undoes the escapes that JSON allows but does not need, which would hide a secret. */
-function withoutOptionalEscapes(text: string): string {
-  if (!text.includes('\\') || !/\\[u/]/.test(text)) return text
-  return text.replaceAll(/\\(?:u([0-9a-fA-F]{4})|.)/g, (escape, hex: string | undefined) => {
-    if (hex === undefined) return escape === '\\/' ? '/' : escape
-    const character = String.fromCharCode(Number.parseInt(hex, 16))
+function withoutOptionalEscapes(text: string, telling: RegExp): string {
+  if (!text.includes('\\') || !telling.test(text)) return text
+  return text.replaceAll(/\\(?:[\\/]|u[\da-fA-F]{4})/g, (escape) => {
+    if (escape.length === 2) return escape === '\\/' ? '/' : escape
+    const character = String.fromCharCode(Number.parseInt(escape.slice(2), 16))
     return character > '~' ? character : escapedForJson(character)
   })
 }
@@ -52,6 +54,7 @@ export class Masker {
   readonly #known = new Map<string, Set<string>>()
   readonly #renewed = new Map<string, string[]>()
   #longest = TOKEN_LENGTH
+  #escapes = ESCAPES.ascii
   /** Matches the start of any secret: one pass clears nearly all text. */
   #anyStart: RegExp | undefined
 
@@ -69,6 +72,7 @@ export class Masker {
       if (!this.#known.has(spelling)) this.#anyStart = undefined
       if (isCredential && secret.length >= SHORTEST_BLOCKING) owners.add(owner)
       this.#known.set(spelling, owners)
+      if (/\P{ASCII}/u.test(spelling)) this.#escapes = ESCAPES.all
       this.#longest = Math.max(this.#longest, spelling.length)
     }
   }
@@ -93,7 +97,7 @@ export class Masker {
   /** About the first `length` characters, masked first, so that a cut leaves no part of a secret. */
   maskStart(text: string, length: number): string {
     const window = text.slice(0, length + this.#longest * LONGEST_ESCAPE)
-    const plain = withoutOptionalEscapes(window)
+    const plain = withoutOptionalEscapes(window, this.#escapes)
     const spans = this.#spans(plain)
     if (spans.length === 0) return text.slice(0, length)
     const end =
@@ -131,7 +135,7 @@ export class Masker {
     owner: string,
     isLiveToken: (token: string) => boolean,
   ): boolean {
-    const plain = withoutOptionalEscapes(text)
+    const plain = withoutOptionalEscapes(text, this.#escapes)
     if (!this.#mayHoldSecret(plain)) return false
     for (const [token] of plain.matchAll(TOKENS)) {
       if (token.startsWith(API_TOKEN_START) || isLiveToken(token)) return true

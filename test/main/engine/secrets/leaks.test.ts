@@ -101,3 +101,11 @@ test('tokens that are renewed for months do not pile up, and push out no other s
     '•••• access-token-1000 •••• ••••',
   )
 })
+
+test('a secret outside ASCII is found in JSON that escapes such characters', () => {
+  const masker = new Masker()
+  masker.learn('crm', 'contraseña/secreta', true)
+  const json = String.raw`{"text":"contrase\u00F1a\/secreta"}`
+  expect(masker.holdsForeignSecret(json, 'other', () => false)).toBe(true)
+  expect(masker.mask(json)).toBe('{"text":"••••"}')
+})
