@@ -146,12 +146,13 @@ export class AgentEndpoint {
   }
 
   /** A legacy client's stream for `list_changed`. */
-  openStream(res: ServerResponse, session: string | undefined): void {
+  openStream(res: ServerResponse, session: string | undefined, behind: boolean): void {
     const reply = new Reply(res)
     this.#known ??= this.#lists.identity(this.agent)
     this.#streams.set(reply, session)
     res.on('close', () => this.#streams.delete(reply))
-    reply.keepAlive()
+    if (behind) reply.notify(LIST_CHANGED)
+    else reply.keepAlive()
   }
 
   endSession(session: string): void {

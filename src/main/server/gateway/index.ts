@@ -116,7 +116,8 @@ export function createGateway(core: Core): Gateway {
     } else if (req.method === 'POST') {
       refuse(res, 415, SERVER_ERROR, 'Content-Type must be application/json.')
     } else if (req.method === 'GET' && !modern) {
-      if (!refuseIfStopping(res)) endpoint.openStream(res, session)
+      if (refuseIfStopping(res)) return
+      endpoint.openStream(res, session, session !== undefined && sessions.hasReturned(session))
     } else if (req.method === 'DELETE' && session !== undefined) {
       sessions.end(session)
       endpoint.endSession(session)

@@ -1,10 +1,17 @@
 import { hash, randomBytes } from 'node:crypto'
 
 const REMEMBERED = 10_000
-const NONCE_LENGTH = 24
+const RUN_LENGTH = 8
+const NONCE_LENGTH = 32
 
 function idFor(agentId: string, nonce: string): string {
   return nonce + hash('sha256', agentId + nonce).slice(0, 16)
+}
+
+function remember(ids: Set<string>, id: string): void {
+  ids.add(id)
+  const [oldest = id] = ids
+  if (ids.size > REMEMBERED) ids.delete(oldest)
 }
 
 /**
@@ -13,19 +20,27 @@ function idFor(agentId: string, nonce: string): string {
  * most clients would not recover from by themselves.
  */
 export class Sessions {
+  /** Starts each id that this run of the engine issues. */
+  readonly #run = randomBytes(RUN_LENGTH / 2).toString('hex')
   readonly #ended = new Set<string>()
+  readonly #returned = new Set<string>()
 
   issue(agentId: string): string {
-    return idFor(agentId, randomBytes(NONCE_LENGTH / 2).toString('hex'))
+    return idFor(agentId, this.#run + randomBytes((NONCE_LENGTH - RUN_LENGTH) / 2).toString('hex'))
   }
 
   isOpen(agentId: string, id: string): boolean {
     return id === idFor(agentId, id.slice(0, NONCE_LENGTH)) && !this.#ended.has(id)
   }
 
+  /** True once for a session from before a restart, which heard of no change meanwhile. */
+  hasReturned(id: string): boolean {
+    if (id.startsWith(this.#run) || this.#returned.has(id)) return false
+    remember(this.#returned, id)
+    return true
+  }
+
   end(id: string): void {
-    this.#ended.add(id)
-    const [oldest = id] = this.#ended
-    if (this.#ended.size > REMEMBERED) this.#ended.delete(oldest)
+    remember(this.#ended, id)
   }
 }

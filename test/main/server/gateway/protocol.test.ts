@@ -295,3 +295,25 @@ test("an Agent's token, cookies and session never go upstream, and a session id 
     expect(JSON.stringify(server.requests)).not.toContain(own)
   }
 })
+
+test('a session that outlived a restart is told once that its list may have changed', async () => {
+  const { engine: first, gateway: before, agent } = await gatewayWithServer()
+  const old = await sessionOf(before)
+  const gateway = await serveGateway(await first.restart({ scheduled: false }), agent.token)
+  const heard = async (session, streams) => {
+    const open = () => gateway.post('', session, { method: 'GET', body: null })
+    const opened = await Promise.all(Array.from({ length: streams }, open))
+    await gateway.post('', session, { method: 'DELETE', body: null })
+    const texts = await Promise.all(opened.map((stream) => stream.text()))
+    return texts.filter((text) => text.includes('list_changed')).length
+  }
+  expect(await heard(old, 2)).toBe(1)
+  expect(await heard(await sessionOf(gateway), 1)).toBe(0)
+})
+
+test('an Agent is told once that a connection was lost, and that the Tool may have run', async () => {
+  const { gateway } = await gatewayWithServer()
+  const { text } = (await gateway.call('mcp_exit')).result.content[0]
+  expect(text.match(/before the server answered/g)).toHaveLength(1)
+  expect(text).toContain('may have run')
+})
