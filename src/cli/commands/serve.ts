@@ -18,6 +18,8 @@ async function serve({ port, forBridge }: { port?: number; forBridge?: true }): 
     startedBy: forBridge ? 'bridge' : 'person',
     dashboardDir: installation().dashboardDir,
   })
+  // Left alone, V8 grows its young generation to 128 MiB under load, though no Call lives long.
+  process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1')
   let signalled = false
   for (const signal of STOP_SIGNALS) {
     // `on`, not `once`: a launcher may pass on a Ctrl-C that the terminal has already delivered.
