@@ -16,7 +16,8 @@ interface Step {
 
 /** In the page: resolves once nothing is loading and nothing has changed for a few frames. */
 function settled(): Promise<void> {
-  return new Promise((resolve) => {
+  return new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error(`${location.hash} did not settle`)), 30_000)
     let quiet = 0
     const changes = new MutationObserver(() => (quiet = 0))
     changes.observe(document.body, { subtree: true, childList: true })

@@ -38,7 +38,7 @@ export async function commandWorks(tenant: Tenant): Promise<Works> {
     ['report --since 30d', 'outages'],
     ['import mcp.json --dry-run', 'connections', 10 * scale],
     ['connect cursor --print', 'snippet'],
-    ['export', 'mcpServers'],
+    ['export', 'connections'],
     ['host add NEW', 'token'],
   ]
   const run =
