@@ -19,6 +19,11 @@ const linux = {
   desktopTemplate: 'resources/linux/toolwatch.desktop',
 }
 
+const deb = {
+  section: 'devel' as const,
+  depends: ['libasound2t64 | libasound2'],
+  compression: 'zstd',
+}
 const rpm = { requires: ['alsa-lib', 'libsecret'], specTemplate: 'resources/linux/toolwatch.spec' }
 
 const config: ForgeConfig = {
@@ -50,14 +55,7 @@ const config: ForgeConfig = {
     },
   },
   makers: [
-    new MakerDeb({
-      options: {
-        ...linux,
-        section: 'devel',
-        depends: ['libasound2t64 | libasound2'],
-        compression: 'zstd',
-      },
-    }),
+    new MakerDeb({ options: { ...linux, ...deb } }),
     new MakerRpm({ options: { ...linux, ...rpm } }),
     new MakerZIP({}, ['linux']),
     new MakerDMG({ icon: 'resources/icon.icns', format: 'ULFO' }),

@@ -23,7 +23,7 @@ const installed = { command: '/usr/bin/toolwatch', cwd, env }
 
 /** A fuse keeps Playwright out of the main process, so this drives the page alone. */
 async function inWindow(use: (page: Page, rendererPid: number) => Promise<void>): Promise<void> {
-  const app = execa(APP, ['--remote-debugging-port=0', ...SANDBOX_ARGS], {
+  const app = execa(APP, ['--remote-debugging-port=0', '--disable-gpu', ...SANDBOX_ARGS], {
     cwd,
     env,
     reject: false,

@@ -21,6 +21,8 @@ export const SANDBOX_ARGS = isRoot ? ['--no-sandbox'] : []
 export interface ElectronRuntime {
   executable: string
   isFallback: boolean
+  /** The switches that this runtime needs on this machine. */
+  switches: string[]
   /** Points the `electron` package, electron-vite and Playwright at this runtime. */
   env: Environment
 }
@@ -35,7 +37,9 @@ export async function ensureElectron(): Promise<ElectronRuntime> {
     // Terminals inside editors built on Electron can pass this on.
     ELECTRON_RUN_AS_NODE: undefined,
   }
-  return { executable, isFallback: !official, env }
+  // The fallback lacks a graphics library, and its GPU process can hang before the first frame.
+  const switches = official ? SANDBOX_ARGS : [...SANDBOX_ARGS, '--disable-gpu']
+  return { executable, isFallback: !official, switches, env }
 }
 
 async function officialElectron(): Promise<string | undefined> {

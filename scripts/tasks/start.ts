@@ -1,5 +1,5 @@
 import { run } from '../setup/command.ts'
-import { ensureElectron, SANDBOX_ARGS } from '../setup/electron.ts'
+import { ensureElectron } from '../setup/electron.ts'
 import build from './build.ts'
 
 export default async function start(args: string[]): Promise<void> {
@@ -9,6 +9,6 @@ export default async function start(args: string[]): Promise<void> {
     await run([process.execPath, 'bin/toolwatch.js', 'serve', ...args])
     return
   }
-  const { executable, env } = await ensureElectron()
-  await run([executable, '.', ...SANDBOX_ARGS, ...args], env)
+  const { executable, switches, env } = await ensureElectron()
+  await run([executable, '.', ...switches, ...args], env)
 }

@@ -63,7 +63,14 @@ export async function launchApp(options: LaunchOptions = {}): Promise<App> {
   async function start(answers: string[] = []) {
     const electron = await _electron.launch({
       executablePath: process.env.ELECTRON_EXEC_PATH,
-      args: ['-r', join(import.meta.dirname, 'native.cjs'), ROOT, ...(options.args ?? [])],
+      // A virtual display has no GPU, and the search for one can hang before the first frame.
+      args: [
+        '--disable-gpu',
+        '-r',
+        join(import.meta.dirname, 'native.cjs'),
+        ROOT,
+        ...(options.args ?? []),
+      ],
       colorScheme: null,
       env: {
         ...appEnvironment(scratch, home),
