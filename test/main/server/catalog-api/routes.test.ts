@@ -109,6 +109,24 @@ describe('the answers', () => {
     ])
   })
 
+  test('the order by model name follows a Source’s new name', async () => {
+    const { runtime, agent, api } = await tenant()
+    const names = async () =>
+      (await api.all(`/agents/${agent.id}/tools?order_by_name=model`)).map(
+        (one) => one.model_tool_name,
+      )
+    // No Check follows the rename of a disabled Source.
+    await runtime.invoke('sources.update', { source: 'CRM Production', enabled: false })
+    expect((await names())[2]).toBe('mcp_crm_production_update')
+    await runtime.invoke('sources.update', { source: 'CRM Production', name: 'Zebra' })
+    expect(await names()).toEqual([
+      'mcp_shop_update',
+      'mcp_total',
+      'mcp_search_contacts',
+      'mcp_zebra_update',
+    ])
+  })
+
   test('an Agent’s expired Tools are listed on request, within expired_within_days', async () => {
     const { runtime, ofAgent } = await tenant()
     runtime.clock.jump(7 * MINUTE + 7 * DAY)
