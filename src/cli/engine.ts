@@ -1,5 +1,6 @@
 import type { Engine } from '../main/engine/index.ts'
 import type { RunningEngine } from '../main/server/admin-client.ts'
+import { claimFolder } from '../main/server/claim-folder.ts'
 import { dataFolder } from '../main/server/data-folder.ts'
 import { MINUTE } from '../shared/time.ts'
 import { note } from './output.ts'
@@ -38,7 +39,6 @@ async function whileOpen<Result>(engine: Engine, work: () => Promise<Result>): P
 export async function withEngine<Result>(
   work: (engine: EngineAccess) => Promise<Result>,
 ): Promise<Result> {
-  const { claimFolder } = await import('../main/server/claim-folder.ts')
   const home = dataFolder(process.env)
   const claim = await claimFolder(home, () => openFolder(home), {
     waitMs: WAIT_FOR_FOLDER_MS,

@@ -1,6 +1,7 @@
 import { Option } from 'commander'
 import { installation } from '../../main/paths.ts'
 import { dataFolder } from '../../main/server/data-folder.ts'
+import { findEngine } from '../../main/server/discovery.ts'
 import { ToolwatchError } from '../../shared/errors.ts'
 import type { Command } from '../command.ts'
 import { note, output } from '../output.ts'
@@ -48,7 +49,6 @@ async function serve({ port, forBridge }: { port?: number; forBridge?: true }): 
 }
 
 async function open(): Promise<void> {
-  const { findEngine } = await import('../../main/server/discovery.ts')
   const engine = await findEngine(dataFolder(process.env))
   if (!engine)
     throw new ToolwatchError('unavailable', 'No engine is running. Start one with: toolwatch serve')

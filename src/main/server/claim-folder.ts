@@ -33,7 +33,8 @@ export async function claimFolder(
   open: () => Promise<Engine> | Engine,
   { waitMs = USUAL_WAIT_MS, onWaiting }: Waiting = {},
 ): Promise<Claim> {
-  const start = performance.now()
+  // Not `performance`, whose first use loads all of node:perf_hooks.
+  const start = process.uptime()
   let tell = onWaiting
   for (;;) {
     const running = await findEngine(home)
@@ -45,7 +46,7 @@ export async function claimFolder(
         throw explained(error, home)
       }
     }
-    const waited = performance.now() - start
+    const waited = (process.uptime() - start) * SECOND
     if (waited > NOTICEABLE_MS) {
       tell?.()
       tell = undefined
