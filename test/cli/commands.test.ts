@@ -5,7 +5,7 @@ import { commandsOn } from '../support/command.ts'
 import { scratchFolder } from '../support/engine.ts'
 import { addServer } from '../support/gateway.ts'
 import { selfSignedCertificate, startHttpServer } from '../support/mcp-server/index.ts'
-import { testRuntime } from '../support/runtime.ts'
+import { send, testRuntime } from '../support/runtime.ts'
 
 /** An engine in this process, and the commands that reach it through its port. */
 async function testCommands(options) {
@@ -127,4 +127,24 @@ test('why, the report and telemetry work from the command line', async () => {
 
   await cli.runtime.stop()
   expect(collector.spans().map(({ name }) => name)).toContain('tools/call mcp_announce')
+})
+
+test('status leads from an unknown Outcome to the commands that settle it', async () => {
+  const cli = await testCommands()
+  await addServer(cli.runtime, 'Up')
+  const { token } = await cli.ok('agent', 'add', 'Bot', '--source', 'Up')
+  await send(`${cli.runtime.url}/mcp`, {
+    method: 'POST',
+    headers: {
+      authorization: `Bearer ${token}`,
+      'content-type': 'application/json',
+      accept: 'application/json, text/event-stream',
+    },
+    body: '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"mcp_exit"}}',
+  })
+  const { exitCode, stdout } = await cli.run(['status', '--check'])
+  expect(exitCode).toBe(1)
+  const { calls } = await cli.ok(.../`toolwatch (calls .*?)`/.exec(stdout)[1].split(' '))
+  await cli.ok('calls', 'resolve', calls[0].id, '--ran')
+  expect((await cli.ok('status', '--check')).attention).toEqual([])
 })

@@ -5,11 +5,15 @@ import { markUnsuccessful, output } from '../output.ts'
 import { fields } from '../table.ts'
 import { line, lines, paint, type Text } from '../text.ts'
 
+const REVIEW_UNKNOWNS =
+  '  List them with `toolwatch calls --outcome outcome_unknown`; `calls resolve` settles them.'
+
 function statusView(status: Status): Text {
-  const attention = status.attention.map(({ source_name, message, next_step }) =>
+  const attention = status.attention.map(({ kind, source_name, message, next_step }) =>
     lines(
       line(paint('warn', `! ${source_name === null ? '' : `${source_name}: `}`), message),
       `  Next step: ${next_step}`,
+      kind === 'unknown_outcomes' && REVIEW_UNKNOWNS,
     ),
   )
   return lines(
