@@ -152,6 +152,10 @@ async function modernFirst(
   if (early) return early
 
   const older = await initialize(channel, options)
+  // A slow modern server may refuse `initialize` before it has answered the probe.
+  if (!isGreeting(older) && older.ending === 'refused' && !channel.gone) {
+    await within(options.clock, PATIENCE_MS.modern, answered)
+  }
   if (probe.request) channel.drop(probe.request)
   // A child that accepted `initialize` stays in that era; an HTTP server takes each request anew.
   if (isGreeting(older) && channel.transport.kind === 'stdio') return older
