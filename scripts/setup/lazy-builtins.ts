@@ -4,6 +4,12 @@ import type { Plugin } from 'vite'
 const PREFIX = '\0builtin:'
 
 /**
+ * The bundler's helpers, which wrap the other modules, import node:module themselves. They live in
+ * the entry file, so a worker thread that needed them would run the whole command again.
+ */
+const IMPORTED = new Set(['node:module', 'node:worker_threads'])
+
+/**
  * An `import` of one of Node's own modules reads every lazy property of it: node:http alone then
  * loads a WebSocket client and HTTP/2. This hands the bundle the plain module instead.
  */
@@ -12,8 +18,7 @@ export function lazyBuiltins(): Plugin {
     name: 'lazy-builtins',
     enforce: 'pre',
     resolveId(id) {
-      // The bundler's own helpers import node:module, and they are what wraps the others.
-      if (!isBuiltin(id) || id === 'node:module') return undefined
+      if (!isBuiltin(id) || IMPORTED.has(id)) return undefined
       return PREFIX + id.replace('node:', '')
     },
     load(id) {
