@@ -23,7 +23,10 @@ export function lazyBuiltins(): Plugin {
     },
     load(id) {
       if (!id.startsWith(PREFIX)) return undefined
-      return `module.exports = process.getBuiltinModule('node:${id.slice(PREFIX.length)}')`
+      const name = id.slice(PREFIX.length)
+      const builtin = `process.getBuiltinModule('node:${name}')`
+      // The bundler reads the descriptor of each own member, which for node:util loads it.
+      return `module.exports = ${name === 'util' ? `Object.create(${builtin})` : builtin}`
     },
   }
 }

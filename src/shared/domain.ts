@@ -22,7 +22,6 @@ export const FAILURE_STAGES = [
   'limit',
   'timeout',
 ] as const
-export type FailureStage = (typeof FAILURE_STAGES)[number]
 
 export const INCOMPATIBILITIES = [
   'invalid_input_schema',

@@ -12,6 +12,7 @@ import { wholeNumber } from '../values.ts'
 
 async function serve({ port, forBridge }: { port?: number; forBridge?: true }): Promise<void> {
   const { startRuntime } = await import('../../main/server/runtime.ts')
+  const { logUncaught } = await import('../../main/server/log.ts')
   const home = dataFolder(process.env)
   const runtime = await startRuntime({
     home,
@@ -21,6 +22,7 @@ async function serve({ port, forBridge }: { port?: number; forBridge?: true }): 
   })
   // Left alone, V8 grows its young generation to 128 MiB under load, though no Call lives long.
   process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1')
+  logUncaught(runtime.engine.core.log)
   let signalled = false
   for (const signal of STOP_SIGNALS) {
     // `on`, not `once`: a launcher may pass on a Ctrl-C that the terminal has already delivered.

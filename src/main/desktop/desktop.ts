@@ -1,4 +1,5 @@
 import { app, powerMonitor } from 'electron'
+import { logUncaught } from '../server/log.ts'
 import { startEngine } from './engine-start.ts'
 import type { Dispatch } from './ipc.ts'
 import type { ShellActions } from './menu.ts'
@@ -21,10 +22,7 @@ export async function runDesktop(
     return undefined
   }
   const { engine } = runtime
-  const { log } = engine.core
-  // Electron's answer to either is a dialog, and the gateway would stand still behind it.
-  process.on('uncaughtException', (err) => log.error({ err }, 'Uncaught exception'))
-  process.on('unhandledRejection', (err) => log.error({ err }, 'Unhandled rejection'))
+  logUncaught(engine.core.log)
 
   actions.quit = manageQuitting(runtime, main.window, hasTray)
   engine.extend(desktopOperations(engine.core, main.window, hasTray))

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { messageOf, ToolwatchError } from '../../shared/errors.ts'
 import { isJsonObject } from '../../shared/json.ts'
 import { crypto, fs } from './builtins.ts'
 
@@ -22,8 +23,15 @@ function recordFile(home: string): string {
 
 export function writeRecord(home: string, record: EngineRecord): void {
   const draft = `${recordFile(home)}.new`
-  writeFileSync(draft, JSON.stringify(record), { mode: 0o600 })
-  renameSync(draft, recordFile(home))
+  try {
+    writeFileSync(draft, JSON.stringify(record), { mode: 0o600 })
+    renameSync(draft, recordFile(home))
+  } catch (error) {
+    throw new ToolwatchError(
+      'store_unusable',
+      `The data folder ${home} cannot be written (${messageOf(error)}). Make sure that its disk has room.`,
+    )
+  }
 }
 
 /** Leaves alone the record of an engine that has taken the folder meanwhile. */

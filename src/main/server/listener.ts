@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import type { RequestListener } from 'node:http'
+import { Server } from 'node:net'
 import { messageOf, ToolwatchError } from '../../shared/errors.ts'
 import { MINUTE } from '../../shared/time.ts'
 import { http } from './builtins.ts'
@@ -15,8 +16,9 @@ const IDLE_CONNECTION_MS = 11 * MINUTE
 export interface Listener {
   port: number
   url: string
-  /** Frees the port. Requests under way go on. */
+  /** Frees the port. Open connections go on, and so do their requests. */
   stopAccepting(): void
+  dropIdleConnections(): void
   dropConnections(): void
 }
 
@@ -43,7 +45,9 @@ export async function listen(
   return {
     port: bound,
     url: `http://${LOOPBACK}:${bound}`,
-    stopAccepting: () => void server.close(),
+    // An HTTP server's own `close` would also drop idle connections, under a client about to use one.
+    stopAccepting: () => void Server.prototype.close.call(server),
+    dropIdleConnections: () => server.closeIdleConnections(),
     dropConnections: () => server.closeAllConnections(),
   }
 }

@@ -21,3 +21,9 @@ export function createLog(home: string): Logger {
   }
   return pino({ base: { pid: process.pid }, timestamp: pino.stdTimeFunctions.isoTime }, { write })
 }
+
+/** A fault in one handler must not stop the gateway, and with it every running Call. */
+export function logUncaught(log: Log): void {
+  process.on('uncaughtException', (err) => log.error({ err }, 'Uncaught exception'))
+  process.on('unhandledRejection', (err) => log.error({ err }, 'Unhandled rejection'))
+}

@@ -4,7 +4,7 @@ import { listen, type Listener } from './listener.ts'
 import { choosePort } from './port-choice.ts'
 
 export interface Port {
-  /** Frees the port. Requests under way go on. */
+  /** Frees the port. Open connections go on, and so do their requests. */
   stopAccepting(): void
   dropConnections(): void
 }
@@ -49,6 +49,7 @@ export async function openPort(
         core.settings.update(change),
       )
       current.stopAccepting()
+      current.dropIdleConnections()
       retired.push(current)
       current = next
       return core.settings.get()

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
 import { ToolwatchError } from '../../shared/errors.ts'
+import { SECOND } from '../../shared/time.ts'
 import { createEngine, type Engine, type EngineOptions } from '../engine/index.ts'
 import { AdminAccess } from './admin-access.ts'
 import type { RunningEngine } from './admin-client.ts'
@@ -9,6 +10,12 @@ import { createGateway } from './gateway/index.ts'
 import { createLog } from './log.ts'
 import { openPort } from './port.ts'
 import { createRoutes } from './routes.ts'
+
+/**
+ * After a hand-over, open connections still get 503 for this long: a Call that met a closing socket
+ * could not be sent again. It outlasts the time for which the bridge keeps an idle one.
+ */
+const LINGER_MS = 3 * SECOND
 
 interface RuntimeOptions extends Omit<EngineOptions, 'scheduled' | 'log'> {
   port?: number
@@ -45,6 +52,7 @@ async function serve(
   const gateway = createGateway(core)
   const stopRequest = Promise.withResolvers<void>()
   let url = ''
+  let handingOver = false
 
   function dashboardLink(): string {
     if (dashboardDir) return access.dashboardLink(url)
@@ -58,6 +66,7 @@ async function serve(
     if (startedBy === 'app')
       throw new ToolwatchError('engine_running', 'The app does not hand over.')
     core.log.info({}, 'Handing over once running Calls have finished')
+    handingOver = true
     void engine.drain().then(stopRequest.resolve)
   }
 
@@ -91,7 +100,8 @@ async function serve(
       await setImmediate()
       await gateway.close()
     } finally {
-      port.dropConnections()
+      if (handingOver) setTimeout(() => port.dropConnections(), LINGER_MS).unref()
+      else port.dropConnections()
       removeRecord(home, access.ownerToken)
       core.log.info({}, 'Stopped')
     }

@@ -3,7 +3,7 @@ import { REASONS } from '../domain.ts'
 import { displayName, nothing, operation, reference, time } from './operation.ts'
 import { tool } from './tools.ts'
 
-export const agent = z.object({
+const agent = z.object({
   id: z.string(),
   name: z.string(),
   source_ids: z.array(z.string()),

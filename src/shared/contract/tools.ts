@@ -3,7 +3,7 @@ import { INCOMPATIBILITIES, SOURCE_KINDS } from '../domain.ts'
 import { operation, reference, time } from './operation.ts'
 
 /** Something wrong with a Tool's definition, and where. */
-export const finding = z.object({ code: z.string(), pointer: z.string(), message: z.string() })
+const finding = z.object({ code: z.string(), pointer: z.string(), message: z.string() })
 export type Finding = z.output<typeof finding>
 
 const reasonDetail = finding.extend({ code: z.enum(INCOMPATIBILITIES) })

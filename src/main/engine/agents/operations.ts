@@ -6,7 +6,7 @@ import { pageOf, toolView } from '../catalog/view.ts'
 import type { Core } from '../core.ts'
 import type { AgentRecord } from './rows.ts'
 
-export function agentView({ offers }: Core, agent: AgentRecord): Agent {
+function agentView({ offers }: Core, agent: AgentRecord): Agent {
   return {
     id: agent.id,
     name: agent.name,

@@ -11,7 +11,8 @@ export function signInNeeded(message: string): CheckFailure {
   return new CheckFailure({
     stage: 'auth',
     message,
-    next_step: 'Sign in from the Source’s screen, or with: toolwatch connection login NAME',
+    next_step:
+      'Sign in from the Source’s screen, or with `toolwatch connection login` and its name.',
     fix: { action: 'sign_in' },
   })
 }

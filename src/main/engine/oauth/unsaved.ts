@@ -19,7 +19,7 @@ export function unsavedOAuth({
       Promise.reject(
         authFailure(
           'The server needs a sign-in, which only a saved Connection can have.',
-          'Save the Connection, then sign in from its screen or with: toolwatch connection login NAME',
+          'Save the Connection, then sign in from its screen or with `toolwatch connection login`.',
         ),
       )
     return { token: () => undefined, renew: refuse }

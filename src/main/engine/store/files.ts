@@ -1,4 +1,5 @@
-import { chmodSync, existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { chmodSync, mkdirSync, statSync, writeFileSync } from 'node:fs'
+import { ToolwatchError } from '../../../shared/errors.ts'
 
 export function makeOwnerOnlyFolder(folder: string): void {
   mkdirSync(folder, { recursive: true, mode: 0o700 })
@@ -10,6 +11,8 @@ export function makeOwnerOnlyFolder(folder: string): void {
  * file is not opened: closing it would drop every lock that this process holds on it.
  */
 export function makeOwnerOnlyFile(file: string): void {
-  if (existsSync(file)) chmodSync(file, 0o600)
-  else writeFileSync(file, '', { flag: 'a', mode: 0o600 })
+  const found = statSync(file, { throwIfNoEntry: false })
+  if (!found) writeFileSync(file, '', { flag: 'a', mode: 0o600 })
+  else if (found.isFile()) chmodSync(file, 0o600)
+  else throw new ToolwatchError('store_unusable', `${file} is not an ordinary file.`)
 }

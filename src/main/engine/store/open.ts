@@ -15,7 +15,7 @@ export function storeFile(home: string): string {
 }
 
 /** Refuses a newer, foreign or damaged database, through a connection that cannot change it. */
-export function inspectStore(file: string, newestFormat: number = MIGRATIONS.length): void {
+function inspectStore(file: string, newestFormat: number): void {
   const db = new Database(file, { readonly: true })
   try {
     const format = formatOf(db)

@@ -54,6 +54,7 @@ export function createGateway(core: Core): Gateway {
     if (core.calls.accepting) return false
     refuse(res, 503, SERVER_ERROR, 'Toolwatch is stopping. Nothing was sent.', {
       'retry-after': '1',
+      connection: 'close',
     })
     return true
   }

@@ -28,7 +28,7 @@ export interface InboundCall {
 }
 
 /** The JSON of a result, or the message of a -32602 error. */
-export type Answer = { result: string } | { invalid: string }
+type Answer = { result: string } | { invalid: string }
 
 export interface AnsweringCall {
   /** Never rejects. */

@@ -18,7 +18,7 @@ describe.each([
   test('lists model names, calls a Tool, and the Call is recorded', async () => {
     const { gateway, agent, server, lastCall } = await gatewayWithServer({ revision })
     const client = await gateway.client(major)
-    if (major === 2) expect(client.getNegotiatedProtocolVersion()).toBe('2026-07-28')
+    expect(client.transport.protocolVersion).toBe(major === 1 ? '2025-11-25' : '2026-07-28')
 
     const { tools } = await client.listTools()
     expect(tools.map(({ name }) => name)).toEqual(
@@ -108,9 +108,9 @@ test('clients of both eras hear of a list that really changed, and of no other',
   const { engine, gateway, server } = await gatewayWithServer()
   const heard = { old: 0, current: 0 }
   const old = await gateway.client(1)
-  old.setNotificationHandler(ToolListChangedNotificationSchema, () => void heard.old++)
+  old.setNotificationHandler(ToolListChangedNotificationSchema, () => heard.old++)
   const current = await gateway.client(2)
-  current.setNotificationHandler('notifications/tools/list_changed', () => void heard.current++)
+  current.setNotificationHandler('notifications/tools/list_changed', () => heard.current++)
   await current.listen({ toolsListChanged: true })
   await old.listTools()
   const announced = async (change) => {
