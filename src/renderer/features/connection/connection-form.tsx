@@ -1,4 +1,4 @@
-import { Button, Group, Stack, TextInput } from '@mantine/core'
+import { Button, Group, Stack, Text, TextInput } from '@mantine/core'
 import { useState } from 'react'
 import type { ReactNode } from 'react'
 import type { Source } from '../../../shared/contract/sources.ts'
@@ -15,6 +15,9 @@ import classes from './connection.module.css'
 
 interface ConnectionFormProps {
   initial: Draft
+  /** Edits left from an earlier visit. */
+  unsaved?: Partial<Draft>
+  onEdit?: (fields: Partial<Draft>) => void
   /** The Source being edited, whose stored secrets a Test may use. */
   source?: Source
   /** Above the fields. */
@@ -35,13 +38,15 @@ function isTestable(form: HTMLFormElement | null): boolean {
 
 export function ConnectionForm({
   initial,
+  unsaved,
+  onEdit,
   source,
   intro,
   secondary,
   saving,
   onSave,
 }: ConnectionFormProps): ReactNode {
-  const [draft, setDraft] = useState(initial)
+  const [draft, setDraft] = useState({ ...initial, ...unsaved })
   const test = useAction('sources.test', { inlineError: true })
   const isHost = source?.source_kind === 'sdk'
   const problem = pairProblem(draft.type === 'http' ? draft.headers : draft.env)
@@ -49,6 +54,7 @@ export function ConnectionForm({
 
   function change(fields: Partial<Draft>): void {
     setDraft((old) => ({ ...old, ...fields }))
+    onEdit?.(fields)
     // A result speaks only of the settings that were tested.
     test.reset()
     if (saving.error) saving.reset()
@@ -102,6 +108,14 @@ export function ConnectionForm({
           </div>
           <Group gap="xs">
             {secondary}
+            {source && !unchanged && (
+              <>
+                <Text c="dimmed">Unsaved changes</Text>
+                <Button variant="subtle" color="gray" onClick={() => change(initial)}>
+                  Discard
+                </Button>
+              </>
+            )}
             <Group gap="xs" ml="auto">
               {!isHost && (
                 <Button

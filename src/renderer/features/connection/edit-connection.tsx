@@ -1,23 +1,32 @@
 import type { ReactNode } from 'react'
 import type { Source } from '../../../shared/contract/sources.ts'
 import { useAction } from '../../app/engine.ts'
+import { useKept } from '../../app/kept.ts'
 import { navigate } from '../../app/route.ts'
 import { ConnectionForm } from './connection-form.tsx'
 import { BLANK_DRAFT, fieldsOf, optionsOf, targetOf } from './draft.ts'
+import type { Draft } from './draft.ts'
 
 export function EditConnection({ source }: { source: Source }): ReactNode {
   const { source_id: id, source_name: name, target } = source
+  const unsaved = useKept(`edits of ${id}`, () => new Map<string, Partial<Draft>>())
   // The Overview is where the Check that saving starts reports.
   const update = useAction('sources.update', {
     inlineError: true,
-    onSuccess: () => navigate(`/sources/${id}`),
+    onSuccess() {
+      unsaved.clear()
+      navigate(`/sources/${id}`)
+    },
   })
   const saved = { ...BLANK_DRAFT, name, ...optionsOf(source), ...(target && fieldsOf(target)) }
+  // Settings saved elsewhere start the form afresh, since its secret placeholders may have moved.
+  const version = JSON.stringify(saved)
   return (
     <ConnectionForm
-      // Settings saved elsewhere start the form afresh, since its secret placeholders may have moved.
-      key={JSON.stringify(saved)}
+      key={version}
       initial={saved}
+      unsaved={unsaved.get(version)}
+      onEdit={(fields) => unsaved.set(version, { ...unsaved.get(version), ...fields })}
       source={source}
       saving={update}
       onSave={(draft) =>

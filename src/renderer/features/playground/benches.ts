@@ -1,11 +1,10 @@
-import { useQueryClient } from '@tanstack/react-query'
-import { useState } from 'react'
 import { createStore, type StoreApi } from 'zustand'
 import type { Call } from '../../../shared/contract/calls.ts'
 import type { Failure } from '../../../shared/contract/checks.ts'
 import type { Progress } from '../../../shared/contract/events.ts'
 import type { CallDetail } from '../../../shared/contract/tasks.ts'
 import { MASK } from '../../../shared/payload.ts'
+import { useKept } from '../../app/kept.ts'
 import { layOut } from '../../components/json/lay-out.ts'
 
 /** One press of Run, or a recorded Call that was opened. `since` is an RFC 3339 time. */
@@ -44,20 +43,12 @@ interface BenchesState {
 export type Benches = StoreApi<BenchesState>
 
 const KEPT_RESULTS = 10
-const CACHE_KEY = ['playground benches']
 
-/** Kept with the window's cache, so that arguments and running Calls outlive the screen. */
+/** Arguments and running Calls outlive the screen. */
 export function useBenches(): Benches {
-  const client = useQueryClient()
-  const [store] = useState(() => {
-    client.setQueryDefaults(CACHE_KEY, { gcTime: Infinity })
-    const kept =
-      client.getQueryData<Benches>(CACHE_KEY) ??
-      createStore<BenchesState>(() => ({ benches: new Map() }))
-    client.setQueryData(CACHE_KEY, kept)
-    return kept
-  })
-  return store
+  return useKept('playground benches', () =>
+    createStore<BenchesState>(() => ({ benches: new Map() })),
+  )
 }
 
 /** Why the bench's arguments cannot be sent yet, if they are a recording that was not put right. */

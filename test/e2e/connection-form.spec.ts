@@ -1,0 +1,68 @@
+import { expect, test } from '@playwright/test'
+import { startGuardedServer } from '../main/engine/oauth/authorization-server.ts'
+import { selfSignedCertificate } from '../support/mcp-server/index.ts'
+import { sharedApp } from './support/screens.ts'
+
+const ui = sharedApp()
+const { button, field, tab, main } = ui
+const key = 'key-5b8e1f7a9c3d2046'
+
+async function startAdding(name, url, authentication) {
+  await ui.app.goto('/sources/new')
+  await field('Name').fill(name)
+  await field('URL').fill(url)
+  await field('Authentication').selectOption(authentication)
+}
+
+async function saveAndExpectActive() {
+  await button('Save').click()
+  await expect(ui.app.page.locator('header')).toContainText('Active')
+}
+
+test('an API key, its header and a CA file are saved and used', async () => {
+  const { tls, caFile } = selfSignedCertificate(ui.app.userHome)
+  const { url, requests } = await ui.server({ tls })
+  await startAdding('Ledger', url, 'api_key')
+  await field('Key header').fill('X-Ledger-Key')
+  await field('API key').fill(key)
+  await field('CA file').fill(caFile)
+  await saveAndExpectActive()
+  expect(requests.at(-1).headers['x-ledger-key']).toBe(key)
+  await tab('Settings').click()
+  await expect(field('API key')).toHaveValue('Stored in the keychain')
+  await expect(field('CA file')).toHaveValue(caFile)
+})
+
+test('unsaved edits outlive the tab until they are discarded', async () => {
+  async function leaveAndReturn() {
+    await tab('Wire log').click()
+    await expect(field('Name')).toBeHidden()
+    await tab('Settings').click()
+  }
+  await field('Name').fill('Books')
+  await field('Key header').fill('X-Books-Key')
+  await leaveAndReturn()
+  await expect(field('Name')).toHaveValue('Books')
+  await expect(field('Key header')).toHaveValue('X-Books-Key')
+  await expect(main()).toContainText('Unsaved changes')
+  await button('Discard').click()
+  await leaveAndReturn()
+  await expect(field('Name')).toHaveValue('Ledger')
+  await expect(button('Save')).toBeDisabled()
+})
+
+test('OAuth client credentials and their scope are saved and used', async () => {
+  const { server, tokens, close } = await startGuardedServer()
+  try {
+    await startAdding('Robot', server.url, 'client_credentials')
+    await field('Client id').fill('robot')
+    await field('Client secret').fill('robot-secret-value')
+    await field('Scope').fill('ledger')
+    await saveAndExpectActive()
+    expect(tokens.scope).toBe('ledger')
+    await tab('Settings').click()
+    await expect(field('Client secret')).toHaveValue('Stored in the keychain')
+  } finally {
+    await close()
+  }
+})
