@@ -75,6 +75,13 @@ test('the last Tool of a long list is reached, and opens in the Playground', asy
   await expect(app.page).toHaveURL(/playground.*tool=tool_1995/)
 })
 
+test('a link to a Tool far down the list scrolls to its row', async () => {
+  const { source_id } = await app.invoke('sources.get', { source: 'Beta' })
+  await app.goto(`/catalog?source=${source_id}&tool=tool_1700`)
+  await expect(row('tool_1700')).toBeInViewport()
+  await expect(row('tool_1700')).toHaveAttribute('aria-selected', 'true')
+})
+
 test('an incompatible Tool shows its reason and where it lies', async () => {
   await app.goto('/catalog')
   await app.page.getByLabel('State', { exact: true }).selectOption('Incompatible')

@@ -177,3 +177,15 @@ test('both screens show Loading, then Unavailable with Retry', async () => {
   await expectLoadingThenUnavailable(app, '/tasks', 'calls.list')
   await expectLoadingThenUnavailable(app, '/analytics', 'analytics.query')
 })
+
+test('a refused Call links to why it was refused at that moment', async () => {
+  await app.invoke('sources.update', { source: '=Shop', calls_allowed: false })
+  await call('mcp_echo')
+  const [refused] = (await app.invoke('calls.list', { limit: 1 })).calls
+  await app.goto(`/tasks?call=${refused.id}`)
+  const link = pane().getByRole('link', { name: 'Why was it refused?' })
+  await expect(link).toBeVisible()
+  await app.invoke('sources.update', { source: '=Shop', calls_allowed: true })
+  await link.click()
+  await expect(page.getByText('Bot could not call this Tool')).toBeVisible()
+})

@@ -3,11 +3,12 @@ import type { UseQueryResult } from '@tanstack/react-query'
 import { useCallback, useState } from 'react'
 import type { Topic } from '../../shared/contract/events.ts'
 import type { Input, OperationName, Output } from '../../shared/contract/index.ts'
-import type { Rows } from '../components/data-table.tsx'
+import type { Rows } from '../components/row-cursor.ts'
 import { engineQuery, useEngine } from './engine.ts'
 import { useServices } from './services.ts'
 
 const PAGE_ROWS = 100
+const SEARCH_ROWS = 1000
 const READ_AHEAD_ROWS = 40
 
 interface PagedRows<Name extends OperationName, Row> {
@@ -56,5 +57,17 @@ export function usePagedRows<Name extends OperationName, Row>(
     return answer && pageOf(answer).rows[index % PAGE_ROWS]
   }
 
-  return { query: later.find((page) => page.isError) ?? first, rows: { length, at, want } }
+  async function search(matches: (row: Row) => boolean): Promise<number> {
+    for (let offset = 0; offset < length; offset += SEARCH_ROWS) {
+      const { rows } = pageOf(await invoke(name, { ...input, offset, limit: SEARCH_ROWS }))
+      const found = rows.findIndex(matches)
+      if (found >= 0) return offset + found
+    }
+    return -1
+  }
+
+  return {
+    query: later.find((page) => page.isError) ?? first,
+    rows: { length, at, want, search: first.isPlaceholderData ? undefined : search },
+  }
 }

@@ -3,17 +3,8 @@ import { useVirtualizer } from '@tanstack/react-virtual'
 import { useEffect, useEffectEvent, useId, useRef } from 'react'
 import type { MouseEvent, ReactNode } from 'react'
 import { useRowCursor } from './row-cursor.ts'
-import type { RowHandlers } from './row-cursor.ts'
+import type { RowHandlers, Rows } from './row-cursor.ts'
 import classes from './data-table.module.css'
-
-/** An array, or the result of `usePagedRows`. */
-export interface Rows<Row> {
-  length: number
-  /** Undefined while that row is being read. */
-  at: (index: number) => Row | undefined
-  /** Told which rows are in view. */
-  want?: (first: number, last: number) => void
-}
 
 export interface Column<Row> {
   header: string

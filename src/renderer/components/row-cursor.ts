@@ -1,6 +1,17 @@
 import { useEffect, useEffectEvent, useRef, useState } from 'react'
 import type { KeyboardEvent } from 'react'
 
+/** An array, or the result of `usePagedRows`. */
+export interface Rows<Row> {
+  length: number
+  /** Undefined while that row is being read. */
+  at: (index: number) => Row | undefined
+  /** Told which rows are in view. */
+  want?: (first: number, last: number) => void
+  /** Looks through the rows that have not been read too. -1 when none matches. */
+  search?: (matches: (row: Row) => boolean) => Promise<number>
+}
+
 export interface RowHandlers<Row> {
   rowKey: (row: Row) => string
   /** The row whose detail is shown beside the table. */
@@ -29,7 +40,7 @@ const SEARCHED_ROWS = 5000
 
 /** The keyboard's place in a table. It follows the selected row when rows arrive above it. */
 export function useRowCursor<Row>(
-  rows: { length: number; at: (index: number) => Row | undefined },
+  rows: Rows<Row>,
   { rowKey, selectedKey, onSelect, onOpen }: RowHandlers<Row>,
   view: View,
 ): RowCursor {
@@ -37,6 +48,7 @@ export function useRowCursor<Row>(
   // Set when a key lands on a row that is still being read; it is selected on arrival.
   const [awaited, setAwaited] = useState(false)
   const revealedKey = useRef<string>(undefined)
+  const soughtKey = useRef<string>(undefined)
 
   function isSelected(index: number): boolean {
     const row = index < 0 ? undefined : rows.at(index)
@@ -55,14 +67,33 @@ export function useRowCursor<Row>(
   const index = selected ?? Math.min(moved, rows.length - 1)
   const current = index < 0 ? undefined : rows.at(index)
 
+  async function seek(key: string): Promise<void> {
+    if (!rows.search || soughtKey.current === key) return
+    soughtKey.current = key
+    // The table's own read reports a failure.
+    const found = await rows.search((row) => rowKey(row) === key).catch(() => -1)
+    if (found >= 0 && soughtKey.current === key) view.reveal(found)
+  }
+
   const settle = useEffectEvent(() => {
     if (awaited && current !== undefined) {
       setAwaited(false)
       onSelect?.(current)
-    } else if (selected !== undefined && revealedKey.current !== selectedKey && view.last >= 0) {
-      revealedKey.current = selectedKey
-      view.reveal(selected)
+      return
     }
+    if (
+      awaited ||
+      selectedKey === undefined ||
+      revealedKey.current === selectedKey ||
+      view.last < 0
+    )
+      return
+    if (selected === undefined) {
+      void seek(selectedKey)
+      return
+    }
+    revealedKey.current = soughtKey.current = selectedKey
+    view.reveal(selected)
   })
   // oxlint-disable-next-line react/set-state-in-effect -- it waits for a row from the engine
   useEffect(() => settle())

@@ -7,13 +7,13 @@ import { counted } from '../../../shared/text.ts'
 import { useSources } from '../../app/reads.ts'
 import { navigate, useFilters } from '../../app/route.ts'
 import { Page } from '../../components/page.tsx'
+import { Split } from '../../components/split.tsx'
 import { Empty, QueryView } from '../../components/states.tsx'
 import { NoTools } from './no-tools.tsx'
 import { ToolPane } from './tool-pane.tsx'
 import { toolKey, useToolRows } from './tool-rows.ts'
 import { ToolSearch } from './tool-search.tsx'
 import { ToolTable } from './tool-table.tsx'
-import classes from './catalog.module.css'
 
 const VIEWS: { value: string; label: string; filter: Input<'tools.list'> }[] = [
   { value: '', label: 'Any state', filter: {} },
@@ -77,24 +77,21 @@ export function CatalogScreen(): ReactNode {
 
   return (
     <Page title="Catalog" meta={query.data && counted(rows.length, 'Tool')} toolbar={toolbar}>
-      <div className={classes.panes}>
-        <div className={classes.list}>
-          <QueryView query={query}>
-            {() =>
-              rows.length === 0 ? (
-                nothing
-              ) : (
-                <ToolTable
-                  rows={rows}
-                  selectedKey={selected && toolKey(selected)}
-                  onSelect={select}
-                />
-              )
-            }
-          </QueryView>
-        </div>
-        {selected && <ToolPane {...selected} onClose={() => select(undefined)} />}
-      </div>
+      <Split pane={selected && <ToolPane {...selected} onClose={() => select(undefined)} />}>
+        <QueryView query={query}>
+          {() =>
+            rows.length === 0 ? (
+              nothing
+            ) : (
+              <ToolTable
+                rows={rows}
+                selectedKey={selected && toolKey(selected)}
+                onSelect={select}
+              />
+            )
+          }
+        </QueryView>
+      </Split>
     </Page>
   )
 }

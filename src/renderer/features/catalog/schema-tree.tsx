@@ -74,8 +74,8 @@ function Node({ branch, root }: { branch: Branch; root: unknown }): ReactNode {
       <b>
         <Untrusted mono text={branch.name} />
       </b>
-      <span>{typeText(shape, root)}</span>
       {branch.required && <span className={classes.required}>required</span>}
+      <span>{typeText(shape, root)}</span>
     </>
   )
   return (

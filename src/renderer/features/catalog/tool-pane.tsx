@@ -1,4 +1,4 @@
-import { Button, CloseButton, Group, Stack, Text } from '@mantine/core'
+import { Button, Group, Stack, Text } from '@mantine/core'
 import { IconPlayerPlay } from '@tabler/icons-react'
 import { memo, type ReactNode, useDeferredValue, useMemo, useState } from 'react'
 import { Link } from 'wouter'
@@ -11,6 +11,7 @@ import { ClampedText } from '../../components/json/clamped-text.tsx'
 import { member } from '../../components/json/shape.ts'
 import { TextLink } from '../../components/link.tsx'
 import { Facts, Section } from '../../components/page.tsx'
+import { Pane, PaneBody } from '../../components/split.tsx'
 import { QueryView } from '../../components/states.tsx'
 import { RelativeTime } from '../../components/time.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
@@ -18,7 +19,6 @@ import { playgroundRoute } from '../playground/route.ts'
 import { SchemaTree } from './schema-tree.tsx'
 import { ToolFindings } from './tool-findings.tsx'
 import { type ToolDetail, toolKey, useTool } from './tool-rows.ts'
-import classes from './catalog.module.css'
 
 /** For each hint, its words when true and when false. */
 const HINTS = {
@@ -98,7 +98,7 @@ const Detail = memo(function Detail({ tool }: { tool: ToolDetail }): ReactNode {
     </Button>
   )
   return (
-    <div className={classes.detail}>
+    <PaneBody>
       <Stack gap="sm">
         <ToolFindings tool={tool} />
         <ClampedText size="sm" lines={6} text={tool.description ?? 'No description.'} />
@@ -117,7 +117,7 @@ const Detail = memo(function Detail({ tool }: { tool: ToolDetail }): ReactNode {
       <Section title="Definition" actions={toggle}>
         {showsJson && <JsonView json={tool.definition_json} />}
       </Section>
-    </div>
+    </PaneBody>
   )
 })
 
@@ -129,25 +129,26 @@ export function ToolPane(props: {
   const query = useTool(props.source_id, props.native_tool_name)
   // Arrow keys move through the list at once, and the detail catches up.
   const settled = useDeferredValue(query.data)
+  const tryIt = (
+    <Button
+      component={Link}
+      to={playgroundRoute(props)}
+      size="xs"
+      leftSection={<IconPlayerPlay size={13} />}
+    >
+      Try it
+    </Button>
+  )
   return (
-    <aside className={classes.pane} aria-label="Tool">
-      <div className={classes.paneHead}>
-        <h2>
-          <Untrusted text={props.native_tool_name} />
-        </h2>
-        <Button
-          component={Link}
-          to={playgroundRoute(props)}
-          size="xs"
-          leftSection={<IconPlayerPlay size={13} />}
-        >
-          Try it
-        </Button>
-        <CloseButton aria-label="Close" onClick={props.onClose} />
-      </div>
+    <Pane
+      label="Tool"
+      title={<Untrusted text={props.native_tool_name} />}
+      action={tryIt}
+      onClose={props.onClose}
+    >
       <QueryView query={query}>
         {(tool) => <Detail key={toolKey(settled ?? tool)} tool={settled ?? tool} />}
       </QueryView>
-    </aside>
+    </Pane>
   )
 }

@@ -3,7 +3,7 @@ import type { Input, Output } from '../../../shared/contract/index.ts'
 import type { Tool } from '../../../shared/contract/tools.ts'
 import { useEngine } from '../../app/engine.ts'
 import { usePagedRows } from '../../app/paged-rows.ts'
-import type { Rows } from '../../components/data-table.tsx'
+import type { Rows } from '../../components/row-cursor.ts'
 
 export type ToolDetail = Output<'tools.get'>
 

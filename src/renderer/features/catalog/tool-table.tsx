@@ -4,8 +4,9 @@ import { type ReactNode, useState } from 'react'
 import type { Tool } from '../../../shared/contract/tools.ts'
 import { navigate } from '../../app/route.ts'
 import { useServices } from '../../app/services.ts'
-import { type Column, DataTable, type Rows } from '../../components/data-table.tsx'
+import { type Column, DataTable } from '../../components/data-table.tsx'
 import { formatCount } from '../../components/format.ts'
+import type { Rows } from '../../components/row-cursor.ts'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { playgroundRoute } from '../playground/route.ts'
 import { toolKey } from './tool-rows.ts'
@@ -40,7 +41,7 @@ const COLUMNS: Column<Tool>[] = [
   },
   {
     header: 'Model name',
-    width: '4fr',
+    width: '4.6fr',
     hideBelow: 680,
     cell: ({ model_tool_name, name_note }) => (
       <Text span inherit c="dimmed" title={name_note ?? undefined}>
@@ -54,8 +55,8 @@ const COLUMNS: Column<Tool>[] = [
       </Text>
     ),
   },
-  { header: 'Source', width: '2fr', cell: (tool) => <Untrusted text={tool.source_name} /> },
-  { header: 'State', width: 124, hideBelow: 440, cell: (tool) => <ToolState tool={tool} /> },
+  { header: 'Source', width: '2.4fr', cell: (tool) => <Untrusted text={tool.source_name} /> },
+  { header: 'State', width: 112, hideBelow: 440, cell: (tool) => <ToolState tool={tool} /> },
 ]
 
 interface ToolTableProps {

@@ -4,6 +4,7 @@ import { explanationOf, missingPayload, payloadCaveat } from '../../../shared/ca
 import type { PayloadPart } from '../../../shared/call-words.ts'
 import type { CallDetail, RecordedCall } from '../../../shared/contract/tasks.ts'
 import { REASON } from '../../../shared/explanations.ts'
+import { useAgents } from '../../app/reads.ts'
 import { routeTo } from '../../app/route.ts'
 import { OutcomeBadge } from '../../components/badges.tsx'
 import { CopyButton } from '../../components/copy.tsx'
@@ -12,6 +13,7 @@ import { formatDuration, formatFullTime } from '../../components/format.ts'
 import { JsonView } from '../../components/json-view.tsx'
 import { TextLink } from '../../components/link.tsx'
 import { Facts } from '../../components/page.tsx'
+import { PaneBody } from '../../components/split.tsx'
 import { ToolResult } from '../../components/tool-result.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { shortTaskId } from './call-filters.tsx'
@@ -37,10 +39,29 @@ function Part({
   )
 }
 
+/** The Outcomes that admission decides. */
+const REFUSED = new Set<CallDetail['outcome']>(['blocked', 'denied', 'unsupported'])
+
+function WhyLink({ call }: { call: CallDetail }): ReactNode {
+  const { agent_id, model_tool_name: tool, started_at: at } = call
+  const agents = useAgents().data?.agents ?? []
+  // The Playground and deleted Agents have no screen to go to.
+  if (call.sent || !tool || !REFUSED.has(call.outcome) || !agents.some(({ id }) => id === agent_id))
+    return null
+  return (
+    <p>
+      <TextLink to={routeTo(`/agents/${agent_id}`, { tab: 'why', tool, at })}>
+        Why was it refused?
+      </TextLink>
+    </p>
+  )
+}
+
 function Ending({ call }: { call: CallDetail }): ReactNode {
   const words = explanationOf(call)
   // A Tool's own error is its result, which is shown below.
-  const error = call.reason === 'tool_error' && call.result_json !== null ? null : call.error
+  const isResult = call.reason === 'tool_error' && call.result_json !== null
+  const error = isResult || call.error === words?.meaning ? null : call.error
   return (
     <section className={classes.part} aria-label="Outcome">
       <Group gap={8}>
@@ -56,6 +77,7 @@ function Ending({ call }: { call: CallDetail }): ReactNode {
           <Untrusted text={error} block />
         </div>
       )}
+      <WhyLink call={call} />
     </section>
   )
 }
@@ -73,7 +95,7 @@ function factsOf(call: CallDetail): Record<string, ReactNode> {
       </TextLink>
     ),
     Started: formatFullTime(call.started_at),
-    Took:
+    Duration:
       duration_ms === null
         ? null
         : `${formatDuration(duration_ms)}${call.sent ? '' : ', not sent'}`,
@@ -112,7 +134,7 @@ interface CallDetailsProps {
 
 export function CallDetails({ call, onResolved }: CallDetailsProps): ReactNode {
   return (
-    <div className={classes.details}>
+    <PaneBody>
       <Ending call={call} />
       {call.outcome === 'outcome_unknown' && <Review call={call} onResolved={onResolved} />}
       <Facts facts={factsOf(call)} />
@@ -127,6 +149,6 @@ export function CallDetails({ call, onResolved }: CallDetailsProps): ReactNode {
           <JsonView json={call.definition_json} />
         </details>
       )}
-    </div>
+    </PaneBody>
   )
 }

@@ -1,4 +1,4 @@
-import { Button, CloseButton } from '@mantine/core'
+import { Button } from '@mantine/core'
 import { useHotkeys } from '@mantine/hooks'
 import { IconPlayerPlay } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
@@ -6,11 +6,11 @@ import { Link } from 'wouter'
 import type { CallDetail, RecordedCall } from '../../../shared/contract/tasks.ts'
 import { useEngine } from '../../app/engine.ts'
 import { routeTo, useFilters } from '../../app/route.ts'
+import { Pane, Split } from '../../components/split.tsx'
 import { QueryView } from '../../components/states.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { CallDetails } from './call-details.tsx'
 import { toolNameOf } from './call-table.tsx'
-import classes from './tasks.module.css'
 
 type OnResolved = (call: RecordedCall) => void
 
@@ -42,16 +42,16 @@ function CallPane({ id, onResolved }: { id: string; onResolved?: OnResolved }): 
   const close = (): void => setFilters({ call: null })
   useHotkeys([['Escape', close]])
   return (
-    <aside className={classes.pane} aria-label="Call">
-      <div className={classes.paneHead}>
-        <h2>{query.data ? <Untrusted text={toolNameOf(query.data)} mono /> : 'Call'}</h2>
-        {query.data && <Replay call={query.data} />}
-        <CloseButton aria-label="Close the Call" onClick={close} />
-      </div>
+    <Pane
+      label="Call"
+      title={query.data ? <Untrusted text={toolNameOf(query.data)} /> : 'Call'}
+      action={query.data && <Replay call={query.data} />}
+      onClose={close}
+    >
       <QueryView query={query}>
         {(call) => <CallDetails key={call.id} call={call} onResolved={onResolved} />}
       </QueryView>
-    </aside>
+    </Pane>
   )
 }
 
@@ -59,9 +59,8 @@ function CallPane({ id, onResolved }: { id: string; onResolved?: OnResolved }): 
 export function WithCallPane(split: { children: ReactNode; onResolved?: OnResolved }): ReactNode {
   const [{ call }] = useFilters()
   return (
-    <div className={classes.split}>
-      <div className={classes.list}>{split.children}</div>
-      {call && <CallPane id={call} onResolved={split.onResolved} />}
-    </div>
+    <Split pane={call && <CallPane id={call} onResolved={split.onResolved} />}>
+      {split.children}
+    </Split>
   )
 }

@@ -5,8 +5,9 @@ import { REASON } from '../../../shared/explanations.ts'
 import { useFilters } from '../../app/route.ts'
 import { OutcomeBadge } from '../../components/badges.tsx'
 import { DataTable } from '../../components/data-table.tsx'
-import type { Column, Rows } from '../../components/data-table.tsx'
+import type { Column } from '../../components/data-table.tsx'
 import { formatDuration } from '../../components/format.ts'
+import type { Rows } from '../../components/row-cursor.ts'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { TIME_CELL_WIDTH, TimeCell } from './time-cell.tsx'
 import classes from './tasks.module.css'
@@ -27,7 +28,7 @@ const STARTED: Column<RecordedCall> = {
 }
 
 const SUBJECT: Column<RecordedCall>[] = [
-  { header: 'Tool', width: '3fr', cell: (call) => <Untrusted text={toolNameOf(call)} mono /> },
+  { header: 'Tool', width: '3.6fr', cell: (call) => <Untrusted text={toolNameOf(call)} mono /> },
   { header: 'Source', width: '1.5fr', hideBelow: 860, cell: (call) => call.source_name },
   { header: 'Agent', width: '1.5fr', hideBelow: 660, cell: (call) => call.agent_name },
 ]
@@ -47,7 +48,7 @@ const COLUMNS: Column<RecordedCall>[] = [
   { header: 'Outcome', width: 140, cell: (call) => <OutcomeBadge outcome={call.outcome} /> },
   { ...REMARK, hideBelow: 980 },
   {
-    header: 'Took',
+    header: 'Duration',
     width: 60,
     align: 'right',
     hideBelow: 560,

@@ -1,6 +1,7 @@
 import { Button } from '@mantine/core'
 import { IconPlayerPause, IconPlayerPlay } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
+import { Toolbar } from '../../components/page.tsx'
 import { CallFilters } from './call-filters.tsx'
 import type { LiveRows } from './live-rows.ts'
 import classes from './tasks.module.css'
@@ -8,7 +9,7 @@ import classes from './tasks.module.css'
 export function ListToolbar({ list }: { list: LiveRows<unknown> }): ReactNode {
   const Icon = list.paused ? IconPlayerPlay : IconPlayerPause
   return (
-    <div className={classes.toolbar}>
+    <Toolbar>
       <div className={classes.filters}>{FILTERS}</div>
       <span className={classes.live} data-held={list.paused}>
         {list.paused ? 'Held' : 'Live'}
@@ -22,7 +23,7 @@ export function ListToolbar({ list }: { list: LiveRows<unknown> }): ReactNode {
       >
         {list.paused ? 'Go live' : 'Hold'}
       </Button>
-    </div>
+    </Toolbar>
   )
 }
 

@@ -2,7 +2,7 @@ import type { UseQueryResult } from '@tanstack/react-query'
 import { useState } from 'react'
 import type { Input, Output } from '../../../shared/contract/index.ts'
 import { useAction, useEngine } from '../../app/engine.ts'
-import type { Rows } from '../../components/data-table.tsx'
+import type { Rows } from '../../components/row-cursor.ts'
 
 const LIVE_ROWS = 60
 const OLDER_ROWS = 200

@@ -28,7 +28,7 @@ export function UnknownView(): ReactNode {
   return (
     <>
       <Toolbar>
-        <span className={classes.lead}>
+        <span className={classes.quiet}>
           Each of these Calls may have run. Look in the system behind the Tool, then mark what you
           found.
         </span>
