@@ -60,6 +60,12 @@ test('why names the step that fails, follows its fix, and still explains the pas
   await expect(page.getByText('Bot could not call this Tool')).toBeVisible()
 })
 
+test('why leads from a native name to its model name', async () => {
+  await app.goto(`/agents/${agent.id}?tab=why&tool=echo`)
+  await app.page.getByRole('link', { name: 'mcp_echo', exact: true }).click()
+  await expect(app.page.getByText('Bot can call this Tool')).toBeVisible()
+})
+
 test('the report stands beside Analytics, and leads to the Calls and the diff', async () => {
   const { page } = app
   await app.goto('/analytics?tab=report')

@@ -9,7 +9,6 @@ import {
   IconHelpCircle,
   IconLock,
   IconPlayerPause,
-  IconPlayerPlay,
   IconProgress,
   IconShieldX,
   IconTrash,
@@ -69,15 +68,16 @@ export function FreshnessBadge({ freshness }: { freshness: Freshness }): ReactNo
   return <Explained look={FRESHNESS_LOOKS[freshness]} words={FRESHNESS[freshness]} />
 }
 
-const POLICY_LOOKS: Record<Policy, Look> = {
-  allowing: { tone: 'gray', icon: IconPlayerPlay },
+const POLICY_LOOKS: Record<Exclude<Policy, 'allowing'>, Look> = {
   blocking: { tone: 'yellow', icon: IconBan },
   disabled: { tone: 'gray', icon: IconPlayerPause },
   deleted: { tone: 'gray', icon: IconTrash },
 }
 
 /** `<PolicyBadge policy={policyOf(source)} />` */
+/** The usual policy is plain text, so that the others stand out. */
 export function PolicyBadge({ policy }: { policy: Policy }): ReactNode {
+  if (policy === 'allowing') return POLICY[policy].label
   return <Explained look={POLICY_LOOKS[policy]} words={POLICY[policy]} />
 }
 

@@ -3,6 +3,7 @@ import { IconPlus, IconRobot } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
 import type { Agent } from '../../../shared/contract/agents.ts'
+import { counted } from '../../../shared/text.ts'
 import { useAgents } from '../../app/reads.ts'
 import { navigate, useFilters } from '../../app/route.ts'
 import { DataTable } from '../../components/data-table.tsx'
@@ -80,7 +81,7 @@ export function AgentsScreen(): ReactNode {
     </>
   )
   return (
-    <Page title="Agents" meta={count > 0 && formatCount(count)} actions={count > 0 && create}>
+    <Page title="Agents" meta={count > 0 && counted(count, 'Agent')} actions={count > 0 && create}>
       <QueryView query={query}>
         {({ agents }) =>
           agents.length === 0 ? (

@@ -20,7 +20,7 @@ export function ToolDiff({ tool, sides, titles, action }: Props): ReactNode {
     <>
       <header className={classes.heading}>
         <h2>
-          <Untrusted text={tool.native_tool_name} />
+          <Untrusted text={tool.native_tool_name} mono />
         </h2>
         {action}
       </header>

@@ -61,7 +61,7 @@ export function ClientsScreen(): ReactNode {
               clients={clients.filter(({ found }) => found)}
             />
             <Clients
-              title="Not found"
+              title="Not found on this machine"
               description="Setting one up creates its config file, ready for when it is installed."
               clients={clients.filter(({ found }) => !found)}
             />

@@ -26,7 +26,11 @@ const MEASURES = {
 
 function ToolLink({ tool }: { tool: ToolFit }): ReactNode {
   const route = routeTo('/catalog', { source: tool.source_id, tool: tool.native_tool_name })
-  return <TextLink to={route}>{tool.model_tool_name}</TextLink>
+  return (
+    <TextLink to={route}>
+      <code>{tool.model_tool_name}</code>
+    </TextLink>
+  )
 }
 
 function Share(props: { tokens: number; of: number; children: ReactNode }): ReactNode {

@@ -83,7 +83,7 @@ export function Workbench({ tool, agent, isGone, isLeaving }: WorkbenchProps): R
               />
             </fieldset>
           </Stack>
-          <Panes label="Height of the JSON" orientation="vertical" share={36}>
+          <Panes label="Height of the JSON" orientation="vertical" share={44}>
             <section key={key} aria-label="JSON" className={classes.column}>
               <div className={classes.paneHead}>
                 <h3>JSON</h3>

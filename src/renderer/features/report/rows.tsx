@@ -21,8 +21,8 @@ interface RowsProps<Row> {
 export function Rows<Row>({ title, description, none, rows, children }: RowsProps<Row>): ReactNode {
   const [shown, setShown] = useState(FIRST_ROWS)
   const more = rows.length > shown && (
-    <Button variant="subtle" onClick={() => setShown(shown + MORE_ROWS)}>
-      Show more of {formatCount(rows.length)}
+    <Button variant="default" size="xs" onClick={() => setShown(shown + MORE_ROWS)}>
+      Show {formatCount(Math.min(MORE_ROWS, rows.length - shown))} more
     </Button>
   )
   return (

@@ -5,6 +5,7 @@ import type { Settings } from '../../../shared/contract/system.ts'
 import { useAction } from '../../app/engine.ts'
 import { showDone } from '../../app/toast.ts'
 import { askFirst } from '../../components/confirm.ts'
+import classes from './settings.module.css'
 
 interface NumberSettingProps {
   settings: Settings
@@ -68,9 +69,10 @@ export function NumberSetting({
           setEdited(next)
           update.reset()
         }}
-        styles={{ wrapper: { width: 120, margin: 0 } }}
+        className={classes.number}
+        styles={{ wrapper: { width: 92, margin: 0 } }}
         inputContainer={(input) => (
-          <Group gap="xs" my={5}>
+          <Group gap="xs" className={classes.control}>
             {input}
             {value !== saved && (
               <Button type="submit" loading={update.isPending}>

@@ -81,7 +81,10 @@ function Details({ source }: { source: Source }): ReactNode {
         facts={{
           Address: <Untrusted text={addressOf(source)} mono={source.target !== null} />,
           Server: check?.server?.name && <Untrusted text={serverOf(check)} />,
-          Contract: [source.contract, check?.protocol_version && `MCP ${check.protocol_version}`]
+          Contract: [
+            source.contract === 'strict' ? 'Strict' : 'Extended',
+            check?.protocol_version && `MCP ${check.protocol_version}`,
+          ]
             .filter(Boolean)
             .join(' · '),
           Tools: (

@@ -1,5 +1,6 @@
 import { Text } from '@mantine/core'
 import type { ReactNode } from 'react'
+import { commandLine } from '../../../shared/command-line.ts'
 import type { Source } from '../../../shared/contract/sources.ts'
 import { SECOND } from '../../../shared/time.ts'
 import { useAtNow } from '../../app/now.ts'
@@ -9,7 +10,7 @@ import { RelativeTime } from '../../components/time.tsx'
 /** The URL or command line, to read and not to run. */
 export function addressOf({ target, source_kind }: Source): string {
   if (!target) return source_kind === 'sdk' ? 'Tool Host' : 'Deleted Connection'
-  return target.type === 'http' ? target.url : [target.command, ...target.args].join(' ')
+  return target.type === 'http' ? target.url : commandLine(target.command, target.args)
 }
 
 /** Why some of a Source's Tools cannot be called, most pressing first. */

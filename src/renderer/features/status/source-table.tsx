@@ -30,7 +30,11 @@ const COLUMNS: Column<Source>[] = [
     header: 'Policy',
     width: 112,
     hideBelow: WIDE,
-    cell: (source) => <PolicyCell source={source} />,
+    cell: (source) => (
+      <TwoLines under="">
+        <PolicyBadge policy={policyOf(source)} />
+      </TwoLines>
+    ),
   },
   {
     header: 'Freshness',
@@ -93,16 +97,6 @@ function shortAddressOf(source: Source): string {
   const lastPart = (word: string): string =>
     /^(\/|[a-z]:\\)/i.test(word) ? word.split(/[\\/]/).at(-1) || word : word
   return [target.command, ...target.args].map(lastPart).join(' ')
-}
-
-function PolicyCell({ source }: { source: Source }): ReactNode {
-  const policy = policyOf(source)
-  // The usual policy is plain text, so that the others stand out.
-  return (
-    <TwoLines under="">
-      {policy === 'allowing' ? POLICY[policy].label : <PolicyBadge policy={policy} />}
-    </TwoLines>
-  )
 }
 
 /** False until the first frame has been painted. */

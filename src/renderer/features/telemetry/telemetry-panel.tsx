@@ -52,7 +52,7 @@ export function TelemetryPanel(): ReactNode {
   return (
     <Section
       title="OpenTelemetry"
-      description="Sends Calls and Checks to your own collector as OTLP spans and metrics, never with arguments or results."
+      description="Sends Calls and Checks to your collector over OTLP, never their arguments or results."
       actions={<Tag tone={saved ? 'green' : 'gray'}>{saved ? 'On' : 'Off'}</Tag>}
     >
       <Collector key={saved} saved={saved} />

@@ -64,7 +64,7 @@ export function Verdict({
         action={open}
       >
         {outcome && reason
-          ? `A Call ends as ${OUTCOME[outcome].label}: ${REASON[reason].label}. The first step that fails decides.`
+          ? `${REASON[reason].label}. The Outcome of such a Call is “${OUTCOME[outcome].label}”, decided by the first step that fails.`
           : 'Toolwatch sends such a Call on. Whether it succeeds is up to the server.'}
       </Notice>
       {past && !why.engine_running && (

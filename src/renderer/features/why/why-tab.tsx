@@ -9,6 +9,7 @@ import { useFilters } from '../../app/route.ts'
 import { Notice } from '../../components/notice.tsx'
 import { PageBody } from '../../components/page.tsx'
 import { Empty, QueryView } from '../../components/states.tsx'
+import { Suggestions } from './suggestions.tsx'
 import { Verdict } from './verdict.tsx'
 
 /** The form that a `datetime-local` input holds. */
@@ -18,7 +19,14 @@ function asLocalInput(at: string | undefined): string {
   return timestamp(date.getTime() - date.getTimezoneOffset() * MINUTE).slice(0, 19)
 }
 
-function Answer({ agent, tool, at }: { agent: Agent; tool: string; at?: string }): ReactNode {
+interface AnswerProps {
+  agent: Agent
+  tool: string
+  at?: string
+  similar: string[]
+}
+
+function Answer({ agent, tool, at, similar }: AnswerProps): ReactNode {
   const topics = at ? [] : (['agents', 'sources', 'catalog'] as const)
   const query = useEngine('agents.why', { agent: agent.id, tool, at }, topics, {
     keepPrevious: true,
@@ -28,7 +36,14 @@ function Answer({ agent, tool, at }: { agent: Agent; tool: string; at?: string }
   }
   return (
     <QueryView query={query}>
-      {(why) => <Verdict agent={agent} why={why} past={at !== undefined} />}
+      {(why) => (
+        <>
+          <Verdict agent={agent} why={why} past={at !== undefined} />
+          {why.reason === 'unknown_tool' && (
+            <Suggestions agent={agent} names={similar.filter((name) => name !== tool)} />
+          )}
+        </>
+      )}
     </QueryView>
   )
 }
@@ -42,6 +57,7 @@ export function WhyTab({ agent }: { agent: Agent }): ReactNode {
     ['catalog'],
     { keepPrevious: true },
   )
+  const names = matches.data?.tools.flatMap((one) => one.model_tool_name ?? []) ?? []
   return (
     <PageBody narrow>
       <Group gap="sm" align="end">
@@ -50,12 +66,12 @@ export function WhyTab({ agent }: { agent: Agent }): ReactNode {
           placeholder="mcp_create_issue"
           flex={1}
           value={tool}
-          data={matches.data?.tools.flatMap((one) => one.model_tool_name ?? []) ?? []}
+          data={names}
           filter={({ options }) => options}
           onChange={(value) => setFilters({ tool: value }, { replace: true })}
         />
         <TextInput
-          label="At (empty for now)"
+          label="Time, if in the past"
           type="datetime-local"
           step={1}
           defaultValue={asLocalInput(at)}
@@ -65,7 +81,7 @@ export function WhyTab({ agent }: { agent: Agent }): ReactNode {
         />
       </Group>
       {asked ? (
-        <Answer agent={agent} tool={asked} at={at} />
+        <Answer agent={agent} tool={asked} at={at} similar={names} />
       ) : (
         <Empty icon={IconHelpCircle} title="Name a Tool">
           You will see each step that a Call by {agent.name} has to pass, now or at any moment of
