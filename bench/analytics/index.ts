@@ -1,6 +1,5 @@
 import { ok, partialDeepStrictEqual } from 'node:assert/strict'
 import { createEngine, type Engine } from '../../src/main/engine/index.ts'
-import { DAY } from '../../src/shared/time.ts'
 import { cachedData, type DataSize } from '../support/data.ts'
 import { interleaved, median, printTable, type Target, withSpread } from '../support/figures.ts'
 import { timed } from '../support/timing.ts'
@@ -8,8 +7,8 @@ import { printTallyCost } from './tally.ts'
 
 type Read = (engine: Engine) => unknown
 
-/** A zone whose days begin off the hour is the harder case. */
-const MONTH = { last_hours: (30 * DAY) / 3_600_000, time_zone: 'Asia/Kolkata' }
+/** The harder case: it starts among the Calls, and its days begin off the hour. */
+const MONTH = { last_hours: 718, time_zone: 'Asia/Kolkata' }
 
 const COUNTED = `FROM calls CROSS JOIN call_subjects ON call_subjects.id = subject_id
   WHERE agent_id != 'playground' AND outcome != 'safety_blocked'`

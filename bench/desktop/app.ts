@@ -12,7 +12,8 @@ export function electronOn(home: string): {
   const executablePath = process.env.ELECTRON_EXEC_PATH
   ok(executablePath, 'This part needs Electron and a display: run it with `npm run bench`.')
   const env = { ...process.env, ...BENCH_KEYS, TOOLWATCH_HOME: home, TOOLWATCH_PORT: '0' }
-  return { executablePath, args: SANDBOX_ARGS, env }
+  // The virtual display has no GPU, and Chromium would spend three processes on finding that out.
+  return { executablePath, args: [...SANDBOX_ARGS, '--disable-gpu'], env }
 }
 
 /** The built app, with its window open. */
