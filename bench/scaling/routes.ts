@@ -11,6 +11,7 @@ async function catalogApiWorks({ invoke, url, agent, toolCount }: Tenant): Promi
     jwk_json: JSON.stringify(await crypto.subtle.exportKey('jwk', keys.publicKey)),
     permissions: [READ_CATALOG, READ_AGENTS],
   })
+  // oxlint-disable-next-line typescript/no-deprecated -- the engine speaks plain HTTP on loopback
   const options = { DPoP: oauth.DPoP({}, keys), [oauth.allowInsecureRequests]: true }
   async function get(path: string): Promise<{ tools: unknown[]; next_cursor: string | null }> {
     const address = new URL(`${url}/tenants/${tenant_id}/${path}`)
