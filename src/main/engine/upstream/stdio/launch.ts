@@ -5,6 +5,7 @@ import { delimiter } from 'node:path'
 import type { StdioTarget } from '../../../../shared/contract/target.ts'
 import { Fault } from '../fault.ts'
 import type { Environment, UpstreamOptions } from '../types.ts'
+import { withoutInherited } from './descriptors.ts'
 
 const WINDOWS = process.platform === 'win32'
 
@@ -76,7 +77,15 @@ export async function launcher(
   const start = WINDOWS ? (await import('cross-spawn')).default : spawn
   return () => {
     try {
-      return start(target.command, target.args, { cwd, env, detached: !WINDOWS, windowsHide: true })
+      return withoutInherited((rest) =>
+        start(target.command, target.args, {
+          cwd,
+          env,
+          stdio: ['pipe', 'pipe', 'pipe', ...rest],
+          detached: !WINDOWS,
+          windowsHide: true,
+        }),
+      )
     } catch (error) {
       throw error instanceof Error ? startFault(target.command, error) : error
     }

@@ -4,6 +4,7 @@ import { setTimeout } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import { systemClock } from '../../clock.ts'
 import { within } from '../waiting.ts'
+import { withoutInherited } from './descriptors.ts'
 
 /** Waits on the operating system are in real time, whatever the engine's Clock says. */
 const GRACE_MS = { endOfInput: 250, terminate: 1500, kill: 500 }
@@ -78,11 +79,13 @@ export function superviseTree(child: ChildProcess): () => Promise<void> {
     }
   }
 
-  const watchdog = spawn('/bin/sh', ['-c', WATCHDOG, 'toolwatch-watchdog', String(pid)], {
-    detached: true,
-    env: { PATH: '/usr/bin:/bin' },
-    stdio: ['pipe', 'ignore', 'ignore'],
-  }).on('error', () => undefined)
+  const watchdog = withoutInherited((rest) =>
+    spawn('/bin/sh', ['-c', WATCHDOG, 'toolwatch-watchdog', String(pid)], {
+      detached: true,
+      env: { PATH: '/usr/bin:/bin' },
+      stdio: ['pipe', 'ignore', 'ignore', ...rest],
+    }),
+  ).on('error', () => undefined)
 
   return async () => {
     const groups = running() ? await groupsUnder(pid) : [-pid]
