@@ -9,6 +9,9 @@ import { ask } from './dialogs.ts'
 /** Below the range that systems hand out by themselves, so that it stays free. */
 const SPARE_PORTS = Array.from({ length: 20 }, (_, index) => 7338 + index)
 
+/** Starting servers takes a core from the window, which is what the user is waiting for. */
+const WINDOW_FIRST_MS = 1000
+
 async function freePort(): Promise<number | undefined> {
   for (const port of SPARE_PORTS) {
     const server = createServer().listen(port, '127.0.0.1')
@@ -46,7 +49,12 @@ export async function startEngine(
 ): Promise<Runtime | undefined> {
   try {
     if (!(await takeOver(home, window))) return undefined
-    const runtime = await startRuntime({ home, port, startedBy: 'app' })
+    const runtime = await startRuntime({
+      home,
+      port,
+      startedBy: 'app',
+      firstChecksInMs: WINDOW_FIRST_MS,
+    })
     if (port) await runtime.engine.invoke('settings.update', { port })
     return runtime
   } catch (error) {

@@ -29,6 +29,8 @@ export interface Surroundings {
   home: string
   /** False when a command opened the folder itself: nothing runs unless it is asked for. */
   scheduled: boolean
+  /** How long the first Checks wait. A Call or a list that needs one starts it at once. */
+  firstChecksInMs: number
   clock: Clock
   random: () => number
   keychain: Keychain

@@ -14,7 +14,12 @@ import { lockFolder } from './store/lock.ts'
 import { loginShellOf } from './upstream/login-shell.ts'
 
 export type EngineOptions = Pick<Surroundings, 'home' | 'scheduled'> &
-  Partial<Pick<Surroundings, 'clock' | 'random' | 'keychain' | 'env' | 'shellEnv' | 'log'>>
+  Partial<
+    Pick<
+      Surroundings,
+      'firstChecksInMs' | 'clock' | 'random' | 'keychain' | 'env' | 'shellEnv' | 'log'
+    >
+  >
 
 export interface Engine {
   core: Core
@@ -84,6 +89,7 @@ export function createEngine(options: EngineOptions): Engine {
   const surroundings: Surroundings = {
     home,
     scheduled: options.scheduled,
+    firstChecksInMs: options.firstChecksInMs ?? 0,
     clock: options.clock ?? systemClock,
     random: options.random ?? Math.random,
     keychain: options.keychain ?? osKeychain(),

@@ -53,7 +53,7 @@ export function startServices(core: Core): () => Promise<void> {
   const stopTelemetry = followTelemetrySetting(core)
   if (core.scheduled) {
     core.heartbeat.start()
-    core.checks.checkAll()
+    core.checks.checkAll(core.firstChecksInMs)
   }
 
   return async () => {

@@ -82,7 +82,7 @@ export class Checks {
   }
 
   /** At start-up and on waking. Expired catalogs go first. */
-  checkAll(): void {
+  checkAll(firstInMs = 0): void {
     const { clock, events, sources } = this.#core
     const now = clock.now()
     const age = (source: SourceRecord): number => Number(isFresh(now, source.observed))
@@ -93,7 +93,7 @@ export class Checks {
       .sort((a, b) => age(a) - age(b))
     for (const [place, source] of checked.entries()) {
       this.#watch(source).failures = 0
-      this.#watch(source).checkIn(place * STAGGER_MS)
+      this.#watch(source).checkIn(firstInMs + place * STAGGER_MS)
       this.#unchecked.set(source, { since: clock.elapsed(), last: this.#watch(source).last })
     }
     events.changed('sources')

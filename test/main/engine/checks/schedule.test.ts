@@ -162,6 +162,20 @@ test('a Call to an expired Source checks it first', async () => {
   expect(lists()).toBe(2)
 })
 
+test('the first Checks can be held back, and a Call does not wait for that', async () => {
+  const { engine, agent, lists } = await watched()
+  await engine.close()
+  engine.clock.jump(60 * MINUTE)
+  const next = await engine.restart({ firstChecksInMs: SECOND })
+  await next.clock.advance(SECOND - 1)
+  expect((await next.invoke('sources.get', { source: 'Up' })).checking).toBe(false)
+  expect(lists()).toBe(1)
+
+  const { result } = await (await serveGateway(next, agent.token)).call('mcp_echo')
+  expect(result.isError).toBeUndefined()
+  expect(lists()).toBe(2)
+})
+
 test('a server that hangs holds up a list for ten seconds after start-up, and never again', async () => {
   const { engine, server, agent } = await watched({ tools: [tool('slow')] })
   await addServer(engine, 'Quick', { tools: [tool('quick')] })
