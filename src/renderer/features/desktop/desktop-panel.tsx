@@ -51,7 +51,7 @@ function CommandLine({ command }: { command: DesktopStatus['command_line'] }): R
   return (
     <Section
       title="Command line"
-      description="Use Toolwatch from a terminal or a script. It runs on this app, so it needs no Node."
+      description="Use Toolwatch from a terminal or a script. It needs no Node."
       actions={!command.installed && button}
     >
       {command.installed && command.on_path && (

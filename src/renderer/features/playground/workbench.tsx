@@ -68,7 +68,7 @@ export function Workbench({ tool, agent, isGone, isLeaving }: WorkbenchProps): R
         isLeaving={isLeaving}
         held={incomplete !== undefined}
       />
-      <Panes label="Height of the logs" orientation="vertical" share={72}>
+      <Panes label="Height of the logs" orientation="vertical" share={69}>
         <Panes label="Width of the form" orientation="horizontal" share={48}>
           <Stack key={key} component="section" aria-label="Form" gap="md" className={classes.form}>
             {isGone && <Notice tone="yellow" title="This Tool is no longer in the catalog" />}

@@ -4,10 +4,38 @@ import type { ReactNode } from 'react'
 import { Link } from 'wouter'
 import type { Agent } from '../../../shared/contract/agents.ts'
 import type { Why, WhyStep } from '../../../shared/contract/why.ts'
+import type { Reason } from '../../../shared/domain.ts'
 import { OUTCOME, REASON } from '../../../shared/explanations.ts'
+import { routeTo } from '../../app/route.ts'
 import { BoxList } from '../../components/box-list.tsx'
+import { formatFullTime } from '../../components/format.ts'
 import { Notice } from '../../components/notice.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
+
+/** The engine words a step for scripts too, and so gives its times in UTC. */
+const TIMESTAMP = /\d{4}-\d\d-\d\dT[\d:.]{12}Z/g
+
+function localTime(at: string): string {
+  return Number.isNaN(Date.parse(at)) ? at : formatFullTime(at)
+}
+
+const AGENT_TABS: Partial<Record<Reason, string>> = {
+  not_assigned: 'Sources',
+  switched_off: 'Tools',
+}
+
+/** The place where the step that fails is put right. */
+function FixLink({ agent, why }: { agent: Agent; why: Why }): ReactNode {
+  const tab = why.reason && AGENT_TABS[why.reason]
+  const to = tab
+    ? routeTo(`/agents/${agent.id}`, { tab: tab.toLowerCase() })
+    : `/sources/${why.source_id}`
+  return (
+    <Button component={Link} to={to} variant="default">
+      {tab ? `Show its ${tab}` : 'Open the Source'}
+    </Button>
+  )
+}
 
 function Step({ step: { ok, label, detail, fix } }: { step: WhyStep }): ReactNode {
   const Icon = ok ? IconCheck : IconX
@@ -25,7 +53,7 @@ function Step({ step: { ok, label, detail, fix } }: { step: WhyStep }): ReactNod
         </Text>
         <div>
           <Text c={ok ? 'dimmed' : undefined}>
-            <Untrusted text={detail} block />
+            <Untrusted text={detail.replaceAll(TIMESTAMP, localTime)} block />
           </Text>
           {fix && (
             <Text fw={500}>
@@ -47,24 +75,19 @@ export function Verdict({
   why: Why
   past: boolean
 }): ReactNode {
-  const { callable, outcome, reason, source_id: source } = why
+  const { callable, outcome, reason } = why
   const words = past
     ? { yes: 'could call', no: 'could not call' }
     : { yes: 'can call', no: 'cannot call' }
-  const open = source && (
-    <Button component={Link} to={`/sources/${source}`} variant="default">
-      Open the Source
-    </Button>
-  )
   return (
     <Stack gap="sm">
       <Notice
         tone={callable ? 'green' : 'yellow'}
         title={`${agent.name} ${callable ? words.yes : words.no} this Tool`}
-        action={open}
+        action={why.source_id && <FixLink agent={agent} why={why} />}
       >
         {outcome && reason
-          ? `${REASON[reason].label}. The Outcome of such a Call is “${OUTCOME[outcome].label}”, decided by the first step that fails.`
+          ? `${REASON[reason].label}. Such a Call ends as “${OUTCOME[outcome].label}”.`
           : 'Toolwatch sends such a Call on. Whether it succeeds is up to the server.'}
       </Notice>
       {past && !why.engine_running && (
