@@ -1,3 +1,5 @@
+import { mkdir, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
 import type { App } from '../../test/e2e/support/app.ts'
 
 export interface View {
@@ -11,8 +13,19 @@ function tabs(name: string, path: string, ids: string[]): View[] {
   return ids.map((id) => ({ name: `${name}-${id}`, route: `${path}?tab=${id}` }))
 }
 
+/** Gives Import and the set-up of a client something to list. Nothing starts these servers. */
+async function installClient(userHome: string): Promise<void> {
+  const mcpServers = {
+    notes: { command: 'notes-server', args: ['--read-only'] },
+    calendar: { command: 'calendar-server', env: { CALENDAR_TOKEN: 'an-invented-token' } },
+  }
+  await mkdir(join(userHome, '.cursor'))
+  await writeFile(join(userHome, '.cursor', 'mcp.json'), JSON.stringify({ mcpServers }))
+}
+
 /** Every screen, tab and main dialog, on the demo data. */
-export async function viewsOf({ invoke, page }: App): Promise<View[]> {
+export async function viewsOf({ invoke, page, userHome }: App): Promise<View[]> {
+  await installClient(userHome)
   const sourceId = async (source: string): Promise<string> =>
     (await invoke('sources.get', { source })).source_id
   const press = (name: string) => (): Promise<void> =>
@@ -50,6 +63,11 @@ export async function viewsOf({ invoke, page }: App): Promise<View[]> {
     ...tabs('agent', agent, ['tools', 'sources', 'why', 'fit', 'settings']),
     { name: 'agent-why-answer', route: `${agent}?tab=why&tool=mcp_get_invoice` },
     { name: 'playground', route: `/playground?source=${crm}&tool=updateDeal`, act: run },
+    ...['stderr', 'History'].map((name) => ({
+      name: `playground-${name.toLowerCase()}`,
+      route: `/playground?source=${crm}&tool=updateDeal`,
+      act: () => page.getByRole('tab', { name }).click(),
+    })),
     { name: 'catalog', route: '/catalog' },
     { name: 'catalog-tool', route: `/catalog?source=${crm}&tool=updateDeal` },
     { name: 'calls', route: '/tasks' },
@@ -63,6 +81,7 @@ export async function viewsOf({ invoke, page }: App): Promise<View[]> {
     { name: 'clients', route: '/clients' },
     { name: 'client', route: '/clients/cursor' },
     { name: 'dialog-new-agent', route: '/agents?new=1' },
+    { name: 'dialog-tool-host', route: '/settings?add=host' },
     { name: 'dialog-api-token', route: '/settings?add=api-token' },
     { name: 'dialog-delete', route: deploys, act: askToDelete },
     { name: 'dialog-palette', route: '/status', act: () => page.keyboard.press('ControlOrMeta+k') },
