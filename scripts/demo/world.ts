@@ -1,6 +1,7 @@
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Engine } from '../../src/main/engine/index.ts'
+import { CLIENT_IDS } from '../../src/shared/client-ids.ts'
 import type { Instant } from '../../src/shared/domain.ts'
 import { definitionOf, textResult } from './tools.ts'
 import type { DemoTool } from './tools.ts'
@@ -69,7 +70,8 @@ export class World {
   }
 
   async addAgent(name: string, share: number, sources: string[]): Promise<void> {
-    const { id } = await this.engine.invoke('agents.add', { name, sources })
+    const client = CLIENT_IDS.find((known) => known === name.toLowerCase().replace(' ', '-'))
+    const { id } = await this.engine.invoke('agents.add', { name, sources, client })
     this.agents.set(name, { id, share, sources: sources.map((source) => this.source(source)) })
   }
 

@@ -9,6 +9,7 @@ import { STOP_SIGNALS } from '../signals.ts'
 import { fields } from '../table.ts'
 import { lines, paint } from '../text.ts'
 import { wholeNumber } from '../values.ts'
+import { capYoungGeneration } from '../young-generation.ts'
 
 async function serve({ port, forBridge }: { port?: number; forBridge?: true }): Promise<void> {
   const { startRuntime } = await import('../../main/server/runtime.ts')
@@ -20,8 +21,7 @@ async function serve({ port, forBridge }: { port?: number; forBridge?: true }): 
     startedBy: forBridge ? 'bridge' : 'person',
     dashboardDir: installation().dashboardDir,
   })
-  // Left alone, V8 grows its young generation to 128 MiB under load, though no Call lives long.
-  process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1')
+  runtime.engine.subscribe(capYoungGeneration)
   logUncaught(runtime.engine.core.log)
   let signalled = false
   for (const signal of STOP_SIGNALS) {

@@ -194,11 +194,11 @@ export class Call implements RunningCall {
 
   /** With `closing`, the Call ended before it was sent, and one commit is enough. */
   async #open(closing?: ClosingRow): Promise<void> {
-    const { commits, db, events } = this.#core
+    const { db, events } = this.#core
     const { recorder } = this.#calls
     try {
       const row = this.#openRow()
-      await commits.add(() => {
+      await this.#calls.commit(() => {
         recorder.open(row)
         if (closing) recorder.close(closing)
       })

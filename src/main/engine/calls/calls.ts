@@ -25,6 +25,8 @@ export class Calls {
   readonly #running = new Roster<Call>()
   /** Outcomes that the store could not take yet. */
   #unwritten: ClosingRow[] = []
+  /** Whether the latest Call found another one running. */
+  #crowded = false
   #cancelRetry: Cancel | undefined
 
   constructor(core: Core) {
@@ -41,6 +43,7 @@ export class Calls {
   start(request: CallRequest): RunningCall {
     if (!this.accepting)
       throw new ToolwatchError('unavailable', 'Toolwatch is stopping. Nothing was sent.')
+    this.#crowded = this.#running.size > 0
     const call = new Call(this.#core, this, request)
     const place = this.#running.add(call)
     call.finished.then(
@@ -61,10 +64,16 @@ export class Calls {
   readonly isLiveToken = (token: string): boolean =>
     (this.#core.agents.byToken(token) ?? this.#core.sources.hostByToken(token)) !== undefined
 
+  /** A Call that runs alone need not wait for the event loop to gather a batch. */
+  commit(write: () => void): Promise<void> {
+    const { commits } = this.#core
+    return this.#crowded ? commits.add(write) : commits.addNow(write)
+  }
+
   /** An Outcome that cannot be written is kept and tried again, and its caller is told the truth. */
   async commitOutcome(row: ClosingRow): Promise<void> {
     try {
-      await this.#core.commits.add(() => this.recorder.close(row))
+      await this.commit(() => this.recorder.close(row))
       this.#core.events.changed('calls')
     } catch (error) {
       this.#core.log.error({ err: error, call: row.id }, 'Could not record an Outcome')

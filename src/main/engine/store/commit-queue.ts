@@ -26,6 +26,15 @@ export class CommitQueue {
     return this.#batch.committed.promise
   }
 
+  /** For a writer that knows it has no company to wait for. */
+  addNow(write: Write): Promise<void> {
+    if (this.#batch) return this.add(write)
+    const committed = Promise.withResolvers<void>()
+    this.#batch = { writes: [write], committed }
+    this.#flush()
+    return committed.promise
+  }
+
   readonly #flush = (): void => {
     const batch = this.#batch
     this.#batch = undefined

@@ -29,6 +29,8 @@ export function createGateway(core: Core): Gateway {
   const sessions = new Sessions()
   const lists = new ToolLists(core)
   const endpoints = new Map<AgentRecord, AgentEndpoint>()
+  /** Saves hashing the same token for every request of a connection. */
+  const onSocket = new WeakMap<object, { authorization: string; endpoint: AgentEndpoint }>()
 
   function review(): void {
     for (const [agent, endpoint] of endpoints) {
@@ -40,12 +42,15 @@ export function createGateway(core: Core): Gateway {
 
   function endpointOf(req: IncomingMessage): AgentEndpoint | undefined {
     const { authorization = '' } = req.headers
+    const known = onSocket.get(req.socket)
+    if (known?.authorization === authorization && !known.endpoint.isRevoked) return known.endpoint
     const isBearer = authorization.slice(0, 7).toLowerCase() === 'bearer '
     const agent = isBearer ? core.agents.byToken(authorization.slice(7).trim()) : undefined
     if (!agent) return undefined
     if (endpoints.get(agent)?.isRevoked) review()
     let endpoint = endpoints.get(agent)
     if (!endpoint) endpoints.set(agent, (endpoint = new AgentEndpoint(core, lists, agent)))
+    onSocket.set(req.socket, { authorization, endpoint })
     return endpoint
   }
 

@@ -151,9 +151,11 @@ describe('a Call that is not admitted sends nothing', () => {
 
   test('blocking calls while the first commit is under way still stops the Call', async () => {
     const { engine, server } = await gatewayWithServer()
-    await engine.invoke('calls.run', { tool: 'mcp_echo' })
+    // Only a Call that has company waits for its commit.
+    void engine.invoke('calls.run', { tool: 'mcp_hold' })
+    await server.waitForCall()
     const call = engine.invoke('calls.run', { tool: 'mcp_echo' })
-    while (engine.core.calls.running === 0) await Promise.resolve()
+    while (engine.core.calls.running === 1) await Promise.resolve()
     await engine.invoke('sources.update', { source: 'Up', calls_allowed: false })
     expect(await call).toMatchObject({ reason: 'calls_blocked', sent: false })
     expect(server.calls).toHaveLength(1)
