@@ -39,6 +39,9 @@ export async function findEngine(home: string): Promise<RunningEngine | undefine
 
 /** Resolves once the folder's headless engine has finished its running Calls and let go. */
 export async function handOver(home: string, engine: RunningEngine): Promise<void> {
-  await engine.askToStop()
+  await engine.askToStop().catch(async (error: unknown) => {
+    // One that was stopping already cannot answer.
+    if ((await findEngine(home))?.pid === engine.pid) throw error
+  })
   while (readRecord(home)?.pid === engine.pid && isAlive(engine.pid)) await setTimeout(POLL_MS)
 }

@@ -228,6 +228,13 @@ describe('a running engine', () => {
     ])
   })
 
+  test('that has stopped meanwhile counts as having handed over', async () => {
+    const runtime = await testRuntime({ startedBy: 'bridge' })
+    const found = await findEngine(runtime.home)
+    await runtime.stop()
+    await expect(handOver(runtime.home, found)).resolves.toBeUndefined()
+  })
+
   test('answers its running Calls as interrupted when it stops', async () => {
     const runtime = await testRuntime()
     const server = await addServer(runtime, 'Up')
