@@ -1,10 +1,11 @@
 import { once } from 'node:events'
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
+import { mkdtempSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { expect, test } from '@playwright/test'
+import { stdioServer } from '../support/mcp-server/index.ts'
 import { launchApp, ROOT } from './support/app.ts'
 import { shownNatively } from './support/native.ts'
 
@@ -127,6 +128,17 @@ test('another page gets no answer, even through our own preload', async () => {
     join(ROOT, 'dist/preload/index.cjs'),
   )
   expect(reply).toMatchObject({ error: { code: 'unauthorized' } })
+})
+
+test('a server’s process holds none of Chromium’s sockets or files', async () => {
+  test.skip(process.platform !== 'linux', 'It reads /proc')
+  await app.invoke('sources.add', { name: 'Child', target: { type: 'stdio', ...stdioServer() } })
+  const { result_json } = await app.invoke('calls.run', { source: 'Child', tool: 'process' })
+  const folder = `/proc/${JSON.parse(JSON.parse(result_json).content[0].text).pid}/fd`
+  const held = readdirSync(folder)
+    .filter((descriptor) => Number(descriptor) > 2)
+    .map((descriptor) => readlinkSync(join(folder, descriptor)))
+  expect(held.filter((what) => !/^(?:anon_inode:|pipe:|\/dev\/null$)/.test(what))).toEqual([])
 })
 
 test('the page cannot navigate away', async () => {
