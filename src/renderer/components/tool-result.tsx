@@ -2,10 +2,17 @@ import { Button, Stack, Text } from '@mantine/core'
 import { type ReactNode, useMemo, useState } from 'react'
 import { counted } from '../../shared/text.ts'
 import { CodeBlock } from './json/code-block.tsx'
-import { resultParts } from './json/result-parts.ts'
+import { type ResultPart, resultParts } from './json/result-parts.ts'
 import classes from './json/json.module.css'
 
 const PARTS_AT_A_TIME = 40
+
+function Part({ part }: { part: ResultPart }): ReactNode {
+  if ('text' in part) return <CodeBlock text={part.text} isJson={part.kind === 'json'} />
+  if (part.kind === 'image')
+    return <img className={classes.image} src={part.dataUrl} alt="Returned by the Tool" />
+  return <audio controls src={part.dataUrl} aria-label="Sound returned by the Tool" />
+}
 
 /** A Tool's result, block by block. Nothing in it is followed, fetched or read as markup. */
 export function ToolResult({ json }: { json: string }): ReactNode {
@@ -20,11 +27,7 @@ export function ToolResult({ json }: { json: string }): ReactNode {
               {part.label}
             </Text>
           )}
-          {part.kind === 'image' ? (
-            <img className={classes.image} src={part.dataUrl} alt="Returned by the Tool" />
-          ) : (
-            <CodeBlock text={part.text} isJson={part.kind === 'json'} />
-          )}
+          <Part part={part} />
         </Stack>
       ))}
       {parts.length > shown && (

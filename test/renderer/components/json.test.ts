@@ -44,14 +44,13 @@ test('a structured result that is repeated as text is shown once, with its digit
   ])
 })
 
-test('only a block of a known image type becomes an image', () => {
-  const content = ['image/png', 'text/html'].map((mimeType) => ({
-    type: 'image',
-    mimeType,
-    data: 'AA==',
-  }))
+test.each([
+  ['image', 'image/png'],
+  ['audio', 'audio/wav'],
+])('only an %s block of a known type is shown as one', (type, known) => {
+  const content = [known, 'text/html'].map((mimeType) => ({ type, mimeType, data: 'AA==' }))
   const parts = resultParts(JSON.stringify({ content: [...content, null] }))
-  expect(parts.map(({ kind }) => kind)).toEqual(['image', 'json', 'json'])
+  expect(parts.map(({ kind }) => kind)).toEqual([type, 'json', 'json'])
 })
 
 test('a result that was cut is shown as its text', () => {

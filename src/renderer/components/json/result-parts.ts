@@ -4,10 +4,13 @@ import { MIB } from '../../../shared/limits.ts'
 /** One thing to show of a result. A label, where there is one, may be the server's own text. */
 export type ResultPart = { label?: string } & (
   | { kind: 'text' | 'json'; text: string }
-  | { kind: 'image'; dataUrl: string }
+  | { kind: 'image' | 'audio'; dataUrl: string }
 )
 
-const IMAGE_TYPE = /^image\/(?:png|jpeg|gif|webp|avif|svg\+xml)$/
+const MEDIA_TYPES = {
+  image: /^image\/(?:png|jpeg|gif|webp|avif|svg\+xml)$/,
+  audio: /^audio\/(?:wav|x-wav|mpeg|mp3|mp4|aac|ogg|flac|webm)$/,
+}
 
 function parsed(text: string): unknown {
   try {
@@ -27,9 +30,10 @@ function textPart(text: string, label?: string): ResultPart {
 function blockPart(block: unknown): ResultPart {
   const { type, text, data, mimeType, resource } = isJsonObject(block) ? block : {}
   if (type === 'text' && typeof text === 'string') return textPart(text)
-  if (type === 'image' && typeof data === 'string' && typeof mimeType === 'string') {
-    if (IMAGE_TYPE.test(mimeType))
-      return { kind: 'image', dataUrl: `data:${mimeType};base64,${data}` }
+  const isMedia = type === 'image' || type === 'audio'
+  if (isMedia && typeof data === 'string' && typeof mimeType === 'string') {
+    if (MEDIA_TYPES[type].test(mimeType))
+      return { kind: type, dataUrl: `data:${mimeType};base64,${data}` }
   }
   if (type === 'resource' && isJsonObject(resource) && typeof resource.text === 'string') {
     return textPart(resource.text, typeof resource.uri === 'string' ? resource.uri : 'Resource')
