@@ -51,6 +51,19 @@ test('unsaved edits outlive the tab until they are discarded', async () => {
   await expect(button('Save')).toBeDisabled()
 })
 
+test('a new Connection’s form outlives its screen until it is cancelled', async () => {
+  await startAdding('Half done', 'https://half.example/mcp', 'bearer')
+  await ui.app.goto('/catalog')
+  await expect(field('URL')).toBeHidden()
+  await ui.app.goto('/sources/new')
+  await expect(field('Name')).toHaveValue('Half done')
+  await expect(field('Authentication')).toHaveValue('bearer')
+  await button('Cancel').click()
+  await expect(field('URL')).toBeHidden()
+  await ui.app.goto('/sources/new')
+  await expect(field('Name')).toHaveValue('')
+})
+
 test('OAuth client credentials and their scope are saved and used', async () => {
   const { server, tokens, close } = await startGuardedServer()
   try {

@@ -1,30 +1,36 @@
 import { Button } from '@mantine/core'
-import { useQueryClient } from '@tanstack/react-query'
-import { useEffect, useState } from 'react'
+import { useState } from 'react'
 import type { ReactNode } from 'react'
-import { Link } from 'wouter'
 import { useAction } from '../../app/engine.ts'
 import { navigate } from '../../app/route.ts'
 import { Notice } from '../../components/notice.tsx'
 import { Card, Page } from '../../components/page.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
+import { startAdding, useAdding } from './adding.ts'
+import type { Pasted } from './adding.ts'
 import { ConnectionForm } from './connection-form.tsx'
 import { BLANK_DRAFT, optionsOf, targetOf } from './draft.ts'
-import { PasteBox, PASTED_KEY } from './paste-box.tsx'
-import type { Pasted } from './paste-box.tsx'
+import { PasteBox } from './paste-box.tsx'
 
 /** Pasted servers are shown one at a time, so that no command runs unseen. */
 export function AddScreen(): ReactNode {
-  const queries = useQueryClient()
-  const [pasted, setPasted] = useState(() => queries.getQueryData<Pasted[]>(PASTED_KEY) ?? [])
-  const [position, setPosition] = useState(0)
-  useEffect(() => queries.removeQueries({ queryKey: PASTED_KEY }), [queries])
+  const kept = useAdding()
+  const [{ pasted, position, edits }, setShown] = useState({ ...kept })
   const current = pasted[position]
   const several = pasted.length > 1
 
+  function show(servers: Pasted[], at = 0): void {
+    setShown({ ...Object.assign(kept, startAdding(servers, at)) })
+  }
+
+  function leave(route: string): void {
+    Object.assign(kept, startAdding())
+    navigate(route, { replace: true })
+  }
+
   function moveOn(route: string): void {
-    if (position + 1 < pasted.length) setPosition(position + 1)
-    else navigate(route, { replace: true })
+    if (position + 1 < pasted.length) show(pasted, position + 1)
+    else leave(route)
   }
 
   const add = useAction('sources.add', {
@@ -48,7 +54,7 @@ export function AddScreen(): ReactNode {
       title="Paste to fill in the form"
       description="A URL, a command line, or the JSON from a server’s README."
     >
-      <PasteBox action="Fill in" variant="default" onRead={setPasted} />
+      <PasteBox action="Fill in" variant="default" onRead={show} />
     </Card>
   )
 
@@ -61,11 +67,13 @@ export function AddScreen(): ReactNode {
       <ConnectionForm
         key={current ? position : 'blank'}
         initial={current?.draft ?? BLANK_DRAFT}
+        unsaved={edits}
+        onEdit={(fields) => Object.assign(kept.edits, fields)}
         intro={intro}
         saving={add}
         secondary={
           <>
-            <Button component={Link} to="/status" variant="subtle" color="gray">
+            <Button variant="subtle" color="gray" onClick={() => leave('/status')}>
               Cancel
             </Button>
             {several && (

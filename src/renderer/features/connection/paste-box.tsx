@@ -2,17 +2,9 @@ import { Button, Group, Textarea } from '@mantine/core'
 import { useState } from 'react'
 import type { ReactNode } from 'react'
 import { useAction } from '../../app/engine.ts'
+import type { Pasted } from './adding.ts'
 import { BLANK_DRAFT, fieldsOf } from './draft.ts'
-import type { Draft } from './draft.ts'
 import classes from './connection.module.css'
-
-export interface Pasted {
-  draft: Draft
-  problems: string[]
-}
-
-/** Where Welcome leaves pasted servers for the form. A route would put their secrets in history. */
-export const PASTED_KEY = ['pasted']
 
 const BARE_URL = /^\s*https?:\/\/\S+\s*$/i
 

@@ -1,6 +1,5 @@
 import { Button, Stack, Text, Title } from '@mantine/core'
 import { useDocumentTitle } from '@mantine/hooks'
-import { useQueryClient } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import { useAction } from '../../app/engine.ts'
 import logo from '../../app/logo.svg'
@@ -8,18 +7,19 @@ import { navigate, routeTo } from '../../app/route.ts'
 import { Slot } from '../../app/slot.tsx'
 import { TextLink } from '../../components/link.tsx'
 import { Card, PageBody } from '../../components/page.tsx'
-import { PasteBox, PASTED_KEY } from '../connection/paste-box.tsx'
-import type { Pasted } from '../connection/paste-box.tsx'
+import { startAdding, useAdding } from '../connection/adding.ts'
+import type { Pasted } from '../connection/adding.ts'
+import { PasteBox } from '../connection/paste-box.tsx'
 
 export function Welcome(): ReactNode {
   useDocumentTitle('Toolwatch')
-  const queries = useQueryClient()
+  const adding = useAdding()
   const example = useAction('playground.addExample', {
     onSuccess: ({ source_id }) => navigate(routeTo('/playground', { source: source_id })),
   })
 
   function review(servers: Pasted[]): void {
-    queries.setQueryData(PASTED_KEY, servers)
+    Object.assign(adding, startAdding(servers))
     navigate('/sources/new')
   }
 
