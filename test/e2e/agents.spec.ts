@@ -88,8 +88,17 @@ test('rotating ends the old token, which Status then counts', async () => {
   await expect(main()).toContainText('1 request with an invalid token')
 })
 
+test('the palette leads to the Backup section itself', async () => {
+  await ui.app.page.keyboard.press('ControlOrMeta+k')
+  await ui.app.page.getByRole('dialog').getByLabel('Search').fill('back up')
+  await expect(ui.app.page.getByRole('option', { selected: true })).toContainText('Back up')
+  await ui.app.page.keyboard.press('Enter')
+  await expect(button('Back up…')).toBeInViewport()
+})
+
 test('Settings refuses a bad value, and asks before keeping less', async () => {
   await ui.app.goto('/settings')
+  await expect(main()).toContainText('This run uses port')
   await field('Port').fill('70000')
   await button('Save').click()
   await expect(main()).toContainText('from 1 to 65535')

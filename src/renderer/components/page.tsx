@@ -65,12 +65,24 @@ interface SectionProps {
   title: string
   description?: ReactNode
   actions?: ReactNode
+  /** Scrolls to it. */
+  revealed?: boolean
   children?: ReactNode
 }
 
-export function Section({ title, description, actions, children }: SectionProps): ReactNode {
+function reveal(section: HTMLElement | null): void {
+  section?.scrollIntoView()
+}
+
+export function Section({
+  title,
+  description,
+  actions,
+  revealed,
+  children,
+}: SectionProps): ReactNode {
   return (
-    <section className={classes.section} aria-label={title}>
+    <section className={classes.section} aria-label={title} ref={revealed ? reveal : undefined}>
       <div className={classes.sectionHead}>
         <div>
           <h2>{title}</h2>

@@ -1,6 +1,7 @@
 import { Group, Text } from '@mantine/core'
 import type { ReactNode } from 'react'
 import { useAction } from '../../app/engine.ts'
+import { useFilters } from '../../app/route.ts'
 import { showDone } from '../../app/toast.ts'
 import { askFirst } from '../../components/confirm.ts'
 import { TextLink } from '../../components/link.tsx'
@@ -36,6 +37,7 @@ function saved({ file }: { file: string }): void {
 }
 
 export function BackupPanel(): ReactNode {
+  const [{ show }] = useFilters()
   const exporting = useAction('backup.exportTo', { onSuccess: saved })
   const backup = useAction('backup.create', { onSuccess: saved })
   const restore = useAction('backup.restore', { inlineError: true })
@@ -82,7 +84,11 @@ export function BackupPanel(): ReactNode {
     </PathButton>
   )
   return (
-    <Section title="Backup" description="Neither kind of file holds the secrets in your keychain.">
+    <Section
+      title="Backup"
+      description="Neither kind of file holds the secrets in your keychain."
+      revealed={show === 'backup'}
+    >
       <Row title="Export settings" action={exportButton}>
         Connections, Agents and settings as JSON, to{' '}
         <TextLink to="/connections/import">import</TextLink> elsewhere.

@@ -1,7 +1,13 @@
 import type { Feature } from '../../app/feature.ts'
 
 export const feature: Feature = {
-  actions: [{ label: 'Back up, restore or export', keywords: 'backup settings', run: '/settings' }],
+  actions: [
+    {
+      label: 'Back up, restore or export',
+      keywords: 'backup settings',
+      run: '/settings?show=backup',
+    },
+  ],
   panels: {
     settings: [
       {

@@ -10,6 +10,13 @@ import { Facts, Page, PageBody, Section } from '../../components/page.tsx'
 import { QueryView } from '../../components/states.tsx'
 import { NumberSetting } from './number-setting.tsx'
 
+function portNote(saved: number, url: string | null | undefined): string {
+  const inUse = url ? Number(new URL(url).port || 80) : saved
+  return inUse === saved
+    ? 'Clients that connect by URL need the new one after a change.'
+    : `This run uses port ${inUse} instead, as TOOLWATCH_PORT or --port asked.`
+}
+
 export function SettingsScreen(): ReactNode {
   const query = useEngine('settings.get', {}, ['settings'])
   const status = useStatus().data
@@ -26,7 +33,7 @@ export function SettingsScreen(): ReactNode {
                 name="port"
                 label="Port"
                 range="from 1 to 65535"
-                description="Clients that connect by URL need the new one after a change."
+                description={portNote(settings.port, status?.url)}
               />
             </Section>
             <Retention settings={settings} />
