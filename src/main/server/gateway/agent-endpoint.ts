@@ -15,7 +15,6 @@ import { type AnsweringCall, answerCall, type InboundCall } from './tool-calls.t
 import type { ToolLists } from './tool-lists.ts'
 
 const LIST_CHANGED = '{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}'
-const LIST_END = Buffer.from('}}')
 
 interface Pending {
   idJson: string
@@ -93,7 +92,7 @@ export class AgentEndpoint {
     if (era === 'modern') res.on('close', () => res.writableEnded || call.cancel())
     void call.answer.then((answer) => {
       if ('invalid' in answer) reply.end(errorMessage(idJson, INVALID_PARAMS, answer.invalid))
-      else reply.end(`{"jsonrpc":"2.0","id":${idJson},"result":${answer.result}}`)
+      else reply.endWithResult(idJson, answer.result)
     })
   }
 
@@ -103,11 +102,7 @@ export class AgentEndpoint {
     const members = era === 'modern' ? `${MODERN_MEMBERS}"ttlMs":0,"cacheScope":"private",` : ''
     try {
       const tools = await this.#list(era)
-      reply.endWith([
-        Buffer.from(`{"jsonrpc":"2.0","id":${idJson},"result":{${members}"tools":`),
-        tools,
-        LIST_END,
-      ])
+      reply.endWith([`{"jsonrpc":"2.0","id":${idJson},"result":{${members}"tools":`, tools, '}}'])
     } catch (error) {
       reply.end(
         errorMessage(

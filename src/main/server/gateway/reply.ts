@@ -1,10 +1,13 @@
 import type { ServerResponse } from 'node:http'
 import { onOneLine } from '../../../shared/json.ts'
+import { KIB } from '../../../shared/limits.ts'
 
 export const INVALID_REQUEST = -32_600
 export const INVALID_PARAMS = -32_602
 export const PARSE_ERROR = -32_700
 export const SERVER_ERROR = -32_000
+
+const UNJOINED_LENGTH = 64 * KIB
 
 const STREAM_HEADERS = {
   'content-type': 'text/event-stream',
@@ -56,7 +59,6 @@ export class Reply {
       this.stream()
       res.end()
     } else if (res.headersSent) res.end(`event: message\ndata: ${onOneLine(json)}\n\n`)
-    else if (json.length > 64 * 1024) this.endWith([Buffer.from(json)])
     else {
       res.writeHead(200, [
         'content-type',
@@ -68,9 +70,16 @@ export class Reply {
     }
   }
 
-  /** A JSON answer from parts that are already encoded. */
-  endWith(parts: readonly Buffer[]): void {
-    const length = parts.reduce((sum, part) => sum + part.length, 0)
+  endWithResult(idJson: string, result: string): void {
+    const { res } = this
+    const start = `{"jsonrpc":"2.0","id":${idJson},"result":`
+    if (result.length < UNJOINED_LENGTH || res.headersSent) this.end(`${start}${result}}`)
+    else this.endWith([start, result, '}'])
+  }
+
+  /** A JSON answer from parts that are too long to be worth joining. */
+  endWith(parts: readonly (string | Buffer)[]): void {
+    const length = parts.reduce((sum, part) => sum + Buffer.byteLength(part), 0)
     this.res.writeHead(200, ['content-type', 'application/json', 'content-length', length])
     this.res.cork()
     for (const part of parts) this.res.write(part)

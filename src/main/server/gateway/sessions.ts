@@ -23,6 +23,8 @@ export class Sessions {
   /** Starts each id that this run of the engine issues. */
   readonly #run = randomBytes(RUN_LENGTH / 2).toString('hex')
   readonly #ended = new Set<string>()
+  /** The Agent of each id that was found genuine, which spares the next request its hashing. */
+  readonly #verified = new Map<string, string>()
   readonly #returned = new Set<string>()
 
   issue(agentId: string): string {
@@ -30,7 +32,11 @@ export class Sessions {
   }
 
   isOpen(agentId: string, id: string): boolean {
-    return id === idFor(agentId, id.slice(0, NONCE_LENGTH)) && !this.#ended.has(id)
+    if (this.#verified.get(id) === agentId) return true
+    if (id !== idFor(agentId, id.slice(0, NONCE_LENGTH)) || this.#ended.has(id)) return false
+    if (this.#verified.size >= REMEMBERED) this.#verified.clear()
+    this.#verified.set(id, agentId)
+    return true
   }
 
   /** True once for a session from before a restart, which heard of no change meanwhile. */
@@ -41,6 +47,7 @@ export class Sessions {
   }
 
   end(id: string): void {
+    this.#verified.delete(id)
     remember(this.#ended, id)
   }
 }

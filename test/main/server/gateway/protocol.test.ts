@@ -106,6 +106,13 @@ test('headers that disagree with the body send nothing', async () => {
   expect(server.calls).toEqual([])
 })
 
+test.for([10, 40_000])('a result of %i repeats reaches the Agent whole', async (repeats) => {
+  const { gateway } = await gatewayWithServer()
+  const result = { content: [{ type: 'text', text: 'é😀'.repeat(repeats) }] }
+  const call = message('tools/call', { name: 'mcp_raw', arguments: { result } }, 'é')
+  expect(await answerOf(gateway.post(call))).toEqual({ jsonrpc: '2.0', id: 'é', result })
+})
+
 test("a session outlives a restart, ends on DELETE, and is nobody else's", async () => {
   const { engine, agent, gateway } = await gatewayWithServer()
   const session = await sessionOf(gateway)
