@@ -1,5 +1,6 @@
 import { ok } from 'node:assert/strict'
 import { once } from 'node:events'
+import { runSteps, type Steps } from '../../src/main/engine/analytics/retention/batches.ts'
 import { pruneEverything } from '../../src/main/engine/analytics/retention/prune.ts'
 import { createEngine } from '../../src/main/engine/index.ts'
 import { copyOfData, type DataSize } from '../support/data.ts'
@@ -7,6 +8,14 @@ import { startNode } from '../support/processes.ts'
 import { runNode, timed } from '../support/timing.ts'
 import { TOOLWATCH_BIN } from '../support/toolwatch.ts'
 import { timing, type Works } from './compare.ts'
+
+function* timeEach(steps: Steps, times: number[]): Steps {
+  for (let done = false; !done; yield) {
+    const started = performance.now()
+    done = steps.next().done === true
+    times.push(performance.now() - started)
+  }
+}
 
 /** What has the data folder to itself. */
 export function folderWorks(stack: AsyncDisposableStack, size: DataSize): Works {
@@ -35,10 +44,8 @@ export function folderWorks(stack: AsyncDisposableStack, size: DataSize): Works 
       const count = engine.core.db.prepare('SELECT count(*) FROM calls').pluck()
       const before = Number(count.get())
       await engine.invoke('settings.update', { call_retention_days: --retentionDays })
-      const steps = pruneEverything(engine.core)
       const times: number[] = []
-      for (let done = false; !done;)
-        times.push(await timed(() => (done = steps.next().done === true)))
+      await runSteps(engine.core, timeEach(pruneEverything(engine.core), times))
       ok(Number(count.get()) < before)
       await engine.close()
       longestSteps.push(Math.max(...times))

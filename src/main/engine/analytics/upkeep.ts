@@ -1,8 +1,7 @@
-import { setImmediate } from 'node:timers/promises'
 import { HOUR, MINUTE, SECOND } from '../../../shared/time.ts'
 import type { Cancel } from '../clock.ts'
 import type { Core } from '../core.ts'
-import type { Steps } from './retention/batches.ts'
+import { runSteps } from './retention/batches.ts'
 import { pruneEverything, prunePayloadsToLimit } from './retention/prune.ts'
 import { tally } from './tally.ts'
 
@@ -44,19 +43,14 @@ function job(core: Core, name: string, work: () => Promise<void>): Job {
 /** Tallies shortly after Calls finish, and applies retention hourly and when the settings change. */
 export function startUpkeep(core: Core): () => void {
   if (!core.scheduled) return () => {}
-  const { db } = core
-
-  async function run(steps: Steps): Promise<void> {
-    while (db.open && !steps.next().done) await setImmediate()
-  }
 
   const tallying = job(core, 'Tallying Calls', async () => {
     await tally(core)
-    await run(prunePayloadsToLimit(core))
+    await runSteps(core, prunePayloadsToLimit(core))
   })
   const pruning: Job = job(core, 'Applying retention', () => {
     pruning.within(HOUR)
-    return run(pruneEverything(core))
+    return runSteps(core, pruneEverything(core))
   })
   const unsubscribe = core.events.subscribe((event) => {
     if (event.type !== 'changed') return

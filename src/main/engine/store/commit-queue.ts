@@ -1,16 +1,19 @@
 import type { Database } from 'better-sqlite3'
 import { explainStoreError } from './errors.ts'
+import { WriteBack } from './write-back.ts'
 
 type Write = () => void
 
 /** Gathers the writes of one event-loop turn into one transaction. */
 export class CommitQueue {
+  readonly writeBack: WriteBack
   readonly #db: Database
   readonly #commit: (writes: Write[]) => void
   #batch: { writes: Write[]; committed: PromiseWithResolvers<void> } | undefined
 
   constructor(db: Database) {
     this.#db = db
+    this.writeBack = new WriteBack(db.name)
     this.#commit = db.transaction((writes: Write[]) => {
       for (const write of writes) write()
     })
@@ -42,6 +45,7 @@ export class CommitQueue {
     try {
       this.#commit(batch.writes)
       batch.committed.resolve()
+      this.writeBack.soon()
     } catch (error) {
       batch.committed.reject(explainStoreError(error, this.#db.name))
     }

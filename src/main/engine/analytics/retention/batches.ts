@@ -1,7 +1,17 @@
+import { setImmediate } from 'node:timers/promises'
 import type { Database } from 'better-sqlite3'
+import type { Core } from '../../core.ts'
 
-/** Each step is one short transaction; whoever runs the steps lets other work in between them. */
+/** Each step is one short transaction. */
 export type Steps = Generator<void, void>
+
+/** Lets other work in between the steps, and stops once the store is closed. */
+export async function runSteps({ db, commits }: Core, steps: Steps): Promise<void> {
+  while (db.open && !steps.next().done) {
+    commits.writeBack.soon()
+    await setImmediate()
+  }
+}
 
 export const ROWS_PER_BATCH = 500
 
