@@ -14,7 +14,7 @@ interface Step {
   act: (page: Page) => Promise<unknown>
 }
 
-/** In the page: resolves once nothing is loading and nothing has changed for a few frames. */
+/** In the page: resolves once nothing is loading or rendering, and nothing has changed for a few frames. */
 function settled(): Promise<void> {
   return new Promise((resolve, reject) => {
     setTimeout(() => reject(new Error(`${location.hash} did not settle`)), 30_000)
@@ -23,7 +23,7 @@ function settled(): Promise<void> {
     changes.observe(document.body, { subtree: true, childList: true })
     const look = (): void => {
       if (++quiet < 4 || document.querySelector('main')?.textContent.includes('Loading'))
-        return void requestAnimationFrame(look)
+        return void requestAnimationFrame(() => requestIdleCallback(look))
       changes.disconnect()
       resolve()
     }

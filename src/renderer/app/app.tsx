@@ -5,7 +5,7 @@ import type { ReactNode } from 'react'
 import { Redirect, Route, Router, Switch } from 'wouter'
 import { SCREENS } from './features.ts'
 import { codeQuery, Lazy } from './lazy.tsx'
-import { useHashPath } from './route.ts'
+import { ShownRoute, useHashPath, useRouteToShow } from './route.ts'
 import { ServicesContext } from './services.ts'
 import type { Services } from './services.ts'
 import { Sidebar } from './sidebar.tsx'
@@ -21,6 +21,16 @@ async function preloadScreens({ queries }: Services): Promise<void> {
     await new Promise((resolve) => setTimeout(resolve, SETTLE_MS / 5))
     await queries.query(codeQuery(path, load)).catch(() => undefined)
   }
+}
+
+function Routed({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <ShownRoute value={useRouteToShow()}>
+      <Router hook={useHashPath} hrefs={hrefOf}>
+        {children}
+      </Router>
+    </ShownRoute>
+  )
 }
 
 /** Down, from the sidebar, a search box or nowhere, goes into the screen's first table. */
@@ -50,7 +60,7 @@ export function App({ services }: { services: Services }): ReactNode {
   return (
     <ServicesContext value={services}>
       <QueryClientProvider client={services.queries}>
-        <Router hook={useHashPath} hrefs={hrefOf}>
+        <Routed>
           <div className={classes.frame} onClickCapture={() => setSettled(true)}>
             <Sidebar onSearch={() => setPaletteOpen(true)} />
             <main className={classes.main}>
@@ -71,7 +81,7 @@ export function App({ services }: { services: Services }): ReactNode {
               props={{ paletteOpen, onPaletteClose: () => setPaletteOpen(false) }}
             />
           )}
-        </Router>
+        </Routed>
       </QueryClientProvider>
     </ServicesContext>
   )

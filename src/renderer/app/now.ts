@@ -14,3 +14,8 @@ export function useAtNow<Value extends string | number | boolean>(
 export function useNow(stepMs: number = SECOND): Instant {
   return useAtNow((now) => now - (now % stepMs))
 }
+
+/** Renders again at midnight, when a time without a date would start to mislead. */
+export function useToday(): void {
+  useAtNow((now) => new Date(now).getDate())
+}

@@ -1,4 +1,4 @@
-import { useMemo, useSyncExternalStore } from 'react'
+import { createContext, use, useDeferredValue, useMemo, useSyncExternalStore } from 'react'
 
 type Params = Record<string, string | null | undefined>
 
@@ -21,25 +21,35 @@ function onRouteChange(listener: () => void): () => void {
   return () => removeEventListener('hashchange', listener)
 }
 
-function currentPath(): string {
-  return location.hash.slice(1).split('?', 1)[0] || '/'
+function currentRoute(): string {
+  return location.hash.slice(1)
 }
 
-function currentSearch(): string {
-  return location.hash.slice(currentPath().length + 2)
+function pathOf(route: string): string {
+  return route.split('?', 1)[0] || '/'
 }
 
-function paramsOf(search: string): Partial<Record<string, string>> {
-  return Object.fromEntries(new URLSearchParams(search))
+function paramsOf(route: string): Partial<Record<string, string>> {
+  return Object.fromEntries(new URLSearchParams(route.slice(pathOf(route).length + 1)))
+}
+
+export const ShownRoute = createContext('')
+
+/** Filters apply at once. Another screen is rendered in slices, while the present one stays. */
+export function useRouteToShow(): string {
+  const route = useSyncExternalStore(onRouteChange, currentRoute)
+  const deferred = useDeferredValue(route)
+  return pathOf(route) === pathOf(deferred) ? route : deferred
 }
 
 /** wouter's own hash hook keeps the query outside the fragment, where it outlives its screen. */
 export function useHashPath(): [string, typeof navigate] {
-  return [useSyncExternalStore(onRouteChange, currentPath), navigate]
+  return [pathOf(use(ShownRoute)), navigate]
 }
 
 function setFilters(changes: Params, options?: { replace?: boolean }): void {
-  navigate(routeTo(currentPath(), { ...paramsOf(currentSearch()), ...changes }), options)
+  const route = currentRoute()
+  navigate(routeTo(pathOf(route), { ...paramsOf(route), ...changes }), options)
 }
 
 /**
@@ -48,6 +58,6 @@ function setFilters(changes: Params, options?: { replace?: boolean }): void {
  * skips them.
  */
 export function useFilters(): [Partial<Record<string, string>>, typeof setFilters] {
-  const search = useSyncExternalStore(onRouteChange, currentSearch)
-  return [useMemo(() => paramsOf(search), [search]), setFilters]
+  const route = use(ShownRoute)
+  return [useMemo(() => paramsOf(route), [route]), setFilters]
 }

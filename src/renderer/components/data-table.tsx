@@ -1,6 +1,6 @@
 import { useElementSize, useMergedRef } from '@mantine/hooks'
 import { useVirtualizer } from '@tanstack/react-virtual'
-import { useEffect, useEffectEvent, useId, useRef } from 'react'
+import { memo, useEffect, useEffectEvent, useId, useRef } from 'react'
 import type { MouseEvent, ReactNode } from 'react'
 import { useRowCursor } from './row-cursor.ts'
 import type { RowHandlers, Rows } from './row-cursor.ts'
@@ -34,6 +34,23 @@ function trackOf({ width = '1fr' }: Pick<Column<unknown>, 'width'>): string {
   return typeof width === 'number' ? `${width}px` : `minmax(0, ${width})`
 }
 
+interface CellProps<Row> {
+  column: Column<Row>
+  row: Row | undefined
+  tableWidth: number
+}
+
+function PlainCell<Row>({ column, row, tableWidth }: CellProps<Row>): ReactNode {
+  return (
+    <div role="gridcell" data-align={column.align}>
+      {row === undefined ? <span className={classes.pending} /> : column.cell(row, tableWidth)}
+    </div>
+  )
+}
+
+/** Scrolling then renders only the rows that come into view. */
+const Cell = memo(PlainCell) as typeof PlainCell
+
 /** A virtualised table that fills a flex column. It is one tab stop; arrow keys move in it. */
 export function DataTable<Row>(props: DataTableProps<Row>): ReactNode {
   const { label, rows, rowKey, rowHeight = 36, hideHeader = false, onEndReached } = props
@@ -41,7 +58,7 @@ export function DataTable<Row>(props: DataTableProps<Row>): ReactNode {
   const scroller = useRef<HTMLDivElement>(null)
   const size = useElementSize()
   const headerHeight = hideHeader ? 0 : HEADER_HEIGHT
-  // oxlint-disable-next-line react/incompatible-library -- nothing here is memoised
+  // oxlint-disable-next-line react/incompatible-library -- the virtualizer is passed to nothing memoised
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
@@ -118,10 +135,8 @@ export function DataTable<Row>(props: DataTableProps<Row>): ReactNode {
               style={{ gridTemplateColumns, height: rowHeight, top: index * rowHeight }}
               onClick={(event) => click(event, index)}
             >
-              {columns.map(({ header, align, cell }) => (
-                <div key={header} role="gridcell" data-align={align}>
-                  {row === undefined ? <span className={classes.pending} /> : cell(row, width)}
-                </div>
+              {columns.map((column) => (
+                <Cell key={column.header} column={column} row={row} tableWidth={width} />
               ))}
             </div>
           )

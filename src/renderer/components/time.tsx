@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { useAtNow } from '../app/now.ts'
+import { useAtNow, useToday } from '../app/now.ts'
 import { formatFullTime, formatRelative, formatTime } from './format.ts'
 
 function Stamp({ at, text }: { at: string; text: string }): ReactNode {
@@ -17,6 +17,7 @@ function Stamp({ at, text }: { at: string; text: string }): ReactNode {
 
 /** An RFC 3339 time, in the user's zone. */
 export function Time({ at, precision }: { at: string; precision?: 'minute' }): ReactNode {
+  useToday()
   return <Stamp at={at} text={formatTime(at, precision)} />
 }
 

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import { DAY } from '../../../shared/time.ts'
+import { useToday } from '../../app/now.ts'
 import { formatFullTime, formatTime } from '../../components/format.ts'
 import classes from './tasks.module.css'
 
@@ -24,6 +25,7 @@ function shortTime(at: number): string {
 }
 
 export function TimeCell({ at }: { at: string }): ReactNode {
+  useToday()
   return (
     <time className={classes.quiet} dateTime={at} title={formatFullTime(at)}>
       {shortTime(Date.parse(at))}
