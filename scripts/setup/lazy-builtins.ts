@@ -9,6 +9,10 @@ const PREFIX = '\0builtin:'
  */
 const IMPORTED = new Set(['node:module', 'node:worker_threads'])
 
+function isLazy(id: string): boolean {
+  return isBuiltin(id) && !IMPORTED.has(id)
+}
+
 /**
  * An `import` of one of Node's own modules reads every lazy property of it: node:http alone then
  * loads a WebSocket client and HTTP/2. This hands the bundle the plain module instead.
@@ -17,10 +21,12 @@ export function lazyBuiltins(): Plugin {
   return {
     name: 'lazy-builtins',
     enforce: 'pre',
-    resolveId(id) {
-      if (!isBuiltin(id) || IMPORTED.has(id)) return undefined
-      return PREFIX + id.replace('node:', '')
-    },
+    // electron-vite lists them as external, which would keep them from `resolveId`.
+    options: ({ external, ...others }) => ({
+      ...others,
+      external: Array.isArray(external) ? external.filter((id) => !isLazy(String(id))) : external,
+    }),
+    resolveId: (id) => (isLazy(id) ? PREFIX + id.replace('node:', '') : undefined),
     load(id) {
       if (!id.startsWith(PREFIX)) return undefined
       const name = id.slice(PREFIX.length)

@@ -1,4 +1,4 @@
-import { shortened } from '../shared/text.ts'
+import { formatCount, shortened } from '../shared/text.ts'
 import { paint, render, widthOf, type Styled, type Text } from './text.ts'
 
 /** Null and undefined show as a dash. */
@@ -15,7 +15,7 @@ const GAP = '  '
 const NARROWEST_LAST_COLUMN = 12
 
 function renderCell(cell: Cell): string {
-  return typeof cell === 'number' ? cell.toLocaleString('en-US') : render(cell ?? '-')
+  return typeof cell === 'number' ? formatCount(cell) : render(cell ?? '-')
 }
 
 function onOneRow(text: string): string {

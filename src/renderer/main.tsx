@@ -7,14 +7,14 @@ import { connectBackend } from './app/backend.ts'
 import { LinkExpired } from './app/link-expired.tsx'
 import { readAhead } from './app/reads.ts'
 import { createServices } from './app/services.ts'
-import { theme } from './app/theme.ts'
+import { followSystem, theme } from './app/theme.ts'
 
 const backend = await connectBackend()
 const services = backend && createServices(backend)
 if (services) readAhead(services)
 
 createRoot(document.querySelector('#root') ?? document.body).render(
-  <MantineProvider theme={theme} defaultColorScheme="auto">
+  <MantineProvider theme={theme} defaultColorScheme="auto" colorSchemeManager={followSystem}>
     {services ? <App services={services} /> : <LinkExpired />}
   </MantineProvider>,
 )

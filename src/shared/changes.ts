@@ -1,11 +1,11 @@
 import type { ChangeCounts, Reliability } from './contract/history.ts'
-import { counted } from './text.ts'
+import { counted, formatCount } from './text.ts'
 
 /** "2 added, 1 changed", or "no changes". */
 export function changeSummary(counts: ChangeCounts): string {
   const parts = (['added', 'removed', 'changed'] as const)
     .filter((kind) => counts[kind] > 0)
-    .map((kind) => `${counts[kind].toLocaleString('en-US')} ${kind}`)
+    .map((kind) => `${formatCount(counts[kind])} ${kind}`)
   return parts.join(', ') || 'no changes'
 }
 

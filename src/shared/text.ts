@@ -5,9 +5,14 @@ export function characterCount(text: string): number {
   return count
 }
 
+/** "2,048". The first `toLocaleString` of a process would cost it 10 to 20 ms. */
+export function formatCount(count: number): string {
+  return String(count).replace(/\d+/, (whole) => whole.replaceAll(/\B(?=(?:\d{3})+$)/g, ','))
+}
+
 /** `counted(1, 'Tool')` is "1 Tool"; `counted(2048, 'Tool')` is "2,048 Tools". */
 export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`
 }
 
 export function shortened(text: string, length: number): string {

@@ -1,4 +1,4 @@
-import type { Agent, IncomingMessage } from 'node:http'
+import { Agent, type IncomingMessage, request } from 'node:http'
 import { createParser } from 'eventsource-parser'
 import { SECOND } from '../../shared/time.ts'
 import type { EngineLink } from './engine-link.ts'
@@ -52,9 +52,7 @@ function readResponse(response: IncomingMessage, exchange: Exchange): Promise<En
 export class Gateway {
   readonly link: EngineLink
   readonly #headers: Record<string, string>
-  // An `import` of node:http also loads the WebSocket client, which would double the start-up.
-  readonly #http = process.getBuiltinModule('node:http')
-  readonly #agent: Agent = new this.#http.Agent({ keepAlive: true, timeout: IDLE_SOCKET_MS })
+  readonly #agent = new Agent({ keepAlive: true, timeout: IDLE_SOCKET_MS })
 
   constructor(link: EngineLink, token: string) {
     this.link = link
@@ -71,10 +69,9 @@ export class Gateway {
     const headers = { ...this.#headers, ...exchange.headers }
     const ending = await new Promise<Ending>((resolve) => {
       let connected = false
-      this.#http
-        .request(`${url}/mcp`, { method, headers, signal, agent: this.#agent }, (response) =>
-          resolve(readResponse(response, exchange)),
-        )
+      request(`${url}/mcp`, { method, headers, signal, agent: this.#agent }, (response) =>
+        resolve(readResponse(response, exchange)),
+      )
         .on('socket', (socket) => {
           connected = !socket.connecting
           if (connected) return

@@ -1,5 +1,5 @@
 import type { Settings } from '../../shared/contract/system.ts'
-import { counted } from '../../shared/text.ts'
+import { counted, formatCount } from '../../shared/text.ts'
 import type { Command } from '../command.ts'
 import { withEngine } from '../engine.ts'
 import { output } from '../output.ts'
@@ -19,7 +19,7 @@ function settingsView(settings: Settings, engineUrl: string | null): Text {
   return fields({
     Port: `${settings.port}${elsewhere ? ` (this engine was started at ${engineUrl})` : ''}`,
     'Calls are kept': counted(settings.call_retention_days, 'day'),
-    'Payloads are kept': `up to ${settings.payload_limit_mib.toLocaleString('en-US')} MiB`,
+    'Payloads are kept': `up to ${formatCount(settings.payload_limit_mib)} MiB`,
     Notifications: settings.notifications ? 'on' : 'off',
     Telemetry: settings.telemetry_url ?? 'off',
   })

@@ -1,6 +1,8 @@
+import { once } from 'node:events'
 import { mkdirSync } from 'node:fs'
 import { enableCompileCache } from 'node:module'
 import { join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
 import { app, dialog, Menu } from 'electron'
 import { messageOf } from '../../shared/errors.ts'
 import { installation } from '../paths.ts'
@@ -13,6 +15,8 @@ import { addTextMenu, setMenu, type ShellActions } from './menu.ts'
 import { registerScheme, servePage } from './page.ts'
 import { openWindow } from './window.ts'
 import { WINDOWS_APP_ID } from './windows-installer.ts'
+
+const PAGE_FIRST_MS = 300
 
 function fail(error: unknown): void {
   console.error(error)
@@ -48,8 +52,13 @@ async function run(home: string): Promise<void> {
   app.on('activate', () => main.reveal())
 
   enableCompileCache(join(windowFolder, 'compiled'))
-  // The engine's code loads while the window's own process starts.
-  const started = import('./desktop.ts').then(({ runDesktop }) => runDesktop(home, main, actions))
+  // This thread serves the page, so the engine loads only once the page has all that it needs.
+  const started = Promise.race([
+    once(main.window.webContents, 'dom-ready'),
+    setTimeout(PAGE_FIRST_MS),
+  ])
+    .then(() => import('./desktop.ts'))
+    .then(({ runDesktop }) => runDesktop(home, main, actions))
   answerWindow(started)
   await started
 }

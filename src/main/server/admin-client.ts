@@ -1,8 +1,7 @@
-import type { IncomingMessage, RequestOptions } from 'node:http'
+import { request, type IncomingMessage, type RequestOptions } from 'node:http'
 import type { EngineEvent } from '../../shared/contract/events.ts'
 import type { Invoke, Reply } from '../../shared/contract/index.ts'
 import { messageOf, ToolwatchError } from '../../shared/errors.ts'
-import { http } from './builtins.ts'
 import type { EngineRecord, StartedBy } from './engine-record.ts'
 
 /** An engine in another process, reached through `/admin`. */
@@ -26,8 +25,7 @@ export function send(
 ): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
     // Its own agent: the shared one may be set to use a proxy.
-    http
-      .request(url, { ...options, agent: false }, resolve)
+    request(url, { ...options, agent: false }, resolve)
       .on('error', reject)
       .end(body)
   })

@@ -1,7 +1,7 @@
+import { existsSync } from 'node:fs'
 import { serveStatic } from '@hono/node-server/serve-static'
 import { Hono, type MiddlewareHandler } from 'hono'
 import { secureHeaders } from 'hono/secure-headers'
-import { fs } from './builtins.ts'
 
 const SELF = ["'self'"]
 const NONE = ["'none'"]
@@ -25,7 +25,7 @@ export function dashboardRoutes(folder: string): Hono {
     xFrameOptions: 'DENY',
     strictTransportSecurity: false,
   })
-  if (!fs.existsSync(folder)) {
+  if (!existsSync(folder)) {
     return new Hono().get('/', (c) =>
       c.text('The dashboard has not been built. Run `npm run build`, then start again.', 503),
     )

@@ -1,7 +1,7 @@
+import { randomUUID } from 'node:crypto'
 import { setTimeout } from 'node:timers/promises'
 import { SECOND } from '../../shared/time.ts'
 import { adminClient, send, type RunningEngine } from './admin-client.ts'
-import { crypto } from './builtins.ts'
 import { isProof, proofOf, readRecord, type EngineRecord } from './engine-record.ts'
 
 const GREETING_MS = 10 * SECOND
@@ -17,7 +17,7 @@ function isAlive(pid: number): boolean {
 
 /** After a crash anything may listen at the recorded address, so it has to prove itself first. */
 async function knowsToken({ url, token }: EngineRecord): Promise<boolean> {
-  const challenge = crypto.randomUUID()
+  const challenge = randomUUID()
   try {
     const answer = await send(`${url}/admin/hello/${challenge}`, {
       headers: { 'toolwatch-proof': proofOf(token, 'caller', challenge) },

@@ -1,10 +1,8 @@
+import { createHmac, hash } from 'node:crypto'
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf, ToolwatchError } from '../../shared/errors.ts'
 import { isJsonObject } from '../../shared/json.ts'
-import { crypto, fs } from './builtins.ts'
-
-const { createHmac, hash } = crypto
-const { readFileSync, renameSync, rmSync, writeFileSync } = fs
 
 export type StartedBy = 'app' | 'person' | 'bridge'
 

@@ -1,9 +1,8 @@
 import { once } from 'node:events'
-import type { RequestListener } from 'node:http'
+import { createServer, type RequestListener } from 'node:http'
 import { Server } from 'node:net'
 import { messageOf, ToolwatchError } from '../../shared/errors.ts'
 import { MINUTE } from '../../shared/time.ts'
-import { http } from './builtins.ts'
 
 const LOOPBACK = '127.0.0.1'
 
@@ -36,7 +35,7 @@ export async function listen(
   handle: RequestListener,
   remedy: string,
 ): Promise<Listener> {
-  const server = http.createServer({ keepAliveTimeout: IDLE_CONNECTION_MS }, handle)
+  const server = createServer({ keepAliveTimeout: IDLE_CONNECTION_MS }, handle)
   await once(server.listen(port, LOOPBACK), 'listening').catch((error: unknown) => {
     throw refusal(error, port, remedy)
   })

@@ -3,6 +3,7 @@ import type { Context, MiddlewareHandler } from 'hono'
 import { bodyLimit } from 'hono/body-limit'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
 import { ToolwatchError, type ErrorBody, type ErrorCode } from '../../shared/errors.ts'
+import { formatCount } from '../../shared/text.ts'
 
 const STATUS: Partial<Record<ErrorCode, ContentfulStatusCode>> = {
   invalid_input: 400,
@@ -23,7 +24,7 @@ export function bearerToken(c: Context): string {
 }
 
 export function limitedTo(bytes: number): MiddlewareHandler {
-  const message = `The request is over the limit of ${bytes.toLocaleString('en-US')} bytes.`
+  const message = `The request is over the limit of ${formatCount(bytes)} bytes.`
   return bodyLimit({
     maxSize: bytes,
     onError: (c) => c.json({ error: { code: 'invalid_input', message } }, 413),

@@ -1,6 +1,15 @@
-import { createTheme } from '@mantine/core'
+import { createTheme, type MantineColorSchemeManager } from '@mantine/core'
 
 const INSTANT = { transitionProps: { duration: 0 } }
+
+/** Mantine's own reads `localStorage`, for which the first paint would wait on the main process. */
+export const followSystem: MantineColorSchemeManager = {
+  get: () => 'auto',
+  set() {},
+  subscribe() {},
+  unsubscribe() {},
+  clear() {},
+}
 
 /** Type, shape and defaults. Colours are in colors.css: use gray, blue, green, yellow, orange, red. */
 export const theme = createTheme({

@@ -67,10 +67,6 @@ export function formatRelative(at: string | Instant, now: Instant): string {
   return ahead > 0 ? `in ${text}` : `${text} ago`
 }
 
-export function formatCount(count: number): string {
-  return count.toLocaleString('en-US')
-}
-
 /** `shortcutLabel('K')` is "⌘K" on a Mac and "Ctrl K" elsewhere. */
 export function shortcutLabel(key: string): string {
   return navigator.userAgent.includes('Macintosh') ? `⌘${key}` : `Ctrl ${key}`

@@ -1,10 +1,10 @@
 import type { JsonObject } from '../../../shared/json.ts'
 import { LIMITS } from '../../../shared/limits.ts'
-import { characterCount, counted } from '../../../shared/text.ts'
+import { characterCount, counted, formatCount } from '../../../shared/text.ts'
 import type { Fault } from './schema/validate.ts'
 
 function over(path: string[], what: string, size: number, unit: string, limit: number): Fault {
-  const message = `${what} has ${counted(size, unit)}; the limit is ${limit.toLocaleString('en-US')}.`
+  const message = `${what} has ${counted(size, unit)}; the limit is ${formatCount(limit)}.`
   return { path, message }
 }
 

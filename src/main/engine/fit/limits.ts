@@ -1,6 +1,6 @@
 import type { ClientId } from '../../../shared/client-ids.ts'
 import type { LimitCheck } from '../../../shared/contract/fit.ts'
-import { counted } from '../../../shared/text.ts'
+import { counted, formatCount } from '../../../shared/text.ts'
 
 interface Limits {
   of: string
@@ -46,7 +46,7 @@ export function checkLimits(client: ClientId | null, tools: readonly ListedText[
 
 function countCheck({ of, tools: limit }: Limits, value: number): LimitCheck[] {
   if (limit === undefined) return []
-  const message = `${of} takes up to ${counted(limit, 'Tool')}; the list has ${value.toLocaleString('en-US')}.`
+  const message = `${of} takes up to ${counted(limit, 'Tool')}; the list has ${formatCount(value)}.`
   const fix = 'Assign fewer Sources, switch Tools off, or turn on search mode.'
   return [{ of, measure: 'tools', limit, value, ok: value <= limit, tools: [], message, fix }]
 }

@@ -1,7 +1,6 @@
 import { once } from 'node:events'
-import type { ServerResponse } from 'node:http'
+import { createServer, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { createServer } from '../upstream/http/node-http.ts'
 
 const HOST = '127.0.0.1'
 const PATH = '/callback'

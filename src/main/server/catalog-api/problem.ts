@@ -1,5 +1,5 @@
+import { STATUS_CODES } from 'node:http'
 import { z } from 'zod'
-import { http } from '../builtins.ts'
 
 export const PROBLEM_TYPE = 'application/problem+json'
 
@@ -23,7 +23,7 @@ export class Problem extends Error {
 
   get body(): z.output<typeof problemBody> {
     const { status, message: detail } = this
-    return { type: 'about:blank', title: http.STATUS_CODES[status] ?? 'Error', status, detail }
+    return { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, detail }
   }
 
   toResponse(): Response {

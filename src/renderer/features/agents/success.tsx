@@ -2,9 +2,9 @@ import { Anchor, Text } from '@mantine/core'
 import { useMemo } from 'react'
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
+import { formatCount } from '../../../shared/text.ts'
 import { useEngine } from '../../app/engine.ts'
 import { routeTo } from '../../app/route.ts'
-import { formatCount } from '../../components/format.ts'
 
 interface ToolId {
   source_id: string

@@ -1,8 +1,8 @@
 import { Button, Group, Text } from '@mantine/core'
 import { useState } from 'react'
 import type { ReactNode } from 'react'
+import { formatCount } from '../../../shared/text.ts'
 import { BoxList } from '../../components/box-list.tsx'
-import { formatCount } from '../../components/format.ts'
 import { Section } from '../../components/page.tsx'
 
 const FIRST_ROWS = 6

@@ -2,9 +2,10 @@ import { Text } from '@mantine/core'
 import type { ReactNode } from 'react'
 import { commandLine } from '../../../shared/command-line.ts'
 import type { Source } from '../../../shared/contract/sources.ts'
+import { formatCount } from '../../../shared/text.ts'
 import { SECOND } from '../../../shared/time.ts'
 import { useAtNow } from '../../app/now.ts'
-import { formatCount, formatRelative } from '../../components/format.ts'
+import { formatRelative } from '../../components/format.ts'
 import { RelativeTime } from '../../components/time.tsx'
 
 /** The URL or command line, to read and not to run. */

@@ -1,7 +1,7 @@
+import { STATUS_CODES } from 'node:http'
 import type { Failure } from '../../../../shared/contract/checks.ts'
 import { EXTENDED_ACCEPTS, Fault, protocolFault } from '../fault.ts'
 import { checkUrl } from '../reach.ts'
-import { STATUS_CODES } from './node-http.ts'
 
 export function codeOf(error: Error): string {
   return 'code' in error && typeof error.code === 'string' ? error.code : error.name

@@ -1,10 +1,10 @@
+import { request } from 'node:http'
 import type { Socket } from 'node:net'
 import { unescape } from 'node:querystring'
 import ipaddr from 'ipaddr.js'
 import { Fault } from '../fault.ts'
 import { hostOf, namesLoopback } from '../reach.ts'
 import type { Environment } from '../types.ts'
-import { request } from './node-http.ts'
 
 export function portOf(url: URL): number {
   return Number(url.port || (url.protocol === 'https:' ? 443 : 80))
