@@ -72,8 +72,9 @@ export function rollupReader(db: Database, filter: SubjectFilter, reading: Readi
   const keys: string[] = []
   const numbers = new Map<string, number>()
   function groupOf(key: string): number {
-    if (!numbers.has(key)) numbers.set(key, keys.push(key) - 1)
-    return numbers.get(key) ?? 0
+    let number = numbers.get(key)
+    if (number === undefined) numbers.set(key, (number = keys.push(key) - 1))
+    return number
   }
 
   const grain = grainFor(filter, reading.grain)
@@ -81,7 +82,7 @@ export function rollupReader(db: Database, filter: SubjectFilter, reading: Readi
   const { ids } = scopes
   if (ids.length === 0) return { scopes: 0, keys, groupOf, read() {} }
   const groupByScope = new Int32Array(ids.reduce((a, b) => Math.max(a, b)) + 1).fill(-1)
-  for (const [at, id] of ids.entries()) groupByScope[id] = groupOf(scopes.keys[at] ?? '')
+  ids.forEach((id, at) => (groupByScope[id] = groupOf(scopes.keys[at] ?? '')))
 
   const seek = ids.length <= SCOPES_WORTH_SEEKING ? `AND scope_id IN (${ids.join()})` : ''
   const cells = reading.durations ? `concat_ws(',', endings, durations)` : 'endings'

@@ -17,8 +17,18 @@ interface ToolFacts {
   awaitingReview: boolean
 }
 
+const TIMES = new WeakMap<Observation, [observedAt: string, expiresAt: string]>()
+
+/** Written once for all the Tools of a catalog: it takes longer than the rest of a Tool's view. */
+function timesOf(observed: Observation): [observedAt: string, expiresAt: string] {
+  let times = TIMES.get(observed)
+  if (!times) TIMES.set(observed, (times = [timestamp(observed.at), timestamp(expiryOf(observed))]))
+  return times
+}
+
 export function describeTool(facts: ToolFacts, now: Instant): Tool {
   const { source, observed, verdict, modelName, description } = facts
+  const [observedAt, expiresAt] = timesOf(observed)
   return {
     source_kind: source.kind,
     source_id: source.id,
@@ -28,8 +38,8 @@ export function describeTool(facts: ToolFacts, now: Instant): Tool {
     ...(description !== undefined && { description }),
     reasons: [...new Set(verdict.reasons.map(({ code }) => code))],
     freshness: isFresh(now, observed) ? 'active' : 'expired',
-    last_observed_at: timestamp(observed.at),
-    expires_at: timestamp(expiryOf(observed)),
+    last_observed_at: observedAt,
+    expires_at: expiresAt,
     reason_details: [...verdict.reasons],
     warnings: [...verdict.warnings],
     name_note: modelName?.note ?? null,
