@@ -1,3 +1,4 @@
+import type { Failure } from '../../../shared/contract/checks.ts'
 import type { Report } from '../../../shared/contract/report.ts'
 import { LIMITS } from '../../../shared/limits.ts'
 import { MINUTE, timestamp } from '../../../shared/time.ts'
@@ -10,6 +11,11 @@ import { stateReader } from '../timeline/past.ts'
 
 /** The longest that a failing Source goes between two Checks. */
 const RETRY_GAP_MS = 17 * MINUTE
+
+interface Outage extends Span {
+  ms: number
+  cause: Failure | null
+}
 
 export function timed({ since, until }: Span): Report['downtime'][number] {
   return { since: timestamp(since), until: timestamp(until), duration_ms: until - since }
@@ -31,15 +37,29 @@ export async function readOutages(
   )
 
   function outagesOf({ id, name }: SourceRecord): Report['outages'] {
-    return statesOf(id).flatMap(({ state, ...span }) => {
-      if (state !== 'expired' && state !== 'not_observed') return []
-      const cause = readLastFailure(db, id, span.since - RETRY_GAP_MS, span.until) ?? null
+    const found: Outage[] = []
+    let open: Outage | undefined
+    for (const { state, ...span } of statesOf(id)) {
+      // An outage goes on through our own downtime, but that time is not counted against it.
+      if (state === 'not_running') continue
+      const lapsed = state === 'expired' || state === 'not_observed'
+      const cause = lapsed && readLastFailure(db, id, span.since - RETRY_GAP_MS, span.until)
+      const ms = span.until - span.since
       // Waiting for the first Check after adding, starting or waking is no outage.
-      if (!cause && span.until - span.since <= LIMITS.commandStartMs + LIMITS.checkMs) return []
-      const ongoing = endsNow && span.until === period.until
-      const agents = holders.all({ id, ...span })
-      return [{ source_id: id, source_name: name, ...timed(span), ongoing, cause, agents }]
-    })
+      if (!lapsed || (!cause && ms <= LIMITS.commandStartMs + LIMITS.checkMs)) open = undefined
+      else if (open)
+        Object.assign(open, { until: span.until, ms: open.ms + ms, ...(cause && { cause }) })
+      else found.push((open = { ...span, ms, cause: cause || null }))
+    }
+    return found.map(({ ms, cause, ...span }) => ({
+      source_id: id,
+      source_name: name,
+      ...timed(span),
+      duration_ms: ms,
+      ongoing: endsNow && span.until === period.until,
+      cause,
+      agents: holders.all({ id, ...span }),
+    }))
   }
 
   const outages = (await mapInSlices(sources.ever(), outagesOf)).flat()

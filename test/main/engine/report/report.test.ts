@@ -3,6 +3,14 @@ import { MINUTE, SECOND, timestamp } from '../../../../src/shared/time.ts'
 import { gatewayWithServer } from '../../../support/gateway.ts'
 import { STANDARD_TOOLS, tool } from '../../../support/mcp-server/index.ts'
 
+async function passMinutes(engine, minutes) {
+  for (let step = 0; step < minutes * 12; step++) {
+    await engine.clock.advance(5 * SECOND)
+    if (engine.core.checks.isChecking(engine.core.sources.find('Up')))
+      await engine.invoke('sources.check', { source: 'Up' })
+  }
+}
+
 test('a quiet period reports nothing', async () => {
   const { engine, gateway } = await gatewayWithServer()
   await gateway.call('mcp_echo')
@@ -25,11 +33,7 @@ test('the report tells an outage, with its cause and Agents, from our own downti
   await gateway.call('mcp_echo', { token: agent.token })
 
   server.setToken('changed')
-  while (engine.clock.now() < start + 20 * MINUTE) {
-    await engine.clock.advance(5 * SECOND)
-    if (engine.core.checks.isChecking(engine.core.sources.find('Up')))
-      await engine.invoke('sources.check', { source: 'Up' })
-  }
+  await passMinutes(engine, 20)
   expect((await engine.invoke('report.get')).outages).toMatchObject([{ ongoing: true }])
   server.setToken(undefined)
   server.setTools([...STANDARD_TOOLS.slice(1), tool('new')])
@@ -65,4 +69,23 @@ test('the report tells an outage, with its cause and Agents, from our own downti
     downtime: [],
     catalog_changes: [],
   })
+})
+
+test('an outage that goes on through our own downtime is one, without that time', async () => {
+  const { engine, server } = await gatewayWithServer()
+  const start = engine.clock.now()
+  server.setToken('changed')
+  await passMinutes(engine, 10)
+  await engine.close()
+  engine.clock.jump(60 * MINUTE)
+  const next = await engine.restart()
+  await passMinutes(next, 2)
+  expect((await next.invoke('report.get')).outages).toMatchObject([
+    {
+      since: timestamp(start + 7 * MINUTE),
+      until: timestamp(start + 72 * MINUTE),
+      duration_ms: 5 * MINUTE,
+      ongoing: true,
+    },
+  ])
 })
