@@ -17,5 +17,5 @@ export function reliabilityText({
   if (succeeded + failed === 0) return 'No confirmed calls'
   return rate === null
     ? `${succeeded} succeeded, ${failed} failed`
-    : `${rate}% of ${counted(succeeded + failed, 'Call')}`
+    : `${rate.toFixed(2)}% of ${counted(succeeded + failed, 'Call')}`
 }

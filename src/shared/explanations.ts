@@ -29,7 +29,7 @@ export const FRESHNESS: Record<Freshness, Explanation> = {
   ),
   expired: explained(
     'Expired',
-    'No Check has succeeded for 7 minutes, so these Tools are not offered.',
+    'No Check has succeeded in the last 7 minutes, so these Tools are not offered.',
     'Look at the last Check for the cause, fix it, then check again.',
   ),
 }

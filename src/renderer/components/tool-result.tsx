@@ -11,7 +11,14 @@ function Part({ part }: { part: ResultPart }): ReactNode {
   if ('text' in part) return <CodeBlock text={part.text} isJson={part.kind === 'json'} />
   if (part.kind === 'image')
     return <img className={classes.image} src={part.dataUrl} alt="Returned by the Tool" />
-  return <audio controls src={part.dataUrl} aria-label="Sound returned by the Tool" />
+  return (
+    <audio
+      className={classes.audio}
+      controls
+      src={part.dataUrl}
+      aria-label="Sound returned by the Tool"
+    />
+  )
 }
 
 /** A Tool's result, block by block. Nothing in it is followed, fetched or read as markup. */

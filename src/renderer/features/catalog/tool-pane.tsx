@@ -54,7 +54,9 @@ function ToolFacts({ tool }: { tool: ToolDetail }): ReactNode {
   const modelName = tool.model_tool_name && (
     <>
       <Group gap={4} wrap="nowrap">
-        <code>{tool.model_tool_name}</code>
+        <code>
+          {tool.model_tool_name.split(/(?<=_)/).flatMap((word, at) => [word, <wbr key={at} />])}
+        </code>
         <CopyButton label="model name" value={tool.model_tool_name} />
       </Group>
       {tool.name_note && (

@@ -5,6 +5,8 @@ import { useLayoutEffect, useRef, type ReactNode } from 'react'
 import { REVEALED } from '../../../shared/invisible.ts'
 import classes from './side-by-side.module.css'
 
+const SETTLE_MS = 100
+
 const invisible = new MatchDecorator({
   regexp: new RegExp(REVEALED),
   decoration: Decoration.mark({ tagName: 'mark', attributes: { title: 'An invisible character' } }),
@@ -55,7 +57,19 @@ export function SideBySide({ before, after, titles: [left, right] }: Props): Rea
             diffConfig: { scanLimit: 5000, timeout: 200 },
           })
         : new EditorView({ parent: element, ...side(before ?? after, before ? left : right) })
-    return () => view.destroy()
+    // After lines have wrapped anew, the merge view may align the sides by the old heights of one.
+    let realigning: number | undefined
+    const resizes = new ResizeObserver(() => {
+      clearTimeout(realigning)
+      if (view instanceof MergeView)
+        realigning = window.setTimeout(() => view.reconfigure({}), SETTLE_MS)
+    })
+    if (element) resizes.observe(element)
+    return () => {
+      clearTimeout(realigning)
+      resizes.disconnect()
+      view.destroy()
+    }
   }, [before, after, left, right])
 
   return (
