@@ -15,7 +15,7 @@ export async function runTask(name, args) {
   const relaunched = Boolean(process.env.TOOLWATCH_RELAUNCHED)
   await onSupportedNode(async () => {
     process.chdir(fileURLToPath(new URL('../..', import.meta.url)))
-    if (!dependenciesAreCurrent()) installDependencies()
+    if (!dependenciesAreCurrent() || (name === 'make' && lacksMakers())) installDependencies()
     if (relaunched && !existsSync(CHECKOUT_NODE)) {
       rmSync(CHECKOUT_NODE, { force: true })
       symlinkSync(process.execPath, CHECKOUT_NODE)
@@ -43,12 +43,26 @@ function dependenciesAreCurrent() {
   )
 }
 
-/** @returns {void} */
+/**
+ * They are optional dependencies, which npm leaves out when it runs on too old a Node.
+ * @returns {boolean}
+ */
+function lacksMakers() {
+  return process.platform === 'linux' && !existsSync('node_modules/electron-installer-debian')
+}
+
+/**
+ * Under `npm run`, that same npm is run on this Node.
+ * @returns {void}
+ */
 function installDependencies() {
   console.error('Installing dependencies')
-  const { status } = spawnSync('npm ci --include=dev --no-audit --no-fund --loglevel=error', {
-    shell: true,
-    stdio: ['ignore', process.stderr, process.stderr],
-  })
+  const args = ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error']
+  /** @type {import('node:child_process').StdioOptions} */
+  const stdio = ['ignore', process.stderr, process.stderr]
+  const npm = process.env.npm_execpath
+  const { status } = npm?.endsWith('npm-cli.js')
+    ? spawnSync(process.execPath, [npm, ...args], { stdio })
+    : spawnSync(`npm ${args.join(' ')}`, { shell: true, stdio })
   if (status !== 0) throw new Error('`npm ci` failed, for the reason above.')
 }
