@@ -55,14 +55,15 @@ export class Pairing {
     )
   }
 
-  async sourceOf(entry: Entry): Promise<Source | undefined> {
+  /** `untouched`: Toolwatch has kept the entry, so the user cannot have changed it since. */
+  async sourceOf(entry: Entry, untouched = false): Promise<Source | undefined> {
     if (!entry.target) return undefined
     const remembered = this.#core.db
       .prepare<[string], string>('SELECT source_id FROM imported_entries WHERE fingerprint = ?')
       .pluck()
       .get(fingerprintOf(entry, this.#home))
     const paired = this.#byId.get(remembered ?? '')
-    if (paired) return paired
+    if (paired && (untouched || !(await this.#hasOtherSecret(paired, entry.target)))) return paired
     const identity = identityOf(entry.target, this.#home)
     for (const source of this.#byShape.get(shapeOf(anywhere(entry.target), this.#home)) ?? []) {
       const target = await this.#withSecrets(source)
@@ -83,15 +84,29 @@ export class Pairing {
   }
 
   /** Two accounts on one server differ only in their secrets, so those are compared too. */
-  async #withSecrets({ source_id: id, target }: Source): Promise<Target | undefined> {
-    if (!target) return undefined
-    const values = new Map<string, string | undefined>()
-    for (const name of secretNamesIn(target)) {
-      values.set(name, await this.#core.secrets.get(id, name).catch(() => undefined))
-    }
-    return rewriteFields(target, (text) =>
+  async #withSecrets(source: Source): Promise<Target | undefined> {
+    if (!source.target) return undefined
+    const values = await this.#secretsOf(source)
+    return rewriteFields(source.target, (text) =>
       text.replaceAll(PLACEHOLDER, (whole, name: string) => values.get(name) ?? whole),
     )
+  }
+
+  /** A fingerprint leaves secrets out, yet a replaced one may mean another account or database. */
+  async #hasOtherSecret(source: Source, target: Target): Promise<boolean> {
+    const held = new Set((await this.#secretsOf(source)).values())
+    const written = new Set(liftSecrets(target).secrets.values())
+    return !held.isSubsetOf(written) && !written.isSubsetOf(held)
+  }
+
+  /** Those that can be read, by name. */
+  async #secretsOf({ source_id: id, target }: Source): Promise<Map<string, string>> {
+    const values = new Map<string, string>()
+    for (const name of secretNamesIn(target)) {
+      const value = await this.#core.secrets.get(id, name).catch(() => undefined)
+      if (value !== undefined) values.set(name, value)
+    }
+    return values
   }
 }
 

@@ -126,6 +126,50 @@ test.each([
   expect(await offered(engine, (await connect()).agent_id)).toEqual(['mcp_find_order'])
 })
 
+test('a Tool switched off in the client after a first set-up is off after the next', async () => {
+  const { engine, userHome, file, connect } = await imported('cursor')
+  await connect({ take_out: false })
+  const servers = serversIn(file, 'cursor')
+  servers.shop.disabledTools = ['refund']
+  writeBelow(userHome, '.cursor/mcp.json', { mcpServers: servers })
+  const { agent_id: agent } = await connect()
+  expect(await offered(engine, agent)).toEqual(['mcp_find_order'])
+  await engine.invoke('agents.switchTool', { agent, tool: 'mcp_refund', on: true })
+  expect(await offered(engine, (await connect()).agent_id)).toHaveLength(2)
+})
+
+test('an entry whose secret was replaced is no longer the Connection that it became', async () => {
+  const { engine, file, connect, original } = await imported('cursor', WITH_SECRET)
+  writeFileSync(file, original.replace(SECRET, `${SECRET}-staging`))
+  expect((await connect()).servers).toMatchObject([{ assigned: false, taken_out: false }])
+  expect((await importAll(engine)).connections).toMatchObject([{ status: 'new', imported: true }])
+})
+
+test('a token renewed in Toolwatch brings no entry back into the client', async () => {
+  const { engine, connect } = await imported('cursor', WITH_SECRET)
+  await connect()
+  const { target } = await engine.invoke('sources.get', { source: 'shop' })
+  const auth = { mode: 'bearer', token: `${SECRET}-renewed` }
+  await engine.invoke('sources.update', { source: 'shop', target: { ...target, auth } })
+  expect((await connect()).servers).toMatchObject([{ assigned: true, taken_out: true }])
+})
+
+test('a server stays while its Tools await review, or its contract is strict', async () => {
+  const { engine, userHome } = engineAtHome()
+  const server = await startHttpServer({ tools: [tool('findOrder')] })
+  onTestFinished(server.close)
+  writeClient(userHome, 'cursor', { shop: { url: server.url } })
+  await importAll(engine)
+  async function reasonAfter(change) {
+    await engine.invoke('sources.update', { source: 'shop', ...change })
+    const { servers } = await engine.invoke('clients.previewConnect', { client: 'cursor' })
+    return servers[0].stays_because
+  }
+  expect(await reasonAfter({ contract: 'strict', review_changes: true })).toContain('strict')
+  server.setTools([tool('refund')])
+  expect(await reasonAfter({ contract: 'extended' })).toContain('await review')
+})
+
 test('connecting again keeps one Agent, ends the old token and can still be undone', async () => {
   const { engine, file, connect, original } = await imported('cursor', WITH_SECRET)
   const first = await connect()

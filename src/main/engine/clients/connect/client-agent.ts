@@ -20,12 +20,15 @@ export async function addAgent(core: Core, client: ClientId): Promise<Agent & { 
 /** Gives the Agent the client's servers, with the same Tools on as the client had. */
 export async function assignServers(core: Core, agent: Agent, servers: Surveyed[]): Promise<void> {
   const had = new Set(agent.source_ids)
-  const fresh = servers.flatMap(({ row: { assigned, source_id: source }, toolsOff }) =>
-    assigned && source !== null && !had.has(source) ? [{ source, toolsOff }] : [],
+  const wanted = servers.flatMap(({ row: { assigned, source_id: source }, toolsOff, alreadyOut }) =>
+    // Once an entry is out of the client, its switches are those in Toolwatch.
+    assigned && source !== null && !(alreadyOut && had.has(source)) ? [{ source, toolsOff }] : [],
   )
-  await core.invoke('agents.assign', { agent: agent.id, sources: fresh.map((it) => it.source) })
-  for (const { source, toolsOff } of fresh) {
-    for (const tool of new Set([...toolsOff, ...toolsOffAtImport(core.db, source)])) {
+  const sources = wanted.map(({ source }) => source).filter((source) => !had.has(source))
+  await core.invoke('agents.assign', { agent: agent.id, sources })
+  for (const { source, toolsOff } of wanted) {
+    const offElsewhere = had.has(source) ? [] : toolsOffAtImport(core.db, source)
+    for (const tool of new Set([...toolsOff, ...offElsewhere])) {
       const on = !toolsOff.includes(tool)
       await core.invoke('agents.switchTool', { agent: agent.id, source, tool, on })
     }

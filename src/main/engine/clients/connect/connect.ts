@@ -39,13 +39,9 @@ async function prepareAgent(
 }
 
 async function write(core: Core, plan: Plan, request: Request): Promise<Connected> {
-  const { client, path, earlier, alreadyOut } = plan
-  const leaving = plan.servers.filter(
-    ({ row, inOurFile }) =>
-      inOurFile &&
-      (request.take_out
-        ? row.stays_because === null
-        : row.assigned && alreadyOut.includes(row.name)),
+  const { client, path, earlier } = plan
+  const leaving = plan.servers.filter(({ row, inOurFile, alreadyOut }) =>
+    request.take_out ? inOurFile && row.stays_because === null : row.assigned && alreadyOut,
   )
   const out = leaving.map(({ row }) => row.name)
   const { change } = edited(plan, MASKED_TOKEN, out)

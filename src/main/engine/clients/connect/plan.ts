@@ -38,7 +38,7 @@ export async function planConnect(
     cuts: (await readCuts(core, earlier.kept)) ?? [],
   }
   const { text, restored } = readOriginal(client, path, earlierChange)
-  const servers = await survey(core, machine, client, { path, text })
+  const servers = await survey(core, machine, client, { path, text, restored })
   return { client, path, entryFor, servers, earlier, earlierChange, alreadyOut: restored }
 }
 

@@ -9,15 +9,27 @@ import { entriesOf, parseFile, type Entry } from '../entries.ts'
 import { CLIENTS, OWN_ENTRY } from '../known-clients.ts'
 import type { Machine } from '../machine.ts'
 import { loadPairing } from '../pairing.ts'
+import { setupOf } from './setups.ts'
 import { verdictOn } from './verdict.ts'
 
 /** One of the client's servers, and what `connect` would do with it. */
 export interface Surveyed {
   entry: Entry
   inOurFile: boolean
+  /** An earlier set-up took it out of the file. */
+  alreadyOut: boolean
   row: ClientServer
   /** Native names. */
   toolsOff: string[]
+}
+
+type Placed = Pick<Surveyed, 'entry' | 'inOurFile' | 'alreadyOut'>
+
+/** The file that `connect` edits, as it was before any set-up. */
+interface Original {
+  path: string
+  text: string
+  restored: string[]
 }
 
 function entriesElsewhere(machine: Machine, client: ClientId, ourFile: string): Entry[] {
@@ -44,15 +56,17 @@ async function checked(core: Core, source: Source | undefined): Promise<Source |
 async function surveyOne(
   core: Core,
   client: ClientId,
-  entry: Entry,
+  placed: Placed,
   source: Source | undefined,
-  inOurFile: boolean,
 ): Promise<Surveyed> {
+  const { entry, inOurFile } = placed
   const { assigned, staysBecause } = verdictOn(entry, source, inOurFile)
   const sourceId = source?.source_id
   const tools = assigned ? (await core.invoke('tools.list', { source: sourceId })).tools : []
   const unlisted = tools.filter((tool) => entry.toolsOn?.includes(tool.native_tool_name) === false)
   const off = new Set([...entry.toolsOff, ...unlisted.map((tool) => tool.native_tool_name)])
+  const agentId = setupOf(core, client)?.agentId ?? ''
+  const switchedOff = core.agents.get(agentId)?.switchedOff.get(sourceId ?? '')
   const prefix = (server: string): string =>
     CLIENTS[client].toolPrefix?.split('*').join(server) ?? ''
   const row: ClientServer = {
@@ -62,35 +76,38 @@ async function surveyOne(
     stays_because: staysBecause,
     taken_out: false,
     tools: tools
-      .filter((tool) => !off.has(tool.native_tool_name))
+      .filter(({ native_tool_name: name }) => !off.has(name) && !switchedOff?.has(name))
       .map(({ native_tool_name: native, model_tool_name: model }) => ({
         old_name: prefix(entry.name) + native,
         new_name: model && prefix(OWN_ENTRY) + model,
       })),
   }
-  return { entry, inOurFile, row, toolsOff: [...off] }
+  return { ...placed, row, toolsOff: [...off] }
 }
 
-/** `text` is the content of the file at `path`, which `connect` edits. Calls flow between entries. */
+/** Calls flow between entries. */
 export async function survey(
   core: Core,
   machine: Machine,
   client: ClientId,
-  { path, text }: { path: string; text: string },
+  { path, text, restored }: Original,
 ): Promise<Surveyed[]> {
   const pairing = await loadPairing(core, machine.home)
   const entries = [
     ...entriesOf(machine, { path, client }, parseFile(path, text)),
     ...entriesElsewhere(machine, client, path),
   ]
-  const paired: (Source | undefined)[] = []
-  for (const entry of entries) paired.push(await setImmediate(await pairing.sourceOf(entry)))
-  const sources = await Promise.all(paired.map((source) => checked(core, source)))
   const ourRoot = String(CLIENTS[client].roots[0])
-  const surveyed: Surveyed[] = []
-  for (const [at, entry] of entries.entries()) {
+  const placed = entries.map((entry): Placed => {
     const inOurFile = entry.file?.path === path && String(entry.root) === ourRoot
-    surveyed.push(await setImmediate(await surveyOne(core, client, entry, sources[at], inOurFile)))
-  }
+    return { entry, inOurFile, alreadyOut: inOurFile && restored.includes(entry.name) }
+  })
+  const paired: (Source | undefined)[] = []
+  for (const { entry, alreadyOut } of placed)
+    paired.push(await setImmediate(await pairing.sourceOf(entry, alreadyOut)))
+  const sources = await Promise.all(paired.map((source) => checked(core, source)))
+  const surveyed: Surveyed[] = []
+  for (const [at, one] of placed.entries())
+    surveyed.push(await setImmediate(await surveyOne(core, client, one, sources[at])))
   return surveyed
 }

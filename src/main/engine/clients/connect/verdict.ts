@@ -28,6 +28,10 @@ function lossBehindGateway(source: Source): string | undefined {
   if (!source.enabled) return 'It is disabled.'
   if (!source.calls_allowed) return 'Toolwatch is blocking its Calls.'
   if (!check?.ok) return 'Its last Check in Toolwatch did not succeed.'
+  if (source.awaiting_review_count > 0) return 'Some of its Tools await review.'
+  if (source.contract === 'strict') {
+    return `Its Connection has the strict contract, which refuses images and large results.`
+  }
   const extras = [
     check.server?.has_prompts && 'prompts',
     check.server?.has_resources && 'resources',
