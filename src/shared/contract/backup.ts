@@ -9,6 +9,8 @@ export const exportedConnection = z.object({
   /** Each secret is a reference to a `TOOLWATCH_INPUT_…` variable, which `inputs` describes. */
   target,
   inputs: z.array(z.object({ variable: z.string(), label: z.string() })).default([]),
+  /** Native names of the Tools that await review, and will do so after an import too. */
+  awaiting_review: z.array(z.string()).default([]),
   ...source
     .pick({
       contract: true,

@@ -25,12 +25,13 @@ function withoutSecrets(source: Source, stored: Target): Pick<Connection, 'targe
   return { target, inputs }
 }
 
-function exported(source: Source, target: Target): Connection {
+function exported({ approvals, sources }: Core, source: Source, target: Target): Connection {
   const { contract, enabled, calls_allowed, timeout_seconds } = source
   const { review_changes, keep_payloads, muted } = source
   return {
     name: source.source_name,
     ...withoutSecrets(source, target),
+    awaiting_review: approvals.awaiting(sources.find(source.source_id)).map((it) => it.nativeName),
     contract,
     enabled,
     calls_allowed,
@@ -57,7 +58,7 @@ export async function exportSettings(core: Core): Promise<ExportedSettings> {
   return {
     toolwatch_export: 1,
     settings: core.settings.get(),
-    connections: sources.flatMap((it) => (it.target ? [exported(it, it.target)] : [])),
+    connections: sources.flatMap((it) => (it.target ? [exported(core, it, it.target)] : [])),
     agents: agents.map(({ id, name, client, search_mode, source_ids }) => ({
       name,
       client,

@@ -5,6 +5,11 @@ import { durably } from '../store/open.ts'
 import type { CatalogEntry } from './catalog.ts'
 import type { VersionTool } from './versions.ts'
 
+/** Stands in an approval for a Tool that is withheld whatever its definition. */
+const NO_DEFINITION = 0
+
+type Approved = Pick<VersionTool, 'nativeName' | 'definitionId'>
+
 /** Under *review changes*, the one definition of each Tool that may be offered. */
 export class Approvals {
   readonly history: History<'approvals'>
@@ -18,13 +23,18 @@ export class Approvals {
 
   /** The id of the definition last approved under this name. */
   approvedDefinition(source: SourceRecord, nativeName: string): number | undefined {
+    const id = this.#of(source).get(nativeName)
+    return id === NO_DEFINITION ? undefined : id
+  }
+
+  #of(source: SourceRecord): Map<string, number> {
     let approved = this.#approved.get(source)
     if (!approved) {
       const rows = this.history.rows({ source_id: source.id })
       approved = new Map(rows.map((row) => [row.native_name, row.definition_id]))
       this.#approved.set(source, approved)
     }
-    return approved.get(nativeName)
+    return approved
   }
 
   isAwaiting({ source, nativeName, definitionId }: CatalogEntry): boolean {
@@ -38,7 +48,23 @@ export class Approvals {
     return this.#core.catalog.all([source]).filter((tool) => this.isAwaiting(tool))
   }
 
-  approve(source: SourceRecord, tools: readonly VersionTool[]): void {
+  /** Review that was turned on before any Check starts from the first catalog. */
+  approveFirst(source: SourceRecord, tools: readonly Approved[]): void {
+    const known = this.#of(source)
+    this.approve(
+      source,
+      tools.filter(({ nativeName }) => known.get(nativeName) !== NO_DEFINITION),
+    )
+  }
+
+  withhold(source: SourceRecord, nativeNames: readonly string[]): void {
+    this.approve(
+      source,
+      nativeNames.map((nativeName) => ({ nativeName, definitionId: NO_DEFINITION })),
+    )
+  }
+
+  approve(source: SourceRecord, tools: readonly Approved[]): void {
     const { db, clock, events } = this.#core
     const now = clock.now()
     const definitions = new Map(tools.map((tool) => [tool.nativeName, tool.definitionId]))

@@ -42,9 +42,8 @@ function commitSuccess(
     const next = { at, versionId, hash, toolCount, compatibleCount, fingerprint }
     writeObservation(db, source.id, next)
     writeCheck(db, source.id, summary, versionId)
-    // Review that was turned on before any Check starts from the first catalog.
     if (!previous && source.options.review_changes)
-      core.approvals.approve(source, readVersion(db, versionId))
+      core.approvals.approveFirst(source, readVersion(db, versionId))
     return next
   })()
 

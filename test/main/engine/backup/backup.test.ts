@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest'
 import { textOf, writeClient } from '../../../support/client-files.ts'
 import { scratchFolder } from '../../../support/engine.ts'
 import { addServer, serveGateway } from '../../../support/gateway.ts'
+import { tool } from '../../../support/mcp-server/index.ts'
 import { engineAtHome, importAll, SECRET } from '../clients/support.ts'
 
 async function filled() {
@@ -52,6 +53,28 @@ describe('export', () => {
     const comparable = async (of) =>
       JSON.stringify(await of.invoke('backup.export')).replaceAll(/INPUT_\w{8}/g, '')
     expect(await comparable(empty)).toBe(await comparable(engine))
+  })
+
+  test('keeps withheld the Tools that awaited review', async () => {
+    const { engine } = engineAtHome()
+    const server = await addServer(
+      engine,
+      'Shop',
+      { tools: [tool('old')] },
+      { review_changes: true },
+    )
+    server.setTools([tool('old'), tool('unseen')])
+    await engine.invoke('sources.check', { source: 'Shop' })
+    const { engine: empty } = engineAtHome()
+    await importAll(empty, { text: JSON.stringify(await engine.invoke('backup.export')) })
+    const awaiting = async () =>
+      (await empty.invoke('sources.check', { source: 'Shop' })).tools.map(
+        (it) => it.awaiting_review,
+      )
+    expect(await awaiting()).toEqual([false, true])
+    expect((await empty.invoke('history.review', { source: 'Shop' })).tools).toHaveLength(1)
+    await empty.invoke('sources.approve', { source: 'Shop' })
+    expect(await awaiting()).toEqual([false, false])
   })
 
   test('changes nothing in the folder that it came from', async () => {
@@ -135,6 +158,7 @@ describe('backup and restore', () => {
     await engine.invoke('backup.create', { file })
     await engine.invoke('sources.update', { source: 'Notes', name: 'Later', wait: false })
     const shop = { url: server.url, headers: { Authorization: `Bearer ${SECRET}` } }
+    await engine.invoke('sources.update', { source: 'Shop', contract: 'extended' })
     const config = writeClient(userHome, 'cursor', { shop })
     const original = textOf(config)
     await engine.invoke('clients.connect', { client: 'cursor', take_out: true })

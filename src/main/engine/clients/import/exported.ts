@@ -16,11 +16,12 @@ function readConnection(entry: unknown): Server {
     const name = valueAt(entry, ['name'])
     return { ...blankServer(typeof name === 'string' ? name : ''), problems: describeIssues(error) }
   }
-  const { name, target, inputs, ...options } = data
+  const { name, target, inputs, awaiting_review: withheld, ...options } = data
   return {
     ...blankServer(name),
     target,
     options,
+    withheld,
     missing: inputs.map(({ variable, label }) => ({ variable, label, secret: true })),
   }
 }

@@ -51,6 +51,8 @@ async function save(
     wait: false,
   })
   keepToolsOff(core.db, added.source_id, server.toolsOff)
+  if (server.withheld?.length)
+    core.approvals.withhold(core.sources.find(added.source_id), server.withheld)
   return storeHidden(core, added, hidden)
 }
 

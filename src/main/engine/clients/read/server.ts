@@ -18,6 +18,8 @@ export interface Server {
   toolsOff: string[]
   /** When present, every other Tool is off. */
   toolsOn?: string[]
+  /** Of an export: the Tools that awaited review. */
+  withheld?: string[]
   missing: MissingValue[]
   problems: string[]
   /** It belongs to one project, or follows whichever is open. */
