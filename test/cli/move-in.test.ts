@@ -23,6 +23,7 @@ test('import needs --yes without a terminal; connect and --undo follow it', asyn
   expect(await cli.ok('import', '--yes')).toMatchObject({
     connections: [{ name: 'shop', command: process.execPath, status: 'new', problems: [] }],
   })
+  expect((await cli.ok('tools')).tools).toMatchObject([{ model_tool_name: 'mcp_find_order' }])
   const { stdout } = await cli.run(['connect', 'cursor', '--yes'])
   expect(stdout).toMatch(/findOrder +→ +mcp_find_order/)
   expect(textOf(file)).not.toContain('shop')

@@ -1,15 +1,23 @@
 import { resolve } from 'node:path'
+import { systemClock } from '../../main/engine/clock.ts'
+import { within } from '../../main/engine/upstream/waiting.ts'
 import type { ImportFrom, ImportResult } from '../../shared/contract/clients.ts'
+import type { Invoke } from '../../shared/contract/index.ts'
 import { placeVariables } from '../../shared/place-variables.ts'
 import { counted } from '../../shared/text.ts'
+import { SECOND } from '../../shared/time.ts'
 import { ask, canAsk, confirm } from '../ask.ts'
 import type { Command } from '../command.ts'
 import { withEngine } from '../engine.ts'
 import { note, output, wantsJson } from '../output.ts'
+import { withProgress } from '../progress.ts'
 import { readStdin } from '../stdin.ts'
 import { lines } from '../text.ts'
 import { wrongUsage } from '../usage.ts'
 import { importSummary, importView } from '../views/import.ts'
+
+/** One slow server does not hold the import up. */
+const FIRST_CHECKS_MS = 15 * SECOND
 
 interface Flags {
   dryRun?: true
@@ -29,6 +37,16 @@ async function askForValues({ connections }: ImportResult): Promise<Record<strin
     answers[variable] ??= await ask(`${label} (not shown; Enter skips):`, { hidden: true })
   }
   return answers
+}
+
+/** With no engine running, nothing else would give them their first Checks. */
+async function checkImported(invoke: Invoke, { connections }: ImportResult): Promise<void> {
+  const checks = connections.flatMap(({ imported, enabled, source_id: source }) =>
+    imported && enabled && source !== null ? [invoke('sources.check', { source })] : [],
+  )
+  await withProgress('Checking', () =>
+    within(systemClock, FIRST_CHECKS_MS, Promise.allSettled(checks)),
+  )
 }
 
 /** The engine is asked twice, so that the data folder is not held while a person reads. */
@@ -55,9 +73,11 @@ async function runImport(file: string | undefined, { dryRun, yes }: Flags): Prom
   }
   const answers = yes ? {} : await askForValues(preview)
   const keys = usable.map(({ key }) => key)
-  const result = await withEngine(({ invoke }) =>
-    invoke('clients.import', { ...from, keys, answers }),
-  )
+  const result = await withEngine(async ({ invoke }) => {
+    const imported = await invoke('clients.import', { ...from, keys, answers })
+    if (!(await invoke('system.status', {})).running) await checkImported(invoke, imported)
+    return imported
+  })
   const wanted = new Set(fresh.filter(({ source_id }) => source_id === null).map(({ key }) => key))
   const failed = result.connections.filter(({ key, imported }) => wanted.has(key) && !imported)
   output(result, () =>
