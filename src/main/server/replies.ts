@@ -25,10 +25,15 @@ export function bearerToken(c: Context): string {
 
 export function limitedTo(bytes: number): MiddlewareHandler {
   const message = `The request is over the limit of ${formatCount(bytes)} bytes.`
-  return bodyLimit({
+  const limit = bodyLimit({
     maxSize: bytes,
     onError: (c) => c.json({ error: { code: 'invalid_input', message } }, 413),
   })
+  return (c, next) => {
+    // Hono copies a request of unknown length, which takes a real Request, not the adapter's own.
+    if (!c.req.header('content-length')) c.req.raw = c.req.raw.clone()
+    return limit(c, next)
+  }
 }
 
 export async function jsonBody(c: Context): Promise<unknown> {

@@ -37,6 +37,13 @@ const redeem = (runtime, link) =>
   post(runtime, '/admin/session', '', { code: link.split('#code=')[1] })
 
 describe('the guards', () => {
+  test('judge a body of unknown length like any other', async () => {
+    const runtime = await testRuntime()
+    const chunked = async (body) =>
+      (await post(runtime, '/host/register', '', body, { 'transfer-encoding': 'chunked' })).status
+    expect([await chunked({}), await chunked('x'.repeat(2000))]).toEqual([401, 413])
+  })
+
   test.each([
     { host: 'toolwatch.example' },
     { host: 'localhost.example:7337' },
