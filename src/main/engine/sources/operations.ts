@@ -49,7 +49,7 @@ export function sourceOperations(core: Core): Handlers<typeof sourceContract> {
     },
 
     async 'sources.forget'(input) {
-      const source = sources.find(input.source)
+      const source = sources.findDeleted(input.source)
       await sources.forget(source)
       return sourceView(core, source)
     },

@@ -61,6 +61,12 @@ export class Sources {
     return findNamed([...this.live(), ...newestFirst], reference, 'Source')
   }
 
+  /** For a name that a live Source has taken since, the deleted one that had it. */
+  findDeleted(reference: string): SourceRecord {
+    const deleted = this.all().filter(({ status }) => status === 'deleted')
+    return deleted.find(({ name }) => sameName(name, reference.trim())) ?? this.find(reference)
+  }
+
   findLive(reference: string): SourceRecord {
     return assertLive(this.find(reference))
   }

@@ -22,6 +22,15 @@ test('a name has 1 to 100 characters of any script, and is unique ignoring case'
   expect(both).toMatchObject([{ status: 'fulfilled' }, { reason: { code: 'name_taken' } }])
 })
 
+test('a deleted Source is forgotten by a name that a live one has taken since', async () => {
+  const engine = testEngine()
+  for (const name of ['Web', 'Other']) await engine.invoke('sources.add', idle(name))
+  await engine.invoke('sources.remove', { source: 'Web' })
+  await engine.invoke('sources.update', { source: 'Other', name: 'Web' })
+  await engine.invoke('sources.forget', { source: 'Web' })
+  expect((await engine.invoke('sources.list')).sources).toMatchObject([{ deleted: false }])
+})
+
 test.for([
   [{ url: 'example.com/mcp' }, 'https://'],
   [{ url: 'ftp://example.com' }, 'https://'],
