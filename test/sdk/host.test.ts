@@ -66,6 +66,12 @@ describe('a Tool', () => {
     expect((await call(runtime, 'sdk_big')).error).toContain('ran, but its result is not JSON')
   })
 
+  test('whose result is too large is not told of a contract that it cannot have', async () => {
+    const { runtime, host } = await setUp()
+    await host.tool('long', {}, () => 'x'.repeat(1_500_000)).start()
+    expect((await call(runtime, 'sdk_long')).error).toBe('A text block is over 1 MiB.')
+  })
+
   test('runs only with arguments that fit its schema, of either kind', async () => {
     const { runtime, host } = await setUp()
     const handler = vi.fn<(input: { count: number }) => number>(({ count }) => count)

@@ -163,7 +163,7 @@ export class Call implements RunningCall {
     const delivery = await flight.delivery
     this.#flight = undefined
     const withdrawn = delivery.kind === 'unsent' && this.#withdrawn
-    return withdrawn || classify(delivery, source.options.contract)
+    return withdrawn || classify(delivery, source)
   }
 
   #retained(json: string | undefined): RetainedPayload | undefined {

@@ -1,6 +1,7 @@
-import type { ContractName, Outcome, Reason } from '../../../shared/domain.ts'
+import type { Outcome, Reason } from '../../../shared/domain.ts'
 import { isJsonObject, type JsonObject, parseExact } from '../../../shared/json.ts'
 import { CONTRACTS, type ContractTerms, MIB } from '../../../shared/limits.ts'
+import type { SourceRecord } from '../sources/source.ts'
 import type { Delivery } from '../upstream/types.ts'
 
 export interface ToolResult {
@@ -21,7 +22,7 @@ export interface Ending {
 
 type Rejection = Pick<Ending, 'outcome' | 'reason' | 'detail'>
 
-const EXTENDED_WOULD = 'The extended contract would accept it.'
+const EXTENDED_WOULD = ' The extended contract would accept it.'
 
 function unsupported(reason: Reason, detail?: string): Rejection {
   return { outcome: 'unsupported', reason, ...(detail && { detail }) }
@@ -54,7 +55,11 @@ function oversize(
   return undefined
 }
 
-function rejectionOf(result: ToolResult, terms: ContractTerms): Rejection | undefined {
+function rejectionOf(
+  result: ToolResult,
+  terms: ContractTerms,
+  remedy: string,
+): Rejection | undefined {
   // Servers in Go, Java and Python often write null for a member that they leave out.
   const { task } = result.value
   const content = result.value.content ?? []
@@ -68,10 +73,10 @@ function rejectionOf(result: ToolResult, terms: ContractTerms): Rejection | unde
     }
   }
   const tooLarge = oversize(result, content, terms.result)
-  if (tooLarge) return unsupported('result_too_large', `${tooLarge} ${EXTENDED_WOULD}`)
+  if (tooLarge) return unsupported('result_too_large', tooLarge + remedy)
   const foreign = content.find(({ type }) => !terms.blockTypes.includes(type))?.type
   if (foreign !== undefined) {
-    const hint = CONTRACTS.extended.blockTypes.includes(foreign) ? ` ${EXTENDED_WOULD}` : ''
+    const hint = CONTRACTS.extended.blockTypes.includes(foreign) ? remedy : ''
     return unsupported('unsupported_content', `It has a block of type "${foreign}".${hint}`)
   }
   if (resultType === 'input_required') return unsupported('input_required')
@@ -84,11 +89,16 @@ function rejectionOf(result: ToolResult, terms: ContractTerms): Rejection | unde
   return { outcome: 'failed', reason: 'tool_error', detail }
 }
 
-/** The lower half of the Outcome table: what a Delivery means under a contract. */
-export function classify(delivery: Delivery, contract: ContractName): Ending {
+/** The lower half of the Outcome table: what a Delivery means under its Source's contract. */
+export function classify(
+  delivery: Delivery,
+  { kind, options }: Pick<SourceRecord, 'kind' | 'options'>,
+): Ending {
   switch (delivery.kind) {
     case 'result': {
-      const rejection = rejectionOf(delivery, CONTRACTS[contract])
+      // A Tool Host cannot change its contract.
+      const remedy = kind === 'mcp' ? EXTENDED_WOULD : ''
+      const rejection = rejectionOf(delivery, CONTRACTS[options.contract], remedy)
       return { outcome: 'succeeded', reason: null, sent: true, result: delivery, ...rejection }
     }
     case 'rpc_error':

@@ -46,7 +46,7 @@ export function versionPair(
       'not_found',
       id === undefined
         ? `${source.name} has no catalog yet: no Check has succeeded.`
-        : `${source.name} has no catalog version ${id}. It may be older than the retention period.`,
+        : `${source.name} has no catalog version ${id}. Its history lists those that it has.`,
     )
   }
   const to = find(wanted.to)
