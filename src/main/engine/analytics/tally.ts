@@ -16,6 +16,7 @@ export async function tally(core: Core): Promise<void> {
   if (typeof newest !== 'number') return
   for (let from = 0; core.db.open; await setImmediate()) {
     const { next, unknown } = tallyBatch(core.db, from, BATCH)
+    core.commits.writeBack.soon()
     announceUnknown(core, unknown)
     if (next === undefined || next > newest) return
     from = next
