@@ -1,9 +1,10 @@
 import { contextBridge, ipcRenderer } from 'electron'
 import type { EngineEvent } from '../shared/contract/events.ts'
-import type { Reply, Subscribe } from '../shared/contract/index.ts'
+import type { Subscribe } from '../shared/contract/index.ts'
 import { EVENT_CHANNEL, INVOKE_CHANNEL } from '../shared/ipc.ts'
 
-function invoke(name: string, input: unknown): Promise<Reply> {
+/** Gives the reply as JSON. */
+function invoke(name: string, input: unknown): Promise<string> {
   return ipcRenderer.invoke(INVOKE_CHANNEL, name, input)
 }
 

@@ -122,7 +122,7 @@ test('another page gets no answer, even through our own preload', async () => {
       const other = new BrowserWindow({ show: false, webPreferences: { preload } })
       await other.loadURL('data:text/html,other')
       return other.webContents
-        .executeJavaScript(`toolwatch.invoke('system.status', {})`)
+        .executeJavaScript(`toolwatch.invoke('system.status', {}).then(JSON.parse)`)
         .finally(() => other.destroy())
     },
     join(ROOT, 'dist/preload/index.cjs'),

@@ -2,20 +2,17 @@ import type { EngineEvent, Topic } from '../../shared/contract/events.ts'
 import type { Reply, Subscribe } from '../../shared/contract/index.ts'
 import { SECOND } from '../../shared/time.ts'
 
-interface Bridge {
+/** The way to the engine: IPC in the window, `/admin` in a browser. */
+export interface Backend {
   invoke: (name: string, input: unknown) => Promise<Reply>
   subscribe: Subscribe
-}
-
-/** The way to the engine: IPC in the window, `/admin` in a browser. */
-export interface Backend extends Bridge {
   /** Whether the `desktop.*` operations exist. */
   desktop: boolean
 }
 
 declare global {
   interface Window {
-    toolwatch?: Bridge
+    toolwatch?: { invoke: (name: string, input: unknown) => Promise<string>; subscribe: Subscribe }
   }
 }
 
@@ -24,7 +21,14 @@ const ALL_TOPICS: Topic[] = ['sources', 'catalog', 'agents', 'calls', 'wire', 's
 
 /** Undefined in a browser whose link is missing, used or expired. */
 export async function connectBackend(): Promise<Backend | undefined> {
-  if (window.toolwatch) return { ...window.toolwatch, desktop: true }
+  if (window.toolwatch) {
+    const { invoke, subscribe } = window.toolwatch
+    return {
+      desktop: true,
+      subscribe,
+      invoke: async (name, input) => JSON.parse(await invoke(name, input)),
+    }
+  }
   // Opening a new link in the same tab changes only the fragment, which loads nothing.
   addEventListener('hashchange', () => {
     if (linkCode() !== null) location.reload()

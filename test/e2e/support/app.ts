@@ -94,7 +94,7 @@ export async function launchApp(options: LaunchOptions = {}): Promise<App> {
     errors,
     async invoke(name, input) {
       const reply = await app.page.evaluate(
-        (call) => window.toolwatch.invoke(...call),
+        (call) => window.toolwatch.invoke(...call).then(JSON.parse),
         [name, input],
       )
       if (reply.error) throw Object.assign(new Error(reply.error.message), reply.error)

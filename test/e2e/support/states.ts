@@ -17,7 +17,7 @@ export async function holdRead(app: App, operation: string) {
       const { promise, resolve } = Promise.withResolvers()
       handlers.set(channel, async (event, name, input) => {
         const error = name === held && (await promise)
-        return error ? { error } : answer(event, name, input)
+        return error ? JSON.stringify({ error }) : answer(event, name, input)
       })
       return { settle: resolve, remove: () => void handlers.set(channel, answer) }
     },
