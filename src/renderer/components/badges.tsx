@@ -74,7 +74,6 @@ const POLICY_LOOKS: Record<Exclude<Policy, 'allowing'>, Look> = {
   deleted: { tone: 'gray', icon: IconTrash },
 }
 
-/** `<PolicyBadge policy={policyOf(source)} />` */
 /** The usual policy is plain text, so that the others stand out. */
 export function PolicyBadge({ policy }: { policy: Policy }): ReactNode {
   if (policy === 'allowing') return POLICY[policy].label

@@ -13,7 +13,8 @@ export interface Column<Row> {
   align?: 'right'
   /** Left out when the table is narrower than this many pixels. */
   hideBelow?: number
-  cell: (row: Row, tableWidth: number) => ReactNode
+  /** `narrow`: some columns are left out. */
+  cell: (row: Row, narrow: boolean) => ReactNode
 }
 
 interface DataTableProps<Row> extends RowHandlers<Row> {
@@ -28,6 +29,7 @@ interface DataTableProps<Row> extends RowHandlers<Row> {
 }
 
 const HEADER_HEIGHT = 32
+const USUAL_SHARE_OF_WINDOW = 0.8
 const CONTROLS = 'a, button, input, label'
 
 function trackOf({ width = '1fr' }: Pick<Column<unknown>, 'width'>): string {
@@ -37,13 +39,13 @@ function trackOf({ width = '1fr' }: Pick<Column<unknown>, 'width'>): string {
 interface CellProps<Row> {
   column: Column<Row>
   row: Row | undefined
-  tableWidth: number
+  narrow: boolean
 }
 
-function PlainCell<Row>({ column, row, tableWidth }: CellProps<Row>): ReactNode {
+function PlainCell<Row>({ column, row, narrow }: CellProps<Row>): ReactNode {
   return (
     <div role="gridcell" data-align={column.align}>
-      {row === undefined ? <span className={classes.pending} /> : column.cell(row, tableWidth)}
+      {row === undefined ? <span className={classes.pending} /> : column.cell(row, narrow)}
     </div>
   )
 }
@@ -64,6 +66,8 @@ export function DataTable<Row>(props: DataTableProps<Row>): ReactNode {
     getScrollElement: () => scroller.current,
     estimateSize: () => rowHeight,
     overscan: 4,
+    // Without a guess, the rows would all be rendered at once when the table is measured.
+    initialRect: { width: innerWidth, height: innerHeight * USUAL_SHARE_OF_WINDOW },
     scrollMargin: headerHeight,
     scrollPaddingStart: headerHeight,
     useFlushSync: false,
@@ -136,7 +140,12 @@ export function DataTable<Row>(props: DataTableProps<Row>): ReactNode {
               onClick={(event) => click(event, index)}
             >
               {columns.map((column) => (
-                <Cell key={column.header} column={column} row={row} tableWidth={width} />
+                <Cell
+                  key={column.header}
+                  column={column}
+                  row={row}
+                  narrow={columns.length < props.columns.length}
+                />
               ))}
             </div>
           )

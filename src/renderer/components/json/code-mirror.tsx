@@ -9,7 +9,7 @@ import {
 import { Annotation } from '@codemirror/state'
 import { EditorView, highlightSpecialChars, keymap } from '@codemirror/view'
 import { tags } from '@lezer/highlight'
-import { type ReactNode, useEffectEvent, useLayoutEffect, useRef } from 'react'
+import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef } from 'react'
 
 export interface EditorProps {
   value: string
@@ -51,7 +51,8 @@ export function CodeMirror({ value, onChange, label }: EditorProps): ReactNode {
   const changed = useEffectEvent(onChange)
   const currentValue = useEffectEvent(() => value)
 
-  useLayoutEffect(() => {
+  // Not a layout effect: building an editor would double the frame in which its screen opens.
+  useEffect(() => {
     const editor = new EditorView({
       parent: parent.current ?? undefined,
       doc: currentValue(),

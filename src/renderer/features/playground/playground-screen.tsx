@@ -51,7 +51,7 @@ function SelectedTool({
   const isGone = query.error instanceof ToolwatchError && query.error.code === 'not_found'
   const latest = isGone || query.isSuccess ? query.data : undefined
   // A large form is drawn in slices, while the list goes on answering the arrow keys.
-  const tool = useDeferredValue(latest)
+  const tool = useDeferredValue(latest ?? null, null)
   if (!tool) return <QueryView query={query}>{() => null}</QueryView>
   const isLeaving = query.isPlaceholderData || !latest || toolKey(latest) !== toolKey(tool)
   return <Workbench isLeaving={isLeaving} tool={tool} agent={agent} isGone={isGone} />

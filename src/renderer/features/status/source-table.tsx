@@ -1,6 +1,7 @@
 import { Text } from '@mantine/core'
-import { useEffect, useState } from 'react'
+import { useEffect, useMemo, useState } from 'react'
 import type { ReactNode } from 'react'
+import type { Output } from '../../../shared/contract/index.ts'
 import type { Source } from '../../../shared/contract/sources.ts'
 import { POLICY, policyOf } from '../../../shared/explanations.ts'
 import { formatCount } from '../../../shared/text.ts'
@@ -24,7 +25,7 @@ const COLUMNS: Column<Source>[] = [
   {
     header: 'Source',
     width: '3fr',
-    cell: (source, width) => <NameCell source={source} withPolicy={width < WIDE} />,
+    cell: (source, narrow) => <NameCell source={source} withPolicy={narrow} />,
   },
   {
     header: 'Policy',
@@ -71,6 +72,19 @@ const COLUMNS: Column<Source>[] = [
   },
 ]
 
+function stripColumn(read: Output<'timeline.strips'> | undefined, failed: boolean): Column<Source> {
+  return {
+    header: 'Last 24 hours',
+    width: '2fr',
+    cell: ({ source_id }) =>
+      failed ? (
+        <Text c="dimmed">Unavailable</Text>
+      ) : (
+        read && <Strip period={read} intervals={read.strips[source_id] ?? []} />
+      ),
+  }
+}
+
 function NameCell({ source, withPolicy }: { source: Source; withPolicy: boolean }): ReactNode {
   const policy = policyOf(source)
   const under =
@@ -111,28 +125,17 @@ function usePainted(): boolean {
 
 export function SourceTable({ sources }: { sources: Source[] }): ReactNode {
   const until = new Date(useNow(MINUTE) + MINUTE).toISOString()
-  const strips = useEngine('timeline.strips', { hours: 24, until }, ['catalog'], {
+  const { data, isError } = useEngine('timeline.strips', { hours: 24, until }, ['catalog'], {
     enabled: usePainted(),
     keepPrevious: true,
   })
-  const stripColumn: Column<Source> = {
-    header: 'Last 24 hours',
-    width: '2fr',
-    cell: ({ source_id }) =>
-      strips.isError ? (
-        <Text c="dimmed">Unavailable</Text>
-      ) : (
-        strips.data && (
-          <Strip period={strips.data} intervals={strips.data.strips[source_id] ?? []} />
-        )
-      ),
-  }
+  const columns = useMemo(() => [...COLUMNS, stripColumn(data, isError)], [data, isError])
   if (sources.length === 0)
     return <Empty title="No Source matches">Try another part of its name.</Empty>
   return (
     <DataTable
       label="Sources"
-      columns={[...COLUMNS, stripColumn]}
+      columns={columns}
       rows={sources.toSorted((a, b) => Number(a.deleted) - Number(b.deleted))}
       rowKey={(source) => source.source_id}
       rowHeight={TWO_LINE_ROW}
