@@ -21,6 +21,8 @@ async function preloadScreens({ queries }: Services): Promise<void> {
     await new Promise((resolve) => setTimeout(resolve, SETTLE_MS / 5))
     await queries.query(codeQuery(path, load)).catch(() => undefined)
   }
+  // Its first use waits on the main process, which the Playground's first frame should not.
+  localStorage.getItem('')
 }
 
 function Routed({ children }: { children: ReactNode }): ReactNode {
