@@ -1,5 +1,5 @@
 import type { ChangeCounts, Reliability } from './contract/history.ts'
-import { counted, formatCount } from './text.ts'
+import { counted, formatCount, formatRate } from './text.ts'
 
 /** "2 added, 1 changed", or "no changes". */
 export function changeSummary(counts: ChangeCounts): string {
@@ -17,5 +17,5 @@ export function reliabilityText({
   if (succeeded + failed === 0) return 'No confirmed calls'
   return rate === null
     ? `${succeeded} succeeded, ${failed} failed`
-    : `${rate.toFixed(2)}% of ${counted(succeeded + failed, 'Call')}`
+    : `${formatRate(rate)} of ${counted(succeeded + failed, 'Call')}`
 }

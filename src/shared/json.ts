@@ -13,6 +13,15 @@ export function isJsonObject(value: unknown): value is JsonObject {
   )
 }
 
+/** For reading untrusted JSON: anything else counts as empty. */
+export function objectOf(value: unknown): JsonObject {
+  return isJsonObject(value) ? value : {}
+}
+
+export function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : []
+}
+
 const MAY_LOSE_DIGITS = /[\d.]{16}|\d[eE][+-]?\d{3}/
 
 function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {

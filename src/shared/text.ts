@@ -15,6 +15,11 @@ export function counted(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`
 }
 
+/** A confirmed success rate, such as "96.50%". */
+export function formatRate(percent: number): string {
+  return `${percent.toFixed(2)}%`
+}
+
 export function shortened(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).toWellFormed()}…`
 }

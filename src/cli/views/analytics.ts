@@ -3,6 +3,7 @@ import type { Analytics, Figures } from '../../shared/contract/analytics.ts'
 import { COUNTED_OUTCOMES } from '../../shared/domain.ts'
 import type { CountedOutcome } from '../../shared/domain.ts'
 import { OUTCOME } from '../../shared/explanations.ts'
+import { formatRate } from '../../shared/text.ts'
 import { table } from '../table.ts'
 import type { Column } from '../table.ts'
 import { lines, paint } from '../text.ts'
@@ -17,7 +18,7 @@ const SHORT_TITLES: Partial<Record<CountedOutcome, string>> = {
 }
 
 function rate({ confirmed_success_rate }: Figures): string | null {
-  return confirmed_success_rate === null ? null : `${confirmed_success_rate.toFixed(2)}%`
+  return confirmed_success_rate === null ? null : formatRate(confirmed_success_rate)
 }
 
 function percentile(ms: number | null): string | null {

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../json.ts'
+import { type JsonObject, objectOf } from '../json.ts'
 
 /** The parts of a definition that the rules read, cut to a length that bounds their time. */
 export interface Definition {
@@ -10,10 +10,6 @@ export interface Definition {
   openWorld: boolean
   /** The arguments that the schema declares. */
   properties: JsonObject
-}
-
-function objectOf(value: unknown): JsonObject {
-  return isJsonObject(value) ? value : {}
 }
 
 function textOf(value: unknown): string {

@@ -1,17 +1,12 @@
 import { createHash } from 'node:crypto'
 import type { Source } from '../../../shared/contract/sources.ts'
 import type { Target } from '../../../shared/contract/target.ts'
-import { isJsonObject } from '../../../shared/json.ts'
+import { canonicalJson } from '../compatibility/canonical.ts'
 import type { Core } from '../core.ts'
 import { PLACEHOLDER, rewriteFields, secretNamesIn } from '../secrets/fields.ts'
 import { liftSecrets } from '../secrets/lift.ts'
 import type { Entry } from './entries.ts'
 import { shownTarget } from './shown-target.ts'
-
-function sorted(_key: string, value: unknown): unknown {
-  if (!isJsonObject(value)) return value
-  return Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)))
-}
 
 /** Equal for two targets that reach the same server with the same credentials. */
 export function identityOf(target: Target, home: string): string {
@@ -19,7 +14,7 @@ export function identityOf(target: Target, home: string): string {
     target.type === 'stdio'
       ? { ...target, cwd: target.cwd ?? home }
       : { ...target, allow_private_network: undefined }
-  return JSON.stringify(settled, sorted)
+  return canonicalJson(settled)
 }
 
 function anywhere(target: Target): Target {

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../../shared/json.ts'
+import { isJsonObject, type JsonObject, listOf, objectOf } from '../../../shared/json.ts'
 
 export interface Property {
   name: string
@@ -30,14 +30,6 @@ interface Walk {
 export function member(value: unknown, key: string): unknown {
   const isContainer = typeof value === 'object' && value !== null
   return isContainer && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined
-}
-
-function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : []
-}
-
-function objectOf(value: unknown): JsonObject {
-  return isJsonObject(value) ? value : {}
 }
 
 function referenced(root: unknown, reference: string): unknown {

@@ -15,8 +15,9 @@ import { Toolbar } from '../../components/page.tsx'
 import { SearchBox } from '../../components/search-box.tsx'
 import { Empty, QueryView } from '../../components/states.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
+import { toolKey } from '../catalog/tool-rows.ts'
 import { RowSwitch } from './row-switch.tsx'
-import { toolKey, useSuccessCell } from './success.tsx'
+import { useSuccessCell } from './success.tsx'
 
 function nameOf(tool: AgentTool): string {
   return tool.model_tool_name ?? tool.native_tool_name

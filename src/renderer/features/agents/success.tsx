@@ -2,17 +2,14 @@ import { Anchor, Text } from '@mantine/core'
 import { useMemo } from 'react'
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
-import { formatCount } from '../../../shared/text.ts'
+import { formatCount, formatRate } from '../../../shared/text.ts'
 import { useEngine } from '../../app/engine.ts'
 import { routeTo } from '../../app/route.ts'
+import { toolKey } from '../catalog/tool-rows.ts'
 
 interface ToolId {
   source_id: string
   native_tool_name: string
-}
-
-export function toolKey({ source_id, native_tool_name }: ToolId): string {
-  return `${source_id}/${native_tool_name}`
 }
 
 function quiet(text: string): ReactNode {
@@ -48,7 +45,7 @@ export function useSuccessCell(agent: string): (tool: ToolId) => ReactNode {
       <Anchor component={Link} to={route}>
         {rate === null
           ? `${succeeded} of ${succeeded + failed}`
-          : `${rate.toFixed(2)}% of ${formatCount(succeeded + failed)}`}
+          : `${formatRate(rate)} of ${formatCount(succeeded + failed)}`}
       </Anchor>
     )
   }

@@ -3,7 +3,7 @@ import { Link } from 'wouter'
 import type { Analytics, Figures } from '../../../shared/contract/analytics.ts'
 import { COUNTED_OUTCOMES } from '../../../shared/domain.ts'
 import { OUTCOME } from '../../../shared/explanations.ts'
-import { formatCount } from '../../../shared/text.ts'
+import { formatCount, formatRate } from '../../../shared/text.ts'
 import { formatDuration } from '../../components/format.ts'
 import { OUTCOME_COLORS } from './outcome-colors.ts'
 import { callsRoute } from './question.ts'
@@ -12,7 +12,7 @@ import { Swatch } from './time-chart.tsx'
 import classes from './analytics.module.css'
 
 export function rateText({ confirmed_success_rate }: Figures): string {
-  return confirmed_success_rate === null ? '–' : `${confirmed_success_rate.toFixed(2)}%`
+  return confirmed_success_rate === null ? '–' : formatRate(confirmed_success_rate)
 }
 
 export function durationText(ms: number | null): string {

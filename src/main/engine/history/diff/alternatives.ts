@@ -1,14 +1,10 @@
-import { isJsonObject, type JsonObject } from '../../../../shared/json.ts'
+import { isJsonObject, type JsonObject, listOf } from '../../../../shared/json.ts'
 import { EITHER_DIALECT } from '../../compatibility/schema/keywords.ts'
 import { readDocument } from '../../compatibility/schema/references.ts'
 import { propertiesOf } from '../../compatibility/schema/walk.ts'
 
 /** Plain schemas, free of `$ref` and unions at their top, of which a value must fit one. */
 export type Alternatives = (schema: unknown) => JsonObject[]
-
-export function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : []
-}
 
 /** Near enough to "both at once" for the way in which generators combine schemas. */
 function merged(outer: JsonObject, inner: JsonObject): JsonObject {

@@ -1,7 +1,7 @@
-import { isJsonObject, type JsonObject } from '../../../../shared/json.ts'
+import { isJsonObject, type JsonObject, listOf } from '../../../../shared/json.ts'
 import { quoted } from '../../compatibility/quoted.ts'
 import { propertiesOf } from '../../compatibility/schema/walk.ts'
-import { alternativesIn, listOf, type Alternatives } from './alternatives.ts'
+import { alternativesIn, type Alternatives } from './alternatives.ts'
 import { tightenedBounds } from './bounds.ts'
 import { acceptsType, allValuesOf, lostValues, someOf, typesOf, valuesOf } from './values.ts'
 

@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { ToolChange } from '../../../../shared/contract/history.ts'
 import { hasInvisible, revealed } from '../../../../shared/invisible.ts'
-import { isJsonObject, type JsonObject } from '../../../../shared/json.ts'
+import { isJsonObject, type JsonObject, listOf } from '../../../../shared/json.ts'
 import { readDefinition } from '../../compatibility/definition.ts'
 import { quoted } from '../../compatibility/quoted.ts'
 import { propertiesOf } from '../../compatibility/schema/walk.ts'
-import { listOf } from './alternatives.ts'
 import { narrowings } from './narrowing.ts'
 import { someOf } from './values.ts'
 
