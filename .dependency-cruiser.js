@@ -9,13 +9,29 @@ function importsOnly(name, from, allowed) {
     name,
     severity: 'error',
     from: { path: `^src/${from}/` },
-    to: { path: '^src/', pathNot: `^src/(${from}|${allowed})[/.]` },
+    to: { path: '^src/', pathNot: `^src/(${from}|${allowed}|mcp)[/.]` },
   }
 }
+
+/** From the bottom. A floor imports only from itself and from those below it. */
+const FLOORS = ['base', 'upstream', 'tenant', 'live', 'insight', 'setup']
+
+/** @type {import('dependency-cruiser').IForbiddenRuleType[]} */
+const floorRules = FLOORS.map((floor, level) => ({
+  name: `${floor}-imports-only-downwards`,
+  severity: 'error',
+  from: { path: `^src/main/engine/${floor}/` },
+  to: {
+    path: '^src/main/engine/',
+    pathNot: `^src/main/engine/(${FLOORS.slice(0, level + 1).join('|')})/`,
+  },
+}))
 
 /** @type {import('dependency-cruiser').IConfiguration} */
 export default {
   forbidden: [
+    ...floorRules,
+    importsOnly('mcp-stands-alone', 'mcp', 'mcp'),
     importsOnly('shared-stands-alone', 'shared', 'shared'),
     importsOnly('renderer-uses-only-shared', 'renderer', 'shared'),
     importsOnly('preload-uses-only-shared', 'preload', 'shared'),

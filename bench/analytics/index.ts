@@ -13,8 +13,11 @@ const MONTH = { last_hours: 718, time_zone: 'Asia/Kolkata' }
 const COUNTED = `FROM calls CROSS JOIN call_subjects ON call_subjects.id = subject_id
   WHERE agent_id != 'playground' AND outcome != 'safety_blocked'`
 
-function scan({ core }: Engine, by = ''): unknown[] {
-  return core.db.prepare(`SELECT outcome, count(*) ${COUNTED} GROUP BY ${by} outcome`).raw().all()
+function scan({ services }: Engine, by = ''): unknown[] {
+  return services()
+    .db.prepare(`SELECT outcome, count(*) ${COUNTED} GROUP BY ${by} outcome`)
+    .raw()
+    .all()
 }
 
 function query(options: object): Read {

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto'
-import { tally } from '../../src/main/engine/analytics/tally.ts'
-import { firstIdAt } from '../../src/main/engine/calls/call-id.ts'
 import { createEngine } from '../../src/main/engine/index.ts'
+import { firstIdAt } from '../../src/main/engine/live/calls/call-id.ts'
 import { figure, printTable, withSpread } from '../support/figures.ts'
 import { scratchFolder } from '../support/processes.ts'
 import { timed, watchStalls } from '../support/timing.ts'
@@ -20,7 +19,7 @@ export async function printTallyCost(stack: AsyncDisposableStack): Promise<void>
   const rows: string[][] = []
   for (const { load, tools, callsPerTask } of LOADS) {
     const engine = createEngine({ home: scratchFolder(stack), scheduled: false })
-    const { db } = engine.core
+    const { db } = engine.services()
     const subject = db.prepare(
       `INSERT INTO call_subjects VALUES (?, 'agent', ?, 'echo', 'mcp_echo')`,
     )
@@ -42,7 +41,7 @@ export async function printTallyCost(stack: AsyncDisposableStack): Promise<void>
     for (let round = 0; round < ROUNDS; round++) {
       record()
       using longestStall = watchStalls()
-      micros.push(((await timed(() => tally(engine.core))) * 1000) / CALLS_PER_TALLY)
+      micros.push(((await timed(() => engine.services().tally.catchUp())) * 1000) / CALLS_PER_TALLY)
       longest = Math.max(longest, longestStall().ms)
     }
     await engine.close()

@@ -1,8 +1,8 @@
 import { ok } from 'node:assert/strict'
 import { once } from 'node:events'
-import { runSteps, type Steps } from '../../src/main/engine/analytics/retention/batches.ts'
-import { pruneEverything } from '../../src/main/engine/analytics/retention/prune.ts'
 import { createEngine } from '../../src/main/engine/index.ts'
+import { runSteps, type Steps } from '../../src/main/engine/insight/retention/batches.ts'
+import { pruneEverything } from '../../src/main/engine/insight/retention/prune.ts'
 import { copyOfData, type DataSize } from '../support/data.ts'
 import { startNode } from '../support/processes.ts'
 import { runNode, timed } from '../support/timing.ts'
@@ -41,11 +41,11 @@ export function folderWorks(stack: AsyncDisposableStack, size: DataSize): Works 
     }),
     async 'Prune a day'() {
       const engine = createEngine({ home, scheduled: false })
-      const count = engine.core.db.prepare('SELECT count(*) FROM calls').pluck()
+      const count = engine.services().db.prepare('SELECT count(*) FROM calls').pluck()
       const before = Number(count.get())
       await engine.invoke('settings.update', { call_retention_days: --retentionDays })
       const times: number[] = []
-      await runSteps(engine.core, timeEach(pruneEverything(engine.core), times))
+      await runSteps(engine.services(), timeEach(pruneEverything(engine.services()), times))
       ok(Number(count.get()) < before)
       await engine.close()
       longestSteps.push(Math.max(...times))

@@ -1,7 +1,7 @@
 import { equal } from 'node:assert/strict'
-import { judgeCatalog } from '../../src/main/engine/compatibility/index.ts'
 import { createEngine } from '../../src/main/engine/index.ts'
-import { assignModelNames } from '../../src/main/engine/naming/index.ts'
+import { judgeCatalog } from '../../src/main/engine/tenant/compatibility/index.ts'
+import { assignModelNames } from '../../src/main/engine/tenant/naming/index.ts'
 import type { JsonObject } from '../../src/shared/json.ts'
 import { startHttpServer } from '../../test/support/mcp-server/index.ts'
 import { scratchFolder } from '../support/processes.ts'
@@ -55,7 +55,8 @@ export async function ruleWorks(stack: AsyncDisposableStack, scale: number): Pro
   const engine = createEngine({ home: scratchFolder(stack), scheduled: false })
   const server = await startHttpServer({})
   stack.defer(() => engine.close().then(server.close))
-  const { invoke, core } = engine
+  const { invoke } = engine
+  const { catalog, search } = engine.services()
   const source = 'Changing'
   server.setTools(range(catalogSize).map((at) => definition(at, 0)))
   await invoke('sources.add', {
@@ -83,6 +84,6 @@ export async function ruleWorks(stack: AsyncDisposableStack, scale: number): Pro
       equal((await invoke('history.diff', { source })).tools.length, catalogSize),
     'Its fit': () => invoke('fit.report', {}),
     'Search it as an Agent': async () =>
-      equal((await core.search.find(core.catalog.all(), 'remove a closed ticket', 5)).length, 5),
+      equal((await search.find(catalog.all(), 'remove a closed ticket', 5)).length, 5),
   })
 }

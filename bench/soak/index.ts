@@ -1,7 +1,7 @@
 import { deepEqual, equal, ok } from 'node:assert/strict'
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { setTimeout } from 'node:timers/promises'
-import { storeFile } from '../../src/main/engine/store/open.ts'
+import { storeFile } from '../../src/main/engine/base/store/open.ts'
 import { MIB } from '../../src/shared/limits.ts'
 import { figure, median, printTable, type Target } from '../support/figures.ts'
 import { type ProbedToolwatch, startProbed } from '../support/probed.ts'

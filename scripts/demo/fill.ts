@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { tallyBatch } from '../../src/main/engine/analytics/tally-batch.ts'
-import { IDS_PER_MS } from '../../src/main/engine/calls/call-id.ts'
-import { systemClock } from '../../src/main/engine/clock.ts'
+import { systemClock } from '../../src/main/engine/base/clock.ts'
 import { createEngine } from '../../src/main/engine/index.ts'
+import { tallyBatch } from '../../src/main/engine/insight/tally/tally-batch.ts'
+import { IDS_PER_MS } from '../../src/main/engine/live/calls/call-id.ts'
 import type { Instant } from '../../src/shared/domain.ts'
 import { DAY, HOUR, MINUTE, SECOND } from '../../src/shared/time.ts'
 import { seededRandom } from './random.ts'
@@ -34,7 +34,7 @@ async function liveTheMonth(
   end: Instant,
   moveTo: (at: Instant) => void,
 ): Promise<void> {
-  const { db } = world.engine.core
+  const { db } = world.engine.services()
   const random = seededRandom(7337)
   const makeTask = taskMaker(world, random)
   const repeatCheck = db.prepare(
@@ -83,7 +83,7 @@ async function liveTheMonth(
 
 /** What the engine would have noted along the way, and what the user would have reviewed. */
 function addTraces({ engine }: World, end: Instant): void {
-  const { db } = engine.core
+  const { db } = engine.services()
   const insertUptime = db.prepare('INSERT INTO uptime (since, until) VALUES (?, ?)')
   for (const period of uptimeOf(end)) insertUptime.run(...period)
   db.exec(`
@@ -109,7 +109,7 @@ export async function fillDemoFolder(folder: string, sizes: DemoSizes = USUAL): 
   const engine = createEngine({ home: resolve(folder), scheduled: false, clock })
   try {
     const world = new World(engine)
-    engine.core.db.pragma('cache_size = -200000')
+    engine.services().db.pragma('cache_size = -200000')
     await setUp(world, sizes)
     world.refreshNames()
     await liveTheMonth(world, sizes.calls, end, (at) => (now = at))

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto'
-import { firstIdAt, IDS_PER_MS } from '../../src/main/engine/calls/call-id.ts'
+import { firstIdAt, IDS_PER_MS } from '../../src/main/engine/live/calls/call-id.ts'
 import type { Instant } from '../../src/shared/domain.ts'
 import { HOUR } from '../../src/shared/time.ts'
 import { endingOf, unsent } from './endings.ts'
@@ -30,7 +30,7 @@ interface DemoCall {
 function callWriter({
   engine,
 }: World): (task: string, call: DemoCall, keepPayloads: boolean) => boolean {
-  const { db } = engine.core
+  const { db } = engine.services()
   const subjects = new Map<string, number | bigint>()
   const insertSubject = db.prepare('INSERT INTO call_subjects VALUES (NULL, ?, ?, ?, ?)')
   const insertCall = db.prepare(

@@ -34,7 +34,7 @@ export class World {
 
   constructor(engine: Engine) {
     this.engine = engine
-    this.#folder = join(engine.core.home, 'servers')
+    this.#folder = join(engine.services().home, 'servers')
     mkdirSync(this.#folder)
     copyFileSync(join(import.meta.dirname, 'server.js'), join(this.#folder, 'server.mjs'))
   }
@@ -99,7 +99,7 @@ export class World {
   async serve(name: string, change: { tools?: DemoTool[]; down?: string }): Promise<void> {
     const source = this.source(name)
     source.tools = change.tools ?? source.tools
-    source.downSince = change.down === undefined ? undefined : this.engine.core.clock.now()
+    source.downSince = change.down === undefined ? undefined : this.engine.services().clock.now()
     this.#publish({ ...source, down: change.down })
     await this.engine.invoke('sources.restart', { source: source.id })
     source.checkId = this.#lastCheckId()
@@ -107,7 +107,7 @@ export class World {
 
   /** Reads the model names again: a change to one Source can rename the Tools of another. */
   refreshNames(): void {
-    const { catalog, sources } = this.engine.core
+    const { catalog, sources } = this.engine.services()
     for (const source of this.sources) {
       const entries = catalog.toolsOf(sources.find(source.id))
       source.callable = source.tools.flatMap((tool) => {
@@ -132,6 +132,8 @@ export class World {
   }
 
   #lastCheckId(): number {
-    return this.engine.core.db.prepare<[], number>('SELECT max(id) FROM checks').pluck().get() ?? 0
+    return (
+      this.engine.services().db.prepare<[], number>('SELECT max(id) FROM checks').pluck().get() ?? 0
+    )
   }
 }

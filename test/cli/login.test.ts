@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline'
 import { expect, onTestFinished, test } from 'vitest'
-import { startGuardedServer } from '../main/engine/oauth/authorization-server.ts'
+import { startGuardedServer } from '../main/engine/live/logins/authorization-server.ts'
 import { testCli } from '../support/cli.ts'
 
 async function guarded() {

@@ -5,7 +5,7 @@ import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { expect, onTestFinished, test } from 'vitest'
-import { lockFolder } from '../../src/main/engine/store/lock.ts'
+import { lockFolder } from '../../src/main/engine/base/store/lock.ts'
 import { testCli, TOOLWATCH_BIN } from '../support/cli.ts'
 import { startHttpServer, stdioServer } from '../support/mcp-server/index.ts'
 

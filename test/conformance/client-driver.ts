@@ -1,4 +1,4 @@
-import { systemClock } from '../../src/main/engine/clock.ts'
+import { systemClock } from '../../src/main/engine/base/clock.ts'
 import { testEngine } from '../support/engine.ts'
 
 const source = 'server'

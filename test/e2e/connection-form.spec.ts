@@ -1,5 +1,5 @@
 import { expect, test } from '@playwright/test'
-import { startGuardedServer } from '../main/engine/oauth/authorization-server.ts'
+import { startGuardedServer } from '../main/engine/live/logins/authorization-server.ts'
 import { selfSignedCertificate } from '../support/mcp-server/index.ts'
 import { sharedApp } from './support/screens.ts'
 

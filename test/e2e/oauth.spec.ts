@@ -1,5 +1,5 @@
 import { expect, test } from '@playwright/test'
-import { startGuardedServer } from '../main/engine/oauth/authorization-server.ts'
+import { startGuardedServer } from '../main/engine/live/logins/authorization-server.ts'
 import { launchApp } from './support/app.ts'
 import { seriousViolations } from './support/axe.ts'
 import { shownNatively } from './support/native.ts'

@@ -226,7 +226,7 @@ describe('a Tool Host', () => {
 
   test('serves nobody but the engine', async () => {
     const { runtime, host, token } = await setUp()
-    const attach = vi.spyOn(runtime.core.upstreams, 'attachHost')
+    const attach = vi.spyOn(runtime.services().upstreams, 'attachHost')
     await host.start()
     const [[, { url }]] = attach.mock.calls
     const { status } = await send(url, {

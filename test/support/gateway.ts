@@ -24,7 +24,7 @@ export async function addServer(engine, name, serverOptions = {}, settings = {})
 
 /** The engine's gateway on a free port, as one token's holder uses it. */
 export async function serveGateway(engine, token) {
-  const gateway = createGateway(engine.core)
+  const gateway = createGateway(engine.services)
   const listener = createServer((req, res) => gateway.handle(req, res))
   await once(listener.listen(0, '127.0.0.1'), 'listening')
   onTestFinished(async () => {

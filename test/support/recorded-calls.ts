@@ -1,12 +1,12 @@
-import { firstIdAt, IDS_PER_MS } from '../../src/main/engine/calls/call-id.ts'
+import { firstIdAt, IDS_PER_MS } from '../../src/main/engine/live/calls/call-id.ts'
 import { testEngine } from './engine.ts'
 
 /**
  * Writes Calls straight into an engine's store, as the Call path's commits do, so that a test can
  * place them at any time. The Sources `s1` to `s3` and the Agents `a1` to `a3` exist.
  */
-function callRecorder({ core }) {
-  const { db } = core
+function callRecorder(services) {
+  const { db } = services
   for (const number of [1, 2, 3]) {
     db.prepare(
       `INSERT INTO sources (id, kind, name, status, options_json, created_at)
@@ -33,7 +33,7 @@ function callRecorder({ core }) {
 
   function record(fields = {}) {
     const call = {
-      at: core.clock.now(),
+      at: services.clock.now(),
       agent: 'a1',
       source: 's1',
       native: 'lookup',
@@ -72,6 +72,14 @@ function callRecorder({ core }) {
 /** An engine on the fake clock, with a recorder. It is closed when the test ends. */
 export function recordingEngine(options) {
   const engine = testEngine(options)
-  const { core, invoke } = engine
-  return { engine, core, invoke, db: core.db, clock: core.clock, ...callRecorder(engine) }
+  const { invoke } = engine
+  const services = engine.services()
+  return {
+    engine,
+    services,
+    invoke,
+    db: services.db,
+    clock: services.clock,
+    ...callRecorder(services),
+  }
 }

@@ -27,7 +27,7 @@ export async function testRuntime(overrides = {}) {
   return Object.assign(runtime, {
     home,
     clock,
-    core: runtime.engine.core,
+    services: runtime.engine.services,
     invoke: (name, input = {}) => runtime.engine.invoke(name, input),
     ownerToken: JSON.parse(readFileSync(join(home, 'engine.json'), 'utf8')).token,
     /** Stops, and starts again on the same folder, clock and port. */

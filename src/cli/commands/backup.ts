@@ -13,7 +13,7 @@ async function restore(file: string): Promise<Restored> {
     return await withEngine(({ invoke }) => invoke('backup.restore', { file }))
   } catch (error) {
     if (!(error instanceof ToolwatchError) || error.code !== 'store_unusable') throw error
-    const { restoreUnusable } = await import('../../main/engine/backup/restore.ts')
+    const { restoreUnusable } = await import('../../main/engine/rescue.ts')
     return restoreUnusable(dataFolder(process.env), file)
   }
 }

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
-import { systemClock } from '../../main/engine/clock.ts'
-import { within } from '../../main/engine/upstream/waiting.ts'
+import { systemClock } from '../../main/engine/base/clock.ts'
+import { within } from '../../main/engine/base/pacing.ts'
 import type { ImportFrom, ImportResult } from '../../shared/contract/clients.ts'
 import type { Invoke } from '../../shared/contract/index.ts'
 import { placeVariables } from '../../shared/place-variables.ts'

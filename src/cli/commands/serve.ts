@@ -22,7 +22,7 @@ async function serve({ port, forBridge }: { port?: number; forBridge?: true }): 
     dashboardDir: installation().dashboardDir,
   })
   runtime.engine.subscribe(capYoungGeneration)
-  logUncaught(runtime.engine.core.log)
+  logUncaught(runtime.engine.services().log)
   let signalled = false
   for (const signal of STOP_SIGNALS) {
     // `on`, not `once`: a launcher may pass on a Ctrl-C that the terminal has already delivered.
@@ -34,7 +34,7 @@ async function serve({ port, forBridge }: { port?: number; forBridge?: true }): 
   const ready = {
     url: runtime.url,
     mcp_url: `${runtime.url}/mcp`,
-    tenant_id: runtime.engine.core.tenantId,
+    tenant_id: runtime.engine.services().tenantId,
     dashboard_url: runtime.dashboardLink(),
   }
   output(ready, () =>

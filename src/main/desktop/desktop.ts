@@ -22,10 +22,10 @@ export async function runDesktop(
     return undefined
   }
   const { engine } = runtime
-  logUncaught(engine.core.log)
+  logUncaught(engine.services().log)
 
   actions.quit = manageQuitting(runtime, main.window, hasTray)
-  engine.extend(desktopOperations(engine.core, main.window, hasTray))
+  engine.extend(desktopOperations(engine.services(), main.window, hasTray))
   engine.subscribe(main.send)
   showNotices(engine, main.reveal)
   if (hasTray) showTray(engine, actions)

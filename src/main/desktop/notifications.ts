@@ -13,7 +13,7 @@ function asText(body: string): string {
 export function showNotices(engine: Engine, reveal: (route: string) => void): void {
   const recent: Notification[] = []
   engine.subscribe((event) => {
-    if (event.type !== 'notice' || !engine.core.settings.get().notifications) return
+    if (event.type !== 'notice' || !engine.services().settings.get().notifications) return
     if (!Notification.isSupported()) return
     const notification = new Notification({ title: event.title, body: asText(event.body) })
     notification.on('click', () => reveal(event.route))

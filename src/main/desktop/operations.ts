@@ -2,7 +2,7 @@ import { homedir } from 'node:os'
 import type { BrowserWindow } from 'electron'
 import type { desktopContract, DesktopStatus } from '../../shared/contract/desktop.ts'
 import type { Handlers } from '../../shared/contract/index.ts'
-import type { Core } from '../engine/core.ts'
+import type { Events } from '../engine/base/events.ts'
 import { readLoginShellEnv } from '../engine/upstream/login-shell.ts'
 import { installation } from '../paths.ts'
 import { commandLine } from './command-line.ts'
@@ -10,8 +10,13 @@ import { choosePath, openLogs } from './dialogs.ts'
 import { openLink } from './lockdown.ts'
 import { loginItem } from './login.ts'
 
+interface DesktopDeps {
+  home: string
+  events: Events
+}
+
 export function desktopOperations(
-  { home, events }: Core,
+  { home, events }: DesktopDeps,
   window: BrowserWindow,
   hasTray: boolean,
 ): Handlers<typeof desktopContract> {

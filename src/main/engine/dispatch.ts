@@ -1,8 +1,16 @@
+import type { Database } from 'better-sqlite3'
 import type { z } from 'zod'
 import { contract, type Handlers, type OperationName } from '../../shared/contract/index.ts'
 import { ToolwatchError } from '../../shared/errors.ts'
-import type { Core } from './core.ts'
-import { explainStoreError } from './store/errors.ts'
+import type { Log } from './base/log.ts'
+import type { Masker } from './base/secrets/masker.ts'
+import { explainStoreError } from './base/store/errors.ts'
+
+interface DispatchDeps {
+  db: Database
+  log: Log
+  masker: Masker
+}
 
 function isOperation(name: string): name is OperationName {
   return Object.hasOwn(contract, name)
@@ -14,7 +22,7 @@ function describe({ path, message, code }: z.core.$ZodIssue): string {
 
 /** The one way into an operation: validates its input, and gives every failure the one shape. */
 export async function dispatch(
-  core: Core,
+  deps: DispatchDeps,
   handlers: Partial<Handlers>,
   name: string,
   input: unknown,
@@ -32,9 +40,9 @@ export async function dispatch(
   try {
     return await handler(parsed.data)
   } catch (thrown) {
-    const error = explainStoreError(thrown, core.db.name)
+    const error = explainStoreError(thrown, deps.db.name)
     if (error instanceof ToolwatchError) throw error
-    core.log.error({ err: error, operation: name }, 'An operation failed')
-    throw new ToolwatchError('internal', core.masker.mask(String(error)), { cause: error })
+    deps.log.error({ err: error, operation: name }, 'An operation failed')
+    throw new ToolwatchError('internal', deps.masker.mask(String(error)), { cause: error })
   }
 }

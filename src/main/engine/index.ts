@@ -1,17 +1,24 @@
 import type { Handlers, Invoke, Reply, Subscribe } from '../../shared/contract/index.ts'
 import { errorBody, ToolwatchError } from '../../shared/errors.ts'
-import { systemClock } from './clock.ts'
-import type { Core, Log, Surroundings } from './core.ts'
+import { systemClock } from './base/clock.ts'
+import { Events } from './base/events.ts'
+import { maskedLog, SILENT_LOG } from './base/log.ts'
+import { Notices } from './base/notices.ts'
+import { osKeychain } from './base/secrets/keychain.ts'
+import { Masker } from './base/secrets/masker.ts'
+import { explainStoreError } from './base/store/errors.ts'
+import { lockFolder } from './base/store/lock.ts'
+import { openStore, storeFile } from './base/store/open.ts'
 import { dispatch } from './dispatch.ts'
-import { Events } from './events.ts'
-import { Notices } from './notices.ts'
-import { engineHandlers } from './operations.ts'
-import { osKeychain } from './secrets/keychain.ts'
-import { maskedLog } from './secrets/masked-log.ts'
-import { Masker } from './secrets/masker.ts'
-import { startServices } from './services.ts'
-import { lockFolder } from './store/lock.ts'
+import { backupOperations } from './setup/backup/operations.ts'
 import { loginShellOf } from './upstream/login-shell.ts'
+import {
+  createServices,
+  operationsOf,
+  type Services,
+  startServices,
+  type Surroundings,
+} from './wiring.ts'
 
 export type EngineOptions = Pick<Surroundings, 'home' | 'scheduled'> &
   Partial<
@@ -22,13 +29,15 @@ export type EngineOptions = Pick<Surroundings, 'home' | 'scheduled'> &
   >
 
 export interface Engine {
-  core: Core
+  /** A restore replaces the services, so ask at each use. */
+  services: () => Services
   invoke: Invoke
   /** `invoke` for input from outside the process. It never rejects. */
   dispatch: (name: string, input: unknown) => Promise<Reply>
   subscribe: Subscribe
   /** Adds or replaces operations that only the engine's host can carry out. */
   extend(handlers: Partial<Handlers>): void
+  listensAt(url: string): void
   /** The machine woke from sleep. */
   wake(): void
   /** Takes no more Calls, and waits for the running ones. */
@@ -37,53 +46,29 @@ export interface Engine {
   close(): Promise<void>
 }
 
-const SILENT: Log = { info() {}, warn() {}, error() {} }
+/** The services on one opening of the store. */
+interface Opening {
+  services: Services
+  handlers: Partial<Handlers>
+  /** Undefined once they have stopped. */
+  stop: (() => Promise<void>) | undefined
+}
 
 export function createEngine(options: EngineOptions): Engine {
   const { home, env = process.env } = options
   const masker = new Masker()
-  const log = options.log ? maskedLog(options.log, masker) : SILENT
+  const log = options.log ? maskedLog(options.log, (json) => masker.maskJson(json)) : SILENT_LOG
   const events = new Events(log)
 
   let extensions: Partial<Handlers> = {}
-  let handlers: Partial<Handlers> = {}
-  let stop: (() => Promise<void>) | undefined
+  let address: string | undefined
   /** Pending while the store is being replaced or closed. */
   let turning: Promise<unknown> = Promise.resolve()
 
-  const invoke = (async (name: string, input: unknown) => {
+  async function run(name: string, input: unknown): Promise<unknown> {
     await turning
-    if (!stop) throw new ToolwatchError('unavailable', 'Toolwatch has stopped.')
-    return dispatch(core, handlers, name, input)
-  }) as Invoke
-
-  function start(): void {
-    stop = startServices(core)
-    handlers = { ...engineHandlers(core), ...extensions }
-  }
-
-  function stopThen(next: () => void | Promise<void>): Promise<void> {
-    const done = turning.then(async () => {
-      if (!stop) return
-      await stop()
-      stop = undefined
-      await next()
-    })
-    turning = done.catch(() => {})
-    return done
-  }
-
-  async function reopen(whileClosed: () => void | Promise<void>): Promise<void> {
-    await core.calls.drain()
-    await stopThen(async () => {
-      try {
-        await whileClosed()
-      } finally {
-        start()
-        for (const topic of ['sources', 'catalog', 'agents', 'calls', 'settings'] as const)
-          events.changed(topic)
-      }
-    })
+    if (!current.stop) throw new ToolwatchError('unavailable', 'Toolwatch has stopped.')
+    return dispatch(current.services, current.handlers, name, input)
   }
 
   const surroundings: Surroundings = {
@@ -99,35 +84,73 @@ export function createEngine(options: EngineOptions): Engine {
     events,
     notices: new Notices(events),
     masker,
-    invoke,
-    reopen,
-    address: undefined,
+    // The dispatcher finds an operation by a name that it learns only at run time.
+    invoke: run as Invoke,
+    address: () => address,
   }
-  const core = surroundings as Core
+
+  function open(): Opening {
+    const db = openStore(storeFile(home))
+    try {
+      const services = createServices(surroundings, db)
+      const backups = backupOperations({ ...services, reopen, restored: () => current.services })
+      const handlers = { ...operationsOf(services), ...backups, ...extensions }
+      return { services, handlers, stop: startServices(services) }
+    } catch (error) {
+      db.close()
+      throw explainStoreError(error, db.name)
+    }
+  }
+
+  function stopThen(next: () => void | Promise<void>): Promise<void> {
+    const done = turning.then(async () => {
+      if (!current.stop) return
+      await current.stop()
+      current.stop = undefined
+      await next()
+    })
+    turning = done.catch(() => {})
+    return done
+  }
+
+  async function reopen(whileClosed: () => void | Promise<void>): Promise<void> {
+    await current.services.calls.drain()
+    await stopThen(async () => {
+      try {
+        await whileClosed()
+      } finally {
+        current = open()
+        for (const topic of ['sources', 'catalog', 'agents', 'calls', 'settings'] as const)
+          events.changed(topic)
+      }
+    })
+  }
 
   const unlock = lockFolder(home)
+  let current: Opening
   try {
-    start()
+    current = open()
   } catch (error) {
     unlock()
     throw error
   }
 
   return {
-    core,
-    invoke,
+    services: () => current.services,
+    invoke: surroundings.invoke,
     dispatch: (name, input) =>
-      (invoke as (name: string, input: unknown) => Promise<unknown>)(name, input).then(
+      run(name, input).then(
         (result) => ({ result }),
         (error: unknown) => ({ error: errorBody(error) }),
       ),
     subscribe: events.subscribe,
     extend(more) {
       extensions = { ...extensions, ...more }
-      handlers = { ...handlers, ...more }
+      Object.assign(current.handlers, more)
     },
-    wake: () => core.heartbeat.wake(),
-    drain: () => core.calls.drain(),
+    listensAt: (url) => void (address = url),
+    wake: () => current.services.heartbeat.wake(),
+    drain: () => current.services.calls.drain(),
     close: () => stopThen(() => {}).finally(unlock),
   }
 }

@@ -7,7 +7,7 @@ import { target } from '../../shared/contract/target.ts'
 import { ToolwatchError } from '../../shared/errors.ts'
 import { KIB } from '../../shared/limits.ts'
 import type { Engine } from '../engine/index.ts'
-import { isChecked, type SourceRecord } from '../engine/sources/source.ts'
+import { isChecked, type SourceRecord } from '../engine/tenant/sources/source.ts'
 import { bearerToken, jsonBody, limitedTo, openStream } from './replies.ts'
 
 /** Only a port and a secret: a host token cannot point the engine anywhere else. */
@@ -16,11 +16,11 @@ const registration = z.object({
   secret: z.string().regex(/^[\w-]{32,128}$/),
 })
 
-export function hostRoutes({ core, subscribe }: Engine): Hono<{ Bindings: HttpBindings }> {
+export function hostRoutes({ services, subscribe }: Engine): Hono<{ Bindings: HttpBindings }> {
   function hostOf(c: Context): SourceRecord {
-    const source = core.sources.hostByToken(bearerToken(c))
+    const source = services().sources.hostByToken(bearerToken(c))
     if (source) return source
-    core.agents.refuseToken()
+    services().agents.refuseToken()
     throw new ToolwatchError(
       'unauthorized',
       'Toolwatch refused this host token. It may have been rotated, or its Tool Host deleted.',
@@ -31,14 +31,14 @@ export function hostRoutes({ core, subscribe }: Engine): Hono<{ Bindings: HttpBi
   async function publish(source: SourceRecord): Promise<string[]> {
     if (!isChecked(source))
       return [`"${source.name}" is disabled in Toolwatch, so its Tools are not offered.`]
-    core.checks.settingsChanged(source)
-    const { failure } = await core.checks.checkNow(source)
+    services().checks.settingsChanged(source)
+    const { failure } = await services().checks.checkNow(source)
     if (failure) {
       const code = failure.stage === 'limit' ? 'invalid_input' : 'unavailable'
       throw new ToolwatchError(code, `Toolwatch could not read the catalog: ${failure.message}`)
     }
-    return core.catalog
-      .all([source])
+    return services()
+      .catalog.all([source])
       .flatMap(({ nativeName, reasons }) =>
         reasons.map(({ message }) => `${nativeName} is not offered: ${message}`),
       )
@@ -50,7 +50,7 @@ export function hostRoutes({ core, subscribe }: Engine): Hono<{ Bindings: HttpBi
       const { data } = registration.safeParse(await jsonBody(c))
       const source = hostOf(c)
       if (!data) throw new ToolwatchError('invalid_input', 'A registration is a port and a secret.')
-      const detach = core.upstreams.attachHost(
+      const detach = services().upstreams.attachHost(
         source,
         target.parse({
           type: 'http',
@@ -67,7 +67,7 @@ export function hostRoutes({ core, subscribe }: Engine): Hono<{ Bindings: HttpBi
       }
       const unsubscribe = subscribe((event) => {
         const changed = event.type === 'changed' && event.topics.includes('sources')
-        if (changed && core.sources.hostByToken(token) !== source) end()
+        if (changed && services().sources.hostByToken(token) !== source) end()
       })
       // Unlike a 'close' listener, this also runs for a host that has gone already.
       finished(stream, end)

@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, renameSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { pino, type Logger } from 'pino'
 import { MIB } from '../../shared/limits.ts'
-import type { Log } from '../engine/core.ts'
+import type { Log } from '../engine/base/log.ts'
 
 const FILE_BYTES = 2 * MIB
 

@@ -20,8 +20,12 @@ export async function openPort(
   engine: Engine,
   { flag, handle, onListening }: PortOptions,
 ): Promise<Port> {
-  const { core } = engine
-  const { port, remedy } = choosePort(flag, core.env.TOOLWATCH_PORT, core.settings.get().port)
+  const { services } = engine
+  const { port, remedy } = choosePort(
+    flag,
+    services().env.TOOLWATCH_PORT,
+    services().settings.get().port,
+  )
 
   /** Gives the port up again if `alsoDo` or the announcement fails, as on a full disk. */
   async function take(number: number, advice: string, alsoDo?: () => void): Promise<Listener> {
@@ -42,17 +46,21 @@ export async function openPort(
   engine.extend({
     async 'settings.update'(change) {
       const wanted = change.port
-      if (wanted === undefined || wanted === core.settings.get().port || wanted === current.port) {
-        return core.settings.update(change)
+      if (
+        wanted === undefined ||
+        wanted === services().settings.get().port ||
+        wanted === current.port
+      ) {
+        return services().settings.update(change)
       }
       const next = await take(wanted, 'The port was not changed; choose another.', () =>
-        core.settings.update(change),
+        services().settings.update(change),
       )
       current.stopAccepting()
       current.dropIdleConnections()
       retired.push(current)
       current = next
-      return core.settings.get()
+      return services().settings.get()
     },
   })
 

@@ -26,7 +26,7 @@ function otherRoutes(options: RouteOptions): RequestListener {
     .route('/admin', adminRoutes(options))
     .route('/host', hostRoutes(engine))
     .on('ALL', ['/tenants/*', '/openapi.json'], async (c) => {
-      catalogApi ??= import('./catalog-api/index.ts').then((api) => api.catalogApi(engine.core))
+      catalogApi ??= import('./catalog-api/index.ts').then((api) => api.catalogApi(engine.services))
       return (await catalogApi)(c.req.raw)
     })
     .notFound((c) =>
@@ -37,7 +37,7 @@ function otherRoutes(options: RouteOptions): RequestListener {
     )
     .onError((error, c) => {
       const body = errorBody(error)
-      if (body.code === 'internal') engine.core.log.error({ err: error }, 'A request failed')
+      if (body.code === 'internal') engine.services().log.error({ err: error }, 'A request failed')
       return errorReply(c, body)
     })
   if (dashboardDir) app.route('/', dashboardRoutes(dashboardDir))

@@ -47,9 +47,9 @@ async function serve(
   engine: Engine,
   { home, port: flag, startedBy, dashboardDir }: RuntimeOptions,
 ): Promise<Runtime> {
-  const { core } = engine
-  const access = new AdminAccess(core)
-  const gateway = createGateway(core)
+  const { clock, log, masker } = engine.services()
+  const access = new AdminAccess({ clock, masker })
+  const gateway = createGateway(engine.services)
   const stopRequest = Promise.withResolvers<void>()
   let url = ''
   let handingOver = false
@@ -65,7 +65,7 @@ async function serve(
   function handOver(): void {
     if (startedBy === 'app')
       throw new ToolwatchError('engine_running', 'The app does not hand over.')
-    core.log.info({}, 'Handing over once running Calls have finished')
+    log.info({}, 'Handing over once running Calls have finished')
     handingOver = true
     void engine.drain().then(stopRequest.resolve)
   }
@@ -87,8 +87,9 @@ async function serve(
         pid: process.pid,
         started_by: startedBy,
       })
-      core.address = url = address
-      core.log.info({ url, startedBy }, 'Listening')
+      url = address
+      engine.listensAt(url)
+      log.info({ url, startedBy }, 'Listening')
     },
   })
 
@@ -103,7 +104,7 @@ async function serve(
       if (handingOver) setTimeout(() => port.dropConnections(), LINGER_MS).unref()
       else port.dropConnections()
       removeRecord(home, access.ownerToken)
-      core.log.info({}, 'Stopped')
+      log.info({}, 'Stopped')
     }
   })
 

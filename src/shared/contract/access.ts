@@ -13,10 +13,13 @@ const apiToken = z.object({
 })
 export type ApiToken = z.output<typeof apiToken>
 
-export const accessContract = {
+export const hostContract = {
   /** `id` is the new Source's id. A host is listed, changed and removed as any Source is. */
   'hosts.add': operation(z.object({ name: displayName }), hostWithToken),
   'hosts.rotate': operation(z.object({ source: reference }), hostWithToken),
+}
+
+export const apiTokenContract = {
   /** A token for the catalog API, bound to the caller's public key. */
   'apiTokens.issue': operation(
     z.object({

@@ -1,6 +1,6 @@
 import type { z } from 'zod'
 import type { ErrorBody } from '../errors.ts'
-import { accessContract } from './access.ts'
+import { apiTokenContract, hostContract } from './access.ts'
 import { agentContract } from './agents.ts'
 import { analyticsContract } from './analytics.ts'
 import { backupContract } from './backup.ts'
@@ -22,7 +22,8 @@ import { whyContract } from './why.ts'
 
 /** Every admin operation, declared once for IPC, `/admin` and the command line. */
 export const contract = {
-  ...accessContract,
+  ...apiTokenContract,
+  ...hostContract,
   ...oauthContract,
   ...agentContract,
   ...callContract,

@@ -10,7 +10,7 @@ test('a listener that throws is logged, and the others still hear', () => {
     throw new Error('Broken')
   })
   engine.subscribe((event) => heard.push(event))
-  engine.core.events.emit({ type: 'changed', topics: ['sources'] })
+  engine.services().events.emit({ type: 'changed', topics: ['sources'] })
   expect([heard.length, logged.length]).toEqual([1, 1])
 })
 
@@ -18,7 +18,7 @@ test('a store that cannot be read fails a request to the gateway, not the proces
   const { engine: first, agent } = await gatewayWithServer()
   const engine = await first.restart({ scheduled: false })
   const gateway = await serveGateway(engine, agent.token)
-  engine.core.db.exec('DROP TABLE catalog_tools')
+  engine.services().db.exec('DROP TABLE catalog_tools')
   const stream = await gateway.post('', {}, { method: 'GET', body: null })
   expect(stream.status).toBe(500)
 })

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { isFolderLocked } from '../../../src/main/engine/store/lock.ts'
+import { isFolderLocked } from '../../../src/main/engine/base/store/lock.ts'
 import { findEngine, handOver } from '../../../src/main/server/discovery.ts'
 import { createLog } from '../../../src/main/server/log.ts'
 import { MIB } from '../../../src/shared/limits.ts'

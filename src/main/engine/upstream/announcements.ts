@@ -1,4 +1,4 @@
-import type { Clock } from '../clock.ts'
+import type { Clock } from '../base/clock.ts'
 import { draft } from './messages.ts'
 import { keepOpen } from './reconnect.ts'
 import type { Session } from './session.ts'

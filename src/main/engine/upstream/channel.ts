@@ -1,11 +1,11 @@
 import { SECOND } from '../../../shared/time.ts'
-import { systemClock } from '../clock.ts'
+import { systemClock } from '../base/clock.ts'
+import { within } from '../base/pacing.ts'
 import { closedFault, type Fault } from './fault.ts'
 import { Inbox } from './inbox.ts'
 import { answerTo, notification, type Draft } from './messages.ts'
 import type { Outgoing, Reply, Transport } from './transport.ts'
 import type { UpstreamOptions } from './types.ts'
-import { within } from './waiting.ts'
 
 /** A server that asks faster than it takes our answers gets no more of them. */
 const MOST_POSTS = 64

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process'
 import { MIB } from '../../../shared/limits.ts'
 import { SECOND } from '../../../shared/time.ts'
-import { systemClock, type Clock } from '../clock.ts'
+import { systemClock, type Clock } from '../base/clock.ts'
+import { within } from '../base/pacing.ts'
 import { signal } from './stdio/process-tree.ts'
 import type { Environment } from './types.ts'
-import { within } from './waiting.ts'
 
 const TIMEOUT_MS = 5 * SECOND
 const RETRY_MS = 30 * SECOND

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { isJsonObject, nestsDeeperThan, parseExact } from '../../../shared/json.ts'
 import { CONTRACTS, LIMITS, MIB } from '../../../shared/limits.ts'
 import { counted } from '../../../shared/text.ts'
-import { mapInSlices } from '../slices.ts'
+import { mapInSlices, within } from '../base/pacing.ts'
 import {
   EXTENDED_ACCEPTS,
   Fault,
@@ -16,7 +16,6 @@ import { draft } from './messages.ts'
 import type { Session } from './session.ts'
 import type { Outgoing, Result, RpcError } from './transport.ts'
 import type { ListedTool, Listing, UpstreamOptions } from './types.ts'
-import { within } from './waiting.ts'
 
 const METHOD_NOT_FOUND = -32601
 const INVALID_PARAMS = -32602

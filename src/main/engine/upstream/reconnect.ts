@@ -1,5 +1,5 @@
 import { MINUTE, SECOND } from '../../../shared/time.ts'
-import type { Cancel, Clock } from '../clock.ts'
+import type { Cancel, Clock } from '../base/clock.ts'
 
 const FIRST_WAIT_MS = SECOND
 const LONGEST_WAIT_MS = 5 * MINUTE

@@ -5,7 +5,7 @@ import type { WireEntry } from '../../../shared/contract/sources.ts'
 import type { HttpTarget, Target } from '../../../shared/contract/target.ts'
 import type { ContractName } from '../../../shared/domain.ts'
 import type { JsonObject } from '../../../shared/json.ts'
-import type { Clock } from '../clock.ts'
+import type { Clock } from '../base/clock.ts'
 
 export type Environment = Readonly<Record<string, string | undefined>>
 

@@ -1,15 +1,23 @@
+import type { Database } from 'better-sqlite3'
 import type { CatalogTool } from '../../../shared/contract/tools.ts'
 import type { Instant } from '../../../shared/domain.ts'
 import { DAY } from '../../../shared/time.ts'
-import { lastSuccessBy } from '../../engine/access/past-checks.ts'
-import type { AgentRecord } from '../../engine/agents/rows.ts'
-import type { CatalogEntry } from '../../engine/catalog/catalog.ts'
-import { expiryOf, isFresh } from '../../engine/checks/freshness.ts'
-import type { Core } from '../../engine/core.ts'
-import type { SourceRecord } from '../../engine/sources/source.ts'
-import { matchesFreshness, shownTool, type List } from './catalog-lists.ts'
+import type { Events } from '../../engine/base/events.ts'
+import type { AgentRecord } from '../../engine/tenant/agents/rows.ts'
+import type { CatalogEntry } from '../../engine/tenant/catalog/catalog.ts'
+import type { Offers } from '../../engine/tenant/offers/offers.ts'
+import { lastSuccessBy } from '../../engine/tenant/sources/check-log.ts'
+import { expiryOf, isFresh } from '../../engine/tenant/sources/freshness.ts'
+import type { SourceRecord } from '../../engine/tenant/sources/source.ts'
+import { matchesFreshness, shownTool, type List, type CatalogListDeps } from './catalog-lists.ts'
 import { lastBuilt, toolIndex, type Keyed } from './order.ts'
 import type { Filters } from './schemas.ts'
+
+export interface AgentListDeps extends CatalogListDeps {
+  db: Database
+  events: Events
+  offers: Offers
+}
 
 type AgentFilters = Filters<'listAgentTools'>
 
@@ -17,8 +25,8 @@ type AgentFilters = Filters<'listAgentTools'>
 const [OFFERED, OTHER] = ['0', '1']
 
 /** A Check made since the first page must not read as one from the future, which is expired. */
-function judgedAt(core: Core, { observed }: SourceRecord, pinned: Instant): Instant {
-  return Math.max(pinned, Math.min(observed?.at ?? pinned, core.clock.now()))
+function judgedAt(deps: AgentListDeps, { observed }: SourceRecord, pinned: Instant): Instant {
+  return Math.max(pinned, Math.min(observed?.at ?? pinned, deps.clock.now()))
 }
 
 function isListed(source: SourceRecord, filters: AgentFilters, at: Instant): boolean {
@@ -28,32 +36,32 @@ function isListed(source: SourceRecord, filters: AgentFilters, at: Instant): boo
 }
 
 /** A Source that recovers meanwhile stays in the second part; in the first it could be skipped. */
-function wasFresh(core: Core, source: SourceRecord, pinned: Instant): boolean {
+function wasFresh(deps: AgentListDeps, source: SourceRecord, pinned: Instant): boolean {
   const { observed } = source
   const then =
-    observed && observed.at > pinned ? lastSuccessBy(core.db, source.id, pinned) : observed
+    observed && observed.at > pinned ? lastSuccessBy(deps.db, source.id, pinned) : observed
   return isFresh(pinned, then)
 }
 
 function arrange(
-  core: Core,
+  deps: AgentListDeps,
   index: Keyed<CatalogEntry>[],
   agent: AgentRecord,
   filters: AgentFilters,
   pinned: Instant,
 ): Keyed<CatalogEntry>[] {
   const listed = new Map<SourceRecord, { at: Instant; wasFresh: boolean }>()
-  for (const source of core.offers.sourcesOf(agent)) {
-    const at = judgedAt(core, source, pinned)
+  for (const source of deps.offers.sourcesOf(agent)) {
+    const at = judgedAt(deps, source, pinned)
     if (isListed(source, filters, at))
-      listed.set(source, { at, wasFresh: wasFresh(core, source, pinned) })
+      listed.set(source, { at, wasFresh: wasFresh(deps, source, pinned) })
   }
   const offered: Keyed<CatalogEntry>[] = []
   const others: Keyed<CatalogEntry>[] = []
   for (const { key, item } of index) {
     const state = listed.get(item.source)
     if (!state || item.reasons.length > 0) continue
-    const isOffered = state.wasFresh && !core.offers.withheldBecause(agent, item, state.at)
+    const isOffered = state.wasFresh && !deps.offers.withheldBecause(agent, item, state.at)
     if (isOffered) offered.push({ key: [OFFERED, ...key], item })
     else others.push({ key: [OTHER, ...key], item })
   }
@@ -62,25 +70,25 @@ function arrange(
 
 /** An Agent's compatible Tools, with freshness judged against `pinned`. */
 export function agentLists(
-  core: Core,
+  deps: AgentListDeps,
 ): (agent: AgentRecord, filters: AgentFilters, pinned: Instant) => List<CatalogEntry, CatalogTool> {
   const indexes = {
-    native: toolIndex(core, (tool) => [tool.nativeName, tool.source.id]),
-    model: toolIndex(core, (tool) => [core.catalog.nameOf(tool)?.name ?? '']),
+    native: toolIndex(deps, (tool) => [tool.nativeName, tool.source.id]),
+    model: toolIndex(deps, (tool) => [deps.catalog.nameOf(tool)?.name ?? '']),
   }
   const cached = lastBuilt<Keyed<CatalogEntry>[]>()
   return (agent, filters, pinned) => ({
     sorted: cached(
       [
-        core.events.revision,
+        deps.events.revision,
         agent,
         pinned,
         filters.order_by_name,
         filters.freshness,
         filters.expired_within_days,
       ],
-      () => arrange(core, indexes[filters.order_by_name](), agent, filters, pinned),
+      () => arrange(deps, indexes[filters.order_by_name](), agent, filters, pinned),
     ),
-    show: (tool) => shownTool(core, tool, judgedAt(core, tool.source, pinned)),
+    show: (tool) => shownTool(deps, tool, judgedAt(deps, tool.source, pinned)),
   })
 }

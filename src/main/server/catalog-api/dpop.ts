@@ -1,13 +1,21 @@
 import { hash } from 'node:crypto'
+import type { Database } from 'better-sqlite3'
 import { calculateJwkThumbprint, EmbeddedJWK, jwtVerify } from 'jose'
 import { z } from 'zod'
 import type { Instant } from '../../../shared/domain.ts'
 import { messageOf } from '../../../shared/errors.ts'
 import { SECOND } from '../../../shared/time.ts'
-import { grantOf, type Grant } from '../../engine/access/api-tokens.ts'
-import { proofSpender } from '../../engine/access/spent-proofs.ts'
-import type { Core } from '../../engine/core.ts'
+import {
+  grantOf,
+  type Grant,
+  type ApiTokenDeps,
+} from '../../engine/tenant/api-tokens/api-tokens.ts'
+import { proofSpender } from '../../engine/tenant/api-tokens/spent-proofs.ts'
 import { Problem } from './problem.ts'
+
+export interface ProofDeps extends ApiTokenDeps {
+  db: Database
+}
 
 const ALGORITHMS = 'ES256 ES384 ES512 PS256 PS384 PS512 RS256 RS384 RS512 EdDSA Ed25519'
 const PROOF_WINDOW_MS = 60 * SECOND
@@ -57,22 +65,22 @@ function resourceOf(text: string): string | undefined {
 }
 
 /** Resolves with what a request's token grants, or rejects with a 401 `Problem`. */
-export function authenticator(core: Core): (request: Request) => Promise<Grant> {
-  const spend = proofSpender(core)
+export function authenticator(deps: ProofDeps): (request: Request) => Promise<Grant> {
+  const spend = proofSpender(deps.db, deps.clock)
   return async ({ headers, method, url }) => {
     const token = /^DPoP +(\S+)$/i.exec(headers.get('authorization') ?? '')?.[1]
     if (!token)
       unauthorized(
         'Send a token from `toolwatch api-token` as "Authorization: DPoP TOKEN", with a DPoP proof.',
       )
-    const grant = await grantOf(core, token)
+    const grant = await grantOf(deps, token)
     if (!grant)
       unauthorized('The token is expired, revoked or not one of this API.', 'invalid_token')
-    const proof = await readProof(headers.get('dpop'), core.clock.now())
+    const proof = await readProof(headers.get('dpop'), deps.clock.now())
     const issuedAt = proof.iat * SECOND
     if (proof.htm !== method) badProof(`must have the htm ${method}`)
     if (resourceOf(proof.htu) !== resourceOf(url)) badProof(`must have the htu ${resourceOf(url)}`)
-    if (Math.abs(core.clock.now() - issuedAt) > PROOF_WINDOW_MS)
+    if (Math.abs(deps.clock.now() - issuedAt) > PROOF_WINDOW_MS)
       badProof('must have an iat within 60 s of now')
     if (proof.ath !== hash('sha256', token, 'base64url')) badProof('has the ath of another token')
     if (proof.thumbprint !== grant.cnf.jkt)

@@ -2,16 +2,20 @@ import { Hono, type Context } from 'hono'
 import type { z } from 'zod'
 import type { Instant } from '../../../shared/domain.ts'
 import { READ_AGENTS, READ_CATALOG, readAgent } from '../../../shared/permissions.ts'
-import { signingKey } from '../../engine/access/signing-key.ts'
-import type { Core } from '../../engine/core.ts'
-import { agentLists } from './agent-list.ts'
+import type { Log } from '../../engine/base/log.ts'
+import { signingKey } from '../../engine/tenant/api-tokens/signing-key.ts'
+import { agentLists, type AgentListDeps } from './agent-list.ts'
 import { sourceList, toolLists, type List } from './catalog-lists.ts'
 import { cursorsFor } from './cursor.ts'
-import { authenticator } from './dpop.ts'
+import { authenticator, type ProofDeps } from './dpop.ts'
 import { openApiDocument } from './openapi.ts'
 import { firstAfter, lastBuilt } from './order.ts'
 import { Problem } from './problem.ts'
 import { ROUTES, type Body, type Paging } from './schemas.ts'
+
+interface CatalogApiDeps extends AgentListDeps, ProofDeps {
+  log: Log
+}
 
 function pattern({ path }: { path: string }): string {
   return path.replaceAll(/\{(\w+)\}/g, ':$1')
@@ -30,11 +34,11 @@ function queryOf(c: Context): object {
   return Object.fromEntries(entries.map(([name, all]) => [name, all?.length === 1 ? all[0] : all]))
 }
 
-function createApp(core: Core): Hono {
-  const authenticate = authenticator(core)
-  const toolList = toolLists(core)
-  const agentList = agentLists(core)
-  const { tenantId } = core
+function createApp(deps: CatalogApiDeps): Hono {
+  const authenticate = authenticator(deps)
+  const toolList = toolLists(deps)
+  const agentList = agentLists(deps)
+  const { tenantId } = deps
 
   /** Resolves with the caller's permissions, which hold one of `anyOf`. */
   async function admit(
@@ -56,9 +60,9 @@ function createApp(core: Core): Hono {
     listAt: (startedAt: Instant) => List<Item, Shown>,
   ): [items: Shown[], nextCursor: string | null] {
     // The path names the Tenant, the route and the Agent.
-    const cursors = cursorsFor(signingKey(core.home), [c.req.path, filters])
+    const cursors = cursorsFor(signingKey(deps.home), [c.req.path, filters])
     const position = cursor === undefined ? undefined : cursors.read(cursor)
-    const startedAt = position?.startedAt ?? core.clock.now()
+    const startedAt = position?.startedAt ?? deps.clock.now()
     const list = listAt(startedAt)
     const from = position ? firstAfter(list.sorted, position.after) : 0
     const page = list.sorted.slice(from, from + limit)
@@ -79,7 +83,7 @@ function createApp(core: Core): Hono {
     .get(pattern(listToolSources), async (c) => {
       await admit(c, listToolSources.parameters, [READ_CATALOG])
       const query = valid(listToolSources.query, queryOf(c))
-      const [sources, next_cursor] = pageOf(c, query, () => sourceList(core, query))
+      const [sources, next_cursor] = pageOf(c, query, () => sourceList(deps, query))
       return c.json({ sources, next_cursor } satisfies Body<'listToolSources'>)
     })
     .get(pattern(listTools), async (c) => {
@@ -95,7 +99,7 @@ function createApp(core: Core): Hono {
         readAgent(agent_id),
       ])
       const query = valid(listAgentTools.query, queryOf(c))
-      const agent = core.agents.get(agent_id)
+      const agent = deps.agents.get(agent_id)
       if (agent?.removedAt !== null) {
         if (permissions.includes(READ_AGENTS)) throw new Problem(404, 'There is no such Agent.')
         throw new Problem(403, 'The token’s permission is for an Agent that is gone.')
@@ -108,13 +112,15 @@ function createApp(core: Core): Hono {
     )
     .onError((error) => {
       if (error instanceof Problem) return error.toResponse()
-      core.log.error({ err: error }, 'A catalog API request failed')
+      deps.log.error({ err: error }, 'A catalog API request failed')
       return new Problem(500, 'Toolwatch could not answer; its log has the cause.').toResponse()
     })
 }
 
-export function catalogApi(core: Core): (request: Request) => Response | Promise<Response> {
+export function catalogApi(
+  deps: () => CatalogApiDeps,
+): (request: Request) => Response | Promise<Response> {
   const cached = lastBuilt<Hono>()
   // Restoring a backup replaces the database, and all that was read from it.
-  return (request) => cached([core.db], () => createApp(core)).fetch(request)
+  return (request) => cached([deps()], () => createApp(deps())).fetch(request)
 }

@@ -1,6 +1,11 @@
-import type { CatalogEntry } from '../../engine/catalog/catalog.ts'
-import type { Core } from '../../engine/core.ts'
+import type { CatalogEntry, Catalog } from '../../engine/tenant/catalog/catalog.ts'
+import type { Sources } from '../../engine/tenant/sources/sources.ts'
 import type { SortKey } from './cursor.ts'
+
+export interface ToolIndexDeps {
+  sources: Sources
+  catalog: Catalog
+}
 
 export interface Keyed<Item> {
   key: SortKey
@@ -46,7 +51,7 @@ export function lastBuilt<Value>(): (from: readonly unknown[], build: () => Valu
 
 /** Gives every retained Tool in one order, sorting again only after a catalog has changed. */
 export function toolIndex(
-  { catalog, sources }: Core,
+  { catalog, sources }: ToolIndexDeps,
   keyOf: (tool: CatalogEntry) => SortKey,
 ): () => Keyed<CatalogEntry>[] {
   const cached = lastBuilt<Keyed<CatalogEntry>[]>()

@@ -1,18 +1,29 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
+import type { Database } from 'better-sqlite3'
 import { messageOf } from '../../../shared/errors.ts'
 import { isJsonObject, memberText, parseExact } from '../../../shared/json.ts'
 import { MODERN_REVISION } from '../../../shared/limits.ts'
-import type { AgentRecord } from '../../engine/agents/rows.ts'
-import type { Core } from '../../engine/core.ts'
-import { Roster } from '../../engine/roster.ts'
-import { explainStoreError } from '../../engine/store/errors.ts'
+import { Roster } from '../../engine/base/roster.ts'
+import { explainStoreError } from '../../engine/base/store/errors.ts'
+import type { Agents } from '../../engine/tenant/agents/agents.ts'
+import type { AgentRecord } from '../../engine/tenant/agents/rows.ts'
 import type { Body } from './body.ts'
 import { type DirectRequest, type Era, idJsonOf } from './direct.ts'
 import { errorMessage, INVALID_PARAMS, Reply, SERVER_ERROR } from './reply.ts'
 import { MODERN_MEMBERS } from './results.ts'
 import type { SdkHandler } from './sdk-handler.ts'
-import { type AnsweringCall, answerCall, type InboundCall } from './tool-calls.ts'
-import type { ToolLists } from './tool-lists.ts'
+import {
+  type AnsweringCall,
+  answerCall,
+  type InboundCall,
+  type ToolCallDeps,
+} from './tool-calls.ts'
+import { type ToolListsDeps, ToolLists } from './tool-lists.ts'
+
+export interface EndpointDeps extends ToolListsDeps, ToolCallDeps {
+  db: Database
+  agents: Agents
+}
 
 const LIST_CHANGED = '{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}'
 
@@ -31,7 +42,7 @@ interface Pending {
 export class AgentEndpoint {
   readonly agent: AgentRecord
   readonly #tokenHash: string | null
-  readonly #core: Core
+  readonly #deps: () => EndpointDeps
   readonly #lists: ToolLists
   readonly #pending = new Roster<Pending>()
   /** GET streams, with their MCP session. */
@@ -40,17 +51,17 @@ export class AgentEndpoint {
   /** The list that this Agent's clients last knew of. */
   #known: object | undefined
 
-  constructor(core: Core, lists: ToolLists, agent: AgentRecord) {
+  constructor(deps: () => EndpointDeps, agent: AgentRecord) {
     this.agent = agent
     this.#tokenHash = agent.tokenHash
-    this.#core = core
-    this.#lists = lists
+    this.#deps = deps
+    this.#lists = new ToolLists(deps())
   }
 
   get isRevoked(): boolean {
     return (
       this.agent.tokenHash !== this.#tokenHash ||
-      this.#core.agents.get(this.agent.id) !== this.agent
+      this.#deps().agents.get(this.agent.id) !== this.agent
     )
   }
 
@@ -108,7 +119,7 @@ export class AgentEndpoint {
         errorMessage(
           idJson,
           SERVER_ERROR,
-          `Toolwatch could not list the Tools. ${messageOf(explainStoreError(error, this.#core.db.name))}`,
+          `Toolwatch could not list the Tools. ${messageOf(explainStoreError(error, this.#deps().db.name))}`,
         ),
       )
     }
@@ -198,7 +209,7 @@ export class AgentEndpoint {
   }
 
   #start(idJson: string, reply: Reply | undefined, inbound: InboundCall): AnsweringCall {
-    const call = answerCall(this.#core, this.#lists, inbound)
+    const call = answerCall(this.#deps(), this.#lists, inbound)
     const pending = { idJson, era: inbound.era, session: inbound.session, call, reply, slow: false }
     const place = this.#pending.add(pending)
     void call.answer.then(() => this.#pending.remove(place))

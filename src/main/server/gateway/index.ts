@@ -2,14 +2,21 @@ import type { IncomingMessage, ServerResponse } from 'node:http'
 import { isJsonObject } from '../../../shared/json.ts'
 import { MODERN_REVISION } from '../../../shared/limits.ts'
 import { SECOND } from '../../../shared/time.ts'
-import type { AgentRecord } from '../../engine/agents/rows.ts'
-import type { Core } from '../../engine/core.ts'
-import { AgentEndpoint } from './agent-endpoint.ts'
+import type { Clock } from '../../engine/base/clock.ts'
+import type { Events } from '../../engine/base/events.ts'
+import type { Log } from '../../engine/base/log.ts'
+import type { AgentRecord } from '../../engine/tenant/agents/rows.ts'
+import { AgentEndpoint, type EndpointDeps } from './agent-endpoint.ts'
 import { type Body, readBody } from './body.ts'
 import { directRequest } from './direct.ts'
 import { refuse, SERVER_ERROR } from './reply.ts'
 import { Sessions } from './sessions.ts'
-import { ToolLists } from './tool-lists.ts'
+
+interface GatewayDeps extends EndpointDeps {
+  clock: Clock
+  events: Events
+  log: Log
+}
 
 const KEEP_ALIVE_MS = 15 * SECOND
 const JSON_TYPE = /^application\/json\s*(?:;|$)/i
@@ -24,10 +31,12 @@ function refuseToken(res: ServerResponse): void {
   refuse(res, 401, SERVER_ERROR, message, { 'www-authenticate': 'Bearer realm="toolwatch"' })
 }
 
-/** The MCP server at `/mcp`. The port has already checked `Host` and `Origin`. */
-export function createGateway(core: Core): Gateway {
+/**
+ * The MCP server at `/mcp`. The port has already checked `Host` and `Origin`. `deps` is asked at
+ * each use, because a restore replaces the services.
+ */
+export function createGateway(deps: () => GatewayDeps): Gateway {
   const sessions = new Sessions()
-  const lists = new ToolLists(core)
   const endpoints = new Map<AgentRecord, AgentEndpoint>()
   /** Saves hashing the same token for every request of a connection. */
   const onSocket = new WeakMap<object, { authorization: string; endpoint: AgentEndpoint }>()
@@ -45,18 +54,18 @@ export function createGateway(core: Core): Gateway {
     const known = onSocket.get(req.socket)
     if (known?.authorization === authorization && !known.endpoint.isRevoked) return known.endpoint
     const isBearer = authorization.slice(0, 7).toLowerCase() === 'bearer '
-    const agent = isBearer ? core.agents.byToken(authorization.slice(7).trim()) : undefined
+    const agent = isBearer ? deps().agents.byToken(authorization.slice(7).trim()) : undefined
     if (!agent) return undefined
     if (endpoints.get(agent)?.isRevoked) review()
     let endpoint = endpoints.get(agent)
-    if (!endpoint) endpoints.set(agent, (endpoint = new AgentEndpoint(core, lists, agent)))
+    if (!endpoint) endpoints.set(agent, (endpoint = new AgentEndpoint(deps, agent)))
     onSocket.set(req.socket, { authorization, endpoint })
     return endpoint
   }
 
   /** 503 promises that nothing was admitted, so that a client may safely ask again. */
   function refuseIfStopping(res: ServerResponse): boolean {
-    if (core.calls.accepting) return false
+    if (deps().calls.accepting) return false
     refuse(res, 503, SERVER_ERROR, 'Toolwatch is stopping. Nothing was sent.', {
       'retry-after': '1',
       connection: 'close',
@@ -65,7 +74,7 @@ export function createGateway(core: Core): Gateway {
   }
 
   function fail(res: ServerResponse, error: unknown): void {
-    core.log.error({ err: error }, 'The gateway could not answer a request')
+    deps().log.error({ err: error }, 'The gateway could not answer a request')
     if (res.headersSent) res.destroy()
     else refuse(res, 500, SERVER_ERROR, 'Toolwatch could not answer. Its log has the cause.')
   }
@@ -99,13 +108,13 @@ export function createGateway(core: Core): Gateway {
   }
 
   function handle(req: IncomingMessage, res: ServerResponse): void {
-    if (!core.db.open) return void refuseIfStopping(res)
+    if (!deps().db.open) return void refuseIfStopping(res)
     const endpoint = endpointOf(req)
     if (!endpoint) {
-      core.agents.refuseToken()
+      deps().agents.refuseToken()
       return refuseToken(res)
     }
-    core.agents.seen(endpoint.agent, core.clock.now())
+    deps().agents.seen(endpoint.agent, deps().clock.now())
 
     const modern = req.headers['mcp-protocol-version'] === MODERN_REVISION
     const session = modern ? undefined : req.headers['mcp-session-id']?.toString()
@@ -131,14 +140,14 @@ export function createGateway(core: Core): Gateway {
     } else refuse(res, 405, SERVER_ERROR, 'Method not allowed.', { allow: 'GET, POST, DELETE' })
   }
 
-  const unsubscribe = core.events.subscribe((event) => {
+  const unsubscribe = deps().events.subscribe((event) => {
     if (
       event.type !== 'changed' ||
       event.topics.every((topic) => topic === 'calls' || topic === 'wire')
     )
       return
     review()
-    if (core.db.open) for (const endpoint of endpoints.values()) endpoint.announceIfChanged()
+    if (deps().db.open) for (const endpoint of endpoints.values()) endpoint.announceIfChanged()
   })
   const keepAlive = setInterval(() => {
     for (const endpoint of endpoints.values()) endpoint.keepAlive()

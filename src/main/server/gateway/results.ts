@@ -1,6 +1,6 @@
 import { isJsonObject, type JsonObject, parseExact } from '../../../shared/json.ts'
 import { VERSION } from '../../../shared/version.ts'
-import type { ToolResult } from '../../engine/calls/classify.ts'
+import type { ToolResult } from '../../engine/live/calls/classify.ts'
 import { type Era, PROTOCOL_META } from './direct.ts'
 
 export const SERVER_INFO = { name: 'toolwatch', title: 'Toolwatch', version: VERSION }

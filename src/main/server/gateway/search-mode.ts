@@ -1,5 +1,5 @@
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts'
-import { DEFAULT_MATCHES, MOST_MATCHES } from '../../engine/search/mode-tools.ts'
+import { DEFAULT_MATCHES, MOST_MATCHES } from '../../engine/tenant/tool-search/mode-tools.ts'
 
 export function readFind({
   query,

@@ -4,16 +4,24 @@ import { REASON } from '../../../shared/explanations.ts'
 import { isJsonObject, type JsonObject, memberText } from '../../../shared/json.ts'
 import { LIMITS } from '../../../shared/limits.ts'
 import { shortened } from '../../../shared/text.ts'
-import type { AgentRecord } from '../../engine/agents/rows.ts'
-import { sentenceFor } from '../../engine/calls/answer.ts'
-import { isPassedOn } from '../../engine/calls/classify.ts'
-import type { FinishedCall } from '../../engine/calls/request.ts'
-import type { Core } from '../../engine/core.ts'
-import { CALL_TOOL, FIND_TOOL } from '../../engine/search/mode-tools.ts'
+import { sentenceFor } from '../../engine/live/calls/answer.ts'
+import type { Calls } from '../../engine/live/calls/calls.ts'
+import { isPassedOn } from '../../engine/live/calls/classify.ts'
+import type { FinishedCall } from '../../engine/live/calls/request.ts'
+import type { AgentRecord } from '../../engine/tenant/agents/rows.ts'
+import type { Catalog } from '../../engine/tenant/catalog/catalog.ts'
+import type { Offers } from '../../engine/tenant/offers/offers.ts'
+import { CALL_TOOL, FIND_TOOL } from '../../engine/tenant/tool-search/mode-tools.ts'
 import { type Era, PROTOCOL_META } from './direct.ts'
 import { relayedResult, textResult } from './results.ts'
 import { readCall, readFind } from './search-mode.ts'
 import type { ToolLists } from './tool-lists.ts'
+
+export interface ToolCallDeps {
+  catalog: Catalog
+  offers: Offers
+  calls: Calls
+}
 
 /** A `tools/call` as it arrived, directly or through the SDK. */
 export interface InboundCall {
@@ -48,10 +56,10 @@ function ownMeta(meta: unknown): JsonObject | undefined {
   return own.length > 0 ? Object.fromEntries(own) : undefined
 }
 
-function answerTo(core: Core, call: FinishedCall, era: Era): Answer {
+function answerTo(deps: ToolCallDeps, call: FinishedCall, era: Era): Answer {
   const { reason, result, tool, modelName = '' } = call
   if (result && tool && isPassedOn(call))
-    return { result: relayedResult(result, era, core.catalog.traitsOf(tool)) }
+    return { result: relayedResult(result, era, deps.catalog.traitsOf(tool)) }
   if (reason !== 'unknown_tool' && reason !== 'not_assigned')
     return { result: textResult(sentenceFor(call), true, era) }
   // The two read the same, so that an Agent cannot learn what others have been given.
@@ -60,7 +68,11 @@ function answerTo(core: Core, call: FinishedCall, era: Era): Answer {
 }
 
 /** Takes a `tools/call` down the Call path, and words its end for the Agent. */
-export function answerCall(core: Core, lists: ToolLists, inbound: InboundCall): AnsweringCall {
+export function answerCall(
+  deps: ToolCallDeps,
+  lists: ToolLists,
+  inbound: InboundCall,
+): AnsweringCall {
   const { agent, era, params } = inbound
   const failure = (error: unknown): Answer => ({ result: textResult(messageOf(error), true, era) })
   let name = String(params.name)
@@ -82,11 +94,11 @@ export function answerCall(core: Core, lists: ToolLists, inbound: InboundCall): 
 
   const meta = ownMeta(params._meta)
   try {
-    const call = core.calls.start({
+    const call = deps.calls.start({
       agent,
       admittedAs: agent,
       modelName: name,
-      route: core.offers.resolve(agent, name),
+      route: deps.offers.resolve(agent, name),
       arguments: values,
       argumentsJson,
       meta,
@@ -95,7 +107,7 @@ export function answerCall(core: Core, lists: ToolLists, inbound: InboundCall): 
       onProgress: inbound.onProgress,
     })
     return {
-      answer: call.finished.then((finished) => answerTo(core, finished, era)).catch(failure),
+      answer: call.finished.then((finished) => answerTo(deps, finished, era)).catch(failure),
       cancel: () => call.cancel(),
     }
   } catch (error) {

@@ -1,26 +1,34 @@
-import type { Offered } from '../../engine/agents/offers.ts'
-import type { AgentRecord } from '../../engine/agents/rows.ts'
-import type { CatalogEntry } from '../../engine/catalog/catalog.ts'
-import { offeredDefinition } from '../../engine/compatibility/offered.ts'
-import type { Core } from '../../engine/core.ts'
-import { CALL_TOOL, SEARCH_MODE_TOOLS } from '../../engine/search/mode-tools.ts'
-import { mapInSlices } from '../../engine/slices.ts'
+import { mapInSlices } from '../../engine/base/pacing.ts'
+import type { Checks } from '../../engine/live/checks/checks.ts'
+import type { AgentRecord } from '../../engine/tenant/agents/rows.ts'
+import type { CatalogEntry, Catalog } from '../../engine/tenant/catalog/catalog.ts'
+import { offeredDefinition } from '../../engine/tenant/compatibility/offered.ts'
+import type { Offered, Offers } from '../../engine/tenant/offers/offers.ts'
+import type { ToolSearch } from '../../engine/tenant/tool-search/index.ts'
+import { CALL_TOOL, SEARCH_MODE_TOOLS } from '../../engine/tenant/tool-search/mode-tools.ts'
 import type { Era } from './direct.ts'
+
+export interface ToolListsDeps {
+  catalog: Catalog
+  offers: Offers
+  search: ToolSearch
+  checks: Checks
+}
 
 const SEARCH_MODE_LIST = Buffer.from(JSON.stringify(SEARCH_MODE_TOOLS))
 
 /** Each Agent's list of Tools, serialised once for as long as it stays the same. */
 export class ToolLists {
-  readonly #core: Core
+  readonly #deps: ToolListsDeps
   readonly #serialised = new WeakMap<Offered, Partial<Record<Era, Promise<Buffer>>>>()
 
-  constructor(core: Core) {
-    this.#core = core
+  constructor(deps: ToolListsDeps) {
+    this.#deps = deps
   }
 
   /** Stays the same object until the Agent's list really changes. */
   identity(agent: AgentRecord): object {
-    return agent.searchMode ? SEARCH_MODE_LIST : this.#core.offers.offered(agent)
+    return agent.searchMode ? SEARCH_MODE_LIST : this.#deps.offers.offered(agent)
   }
 
   /** The JSON array of the Agent's Tools. Its names are in the Agent's Offer once this resolves. */
@@ -32,28 +40,28 @@ export class ToolLists {
     const list = await (forms[era] ??= this.#serialise(offered, era).then((text) =>
       Buffer.from(text),
     ))
-    this.#core.offers.commit(agent, offered)
+    this.#deps.offers.commit(agent, offered)
     return list
   }
 
   /** Search mode's answer: found Tools join the Offer just as listed ones do. */
   async find(agent: AgentRecord, query: string, limit: number, era: Era): Promise<string> {
     const { tools, names } = await this.#offered(agent)
-    const best = await this.#core.search.find(tools, query, limit)
+    const best = await this.#deps.search.find(tools, query, limit)
     if (best.length === 0) return 'No tool matches. Try other words for the action or the system.'
     const found = { tools: best, names: best.map((tool) => names[tools.indexOf(tool)] ?? '') }
     const list = await this.#serialise(found, era)
-    this.#core.offers.commit(agent, found)
+    this.#deps.offers.commit(agent, found)
     return `{"next_step":"Run one with ${CALL_TOOL}.","tools":${list}}`
   }
 
   async #offered(agent: AgentRecord): Promise<Offered> {
-    await this.#core.checks.firstChecks(agent.sourceIds)
-    return this.#core.offers.offered(agent)
+    await this.#deps.checks.firstChecks(agent.sourceIds)
+    return this.#deps.offers.offered(agent)
   }
 
   async #serialise({ tools, names }: Offered, era: Era): Promise<string> {
-    const { definitions } = this.#core.catalog
+    const { definitions } = this.#deps.catalog
     const entry = ([at, tool]: [number, CatalogEntry]): string =>
       `{"name":"${names[at]}",${offeredDefinition(definitions.json(tool.definitionId), tool, era).slice(1)}`
     return `[${(await mapInSlices(tools.entries(), entry)).join()}]`

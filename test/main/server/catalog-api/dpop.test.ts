@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto'
 import { calculateJwkThumbprint, decodeJwt, exportJWK, generateKeyPair, SignJWT } from 'jose'
 import { describe, expect, test } from 'vitest'
-import { signingKey } from '../../../../src/main/engine/access/signing-key.ts'
+import { signingKey } from '../../../../src/main/engine/tenant/api-tokens/signing-key.ts'
 import { HOUR, timestamp } from '../../../../src/shared/time.ts'
 import { testRuntime } from '../../../support/runtime.ts'
 import { apiCaller } from './caller.ts'

@@ -25,7 +25,7 @@ test('a cancellation tells ids beyond 2^53 apart', async () => {
   await server.waitForCall()
   await gateway.post(cancellation(NEIGHBOUR))
   await gateway.call('mcp_echo')
-  expect(engine.core.calls.running).toBe(1)
+  expect(engine.services().calls.running).toBe(1)
   await gateway.post(cancellation(LONG))
   expect(await textOf(held)).toContain('"isError":true')
 })

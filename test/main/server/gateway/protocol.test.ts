@@ -252,7 +252,7 @@ test('arbitrary JSON as a request never crashes the engine or gets a 5xx', async
     { seed: 5, numRuns: 400 },
   )
   expect((await gateway.call('mcp_echo')).result.isError).toBeUndefined()
-  expect(engine.core.calls.running).toBe(0)
+  expect(engine.services().calls.running).toBe(0)
 })
 
 test('a stopping engine lets running Calls finish, and admits no more', async () => {

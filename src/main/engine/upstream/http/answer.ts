@@ -1,6 +1,6 @@
 import { KIB } from '../../../../shared/limits.ts'
 import { MINUTE, SECOND } from '../../../../shared/time.ts'
-import type { Cancel } from '../../clock.ts'
+import type { Cancel } from '../../base/clock.ts'
 import { oversizeFault, protocolFault, type Fault } from '../fault.ts'
 import type { Inbox } from '../inbox.ts'
 import type { Outgoing } from '../transport.ts'

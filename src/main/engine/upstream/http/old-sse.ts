@@ -1,5 +1,5 @@
 import { SECOND } from '../../../../shared/time.ts'
-import type { Cancel } from '../../clock.ts'
+import type { Cancel } from '../../base/clock.ts'
 import { closedFault, protocolFault, type Fault } from '../fault.ts'
 import type { Inbox } from '../inbox.ts'
 import type { Outgoing, Transport } from '../transport.ts'

@@ -2,8 +2,8 @@ import { execFile, spawn, type ChildProcess } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { setTimeout } from 'node:timers/promises'
 import { promisify } from 'node:util'
-import { systemClock } from '../../clock.ts'
-import { within } from '../waiting.ts'
+import { systemClock } from '../../base/clock.ts'
+import { within } from '../../base/pacing.ts'
 import { withoutInherited } from './descriptors.ts'
 
 /** Waits on the operating system are in real time, whatever the engine's Clock says. */

@@ -224,7 +224,7 @@ describe('running', () => {
 describe.concurrent('no process is left', () => {
   const stubborn = { type: 'stdio', env: {}, ...stdioServer({ stubbornGrandchild: true }) }
   const upstreamUrl = import.meta.resolve('../../../../../src/main/engine/upstream/index.ts')
-  const clockUrl = import.meta.resolve('../../../../../src/main/engine/clock.ts')
+  const clockUrl = import.meta.resolve('../../../../../src/main/engine/base/clock.ts')
 
   /** Runs an engine of its own, which reports the child's processes and then does `last`. */
   async function engine(target, last) {

@@ -1,0 +1,37 @@
+import { messageOf, ToolwatchError } from '../../../../shared/errors.ts'
+
+/** The primary result code: `SQLITE_IOERR` for `SQLITE_IOERR_WRITE`. */
+export function sqliteCode(error: unknown): string | undefined {
+  const code = error instanceof Error && 'code' in error ? String(error.code) : ''
+  return /^SQLITE_[A-Z]+/.exec(code)?.[0]
+}
+
+export function damaged(file: string, cause: string): ToolwatchError {
+  return new ToolwatchError(
+    'store_unusable',
+    `The database ${file} is damaged (${cause}). It was left as it is. Move it away, then start afresh or restore a backup.`,
+  )
+}
+
+/** Rewords the failures that a user can do something about, and passes on the rest. */
+export function explainStoreError(error: unknown, file: string): unknown {
+  const unusable = (message: string): ToolwatchError =>
+    new ToolwatchError('store_unusable', message, { cause: error })
+  switch (sqliteCode(error) ?? '') {
+    case 'SQLITE_FULL':
+      return unusable(`The disk that holds ${file} is full. Free some space and try again.`)
+    case 'SQLITE_CORRUPT':
+    case 'SQLITE_NOTADB':
+      return damaged(file, messageOf(error))
+    case 'SQLITE_BUSY':
+      return unusable(`Another program holds a lock on the database ${file}. Close that program.`)
+    case 'SQLITE_IOERR':
+    case 'SQLITE_READONLY':
+    case 'SQLITE_CANTOPEN':
+      return unusable(
+        `The database ${file} cannot be written (${messageOf(error)}). Make sure that the disk has room and that the file is yours.`,
+      )
+    default:
+      return error
+  }
+}

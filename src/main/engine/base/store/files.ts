@@ -1,0 +1,18 @@
+import { chmodSync, mkdirSync, statSync, writeFileSync } from 'node:fs'
+import { ToolwatchError } from '../../../../shared/errors.ts'
+
+export function makeOwnerOnlyFolder(folder: string): void {
+  mkdirSync(folder, { recursive: true, mode: 0o700 })
+  chmodSync(folder, 0o700)
+}
+
+/**
+ * SQLite gives its side files the mode of the main one, so that one is created first. An existing
+ * file is not opened: closing it would drop every lock that this process holds on it.
+ */
+export function makeOwnerOnlyFile(file: string): void {
+  const found = statSync(file, { throwIfNoEntry: false })
+  if (!found) writeFileSync(file, '', { flag: 'a', mode: 0o600 })
+  else if (found.isFile()) chmodSync(file, 0o600)
+  else throw new ToolwatchError('store_unusable', `${file} is not an ordinary file.`)
+}

@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import Database from 'better-sqlite3'
+import { ToolwatchError } from '../../../../shared/errors.ts'
+import { sqliteCode } from './errors.ts'
+import { makeOwnerOnlyFile, makeOwnerOnlyFolder } from './files.ts'
+
+const LOCK_FILE = 'engine.lock'
+
+/** Long enough to outlast another process that is only looking at the lock. */
+const WAIT_MS = 250
+
+/**
+ * The lock is an open SQLite transaction on an empty file. The OS holds it for the process, so a
+ * crash cannot leave it stale.
+ */
+export function lockFolder(home: string): () => void {
+  const file = join(home, LOCK_FILE)
+  makeOwnerOnlyFolder(home)
+  makeOwnerOnlyFile(file)
+  const lock = new Database(file, { timeout: WAIT_MS })
+  try {
+    lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE')
+  } catch (error) {
+    lock.close()
+    if (sqliteCode(error) !== 'SQLITE_BUSY') throw error
+    throw new ToolwatchError(
+      'engine_running',
+      `Another Toolwatch engine is already running on the data folder ${home}. Use that one, stop it, or set TOOLWATCH_HOME to another folder.`,
+    )
+  }
+  return () => void lock.close()
+}
+
+export function isFolderLocked(home: string): boolean {
+  const file = join(home, LOCK_FILE)
+  if (!existsSync(file)) return false
+  const probe = new Database(file, { timeout: 0, readonly: true })
+  try {
+    probe.pragma('schema_version')
+    return false
+  } catch (error) {
+    if (sqliteCode(error) === 'SQLITE_BUSY') return true
+    throw error
+  } finally {
+    probe.close()
+  }
+}

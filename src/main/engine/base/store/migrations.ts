@@ -1,0 +1,28 @@
+import { rmSync } from 'node:fs'
+import type { Database } from 'better-sqlite3'
+import { makeOwnerOnlyFile } from './files.ts'
+import { FORMAT_1 } from './formats/1.ts'
+
+/** Entry N takes format N to N + 1. A released entry never changes: add another. */
+export const MIGRATIONS: readonly string[] = [FORMAT_1]
+
+export function formatOf(db: Database): number {
+  return Number(db.pragma('user_version', { simple: true }))
+}
+
+export function migrate(db: Database, migrations: readonly string[]): void {
+  const from = formatOf(db)
+  if (from > 0 && from < migrations.length) {
+    const copy = `${db.name}.format-${from}`
+    rmSync(copy, { force: true })
+    makeOwnerOnlyFile(copy)
+    db.prepare('VACUUM INTO ?').run(copy)
+  }
+  for (const [format, sql] of migrations.entries()) {
+    if (format < from) continue
+    db.transaction(() => {
+      db.exec(sql)
+      db.pragma(`user_version = ${format + 1}`)
+    })()
+  }
+}

@@ -1,0 +1,74 @@
+import { statSync } from 'node:fs'
+import { join } from 'node:path'
+import Database from 'better-sqlite3'
+import { ToolwatchError } from '../../../../shared/errors.ts'
+import { MIB } from '../../../../shared/limits.ts'
+import { damaged, explainStoreError } from './errors.ts'
+import { makeOwnerOnlyFile } from './files.ts'
+import { formatOf, migrate, MIGRATIONS } from './migrations.ts'
+
+/** Reading every page of a larger file would delay each start; there, damage shows when it is met. */
+const CHECKED_WHOLE_BYTES = 16 * MIB
+
+export function storeFile(home: string): string {
+  return join(home, 'toolwatch.db')
+}
+
+/** Refuses a newer, foreign or damaged database, through a connection that cannot change it. */
+function inspectStore(file: string, newestFormat: number): void {
+  const db = new Database(file, { readonly: true })
+  try {
+    const format = formatOf(db)
+    if (format > newestFormat) {
+      throw new ToolwatchError(
+        'store_unusable',
+        `The database ${file} was written by a newer Toolwatch (format ${format}; this version reads up to ${newestFormat}). It was left as it is. Update Toolwatch.`,
+      )
+    }
+    const tables = db.prepare('SELECT count(*) FROM sqlite_schema').pluck().get()
+    if (format === 0 && tables !== 0) throw damaged(file, 'it is not a Toolwatch database')
+    if (format === newestFormat && statSync(file).size > CHECKED_WHOLE_BYTES) return
+    const problem = String(db.pragma('quick_check(1)', { simple: true }))
+    if (problem !== 'ok') throw damaged(file, problem.replaceAll('\n', ' '))
+  } catch (error) {
+    throw explainStoreError(error, file)
+  } finally {
+    db.close()
+  }
+}
+
+export function openStore(
+  file: string,
+  migrations: readonly string[] = MIGRATIONS,
+): Database.Database {
+  makeOwnerOnlyFile(file)
+  inspectStore(file, migrations.length)
+  const db = new Database(file, { timeout: 250 })
+  try {
+    db.exec(`
+      PRAGMA journal_mode = WAL;
+      PRAGMA synchronous = NORMAL;
+      PRAGMA foreign_keys = ON;
+      PRAGMA cache_size = -8000;
+      PRAGMA wal_autocheckpoint = 2000;
+      PRAGMA journal_size_limit = ${32 * MIB};
+    `)
+    migrate(db, migrations)
+    return db
+  } catch (error) {
+    db.close()
+    throw explainStoreError(error, file)
+  }
+}
+
+/** A transaction that also survives a power cut: for settings, never for Calls. */
+export function durably<Result>(db: Database.Database, write: () => Result): Result {
+  if (db.inTransaction) return write()
+  // On macOS a plain fsync leaves the data in the drive's cache.
+  db.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON')
+  try {
+    return db.transaction(write)()
+  } finally {
+    db.exec('PRAGMA synchronous = NORMAL; PRAGMA fullfsync = OFF')
+  }
+}

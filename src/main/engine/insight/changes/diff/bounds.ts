@@ -1,0 +1,51 @@
+import type { JsonObject } from '../../../../../shared/json.ts'
+import { quoted } from '../../../tenant/compatibility/quoted.ts'
+import { numberOf } from '../../../tenant/compatibility/schema/keywords.ts'
+
+/** Keywords that limit a type from below and from above. */
+const BOUNDS: Readonly<Record<string, [lower: string[], upper: string[]]>> = {
+  string: [['minLength'], ['maxLength']],
+  array: [['minItems'], ['maxItems']],
+  object: [['minProperties'], ['maxProperties']],
+  number: [
+    ['minimum', 'exclusiveMinimum'],
+    ['maximum', 'exclusiveMaximum'],
+  ],
+}
+
+/** The tightest bound, scaled by `sign` so that higher is tighter. */
+function tightest(
+  schema: JsonObject,
+  keywords: string[],
+  sign: number,
+  type: string,
+): { keyword: string; at: number; exclusive: boolean } {
+  // Generators bound every integer by the safe range, which limits nothing in practice.
+  const none = sign > 0 && type !== 'number' && type !== 'integer' ? 0 : -Number.MAX_SAFE_INTEGER
+  let bound = { keyword: '', at: none, exclusive: false }
+  for (const keyword of keywords) {
+    const at = sign * numberOf(schema[keyword])
+    const exclusive = keyword.startsWith('exclusive')
+    if (!(at >= bound.at)) continue
+    bound =
+      type === 'integer'
+        ? { keyword, at: exclusive ? Math.floor(at) + 1 : Math.ceil(at), exclusive: false }
+        : { keyword, at, exclusive }
+  }
+  return bound
+}
+
+/** How `after` takes fewer values of `type` than `before`, as ends of sentences. */
+export function tightenedBounds(type: string, before: JsonObject, after: JsonObject): string[] {
+  const sides = BOUNDS[type === 'integer' ? 'number' : type] ?? []
+  const tightened = sides.flatMap((keywords, side) => {
+    const old = tightest(before, keywords, side === 0 ? 1 : -1, type)
+    const now = tightest(after, keywords, side === 0 ? 1 : -1, type)
+    const tighter = now.at > old.at || (now.at === old.at && now.exclusive && !old.exclusive)
+    return tighter ? [`has a tighter limit: ${now.keyword} ${quoted(after[now.keyword])}`] : []
+  })
+  if (type === 'string' && after.pattern !== undefined && after.pattern !== before.pattern) {
+    tightened.push(`must now match ${quoted(after.pattern)}`)
+  }
+  return tightened
+}

@@ -1,0 +1,157 @@
+import { isJsonObject, type JsonObject, listOf } from '../../../../../shared/json.ts'
+import { quoted } from '../../../tenant/compatibility/quoted.ts'
+import { propertiesOf } from '../../../tenant/compatibility/schema/walk.ts'
+import { alternativesIn, type Alternatives } from './alternatives.ts'
+import { tightenedBounds } from './bounds.ts'
+import { acceptsType, allValuesOf, lostValues, someOf, typesOf, valuesOf } from './values.ts'
+
+/** `what` ends a sentence about the argument at `path`. */
+interface Narrowing {
+  path: string[]
+  what: string
+}
+
+interface Comparison {
+  before: Alternatives
+  after: Alternatives
+  spend: (steps: number) => void
+  done: Map<unknown, Map<unknown, Narrowing[]>>
+}
+
+/** Unions of unions multiply; real schemas take a few hundred steps. */
+const MOST_STEPS = 200_000
+const MOST_REPORTED = 20
+
+/** A sentence for each way in which arguments that fitted `before` may not fit `after`. */
+export function narrowings(before: JsonObject, after: JsonObject): string[] {
+  let steps = 0
+  const spend = (count: number): void => {
+    if ((steps += count) > MOST_STEPS) throw new RangeError('Too many steps')
+  }
+  const comparison: Comparison = {
+    before: alternativesIn(before, spend),
+    after: alternativesIn(after, spend),
+    spend,
+    done: new Map(),
+  }
+  try {
+    return [...new Set(compare(comparison, before, after).map(sentence))]
+  } catch (error) {
+    // Also what a chain of references that overflows the stack throws.
+    if (!(error instanceof RangeError)) throw error
+    return ['The input schema is too intricate to compare, so its change counts as breaking.']
+  }
+}
+
+function sentence({ path, what }: Narrowing): string {
+  const subject = `Argument ${quoted(path.join('.').replaceAll('.[]', '[]'))}`
+  return `${path.length === 0 ? 'The input' : subject} ${what}.`
+}
+
+function here(what: string): Narrowing {
+  return { path: [], what }
+}
+
+function under(key: string, found: Narrowing[]): Narrowing[] {
+  return found.map(({ path, what }) => ({ path: [key, ...path], what }))
+}
+
+function compare(comparison: Comparison, before: unknown, after: unknown): Narrowing[] {
+  if (after === undefined || after === true) return []
+  const done = comparison.done.get(before) ?? new Map<unknown, Narrowing[]>()
+  const known = done.get(after)
+  if (known) return known
+  // A pair that is met again inside itself has nothing more to tell.
+  comparison.done.set(before, done.set(after, []))
+  const found = compareUnions(comparison, comparison.before(before), comparison.after(after))
+  done.set(after, found.slice(0, MOST_REPORTED))
+  return found.slice(0, MOST_REPORTED)
+}
+
+function compareUnions(
+  comparison: Comparison,
+  olds: JsonObject[],
+  news: JsonObject[],
+): Narrowing[] {
+  comparison.spend(olds.length + news.length)
+  const found: Narrowing[] = []
+  const lostTypes = new Set<string>()
+  const open = news.filter((each) => !valuesOf(each))
+  for (const old of olds.filter((each) => !valuesOf(each))) {
+    for (const type of typesOf(old)) {
+      comparison.spend(open.length)
+      const candidates = open.filter((each) => acceptsType(each, type))
+      const all = allValuesOf(type)
+      if (candidates.length > 0) found.push(...closest(comparison, type, old, candidates))
+      else if (!all || lostValues([{ enum: all }], news).length > 0) lostTypes.add(type)
+    }
+  }
+  const lost = lostValues(olds, news)
+  if (lost.length > 0) found.unshift(here(`no longer accepts ${someOf(lost)}`))
+  if (lostTypes.size === 0) return found
+  const types = [...new Set(open.flatMap(typesOf))]
+  const values = news.flatMap((each) => valuesOf(each) ?? [])
+  const now = [...types, ...(values.length > 0 ? [someOf(values)] : [])].join(' or ') || 'nothing'
+  return [here(`no longer accepts any ${[...lostTypes].join(' or ')}; it takes ${now}`), ...found]
+}
+
+/** What stands between `old` and the candidate that comes nearest to taking all its values. */
+function closest(
+  comparison: Comparison,
+  type: string,
+  old: JsonObject,
+  candidates: JsonObject[],
+): Narrowing[] {
+  let best: Narrowing[] | undefined
+  for (const candidate of candidates) {
+    const found = tightenedBounds(type, old, candidate).map(here)
+    if (type === 'object') found.push(...compareObjects(comparison, old, candidate))
+    if (type === 'array') found.push(...compareArrays(comparison, old, candidate))
+    if (!best || found.length < best.length) best = found
+    if (best.length === 0) break
+  }
+  return best ?? []
+}
+
+function compareObjects(
+  comparison: Comparison,
+  before: JsonObject,
+  after: JsonObject,
+): Narrowing[] {
+  const [olds, news] = [propertiesOf(before), propertiesOf(after)]
+  const wasRequired = new Set(listOf(before.required))
+  comparison.spend(Object.keys(olds).length + listOf(after.required).length)
+  const required = listOf(after.required)
+    .filter((name) => typeof name === 'string')
+    .filter((name) => !wasRequired.has(name))
+    .map((name) => ({
+      path: [name],
+      what: Object.hasOwn(olds, name) ? 'is now required' : 'is new and required',
+    }))
+  const changed = Object.entries(olds).flatMap(([name, old]) => {
+    if (Object.hasOwn(news, name)) return under(name, compare(comparison, old, news[name]))
+    const refused = after.additionalProperties === false && old !== false
+    return refused ? [{ path: [name], what: 'was removed, and is now refused' }] : []
+  })
+  // Only a map's values count: a model does not send arguments that were never declared.
+  const values = isJsonObject(before.additionalProperties)
+    ? under('*', compare(comparison, before.additionalProperties, after.additionalProperties))
+    : []
+  return [...required, ...changed, ...values].slice(0, MOST_REPORTED)
+}
+
+/** The schemas of an array's first items, then the one for the rest, in either dialect. */
+function itemsOf({ items, prefixItems, additionalItems }: JsonObject): unknown[] {
+  return Array.isArray(items)
+    ? [...listOf(items), additionalItems]
+    : [...listOf(prefixItems), items]
+}
+
+function compareArrays(comparison: Comparison, before: JsonObject, after: JsonObject): Narrowing[] {
+  const [olds, news] = [itemsOf(before), itemsOf(after)]
+  const at = (items: unknown[], index: number): unknown => items[Math.min(index, items.length - 1)]
+  const found = (olds.length > news.length ? olds : news).flatMap((_, index) =>
+    compare(comparison, at(olds, index), at(news, index)),
+  )
+  return under('[]', found.slice(0, MOST_REPORTED))
+}

@@ -1,0 +1,77 @@
+import type { ChangeCounts, historyContract } from '../../../../shared/contract/history.ts'
+import type { Handlers } from '../../../../shared/contract/index.ts'
+import { ToolwatchError } from '../../../../shared/errors.ts'
+import type { Sources } from '../../tenant/sources/sources.ts'
+import { impactOf, type ImpactDeps } from './impact.ts'
+import { reviewDefinitions, reviewQueue, type ReviewDeps } from './review.ts'
+import { shownDefinition } from './shown-definition.ts'
+import {
+  definitionIn,
+  diffVersions,
+  shownVersion,
+  versionPair,
+  versionsOf,
+  type VersionRow,
+} from './versions.ts'
+
+interface ChangesDeps extends ReviewDeps, ImpactDeps {
+  sources: Sources
+}
+
+const REMEMBERED_COUNTS = 10_000
+
+export function changeOperations(deps: ChangesDeps): Handlers<typeof historyContract> {
+  const { db, sources } = deps
+
+  // Versions never change, and their ids are never used again.
+  const counted = new Map<string, ChangeCounts>()
+  async function countsOf(from: VersionRow, to: VersionRow): Promise<ChangeCounts> {
+    const key = `${from.id} ${to.id}`
+    const known = counted.get(key)
+    if (known) return known
+    const { tools: _tools, ...counts } = await diffVersions(db, { from, to })
+    if (counted.size >= REMEMBERED_COUNTS) counted.clear()
+    counted.set(key, counts)
+    return counts
+  }
+
+  return {
+    async 'history.versions'({ source, limit }) {
+      const all = versionsOf(db, sources.find(source).id)
+      const versions = []
+      for (const [at, version] of all.slice(0, limit).entries()) {
+        const previous = all[at + 1]
+        const changes = previous ? await countsOf(previous, version) : null
+        versions.push({ ...shownVersion(version), changes })
+      }
+      return { versions, total: all.length }
+    },
+
+    async 'history.diff'({ source, ...wanted }) {
+      const { from, to } = versionPair(db, sources.find(source), wanted)
+      const diff = await diffVersions(db, { from, to })
+      return { from: from ? shownVersion(from) : null, to: shownVersion(to), ...diff }
+    },
+
+    async 'history.impact'({ source: reference, ...wanted }) {
+      const source = sources.find(reference)
+      const { from, to } = versionPair(db, source, wanted)
+      return { impact: from ? await impactOf(deps, source.id, from, to) : null }
+    },
+
+    'history.definitions'({ source, native_tool_name: name, ...wanted }) {
+      const { from, to } = versionPair(db, sources.find(source), wanted)
+      const before = shownDefinition(definitionIn(db, from, name))
+      const after = shownDefinition(definitionIn(db, to, name))
+      if (before !== null || after !== null) return { before, after }
+      throw new ToolwatchError('not_found', `Neither version has a Tool named "${name}".`)
+    },
+
+    'history.review': async ({ source }) => ({
+      tools: await reviewQueue(deps, sources.find(source)),
+    }),
+
+    'history.reviewDefinitions': ({ source, native_tool_name, definition_hash }) =>
+      reviewDefinitions(deps, sources.find(source), native_tool_name, definition_hash),
+  }
+}

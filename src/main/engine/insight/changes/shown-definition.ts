@@ -1,0 +1,29 @@
+import { revealed } from '../../../../shared/invisible.ts'
+import { isJsonObject, parseExact } from '../../../../shared/json.ts'
+import { isOverNested } from '../../tenant/compatibility/definition.ts'
+
+/** What a reader looks for first. The other keys follow by alphabet. */
+const LEADING = ['name', 'title', 'type', 'description', 'inputSchema', 'outputSchema']
+
+function rankOf(key: string): number {
+  return LEADING.includes(key) ? LEADING.indexOf(key) : LEADING.length
+}
+
+function inReadingOrder(_key: string, value: unknown): unknown {
+  if (!isJsonObject(value)) return value
+  const entries = Object.entries(value)
+  return Object.fromEntries(
+    entries.toSorted(([a], [b]) => rankOf(a) - rankOf(b) || (a < b ? -1 : 1)),
+  )
+}
+
+/** Indented JSON whose lines differ only where the values do. */
+export function comparableJson(value: unknown): string {
+  return JSON.stringify(value, inReadingOrder, 2)
+}
+
+/** One side of a diff; null for a Tool that is not there. */
+export function shownDefinition(json: string | undefined): string | null {
+  if (json === undefined) return null
+  return revealed(isOverNested(json) ? json : comparableJson(parseExact(json)))
+}

@@ -1,0 +1,90 @@
+import { setImmediate } from 'node:timers/promises'
+import type { Database } from 'better-sqlite3'
+import type { CallQuery } from '../../../../shared/contract/tasks.ts'
+import type { Outcome, Reason } from '../../../../shared/domain.ts'
+import { firstIdAt, startOf } from '../../live/calls/call-id.ts'
+import { bucketAt, floorTo, spanOf, TOP_LEVEL } from '../tally/buckets.ts'
+import { idsOf } from '../tally/call-ranges.ts'
+import type { IdRange } from '../tally/call-ranges.ts'
+import { endingOf } from '../tally/cells.ts'
+import { horizonOf } from '../tally/horizon.ts'
+import { GROUPINGS, rollupReader, talliedPart } from '../tally/rollup-reader.ts'
+import { subjectFilter } from '../tally/subject-filter.ts'
+import type { SubjectFilter } from '../tally/subject-filter.ts'
+
+export interface CallFilter extends SubjectFilter {
+  outcome?: Outcome | undefined
+  reason?: Reason | undefined
+  task_id?: string | undefined
+}
+
+export function overlap(a: IdRange, b: IdRange): IdRange {
+  return { from: Math.max(a.from, b.from), to: Math.min(a.to, b.to) }
+}
+
+export const NO_END = Number.MAX_SAFE_INTEGER
+
+export interface Search {
+  filter: CallFilter
+  period: IdRange
+  /** The part of the period that is past the cursor. */
+  page: IdRange
+}
+
+export function searchOf(db: Database, query: CallQuery): Search {
+  const { outcome, reason, task, since = 0, until = Infinity, cursor = Infinity } = query
+  const period = overlap(idsOf({ since, until }), { from: 0, to: NO_END })
+  return {
+    filter: { ...subjectFilter(db, query), outcome, reason, task_id: task },
+    period,
+    page: overlap(period, { from: 0, to: Number(cursor) }),
+  }
+}
+
+const RANGES_PER_TURN = 16
+
+/**
+ * The stretches of `range` that can hold a tallied Call which passes the filter, newest first.
+ * The roll-ups stand in for an index: only buckets that count such a Call are opened.
+ */
+export async function* rangesWorthScanning(
+  db: Database,
+  filter: CallFilter,
+  range: IdRange,
+): AsyncGenerator<IdRange> {
+  const rollups = rollupReader(db, filter, { ...GROUPINGS.none, durations: false })
+  const { outcome, reason } = filter
+
+  function holdsMatch(bucket: number): boolean {
+    let found = false
+    rollups.read([bucket], (_group, cell) => {
+      const ending = endingOf(cell)
+      found ||= (!outcome || outcome === ending?.outcome) && (!reason || reason === ending?.reason)
+    })
+    return found
+  }
+
+  function* descend(level: number, { from, to }: IdRange): Generator<IdRange> {
+    const span = spanOf(level)
+    for (
+      let at = floorTo(startOf(to - 1), span);
+      from < to && firstIdAt(at + span) > from;
+      at -= span
+    ) {
+      if (!holdsMatch(bucketAt(level, at))) continue
+      const part = overlap({ from, to }, idsOf({ since: at, until: at + span }))
+      if (level === 0) yield part
+      else yield* descend(level - 1, part)
+    }
+  }
+
+  const horizon = horizonOf(db)
+  const retained = idsOf(talliedPart(db, { since: horizon, until: Infinity }))
+  let given = 0
+  for (const part of descend(TOP_LEVEL, overlap(range, retained))) {
+    yield part
+    if (++given % RANGES_PER_TURN === 0) await setImmediate()
+  }
+  // Only the unknown queue's Calls are left here, which are fewer than the buckets.
+  yield overlap(range, { from: 0, to: firstIdAt(horizon) })
+}

@@ -1,0 +1,82 @@
+import type { Database } from 'better-sqlite3'
+import { firstIdAt } from '../../live/calls/call-id.ts'
+import { rangeSlicer } from '../tally/call-ranges.ts'
+import type { IdRange } from '../tally/call-ranges.ts'
+import { horizonOf } from '../tally/horizon.ts'
+import { allOf, subjectConditions } from '../tally/subject-filter.ts'
+import type { TaskCounts } from '../tally/task-counts.ts'
+import { overlap, rangesWorthScanning } from './call-search.ts'
+import type { CallFilter } from './call-search.ts'
+
+export function callConditions(filter: CallFilter): string[] {
+  const own = (['outcome', 'reason', 'task_id'] as const)
+    .filter((column) => filter[column] !== undefined)
+    .map((column) => `${column} = @${column}`)
+  return [...own, ...subjectConditions(filter)]
+}
+
+/** The FROM and WHERE of the Calls in an `IdRange` that pass the filter. */
+export function matchingSql(filter: CallFilter, among: 'calls' | 'untallied'): string {
+  const [tables, id] =
+    among === 'calls'
+      ? ['calls', 'calls.id']
+      : ['untallied CROSS JOIN calls ON calls.id = call_id', 'call_id']
+  const subjects =
+    subjectConditions(filter).length > 0
+      ? 'CROSS JOIN call_subjects ON call_subjects.id = subject_id'
+      : ''
+  return `FROM ${tables} ${subjects}
+    WHERE ${id} >= @from AND ${id} < @to AND ${allOf(callConditions(filter))}`
+}
+
+/** Slices of `range`, newest first, that between them hold every tallied Call that matches. */
+export async function* slicesToScan(
+  db: Database,
+  filter: CallFilter,
+  range: IdRange,
+): AsyncGenerator<IdRange> {
+  const slices = rangeSlicer(db)
+  if (filter.task_id === undefined) {
+    for await (const part of rangesWorthScanning(db, filter, range)) yield* slices(part)
+    return
+  }
+  const task = db
+    .prepare<[string], TaskCounts>('SELECT * FROM tasks WHERE id = ?')
+    .get(filter.task_id)
+  // A Task that is no longer retained can still have Calls in the unknown queue.
+  const span = task
+    ? { from: task.first_call, to: task.last_call + 1 }
+    : { from: 0, to: firstIdAt(horizonOf(db)) }
+  const ofAgent = { ...filter, agent_id: filter.agent_id ?? task?.agent_id }
+  for await (const part of rangesWorthScanning(db, ofAgent, overlap(range, span)))
+    yield* slices(part)
+}
+
+/** The ids of the newest Calls that match, tallied or not. */
+export async function findCalls(
+  db: Database,
+  filter: CallFilter,
+  range: IdRange,
+  limit: number,
+): Promise<number[]> {
+  const select = db
+    .prepare<object, number>(
+      `SELECT calls.id ${matchingSql(filter, 'calls')} ORDER BY calls.id DESC LIMIT @limit`,
+    )
+    .pluck()
+  if (callConditions(filter).length === 0) return select.all({ ...range, limit })
+
+  const untallied = db
+    .prepare<object, number>(
+      `SELECT call_id ${matchingSql(filter, 'untallied')} ORDER BY call_id DESC LIMIT @limit`,
+    )
+    .pluck()
+    .all({ ...filter, ...range, limit })
+  const from = untallied[limit - 1] ?? range.from
+  const found: number[] = []
+  for await (const slice of slicesToScan(db, filter, { from, to: range.to })) {
+    found.push(...select.all({ ...filter, ...slice, limit: limit - found.length }))
+    if (found.length === limit) break
+  }
+  return [...new Set([...untallied, ...found])].toSorted((a, b) => b - a).slice(0, limit)
+}

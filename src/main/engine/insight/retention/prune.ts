@@ -1,0 +1,36 @@
+import type { Database } from 'better-sqlite3'
+import { LIMITS, MIB } from '../../../../shared/limits.ts'
+import { DAY, HOUR } from '../../../../shared/time.ts'
+import type { Clock } from '../../base/clock.ts'
+import type { SettingsStore } from '../../base/settings.ts'
+import type { Catalog } from '../../tenant/catalog/catalog.ts'
+import { floorTo } from '../tally/buckets.ts'
+import type { Steps } from './batches.ts'
+import { pruneCalls, prunePayloads } from './calls.ts'
+import { pruneDefinitions } from './definitions.ts'
+import { pruneChecks, pruneHistory } from './history.ts'
+
+export interface RetentionDeps {
+  db: Database
+  clock: Clock
+  settings: SettingsStore
+  catalog: Catalog
+}
+
+/** A catalog's lifetime more, since the freshness at a moment rests on the Check before it. */
+const CHECK_RETENTION_MS = 30 * DAY + LIMITS.catalogLifetimeMs
+
+export function prunePayloadsToLimit(deps: RetentionDeps): Steps {
+  return prunePayloads(deps.db, deps.settings.get().payload_limit_mib * MIB)
+}
+
+export function* pruneEverything(deps: RetentionDeps): Steps {
+  const { db, clock, settings } = deps
+  const callCutoff = floorTo(clock.now() - settings.get().call_retention_days * DAY, HOUR)
+  const checkCutoff = clock.now() - CHECK_RETENTION_MS
+  yield* pruneCalls(db, callCutoff)
+  yield* prunePayloadsToLimit(deps)
+  yield* pruneChecks(db, checkCutoff)
+  yield* pruneHistory(db, Math.min(callCutoff, checkCutoff))
+  yield* pruneDefinitions(db, () => deps.catalog.storing)
+}

@@ -1,0 +1,73 @@
+import { HOUR, MINUTE, SECOND } from '../../../../shared/time.ts'
+import type { Cancel } from '../../base/clock.ts'
+import type { Events } from '../../base/events.ts'
+import type { Log } from '../../base/log.ts'
+import type { Tally } from '../tally/tally.ts'
+import { runSteps, type StepsDeps } from './batches.ts'
+import { pruneEverything, prunePayloadsToLimit, type RetentionDeps } from './prune.ts'
+
+interface UpkeepDeps extends RetentionDeps, StepsDeps {
+  events: Events
+  log: Log
+  tally: Tally
+}
+
+/** Long enough for a batch to be worth its transaction. Reads do not wait for it. */
+const TALLY_DELAY_MS = SECOND / 2
+/** Out of the way of start-up and the first Checks. */
+const FIRST_PRUNE_MS = MINUTE
+
+interface Job {
+  /** Runs the job within `ms`, or right after the run that is under way. */
+  within: (ms: number) => void
+  stop: Cancel
+}
+
+function job(deps: UpkeepDeps, name: string, work: () => Promise<void>): Job {
+  let timer: { due: number; cancel: Cancel } | undefined
+  let running = Promise.resolve()
+  let stopped = false
+  return {
+    within(ms) {
+      const due = deps.clock.elapsed() + ms
+      if (stopped || (timer && timer.due <= due)) return
+      timer?.cancel()
+      const cancel = deps.clock.after(ms, () => {
+        timer = undefined
+        running = running
+          .then(() => (stopped ? undefined : work()))
+          .catch((error: unknown) => deps.log.warn({ err: error }, `${name} failed`))
+      })
+      timer = { due, cancel }
+    },
+    stop() {
+      stopped = true
+      timer?.cancel()
+    },
+  }
+}
+
+/** Tallies shortly after Calls finish, and applies retention hourly and when the settings change. */
+export function startUpkeep(deps: UpkeepDeps): () => void {
+  const tallying = job(deps, 'Tallying Calls', async () => {
+    await deps.tally.catchUp()
+    await runSteps(deps, prunePayloadsToLimit(deps))
+  })
+  const pruning: Job = job(deps, 'Applying retention', () => {
+    pruning.within(HOUR)
+    return runSteps(deps, pruneEverything(deps))
+  })
+  const unsubscribe = deps.events.subscribe((event) => {
+    if (event.type !== 'changed') return
+    if (event.topics.includes('calls')) tallying.within(TALLY_DELAY_MS)
+    if (event.topics.includes('settings')) pruning.within(MINUTE)
+  })
+  tallying.within(TALLY_DELAY_MS)
+  pruning.within(FIRST_PRUNE_MS)
+
+  return () => {
+    unsubscribe()
+    tallying.stop()
+    pruning.stop()
+  }
+}

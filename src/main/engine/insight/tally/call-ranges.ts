@@ -1,0 +1,37 @@
+import { setImmediate } from 'node:timers/promises'
+import type { Database } from 'better-sqlite3'
+import { firstIdAt } from '../../live/calls/call-id.ts'
+import type { Period } from './buckets.ts'
+
+/** The Calls with ids in `[from, to)`. */
+export interface IdRange {
+  from: number
+  to: number
+}
+
+export function idsOf({ since, until }: Period): IdRange {
+  return { from: firstIdAt(since), to: firstIdAt(until) }
+}
+
+const CALLS_PER_SLICE = 10_000
+
+/**
+ * Gives a function that cuts a range into slices, newest first, and lets other work run between
+ * them: at full load a single quarter hour holds millions of Calls.
+ */
+export function rangeSlicer(db: Database): (range: IdRange) => AsyncGenerator<IdRange> {
+  const sliceStart = db
+    .prepare<IdRange, number>(
+      `SELECT id FROM calls WHERE id >= @from AND id < @to
+       ORDER BY id DESC LIMIT 1 OFFSET ${CALLS_PER_SLICE}`,
+    )
+    .pluck()
+  return async function* slices({ from, to }) {
+    for (let end = to; end > from;) {
+      if (end < to) await setImmediate()
+      const start = sliceStart.get({ from, to: end }) ?? from
+      yield { from: start, to: end }
+      end = start
+    }
+  }
+}

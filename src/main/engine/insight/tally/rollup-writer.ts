@@ -1,0 +1,58 @@
+import type { Database } from 'better-sqlite3'
+import type { Instant } from '../../../../shared/domain.ts'
+import { bucketAt, LEVELS } from './buckets.ts'
+import { addAll, addPacked, cellsAt, packed } from './cells.ts'
+import type { Cells } from './cells.ts'
+import { GRAIN } from './grains.ts'
+import type { Grain } from './grains.ts'
+
+export interface Subject {
+  id: number
+  agent_id: string
+  source_id: string
+  /** Its Calls in this batch, by the start of their quarter hour. */
+  quarters: Map<Instant, Cells>
+}
+
+function scopeFinder(db: Database): (grain: Grain, subject: Subject) => number {
+  const select = db
+    .prepare<[Grain, string, string], number>(
+      'SELECT id FROM rollup_scopes WHERE grain = ? AND agent_id = ? AND source_id = ?',
+    )
+    .pluck()
+  const insert = db.prepare('INSERT INTO rollup_scopes VALUES (NULL, ?, ?, ?)')
+  return (grain, { id, agent_id, source_id }) => {
+    if (grain === GRAIN.subject) return id
+    const source = grain === GRAIN.agent ? '' : source_id
+    return (
+      select.get(grain, agent_id, source) ??
+      Number(insert.run(grain, agent_id, source).lastInsertRowid)
+    )
+  }
+}
+
+/** Adds a batch to every grain and level, writing each row that it touches once. */
+export function addToRollups(db: Database, subjects: readonly Subject[]): void {
+  const scopeOf = scopeFinder(db)
+  const select = db
+    .prepare<[Grain, number, number], string>(
+      `SELECT concat_ws(',', endings, durations) FROM rollups
+       WHERE grain = ? AND bucket = ? AND scope_id = ?`,
+    )
+    .pluck()
+  const replace = db.prepare('REPLACE INTO rollups VALUES (?, ?, ?, ?, ?)')
+
+  for (const grain of Object.values(GRAIN)) {
+    for (const [scopeId, members] of Map.groupBy(subjects, (each) => scopeOf(grain, each))) {
+      const buckets = new Map<number, Cells>()
+      for (const [start, cells] of members.flatMap((member) => [...member.quarters])) {
+        for (const level of LEVELS) addAll(cellsAt(buckets, bucketAt(level, start)), cells)
+      }
+      for (const [bucket, cells] of buckets) {
+        const stored = select.get(grain, bucket, scopeId)
+        if (stored !== undefined) addPacked(cells, stored)
+        replace.run(grain, bucket, scopeId, ...packed(cells))
+      }
+    }
+  }
+}

@@ -1,0 +1,152 @@
+import { setTimeout } from 'node:timers/promises'
+import {
+  type Attributes,
+  type Context,
+  type Histogram,
+  ROOT_CONTEXT,
+  SpanKind,
+  SpanStatusCode,
+  trace,
+} from '@opentelemetry/api'
+import { parseTraceParent } from '@opentelemetry/core'
+import { OTLPMetricExporter } from '@opentelemetry/exporter-metrics-otlp-http'
+import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http'
+import { resourceFromAttributes } from '@opentelemetry/resources'
+import { MeterProvider, PeriodicExportingMetricReader } from '@opentelemetry/sdk-metrics'
+import { BatchSpanProcessor, TracerProvider } from '@opentelemetry/sdk-trace'
+import type { CheckSummary } from '../../../../shared/contract/checks.ts'
+import { SECOND } from '../../../../shared/time.ts'
+import { VERSION } from '../../../../shared/version.ts'
+import type { FinishedCall } from '../../live/calls/request.ts'
+import type { SourceRecord } from '../../tenant/sources/source.ts'
+
+/** How long stopping waits for the last export. */
+const FLUSH_MS = SECOND
+const EXPORT_TIMEOUT_MS = 5 * SECOND
+const BUCKETS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300]
+
+export interface Exporter {
+  call(call: FinishedCall): void
+  check(source: SourceRecord, check: CheckSummary): void
+  stop(): Promise<void>
+}
+
+/** A Call or a Check. It holds no arguments, results or error text: those can be anyone's data. */
+interface Operation {
+  name: string
+  parent: Context
+  startedAt: number
+  durationMs: number
+  errorType: string | null | undefined
+  /** For the metric too, so of few distinct values. */
+  attributes: Attributes
+  spanAttributes: Attributes
+}
+
+function parentOf(traceparent: string | undefined): Context {
+  const parent = traceparent === undefined ? null : parseTraceParent(traceparent)
+  return parent ? trace.setSpanContext(ROOT_CONTEXT, { ...parent, isRemote: true }) : ROOT_CONTEXT
+}
+
+function ofCall({
+  request,
+  id,
+  modelName,
+  outcome,
+  reason,
+  sent,
+  startedAt,
+  durationUs,
+}: FinishedCall): Operation {
+  const { agent, route } = request
+  const tool = route && {
+    'gen_ai.tool.name': modelName ?? route.nativeName,
+    'toolwatch.source.name': route.source.name,
+  }
+  return {
+    name: tool ? `tools/call ${tool['gen_ai.tool.name']}` : 'tools/call',
+    parent: parentOf(request.traceparent),
+    startedAt,
+    durationMs: durationUs / 1000,
+    errorType: reason,
+    attributes: { ...tool, 'toolwatch.agent.name': agent.name, 'toolwatch.outcome': outcome },
+    spanAttributes: {
+      'mcp.method.name': 'tools/call',
+      'gen_ai.operation.name': 'execute_tool',
+      'toolwatch.call.id': String(id),
+      'toolwatch.call.sent': sent,
+      ...(route && { 'toolwatch.tool.native_name': route.nativeName }),
+    },
+  }
+}
+
+function ofCheck(source: SourceRecord, check: CheckSummary): Operation {
+  return {
+    name: `check ${source.name}`,
+    parent: ROOT_CONTEXT,
+    startedAt: Date.parse(check.finished_at) - check.duration_ms,
+    durationMs: check.duration_ms,
+    errorType: check.failure?.stage,
+    attributes: { 'toolwatch.source.name': source.name },
+    spanAttributes: {
+      'mcp.method.name': 'tools/list',
+      'toolwatch.check.tool_count': check.tool_count,
+      ...(check.protocol_version && { 'mcp.protocol.version': check.protocol_version }),
+    },
+  }
+}
+
+/** Both signals go through bounded queues, so a dead collector costs dropped data and nothing else. */
+export function createExporter(collector: string, tenantId: string): Exporter {
+  const to = (signal: string): { url: string; timeoutMillis: number } => ({
+    url: `${collector.replace(/\/$/, '')}/v1/${signal}`,
+    timeoutMillis: EXPORT_TIMEOUT_MS,
+  })
+  const resource = resourceFromAttributes({
+    'service.name': 'toolwatch',
+    'service.version': VERSION,
+    'service.instance.id': tenantId,
+  })
+  const traces = new TracerProvider({
+    resource,
+    spanProcessors: [new BatchSpanProcessor({ exporter: new OTLPTraceExporter(to('traces')) })],
+  })
+  const metrics = new MeterProvider({
+    resource,
+    readers: [
+      new PeriodicExportingMetricReader({ exporter: new OTLPMetricExporter(to('metrics')) }),
+    ],
+  })
+  const tracer = traces.getTracer('toolwatch', VERSION)
+  const durations = (name: string, description: string): Histogram =>
+    metrics.getMeter('toolwatch', VERSION).createHistogram(name, {
+      description,
+      unit: 's',
+      advice: { explicitBucketBoundaries: BUCKETS },
+    })
+  const calls = durations('toolwatch.call.duration', 'Calls, by Outcome')
+  const checks = durations('toolwatch.check.duration', 'Checks, by the stage at which they failed')
+
+  function record(histogram: Histogram, operation: Operation): void {
+    const { name, parent, startedAt, durationMs, errorType, spanAttributes } = operation
+    const attributes = { ...operation.attributes, ...(errorType && { 'error.type': errorType }) }
+    histogram.record(durationMs / SECOND, attributes)
+    const options = {
+      kind: SpanKind.CLIENT,
+      startTime: startedAt,
+      attributes: { ...attributes, ...spanAttributes },
+    }
+    const span = tracer.startSpan(name, options, parent)
+    if (errorType) span.setStatus({ code: SpanStatusCode.ERROR })
+    span.end(startedAt + durationMs)
+  }
+
+  return {
+    call: (call) => record(calls, ofCall(call)),
+    check: (source, check) => record(checks, ofCheck(source, check)),
+    async stop() {
+      const flushed = Promise.allSettled([traces.shutdown(), metrics.shutdown()])
+      await Promise.race([flushed, setTimeout(FLUSH_MS, undefined, { ref: false })])
+    },
+  }
+}

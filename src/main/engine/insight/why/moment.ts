@@ -1,0 +1,130 @@
+import type { Database } from 'better-sqlite3'
+import type { Instant } from '../../../../shared/domain.ts'
+import type { Clock } from '../../base/clock.ts'
+import type { Pauses } from '../../live/upstreams/pauses.ts'
+import type { Agents } from '../../tenant/agents/agents.ts'
+import type { AgentRecord } from '../../tenant/agents/rows.ts'
+import type { Approvals } from '../../tenant/catalog/approvals.ts'
+import { type CatalogEntry, namesOf, type Catalog } from '../../tenant/catalog/catalog.ts'
+import { readVersion } from '../../tenant/catalog/versions.ts'
+import type { AdmissionFacts } from '../../tenant/offers/admission.ts'
+import { factsOf } from '../../tenant/offers/facts.ts'
+import type { Route, Offers } from '../../tenant/offers/offers.ts'
+import type { SourceRecord, SourceStatus } from '../../tenant/sources/source.ts'
+import type { Sources } from '../../tenant/sources/sources.ts'
+
+export interface MomentDeps {
+  db: Database
+  clock: Clock
+  sources: Sources
+  catalog: Catalog
+  approvals: Approvals
+  agents: Agents
+  offers: Offers
+  pauses: Pauses
+}
+
+/** A Tool by its model name, or by its native name in a Source. */
+export interface Asked {
+  agent: AgentRecord
+  name: string
+  source: SourceRecord | undefined
+}
+
+/** What admission had to go on at one moment. */
+export interface Moment {
+  at: Instant
+  route: Route | undefined
+  tool: CatalogEntry | undefined
+  facts: AdmissionFacts
+}
+
+export function presentMoment(deps: MomentDeps, { agent, name, source }: Asked): Moment {
+  const at = deps.clock.now()
+  const route = source ? { source, nativeName: name } : deps.offers.resolve(agent, name)
+  const tool = route && deps.catalog.toolsOf(route.source).get(route.nativeName)
+  const paused = route !== undefined && deps.pauses.isPaused(route, at)
+  return { at, route, tool, facts: { ...factsOf(deps.approvals, agent, route, tool, at), paused } }
+}
+
+interface StateRow {
+  name: string
+  status: SourceStatus
+  enabled: number
+  calls_allowed: number
+  review_changes: number
+}
+
+/** The Source's record as it stood, as far as admission and naming read it. */
+function sourceAt({ db }: MomentDeps, source: SourceRecord, at: Instant): SourceRecord | undefined {
+  const state = db
+    .prepare<[string, Instant], StateRow>(
+      'SELECT * FROM source_states WHERE source_id = ? AND at <= ? ORDER BY at DESC, id DESC LIMIT 1',
+    )
+    .get(source.id, at)
+  if (!state) return undefined
+  const check = db
+    .prepare<[string, Instant], { at: Instant; toolCount: number; versionId: number }>(
+      `SELECT finished_at AS at, tool_count AS toolCount, version_id AS versionId FROM checks
+       WHERE source_id = ? AND finished_at <= ? AND version_id IS NOT NULL
+       ORDER BY finished_at DESC, id DESC LIMIT 1`,
+    )
+    .get(source.id, at)
+  return {
+    ...source,
+    name: state.name,
+    status: state.status,
+    options: {
+      ...source.options,
+      enabled: state.enabled === 1,
+      calls_allowed: state.calls_allowed === 1,
+      review_changes: state.review_changes === 1,
+    },
+    observed:
+      check && state.status !== 'forgotten'
+        ? { ...check, hash: '', fingerprint: '', compatibleCount: 0 }
+        : undefined,
+  }
+}
+
+function toolsOf({ db }: MomentDeps, source: SourceRecord): CatalogEntry[] {
+  const stored = source.observed ? readVersion(db, source.observed.versionId) : []
+  return stored.map((tool) => Object.assign(tool, { source }))
+}
+
+function routeAt(deps: MomentDeps, { agent, name, source }: Asked, at: Instant): Route | undefined {
+  const [listed] = source
+    ? [{ source_id: source.id, native_name: name }]
+    : deps.offers.history.rows({ agent_id: agent.id, model_name: name }, at)
+  const sources = deps.sources
+    .ever()
+    .filter(({ id }) => !listed || id === listed.source_id)
+    .flatMap((one) => sourceAt(deps, one, at) ?? [])
+  if (listed) return sources[0] && { source: sources[0], nativeName: listed.native_name }
+  return namesOf(sources.flatMap((one) => toolsOf(deps, one))).tools.get(name)
+}
+
+/** The same facts, from the history tables. */
+export function pastMoment(deps: MomentDeps, asked: Asked, at: Instant): Moment {
+  const route = routeAt(deps, asked, at)
+  const tool =
+    route && toolsOf(deps, route.source).find(({ nativeName }) => nativeName === route.nativeName)
+  const key = { source_id: route?.source.id ?? '', native_name: route?.nativeName ?? '' }
+  const [approval] = deps.approvals.history.rows(key, at)
+  const approvals = {
+    isAwaiting: ({ source, definitionId }: CatalogEntry): boolean =>
+      source.options.review_changes && approval?.definition_id !== definitionId,
+  }
+  const agent = { id: asked.agent.id, ...deps.agents.grantsOf(asked.agent, at) }
+  const pause = deps.db
+    .prepare(
+      'SELECT 1 FROM pauses WHERE source_id = @source_id AND native_name = @native_name AND since <= @at AND until > @at',
+    )
+    .get({ ...key, at })
+  return {
+    at,
+    route,
+    tool,
+    facts: { ...factsOf(approvals, agent, route, tool, at), paused: pause !== undefined },
+  }
+}

@@ -1,0 +1,149 @@
+import type { Failure } from '../../../../shared/contract/checks.ts'
+import type { WhyStep } from '../../../../shared/contract/why.ts'
+import type { Reason } from '../../../../shared/domain.ts'
+import { LIMITS } from '../../../../shared/limits.ts'
+import { timestamp } from '../../../../shared/time.ts'
+import { ADMISSION } from '../../tenant/offers/admission.ts'
+import type { Asked, Moment } from './moment.ts'
+
+interface Wording {
+  name: string
+  label: string
+  yes: string
+  no: string
+  fix: string
+}
+
+function wordings(
+  { agent, name }: Asked,
+  { route, tool }: Moment,
+  failure: Failure | undefined,
+): Partial<Record<Reason, Wording>> {
+  const source = route?.source.name ?? ''
+  const native = route?.nativeName ?? ''
+  const observed = route?.source.observed
+  const lastSuccess = observed
+    ? `The last successful Check ended at ${timestamp(observed.at)}.`
+    : 'No Check has succeeded.'
+  const words = (step: string, label: string, yes: string, no = '', fix = ''): Wording => ({
+    name: step,
+    label,
+    yes,
+    no,
+    fix,
+  })
+  return {
+    unknown_tool: words(
+      'known_name',
+      'The name is known',
+      `It means ${native} of ${source}.`,
+      `No Tool has the name ${name}, and it was never listed to ${agent.name}.`,
+      'Look the Tool up in the Catalog: it may have another model name, or none if it is incompatible.',
+    ),
+    not_assigned: words(
+      'assigned',
+      'The Source is assigned',
+      `${agent.name} holds ${source}.`,
+      `${source} is not assigned to ${agent.name}.`,
+      `Assign ${source} to ${agent.name}.`,
+    ),
+    switched_off: words(
+      'switched_on',
+      'The Tool is switched on',
+      `It is on for ${agent.name}.`,
+      `It is switched off for ${agent.name}.`,
+      `Switch it on among the Tools of ${agent.name}.`,
+    ),
+    source_deleted: words(
+      'source_exists',
+      'The Source exists',
+      `${source} is not deleted.`,
+      `${source} is deleted.`,
+      `Add a Source named ${source}, and assign it again.`,
+    ),
+    tool_removed: words(
+      'in_catalog',
+      'The Tool is in the catalog',
+      'The server lists it.',
+      `The catalog of ${source} has no ${native}.`,
+      `Look at the changes of ${source} for a Tool that took its place.`,
+    ),
+    source_disabled: words(
+      'enabled',
+      'The Source is enabled',
+      'Its Checks run.',
+      `${source} is disabled.`,
+      `Enable ${source}.`,
+    ),
+    calls_blocked: words(
+      'calls_allowed',
+      'Calls are allowed',
+      `${source} allows calls.`,
+      `${source} blocks calls.`,
+      `Allow calls to ${source}.`,
+    ),
+    catalog_expired: words(
+      'catalog_fresh',
+      'The catalog is active',
+      lastSuccess,
+      `${lastSuccess} ${failure?.message ?? 'A Call starts a Check first, and goes on if that succeeds.'}`,
+      failure?.next_step ?? `Check ${source} now.`,
+    ),
+    awaiting_review: words(
+      'approved',
+      'The definition is approved',
+      route?.source.options.review_changes
+        ? 'This exact definition is approved.'
+        : `${source} does not review changes.`,
+      'The Tool is new or has changed, and awaits review.',
+      `Review the change in ${source}, and approve it.`,
+    ),
+    incompatible: words(
+      'compatible',
+      'The Tool is compatible',
+      'A model can be given its definition.',
+      tool?.reasons.map(({ message }) => message).join(' ') ?? '',
+      'Have the server correct the definition.',
+    ),
+    too_many_arguments: words(
+      'argument_count',
+      'The arguments are few enough',
+      `Depends on the Call: at most ${LIMITS.argumentProperties}.`,
+    ),
+    secret_in_arguments: words(
+      'safety_check',
+      'The arguments hold no secret',
+      "Depends on the Call: no Toolwatch token, and no other Source's credential.",
+    ),
+    paused: words(
+      'not_paused',
+      'The Tool is not paused',
+      'No run of failures has paused it.',
+      'Three failures in a row have paused it for 30 seconds.',
+      `Wait, or lift the pause with Restart or Check now on ${source}.`,
+    ),
+  }
+}
+
+/** The Call path's own steps, each with its verdict. Those that have nothing to judge are left out. */
+export function explainSteps(
+  asked: Asked,
+  moment: Moment,
+  failure: Failure | undefined,
+): WhyStep[] {
+  const { facts } = moment
+  const words = wordings(asked, moment, failure)
+  return ADMISSION.flatMap(({ reason, passes }) => {
+    const wording = words[reason]
+    const aboutDefinition = reason === 'awaiting_review' || reason === 'incompatible'
+    if (
+      !wording ||
+      (!facts.known && reason !== 'unknown_tool') ||
+      (!facts.inCatalog && aboutDefinition)
+    )
+      return []
+    const ok = passes(facts)
+    const { name, label, yes, no, fix } = wording
+    return [{ name, label, ok, detail: ok ? yes : no, fix: ok ? null : fix }]
+  })
+}

@@ -1,0 +1,19 @@
+import { REASON } from '../../../../shared/explanations.ts'
+import type { FinishedCall } from './request.ts'
+
+const RESTATED_LENGTH = 24
+
+function withFullStop(text: string): string {
+  return /[.!?…]$/.test(text) ? text : `${text}.`
+}
+
+/** What an Agent is told of a Call that brought no result of the server's own. */
+export function sentenceFor({ outcome, reason, error }: FinishedCall): string {
+  const { meaning, nextStep } = REASON[reason ?? 'invalid_response']
+  const detail = error && error !== meaning ? ` ${withFullStop(error.trim())}` : ''
+  const advice =
+    outcome === 'cancelled_before_send' ? 'Nothing was sent: it is safe to call again.' : nextStep
+  // A detail that ends as the meaning does says the same, more exactly.
+  const restated = detail.endsWith(meaning.slice(-RESTATED_LENGTH))
+  return `${restated ? '' : meaning}${detail} ${advice}`.trimStart()
+}

@@ -1,0 +1,125 @@
+import { messageOf, ToolwatchError } from '../../../../shared/errors.ts'
+import { OUTCOME } from '../../../../shared/explanations.ts'
+import { SECOND } from '../../../../shared/time.ts'
+import type { Cancel } from '../../base/clock.ts'
+import { Signal } from '../../base/events.ts'
+import type { Log } from '../../base/log.ts'
+import { Roster } from '../../base/roster.ts'
+import type { CommitQueue } from '../../base/store/commit-queue.ts'
+import type { Agents } from '../../tenant/agents/agents.ts'
+import type { Sources } from '../../tenant/sources/sources.ts'
+import { Call, type CallDeps } from './call.ts'
+import { IdIssuer } from './id-issuer.ts'
+import { type ClosingRow, Recorder } from './recorder.ts'
+import type { CallRequest, FinishedCall, RunningCall } from './request.ts'
+import { TaskIds } from './task-ids.ts'
+
+interface CallsDeps extends CallDeps {
+  commits: CommitQueue
+  log: Log
+  sources: Sources
+  agents: Agents
+}
+
+const RETRY_MS = 2 * SECOND
+
+/** The Calls that are running, and what they share. */
+export class Calls {
+  readonly ids: IdIssuer
+  readonly tasks: TaskIds
+  readonly recorder: Recorder
+  /** False once the engine is stopping: no Call may start. */
+  accepting = true
+  /** Every Call whose Outcome is committed. */
+  readonly finished = new Signal<FinishedCall>()
+  readonly #deps: CallsDeps
+  readonly #running = new Roster<Call>()
+  /** Outcomes that the store could not take yet. */
+  #unwritten: ClosingRow[] = []
+  /** Whether the latest Call found another one running. */
+  #crowded = false
+  #cancelRetry: Cancel | undefined
+
+  constructor(deps: CallsDeps) {
+    this.#deps = deps
+    this.ids = new IdIssuer(deps.db)
+    this.tasks = new TaskIds(deps.db)
+    this.recorder = new Recorder(deps.db)
+    for (const policy of [deps.sources.saved, deps.catalog.replaced, deps.agents.saved]) {
+      policy.on(() => this.#readmit())
+    }
+  }
+
+  get running(): number {
+    return this.#running.size
+  }
+
+  start(request: CallRequest): RunningCall {
+    if (!this.accepting)
+      throw new ToolwatchError('unavailable', 'Toolwatch is stopping. Nothing was sent.')
+    this.#crowded = this.#running.size > 0
+    const call = new Call(this.#deps, this, request)
+    const place = this.#running.add(call)
+    call.finished.then(
+      (finished) => {
+        this.#running.remove(place)
+        this.finished.emit(finished)
+      },
+      () => this.#running.remove(place),
+    )
+    return call
+  }
+
+  /** Stops the Calls that have not left yet and that policy no longer admits. */
+  #readmit(): void {
+    for (const call of this.#running.all()) call.readmit()
+  }
+
+  readonly isLiveToken = (token: string): boolean =>
+    (this.#deps.agents.byToken(token) ?? this.#deps.sources.hostByToken(token)) !== undefined
+
+  /** A Call that runs alone need not wait for the event loop to gather a batch. */
+  commit(write: () => void): Promise<void> {
+    const { commits } = this.#deps
+    return this.#crowded ? commits.add(write) : commits.addNow(write)
+  }
+
+  /** An Outcome that cannot be written is kept and tried again, and its caller is told the truth. */
+  async commitOutcome(row: ClosingRow): Promise<void> {
+    try {
+      await this.commit(() => this.recorder.close(row))
+      this.#deps.events.changed('calls')
+    } catch (error) {
+      this.#deps.log.error({ err: error, call: row.id }, 'Could not record an Outcome')
+      this.#unwritten.push(row)
+      this.#cancelRetry ??= this.#deps.clock.after(RETRY_MS, () => void this.#retry())
+      const advice = row.sent ? OUTCOME.outcome_unknown.nextStep : 'Nothing was sent.'
+      throw new ToolwatchError(
+        'store_unusable',
+        `Toolwatch could not record how the Call ended. ${advice} ${messageOf(error)}`,
+      )
+    }
+  }
+
+  /** Takes no more Calls, and waits for the running ones. */
+  async drain(): Promise<void> {
+    this.accepting = false
+    await Promise.allSettled(this.#running.all().map((call) => call.finished))
+  }
+
+  /** Call this after closing the upstreams has begun, so that sent Calls end as interrupted. */
+  async stop(): Promise<void> {
+    for (const call of this.#running.all()) call.cancel()
+    await this.drain()
+    this.#cancelRetry?.()
+    await this.#retry()
+    this.#cancelRetry?.()
+  }
+
+  async #retry(): Promise<void> {
+    const rows = this.#unwritten
+    this.#unwritten = []
+    this.#cancelRetry = undefined
+    await Promise.allSettled(rows.map((row) => this.commitOutcome(row)))
+  }
+}

@@ -1,0 +1,48 @@
+import type { Progress } from '../../../../shared/contract/events.ts'
+import type { Instant, Outcome, Reason } from '../../../../shared/domain.ts'
+import type { JsonObject } from '../../../../shared/json.ts'
+import type { AgentRecord } from '../../tenant/agents/rows.ts'
+import type { CatalogEntry } from '../../tenant/catalog/catalog.ts'
+import type { Route } from '../../tenant/offers/offers.ts'
+import type { ToolResult } from './classify.ts'
+import type { TaskHints } from './task-ids.ts'
+
+export interface CallRequest extends TaskHints {
+  /** Whom the Call is recorded under. */
+  agent: AgentRecord
+  /** Whose admission decides: the same Agent, unless the Playground runs as another. */
+  admittedAs: AgentRecord
+  /** As called; undefined when the Tool was named by Source and native name. */
+  modelName: string | undefined
+  route: Route | undefined
+  arguments: JsonObject
+  /** The caller's own text of `arguments`. */
+  argumentsJson: string
+  /** The caller's `_meta`, without the protocol's own keys. */
+  meta?: JsonObject | undefined
+  onProgress?: ((progress: Progress) => void) | undefined
+}
+
+/** A Call whose Outcome is committed. */
+export interface FinishedCall {
+  request: CallRequest
+  id: number
+  taskId: string
+  modelName: string | undefined
+  /** The definition that it was made against. */
+  tool: CatalogEntry | undefined
+  startedAt: Instant
+  durationUs: number
+  outcome: Outcome
+  reason: Reason | null
+  sent: boolean
+  /** Short and masked; null when it succeeded. */
+  error: string | null
+  result: ToolResult | undefined
+}
+
+export interface RunningCall {
+  /** Rejects, with a sentence for the caller, only when the store cannot be written. */
+  finished: Promise<FinishedCall>
+  cancel(): void
+}

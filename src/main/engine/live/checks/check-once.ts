@@ -1,0 +1,102 @@
+import type { Check } from '../../../../shared/contract/checks.ts'
+import type { Target } from '../../../../shared/contract/target.ts'
+import type { ContractName } from '../../../../shared/domain.ts'
+import { type Clock, systemClock } from '../../base/clock.ts'
+import { Masker } from '../../base/secrets/masker.ts'
+import { describeTool } from '../../tenant/catalog/view.ts'
+import { judgeCatalog } from '../../tenant/compatibility/index.ts'
+import type { JudgedTool } from '../../tenant/compatibility/verdict.ts'
+import { assignModelNames } from '../../tenant/naming/index.ts'
+import { defaultContract } from '../../tenant/sources/source.ts'
+import { createUpstream } from '../../upstream/index.ts'
+import { loginShellOf } from '../../upstream/login-shell.ts'
+import { unsavedOAuth } from '../../upstream/oauth/unsaved.ts'
+import { fillTarget } from '../../upstream/targets/fill.ts'
+import { validTarget } from '../../upstream/targets/rules.ts'
+import type { Environment, UpstreamOptions } from '../../upstream/types.ts'
+import { CheckReport, judgingContext, withoutCredentials } from './summary.ts'
+
+/** What a running engine can lend. */
+interface Borrowed {
+  clock?: Clock
+  shellEnv?: () => Promise<Environment>
+  stored?: (name: string) => Promise<string | undefined>
+  upstream?: Partial<UpstreamOptions>
+}
+
+/** A Check that needs no engine and stores nothing. Its Tools are named as if they were alone. */
+export async function checkOnce(
+  target: Target,
+  contract: ContractName = defaultContract(target),
+  env: Environment = process.env,
+  borrowed: Borrowed = {},
+): Promise<{ check: Check; judged: JudgedTool[] }> {
+  const valid = validTarget(target)
+  const { clock = systemClock, stored = () => Promise.resolve(undefined) } = borrowed
+  const shellEnv = borrowed.shellEnv ?? loginShellOf(env)
+  const masker = new Masker()
+  const report = new CheckReport(clock, masker.mask)
+  const upstream = createUpstream({
+    target: () =>
+      fillTarget(valid, {
+        env,
+        shellEnv,
+        stored,
+        learn: (secret, isCredential) => masker.learn('', secret, isCredential),
+      }),
+    contract: () => contract,
+    clock,
+    env,
+    shellEnv,
+    mask: masker.mask,
+    oauth: unsavedOAuth({ clock, env, shellEnv, masker }),
+    ...borrowed.upstream,
+  })
+  try {
+    const listing = (report.listing = await upstream.list())
+    const judged = await judgeCatalog(
+      await withoutCredentials(listing.tools, masker),
+      judgingContext(contract, valid, listing),
+    )
+    const summary = report.succeeded(judged.length)
+    const tools = describeAlone(
+      judged,
+      summary.server?.name ?? 'server',
+      Date.parse(summary.finished_at),
+    )
+    return { check: { ...summary, tools }, judged }
+  } catch (error) {
+    return { check: { ...report.failed(error), tools: [] }, judged: [] }
+  } finally {
+    await upstream.close()
+  }
+}
+
+function describeAlone(judged: JudgedTool[], sourceName: string, at: number): Check['tools'] {
+  const source = { id: 'unsaved', kind: 'mcp', name: sourceName } as const
+  const compatible = judged.filter(({ reasons }) => reasons.length === 0)
+  const names = assignModelNames(
+    compatible.map(({ name }) => ({
+      kind: source.kind,
+      sourceId: source.id,
+      sourceName,
+      nativeName: name,
+    })),
+  )
+  const nameOf = new Map(compatible.map((tool, index) => [tool, names[index]]))
+  const observed = { at, toolCount: judged.length }
+  return judged.map((tool) =>
+    describeTool(
+      {
+        source,
+        observed,
+        nativeName: tool.name,
+        verdict: tool,
+        modelName: nameOf.get(tool),
+        description: tool.description,
+        awaitingReview: false,
+      },
+      at,
+    ),
+  )
+}

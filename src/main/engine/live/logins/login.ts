@@ -1,0 +1,227 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { SignInStatus } from '../../../../shared/contract/oauth.ts'
+import type { HttpTarget } from '../../../../shared/contract/target.ts'
+import { messageOf, ToolwatchError } from '../../../../shared/errors.ts'
+import type { Clock } from '../../base/clock.ts'
+import type { Events, Signal } from '../../base/events.ts'
+import type { Log } from '../../base/log.ts'
+import type { Masker } from '../../base/secrets/masker.ts'
+import type { Secrets } from '../../base/secrets/secrets.ts'
+import type { SourceRecord } from '../../tenant/sources/source.ts'
+import type { Sources } from '../../tenant/sources/sources.ts'
+import type { TargetSecrets } from '../../tenant/sources/target-secrets.ts'
+import { Account } from '../../upstream/oauth/account.ts'
+import { authFailure } from '../../upstream/oauth/failures.ts'
+import {
+  joinScopes,
+  type Grant,
+  type OAuthContext,
+  type OAuthTarget,
+} from '../../upstream/oauth/grant.ts'
+import type { SignIn } from '../../upstream/oauth/sign-in.ts'
+import { CheckFailure, type Bearer, type Environment } from '../../upstream/types.ts'
+
+export interface LoginDeps {
+  clock: Clock
+  events: Events
+  log: Log
+  env: Environment
+  shellEnv: () => Promise<Environment>
+  masker: Masker
+  secrets: Secrets
+  targets: TargetSecrets
+  sources: Sources
+  switched: Signal<SourceRecord>
+  lapsed: Signal<SourceRecord>
+}
+
+/** The name of the secret that holds a Source's Grant. */
+const SECRET = 'oauth'
+const BY_BROWSER = { mode: 'oauth', grant: 'authorization_code' } as const
+
+function stateOf(grant: Grant | undefined): SignInStatus['state'] {
+  if (!grant) return 'signed_out'
+  if (!grant.tokens) return 'lapsed'
+  const { scope } = grant.tokens
+  return joinScopes(scope, grant.wantedScope) === joinScopes(scope) ? 'signed_in' : 'needs_scope'
+}
+
+/** One Connection's OAuth: its tokens, their place in the keychain, and a sign-in under way. */
+export class Login {
+  readonly #deps: LoginDeps
+  readonly #source: SourceRecord
+  readonly #context: OAuthContext
+  #account: Account
+  /** The settings that the Account's tokens belong to. */
+  #settings: SourceRecord['target']
+  #signIn: Promise<SignIn> | undefined
+  #url: string | undefined
+  #error: string | undefined
+
+  constructor(deps: LoginDeps, source: SourceRecord) {
+    const { clock, env, shellEnv, masker } = deps
+    this.#deps = deps
+    this.#source = source
+    this.#context = {
+      clock,
+      env,
+      shellEnv,
+      mask: masker.mask,
+      learn: (secret) => masker.learnRenewed(source.id, secret),
+    }
+    this.#settings = source.target
+    this.#account = this.#newAccount()
+  }
+
+  async bearer(target: OAuthTarget): Promise<Bearer> {
+    return (await this.#load()).bearer(target)
+  }
+
+  async status(): Promise<SignInStatus> {
+    const { grant } = await this.#load()
+    return {
+      state: stateOf(grant),
+      scope: grant?.tokens?.scope ?? null,
+      issuer: (grant && URL.parse(grant.issuer.url)?.origin) ?? null,
+      authorization_url: this.#url ?? null,
+      error: this.#error ?? null,
+    }
+  }
+
+  async signIn(): Promise<void> {
+    const { target } = this.#source
+    if (target?.type !== 'http') {
+      throw new ToolwatchError(
+        'invalid_input',
+        `"${this.#source.name}" has no URL, so there is nothing to sign in to.`,
+      )
+    }
+    if (this.#asClient) return this.signOut()
+    this.#signIn ??= this.#start(target)
+    await this.#signIn
+  }
+
+  async cancel(): Promise<void> {
+    const signIn = await this.#signIn?.catch(() => undefined)
+    signIn?.cancel()
+    await signIn?.ended
+    this.#error = undefined
+  }
+
+  async signOut(): Promise<void> {
+    await this.stop()
+    this.#account.grant = undefined
+    if (this.#stored) await this.#deps.secrets.delete(this.#source.id, [SECRET])
+    this.#startAfresh()
+  }
+
+  /** A refresh under way is waited for: the old refresh token may already be spent. */
+  async stop(): Promise<void> {
+    await Promise.allSettled([this.cancel(), this.#account.renewing])
+  }
+
+  get #asClient(): boolean {
+    const { target } = this.#source
+    return (
+      target?.type === 'http' &&
+      target.auth.mode === 'oauth' &&
+      target.auth.grant === 'client_credentials'
+    )
+  }
+
+  get #stored(): boolean {
+    return this.#deps.secrets.names(this.#source.id).includes(SECRET)
+  }
+
+  #newAccount(): Account {
+    const { events, log, secrets } = this.#deps
+    const account = new Account(this.#context, async (grant) => {
+      // A client can get a token at any time, so its tokens need no keychain.
+      if (account === this.#account && !this.#asClient && this.#stored) {
+        await secrets
+          .set(this.#source.id, SECRET, JSON.stringify(grant))
+          .catch((error: unknown) =>
+            log.error(
+              { source: this.#source.id, error: messageOf(error) },
+              'OAuth tokens not stored',
+            ),
+          )
+        if (!grant.tokens) this.#deps.lapsed.emit(this.#source)
+      }
+      events.changed('sources')
+    })
+    return account
+  }
+
+  /** Editing or deleting a Connection removes its stored Grant, and memory must follow. */
+  async #load(): Promise<Account> {
+    const { id, target } = this.#source
+    const edited = !isDeepStrictEqual(target, this.#settings)
+    this.#settings = target
+    if (!this.#stored && (edited || (this.#account.grant && !this.#asClient))) {
+      this.#account = this.#newAccount()
+    }
+    const account = this.#account
+    if (account.grant) return account
+    const text = await this.#deps.secrets.get(id, SECRET).catch((error: unknown) => {
+      throw authFailure(messageOf(error), 'Unlock the keychain, then check again.')
+    })
+    if (text !== undefined) account.grant ??= JSON.parse(text) as Grant
+    return account
+  }
+
+  async #start(saved: HttpTarget): Promise<SignIn> {
+    const { events, targets } = this.#deps
+    const settle = (url: string | undefined, failure?: unknown): void => {
+      this.#url = url
+      this.#error = failure === undefined ? undefined : this.#explain(failure)
+      if (url === undefined) this.#signIn = undefined
+      events.changed('sources')
+    }
+    try {
+      const { startSignIn } = await import('../../upstream/oauth/sign-in.ts')
+      const settings = { ...saved, auth: saved.auth.mode === 'oauth' ? saved.auth : BY_BROWSER }
+      const signIn = await startSignIn({
+        target: (await targets.fill(this.#source.id, settings)) as OAuthTarget,
+        context: this.#context,
+        last: (await this.#load()).grant,
+        keep: (grant) => this.#keep(grant, saved),
+      })
+      settle(signIn.url)
+      void signIn.ended.then((failure) => settle(undefined, failure))
+      return signIn
+    } catch (error) {
+      settle(undefined, error)
+      throw new ToolwatchError('unavailable', this.#explain(error))
+    }
+  }
+
+  #explain(error: unknown): string {
+    const nextStep = error instanceof CheckFailure ? ` ${error.failure.next_step}` : ''
+    return this.#context.mask(messageOf(error) + nextStep)
+  }
+
+  async #keep(grant: Grant, startedUnder: HttpTarget): Promise<void> {
+    const { secrets, sources } = this.#deps
+    const source = this.#source
+    const store = (): Promise<void> => secrets.set(source.id, SECRET, JSON.stringify(grant))
+    await this.#account.renewing?.catch(() => undefined)
+    if (!isDeepStrictEqual(source.target, startedUnder)) {
+      throw authFailure('The Connection was changed during the sign-in.', 'Sign in again.')
+    }
+    await store()
+    if (startedUnder.auth.mode !== 'oauth') {
+      // The old credential goes only now that the keychain has shown that it takes the new one.
+      await sources.update(source, { target: { ...startedUnder, auth: BY_BROWSER }, options: {} })
+      await store()
+    }
+    ;(await this.#load()).grant = grant
+    this.#startAfresh()
+  }
+
+  /** An MCP session belongs to whoever was signed in when it began. */
+  #startAfresh(): void {
+    this.#deps.switched.emit(this.#source)
+    this.#deps.events.changed('sources')
+  }
+}

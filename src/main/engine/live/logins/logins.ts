@@ -1,0 +1,46 @@
+import { SECOND } from '../../../../shared/time.ts'
+import { systemClock } from '../../base/clock.ts'
+import { Signal } from '../../base/events.ts'
+import { within } from '../../base/pacing.ts'
+import type { SourceRecord } from '../../tenant/sources/source.ts'
+import type { OAuthTarget } from '../../upstream/oauth/grant.ts'
+import type { UpstreamOptions } from '../../upstream/types.ts'
+import { Login, type LoginDeps } from './login.ts'
+
+/** In real time, as stopping never waits on the engine's Clock. */
+const STOP_MS = 5 * SECOND
+
+/** The sign-ins of all Connections. The SDK is loaded only when a token has to be fetched. */
+export class Logins {
+  /** The user signed in or out. */
+  readonly switched = new Signal<SourceRecord>()
+  /** The provider no longer renews a Connection's tokens. */
+  readonly lapsed = new Signal<SourceRecord>()
+  readonly #deps: LoginDeps
+  readonly #logins = new Map<SourceRecord, Login>()
+
+  constructor(deps: Omit<LoginDeps, 'switched' | 'lapsed'>) {
+    this.#deps = { ...deps, switched: this.switched, lapsed: this.lapsed }
+  }
+
+  of(source: SourceRecord): Login {
+    const login = this.#logins.get(source) ?? new Login(this.#deps, source)
+    this.#logins.set(source, login)
+    return login
+  }
+
+  upstreamOptions(source: SourceRecord): Pick<UpstreamOptions, 'oauth'> {
+    return { oauth: (target) => this.of(source).bearer(target as OAuthTarget) }
+  }
+
+  /** Makes a Source's stored tokens known to the safety check, ahead of any use. */
+  async learnSecrets(source: SourceRecord): Promise<void> {
+    const { target } = source
+    if (target?.type === 'http' && target.auth.mode === 'oauth') await this.of(source).status()
+  }
+
+  async stop(): Promise<void> {
+    const stopping = [...this.#logins.values()].map((login) => login.stop())
+    await within(systemClock, STOP_MS, Promise.all(stopping))
+  }
+}

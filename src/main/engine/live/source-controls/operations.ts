@@ -1,0 +1,112 @@
+import type { Handlers } from '../../../../shared/contract/index.ts'
+import type { Source, sourceContract } from '../../../../shared/contract/sources.ts'
+import { ToolwatchError } from '../../../../shared/errors.ts'
+import type { Secrets } from '../../base/secrets/secrets.ts'
+import type { Catalog } from '../../tenant/catalog/catalog.ts'
+import { toolView } from '../../tenant/catalog/view.ts'
+import { isChecked, type SourceRecord } from '../../tenant/sources/source.ts'
+import type { Sources } from '../../tenant/sources/sources.ts'
+import { withoutStaleCredentials } from '../../upstream/targets/rules.ts'
+import type { Environment } from '../../upstream/types.ts'
+import { checkOnce } from '../checks/check-once.ts'
+import type { Logins } from '../logins/logins.ts'
+import type { Upstreams } from '../upstreams/upstreams.ts'
+import { sourceView, type SourceViewDeps } from './view.ts'
+
+interface SourceOperationsDeps extends SourceViewDeps {
+  env: Environment
+  shellEnv: () => Promise<Environment>
+  secrets: Secrets
+  sources: Sources
+  catalog: Catalog
+  logins: Logins
+  upstreams: Upstreams
+}
+
+export function sourceOperations(deps: SourceOperationsDeps): Handlers<typeof sourceContract> {
+  const { approvals, catalog, checks, secrets, sources, upstreams } = deps
+
+  async function saved(source: SourceRecord, wait: boolean): Promise<Source> {
+    if (wait && isChecked(source)) await checks.check(source)
+    return sourceView(deps, source)
+  }
+
+  function checkable(reference: string): SourceRecord {
+    const source = sources.findLive(reference)
+    if (isChecked(source)) return source
+    throw new ToolwatchError('invalid_input', `"${source.name}" is disabled. Enable it first.`)
+  }
+
+  return {
+    'sources.list': () => ({ sources: sources.all().map((source) => sourceView(deps, source)) }),
+    'sources.get': ({ source }) => sourceView(deps, sources.find(source)),
+    'sources.add': async ({ name, target, wait, ...options }) =>
+      saved(await sources.add(name, target, options), wait),
+
+    async 'sources.update'({
+      source: reference,
+      name,
+      target,
+      credential_given,
+      wait,
+      ...options
+    }) {
+      const source = sources.find(reference)
+      await sources.update(source, { name, target, credentialGiven: credential_given, options })
+      return saved(source, wait)
+    },
+
+    async 'sources.remove'(input) {
+      const source = sources.find(input.source)
+      await sources.remove(source)
+      return sourceView(deps, source)
+    },
+
+    async 'sources.forget'(input) {
+      const source = sources.findDeleted(input.source)
+      await sources.forget(source)
+      return sourceView(deps, source)
+    },
+
+    'sources.restart'(input) {
+      const source = checkable(input.source)
+      upstreams.restart(source)
+      return saved(source, true)
+    },
+
+    async 'sources.check'(input) {
+      const source = checkable(input.source)
+      const summary = await checks.checkNow(source)
+      const now = deps.clock.now()
+      const tools = summary.ok ? [...catalog.toolsOf(source).values()] : []
+      return { ...summary, tools: tools.map((tool) => toolView(deps, tool, now)) }
+    },
+
+    async 'sources.test'({ target, contract, source: reference, credential_given }) {
+      const lender = reference === undefined ? undefined : sources.findLive(reference)
+      const tested = withoutStaleCredentials(target, lender?.target ?? null, credential_given)
+      const unchanged = JSON.stringify(tested) === JSON.stringify(lender?.target)
+      const { check } = await checkOnce(tested, contract ?? lender?.options.contract, deps.env, {
+        clock: deps.clock,
+        shellEnv: deps.shellEnv,
+        ...(lender && { stored: (name) => secrets.get(lender.id, name) }),
+        ...(lender && unchanged && { upstream: deps.logins.upstreamOptions(lender) }),
+      })
+      return check
+    },
+
+    'sources.wire': ({ source }) => ({ entries: upstreams.wireOf(sources.find(source)).entries() }),
+
+    'sources.approve'({ source: reference, tools }) {
+      const source = sources.findLive(reference)
+      const chosen = tools?.map(({ native_tool_name: name, definition_hash: seen }) => {
+        const tool = catalog.find(source, name)
+        if (seen === undefined || seen === catalog.definitions.hash(tool.definitionId)) return tool
+        const message = `"${name}" has changed again since you looked. Review its new definition.`
+        throw new ToolwatchError('invalid_input', message)
+      })
+      approvals.approve(source, chosen ?? approvals.awaiting(source))
+      return sourceView(deps, source)
+    },
+  }
+}

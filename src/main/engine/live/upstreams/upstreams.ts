@@ -1,0 +1,184 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Database } from 'better-sqlite3'
+import type { Target } from '../../../../shared/contract/target.ts'
+import { ToolwatchError } from '../../../../shared/errors.ts'
+import { SECOND } from '../../../../shared/time.ts'
+import type { Clock } from '../../base/clock.ts'
+import { type Events, Signal } from '../../base/events.ts'
+import { within } from '../../base/pacing.ts'
+import type { Masker } from '../../base/secrets/masker.ts'
+import { readLastCheck } from '../../tenant/sources/check-log.ts'
+import { type SourceRecord, isChecked } from '../../tenant/sources/source.ts'
+import type { Sources, SourceChange } from '../../tenant/sources/sources.ts'
+import type { TargetSecrets } from '../../tenant/sources/target-secrets.ts'
+import { createUpstream } from '../../upstream/index.ts'
+import { CheckFailure, type Upstream, type Environment } from '../../upstream/types.ts'
+import type { Logins } from '../logins/logins.ts'
+import { WireLog } from './wire-log.ts'
+
+interface UpstreamsDeps {
+  db: Database
+  clock: Clock
+  events: Events
+  scheduled: boolean
+  env: Environment
+  shellEnv: () => Promise<Environment>
+  masker: Masker
+  targets: TargetSecrets
+  sources: Sources
+  logins: Logins
+}
+
+/** A keychain may wait for its user without end. Until it answers, nothing uses its secrets. */
+const LEARNING_MS = 10 * SECOND
+
+/** The live side of each Source: its session or child, and its recent traffic. */
+export class Upstreams {
+  /** A Source is now reached another way: by a new sign-in, a new Tool Host or a restart. */
+  readonly renewed = new Signal<SourceRecord>()
+  /** A Source's catalog may have changed. */
+  readonly stale = new Signal<SourceRecord>()
+  readonly #deps: UpstreamsDeps
+  readonly #current = new Map<SourceRecord, Upstream>()
+  readonly #retiring = new Map<Upstream, SourceRecord>()
+  readonly #closing = new Map<SourceRecord, Promise<unknown>>()
+  readonly #hosts = new Map<SourceRecord, Target>()
+  readonly #wire = new Map<SourceRecord, WireLog>()
+
+  #learning: Promise<void> | undefined
+  #learnedAll = false
+
+  constructor(deps: UpstreamsDeps) {
+    this.#deps = deps
+    deps.sources.saved.on((change) => this.#follow(change))
+    deps.logins.switched.on((source) => this.#renew(source))
+  }
+
+  of(source: SourceRecord): Upstream {
+    return this.#current.get(source) ?? this.#open(source)
+  }
+
+  wireOf(source: SourceRecord): WireLog {
+    const log = this.#wire.get(source) ?? new WireLog(this.#deps.masker)
+    this.#wire.set(source, log)
+    return log
+  }
+
+  /** Pending while credentials are being read: masking and the safety check need them all. */
+  learning(): Promise<void> | undefined {
+    if (!this.#learnedAll) {
+      this.#learnedAll = true
+      for (const source of this.#deps.sources.live()) this.learnSecrets(source)
+    }
+    return this.#learning
+  }
+
+  /** Reads the Source's secrets ahead of any use. A problem with them is its Check's to report. */
+  learnSecrets(source: SourceRecord): void {
+    if (!source.target) return
+    const reading = this.#deps.targets.fill(source.id, source.target)
+    const tokens = this.#deps.logins.learnSecrets(source)
+    const read = within(this.#deps.clock, LEARNING_MS, Promise.allSettled([reading, tokens]))
+    const learning = Promise.allSettled([this.#learning, read]).then(() => {
+      if (this.#learning === learning) this.#learning = undefined
+    })
+    this.#learning = learning
+  }
+
+  /** Says where a running Tool Host listens, until the returned function is called. */
+  attachHost(source: SourceRecord, target: Target): () => void {
+    if (this.#hosts.has(source)) {
+      throw new ToolwatchError('name_taken', `The Tool Host "${source.name}" is already running.`)
+    }
+    this.#hosts.set(source, target)
+    this.#renew(source)
+    return () => {
+      if (this.#hosts.get(source) !== target) return
+      this.#hosts.delete(source)
+      this.retire(source)
+    }
+  }
+
+  /** New work goes to a new session, while running Calls finish on the old one. */
+  retire(source: SourceRecord): void {
+    const upstream = this.#current.get(source)
+    if (!upstream) return
+    this.#current.delete(source)
+    this.#retiring.set(upstream, source)
+    void upstream.retire().finally(() => this.#retiring.delete(upstream))
+  }
+
+  /** Ends the child or session at once. The next use starts another. */
+  restart(source: SourceRecord): void {
+    void this.close(source)
+    this.renewed.emit(source)
+  }
+
+  async close(source: SourceRecord): Promise<void> {
+    const retiring = [...this.#retiring].filter(([, owner]) => owner === source).map(([one]) => one)
+    const closing = Promise.all([
+      this.#closing.get(source) ?? Promise.resolve(),
+      ...[this.#current.get(source) ?? [], retiring].flat().map((upstream) => upstream.close()),
+    ]).then(() => {})
+    this.#current.delete(source)
+    this.#closing.set(source, closing)
+    await closing
+  }
+
+  async closeAll(): Promise<void> {
+    const sources = new Set([
+      ...this.#current.keys(),
+      ...this.#retiring.values(),
+      ...this.#closing.keys(),
+    ])
+    await Promise.all([...sources].map((source) => this.close(source)))
+  }
+
+  #renew(source: SourceRecord): void {
+    this.retire(source)
+    this.renewed.emit(source)
+  }
+
+  async #follow({ source, before, after }: SourceChange): Promise<void> {
+    const moved = !isDeepStrictEqual(before.target, after.target)
+    if (moved) this.learnSecrets(source)
+    // A Call over HTTP can finish under the old settings; a child is ended with them.
+    if (!isChecked(source) || (moved && before.target?.type === 'stdio')) await this.close(source)
+    else if (moved) this.retire(source)
+  }
+
+  #open(source: SourceRecord): Upstream {
+    const { clock, db, env, events, logins, masker, scheduled, shellEnv } = this.#deps
+    const wire = this.wireOf(source)
+    const knownRevision = readLastCheck(db, source.id)?.protocol_version
+    const upstream = createUpstream({
+      target: () => this.#target(source),
+      contract: () => source.options.contract,
+      clock,
+      env,
+      shellEnv,
+      mask: masker.mask,
+      onWire(kind, text) {
+        wire.add(clock.now(), kind, text)
+        events.changed('wire')
+      },
+      ...(knownRevision && { knownRevision }),
+      ...(scheduled && { onStale: () => void this.stale.emit(source) }),
+      ...logins.upstreamOptions(source),
+    })
+    this.#current.set(source, upstream)
+    return upstream
+  }
+
+  async #target(source: SourceRecord): Promise<Target> {
+    // One child per Connection: the last one must be gone before the next starts.
+    await this.#closing.get(source)
+    const target = source.target ?? this.#hosts.get(source)
+    if (target) return this.#deps.targets.fill(source.id, target)
+    throw new CheckFailure({
+      stage: 'connect',
+      message: `The Tool Host "${source.name}" is not running.`,
+      next_step: 'Start the program that hosts these Tools. It finds Toolwatch by itself.',
+    })
+  }
+}

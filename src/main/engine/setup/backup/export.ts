@@ -1,0 +1,83 @@
+import type { Database } from 'better-sqlite3'
+import type { ExportedSettings } from '../../../../shared/contract/backup.ts'
+import type { Invoke } from '../../../../shared/contract/index.ts'
+import type { Source } from '../../../../shared/contract/sources.ts'
+import type { Target } from '../../../../shared/contract/target.ts'
+import type { SettingsStore } from '../../base/settings.ts'
+import type { Approvals } from '../../tenant/catalog/approvals.ts'
+import type { Sources } from '../../tenant/sources/sources.ts'
+import { PLACEHOLDER, REFERENCE, rewriteFields } from '../../upstream/targets/fields.ts'
+import { secretPlaces } from '../../upstream/targets/secret-places.ts'
+import { standsForMissing, variableForMissing } from '../clients/read/server.ts'
+
+export interface ExportDeps {
+  db: Database
+  settings: SettingsStore
+  sources: Sources
+  approvals: Approvals
+  invoke: Invoke
+}
+
+type Connection = ExportedSettings['connections'][number]
+
+/** The source's id is in each variable, so that no answer can reach another Connection. */
+function withoutSecrets(source: Source, stored: Target): Pick<Connection, 'target' | 'inputs'> {
+  const places = secretPlaces(stored)
+  const unanswered = [...JSON.stringify(stored).matchAll(REFERENCE)]
+    .map(([, variable = '']) => ({ variable, label: variable }))
+    .filter(({ variable }) => standsForMissing(variable))
+  const inputs = [...unanswered]
+  const target = rewriteFields(stored, (text) =>
+    text.replaceAll(PLACEHOLDER, (_, name: string) => {
+      const variable = variableForMissing(`${source.source_id.slice(0, 8)} ${name}`)
+      inputs.push({ variable, label: `${places.get(name)} of ${source.source_name}` })
+      return `\${env:${variable}}`
+    }),
+  )
+  return { target, inputs }
+}
+
+function exported({ approvals, sources }: ExportDeps, source: Source, target: Target): Connection {
+  const { contract, enabled, calls_allowed, timeout_seconds } = source
+  const { review_changes, keep_payloads, muted } = source
+  return {
+    name: source.source_name,
+    ...withoutSecrets(source, target),
+    awaiting_review: approvals.awaiting(sources.find(source.source_id)).map((it) => it.nativeName),
+    contract,
+    enabled,
+    calls_allowed,
+    timeout_seconds,
+    review_changes,
+    keep_payloads,
+    muted,
+  }
+}
+
+/** Connections, Agents and settings, with no secret and no token. */
+export async function exportSettings(deps: ExportDeps): Promise<ExportedSettings> {
+  const { sources } = await deps.invoke('sources.list', {})
+  const { agents } = await deps.invoke('agents.list', {})
+  const names = new Map(
+    sources.filter((it) => it.target).map((it) => [it.source_id, it.source_name]),
+  )
+  const toolsOff = deps.db
+    .prepare<[string, string], string>(
+      `SELECT native_name FROM switched_off
+       WHERE agent_id = ? AND source_id = ? AND until IS NULL ORDER BY 1`,
+    )
+    .pluck()
+  return {
+    toolwatch_export: 1,
+    settings: deps.settings.get(),
+    connections: sources.flatMap((it) => (it.target ? [exported(deps, it, it.target)] : [])),
+    agents: agents.map(({ id, name, client, search_mode, source_ids }) => ({
+      name,
+      client,
+      search_mode,
+      sources: [...names]
+        .filter(([source]) => source_ids.includes(source))
+        .map(([source, sourceName]) => ({ name: sourceName, tools_off: toolsOff.all(id, source) })),
+    })),
+  }
+}

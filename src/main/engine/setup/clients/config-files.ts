@@ -1,0 +1,57 @@
+import { existsSync, globSync } from 'node:fs'
+import { dirname, join, normalize, sep } from 'node:path'
+import { CLIENT_IDS, type ClientId } from '../../../../shared/client-ids.ts'
+import { CLIENTS } from './known-clients.ts'
+import { locate, type Machine } from './machine.ts'
+
+export interface ConfigFile {
+  path: string
+  client?: ClientId
+  /** The project's folder, for a file that belongs to one. */
+  project?: string
+}
+
+/** A pattern gives only the paths that exist. */
+function expand(machine: Machine, pattern: string): string[] {
+  const [base, rest] = locate(machine, pattern) ?? []
+  if (base === undefined || rest === undefined) return []
+  const found = rest.includes('*') ? globSync(rest, { cwd: base }).toSorted() : [rest]
+  return found.map((path) => join(base, path))
+}
+
+/** The user-level file that `connect` writes, whether or not it exists yet. */
+export function userFileOf(machine: Machine, client: ClientId): string {
+  const paths = CLIENTS[client].userFiles.flatMap((pattern) => expand(machine, pattern))
+  const path = paths.find((it) => existsSync(it)) ?? paths.find((it) => existsSync(dirname(it)))
+  return path ?? String(paths[0])
+}
+
+export function seemsInstalled(machine: Machine, client: ClientId): boolean {
+  const path = userFileOf(machine, client)
+  return existsSync(path) || (dirname(path) !== machine.home && existsSync(dirname(path)))
+}
+
+/** A client's files that exist: the user's, and those of the project in `folder`. */
+export function filesOf(machine: Machine, client: ClientId, folder?: string): ConfigFile[] {
+  const { userFiles, otherFiles = [], projectFiles = [] } = CLIENTS[client]
+  const own = [...userFiles, ...otherFiles].flatMap((pattern) => expand(machine, pattern))
+  const ofProject = folder === undefined ? [] : projectFiles.map((path) => join(folder, path))
+  return [
+    ...own.map((path) => ({ path, client })),
+    ...ofProject
+      .filter((path) => !own.includes(path))
+      .map((path) => ({ path, client, project: folder })),
+  ].filter(({ path }) => existsSync(path))
+}
+
+/** Whose file a path is, going by where it lies. */
+export function identify(machine: Machine, path: string): ConfigFile {
+  const known = CLIENT_IDS.flatMap((client) => filesOf(machine, client))
+  const own = known.find((file) => file.path === path)
+  if (own) return own
+  for (const client of CLIENT_IDS) {
+    const tail = CLIENTS[client].projectFiles?.find((it) => path.endsWith(sep + normalize(it)))
+    if (tail) return { path, client, project: path.slice(0, -tail.length - 1) }
+  }
+  return { path }
+}

@@ -1,0 +1,113 @@
+import { setImmediate } from 'node:timers/promises'
+import type { ClientId } from '../../../../../shared/client-ids.ts'
+import type { ClientServer } from '../../../../../shared/contract/clients.ts'
+import type { Source } from '../../../../../shared/contract/sources.ts'
+import { ToolwatchError } from '../../../../../shared/errors.ts'
+import { filesOf } from '../config-files.ts'
+import type { ClientsDeps } from '../deps.ts'
+import { entriesOf, parseFile, type Entry } from '../entries.ts'
+import { CLIENTS, OWN_ENTRY } from '../known-clients.ts'
+import type { Machine } from '../machine.ts'
+import { loadPairing } from '../pairing.ts'
+import { setupOf } from './setups.ts'
+import { verdictOn } from './verdict.ts'
+
+/** One of the client's servers, and what `connect` would do with it. */
+export interface Surveyed {
+  entry: Entry
+  inOurFile: boolean
+  /** An earlier set-up took it out of the file. */
+  alreadyOut: boolean
+  row: ClientServer
+  /** Native names. */
+  toolsOff: string[]
+}
+
+type Placed = Pick<Surveyed, 'entry' | 'inOurFile' | 'alreadyOut'>
+
+/** The file that `connect` edits, as it was before any set-up. */
+interface Original {
+  path: string
+  text: string
+  restored: string[]
+}
+
+function entriesElsewhere(machine: Machine, client: ClientId, ourFile: string): Entry[] {
+  return filesOf(machine, client)
+    .filter(({ path }) => path !== ourFile)
+    .flatMap((file) => {
+      try {
+        return entriesOf(machine, file, parseFile(file.path))
+      } catch (error) {
+        // Import reports a broken file. Here it only means that there is less to assign.
+        if (error instanceof ToolwatchError) return []
+        throw error
+      }
+    })
+}
+
+/** Names and losses are known only after a Check, which an import does not wait for. */
+async function checked(deps: ClientsDeps, source: Source | undefined): Promise<Source | undefined> {
+  if (!source?.enabled || source.last_check) return source
+  await deps.invoke('sources.check', { source: source.source_id })
+  return deps.invoke('sources.get', { source: source.source_id })
+}
+
+async function surveyOne(
+  deps: ClientsDeps,
+  client: ClientId,
+  placed: Placed,
+  source: Source | undefined,
+): Promise<Surveyed> {
+  const { entry, inOurFile } = placed
+  const { assigned, staysBecause } = verdictOn(entry, source, inOurFile)
+  const sourceId = source?.source_id
+  const tools = assigned ? (await deps.invoke('tools.list', { source: sourceId })).tools : []
+  const unlisted = tools.filter((tool) => entry.toolsOn?.includes(tool.native_tool_name) === false)
+  const off = new Set([...entry.toolsOff, ...unlisted.map((tool) => tool.native_tool_name)])
+  const agentId = setupOf(deps, client)?.agentId ?? ''
+  const switchedOff = deps.agents.get(agentId)?.switchedOff.get(sourceId ?? '')
+  const prefix = (server: string): string =>
+    CLIENTS[client].toolPrefix?.split('*').join(server) ?? ''
+  const row: ClientServer = {
+    name: entry.name,
+    source_id: sourceId ?? null,
+    assigned,
+    stays_because: staysBecause,
+    taken_out: false,
+    tools: tools
+      .filter(({ native_tool_name: name }) => !off.has(name) && !switchedOff?.has(name))
+      .map(({ native_tool_name: native, model_tool_name: model }) => ({
+        old_name: prefix(entry.name) + native,
+        new_name: model && prefix(OWN_ENTRY) + model,
+      })),
+  }
+  return { ...placed, row, toolsOff: [...off] }
+}
+
+/** Calls flow between entries. */
+export async function survey(
+  deps: ClientsDeps,
+  machine: Machine,
+  client: ClientId,
+  { path, text, restored }: Original,
+): Promise<Surveyed[]> {
+  const pairing = await loadPairing(deps, machine.home)
+  const entries = [
+    ...entriesOf(machine, { path, client }, parseFile(path, text)),
+    ...entriesElsewhere(machine, client, path),
+  ]
+  const ourRoot = String(CLIENTS[client].roots[0])
+  const placed = entries.map((entry): Placed => {
+    const inOurFile = entry.file?.path === path && String(entry.root) === ourRoot
+    return { entry, inOurFile, alreadyOut: inOurFile && restored.includes(entry.name) }
+  })
+  const paired: (Source | undefined)[] = []
+  for (const { entry, alreadyOut } of placed)
+    paired.push(await setImmediate(await pairing.sourceOf(entry, alreadyOut)))
+  const sources = await Promise.all(paired.map((source) => checked(deps, source)))
+  const surveyed: Surveyed[] = []
+  for (const [at, one] of placed.entries())
+    surveyed.push(await setImmediate(await surveyOne(deps, client, one, sources[at])))
+  return surveyed
+}

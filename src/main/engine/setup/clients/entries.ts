@@ -1,0 +1,60 @@
+import { existsSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { parseEnv } from 'node:util'
+import type { JsonObject } from '../../../../shared/json.ts'
+import { reading, readTextFile } from '../text-files.ts'
+import type { ConfigFile } from './config-files.ts'
+import { CLIENTS, OWN_ENTRY } from './known-clients.ts'
+import type { Machine } from './machine.ts'
+import { formatOf, parseConfig, valueAt } from './read/config-text.ts'
+import { readServers } from './read/config.ts'
+import { readSnippet } from './read/pasted.ts'
+import type { Server } from './read/server.ts'
+import type { StdioScope } from './read/stdio-entry.ts'
+
+/** A server, and the file that lists it; none for pasted text. */
+export interface Entry extends Server {
+  file?: ConfigFile
+  root?: string[]
+}
+
+export function parseFile(path: string, text = readTextFile(path).text): JsonObject {
+  return reading(path, () => parseConfig(text, formatOf(path)))
+}
+
+function readEnvFile(path: string): Record<string, string> {
+  const pairs = Object.entries(parseEnv(readTextFile(path).text))
+  return Object.fromEntries(pairs.map(([name, value = '']) => [name, value]))
+}
+
+/** Importing the bridge, or the gateway's own address, would make Toolwatch call itself. */
+export function isOwnEntry({ name, target }: Server): boolean {
+  if (!target) return false
+  if (target.type === 'stdio') {
+    const words = [target.command, ...target.args]
+    return (
+      words.includes('bridge') &&
+      ('TOOLWATCH_TOKEN' in target.env || /toolwatch/i.test(words.join(' ')))
+    )
+  }
+  const ourToken = target.auth.mode === 'bearer' && /^twa_|TOOLWATCH_TOKEN/.test(target.auth.token)
+  return ourToken || (name === OWN_ENTRY && /^http:\/\/(127\.0\.0\.1|localhost)\b/.test(target.url))
+}
+
+function enablementBeside({ path, client }: ConfigFile): JsonObject {
+  const name = client && CLIENTS[client].enablementFile
+  const file = name && join(dirname(path), name)
+  return file && existsSync(file) ? parseFile(file) : {}
+}
+
+export function entriesOf(machine: Machine, file: ConfigFile, config: JsonObject): Entry[] {
+  const where: StdioScope = { home: machine.home, project: file.project, readEnvFile }
+  const servers = file.client
+    ? readServers(config, CLIENTS[file.client], where)
+    : readSnippet(config, where)
+  const enablement = enablementBeside(file)
+  for (const { name, options } of servers) {
+    if (valueAt(enablement, [name.toLowerCase(), 'enabled']) === false) options.enabled = false
+  }
+  return servers.filter((it) => !isOwnEntry(it)).map((it) => Object.assign(it, { file }))
+}

@@ -1,0 +1,90 @@
+import type { ImportedConnection } from '../../../../../shared/contract/clients.ts'
+import type { Target } from '../../../../../shared/contract/target.ts'
+import { messageOf } from '../../../../../shared/errors.ts'
+import { REFERENCE } from '../../../upstream/targets/fields.ts'
+import { validTarget } from '../../../upstream/targets/rules.ts'
+import type { ClientsDeps } from '../deps.ts'
+import { CLIENTS } from '../known-clients.ts'
+import { standsForMissing, type MissingValue } from '../read/server.ts'
+import { shownTarget } from '../shown-target.ts'
+import type { Candidate } from './candidates.ts'
+import { isOnLocalNetwork } from './local-network.ts'
+
+/** The variables that a target cannot do without. */
+function variablesIn(target: Target | null | undefined): string[] {
+  const references = [...JSON.stringify(target ?? null).matchAll(REFERENCE)]
+  const needed = references.filter(([, , fallback]) => fallback === undefined)
+  return [...new Set(needed.map(([, name = '']) => name))]
+}
+
+/** Of a Connection that is already saved, the values that it still lacks. */
+export function stillMissing({ server, source }: Candidate): MissingValue[] {
+  if (!source) return server.missing
+  const open = variablesIn(source.target)
+  return server.missing.filter(({ variable }) => open.includes(variable))
+}
+
+async function unsetVariables(deps: ClientsDeps, target: Target | undefined): Promise<string[]> {
+  const absent = variablesIn(target).filter(
+    (name) => !standsForMissing(name) && deps.env[name] === undefined,
+  )
+  const shell = absent.length > 0 ? await deps.shellEnv() : {}
+  return absent.filter((name) => shell[name] === undefined)
+}
+
+/** Why saving it would be refused. A value that is still missing may yet put that right. */
+function faultsOf({ source, server: { target, missing } }: Candidate): string[] {
+  try {
+    if (target && !source && missing.length === 0) validTarget(target)
+    return []
+  } catch (error) {
+    return [messageOf(error)]
+  }
+}
+
+function shown(target: Target | undefined): Partial<ImportedConnection> {
+  const masked = target && shownTarget(target)
+  if (masked?.type !== 'stdio') return { url: masked?.url }
+  return { command: masked.command, args: masked.args, env: masked.env, cwd: masked.cwd }
+}
+
+function remarksOn({
+  name,
+  server: { target, toolsOff, toolsOn, ...server },
+}: Candidate): string[] {
+  return [
+    name !== server.name && `Named "${name}" here, since "${server.name}" is not free.`,
+    toolsOff.length > 0 && `These Tools stay off: ${toolsOff.join(', ')}.`,
+    toolsOn && `Its client will get only these Tools: ${toolsOn.join(', ') || 'none'}.`,
+    target && isOnLocalNetwork(target) && 'It is on a private network, which will be allowed.',
+  ].filter((remark) => typeof remark === 'string')
+}
+
+export async function describe(
+  deps: ClientsDeps,
+  candidate: Candidate,
+): Promise<ImportedConnection> {
+  const { key, name, server, entries, source } = candidate
+  const inputs = stillMissing(candidate)
+  const unset = source ? [] : await unsetVariables(deps, server.target)
+  const needs = [
+    ...inputs.map(({ label }) => `Needs a value: ${label}.`),
+    ...unset.map((variable) => `The variable ${variable} is not set.`),
+  ]
+  const faults = faultsOf(candidate)
+  const ready = source ? 'exists' : 'new'
+  const waiting = needs.length > 0 ? 'needs_input' : ready
+  const clients = entries.flatMap(({ file }) => (file?.client ? [CLIENTS[file.client].name] : []))
+  return {
+    key,
+    name,
+    ...shown(server.target),
+    enabled: source?.enabled ?? server.options.enabled !== false,
+    status: server.target && faults.length === 0 ? waiting : 'unsupported',
+    problems: [...server.problems, ...faults, ...needs, ...(source ? [] : remarksOn(candidate))],
+    clients: [...new Set(clients)],
+    inputs,
+    source_id: source?.source_id ?? null,
+    imported: false,
+  }
+}

@@ -1,0 +1,61 @@
+import { resolve } from 'node:path'
+import { CLIENT_IDS } from '../../../../../shared/client-ids.ts'
+import type { ImportFrom, ImportResult } from '../../../../../shared/contract/clients.ts'
+import { messageOf, ToolwatchError } from '../../../../../shared/errors.ts'
+import type { JsonObject } from '../../../../../shared/json.ts'
+import { filesOf, identify, type ConfigFile } from '../config-files.ts'
+import { entriesOf, isOwnEntry, parseFile, type Entry } from '../entries.ts'
+import { CLIENTS } from '../known-clients.ts'
+import type { Machine } from '../machine.ts'
+import { pastedConfig, readPasted } from '../read/pasted.ts'
+import { fromHome } from '../read/stdio-entry.ts'
+import { readExport, type Extras } from './exported.ts'
+
+export interface Gathered {
+  entries: Entry[]
+  files: ImportResult['files']
+  /** Present when the input is one of our own exports. */
+  extras?: Extras
+}
+
+function listed({ path, client }: ConfigFile, error: string | null): ImportResult['files'][number] {
+  return { path, client: client ? CLIENTS[client].name : null, error }
+}
+
+function isExport(config: JsonObject | undefined): config is JsonObject {
+  return config !== undefined && 'toolwatch_export' in config
+}
+
+function fromText(machine: Machine, text: string): Gathered {
+  const config = pastedConfig(text)
+  if (isExport(config)) return { ...readExport(config), files: [] }
+  const entries = readPasted(text, { home: machine.home })
+  return { entries: entries.filter((entry) => !isOwnEntry(entry)), files: [] }
+}
+
+function fromFile(machine: Machine, path: string): Gathered {
+  const file = identify(machine, path)
+  const config = parseFile(path)
+  const files = [listed(file, null)]
+  if (isExport(config)) return { ...readExport(config), files }
+  return { entries: entriesOf(machine, file, config), files }
+}
+
+/** A file that cannot be read is reported, and does not stop the others. */
+function fromClients(machine: Machine, folder: string | undefined): Gathered {
+  const found = CLIENT_IDS.flatMap((client) => filesOf(machine, client, folder)).map((file) => {
+    try {
+      return { entries: entriesOf(machine, file, parseFile(file.path)), file: listed(file, null) }
+    } catch (error) {
+      if (!(error instanceof ToolwatchError)) throw error
+      return { entries: [], file: listed(file, messageOf(error)) }
+    }
+  })
+  return { entries: found.flatMap(({ entries }) => entries), files: found.map(({ file }) => file) }
+}
+
+export function gather(machine: Machine, { text, file, folder }: ImportFrom): Gathered {
+  if (text !== undefined) return fromText(machine, text)
+  if (file === undefined) return fromClients(machine, folder)
+  return fromFile(machine, resolve(machine.home, fromHome(file, machine.home)))
+}

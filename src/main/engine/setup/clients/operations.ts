@@ -1,0 +1,53 @@
+import type { clientsContract } from '../../../../shared/contract/clients.ts'
+import type { Handlers } from '../../../../shared/contract/index.ts'
+import { placeVariables } from '../../../../shared/place-variables.ts'
+import type { ClientsDeps } from './deps.ts'
+import { machineOf, type Machine } from './machine.ts'
+
+/** Everything is loaded on first use: neither start-up nor the gateway needs the parsers. */
+export function clientsOperations(deps: ClientsDeps): Handlers<typeof clientsContract> {
+  let last: Promise<unknown> = Promise.resolve()
+
+  /** Each of these reads, decides and then writes, so two at once would both act. */
+  function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = last.then(work)
+    last = result.catch(() => undefined)
+    return result
+  }
+
+  /** An app that was started from a dock lacks the variables that the user's clients see. */
+  async function machine(places?: Record<string, string>): Promise<Machine> {
+    return machineOf(
+      places ?? { ...placeVariables(await deps.shellEnv()), ...placeVariables(deps.env) },
+    )
+  }
+
+  return {
+    'clients.parse': async ({ text }) =>
+      (await import('./parse.ts')).parsePasted(text, machineOf(deps.env).home),
+    async 'clients.previewImport'(from) {
+      const { runImport } = await import('./import/import.ts')
+      return runImport(deps, await machine(from.places), from)
+    },
+    'clients.import': (input) =>
+      inTurn(async () => {
+        const { runImport } = await import('./import/import.ts')
+        return runImport(deps, await machine(input.places), input, input)
+      }),
+    async 'clients.list'() {
+      const { listClients } = await import('./list.ts')
+      return { clients: await listClients(deps, await machine()) }
+    },
+    async 'clients.previewConnect'(request) {
+      const { describePlan, planConnect } = await import('./connect/plan.ts')
+      return describePlan(await planConnect(deps, await machine(request.places), request))
+    },
+    'clients.connect': (request) =>
+      inTurn(async () => {
+        const { connect } = await import('./connect/connect.ts')
+        return connect(deps, await machine(request.places), request)
+      }),
+    'clients.undo': ({ client }) =>
+      inTurn(async () => (await import('./connect/undo.ts')).undo(deps, client)),
+  }
+}

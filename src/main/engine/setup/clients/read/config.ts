@@ -1,0 +1,71 @@
+import { isJsonObject, type JsonObject } from '../../../../../shared/json.ts'
+import type { Dialect } from '../known-clients.ts'
+import { valueAt } from './config-text.ts'
+import { readEntry } from './entry.ts'
+import type { Server } from './server.ts'
+import type { StdioScope } from './stdio-entry.ts'
+import type { VariableScope } from './variables.ts'
+
+export interface ListedServer extends Server {
+  /** The path to the object that holds it. */
+  root: string[]
+}
+
+function listAt(config: unknown, ...path: string[]): unknown[] {
+  const value = valueAt(config, path)
+  return Array.isArray(value) ? value : []
+}
+
+function inputsOf(config: JsonObject): VariableScope['inputs'] {
+  const inputs = [...listAt(config, 'inputs'), ...listAt(config, 'mcp', 'inputs')]
+  return new Map(
+    inputs.filter(isJsonObject).map(({ id, description, password }) => [
+      String(id),
+      {
+        label: typeof description === 'string' ? description : String(id),
+        secret: password === true,
+      },
+    ]),
+  )
+}
+
+/** Some clients switch servers off in a list beside the entries. */
+function switchedOffBeside(config: JsonObject, root: string[], name: string): boolean {
+  const parent = valueAt(config, root.slice(0, -1))
+  const allowed = listAt(parent, 'mcp', 'allowed')
+  return (
+    listAt(parent, 'disabledMcpServers').includes(name) ||
+    listAt(parent, 'mcp', 'excluded').includes(name) ||
+    (allowed.length > 0 && !allowed.includes(name))
+  )
+}
+
+function expandRoot(config: JsonObject, root: string[]): { root: string[]; project?: string }[] {
+  const star = root.indexOf('*')
+  if (star === -1) return [{ root }]
+  const projects = valueAt(config, root.slice(0, star))
+  return Object.keys(isJsonObject(projects) ? projects : {}).map((project) => ({
+    root: root.with(star, project),
+    project,
+  }))
+}
+
+/** Every server of a parsed config, in the file's order. */
+export function readServers(
+  config: JsonObject,
+  dialect: Dialect,
+  where: StdioScope,
+): ListedServer[] {
+  const { variables: styles, timeoutUnitMs } = dialect
+  const scope = { ...where, styles, timeoutUnitMs, inputs: inputsOf(config) }
+  return dialect.roots
+    .flatMap((root) => expandRoot(config, root))
+    .flatMap(({ root, project = where.project }) => {
+      const entries = valueAt(config, root)
+      return Object.entries(isJsonObject(entries) ? entries : {}).map(([name, entry]) => {
+        const server = readEntry(name, entry, { ...scope, project })
+        if (switchedOffBeside(config, root, name)) server.options.enabled = false
+        return { ...server, root }
+      })
+    })
+}

@@ -1,0 +1,77 @@
+import type { Target } from '../../../../../shared/contract/target.ts'
+import { ToolwatchError } from '../../../../../shared/errors.ts'
+import { LIMITS } from '../../../../../shared/limits.ts'
+import { SECOND } from '../../../../../shared/time.ts'
+import { describeIssues, entryFields, type EntryFields } from './entry-fields.ts'
+import { readHttpEntry } from './http-entry.ts'
+import { unwrapMcpRemote } from './mcp-remote.ts'
+import { blankServer, type Server } from './server.ts'
+import { readStdioEntry, type StdioScope } from './stdio-entry.ts'
+import { translate, type VariableScope } from './variables.ts'
+
+export interface EntryScope extends VariableScope, StdioScope {
+  timeoutUnitMs?: number
+}
+
+function refusal(fields: EntryFields): string | undefined {
+  if (fields.headersHelper) return 'A script makes its headers, and Toolwatch never runs that.'
+  if (fields.sandboxEnabled) return 'The client runs it in a sandbox, which Toolwatch would not.'
+  if (/^(ws|websocket|sdk)$/i.test(fields.type ?? '')) {
+    return `Toolwatch speaks stdio and HTTP, not "${fields.type}".`
+  }
+  return undefined
+}
+
+function targetOf(fields: EntryFields, scope: EntryScope, server: Server): Target {
+  const expand = (text: string): string => translate(text, scope, server)
+  const cause = refusal(fields)
+  const url = fields.httpUrl || fields.serverUrl || fields.url
+  if (!cause && fields.command && !(url && /http|sse/i.test(fields.type ?? ''))) {
+    return unwrapMcpRemote(readStdioEntry(fields.command, fields, scope, expand))
+  }
+  if (!cause && url) return readHttpEntry(url, fields, expand)
+  throw new ToolwatchError(
+    'invalid_input',
+    cause ?? 'It has neither a command nor a URL. An extension of the client may supply it.',
+  )
+}
+
+function timeoutSeconds(fields: EntryFields, unitMs: number | undefined): number | undefined {
+  const { timeout, tool_timeout_sec: seconds } = fields
+  const given = seconds ?? (timeout && unitMs ? (timeout * unitMs) / SECOND : undefined)
+  return given && Math.min(given, LIMITS.callTotalMs / SECOND)
+}
+
+function followsOpenProject(target: Target, fields: EntryFields): boolean {
+  if (target.type === 'http') return false
+  const relative = /(^|=)\.{1,2}([\\/]|$)/
+  const paths = fields.cwd ? [fields.cwd] : [target.command, ...target.args]
+  return paths.some((word) => relative.test(word))
+}
+
+/** Never throws over a bad entry: the result then has no target, and says why. */
+export function readEntry(name: string, entry: unknown, scope: EntryScope): Server {
+  const server = blankServer(name)
+  const { data: fields, error } = entryFields.safeParse(entry)
+  if (!fields) return { ...server, problems: describeIssues(error) }
+  try {
+    server.target = targetOf(fields, scope, server)
+  } catch (cause) {
+    if (!(cause instanceof ToolwatchError)) throw cause
+    return { ...server, missing: [], problems: [cause.message] }
+  }
+  const timeout = timeoutSeconds(fields, scope.timeoutUnitMs)
+  return {
+    ...server,
+    options: {
+      enabled: fields.disabled !== true && fields.enabled !== false,
+      ...(timeout !== undefined && { timeout_seconds: timeout }),
+    },
+    toolsOff: fields.disabledTools ?? fields.disabled_tools ?? fields.excludeTools ?? [],
+    toolsOn: fields.enabled_tools ?? fields.includeTools ?? undefined,
+    needsProject:
+      server.needsProject ||
+      scope.project !== undefined ||
+      followsOpenProject(server.target, fields),
+  }
+}

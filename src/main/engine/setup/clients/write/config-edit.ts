@@ -1,0 +1,90 @@
+import { isDeepStrictEqual } from 'node:util'
+import { ToolwatchError } from '../../../../../shared/errors.ts'
+import { isJsonObject, type JsonObject } from '../../../../../shared/json.ts'
+import { OWN_ENTRY } from '../known-clients.ts'
+import { parseConfig, type Format } from '../read/config-text.ts'
+import type { Cut, Editor, Scaffold } from './editor.ts'
+import { jsonEditor } from './json-editor.ts'
+import { tomlEditor } from './toml-editor.ts'
+
+const EDITORS: Record<Format, Editor> = { json: jsonEditor, toml: tomlEditor }
+
+export interface ConfigShape {
+  format: Format
+  /** The key that holds the servers. */
+  root: string
+}
+
+/** All that is needed to take a change back. */
+export interface Change {
+  scaffold: Scaffold
+  cuts: Cut[]
+}
+
+function contentOf(text: string, shape: ConfigShape): { servers: JsonObject; rest: JsonObject } {
+  // Cloned, so that objects compare equal whatever prototype the parser gave them.
+  const { [shape.root]: servers, ...rest } = structuredClone(parseConfig(text, shape.format))
+  return { servers: isJsonObject(servers) ? servers : {}, rest }
+}
+
+function without(servers: JsonObject, names: ReadonlySet<string>): JsonObject {
+  return Object.fromEntries(Object.entries(servers).filter(([name]) => !names.has(name)))
+}
+
+/** The last guard of a user's file: the new text must read as the old one, but for `names`. */
+function requireOnly(names: Set<string>, old: string, next: string, shape: ConfigShape): void {
+  const [before, after] = [old, next].map((text) => {
+    try {
+      const { servers, rest } = contentOf(text, shape)
+      return [without(servers, names), rest]
+    } catch {
+      return undefined
+    }
+  })
+  if (after && isDeepStrictEqual(before, after)) return
+  throw new ToolwatchError(
+    'invalid_input',
+    `"${shape.root}" is written in a form that Toolwatch cannot change safely. Use --print and add the entry by hand.`,
+  )
+}
+
+/** Adds our entry and takes `leaving` out, with any older entry that has our name. */
+export function writeEntry(
+  original: string,
+  shape: ConfigShape,
+  entry: JsonObject,
+  leaving: string[],
+): { text: string; change: Change } {
+  const editor = EDITORS[shape.format]
+  const names = new Set([...leaving, OWN_ENTRY])
+  const { text: grown, scaffold } = editor.add(original, shape.root, entry)
+  const { text, cuts } = editor.cut(grown, shape.root, names)
+  requireOnly(names, original, text, shape)
+  return { text, change: { scaffold, cuts } }
+}
+
+/** The inverse of `writeEntry`. An entry that the user has since written anew is left as it is. */
+export function takeBack(
+  current: string,
+  shape: ConfigShape,
+  change: Change,
+): { text: string; restored: string[] } {
+  const editor = EDITORS[shape.format]
+  const { servers } = contentOf(current, shape)
+  const cuts = change.cuts.filter(({ name }) => name === OWN_ENTRY || !Object.hasOwn(servers, name))
+  const stillOurs = Object.hasOwn(servers, OWN_ENTRY)
+  // Entries go back relative to ours, so one that the user deleted is put in for the while.
+  const start = stillOurs
+    ? { text: current, scaffold: change.scaffold }
+    : editor.add(current, shape.root, { command: '' })
+  const whole = cuts.reduceRight((text, cut) => editor.putBack(text, shape.root, cut), start.text)
+  const text = editor.remove(whole, shape.root, start.scaffold)
+  const restored = new Set(cuts.map(({ name }) => name).toReversed())
+  requireOnly(new Set([...restored, OWN_ENTRY]), current, text, shape)
+  return { text, restored: [...restored] }
+}
+
+/** The entry as a whole config, to be merged by hand. */
+export function snippetOf(shape: ConfigShape, entry: JsonObject): string {
+  return EDITORS[shape.format].add('', shape.root, entry).text
+}

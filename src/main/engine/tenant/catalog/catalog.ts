@@ -1,0 +1,181 @@
+import type { Database } from 'better-sqlite3'
+import { ToolwatchError } from '../../../../shared/errors.ts'
+import { type Events, Signal } from '../../base/events.ts'
+import type { HeaderParameter } from '../../upstream/types.ts'
+import { headerParameters, mentions, wrapsStructuredContent } from '../compatibility/offered.ts'
+import type { JudgedTool } from '../compatibility/verdict.ts'
+import { assignModelNames } from '../naming/index.ts'
+import type { SourceRecord } from '../sources/source.ts'
+import type { Sources } from '../sources/sources.ts'
+import { Definitions } from './definitions.ts'
+import { type PreparedVersion, prepareVersion, readVersion, type VersionTool } from './versions.ts'
+
+interface CatalogDeps {
+  db: Database
+  events: Events
+  sources: Sources
+}
+
+/** A retained Tool. It never changes: a new catalog version brings new entries. */
+export interface CatalogEntry extends VersionTool {
+  source: SourceRecord
+}
+
+export interface VersionChange {
+  source: SourceRecord
+  versionId: number
+  previousVersionId: number | undefined
+}
+
+interface ModelName {
+  name: string
+  note: string | null
+}
+
+interface Traits {
+  headerParameters: HeaderParameter[]
+  hasOutputSchema: boolean
+  wrapsStructuredContent: boolean
+}
+
+interface Names {
+  ofTool: Map<CatalogEntry, ModelName>
+  tools: Map<string, CatalogEntry>
+}
+
+/** The retained Tools of every Source and their model names, read into memory on first use. */
+export class Catalog {
+  /** A Check has replaced a Source's catalog. */
+  readonly replaced = new Signal<VersionChange>()
+  readonly definitions: Definitions
+  readonly #deps: CatalogDeps
+  readonly #tools = new Map<SourceRecord, Map<string, CatalogEntry>>()
+  readonly #traits = new WeakMap<CatalogEntry, Traits>()
+  readonly #searchText = new WeakMap<CatalogEntry, string>()
+  #names: Names | undefined
+  #preparing = 0
+
+  constructor(deps: CatalogDeps) {
+    this.#deps = deps
+    this.definitions = new Definitions(deps.db)
+    deps.sources.saved.on(({ source, before, after }) => {
+      if (after.name !== before.name || after.observed !== before.observed) this.refresh(source)
+    })
+  }
+
+  /** While true, definitions may be stored that no version refers to yet. */
+  get storing(): boolean {
+    return this.#preparing > 0
+  }
+
+  /** By native name, and in that order. */
+  toolsOf(source: SourceRecord): ReadonlyMap<string, CatalogEntry> {
+    let tools = this.#tools.get(source)
+    if (!tools) {
+      const stored = source.observed ? readVersion(this.#deps.db, source.observed.versionId) : []
+      tools = new Map(stored.map((tool) => [tool.nativeName, { ...tool, source }]))
+      this.#tools.set(source, tools)
+    }
+    return tools
+  }
+
+  /** Ordered by Source name, then native name. */
+  all(sources: readonly SourceRecord[] = this.#deps.sources.all()): CatalogEntry[] {
+    return sources.flatMap((source) => [...this.toolsOf(source).values()])
+  }
+
+  find(source: SourceRecord, nativeName: string): CatalogEntry {
+    const tool = this.toolsOf(source).get(nativeName)
+    if (tool) return tool
+    throw new ToolwatchError('not_found', `"${source.name}" has no Tool named "${nativeName}".`)
+  }
+
+  /** Undefined for an incompatible Tool. */
+  nameOf(tool: CatalogEntry): ModelName | undefined {
+    return this.#currentNames().ofTool.get(tool)
+  }
+
+  byModelName(name: string): CatalogEntry | undefined {
+    return this.#currentNames().tools.get(name)
+  }
+
+  /** What a Call needs from the definition, read once. */
+  traitsOf(tool: CatalogEntry): Traits {
+    let traits = this.#traits.get(tool)
+    if (!traits) {
+      const json = this.definitions.json(tool.definitionId)
+      traits = {
+        headerParameters: headerParameters(json),
+        hasOutputSchema: mentions(json, 'outputSchema'),
+        wrapsStructuredContent: wrapsStructuredContent(json, tool),
+      }
+      this.#traits.set(tool, traits)
+    }
+    return traits
+  }
+
+  /** The Tools in whose names, Source name or description every word of the query occurs. */
+  matching(tools: readonly CatalogEntry[], query: string | undefined): readonly CatalogEntry[] {
+    const words = query?.toLowerCase().match(/\S+/g)
+    if (!words) return tools
+    return tools.filter((tool) => {
+      const names = `${this.nameOf(tool)?.name ?? ''} ${tool.source.name.toLowerCase()}`
+      return words.every((word) => names.includes(word) || this.#textOf(tool).includes(word))
+    })
+  }
+
+  /** Stores the definitions, then runs `commit`, which may make a version of them. */
+  async withPrepared<Result>(
+    tools: readonly JudgedTool[],
+    commit: (version: PreparedVersion) => Result,
+  ): Promise<Result> {
+    this.#preparing++
+    try {
+      return commit(await prepareVersion(this.#deps.db, this.definitions, tools))
+    } finally {
+      this.#preparing--
+    }
+  }
+
+  /** After a Source's version or name changed. Any model name may change with it. */
+  refresh(source: SourceRecord, change?: VersionChange): void {
+    this.#tools.delete(source)
+    this.#names = undefined
+    this.#deps.events.changed('catalog')
+    if (change) this.replaced.emit(change)
+  }
+
+  #textOf(tool: CatalogEntry): string {
+    let text = this.#searchText.get(tool)
+    if (text === undefined) {
+      text =
+        `${tool.nativeName} ${this.definitions.description(tool.definitionId) ?? ''}`.toLowerCase()
+      this.#searchText.set(tool, text)
+    }
+    return text
+  }
+
+  #currentNames(): Names {
+    return (this.#names ??= namesOf(this.all()))
+  }
+}
+
+export function namesOf(retained: readonly CatalogEntry[]): Names {
+  const compatible = retained.filter(({ reasons }) => reasons.length === 0)
+  const assigned = assignModelNames(
+    compatible.map(({ source, nativeName }) => ({
+      kind: source.kind,
+      sourceId: source.id,
+      sourceName: source.name,
+      nativeName,
+    })),
+  )
+  const names: Names = { ofTool: new Map(), tools: new Map() }
+  for (const [at, tool] of compatible.entries()) {
+    const modelName = assigned[at]
+    if (!modelName) continue
+    names.ofTool.set(tool, modelName)
+    names.tools.set(modelName.name, tool)
+  }
+  return names
+}

@@ -1,0 +1,46 @@
+import { hash } from 'node:crypto'
+import type { Database, Statement } from 'better-sqlite3'
+import { nestsDeeperThan, parseExact } from '../../../../shared/json.ts'
+import { LIMITS } from '../../../../shared/limits.ts'
+import { canonicalJson } from '../compatibility/canonical.ts'
+import type { JudgedTool } from '../compatibility/verdict.ts'
+
+/** The same for definitions that differ only in the order of their keys, which some servers shuffle. */
+export function definitionHash(json: string): string {
+  const sortable = !nestsDeeperThan(json, LIMITS.messageLevels)
+  return hash('sha256', sortable ? canonicalJson(parseExact(json)) : json, 'base64url')
+}
+
+/** Each Tool definition ever seen, stored once. */
+export class Definitions {
+  readonly #byHash: Statement<[string], number>
+  readonly #insert: Statement<[string, string | null, string]>
+  readonly #read: Record<'hash' | 'description' | 'json', Statement<[number], string | null>>
+
+  constructor(db: Database) {
+    const column = (name: string): Statement<[number], string | null> =>
+      db.prepare<[number], string | null>(`SELECT ${name} FROM definitions WHERE id = ?`).pluck()
+    this.#byHash = db.prepare<[string], number>('SELECT id FROM definitions WHERE hash = ?').pluck()
+    this.#insert = db.prepare('INSERT INTO definitions (hash, description, json) VALUES (?, ?, ?)')
+    this.#read = { hash: column('hash'), description: column('description'), json: column('json') }
+  }
+
+  store({ json, description }: JudgedTool, digest: string): number {
+    return (
+      this.#byHash.get(digest) ??
+      Number(this.#insert.run(digest, description ?? null, json).lastInsertRowid)
+    )
+  }
+
+  json(id: number): string {
+    return this.#read.json.get(id) ?? '{}'
+  }
+
+  hash(id: number): string {
+    return this.#read.hash.get(id) ?? ''
+  }
+
+  description(id: number): string | undefined {
+    return this.#read.description.get(id) ?? undefined
+  }
+}

@@ -1,0 +1,44 @@
+import type { JsonObject } from '../../../../shared/json.ts'
+import type { HeaderParameter } from '../../upstream/types.ts'
+import { quoted } from './quoted.ts'
+import { faultAt, type Fault } from './schema/validate.ts'
+import { pathOf, rootNode, schemasBelow, type SchemaNode } from './schema/walk.ts'
+
+export const HEADER_KEYWORD = 'x-mcp-header'
+
+const HEADER_TOKEN = /^[!#$%&'*+.^`|~\w-]+$/
+const HEADER_TYPES = new Set<unknown>(['string', 'integer', 'boolean'])
+
+export function headerDeclarations(inputSchema: JsonObject): SchemaNode[] {
+  return schemasBelow(rootNode(inputSchema)).filter(({ schema }) => HEADER_KEYWORD in schema)
+}
+
+/** The declarations that keep the rules of MCP 2026-07-28, and what is wrong with the others. */
+export function readHeaders(declarations: SchemaNode[]): {
+  parameters: HeaderParameter[]
+  faults: Fault[]
+} {
+  const parameters = new Map<string, HeaderParameter>()
+  const faults: Fault[] = []
+  for (const node of declarations) {
+    const header = node.schema[HEADER_KEYWORD]
+    const refuse = (message: string): number => faults.push(faultAt(node, HEADER_KEYWORD, message))
+    if (typeof header !== 'string' || !HEADER_TOKEN.test(header)) {
+      refuse(`${quoted(header)} cannot be the name of an HTTP header.`)
+    } else if (!node.parent || !isReachedByProperties(node)) {
+      refuse('A header can only be declared on an argument reached through "properties" alone.')
+    } else if (!HEADER_TYPES.has(node.schema.type)) {
+      refuse('A header can only be declared on a string, integer or boolean argument.')
+    } else if (parameters.has(header.toLowerCase())) {
+      refuse(`The header ${quoted(header)} is declared twice.`)
+    } else {
+      const path = pathOf(node).filter((_, index) => index % 2 === 1)
+      parameters.set(header.toLowerCase(), { header, path })
+    }
+  }
+  return { parameters: [...parameters.values()], faults }
+}
+
+function isReachedByProperties({ parent, steps }: SchemaNode): boolean {
+  return !parent || (steps[0] === 'properties' && isReachedByProperties(parent))
+}

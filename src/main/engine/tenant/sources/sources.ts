@@ -1,0 +1,250 @@
+import { randomUUID } from 'node:crypto'
+import { isDeepStrictEqual } from 'node:util'
+import type { Database } from 'better-sqlite3'
+import type { SourceOptions } from '../../../../shared/contract/sources.ts'
+import type { Target } from '../../../../shared/contract/target.ts'
+import type { SourceKind } from '../../../../shared/domain.ts'
+import { ToolwatchError } from '../../../../shared/errors.ts'
+import type { Clock } from '../../base/clock.ts'
+import { type Events, Signal } from '../../base/events.ts'
+import { turns } from '../../base/pacing.ts'
+import type { Masker } from '../../base/secrets/masker.ts'
+import type { Secrets } from '../../base/secrets/secrets.ts'
+import { hashToken, newToken } from '../../base/secrets/tokens.ts'
+import { definedOnly } from '../../base/settings.ts'
+import { durably } from '../../base/store/open.ts'
+import { secretNamesIn } from '../../upstream/targets/fields.ts'
+import { sameOrigin, validTarget, withoutStaleCredentials } from '../../upstream/targets/rules.ts'
+import { assertNameFree, byName, findNamed, sameName } from '../names.ts'
+import { readSources, writeObservation, writeSource } from './rows.ts'
+import { defaultOptions, type SourceRecord, type SourceSettings } from './source.ts'
+import type { TargetSecrets } from './target-secrets.ts'
+
+interface SourcesDeps {
+  db: Database
+  clock: Clock
+  events: Events
+  masker: Masker
+  secrets: Secrets
+  targets: TargetSecrets
+}
+
+interface SourceEdit {
+  name?: string | undefined
+  target?: Target | undefined
+  credentialGiven?: boolean
+  options: Partial<SourceOptions>
+}
+
+export interface SourceChange {
+  source: SourceRecord
+  before: Readonly<SourceRecord>
+  after: Readonly<SourceRecord>
+}
+
+/** Every Source of the Tenant, and every change to one. */
+export class Sources {
+  /** Inside the transaction that saves a change, for rows that must be written with it. */
+  readonly saving = new Signal<SourceChange>()
+  /** Once the change is committed. It is answered after the listeners' promises have settled. */
+  readonly saved = new Signal<SourceChange, void | Promise<void>>()
+  readonly #deps: SourcesDeps
+  readonly #byId: Map<string, SourceRecord>
+  /** Changes wait for the keychain, so they take turns: each sees what the last one left. */
+  readonly #inTurn = turns()
+
+  constructor(deps: SourcesDeps) {
+    this.#deps = deps
+    this.#byId = new Map(readSources(deps.db).map((source) => [source.id, source]))
+  }
+
+  /** Any Source that ever was, forgotten ones included. */
+  get(id: string): SourceRecord | undefined {
+    return this.#byId.get(id)
+  }
+
+  /** Every Source that ever was, oldest first. */
+  ever(): SourceRecord[] {
+    return [...this.#byId.values()]
+  }
+
+  /** Live and deleted Sources, by name. */
+  all(): SourceRecord[] {
+    return this.ever()
+      .filter(({ status }) => status !== 'forgotten')
+      .sort(byName)
+  }
+
+  live(): SourceRecord[] {
+    return this.all().filter(({ status }) => status === 'live')
+  }
+
+  /** By name or id. A name means the live Source, else the latest deleted or forgotten one. */
+  find(reference: string): SourceRecord {
+    const newestFirst = this.ever().reverse()
+    return findNamed([...this.live(), ...newestFirst], reference, 'Source')
+  }
+
+  /** For a name that a live Source has taken since, the deleted one that had it. */
+  findDeleted(reference: string): SourceRecord {
+    const deleted = this.all().filter(({ status }) => status === 'deleted')
+    return deleted.find(({ name }) => sameName(name, reference.trim())) ?? this.find(reference)
+  }
+
+  findLive(reference: string): SourceRecord {
+    return assertLive(this.find(reference))
+  }
+
+  hostByToken(token: string): SourceRecord | undefined {
+    const tokenHash = hashToken(token)
+    return this.#byId.values().find((source) => source.tokenHash === tokenHash)
+  }
+
+  add(name: string, target: Target, options: Partial<SourceOptions>): Promise<SourceRecord> {
+    return this.#inTurn(async () => {
+      const valid = validTarget(target)
+      const source = this.#recordFor('mcp', name)
+      await this.#saveWithTarget(source, valid, () => ({
+        name,
+        status: 'live',
+        options: { ...defaultOptions(valid), ...definedOnly(options) },
+      }))
+      return source
+    })
+  }
+
+  addHost(name: string): Promise<{ source: SourceRecord; token: string }> {
+    return this.#inTurn(async () => {
+      const source = this.#recordFor('sdk', name)
+      const token = newToken('host')
+      const options = defaultOptions(null)
+      await this.#save(source, { name, status: 'live', options, tokenHash: hashToken(token) })
+      return { source, token }
+    })
+  }
+
+  rotateHost(source: SourceRecord): Promise<string> {
+    return this.#inTurn(async () => {
+      const token = newToken('host')
+      await this.#save(assertLive(source), { tokenHash: hashToken(token) })
+      return token
+    })
+  }
+
+  update(source: SourceRecord, change: SourceEdit): Promise<void> {
+    const apply = (): Promise<void> => this.#update(source, change)
+    // Blocking or disabling must not queue behind a keychain that waits for its user.
+    return change.name === undefined && !change.target ? apply() : this.#inTurn(apply)
+  }
+
+  remove(source: SourceRecord): Promise<void> {
+    return this.#inTurn(async () => {
+      await this.#save(assertLive(source), { status: 'deleted', target: null, tokenHash: null })
+      this.#deps.masker.disown(source.id)
+      await this.#deps.secrets.delete(source.id)
+    })
+  }
+
+  forget(source: SourceRecord): Promise<void> {
+    return this.#inTurn(async () => {
+      if (source.status === 'live') {
+        const message = `"${source.name}" is not deleted. Only a deleted Source can be forgotten.`
+        throw new ToolwatchError('invalid_input', message)
+      }
+      await this.#save(source, { status: 'forgotten' })
+    })
+  }
+
+  settled(): Promise<void> {
+    return this.#inTurn(() => Promise.resolve())
+  }
+
+  async #update(source: SourceRecord, change: SourceEdit): Promise<void> {
+    assertLive(source)
+    const { name = source.name, target, credentialGiven = false } = change
+    const settings = (): Pick<SourceSettings, 'name' | 'options'> => ({
+      name,
+      options: { ...source.options, ...definedOnly(change.options) },
+    })
+    assertNameFree(
+      this.live().filter((other) => other !== source),
+      name,
+      'Source',
+    )
+    if (source.kind === 'sdk' && (target || settings().options.contract !== 'strict')) {
+      const message = 'A Tool Host has no address to edit, and always has the strict contract.'
+      throw new ToolwatchError('invalid_input', message)
+    }
+    if (!target) return this.#save(source, settings())
+    const next = validTarget(withoutStaleCredentials(target, source.target, credentialGiven))
+    return this.#saveWithTarget(source, next, settings)
+  }
+
+  /** The deleted Source whose Tools and history this name takes over, or a new one. */
+  #recordFor(kind: SourceKind, name: string): SourceRecord {
+    assertNameFree(this.live(), name, 'Source')
+    const deleted = this.all().findLast((one) => one.kind === kind && sameName(one.name, name))
+    const blank = { target: null, tokenHash: null, observed: undefined }
+    return (
+      deleted ?? {
+        id: randomUUID(),
+        kind,
+        name,
+        status: 'deleted',
+        options: defaultOptions(null),
+        ...blank,
+      }
+    )
+  }
+
+  /** Old secrets go only once the new settings are safe, and new ones go if saving fails. */
+  async #saveWithTarget(
+    source: SourceRecord,
+    target: Target,
+    change: () => Partial<SourceSettings>,
+  ): Promise<void> {
+    const { secrets, targets } = this.#deps
+    const previous = source.target
+    const signIn = secrets.names(source.id).filter((name) => !name.startsWith('secret-'))
+    try {
+      const sealed = await targets.seal(source.id, target)
+      if (!sameSignIn(previous, sealed)) await secrets.delete(source.id, signIn)
+      await this.#save(source, { ...change(), target: sealed })
+    } finally {
+      const kept = new Set([...secretNamesIn(source.target), ...signIn])
+      await secrets.delete(
+        source.id,
+        secrets.names(source.id).filter((name) => !kept.has(name)),
+      )
+    }
+  }
+
+  async #save(source: SourceRecord, settings: Partial<SourceSettings>): Promise<void> {
+    const { db, clock, events } = this.#deps
+    const after = { ...source, ...settings }
+    if (after.status === 'forgotten') after.observed = undefined
+    const change = { source, before: { ...source }, after }
+    durably(db, () => {
+      writeSource(db, after, clock.now())
+      if (!after.observed) writeObservation(db, after.id, undefined)
+      this.saving.emit(change)
+    })
+    this.#byId.set(source.id, Object.assign(source, after))
+    events.changed('sources')
+    await Promise.all(this.saved.emit(change).map(async (work) => work))
+  }
+}
+
+function assertLive(source: SourceRecord): SourceRecord {
+  if (source.status === 'live') return source
+  throw new ToolwatchError(
+    'invalid_input',
+    `The Source "${source.name}" was deleted. Add it again to use it.`,
+  )
+}
+
+/** Whether OAuth tokens obtained under the old target are still good for the new one. */
+function sameSignIn(previous: Target | null, next: Target): boolean {
+  if (previous?.type !== 'http' || next.type !== 'http') return false
+  return sameOrigin(previous, next) && isDeepStrictEqual(previous.auth, next.auth)
+}

@@ -1,0 +1,131 @@
+import {
+  auth,
+  extractWWWAuthenticateParams,
+  OAuthError,
+  refreshAuthorization,
+  validateAuthorizationResponseIssuer,
+  type AuthOptions,
+} from '@modelcontextprotocol/client'
+import { quoted } from '../fault.ts'
+import { authFailure } from './failures.ts'
+import { assertReachable, guardedFetch } from './fetch.ts'
+import {
+  joinScopes,
+  tokensFrom,
+  type Grant,
+  type OAuthContext,
+  type OAuthTarget,
+  type Tokens,
+} from './grant.ts'
+import { Provider, suppliedClient } from './provider.ts'
+
+/** What a request for tokens starts from. */
+export interface Occasion {
+  target: OAuthTarget
+  context: OAuthContext
+  /** The server's `WWW-Authenticate` header; empty if it gave none. */
+  challenge: string
+  last: Grant | undefined
+}
+
+/** The errors that mean a refresh token will never work again. */
+const LAPSED =
+  /^(invalid_(grant|client|request|token|scope)|unauthorized_client|unsupported_grant_type|access_denied)$/
+
+export function readChallenge(challenge: string): { resourceMetadataUrl?: URL; scope?: string } {
+  const headers = { 'www-authenticate': challenge }
+  return extractWWWAuthenticateParams(new Response(null, { headers }))
+}
+
+function authOptions({ target, context, challenge, last }: Occasion): AuthOptions {
+  const { origin, pathname } = new URL(target.url)
+  const { resourceMetadataUrl, scope } = readChallenge(challenge)
+  return {
+    // User info and query values are secrets, and the authorization server is another origin.
+    serverUrl: origin + pathname,
+    resourceMetadataUrl,
+    scope: joinScopes(target.auth.scope || scope, last?.wantedScope),
+    fetchFn: guardedFetch(target, context),
+  }
+}
+
+export async function clientCredentials(occasion: Occasion): Promise<Grant> {
+  const { target, context, last } = occasion
+  if (!target.auth.client_id || !target.auth.client_secret) {
+    throw authFailure(
+      'OAuth client credentials need a client id and a secret.',
+      'Give both to the Connection (--oauth-client-id, --oauth-client-secret-env).',
+    )
+  }
+  const provider = new Provider(target, context, last)
+  const options = authOptions(occasion)
+  await auth(provider, options)
+  return { ...provider.grant(options.scope), wantedScope: last?.wantedScope }
+}
+
+export interface Authorization {
+  /** The page on which the user signs in. */
+  url: string
+  state: string
+  /** Takes the query of the redirect that comes back. */
+  redeem(query: URLSearchParams): Promise<Grant>
+}
+
+export async function authorize(occasion: Occasion, redirectUrl: string): Promise<Authorization> {
+  const { target, context, last } = occasion
+  const provider = new Provider(target, context, last, redirectUrl)
+  const options = authOptions(occasion)
+  await auth(provider, options)
+  const url = provider.authorizationUrl
+  if (!url) throw new Error('the server named no page to sign in on')
+  assertReachable(url, target)
+  // The SDK refuses a list that lacks S256, but lets a missing list pass.
+  const metadata = provider.discoveryState()?.authorizationServerMetadata
+  if (metadata && !metadata.code_challenge_methods_supported) {
+    throw authFailure(
+      'The provider does not say that it supports PKCE, which MCP requires.',
+      'Have it list S256 under code_challenge_methods_supported in its metadata, or give the Connection a token.',
+    )
+  }
+
+  async function redeem(query: URLSearchParams): Promise<Grant> {
+    const iss = query.get('iss') ?? undefined
+    const authorizationCode = query.get('code')
+    if (!authorizationCode) {
+      // An error from another issuer is not to be believed, nor shown.
+      const expectedIssuer = provider.discoveryState()?.authorizationServerMetadata?.issuer
+      validateAuthorizationResponseIssuer({ iss, expectedIssuer, issParameterSupported: false })
+      const said = [query.get('error') ?? 'no code', query.get('error_description')]
+      throw authFailure(
+        `The provider answered ${quoted(said.filter(Boolean).join(': '), context.mask)}.`,
+        'Sign in again and allow access, or ask its administrator to.',
+      )
+    }
+    await auth(provider, { ...options, authorizationCode, iss })
+    return provider.grant(url?.searchParams.get('scope') ?? undefined)
+  }
+  return { url: url.href, state: provider.expectedState, redeem }
+}
+
+/**
+ * New tokens, or undefined if the sign-in has lapsed. `auth()` is not used here, since it would
+ * take an outage of the authorization server for a lapse.
+ */
+export async function refresh({ target, context, last }: Occasion): Promise<Tokens | undefined> {
+  const clientInformation = suppliedClient(target) ?? last?.issuer.client
+  if (!last?.tokens?.refreshToken || !clientInformation) return undefined
+  const { url, metadata, resource } = last.issuer
+  try {
+    const issued = await refreshAuthorization(url, {
+      metadata,
+      clientInformation,
+      refreshToken: last.tokens.refreshToken,
+      resource,
+      fetchFn: guardedFetch(target, context),
+    })
+    return tokensFrom(issued, context.clock.now(), last.tokens.scope)
+  } catch (error) {
+    if (error instanceof OAuthError && LAPSED.test(error.code)) return undefined
+    throw error
+  }
+}

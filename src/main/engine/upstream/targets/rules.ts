@@ -1,0 +1,109 @@
+import { statSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { isAbsolute } from 'node:path'
+import type { HttpTarget, StdioTarget, Target } from '../../../../shared/contract/target.ts'
+import { ToolwatchError } from '../../../../shared/errors.ts'
+import { originOf, secretNamesIn } from './fields.ts'
+
+const HEADER_NAME = /^[!#$%&'*+.^_`|~\w-]+$/
+const OUR_HEADERS =
+  /^(?:host|cookie|content-.*|accept.*|mcp-.*|connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|expect|last-event-id)$/i
+const HEADER_VALUE = /^(?:[\t -~]|‹secret-\d+›)*$/
+
+function invalid(message: string): ToolwatchError {
+  return new ToolwatchError('invalid_input', message)
+}
+
+function headersOf({ auth, headers }: HttpTarget): [name: string, value: string][] {
+  const fixed = Object.entries(headers)
+  if (auth.mode === 'none') return fixed
+  if (auth.mode === 'api_key') return [[auth.header, auth.key], ...fixed]
+  return [['Authorization', auth.mode === 'bearer' ? auth.token : ''], ...fixed]
+}
+
+function assertHeaders(target: HttpTarget): void {
+  const seen = new Set<string>()
+  for (const [name, value] of headersOf(target)) {
+    // The name is left out of the first message: it may be a pasted secret.
+    if (!HEADER_NAME.test(name))
+      throw invalid('A header name may hold only letters, digits and marks such as - and _.')
+    if (OUR_HEADERS.test(name))
+      throw invalid(`The header ${name} is managed by Toolwatch and cannot be set.`)
+    if (seen.has(name.toLowerCase())) throw invalid(`The header ${name} is set twice.`)
+    if (!HEADER_VALUE.test(value))
+      throw invalid(
+        `The value for ${name} holds a line break or a character outside ASCII, which a header cannot carry.`,
+      )
+    seen.add(name.toLowerCase())
+  }
+}
+
+function assertPath(path: string, what: string, kind: 'isFile' | 'isDirectory'): void {
+  if (!isAbsolute(path)) throw invalid(`The ${what} must be an absolute path, not ${path}.`)
+  if (!statSync(path, { throwIfNoEntry: false })?.[kind]()) {
+    throw invalid(`The ${what} ${path} does not exist.`)
+  }
+}
+
+function validHttp(target: HttpTarget): HttpTarget {
+  if (!target.url.includes('${env:') && !/^https?:$/.test(URL.parse(target.url)?.protocol ?? '')) {
+    throw invalid(
+      'The URL is not valid. It must start with https:// or http://, as in https://example.com/mcp.',
+    )
+  }
+  assertHeaders(target)
+  if (target.ca_file !== undefined) assertPath(target.ca_file, 'CA file', 'isFile')
+  return target
+}
+
+function validStdio(target: StdioTarget): StdioTarget {
+  const { command, args, env, cwd = homedir() } = target
+  if (Object.keys(env).some((name) => name === '' || name.includes('='))) {
+    throw invalid('The name of an environment variable cannot be empty or hold "=".')
+  }
+  if ([command, cwd, ...args, ...Object.entries(env).flat()].some((text) => text.includes('\0'))) {
+    throw invalid('A command, its arguments and its environment cannot hold a NUL character.')
+  }
+  assertPath(cwd, 'working folder', 'isDirectory')
+  return { ...target, cwd }
+}
+
+/** Refuses what could never work, and fixes a command's folder. */
+export function validTarget(target: Target): Target {
+  return target.type === 'http' ? validHttp(target) : validStdio(target)
+}
+
+export function sameOrigin(a: Target | null, b: Target): boolean {
+  if (a?.type === 'http' && b.type === 'http') return originOf(a.url) === originOf(b.url)
+  return a?.type === b.type
+}
+
+/**
+ * A credential never follows a Connection to another origin unless it is given again. A variable
+ * reference looks the same kept or retyped, so there the caller must say that it was given.
+ */
+export function withoutStaleCredentials(
+  next: Target,
+  previous: Target | null,
+  given: boolean,
+): Target {
+  if (!previous || sameOrigin(previous, next)) return next
+  if (secretNamesIn(next.type === 'http' ? next.url : next).length > 0) {
+    throw invalid('Stored secrets do not move to another server. Enter them again, in full.')
+  }
+  if (next.type === 'stdio' || previous.type === 'stdio') return next
+  const isStale = (value: unknown, old: unknown): boolean =>
+    secretNamesIn(value).length > 0 ||
+    (!given &&
+      JSON.stringify(value) === JSON.stringify(old) &&
+      JSON.stringify(value).includes('${env:'))
+  return {
+    ...next,
+    auth: isStale(next.auth, previous.auth) ? { mode: 'none' } : next.auth,
+    headers: Object.fromEntries(
+      Object.entries(next.headers).filter(
+        ([name, value]) => !isStale(value, previous.headers[name]),
+      ),
+    ),
+  }
+}

@@ -1,0 +1,152 @@
+import type { Database } from 'better-sqlite3'
+import type { Handlers, Invoke } from '../../shared/contract/index.ts'
+import type { Clock } from './base/clock.ts'
+import type { Events } from './base/events.ts'
+import type { Log } from './base/log.ts'
+import type { Notices } from './base/notices.ts'
+import type { Keychain } from './base/secrets/keychain.ts'
+import type { Masker } from './base/secrets/masker.ts'
+import { Secrets } from './base/secrets/secrets.ts'
+import { SettingsStore } from './base/settings.ts'
+import { CommitQueue } from './base/store/commit-queue.ts'
+import { analyticsOperations } from './insight/analytics/operations.ts'
+import { watchBreakingChanges } from './insight/changes/notices.ts'
+import { changeOperations } from './insight/changes/operations.ts'
+import { fitOperations } from './insight/fit/operations.ts'
+import { recordedCallOperations } from './insight/recorded-calls/operations.ts'
+import { announceUnknown } from './insight/recorded-calls/unknown-notice.ts'
+import { reportOperations } from './insight/report/operations.ts'
+import { startUpkeep } from './insight/retention/upkeep.ts'
+import { systemOperations } from './insight/status/operations.ts'
+import { Tally } from './insight/tally/tally.ts'
+import { followTelemetrySetting } from './insight/telemetry/index.ts'
+import { timelineOperations } from './insight/timeline/operations.ts'
+import { whyOperations } from './insight/why/operations.ts'
+import { Calls } from './live/calls/calls.ts'
+import { callOperations } from './live/calls/operations.ts'
+import { Checks } from './live/checks/checks.ts'
+import { Heartbeat } from './live/checks/heartbeat.ts'
+import { Logins } from './live/logins/logins.ts'
+import { oauthOperations } from './live/logins/operations.ts'
+import { playgroundOperations } from './live/playground/operations.ts'
+import { hostOperations } from './live/source-controls/host-operations.ts'
+import { sourceOperations } from './live/source-controls/operations.ts'
+import { Pauses } from './live/upstreams/pauses.ts'
+import { Upstreams } from './live/upstreams/upstreams.ts'
+import { clientsOperations } from './setup/clients/operations.ts'
+import { Agents } from './tenant/agents/agents.ts'
+import { apiTokenOperations } from './tenant/api-tokens/operations.ts'
+import { Approvals } from './tenant/catalog/approvals.ts'
+import { Catalog } from './tenant/catalog/catalog.ts'
+import { agentOperations } from './tenant/offers/agent-operations.ts'
+import { Offers } from './tenant/offers/offers.ts'
+import { catalogOperations } from './tenant/offers/tool-operations.ts'
+import { Sources } from './tenant/sources/sources.ts'
+import { TargetSecrets } from './tenant/sources/target-secrets.ts'
+import { createToolSearch } from './tenant/tool-search/index.ts'
+import type { Environment } from './upstream/types.ts'
+
+/** What stays the same for the engine's whole life, even across a restore. */
+export interface Surroundings {
+  home: string
+  /** False when a command opened the folder itself: nothing runs unless it is asked for. */
+  scheduled: boolean
+  /** How long the first Checks wait. A Call or a list that needs one starts it at once. */
+  firstChecksInMs: number
+  clock: Clock
+  random: () => number
+  keychain: Keychain
+  env: Environment
+  shellEnv: () => Promise<Environment>
+  log: Log
+  events: Events
+  notices: Notices
+  masker: Masker
+  invoke: Invoke
+  /** The port's URL, once something listens. */
+  address: () => string | undefined
+}
+
+/** Each service is made from those before it. Its own type says which of them it uses. */
+// oxlint-disable-next-line typescript/explicit-function-return-type -- `Services` is this type.
+export function createServices(surroundings: Surroundings, db: Database) {
+  const { clock, env, events, keychain, log, masker, shellEnv } = surroundings
+  const commits = new CommitQueue(db)
+  const settings = new SettingsStore({ db, events })
+  const tenantId = settings.tenantId()
+  const secrets = new Secrets({ db, keychain, tenantId })
+  const base = { ...surroundings, db, commits, settings, tenantId, secrets }
+
+  const targets = new TargetSecrets({ secrets, masker, env, shellEnv })
+  const sources = new Sources({ db, clock, events, masker, secrets, targets })
+  const catalog = new Catalog({ db, events, sources })
+  const approvals = new Approvals({ db, clock, events, sources, catalog })
+  const search = createToolSearch(catalog)
+  const agents = new Agents({ db, commits, clock, events, sources })
+  const offers = new Offers({ db, clock, events, sources, catalog, approvals, agents })
+  const tenant = { ...base, targets, sources, catalog, approvals, search, agents, offers }
+
+  const logins = new Logins(tenant)
+  const upstreams = new Upstreams({ ...tenant, logins })
+  const pauses = new Pauses({ db, clock, events, log, upstreams })
+  const heartbeat = new Heartbeat({ db, clock, log })
+  const checks = new Checks({ ...tenant, logins, upstreams, pauses, heartbeat })
+  const calls = new Calls({ ...tenant, upstreams, pauses, checks })
+  const live = { ...tenant, logins, upstreams, pauses, heartbeat, checks, calls }
+
+  return { ...live, tally: new Tally(db, commits) }
+}
+
+/** For the engine's hosts and for tests. No floor imports this. */
+export type Services = ReturnType<typeof createServices>
+
+/** Every operation but the desktop app's own, and those that replace the services. */
+export function operationsOf(services: Services): Partial<Handlers> {
+  const { events, logins, sources } = services
+  return {
+    ...agentOperations(services),
+    ...apiTokenOperations(services),
+    ...catalogOperations(services),
+
+    ...callOperations(services),
+    ...hostOperations(sources, events),
+    ...oauthOperations(sources, logins),
+    ...playgroundOperations(services),
+    ...sourceOperations(services),
+
+    ...analyticsOperations(services),
+    ...changeOperations(services),
+    ...fitOperations(services),
+    ...recordedCallOperations(services),
+    ...reportOperations(services),
+    ...systemOperations(services),
+    ...timelineOperations(services),
+    ...whyOperations(services),
+
+    ...clientsOperations(services),
+  }
+}
+
+/** Starts the work that nobody asks for. The returned function stops it and closes the store. */
+export function startServices(services: Services): () => Promise<void> {
+  const { calls, checks, commits, db, heartbeat, logins, sources, upstreams } = services
+  watchBreakingChanges(services)
+  services.tally.queued.on((ids) => announceUnknown(services, ids))
+  const stopTelemetry = followTelemetrySetting(services)
+  const stopUpkeep = services.scheduled ? startUpkeep(services) : undefined
+  if (services.scheduled) {
+    heartbeat.start()
+    checks.checkAll(services.firstChecksInMs)
+  }
+
+  return async () => {
+    checks.stop()
+    heartbeat.stop()
+    await Promise.all([upstreams.closeAll(), calls.stop(), sources.settled()])
+    await logins.stop()
+    await commits.add(() => {}).catch(() => {})
+    await stopTelemetry()
+    stopUpkeep?.()
+    db.close()
+  }
+}

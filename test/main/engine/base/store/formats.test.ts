@@ -1,0 +1,92 @@
+import { cpSync, readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { MIGRATIONS } from '../../../../../src/main/engine/base/store/migrations.ts'
+import { openStore, storeFile } from '../../../../../src/main/engine/base/store/open.ts'
+import { scratchFolder, testEngine } from '../../../../support/engine.ts'
+import { fakeClock } from '../../../../support/fake-clock.ts'
+
+const FIXTURES = join(import.meta.dirname, '../../../../fixtures')
+
+/** Within a minute of when the fixtures were written, so that no catalog has expired. */
+function opened(format) {
+  const home = scratchFolder()
+  cpSync(join(FIXTURES, `format-${format}`), home, { recursive: true })
+  return testEngine({
+    home,
+    scheduled: false,
+    clock: fakeClock(Date.parse('2027-03-01T12:01:00Z')),
+  })
+}
+
+test('every format has a data folder kept, which migrates to the very schema of a new one', () => {
+  const formats = MIGRATIONS.map((_, at) => at + 1)
+  expect(readdirSync(FIXTURES).filter((name) => name.startsWith('format-'))).toEqual(
+    formats.map((format) => `format-${format}`),
+  )
+  const schemaOf = (db) => db.prepare('SELECT name, sql FROM sqlite_schema ORDER BY name').all()
+  const fresh = openStore(storeFile(scratchFolder()))
+  for (const format of formats)
+    expect(schemaOf(opened(format).services().db)).toEqual(schemaOf(fresh))
+  fresh.close()
+})
+
+test('a data folder of format 1 opens whole', async () => {
+  const { invoke, services } = opened(1)
+  const crm = { source: 'CRM Production' }
+
+  expect((await invoke('settings.get')).call_retention_days).toBe(90)
+  expect((await invoke('sources.list')).sources).toMatchObject([
+    {
+      source_name: 'CRM Production',
+      freshness: 'active',
+      retained_tool_count: 4,
+      awaiting_review_count: 1,
+      target: { auth: { token: '‹secret-1›' } },
+      last_check: { ok: true },
+    },
+    { source_name: 'CRM Sandbox', deleted: true, contract: 'extended', retained_tool_count: 1 },
+    {
+      source_name: 'Files',
+      enabled: false,
+      target: { command: 'files-server', args: ['--read-only'] },
+    },
+    { source_name: 'Orders', source_kind: 'sdk' },
+  ])
+  expect(
+    (await invoke('tools.list')).tools.map((one) => one.model_tool_name ?? one.reasons[0]),
+  ).toEqual([
+    'invalid_input_schema',
+    'mcp_exit',
+    'mcp_fail',
+    'mcp_crm_production_search',
+    'mcp_crm_sandbox_search',
+  ])
+  expect(await invoke('history.diff', crm)).toMatchObject({ changed: 1, added: 0, removed: 0 })
+  expect(
+    (await invoke('playground.recall', { ...crm, native_tool_name: 'search' })).examples,
+  ).toMatchObject([{ name: 'First page' }])
+
+  const agent = services().agents.byToken('twa_db0cbb95cdef6f0057710f303b7816097edca04cfe5e71db')
+  expect(agent.name).toBe('Support bot')
+  const why = (tool, at) => invoke('agents.why', { agent: agent.id, tool, at })
+  expect(await why('mcp_search')).toMatchObject({ callable: true, native_tool_name: 'search' })
+  expect((await why('mcp_exit')).reason).toBe('switched_off')
+  expect((await why('mcp_exit', '2027-03-01T12:00:01Z')).callable).toBe(true)
+
+  expect((await invoke('analytics.query')).total).toMatchObject({
+    succeeded: 10,
+    failed: 1,
+    outcome_unknown: 2,
+    other: 1,
+    confirmed_success_rate: 90.91,
+  })
+  const { calls } = await invoke('calls.list')
+  expect(calls).toHaveLength(14)
+  expect(calls[1].resolution).toMatchObject({ verdict: 'ran', note: 'Seen in the CRM' })
+  expect((await invoke('calls.get', { id: calls[4].id })).arguments_json).toBe(
+    '{"id":9007199254740993}',
+  )
+  expect((await invoke('tasks.list')).tasks).toHaveLength(1)
+  expect((await invoke('report.get')).unreviewed_unknowns).toBe(1)
+})

@@ -1,0 +1,66 @@
+import { expect, onTestFinished, test } from 'vitest'
+import { startCollector } from '../../../../support/collector.ts'
+import { testEngine } from '../../../../support/engine.ts'
+import { gatewayWithServer } from '../../../../support/gateway.ts'
+
+async function exporting(options) {
+  const collector = await startCollector(options)
+  onTestFinished(collector.close)
+  const world = await gatewayWithServer()
+  await world.gateway.call('mcp_release')
+  await world.engine.invoke('settings.update', { telemetry_url: collector.url })
+  return { ...world, collector }
+}
+
+const attributesOf = ({ attributes }) =>
+  Object.fromEntries(attributes.map(({ key, value }) => [key, Object.values(value)[0]]))
+
+test("Calls and Checks are exported once it is on, continuing the Agent's trace, with no payloads", async () => {
+  const { engine, gateway, collector } = await exporting()
+  const [traceId, spanId] = ['4bf92f3577b34da6a3ce929d0e0e4736', '00f067aa0ba902b7']
+  await gateway.request('tools/call', {
+    name: 'mcp_echo',
+    arguments: { a: 'private words' },
+    _meta: { traceparent: `00-${traceId}-${spanId}-01` },
+  })
+  await gateway.call('mcp_fail', { message: 'private words' })
+  await engine.invoke('sources.check', { source: 'Up' })
+  await engine.invoke('settings.update', { telemetry_url: null })
+  await gateway.call('mcp_release')
+
+  await expect
+    .poll(() => collector.spans().length * collector.metrics().length, { timeout: 20_000 })
+    .toBeGreaterThan(0)
+  const [echo, fail, check, ...others] = collector.spans()
+  expect(echo).toMatchObject({ name: 'tools/call mcp_echo', traceId, parentSpanId: spanId })
+  expect(attributesOf(echo)).toMatchObject({
+    'toolwatch.outcome': 'succeeded',
+    'toolwatch.agent.name': 'Bot',
+    'toolwatch.source.name': 'Up',
+  })
+  expect([fail.status.code, attributesOf(fail)['error.type']]).toEqual([2, 'tool_error'])
+  expect([check.name, others]).toEqual(['check Up', []])
+  expect(collector.metrics().map(({ name }) => name)).toEqual([
+    'toolwatch.call.duration',
+    'toolwatch.check.duration',
+  ])
+  expect(JSON.stringify(collector.bodies)).not.toContain('private words')
+})
+
+test('a collector that never answers holds up neither Calls nor stopping', async () => {
+  const { engine, collector } = await exporting({ stuck: true })
+  const burst = () =>
+    Promise.all(Array.from({ length: 50 }, () => engine.invoke('calls.run', { tool: 'mcp_echo' })))
+  while (collector.spans().length === 0) await burst()
+  expect(new Set((await burst()).map(({ outcome }) => outcome))).toEqual(new Set(['succeeded']))
+  await engine.close()
+})
+
+test.for(['localhost:4318', 'https://user:pw@example.com', 'https://example.com/?key=abc'])(
+  '%s is refused as a collector',
+  async (url) => {
+    await expect(testEngine().invoke('settings.update', { telemetry_url: url })).rejects.toThrow(
+      'plain URL',
+    )
+  },
+)

@@ -1,0 +1,71 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { gapsIn, stateSpans } from '../../../../../src/main/engine/insight/timeline/intervals.ts'
+import { MINUTE } from '../../../../../src/shared/time.ts'
+
+const minutes = (since, until) => ({ since: since * MINUTE, until: until * MINUTE })
+const success = (minute, toolCount = 1) => ({ at: minute * MINUTE, empty: toolCount === 0 })
+
+function statesOf(period, past) {
+  return stateSpans(period, { successes: [], downtime: [], disabled: [], ...past }).map(
+    ({ state, since, until }) => [state, since / MINUTE, until / MINUTE],
+  )
+}
+
+test('a catalog is active for seven minutes after each success', () => {
+  expect(statesOf(minutes(0, 40), { successes: [success(2), success(7), success(30, 0)] })).toEqual(
+    [
+      ['not_observed', 0, 2],
+      ['active', 2, 14],
+      ['expired', 14, 30],
+      ['no_tools_reported', 30, 37],
+      ['expired', 37, 40],
+    ],
+  )
+})
+
+test('a lapse is put down to downtime or policy, neither of which shortens a catalog', () => {
+  const past = { successes: [success(-1)], downtime: [minutes(2, 10)], disabled: [minutes(8, 15)] }
+  expect(statesOf(minutes(0, 20), past)).toEqual([
+    ['active', 0, 6],
+    ['not_running', 6, 10],
+    ['disabled', 10, 15],
+    ['expired', 15, 20],
+  ])
+})
+
+test('overlapping uptime leaves only the real gaps', () => {
+  const uptime = [minutes(-5, 8), minutes(2, 4), minutes(12, 15), minutes(30, 40)]
+  expect(gapsIn(minutes(0, 20), uptime)).toEqual([minutes(8, 12), minutes(15, 20)])
+})
+
+test('the intervals agree with the state worked out for each minute alone', () => {
+  const moments = fc
+    .array(fc.integer({ min: -20, max: 80 }), { maxLength: 10 })
+    .map((list) => list.toSorted((a, b) => a - b))
+  const spans = moments.map((list) =>
+    list.flatMap((since, at) => (at % 2 === 0 ? [minutes(since, list[at + 1] ?? 90)] : [])),
+  )
+  const successes = moments.map((list) =>
+    list.map((minute) => success(minute, minute % 3 === 0 ? 0 : 5)),
+  )
+
+  function stateAt(now, past) {
+    const covers = ({ since, until }) => since <= now && now < until
+    const last = past.successes.findLast(({ at }) => at <= now)
+    if (last && now - last.at < 7 * MINUTE) return last.empty ? 'no_tools_reported' : 'active'
+    if (past.downtime.some(covers)) return 'not_running'
+    if (past.disabled.some(covers)) return 'disabled'
+    return last ? 'expired' : 'not_observed'
+  }
+
+  fc.assert(
+    fc.property(fc.record({ successes, downtime: spans, disabled: spans }), (past) => {
+      const eachMinute = statesOf(minutes(0, 60), past).flatMap(([state, since, until]) =>
+        Array.from({ length: until - since }, () => state),
+      )
+      expect(eachMinute).toEqual(Array.from({ length: 60 }, (_, at) => stateAt(at * MINUTE, past)))
+    }),
+    { seed: 7, numRuns: 300 },
+  )
+})
