@@ -37,10 +37,10 @@ export default {
     importsOnly('preload-uses-only-shared', 'preload', 'shared'),
     importsOnly('sdk-uses-only-shared', 'sdk', 'shared'),
     importsOnly('example-server-uses-only-shared', 'example-server', 'shared'),
-    importsOnly('engine-knows-no-adapter', 'main/engine', 'shared|main/paths'),
-    importsOnly('server-uses-the-engine', 'main/server', 'shared|main/(engine|paths)'),
-    importsOnly('cli-knows-no-desktop', 'cli', 'shared|main/(engine|server|paths)'),
-    importsOnly('desktop-knows-no-cli', 'main/desktop', 'shared|main/(engine|server|paths)'),
+    importsOnly('engine-knows-no-adapter', 'main/engine', 'shared|installation'),
+    importsOnly('server-uses-the-engine', 'main/server', 'shared|installation|main/engine'),
+    importsOnly('cli-knows-no-desktop', 'cli', 'shared|installation|main/(engine|server)'),
+    importsOnly('desktop-knows-no-cli', 'main/desktop', 'shared|installation|main/(engine|server)'),
     {
       name: 'electron-only-in-the-shell',
       severity: 'error',
@@ -50,7 +50,7 @@ export default {
     {
       name: 'no-node-in-the-browser',
       severity: 'error',
-      from: { path: '^src/(shared|renderer|preload)/' },
+      from: { path: '^src/(mcp|shared|renderer|preload)/' },
       to: { dependencyTypes: ['core'] },
     },
     {

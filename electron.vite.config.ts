@@ -13,7 +13,7 @@ export const NODE_BUILD = {
   rolldownOptions: {
     // A module may be lazy for one entry and needed at once by another.
     checks: { ineffectiveDynamicImport: false },
-    // src/main/paths.ts relies on every chunk being two folders below the package.
+    // src/installation/paths.ts relies on every chunk being two folders below the package.
     output: { chunkFileNames: '[name]-[hash].js', minify: true },
   },
 }

@@ -9,7 +9,7 @@ import type { ForgeConfig } from '@electron-forge/shared-types'
 import { FuseV1Options, FuseVersion } from '@electron/fuses'
 import { addLinuxCommand, dropForeignBinaries, isLeftOut } from './scripts/installers/contents.ts'
 import { signingFrom } from './scripts/installers/signing.ts'
-import { WINDOWS_PACKAGE } from './src/main/paths.ts'
+import { WINDOWS_PACKAGE } from './src/installation/paths.ts'
 
 const signing = signingFrom(process.env)
 

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../src/shared/json.ts'
+import type { JsonObject } from '../../src/mcp/json.ts'
 
 export interface DemoTool {
   name: string

@@ -3,11 +3,11 @@ import './app/theme.css'
 import { MantineProvider } from '@mantine/core'
 import { createRoot } from 'react-dom/client'
 import { App } from './app/app.tsx'
-import { connectBackend } from './app/backend.ts'
 import { LinkExpired } from './app/link-expired.tsx'
-import { readAhead } from './app/reads.ts'
-import { createServices } from './app/services.ts'
 import { followSystem, theme } from './app/theme.ts'
+import { connectBackend } from './services/backend.ts'
+import { readAhead } from './services/reads.ts'
+import { createServices } from './services/services.ts'
 
 const backend = await connectBackend()
 const services = backend && createServices(backend)

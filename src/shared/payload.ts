@@ -1,4 +1,4 @@
-import { parseExact } from './json.ts'
+import { parseExact } from '../mcp/json.ts'
 
 /** What stands in the place of a secret. */
 export const MASK = '••••'

@@ -1,7 +1,7 @@
 import { Client } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { afterAll, beforeAll, expect, test } from 'vitest'
-import { installation } from '../../src/main/paths.ts'
+import { installation } from '../../src/installation/paths.ts'
 
 const client = new Client({ name: 'test', version: '1' })
 

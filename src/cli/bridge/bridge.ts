@@ -1,6 +1,6 @@
 import { Lines } from '../../main/engine/upstream/stdio/lines.ts'
 import { dataFolder } from '../../main/server/data-folder.ts'
-import { onOneLine } from '../../shared/json.ts'
+import { onOneLine } from '../../mcp/json.ts'
 import { LIMITS } from '../../shared/limits.ts'
 import { EngineLink } from './engine-link.ts'
 import { Gateway } from './gateway.ts'

@@ -1,4 +1,4 @@
-import { memberText } from '../../shared/json.ts'
+import { memberText } from '../../mcp/json.ts'
 import type { Ending } from './gateway.ts'
 import { errorAnswer, failedCall, INTERNAL_ERROR, type Message } from './message.ts'
 

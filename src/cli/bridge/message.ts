@@ -1,4 +1,4 @@
-import { isJsonObject, memberText, type JsonObject } from '../../shared/json.ts'
+import { isJsonObject, memberText, type JsonObject } from '../../mcp/json.ts'
 
 export const PARSE_ERROR = -32_700
 export const INVALID_REQUEST = -32_600

@@ -1,5 +1,5 @@
+import { memberText } from '../../mcp/json.ts'
 import { messageOf } from '../../shared/errors.ts'
-import { memberText } from '../../shared/json.ts'
 import { PATIENCE_MS, pause } from './engine-link.ts'
 import { answersFor, answersSaying, unreachable } from './failures.ts'
 import type { Ending, Exchange, Gateway } from './gateway.ts'

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http'
-import { memberText } from '../../shared/json.ts'
+import { memberText } from '../../mcp/json.ts'
 import type { Gateway } from './gateway.ts'
 import { followSession } from './streams.ts'
 

@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { parse } from 'node:path'
 import { createInterface } from 'node:readline'
-import { installation } from '../../main/paths.ts'
-import { isJsonObject } from '../../shared/json.ts'
+import { installation } from '../../installation/paths.ts'
+import { isJsonObject } from '../../mcp/json.ts'
 
 /** Clients start a server with few variables, and Linux finds the keychain through this one. */
 function sessionFolder(): NodeJS.ProcessEnv {

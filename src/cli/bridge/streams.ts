@@ -1,4 +1,4 @@
-import { memberText } from '../../shared/json.ts'
+import { memberText } from '../../mcp/json.ts'
 import { SECOND } from '../../shared/time.ts'
 import { pause } from './engine-link.ts'
 import type { Ending, Exchange, Gateway } from './gateway.ts'

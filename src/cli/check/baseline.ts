@@ -3,8 +3,8 @@ import type { ComparedTool } from '../../main/engine/insight/changes/diff/tool-c
 import { comparableJson } from '../../main/engine/insight/changes/shown-definition.ts'
 import { readDefinition } from '../../main/engine/tenant/compatibility/definition.ts'
 import type { JudgedTool } from '../../main/engine/tenant/compatibility/verdict.ts'
+import { isJsonObject, parseExact, type JsonObject } from '../../mcp/json.ts'
 import { messageOf } from '../../shared/errors.ts'
-import { isJsonObject, parseExact, type JsonObject } from '../../shared/json.ts'
 import { wrongUsage } from '../usage.ts'
 
 const REMAKE = 'Make one with `toolwatch check --save FILE`.'

@@ -1,7 +1,7 @@
+import { isJsonObject, parseExact } from '../../mcp/json.ts'
 import type { Progress } from '../../shared/contract/events.ts'
 import type { Input, Output } from '../../shared/contract/index.ts'
 import { messageOf } from '../../shared/errors.ts'
-import { isJsonObject, parseExact } from '../../shared/json.ts'
 import { SECOND } from '../../shared/time.ts'
 import type { Command } from '../command.ts'
 import { withEngine, type EngineAccess } from '../engine.ts'

@@ -1,7 +1,7 @@
-import { changeSummary } from '../../shared/changes.ts'
 import type { CatalogVersion } from '../../shared/contract/history.ts'
 import type { Output } from '../../shared/contract/index.ts'
 import { counted } from '../../shared/text.ts'
+import { changeSummary } from '../../shared/words/changes.ts'
 import type { Command } from '../command.ts'
 import { withEngine, type EngineAccess } from '../engine.ts'
 import { output } from '../output.ts'

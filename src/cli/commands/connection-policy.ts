@@ -2,8 +2,8 @@ import type { Invoke } from '../../shared/contract/index.ts'
 import type { Source, SourceOptions } from '../../shared/contract/sources.ts'
 import { counted } from '../../shared/text.ts'
 import type { Command } from '../command.ts'
-import { outputSource } from '../source-result.ts'
 import { onOrOff, type OnOrOff } from '../values.ts'
+import { outputSource } from '../views/source-result.ts'
 
 interface Action {
   description: string

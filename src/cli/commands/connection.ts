@@ -2,10 +2,10 @@ import type { Command } from '../command.ts'
 import { withEngine } from '../engine.ts'
 import { markUnsuccessful, output } from '../output.ts'
 import { withProgress } from '../progress.ts'
-import { outputSource } from '../source-result.ts'
 import { withTarget, withTargetChanges, type TargetFlags } from '../target/options.ts'
 import { changesTarget, readTarget } from '../target/read.ts'
 import { wrongUsage } from '../usage.ts'
+import { outputSource } from '../views/source-result.ts'
 import { checkView, sourceTable } from '../views/sources.ts'
 
 interface EditFlags extends TargetFlags {

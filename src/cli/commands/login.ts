@@ -5,8 +5,8 @@ import type { Source } from '../../shared/contract/sources.ts'
 import { ToolwatchError } from '../../shared/errors.ts'
 import type { Command } from '../command.ts'
 import { markUnsuccessful, note } from '../output.ts'
-import { outputSource } from '../source-result.ts'
 import { wrongUsage } from '../usage.ts'
+import { outputSource } from '../views/source-result.ts'
 
 const POLL_MS = 200
 

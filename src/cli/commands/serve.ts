@@ -1,5 +1,5 @@
 import { Option } from 'commander'
-import { installation } from '../../main/paths.ts'
+import { installation } from '../../installation/paths.ts'
 import { dataFolder } from '../../main/server/data-folder.ts'
 import { findEngine } from '../../main/server/discovery.ts'
 import { ToolwatchError } from '../../shared/errors.ts'

@@ -1,6 +1,6 @@
+import { isJsonObject } from '../../mcp/json.ts'
 import type { Call } from '../../shared/contract/calls.ts'
 import { OUTCOME, REASON } from '../../shared/explanations.ts'
-import { isJsonObject } from '../../shared/json.ts'
 import { line, lines, paint, type Text } from '../text.ts'
 import { duration } from '../time.ts'
 

@@ -1,6 +1,6 @@
-import { changeSummary, reliabilityText } from '../../shared/changes.ts'
 import type { CatalogDiff, Impact, ToolChange } from '../../shared/contract/history.ts'
 import { revealed } from '../../shared/invisible.ts'
+import { changeSummary, reliabilityText } from '../../shared/words/changes.ts'
 import { fields } from '../table.ts'
 import { line, lines, paint, type Text } from '../text.ts'
 

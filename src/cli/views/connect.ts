@@ -1,5 +1,5 @@
 import type { ClientServer, ConnectPlan } from '../../shared/contract/clients.ts'
-import { fateOf } from '../../shared/server-fate.ts'
+import { fateOf } from '../../shared/words/server-fate.ts'
 import { line, lines, paint, type Text } from '../text.ts'
 
 function serverView(server: ClientServer): Text {

@@ -8,6 +8,9 @@ const KIND: Record<AttentionItem['kind'], string> = {
   tool_paused: 'A Tool is paused',
   changes_to_review: 'Changes to review',
   unknown_outcomes: 'Unknown Outcomes',
+  store: 'The database has a problem',
+  telemetry: 'Telemetry is not exported',
+  port: 'The port is not in use',
 }
 
 export interface Health {

@@ -1,6 +1,6 @@
 import { app } from 'electron'
+import { installation } from '../../installation/paths.ts'
 import { ToolwatchError } from '../../shared/errors.ts'
-import { installation } from '../paths.ts'
 import { autostartEntry, type LoginItem } from './autostart.ts'
 
 const HIDDEN = '--hidden'

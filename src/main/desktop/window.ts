@@ -1,8 +1,8 @@
 import { join } from 'node:path'
 import { BrowserWindow, nativeTheme } from 'electron'
+import { installation } from '../../installation/paths.ts'
 import type { EngineEvent } from '../../shared/contract/events.ts'
 import { EVENT_CHANNEL } from '../../shared/ipc.ts'
-import { installation } from '../paths.ts'
 import { PAGE_URL } from './page.ts'
 import { rememberedPlace, rememberPlace } from './window-place.ts'
 

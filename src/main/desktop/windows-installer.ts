@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process'
 import { rmSync, symlinkSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { WINDOWS_PACKAGE } from '../paths.ts'
+import { WINDOWS_PACKAGE } from '../../installation/paths.ts'
 
 /** The id that the installer puts on its shortcuts. Windows shows notifications only under it. */
 export const WINDOWS_APP_ID = `com.squirrel.${WINDOWS_PACKAGE}.Toolwatch`

@@ -9,6 +9,7 @@ import type { Masker } from './base/secrets/masker.ts'
 import { Secrets } from './base/secrets/secrets.ts'
 import { SettingsStore } from './base/settings.ts'
 import { CommitQueue } from './base/store/commit-queue.ts'
+import { Troubles } from './base/troubles.ts'
 import { analyticsOperations } from './insight/analytics/operations.ts'
 import { watchBreakingChanges } from './insight/changes/notices.ts'
 import { changeOperations } from './insight/changes/operations.ts'
@@ -70,15 +71,16 @@ export interface Surroundings {
 /** Each service is made from those before it. Its own type says which of them it uses. */
 // oxlint-disable-next-line typescript/explicit-function-return-type -- `Services` is this type.
 export function createServices(surroundings: Surroundings, db: Database) {
-  const { clock, env, events, keychain, log, masker, shellEnv } = surroundings
+  const { clock, events, log } = surroundings
+  const troubles = new Troubles(events)
   const commits = new CommitQueue(db)
   const settings = new SettingsStore({ db, events })
   const tenantId = settings.tenantId()
-  const secrets = new Secrets({ db, keychain, tenantId })
-  const base = { ...surroundings, db, commits, settings, tenantId, secrets }
+  const secrets = new Secrets({ ...surroundings, db, tenantId })
+  const base = { ...surroundings, db, troubles, commits, settings, tenantId, secrets }
 
-  const targets = new TargetSecrets({ secrets, masker, env, shellEnv })
-  const sources = new Sources({ db, clock, events, masker, secrets, targets })
+  const targets = new TargetSecrets(base)
+  const sources = new Sources({ ...base, targets })
   const catalog = new Catalog({ db, events, sources })
   const approvals = new Approvals({ db, clock, events, sources, catalog })
   const search = createToolSearch(catalog)

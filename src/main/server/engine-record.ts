@@ -1,8 +1,8 @@
 import { createHmac, hash } from 'node:crypto'
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { isJsonObject } from '../../mcp/json.ts'
 import { messageOf, ToolwatchError } from '../../shared/errors.ts'
-import { isJsonObject } from '../../shared/json.ts'
 
 export type StartedBy = 'app' | 'person' | 'bridge'
 

@@ -4,8 +4,8 @@ import { useCallback, useState } from 'react'
 import type { Topic } from '../../shared/contract/events.ts'
 import type { Input, OperationName, Output } from '../../shared/contract/index.ts'
 import type { Rows } from '../components/row-cursor.ts'
-import { engineQuery, useEngine } from './engine.ts'
-import { useServices } from './services.ts'
+import { engineQuery, useEngine } from '../services/engine.ts'
+import { useServices } from '../services/services.ts'
 
 const PAGE_ROWS = 100
 const SEARCH_ROWS = 1000

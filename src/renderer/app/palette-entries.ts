@@ -1,12 +1,12 @@
 import { IconBolt, IconRobot, IconServer, IconTool } from '@tabler/icons-react'
 import type { Icon } from '@tabler/icons-react'
+import { useEngine } from '../services/engine.ts'
+import { useAgents, useSources } from '../services/reads.ts'
+import { routeTo } from '../services/route.ts'
+import { useServices } from '../services/services.ts'
 import { DESTINATIONS } from './destinations.ts'
-import { useEngine } from './engine.ts'
 import type { PaletteAction } from './feature.ts'
 import { ACTIONS } from './features.ts'
-import { useAgents, useSources } from './reads.ts'
-import { routeTo } from './route.ts'
-import { useServices } from './services.ts'
 
 export interface Entry extends PaletteAction {
   icon: Icon

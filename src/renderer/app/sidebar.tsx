@@ -2,9 +2,9 @@ import { IconSearch } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { Link, useLocation } from 'wouter'
 import { shortcutLabel } from '../components/format.ts'
+import { useStatus } from '../services/reads.ts'
 import { DESTINATIONS } from './destinations.ts'
 import logo from './logo.svg'
-import { useStatus } from './reads.ts'
 import classes from './app.module.css'
 
 export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {

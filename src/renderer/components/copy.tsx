@@ -3,7 +3,7 @@ import { useClipboard } from '@mantine/hooks'
 import { IconCheck, IconCopy } from '@tabler/icons-react'
 import { useEffect } from 'react'
 import type { ReactNode } from 'react'
-import { showError } from '../app/toast.ts'
+import { showError } from '../services/toast.ts'
 import classes from './copy.module.css'
 
 interface CopyProps {

@@ -1,7 +1,7 @@
 import { Button, Group, Modal, TextInput } from '@mantine/core'
 import { useState, type ReactNode } from 'react'
-import { useAction } from '../app/engine.ts'
-import { useServices } from '../app/services.ts'
+import { useAction } from '../services/engine.ts'
+import { useServices } from '../services/services.ts'
 
 interface PathButtonProps {
   kind: 'file' | 'save'

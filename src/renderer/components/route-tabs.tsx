@@ -1,7 +1,7 @@
 import { Tabs } from '@mantine/core'
 import { Fragment, useDeferredValue } from 'react'
 import type { ReactNode } from 'react'
-import { useFilters } from '../app/route.ts'
+import { useFilters } from '../services/route.ts'
 import classes from './route-tabs.module.css'
 
 export interface Tab {

@@ -3,7 +3,7 @@ import { useHotkeys } from '@mantine/hooks'
 import { IconSearch } from '@tabler/icons-react'
 import { useRef } from 'react'
 import type { ReactNode } from 'react'
-import { useFilters } from '../app/route.ts'
+import { useFilters } from '../services/route.ts'
 
 /** Edits the route's `?q=`. "/" focuses it. */
 export function SearchBox({ label }: { label: string }): ReactNode {

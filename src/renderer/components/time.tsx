@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { useAtNow, useToday } from '../app/now.ts'
+import { useAtNow, useToday } from '../services/now.ts'
 import { formatFullTime, formatRelative, formatTime } from './format.ts'
 
 function Stamp({ at, text }: { at: string; text: string }): ReactNode {

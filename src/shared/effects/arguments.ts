@@ -1,4 +1,4 @@
-import { isJsonObject } from '../json.ts'
+import { isJsonObject } from '../../mcp/json.ts'
 import { shortened } from '../text.ts'
 import { readShell } from './shell.ts'
 import { DOES, type Meaning, type Signal, wordSet, wordsOf } from './signal.ts'

@@ -1,4 +1,4 @@
-import { type JsonObject, objectOf } from '../json.ts'
+import { type JsonObject, objectOf } from '../../mcp/json.ts'
 
 /** The parts of a definition that the rules read, cut to a length that bounds their time. */
 export interface Definition {

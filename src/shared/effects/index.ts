@@ -1,5 +1,5 @@
+import { isJsonObject } from '../../mcp/json.ts'
 import type { Effect, Evidence } from '../contract/effect.ts'
-import { isJsonObject } from '../json.ts'
 import { type Argument, argumentSignals, flatten, switchedOn } from './arguments.ts'
 import { type Definition, readDefinition } from './definition.ts'
 import { reachOf } from './reach.ts'

@@ -1,40 +1,57 @@
 import { expect, test } from '@playwright/test'
 import { startHttpServer } from '../../support/mcp-server/index.ts'
-import { type App, launchApp } from './app.ts'
+import { type App, launchApp, type LaunchOptions } from './app.ts'
 import { seriousViolations } from './axe.ts'
 
 export const MARKUP = '<img src=x onerror=alert(1)><b>bold</b>'
 
-/** One app for a spec file's tests, which run in order and must leave the console clean. */
+/**
+ * Gives each test of a spec file a new app on a new data folder, so that no test depends on
+ * another. Each must leave the console clean.
+ */
+export function freshApp(options: LaunchOptions = {}) {
+  const ui = screens()
+  test.beforeEach(async () => void (ui.app = await launchApp(options)))
+  test.afterEach(async () => {
+    await ui.close()
+    expect(ui.app.errors).toEqual([])
+  })
+  return ui
+}
+
 export function sharedApp() {
+  const ui = screens()
+  test.describe.configure({ mode: 'serial' })
+  test.beforeAll(async () => void (ui.app = await launchApp()))
+  test.afterEach(() => expect(ui.app.errors).toEqual([]))
+  test.afterAll(() => ui.close())
+  return ui
+}
+
+function screens() {
   const servers = []
-  const shared = {
+  const ui = {
     app: undefined as App,
     async server(options = {}) {
       servers.push(await startHttpServer(options))
       return servers.at(-1)
     },
-    button: (name) => shared.app.page.getByRole('button', { name, exact: true }),
-    field: (name) => shared.app.page.getByLabel(name, { exact: true }),
-    row: (name) => shared.app.page.getByRole('row', { name }),
-    tab: (name) => shared.app.page.getByRole('tab', { name, exact: true }),
-    main: () => shared.app.page.getByRole('main'),
+    button: (name) => ui.app.page.getByRole('button', { name, exact: true }),
+    field: (name) => ui.app.page.getByLabel(name, { exact: true }),
+    row: (name) => ui.app.page.getByRole('row', { name }),
+    tab: (name) => ui.app.page.getByRole('tab', { name, exact: true }),
+    main: () => ui.app.page.getByRole('main'),
     /** No markup from a name or a server became an element, and axe finds nothing serious. */
     async expectSound(scheme: 'light' | 'dark') {
-      await shared.app.look({ scheme })
-      await expect(
-        shared.app.page.locator(`html[data-mantine-color-scheme=${scheme}]`),
-      ).toBeVisible()
-      await expect(shared.app.page.locator('img[src=x], b:text-is("bold")')).toHaveCount(0)
-      expect(await seriousViolations(shared.app.page)).toEqual([])
+      await ui.app.look({ scheme })
+      await expect(ui.app.page.locator(`html[data-mantine-color-scheme=${scheme}]`)).toBeVisible()
+      await expect(ui.app.page.locator('img[src=x], b:text-is("bold")')).toHaveCount(0)
+      expect(await seriousViolations(ui.app.page)).toEqual([])
+    },
+    async close() {
+      await ui.app.close()
+      await Promise.all(servers.splice(0).map((server) => server.close()))
     },
   }
-  test.describe.configure({ mode: 'serial' })
-  test.beforeAll(async () => void (shared.app = await launchApp()))
-  test.afterEach(() => expect(shared.app.errors).toEqual([]))
-  test.afterAll(async () => {
-    await shared.app.close()
-    await Promise.all(servers.map((server) => server.close()))
-  })
-  return shared
+  return ui
 }

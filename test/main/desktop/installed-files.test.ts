@@ -3,10 +3,10 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSyn
 import { tmpdir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
+import { acrossUpgrades } from '../../../src/installation/paths.ts'
 import { autostartEntry } from '../../../src/main/desktop/autostart.ts'
 import { commandLine } from '../../../src/main/desktop/command-line.ts'
 import { handleInstallerEvent } from '../../../src/main/desktop/windows-installer.ts'
-import { acrossUpgrades } from '../../../src/main/paths.ts'
 
 const windows = process.platform === 'win32'
 

@@ -5,7 +5,7 @@ import {
   memberText,
   onOneLine,
   parseExact,
-} from '../../../src/shared/json.ts'
+} from '../../../src/mcp/json.ts'
 import { MODERN_REVISION } from '../../../src/shared/limits.ts'
 import { createJournal } from './journal.ts'
 import {

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { appendFileSync, writeSync } from 'node:fs'
 import { createInterface } from 'node:readline'
-import { parseExact } from '../../../src/shared/json.ts'
+import { parseExact } from '../../../src/mcp/json.ts'
 import { createProtocol } from './protocol.ts'
 import type { StdioOptions } from './stdio-command.ts'
 

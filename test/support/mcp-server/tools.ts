@@ -1,4 +1,4 @@
-import { type JsonObject, memberText } from '../../../src/shared/json.ts'
+import { type JsonObject, memberText } from '../../../src/mcp/json.ts'
 
 /** A valid definition; `fields` adds to it or breaks it. */
 export function tool(name: string, fields: object = {}) {

@@ -1,5 +1,5 @@
+import { memberText } from '../../../mcp/json.ts'
 import type { Progress } from '../../../shared/contract/events.ts'
-import { memberText } from '../../../shared/json.ts'
 import { LIMITS } from '../../../shared/limits.ts'
 import { MINUTE, SECOND } from '../../../shared/time.ts'
 import type { Cancel } from '../base/clock.ts'

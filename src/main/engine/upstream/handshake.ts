@@ -1,5 +1,5 @@
+import { isJsonObject, type JsonObject } from '../../../mcp/json.ts'
 import type { ServerInfo } from '../../../shared/contract/checks.ts'
-import { isJsonObject, type JsonObject } from '../../../shared/json.ts'
 import { CONTRACTS, MODERN_REVISION } from '../../../shared/limits.ts'
 import { SECOND } from '../../../shared/time.ts'
 import { within } from '../base/pacing.ts'

@@ -1,5 +1,5 @@
+import { isJsonObject, nestsDeeperThan, type JsonObject } from '../../../mcp/json.ts'
 import type { Progress } from '../../../shared/contract/events.ts'
-import { isJsonObject, nestsDeeperThan, type JsonObject } from '../../../shared/json.ts'
 import { LIMITS } from '../../../shared/limits.ts'
 import { limitFault, protocolFault, quoted, type Fault } from './fault.ts'
 import {

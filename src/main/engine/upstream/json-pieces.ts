@@ -1,4 +1,4 @@
-import { isJsonObject, stringEnd, type JsonObject } from '../../../shared/json.ts'
+import { isJsonObject, stringEnd, type JsonObject } from '../../../mcp/json.ts'
 import { LIMITS } from '../../../shared/limits.ts'
 
 const QUOTE = 0x22

@@ -1,4 +1,4 @@
-import { isJsonObject, onOneLine, textAt, type JsonObject } from '../../../shared/json.ts'
+import { isJsonObject, onOneLine, textAt, type JsonObject } from '../../../mcp/json.ts'
 import { MODERN_REVISION } from '../../../shared/limits.ts'
 import { VERSION } from '../../../shared/version.ts'
 import type { UpstreamCall } from './types.ts'

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { isJsonObject, nestsDeeperThan, parseExact } from '../../../shared/json.ts'
+import { isJsonObject, nestsDeeperThan, parseExact } from '../../../mcp/json.ts'
 import { CONTRACTS, LIMITS, MIB } from '../../../shared/limits.ts'
 import { counted } from '../../../shared/text.ts'
 import { mapInSlices, within } from '../base/pacing.ts'

@@ -1,5 +1,5 @@
+import type { JsonObject } from '../../../mcp/json.ts'
 import type { Progress } from '../../../shared/contract/events.ts'
-import type { JsonObject } from '../../../shared/json.ts'
 import type { Fault } from './fault.ts'
 
 export interface Result {

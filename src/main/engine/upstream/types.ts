@@ -1,10 +1,10 @@
 import type { Socket } from 'node:net'
+import type { JsonObject } from '../../../mcp/json.ts'
 import type { Failure, ServerInfo } from '../../../shared/contract/checks.ts'
 import type { Progress } from '../../../shared/contract/events.ts'
 import type { WireEntry } from '../../../shared/contract/sources.ts'
 import type { HttpTarget, Target } from '../../../shared/contract/target.ts'
 import type { ContractName } from '../../../shared/domain.ts'
-import type { JsonObject } from '../../../shared/json.ts'
 import type { Clock } from '../base/clock.ts'
 
 export type Environment = Readonly<Record<string, string | undefined>>

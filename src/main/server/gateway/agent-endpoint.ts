@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { Database } from 'better-sqlite3'
+import { isJsonObject, memberText, parseExact } from '../../../mcp/json.ts'
 import { messageOf } from '../../../shared/errors.ts'
-import { isJsonObject, memberText, parseExact } from '../../../shared/json.ts'
 import { MODERN_REVISION } from '../../../shared/limits.ts'
 import { Roster } from '../../engine/base/roster.ts'
 import { explainStoreError } from '../../engine/base/store/errors.ts'

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
-import { nestsDeeperThan } from '../../../shared/json.ts'
+import { nestsDeeperThan } from '../../../mcp/json.ts'
 import { LIMITS, MIB } from '../../../shared/limits.ts'
 import { INVALID_REQUEST, PARSE_ERROR, refuse, SERVER_ERROR } from './reply.ts'
 

@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http'
-import { isJsonObject, type JsonObject, textAt } from '../../../shared/json.ts'
+import { isJsonObject, type JsonObject, textAt } from '../../../mcp/json.ts'
 import { CONTRACTS, MODERN_REVISION } from '../../../shared/limits.ts'
 
 export type Era = 'legacy' | 'modern'

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
-import { isJsonObject } from '../../../shared/json.ts'
+import { isJsonObject } from '../../../mcp/json.ts'
 import { MODERN_REVISION } from '../../../shared/limits.ts'
 import { SECOND } from '../../../shared/time.ts'
 import type { Clock } from '../../engine/base/clock.ts'

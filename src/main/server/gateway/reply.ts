@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http'
-import { onOneLine } from '../../../shared/json.ts'
+import { onOneLine } from '../../../mcp/json.ts'
 import { KIB } from '../../../shared/limits.ts'
 
 export const INVALID_REQUEST = -32_600

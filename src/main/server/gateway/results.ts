@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject, parseExact } from '../../../shared/json.ts'
+import { isJsonObject, type JsonObject, parseExact } from '../../../mcp/json.ts'
 import { VERSION } from '../../../shared/version.ts'
 import type { ToolResult } from '../../engine/live/calls/classify.ts'
 import { type Era, PROTOCOL_META } from './direct.ts'

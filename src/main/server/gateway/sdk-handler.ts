@@ -7,7 +7,7 @@ import {
   ProtocolError,
   McpServer,
 } from '@modelcontextprotocol/server'
-import { parseExact } from '../../../shared/json.ts'
+import { parseExact } from '../../../mcp/json.ts'
 import { LIMITS } from '../../../shared/limits.ts'
 import type { Era, RequestId } from './direct.ts'
 import { INVALID_PARAMS } from './reply.ts'

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../../shared/json.ts'
+import { isJsonObject, type JsonObject } from '../../../mcp/json.ts'
 import { DEFAULT_MATCHES, MOST_MATCHES } from '../../engine/tenant/tool-search/mode-tools.ts'
 
 export function readFind({

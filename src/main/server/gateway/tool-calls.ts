@@ -1,7 +1,7 @@
+import { isJsonObject, type JsonObject, memberText } from '../../../mcp/json.ts'
 import type { Progress } from '../../../shared/contract/events.ts'
 import { messageOf } from '../../../shared/errors.ts'
 import { REASON } from '../../../shared/explanations.ts'
-import { isJsonObject, type JsonObject, memberText } from '../../../shared/json.ts'
 import { LIMITS } from '../../../shared/limits.ts'
 import { shortened } from '../../../shared/text.ts'
 import { sentenceFor } from '../../engine/live/calls/answer.ts'

@@ -1,4 +1,4 @@
-import { isJsonObject, memberText, parseExact } from '../../../shared/json.ts'
+import { isJsonObject, memberText, parseExact } from '../../../mcp/json.ts'
 import { MIB } from '../../../shared/limits.ts'
 
 /** One thing to show of a result. A label, where there is one, may be the server's own text. */

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject, listOf, objectOf } from '../../../shared/json.ts'
+import { isJsonObject, type JsonObject, listOf, objectOf } from '../../../mcp/json.ts'
 
 export interface Property {
   name: string

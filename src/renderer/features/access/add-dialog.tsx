@@ -1,6 +1,6 @@
 import { Button, Group, Modal } from '@mantine/core'
 import type { ReactNode } from 'react'
-import { useFilters } from '../../app/route.ts'
+import { useFilters } from '../../services/route.ts'
 
 interface AddDialogProps {
   /** The value of `?add=` that opens it. */

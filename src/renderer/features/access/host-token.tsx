@@ -1,7 +1,7 @@
 import { Stack } from '@mantine/core'
 import type { ReactNode } from 'react'
-import { useStatus } from '../../app/reads.ts'
 import { CopyField, ShownOnce } from '../../components/copy.tsx'
+import { useStatus } from '../../services/reads.ts'
 import { DoneRow } from './add-dialog.tsx'
 
 function starter(url: string): string {

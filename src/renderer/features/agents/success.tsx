@@ -3,8 +3,8 @@ import { useMemo } from 'react'
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
 import { formatCount, formatRate } from '../../../shared/text.ts'
-import { useEngine } from '../../app/engine.ts'
-import { routeTo } from '../../app/route.ts'
+import { useEngine } from '../../services/engine.ts'
+import { routeTo } from '../../services/route.ts'
 import { toolKey } from '../catalog/tool-rows.ts'
 
 interface ToolId {

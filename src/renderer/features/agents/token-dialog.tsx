@@ -1,7 +1,7 @@
 import { Button, Group, Modal, Stack, Text } from '@mantine/core'
 import type { ReactNode } from 'react'
-import { useStatus } from '../../app/reads.ts'
 import { CopyField, ShownOnce } from '../../components/copy.tsx'
+import { useStatus } from '../../services/reads.ts'
 
 interface TokenDialogProps {
   agent: { name: string; token: string }

@@ -2,7 +2,7 @@ import { Button, Menu } from '@mantine/core'
 import { IconDownload } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { BREAKDOWNS } from '../../../shared/breakdowns.ts'
-import { useAction } from '../../app/engine.ts'
+import { useAction } from '../../services/engine.ts'
 import { BREAKDOWN_TITLES } from './breakdown-columns.tsx'
 import { useQuestion } from './question.ts'
 

@@ -1,7 +1,7 @@
 import { BREAKDOWNS } from '../../../shared/breakdowns.ts'
 import type { Breakdown } from '../../../shared/breakdowns.ts'
 import type { Analytics } from '../../../shared/contract/analytics.ts'
-import { routeTo, useFilters } from '../../app/route.ts'
+import { routeTo, useFilters } from '../../services/route.ts'
 import { PRESETS } from '../tasks/filters/period-picker.tsx'
 import type { Preset } from '../tasks/filters/period-picker.tsx'
 import { oneOf, selectionIn } from '../tasks/filters/selection.ts'

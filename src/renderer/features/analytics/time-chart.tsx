@@ -1,7 +1,7 @@
 import { useState } from 'react'
 import type { KeyboardEvent, MouseEvent, ReactNode } from 'react'
 import type { Series } from '../../../shared/contract/analytics.ts'
-import { useFilters } from '../../app/route.ts'
+import { useFilters } from '../../services/route.ts'
 import { pointLabel, timeTicks } from './axes.ts'
 import type { Point } from './axes.ts'
 import classes from './time-chart.module.css'

@@ -1,13 +1,13 @@
 import { Group, Text } from '@mantine/core'
 import type { ReactNode } from 'react'
-import { useAction } from '../../app/engine.ts'
-import { useFilters } from '../../app/route.ts'
-import { showDone } from '../../app/toast.ts'
 import { askFirst } from '../../components/confirm.ts'
 import { TextLink } from '../../components/link.tsx'
 import { ErrorNotice } from '../../components/notice.tsx'
 import { Section } from '../../components/page.tsx'
 import { PathButton } from '../../components/path-button.tsx'
+import { useAction } from '../../services/engine.ts'
+import { useFilters } from '../../services/route.ts'
+import { showDone } from '../../services/toast.ts'
 import { RestoredReport } from './restored.tsx'
 
 function Row({

@@ -1,7 +1,7 @@
 import { Anchor, Text, UnstyledButton } from '@mantine/core'
 import { IconChevronDown, IconChevronRight } from '@tabler/icons-react'
 import { type ReactNode, useMemo, useState } from 'react'
-import { ClampedText } from '../../components/json/clamped-text.tsx'
+import { ClampedText } from '../../components/clamped-text.tsx'
 import {
   constraintTexts,
   keywordText,

@@ -1,9 +1,9 @@
 import type { UseQueryResult } from '@tanstack/react-query'
 import type { Input, Output } from '../../../shared/contract/index.ts'
 import type { Tool } from '../../../shared/contract/tools.ts'
-import { useEngine } from '../../app/engine.ts'
 import { usePagedRows } from '../../app/paged-rows.ts'
 import type { Rows } from '../../components/row-cursor.ts'
+import { useEngine } from '../../services/engine.ts'
 
 export type ToolDetail = Output<'tools.get'>
 

@@ -1,10 +1,10 @@
 import { IconAlertTriangle, IconMinus, IconPencil, IconPlus } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import type { ToolChange } from '../../../shared/contract/history.ts'
-import { useFilters } from '../../app/route.ts'
 import { Tag } from '../../components/badges.tsx'
 import { DataTable, type Column } from '../../components/data-table.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
+import { useFilters } from '../../services/route.ts'
 import classes from './changes.module.css'
 
 const KINDS = {

@@ -1,7 +1,7 @@
 import { SegmentedControl } from '@mantine/core'
 import type { ReactNode } from 'react'
 import type { Source } from '../../../shared/contract/sources.ts'
-import { useFilters } from '../../app/route.ts'
+import { useFilters } from '../../services/route.ts'
 import { History } from './history.tsx'
 import { ReviewQueue } from './review-queue.tsx'
 

@@ -1,9 +1,9 @@
 import { Fragment, type ReactNode } from 'react'
-import { reliabilityText } from '../../../shared/changes.ts'
 import type { Impact, Reliability } from '../../../shared/contract/history.ts'
-import { useEngine } from '../../app/engine.ts'
-import { routeTo } from '../../app/route.ts'
+import { reliabilityText } from '../../../shared/words/changes.ts'
 import { TextLink } from '../../components/link.tsx'
+import { useEngine } from '../../services/engine.ts'
+import { routeTo } from '../../services/route.ts'
 import classes from './changes.module.css'
 
 const MOST_SHOWN = 50

@@ -3,8 +3,8 @@ import type { ReactNode } from 'react'
 import { Link } from 'wouter'
 import { counted } from '../../../shared/text.ts'
 import type { SlotProps } from '../../app/feature.ts'
-import { routeTo, useFilters } from '../../app/route.ts'
 import { Notice } from '../../components/notice.tsx'
+import { routeTo, useFilters } from '../../services/route.ts'
 
 export function ReviewBanner({ source }: SlotProps['source.banner']): ReactNode {
   const [{ tab }] = useFilters()

@@ -1,8 +1,8 @@
 import { Group, Text } from '@mantine/core'
 import type { ReactNode } from 'react'
 import type { Agent } from '../../../shared/contract/agents.ts'
-import { routeTo } from '../../app/route.ts'
 import { TextLink } from '../../components/link.tsx'
+import { routeTo } from '../../services/route.ts'
 import { ClientState, useClients } from './state.tsx'
 
 export function AgentLine({ agent }: { agent: Agent }): ReactNode {

@@ -2,10 +2,10 @@ import { Button, Group, Text } from '@mantine/core'
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
 import type { Client } from '../../../shared/contract/clients.ts'
-import { routeTo, useFilters } from '../../app/route.ts'
 import { BoxList } from '../../components/box-list.tsx'
 import { Page, PageBody, Section } from '../../components/page.tsx'
 import { QueryView } from '../../components/states.tsx'
+import { routeTo, useFilters } from '../../services/route.ts'
 import { ClientState, useClients } from './state.tsx'
 
 function ClientRow({ client }: { client: Client }): ReactNode {

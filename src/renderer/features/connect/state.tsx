@@ -4,9 +4,9 @@ import type { ReactNode } from 'react'
 import type { Agent } from '../../../shared/contract/agents.ts'
 import type { Client } from '../../../shared/contract/clients.ts'
 import type { Output } from '../../../shared/contract/index.ts'
-import { useEngine } from '../../app/engine.ts'
-import { useAgents } from '../../app/reads.ts'
 import { Tag } from '../../components/badges.tsx'
+import { useEngine } from '../../services/engine.ts'
+import { useAgents } from '../../services/reads.ts'
 
 export function useClients(): UseQueryResult<Output<'clients.list'>> {
   return useEngine('clients.list', {}, ['agents'])

@@ -1,4 +1,4 @@
-import { useKept } from '../../app/kept.ts'
+import { useKept } from '../../services/kept.ts'
 import type { Draft } from './draft.ts'
 
 export interface Pasted {

@@ -1,7 +1,7 @@
 import { Button, Group, Textarea } from '@mantine/core'
 import { useState } from 'react'
 import type { ReactNode } from 'react'
-import { useAction } from '../../app/engine.ts'
+import { useAction } from '../../services/engine.ts'
 import type { Pasted } from './adding.ts'
 import { BLANK_DRAFT, fieldsOf } from './draft.ts'
 import classes from './connection.module.css'

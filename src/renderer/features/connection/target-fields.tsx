@@ -1,7 +1,7 @@
 import { Anchor, Box, SegmentedControl, Switch } from '@mantine/core'
 import type { ReactNode } from 'react'
-import { useAction } from '../../app/engine.ts'
 import { Notice } from '../../components/notice.tsx'
+import { useAction } from '../../services/engine.ts'
 import { AuthFields } from './auth-fields.tsx'
 import { fieldsOf, leavesCredential } from './draft.ts'
 import type { Draft, FieldsProps } from './draft.ts'

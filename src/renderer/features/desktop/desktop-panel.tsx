@@ -1,11 +1,11 @@
 import { Button, Code, Switch } from '@mantine/core'
 import type { ReactNode } from 'react'
 import type { DesktopStatus } from '../../../shared/contract/desktop.ts'
-import { useAction, useEngine } from '../../app/engine.ts'
-import { useServices } from '../../app/services.ts'
 import { Notice } from '../../components/notice.tsx'
 import { Section } from '../../components/page.tsx'
 import { QueryView } from '../../components/states.tsx'
+import { useAction, useEngine } from '../../services/engine.ts'
+import { useServices } from '../../services/services.ts'
 
 export function DesktopPanel(): ReactNode {
   const { desktop } = useServices()

@@ -3,9 +3,9 @@ import { IconAlertTriangle } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { counted } from '../../../shared/text.ts'
 import type { SlotProps } from '../../app/feature.ts'
-import { routeTo } from '../../app/route.ts'
 import { Tag } from '../../components/badges.tsx'
 import { TextLink } from '../../components/link.tsx'
+import { routeTo } from '../../services/route.ts'
 import { useFit } from './use-fit.ts'
 
 export function AgentSummary({ agent }: SlotProps['agent.summary']): ReactNode {

@@ -1,7 +1,7 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query'
 import type { ImportedConnection, ImportResult } from '../../../shared/contract/clients.ts'
-import { engineQuery } from '../../app/engine.ts'
-import { useServices } from '../../app/services.ts'
+import { engineQuery } from '../../services/engine.ts'
+import { useServices } from '../../services/services.ts'
 
 /** No push says that a client's file has changed, so it is read again whenever the user comes back. */
 export function useImportPreview(file?: string): UseQueryResult<ImportResult> {

@@ -2,9 +2,9 @@ import { Button, Group } from '@mantine/core'
 import type { ReactNode } from 'react'
 import type { SignInStatus } from '../../../shared/contract/oauth.ts'
 import type { Source } from '../../../shared/contract/sources.ts'
-import { useAction, useEngine } from '../../app/engine.ts'
 import { askFirst } from '../../components/confirm.ts'
 import { Notice } from '../../components/notice.tsx'
+import { useAction, useEngine } from '../../services/engine.ts'
 
 const NEEDS: Record<SignInStatus['state'], { title: string; text: string }> = {
   signed_out: {

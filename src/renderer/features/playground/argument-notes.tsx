@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { Untrusted } from '../../components/untrusted.tsx'
 import type { Incomplete } from './benches.ts'
 import { pathText } from './form/context.ts'
-import type { Problems } from './problems/use-problems.ts'
+import type { Problems } from './use-problems.ts'
 import classes from './playground.module.css'
 
 type Why = Incomplete['why']

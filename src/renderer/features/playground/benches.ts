@@ -4,8 +4,8 @@ import type { Failure } from '../../../shared/contract/checks.ts'
 import type { Progress } from '../../../shared/contract/events.ts'
 import type { CallDetail } from '../../../shared/contract/tasks.ts'
 import { MASK } from '../../../shared/payload.ts'
-import { useKept } from '../../app/kept.ts'
 import { layOut } from '../../components/json/lay-out.ts'
+import { useKept } from '../../services/kept.ts'
 
 /** One press of Run, or a recorded Call that was opened. `since` is an RFC 3339 time. */
 export type Run = { id: string; since: string } & (

@@ -10,9 +10,9 @@ import {
 } from '@mantine/core'
 import { IconBookmark } from '@tabler/icons-react'
 import { type ReactNode, useState } from 'react'
-import { useAction, useEngine } from '../../app/engine.ts'
 import { askFirst } from '../../components/confirm.ts'
 import { QueryView } from '../../components/states.tsx'
+import { useAction, useEngine } from '../../services/engine.ts'
 import type { ToolDetail } from '../catalog/tool-rows.ts'
 import classes from './playground.module.css'
 

@@ -4,14 +4,14 @@ import { type ReactNode, useEffect } from 'react'
 import { Link, Redirect } from 'wouter'
 import type { CallDetail } from '../../../shared/contract/tasks.ts'
 import { FRESHNESS } from '../../../shared/explanations.ts'
-import { useAction, useEngine } from '../../app/engine.ts'
-import { navigate } from '../../app/route.ts'
 import { Empty, Loading, QueryView } from '../../components/states.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
+import { useAction, useEngine } from '../../services/engine.ts'
+import { playgroundRoute } from '../../services/playground-route.ts'
+import { navigate } from '../../services/route.ts'
 import { NoTools } from '../catalog/no-tools.tsx'
 import { toolKey } from '../catalog/tool-rows.ts'
 import { openRecorded, useBenches } from './benches.ts'
-import { playgroundRoute } from './route.ts'
 
 function SourceWithoutTools({ source }: { source: string }): ReactNode {
   const query = useEngine('sources.get', { source }, ['sources', 'catalog'])

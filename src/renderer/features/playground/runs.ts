@@ -1,6 +1,6 @@
 import type { Input } from '../../../shared/contract/index.ts'
 import { messageOf } from '../../../shared/errors.ts'
-import type { Services } from '../../app/services.ts'
+import type { Services } from '../../services/services.ts'
 import { type Benches, changeBench, type Run } from './benches.ts'
 
 type Request = Input<'calls.run'> & { source: string }

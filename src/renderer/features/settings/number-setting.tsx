@@ -2,9 +2,9 @@ import { Button, Group, NumberInput } from '@mantine/core'
 import { useState } from 'react'
 import type { ReactNode } from 'react'
 import type { Settings } from '../../../shared/contract/system.ts'
-import { useAction } from '../../app/engine.ts'
-import { showDone } from '../../app/toast.ts'
 import { askFirst } from '../../components/confirm.ts'
+import { useAction } from '../../services/engine.ts'
+import { showDone } from '../../services/toast.ts'
 import classes from './settings.module.css'
 
 interface NumberSettingProps {

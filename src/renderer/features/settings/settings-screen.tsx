@@ -1,13 +1,13 @@
 import { Switch } from '@mantine/core'
 import type { ReactNode } from 'react'
 import type { Settings } from '../../../shared/contract/system.ts'
-import { useAction, useEngine } from '../../app/engine.ts'
-import { useStatus } from '../../app/reads.ts'
-import { useServices } from '../../app/services.ts'
 import { Slot } from '../../app/slot.tsx'
 import { CopyField } from '../../components/copy.tsx'
 import { Facts, Page, PageBody, Section } from '../../components/page.tsx'
 import { QueryView } from '../../components/states.tsx'
+import { useAction, useEngine } from '../../services/engine.ts'
+import { useStatus } from '../../services/reads.ts'
+import { useServices } from '../../services/services.ts'
 import { NumberSetting } from './number-setting.tsx'
 
 function portNote(saved: number, url: string | null | undefined): string {

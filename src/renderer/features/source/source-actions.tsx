@@ -13,10 +13,10 @@ import type { ReactNode } from 'react'
 import type { Source } from '../../../shared/contract/sources.ts'
 import { POLICY, policyOf } from '../../../shared/explanations.ts'
 import { counted } from '../../../shared/text.ts'
-import { useAction } from '../../app/engine.ts'
-import { navigate, routeTo } from '../../app/route.ts'
 import { PolicyBadge } from '../../components/badges.tsx'
 import { askFirst } from '../../components/confirm.ts'
+import { useAction } from '../../services/engine.ts'
+import { navigate, routeTo } from '../../services/route.ts'
 
 const POLICY_CHANGES = [
   { policy: 'allowing', change: { enabled: true, calls_allowed: true } },

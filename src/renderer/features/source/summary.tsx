@@ -4,9 +4,9 @@ import { commandLine } from '../../../shared/command-line.ts'
 import type { Source } from '../../../shared/contract/sources.ts'
 import { formatCount } from '../../../shared/text.ts'
 import { SECOND } from '../../../shared/time.ts'
-import { useAtNow } from '../../app/now.ts'
 import { formatRelative } from '../../components/format.ts'
 import { RelativeTime } from '../../components/time.tsx'
+import { useAtNow } from '../../services/now.ts'
 
 /** The URL or command line, to read and not to run. */
 export function addressOf({ target, source_kind }: Source): string {

@@ -13,11 +13,11 @@ import type { ReactNode } from 'react'
 import { Link } from 'wouter'
 import type { AttentionItem } from '../../../shared/contract/system.ts'
 import { counted } from '../../../shared/text.ts'
-import { useStatus } from '../../app/reads.ts'
 import type { Tone } from '../../components/badges.tsx'
 import { QueryView } from '../../components/states.tsx'
 import { TwoLines } from '../../components/two-lines.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
+import { useStatus } from '../../services/reads.ts'
 import classes from './status.module.css'
 
 const KINDS: Record<AttentionItem['kind'], { label: string; icon: Icon; tone: Tone }> = {
@@ -26,6 +26,9 @@ const KINDS: Record<AttentionItem['kind'], { label: string; icon: Icon; tone: To
   tool_paused: { label: 'Tool paused', icon: IconPlayerPause, tone: 'yellow' },
   changes_to_review: { label: 'Changes to review', icon: IconGitCompare, tone: 'blue' },
   unknown_outcomes: { label: 'Unknown Outcomes', icon: IconHelpCircle, tone: 'orange' },
+  store: { label: 'Database', icon: IconAlertCircle, tone: 'red' },
+  telemetry: { label: 'Telemetry', icon: IconAlertCircle, tone: 'yellow' },
+  port: { label: 'Port', icon: IconAlertCircle, tone: 'yellow' },
 }
 
 function routeOf({ kind, source_id }: AttentionItem): string {

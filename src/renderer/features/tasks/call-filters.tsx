@@ -6,8 +6,8 @@ import type { Input } from '../../../shared/contract/index.ts'
 import { OUTCOMES, REASONS } from '../../../shared/domain.ts'
 import { OUTCOME, REASON } from '../../../shared/explanations.ts'
 import { HOUR, timestamp } from '../../../shared/time.ts'
-import { routeTo, useFilters } from '../../app/route.ts'
 import { Empty } from '../../components/states.tsx'
+import { routeTo, useFilters } from '../../services/route.ts'
 import { PeriodPicker, PRESETS } from './filters/period-picker.tsx'
 import {
   AgentAndSourceFilters,

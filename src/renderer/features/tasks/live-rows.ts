@@ -1,8 +1,8 @@
 import type { UseQueryResult } from '@tanstack/react-query'
 import { useState } from 'react'
 import type { Input, Output } from '../../../shared/contract/index.ts'
-import { useAction, useEngine } from '../../app/engine.ts'
 import type { Rows } from '../../components/row-cursor.ts'
+import { useAction, useEngine } from '../../services/engine.ts'
 
 const LIVE_ROWS = 60
 const OLDER_ROWS = 200

@@ -1,11 +1,11 @@
 import { Button, Group, TextInput } from '@mantine/core'
 import { useState } from 'react'
 import type { ReactNode } from 'react'
-import { VERDICT } from '../../../shared/call-words.ts'
 import type { RecordedCall } from '../../../shared/contract/tasks.ts'
-import { useAction } from '../../app/engine.ts'
+import { VERDICT } from '../../../shared/words/calls.ts'
 import { Time } from '../../components/time.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
+import { useAction } from '../../services/engine.ts'
 import classes from './tasks.module.css'
 
 interface ReviewProps {

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { DAY } from '../../../shared/time.ts'
-import { useToday } from '../../app/now.ts'
 import { formatFullTime, formatTime } from '../../components/format.ts'
+import { useToday } from '../../services/now.ts'
 import classes from './tasks.module.css'
 
 export const TIME_CELL_WIDTH = 146

@@ -1,9 +1,9 @@
 import { Button, Group, TextInput } from '@mantine/core'
 import { useState } from 'react'
 import type { ReactNode } from 'react'
-import { useAction, useEngine } from '../../app/engine.ts'
 import { Tag } from '../../components/badges.tsx'
 import { Section } from '../../components/page.tsx'
+import { useAction, useEngine } from '../../services/engine.ts'
 
 function Collector({ saved }: { saved: string | null }): ReactNode {
   const [url, setUrl] = useState(saved ?? '')

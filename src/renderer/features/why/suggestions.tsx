@@ -1,8 +1,8 @@
 import { Group, Text } from '@mantine/core'
 import type { ReactNode } from 'react'
 import type { Agent } from '../../../shared/contract/agents.ts'
-import { routeTo, useFilters } from '../../app/route.ts'
 import { TextLink } from '../../components/link.tsx'
+import { routeTo, useFilters } from '../../services/route.ts'
 
 /** For a name that means no Tool, such as a native name: the model names that match it. */
 export function Suggestions({ agent, names }: { agent: Agent; names: string[] }): ReactNode {

@@ -6,11 +6,11 @@ import type { Agent } from '../../../shared/contract/agents.ts'
 import type { Why, WhyStep } from '../../../shared/contract/why.ts'
 import type { Reason } from '../../../shared/domain.ts'
 import { OUTCOME, REASON } from '../../../shared/explanations.ts'
-import { routeTo } from '../../app/route.ts'
 import { BoxList } from '../../components/box-list.tsx'
 import { formatFullTime } from '../../components/format.ts'
 import { Notice } from '../../components/notice.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
+import { routeTo } from '../../services/route.ts'
 
 /** The engine words a step for scripts too, and so gives its times in UTC. */
 const TIMESTAMP = /\d{4}-\d\d-\d\dT[\d:.]{12}Z/g

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { cutEntries, plainResult } from '../../../../src/main/engine/upstream/json-pieces.ts'
-import { memberText } from '../../../../src/shared/json.ts'
+import { memberText } from '../../../../src/mcp/json.ts'
 
 test('the quick reading of an answer agrees with the general one, or declines', () => {
   const result = fc

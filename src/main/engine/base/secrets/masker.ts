@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring'
-import { stringEnd } from '../../../../shared/json.ts'
+import { stringEnd } from '../../../../mcp/json.ts'
 import { MASK } from '../../../../shared/payload.ts'
 import { API_TOKEN_START, TOKEN_FORM, TOKEN_LENGTH } from './tokens.ts'
 

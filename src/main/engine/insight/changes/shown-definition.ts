@@ -1,5 +1,5 @@
+import { isJsonObject, parseExact } from '../../../../mcp/json.ts'
 import { revealed } from '../../../../shared/invisible.ts'
-import { isJsonObject, parseExact } from '../../../../shared/json.ts'
 import { isOverNested } from '../../tenant/compatibility/definition.ts'
 
 /** What a reader looks for first. The other keys follow by alphabet. */

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
+import type { JsonObject } from '../../../../mcp/json.ts'
 import type { FitFinding } from '../../../../shared/contract/fit.ts'
-import type { JsonObject } from '../../../../shared/json.ts'
 import { PROVIDERS, type Provider } from '../../../../shared/providers.ts'
 import { characterCount } from '../../../../shared/text.ts'
 import { mapInSlices } from '../../base/pacing.ts'

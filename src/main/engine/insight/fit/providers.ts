@@ -1,5 +1,5 @@
+import { isJsonObject, type JsonObject } from '../../../../mcp/json.ts'
 import type { FitFinding } from '../../../../shared/contract/fit.ts'
-import { isJsonObject, type JsonObject } from '../../../../shared/json.ts'
 import type { Provider } from '../../../../shared/providers.ts'
 import { validateSchema } from '../../tenant/compatibility/schema/validate.ts'
 import {

@@ -6,6 +6,7 @@ import { counted } from '../../../../shared/text.ts'
 import { VERSION } from '../../../../shared/version.ts'
 import type { Clock } from '../../base/clock.ts'
 import type { SettingsStore } from '../../base/settings.ts'
+import type { Troubles } from '../../base/troubles.ts'
 import type { Calls } from '../../live/calls/calls.ts'
 import type { Checks } from '../../live/checks/checks.ts'
 import type { Pauses } from '../../live/upstreams/pauses.ts'
@@ -24,6 +25,7 @@ interface StatusDeps {
   db: Database
   clock: Clock
   settings: SettingsStore
+  troubles: Troubles
   sources: Sources
   approvals: Approvals
   agents: Agents
@@ -74,10 +76,15 @@ function attentionFor(deps: StatusDeps, source: SourceRecord): AttentionItem[] {
 }
 
 function attention(deps: StatusDeps): AttentionItem[] {
-  const items = deps.sources
-    .all()
-    .filter(isChecked)
-    .flatMap((source) => attentionFor(deps, source))
+  const own = deps.troubles.all().map(([kind, { message, nextStep }]) => ({
+    kind,
+    source_id: null,
+    source_name: null,
+    message,
+    next_step: nextStep,
+  }))
+  const checked = deps.sources.all().filter(isChecked)
+  const items = [...own, ...checked.flatMap((source) => attentionFor(deps, source))]
   const unknown = unreviewedUnknownCount(deps.db)
   if (unknown === 0) return items
   const message = `${counted(unknown, 'Call')} ended with an unknown Outcome.`

@@ -1,5 +1,5 @@
+import { isJsonObject, type JsonObject, parseExact } from '../../../../mcp/json.ts'
 import type { Outcome, Reason } from '../../../../shared/domain.ts'
-import { isJsonObject, type JsonObject, parseExact } from '../../../../shared/json.ts'
 import { CONTRACTS, type ContractTerms, MIB } from '../../../../shared/limits.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
 import type { Delivery } from '../../upstream/types.ts'

@@ -1,7 +1,7 @@
+import { isJsonObject, type JsonObject, nestsDeeperThan } from '../../../../mcp/json.ts'
 import type { callContract } from '../../../../shared/contract/calls.ts'
 import type { Handlers } from '../../../../shared/contract/index.ts'
 import { messageOf, ToolwatchError } from '../../../../shared/errors.ts'
-import { isJsonObject, type JsonObject, nestsDeeperThan } from '../../../../shared/json.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
 import { timestamp } from '../../../../shared/time.ts'
 import type { Clock } from '../../base/clock.ts'

@@ -1,6 +1,6 @@
+import type { JsonObject } from '../../../../mcp/json.ts'
 import type { Progress } from '../../../../shared/contract/events.ts'
 import type { Instant, Outcome, Reason } from '../../../../shared/domain.ts'
-import type { JsonObject } from '../../../../shared/json.ts'
 import type { AgentRecord } from '../../tenant/agents/rows.ts'
 import type { CatalogEntry } from '../../tenant/catalog/catalog.ts'
 import type { Route } from '../../tenant/offers/offers.ts'

@@ -1,6 +1,6 @@
+import { installation } from '../../../../installation/paths.ts'
 import type { Invoke } from '../../../../shared/contract/index.ts'
 import type { Source } from '../../../../shared/contract/sources.ts'
-import { installation } from '../../../paths.ts'
 
 const NAME = 'Example'
 

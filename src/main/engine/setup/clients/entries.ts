@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { parseEnv } from 'node:util'
-import type { JsonObject } from '../../../../shared/json.ts'
+import type { JsonObject } from '../../../../mcp/json.ts'
 import { reading, readTextFile } from '../text-files.ts'
 import type { ConfigFile } from './config-files.ts'
 import { CLIENTS, OWN_ENTRY } from './known-clients.ts'

@@ -1,5 +1,5 @@
+import type { JsonObject } from '../../../../mcp/json.ts'
 import type { ClientId } from '../../../../shared/client-ids.ts'
-import type { JsonObject } from '../../../../shared/json.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
 import { SECOND } from '../../../../shared/time.ts'
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
+import { canonicalJson } from '../../../../mcp/json.ts'
 import type { Source } from '../../../../shared/contract/sources.ts'
 import type { Target } from '../../../../shared/contract/target.ts'
-import { canonicalJson } from '../../tenant/compatibility/canonical.ts'
 import { PLACEHOLDER, rewriteFields, secretNamesIn } from '../../upstream/targets/fields.ts'
 import { liftSecrets } from '../../upstream/targets/lift.ts'
 import type { ClientsDeps } from './deps.ts'

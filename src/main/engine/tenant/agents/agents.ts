@@ -56,7 +56,7 @@ export class Agents {
     if (!this.#byId.has(PLAYGROUND.id)) this.#save(this.playground, {})
     this.#reload(this.all())
     deps.sources.saving.on(({ source, before, after }) => {
-      if (before.status !== 'live' && after.status === 'live') this.#dropSource(source)
+      if (before.status !== 'live' && after.status === 'live') this.#endAssignments(source)
     })
   }
 
@@ -168,16 +168,10 @@ export class Agents {
     })
   }
 
-  /** A Source that takes over a deleted one's history takes none of its assignments. */
-  #dropSource(source: SourceRecord): void {
-    const now = this.#deps.clock.now()
-    this.assignments.end([{ source_id: source.id }], now)
-    this.switches.end([{ source_id: source.id }], now)
-    this.#reload(
-      this.all().filter(
-        (agent) => agent.sourceIds.has(source.id) || agent.switchedOff.has(source.id),
-      ),
-    )
+  /** A Source that takes over a deleted one keeps its Tool switches, but none of its assignments. */
+  #endAssignments(source: SourceRecord): void {
+    this.assignments.end([{ source_id: source.id }], this.#deps.clock.now())
+    this.#reload(this.holding(source))
   }
 
   #beginAssignments(agent: AgentRecord, sources: readonly SourceRecord[]): void {

@@ -1,7 +1,7 @@
 import { createPublicKey } from 'node:crypto'
 import { calculateJwkThumbprint } from 'jose'
+import { isJsonObject, type JsonObject } from '../../../../mcp/json.ts'
 import { messageOf, ToolwatchError } from '../../../../shared/errors.ts'
-import { isJsonObject, type JsonObject } from '../../../../shared/json.ts'
 
 const SECRET_MEMBERS = ['d', 'p', 'q', 'dp', 'dq', 'qi', 'k', 'priv']
 const CURVES = ['P-256', 'P-384', 'P-521', 'Ed25519']

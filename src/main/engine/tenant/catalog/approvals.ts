@@ -31,8 +31,7 @@ export class Approvals {
     this.#deps = deps
     this.history = new History(deps.db, 'approvals')
     deps.sources.saving.on(({ source, before, after }) => {
-      const turnedOn = before.status !== after.status || !before.options.review_changes
-      if (after.status === 'live' && after.options.review_changes && turnedOn) {
+      if (after.options.review_changes && !before.options.review_changes) {
         this.approve(source, deps.catalog.all([source]))
       }
     })

@@ -1,8 +1,7 @@
 import { hash } from 'node:crypto'
 import type { Database, Statement } from 'better-sqlite3'
-import { nestsDeeperThan, parseExact } from '../../../../shared/json.ts'
+import { nestsDeeperThan, parseExact, canonicalJson } from '../../../../mcp/json.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
-import { canonicalJson } from '../compatibility/canonical.ts'
 import type { JudgedTool } from '../compatibility/verdict.ts'
 
 /** The same for definitions that differ only in the order of their keys, which some servers shuffle. */

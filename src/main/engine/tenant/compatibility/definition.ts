@@ -1,9 +1,4 @@
-import {
-  isJsonObject,
-  nestsDeeperThan,
-  parseExact,
-  type JsonObject,
-} from '../../../../shared/json.ts'
+import { isJsonObject, nestsDeeperThan, parseExact, type JsonObject } from '../../../../mcp/json.ts'
 
 /** Above any schema within its limit, and below the 128 at which some JSON parsers give up. */
 export const DEFINITION_LEVELS = 120

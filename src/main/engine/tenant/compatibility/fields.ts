@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../../../shared/json.ts'
+import { isJsonObject, type JsonObject } from '../../../../mcp/json.ts'
 import type { Fault } from './schema/validate.ts'
 
 /** What MCP clients demand of a value; they reject the whole list otherwise. */

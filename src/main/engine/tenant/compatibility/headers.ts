@@ -1,6 +1,6 @@
-import type { JsonObject } from '../../../../shared/json.ts'
+import type { JsonObject } from '../../../../mcp/json.ts'
 import type { HeaderParameter } from '../../upstream/types.ts'
-import { quoted } from './quoted.ts'
+import { quoted } from './schema/quoted.ts'
 import { faultAt, type Fault } from './schema/validate.ts'
 import { pathOf, rootNode, schemasBelow, type SchemaNode } from './schema/walk.ts'
 

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto'
+import { canonicalJson } from '../../../../mcp/json.ts'
 import { mapInSlices } from '../../base/pacing.ts'
 import type { ListedTool } from '../../upstream/types.ts'
-import { canonicalJson } from './canonical.ts'
 import { isOverNested, readDefinition } from './definition.ts'
 import { judgeTool } from './judge-tool.ts'
 import type { JudgedTool, JudgingContext } from './verdict.ts'

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../../shared/json.ts'
+import type { JsonObject } from '../../../../mcp/json.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
 import { characterCount, counted, formatCount } from '../../../../shared/text.ts'
 import type { Fault } from './schema/validate.ts'

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../../../shared/json.ts'
+import { isJsonObject, type JsonObject } from '../../../../mcp/json.ts'
 import type { HeaderParameter } from '../../upstream/types.ts'
 import { readDefinition } from './definition.ts'
 import { HEADER_KEYWORD, headerDeclarations, readHeaders } from './headers.ts'

@@ -1,6 +1,6 @@
 import { RegExpValidator } from '@eslint-community/regexpp'
-import { isJsonObject } from '../../../../shared/json.ts'
-import { quoted } from './quoted.ts'
+import { isJsonObject } from '../../../../mcp/json.ts'
+import { quoted } from './schema/quoted.ts'
 import type { SchemaDocument } from './schema/references.ts'
 import { faultAt, validateSchema, type Fault } from './schema/validate.ts'
 

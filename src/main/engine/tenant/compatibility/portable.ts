@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../../../shared/json.ts'
+import { isJsonObject, type JsonObject } from '../../../../mcp/json.ts'
 import { HEADER_KEYWORD } from './headers.ts'
 import { dialectOf, EITHER_DIALECT, FOREIGN_KEYWORDS } from './schema/keywords.ts'
 import { readDocument, type Reference } from './schema/references.ts'

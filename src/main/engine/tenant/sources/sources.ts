@@ -107,7 +107,7 @@ export class Sources {
       await this.#saveWithTarget(source, valid, () => ({
         name,
         status: 'live',
-        options: { ...defaultOptions(valid), ...definedOnly(options) },
+        options: withReviewOf(source, { ...defaultOptions(valid), ...definedOnly(options) }),
       }))
       return source
     })
@@ -117,7 +117,7 @@ export class Sources {
     return this.#inTurn(async () => {
       const source = this.#recordFor('sdk', name)
       const token = newToken('host')
-      const options = defaultOptions(null)
+      const options = withReviewOf(source, defaultOptions(null))
       await this.#save(source, { name, status: 'live', options, tokenHash: hashToken(token) })
       return { source, token }
     })
@@ -233,6 +233,11 @@ export class Sources {
     events.changed('sources')
     await Promise.all(this.saved.emit(change).map(async (work) => work))
   }
+}
+
+/** Taking over a deleted Source keeps it under review, so that its withheld Tools stay withheld. */
+function withReviewOf({ options: before }: SourceRecord, options: SourceOptions): SourceOptions {
+  return { ...options, review_changes: options.review_changes || before.review_changes }
 }
 
 function assertLive(source: SourceRecord): SourceRecord {

@@ -1,5 +1,5 @@
 import Database from 'better-sqlite3'
-import { isJsonObject } from '../../../../shared/json.ts'
+import { isJsonObject } from '../../../../mcp/json.ts'
 import { mapInSlices } from '../../base/pacing.ts'
 import { readDefinition } from '../compatibility/definition.ts'
 import { propertiesOf } from '../compatibility/schema/walk.ts'

@@ -1,6 +1,6 @@
 import { Text } from '@mantine/core'
 import { type ReactNode, useMemo } from 'react'
-import type { JsonObject } from '../../../../shared/json.ts'
+import type { JsonObject } from '../../../../mcp/json.ts'
 import { shapeOf } from '../../../components/json/shape.ts'
 import type { Problem } from '../problems/find.ts'
 import { ArrayEditor, ObjectEditor, UnionEditor } from './containers.tsx'

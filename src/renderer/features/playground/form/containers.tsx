@@ -1,7 +1,7 @@
 import { Button, NativeSelect, TextInput } from '@mantine/core'
 import { IconPlus } from '@tabler/icons-react'
 import { type ReactNode, use, useState } from 'react'
-import { isJsonObject } from '../../../../shared/json.ts'
+import { isJsonObject } from '../../../../mcp/json.ts'
 import { tagOf, variantText } from '../../../components/json/shape-text.ts'
 import { member, type Property, shapeOf } from '../../../components/json/shape.ts'
 import { type EditorProps, FormContext, pathText } from './context.ts'

@@ -1,5 +1,5 @@
+import { isJsonObject, type JsonObject, nestsDeeperThan } from '../../../../mcp/json.ts'
 import { messageOf } from '../../../../shared/errors.ts'
-import { isJsonObject, type JsonObject, nestsDeeperThan } from '../../../../shared/json.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
 import { tagOf } from '../../../components/json/shape-text.ts'
 import { member, type Shape, shapeOf } from '../../../components/json/shape.ts'

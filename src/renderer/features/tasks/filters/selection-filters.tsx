@@ -2,9 +2,9 @@ import { CloseButton, Select } from '@mantine/core'
 import type { ComboboxItem } from '@mantine/core'
 import type { ReactNode } from 'react'
 import { PLAYGROUND } from '../../../../shared/domain.ts'
-import { useAgents, useSources } from '../../../app/reads.ts'
-import { useFilters } from '../../../app/route.ts'
 import { Untrusted } from '../../../components/untrusted.tsx'
+import { useAgents, useSources } from '../../../services/reads.ts'
+import { useFilters } from '../../../services/route.ts'
 import classes from './filters.module.css'
 
 interface FilterSelectProps {

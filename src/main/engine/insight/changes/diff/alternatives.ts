@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject, listOf } from '../../../../../shared/json.ts'
+import { isJsonObject, type JsonObject, listOf } from '../../../../../mcp/json.ts'
 import { EITHER_DIALECT } from '../../../tenant/compatibility/schema/keywords.ts'
 import { readDocument } from '../../../tenant/compatibility/schema/references.ts'
 import { propertiesOf } from '../../../tenant/compatibility/schema/walk.ts'

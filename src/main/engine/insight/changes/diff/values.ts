@@ -1,7 +1,6 @@
-import { isJsonObject, type JsonObject } from '../../../../../shared/json.ts'
-import { canonicalJson } from '../../../tenant/compatibility/canonical.ts'
-import { quoted } from '../../../tenant/compatibility/quoted.ts'
+import { isJsonObject, type JsonObject, canonicalJson } from '../../../../../mcp/json.ts'
 import { numberOf } from '../../../tenant/compatibility/schema/keywords.ts'
+import { quoted } from '../../../tenant/compatibility/schema/quoted.ts'
 
 const EVERY_TYPE = ['string', 'number', 'boolean', 'object', 'array', 'null']
 

@@ -1,7 +1,7 @@
+import { installation } from '../../../../../installation/paths.ts'
+import type { JsonObject } from '../../../../../mcp/json.ts'
 import type { ClientId } from '../../../../../shared/client-ids.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
-import type { JsonObject } from '../../../../../shared/json.ts'
-import { installation } from '../../../../paths.ts'
 import type { ClientsDeps } from '../deps.ts'
 import { CLIENTS } from '../known-clients.ts'
 

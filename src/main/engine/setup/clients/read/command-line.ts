@@ -1,5 +1,5 @@
+import type { JsonObject } from '../../../../../mcp/json.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
-import type { JsonObject } from '../../../../../shared/json.ts'
 import { headerPair } from './http-entry.ts'
 import { shellWords } from './shell-words.ts'
 import { fromHome } from './stdio-entry.ts'

@@ -1,7 +1,7 @@
 import { parse as parseJsonc, printParseErrorCode, type ParseError } from 'jsonc-parser'
 import { parse as parseToml, TomlError } from 'smol-toml'
+import { isJsonObject, nestsDeeperThan, type JsonObject } from '../../../../../mcp/json.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
-import { isJsonObject, nestsDeeperThan, type JsonObject } from '../../../../../shared/json.ts'
 import { LIMITS } from '../../../../../shared/limits.ts'
 
 export type Format = 'json' | 'toml'

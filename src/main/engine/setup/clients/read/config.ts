@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../../../../shared/json.ts'
+import { isJsonObject, type JsonObject } from '../../../../../mcp/json.ts'
 import type { Dialect } from '../known-clients.ts'
 import { valueAt } from './config-text.ts'
 import { readEntry } from './entry.ts'

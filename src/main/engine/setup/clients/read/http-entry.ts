@@ -1,6 +1,6 @@
+import { isJsonObject } from '../../../../../mcp/json.ts'
 import type { Auth, HttpTarget } from '../../../../../shared/contract/target.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
-import { isJsonObject } from '../../../../../shared/json.ts'
 import type { EntryFields } from './entry-fields.ts'
 
 /** Our transport sets these itself. */

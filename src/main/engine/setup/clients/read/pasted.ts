@@ -1,5 +1,5 @@
+import { isJsonObject, type JsonObject } from '../../../../../mcp/json.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
-import { isJsonObject, type JsonObject } from '../../../../../shared/json.ts'
 import { ANY_DIALECT } from '../known-clients.ts'
 import { readCommandLine } from './command-line.ts'
 import { parseConfig } from './config-text.ts'

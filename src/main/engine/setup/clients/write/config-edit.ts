@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
+import { isJsonObject, type JsonObject } from '../../../../../mcp/json.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
-import { isJsonObject, type JsonObject } from '../../../../../shared/json.ts'
 import { OWN_ENTRY } from '../known-clients.ts'
 import { parseConfig, type Format } from '../read/config-text.ts'
 import type { Cut, Editor, Scaffold } from './editor.ts'

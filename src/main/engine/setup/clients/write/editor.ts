@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../../../shared/json.ts'
+import type { JsonObject } from '../../../../../mcp/json.ts'
 
 /** Text that was taken out of a file, and where it stood. */
 export interface Cut {

@@ -1,5 +1,5 @@
 import { parse } from 'smol-toml'
-import { isJsonObject } from '../../../../../shared/json.ts'
+import { isJsonObject } from '../../../../../mcp/json.ts'
 
 /** A key with its value, or a table's header; a server's table also holds its keys. */
 export interface Block {

@@ -1,5 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../../../../shared/json.ts'
-import { canonicalJson } from '../canonical.ts'
+import { isJsonObject, type JsonObject, canonicalJson } from '../../../../../mcp/json.ts'
 
 /** What a keyword's value must be. Subschemas are checked when the walk reaches them. */
 interface Shape {

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../../../../shared/json.ts'
+import { isJsonObject, type JsonObject } from '../../../../../mcp/json.ts'
 import { isSchema, type Keywords } from './keywords.ts'
 import { rootNode, schemasBelow, type SchemaNode } from './walk.ts'
 

@@ -1,6 +1,6 @@
-import { isJsonObject } from '../../../../../shared/json.ts'
-import { quoted } from '../quoted.ts'
+import { isJsonObject } from '../../../../../mcp/json.ts'
 import { dialectOf } from './keywords.ts'
+import { quoted } from './quoted.ts'
 import { circularReference, readDocument, type SchemaDocument } from './references.ts'
 import { pathOf, type SchemaNode } from './walk.ts'
 

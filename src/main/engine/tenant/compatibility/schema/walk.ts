@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../../../../shared/json.ts'
+import { isJsonObject, type JsonObject } from '../../../../../mcp/json.ts'
 import { EITHER_DIALECT, type Keywords } from './keywords.ts'
 
 /** A schema, and where it stands. A property named like a keyword is never taken for one. */

@@ -1,8 +1,8 @@
-import type { Call } from './contract/calls.ts'
-import type { CallDetail, Resolution } from './contract/tasks.ts'
-import { OUTCOME, REASON } from './explanations.ts'
-import type { Explanation } from './explanations.ts'
-import { KIB, LIMITS } from './limits.ts'
+import type { Call } from '../contract/calls.ts'
+import type { CallDetail, Resolution } from '../contract/tasks.ts'
+import { OUTCOME, REASON } from '../explanations.ts'
+import type { Explanation } from '../explanations.ts'
+import { KIB, LIMITS } from '../limits.ts'
 
 export type PayloadPart = 'arguments' | 'result'
 

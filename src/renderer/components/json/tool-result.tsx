@@ -1,9 +1,9 @@
 import { Button, Stack, Text } from '@mantine/core'
 import { type ReactNode, useMemo, useState } from 'react'
-import { counted } from '../../shared/text.ts'
-import { CodeBlock } from './json/code-block.tsx'
-import { type ResultPart, resultParts } from './json/result-parts.ts'
-import classes from './json/json.module.css'
+import { counted } from '../../../shared/text.ts'
+import { CodeBlock } from './code-block.tsx'
+import { type ResultPart, resultParts } from './result-parts.ts'
+import classes from './json.module.css'
 
 const PARTS_AT_A_TIME = 40
 

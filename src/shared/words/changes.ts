@@ -1,5 +1,5 @@
-import type { ChangeCounts, Reliability } from './contract/history.ts'
-import { counted, formatCount, formatRate } from './text.ts'
+import type { ChangeCounts, Reliability } from '../contract/history.ts'
+import { counted, formatCount, formatRate } from '../text.ts'
 
 /** "2 added, 1 changed", or "no changes". */
 export function changeSummary(counts: ChangeCounts): string {

@@ -1,6 +1,6 @@
 import { QueryClient, QueryObserver } from '@tanstack/react-query'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { createRefresher } from '../../../src/renderer/app/refresh.ts'
+import { createRefresher } from '../../../src/renderer/services/refresh.ts'
 
 /** A mounted view of Calls whose reads are answered by hand. */
 function view() {

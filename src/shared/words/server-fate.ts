@@ -1,4 +1,4 @@
-import type { ClientServer } from './contract/clients.ts'
+import type { ClientServer } from '../contract/clients.ts'
 
 /** What `connect` does with one of a client's servers, for the app and the command line. */
 export function fateOf({ taken_out, stays_because, assigned }: ClientServer): string {

@@ -1,9 +1,9 @@
 import { lazy, type ReactNode, Suspense } from 'react'
-import type { EditorProps } from './json/code-mirror.tsx'
-import classes from './json/json.module.css'
+import type { EditorProps } from './code-mirror.tsx'
+import classes from './json.module.css'
 
 const CodeMirror = lazy(async () => ({
-  default: (await import('./json/code-mirror.tsx')).CodeMirror,
+  default: (await import('./code-mirror.tsx')).CodeMirror,
 }))
 
 /** Edits JSON as text, valid or not. It fills the height that `className` gives it. */

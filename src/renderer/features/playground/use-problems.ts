@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'react'
-import { sameJson } from '../form/values.ts'
-import type { Problem } from './find.ts'
+import { sameJson } from './form/values.ts'
+import type { Problem } from './problems/find.ts'
 
 const PAUSE_MS = 120
 const PATIENCE_MS = 3000
@@ -29,7 +29,9 @@ export function useProblems(
       setAnswer((before) => (sameJson(before, next) ? before : next))
     }
     let timer = setTimeout(() => {
-      busy = idle.current ?? new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' })
+      busy =
+        idle.current ??
+        new Worker(new URL('./problems/worker.ts', import.meta.url), { type: 'module' })
       idle.current = undefined
       busy.onmessage = ({ data }: MessageEvent<Problems>) => {
         idle.current = busy

@@ -1,4 +1,4 @@
-import { shortened } from '../../../../shared/text.ts'
+import { shortened } from '../../../../../shared/text.ts'
 
 /** A server's value inside one of our sentences: short, and with control characters escaped. */
 export function quoted(value: unknown): string {

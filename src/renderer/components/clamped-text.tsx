@@ -1,7 +1,7 @@
 import { Anchor, Text } from '@mantine/core'
 import { type ReactNode, useState } from 'react'
-import { shortened } from '../../../shared/text.ts'
-import { Untrusted } from '../untrusted.tsx'
+import { shortened } from '../../shared/text.ts'
+import { Untrusted } from './untrusted.tsx'
 
 const CHARACTERS_PER_LINE = 70
 

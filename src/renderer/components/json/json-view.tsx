@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { CodeBlock } from './json/code-block.tsx'
+import { CodeBlock } from './code-block.tsx'
 
 /** JSON text, indented and coloured with every digit kept. It may be cut short. */
 export function JsonView({ json }: { json: string }): ReactNode {

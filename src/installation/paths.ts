@@ -37,7 +37,7 @@ export function acrossUpgrades(path: string): string {
 
 /** Where this copy of Toolwatch keeps its parts. */
 export function installation(): Installation {
-  // This file is two folders down both as source (src/main) and bundled (dist/main, dist/cli).
+  // This file is two folders down both as source (src/installation) and bundled (dist/main, dist/cli).
   const root = acrossUpgrades(join(import.meta.dirname, '..', '..'))
   const executable = acrossUpgrades(process.execPath)
   const env: Record<string, string> = process.versions.electron ? { ELECTRON_RUN_AS_NODE: '1' } : {}

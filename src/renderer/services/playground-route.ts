@@ -1,4 +1,4 @@
-import { routeTo } from '../../app/route.ts'
+import { routeTo } from './route.ts'
 
 export function playgroundRoute(
   tool: { source_id: string; native_tool_name: string },

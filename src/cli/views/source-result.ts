@@ -1,10 +1,10 @@
-import type { Invoke } from '../shared/contract/index.ts'
-import type { Source } from '../shared/contract/sources.ts'
-import { withEngine } from './engine.ts'
-import { output, wantsJson } from './output.ts'
-import { withProgress } from './progress.ts'
-import type { Text } from './text.ts'
-import { sourceView } from './views/sources.ts'
+import type { Invoke } from '../../shared/contract/index.ts'
+import type { Source } from '../../shared/contract/sources.ts'
+import { withEngine } from '../engine.ts'
+import { output, wantsJson } from '../output.ts'
+import { withProgress } from '../progress.ts'
+import type { Text } from '../text.ts'
+import { sourceView } from './sources.ts'
 
 async function withFullCheck(invoke: Invoke, source: Source): Promise<unknown> {
   const { last_check: check } = source
