@@ -3,7 +3,7 @@ import { MIB } from '../../../shared/limits.ts'
 import { SECOND } from '../../../shared/time.ts'
 import { systemClock, type Clock } from '../base/clock.ts'
 import { within } from '../base/pacing.ts'
-import { signal } from './stdio/process-tree.ts'
+import { signal } from './processes/process-tree.ts'
 import type { Environment } from './types.ts'
 
 const TIMEOUT_MS = 5 * SECOND

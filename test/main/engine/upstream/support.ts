@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest'
-import { createUpstream } from '../../../../src/main/engine/upstream/index.ts'
+import { createUpstream } from '../../../../src/main/engine/upstream/peer/index.ts'
 import { CheckFailure } from '../../../../src/main/engine/upstream/types.ts'
 import { target as targetSchema } from '../../../../src/shared/contract/target.ts'
 import { fakeClock } from '../../../support/fake-clock.ts'

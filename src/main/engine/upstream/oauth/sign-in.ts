@@ -1,5 +1,5 @@
 import { MINUTE } from '../../../../shared/time.ts'
-import { createUpstream } from '../index.ts'
+import { createUpstream } from '../peer/index.ts'
 import { CheckFailure } from '../types.ts'
 import { authFailure, oauthFailure } from './failures.ts'
 import { authorize } from './flows.ts'

@@ -4,8 +4,8 @@ import { homedir } from 'node:os'
 import { delimiter } from 'node:path'
 import type { StdioTarget } from '../../../../shared/contract/target.ts'
 import { Fault } from '../fault.ts'
+import { withoutInherited } from '../processes/descriptors.ts'
 import type { Environment, UpstreamOptions } from '../types.ts'
-import { withoutInherited } from './descriptors.ts'
 
 const WINDOWS = process.platform === 'win32'
 

@@ -7,11 +7,11 @@ import { within } from '../../base/pacing.ts'
 import type { OpenTransport } from '../channel.ts'
 import { closedFault, oversizeFault, protocolFault, type Fault } from '../fault.ts'
 import type { Inbox } from '../inbox.ts'
+import { superviseTree } from '../processes/process-tree.ts'
 import type { Outgoing, Transport } from '../transport.ts'
 import type { UpstreamOptions } from '../types.ts'
 import { launcher, spawnFault, startFault } from './launch.ts'
 import { Lines, rest } from './lines.ts'
-import { superviseTree } from './process-tree.ts'
 import { watchStderr } from './stderr.ts'
 
 /** How long the exit code and the last output may lag behind the first sign of a child's end. */

@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { signal } from '../../../../../src/main/engine/upstream/stdio/process-tree.ts'
+import { signal } from '../../../../../src/main/engine/upstream/processes/process-tree.ts'
 import { LIMITS, MIB } from '../../../../../src/shared/limits.ts'
 import { scratchFolder } from '../../../../support/engine.ts'
 import { stdioServer } from '../../../../support/mcp-server/index.ts'
@@ -223,7 +223,7 @@ describe('running', () => {
 
 describe.concurrent('no process is left', () => {
   const stubborn = { type: 'stdio', env: {}, ...stdioServer({ stubbornGrandchild: true }) }
-  const upstreamUrl = import.meta.resolve('../../../../../src/main/engine/upstream/index.ts')
+  const upstreamUrl = import.meta.resolve('../../../../../src/main/engine/upstream/peer/index.ts')
   const clockUrl = import.meta.resolve('../../../../../src/main/engine/base/clock.ts')
 
   /** Runs an engine of its own, which reports the child's processes and then does `last`. */

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto'
-import { isJsonObject, nestsDeeperThan, parseExact } from '../../../mcp/json.ts'
-import { CONTRACTS, LIMITS, MIB } from '../../../shared/limits.ts'
-import { counted } from '../../../shared/text.ts'
-import { mapInSlices, within } from '../base/pacing.ts'
+import { isJsonObject, nestsDeeperThan, parseExact } from '../../../../mcp/json.ts'
+import { CONTRACTS, LIMITS, MIB } from '../../../../shared/limits.ts'
+import { counted } from '../../../../shared/text.ts'
+import { mapInSlices, within } from '../../base/pacing.ts'
 import {
   EXTENDED_ACCEPTS,
   Fault,
@@ -10,12 +10,12 @@ import {
   protocolFault,
   quoted,
   timeoutFault,
-} from './fault.ts'
+} from '../fault.ts'
+import { draft } from '../messages.ts'
+import type { Outgoing, Result, RpcError } from '../transport.ts'
+import type { ListedTool, Listing, UpstreamOptions } from '../types.ts'
 import { errorFault } from './handshake.ts'
-import { draft } from './messages.ts'
 import type { Session } from './session.ts'
-import type { Outgoing, Result, RpcError } from './transport.ts'
-import type { ListedTool, Listing, UpstreamOptions } from './types.ts'
 
 const METHOD_NOT_FOUND = -32601
 const INVALID_PARAMS = -32602

@@ -1,14 +1,14 @@
-import { memberText } from '../../../mcp/json.ts'
-import type { Progress } from '../../../shared/contract/events.ts'
-import { LIMITS } from '../../../shared/limits.ts'
-import { MINUTE, SECOND } from '../../../shared/time.ts'
-import type { Cancel } from '../base/clock.ts'
-import { asFault, type Fault } from './fault.ts'
-import { callDraft } from './messages.ts'
+import { memberText } from '../../../../mcp/json.ts'
+import type { Progress } from '../../../../shared/contract/events.ts'
+import { LIMITS } from '../../../../shared/limits.ts'
+import { MINUTE, SECOND } from '../../../../shared/time.ts'
+import type { Cancel } from '../../base/clock.ts'
+import { asFault, type Fault } from '../fault.ts'
+import { callDraft } from '../messages.ts'
+import type { Outgoing, Reply } from '../transport.ts'
+import type { CallInFlight, Delivery, UpstreamCall, UpstreamOptions } from '../types.ts'
 import type { Session } from './session.ts'
 import type { Sessions } from './sessions.ts'
-import type { Outgoing, Reply } from './transport.ts'
-import type { CallInFlight, Delivery, UpstreamCall, UpstreamOptions } from './types.ts'
 
 function unsent({ ending, message }: Fault): Delivery {
   if (ending === 'login_required') return { kind: 'unsent', reason: ending, detail: message }

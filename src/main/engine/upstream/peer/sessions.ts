@@ -1,10 +1,10 @@
-import { MODERN_REVISION } from '../../../shared/limits.ts'
-import { asFault, closedFault } from './fault.ts'
+import { MODERN_REVISION } from '../../../../shared/limits.ts'
+import { asFault, closedFault } from '../fault.ts'
+import { Cookies } from '../http/cookies.ts'
+import type { UpstreamOptions } from '../types.ts'
 import type { Era } from './handshake.ts'
-import { Cookies } from './http/cookies.ts'
 import { Opening } from './opening.ts'
 import { Session } from './session.ts'
-import type { UpstreamOptions } from './types.ts'
 
 function eraOf(revision: string | undefined): Era {
   if (revision === undefined) return undefined

@@ -1,11 +1,11 @@
-import type { Failure } from '../../../shared/contract/checks.ts'
-import { LIMITS } from '../../../shared/limits.ts'
-import { within } from '../base/pacing.ts'
-import { asFault, type Fault } from './fault.ts'
+import type { Failure } from '../../../../shared/contract/checks.ts'
+import { LIMITS } from '../../../../shared/limits.ts'
+import { within } from '../../base/pacing.ts'
+import { asFault, type Fault } from '../fault.ts'
+import { CheckFailure, type Listing, type UpstreamOptions } from '../types.ts'
 import { checkTimeout, Pages } from './pages.ts'
 import type { Session } from './session.ts'
 import type { Sessions } from './sessions.ts'
-import { CheckFailure, type Listing, type UpstreamOptions } from './types.ts'
 
 function masked({ fix, ...failure }: Failure, { mask }: UpstreamOptions): Failure {
   const leaks = fix?.action === 'use_url' && mask(fix.url) !== fix.url

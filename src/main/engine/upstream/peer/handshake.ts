@@ -1,13 +1,13 @@
-import { isJsonObject, type JsonObject } from '../../../mcp/json.ts'
-import type { ServerInfo } from '../../../shared/contract/checks.ts'
-import { CONTRACTS, MODERN_REVISION } from '../../../shared/limits.ts'
-import { SECOND } from '../../../shared/time.ts'
-import { within } from '../base/pacing.ts'
-import type { Channel } from './channel.ts'
-import { Fault, protocolFault, quoted } from './fault.ts'
-import { CLIENT_INFO, draft, notification } from './messages.ts'
-import type { Outgoing, Reply, RpcError } from './transport.ts'
-import type { UpstreamOptions } from './types.ts'
+import { isJsonObject, type JsonObject } from '../../../../mcp/json.ts'
+import type { ServerInfo } from '../../../../shared/contract/checks.ts'
+import { CONTRACTS, MODERN_REVISION } from '../../../../shared/limits.ts'
+import { SECOND } from '../../../../shared/time.ts'
+import { within } from '../../base/pacing.ts'
+import type { Channel } from '../channel.ts'
+import { Fault, protocolFault, quoted } from '../fault.ts'
+import { CLIENT_INFO, draft, notification } from '../messages.ts'
+import type { Outgoing, Reply, RpcError } from '../transport.ts'
+import type { UpstreamOptions } from '../types.ts'
 
 /** What a server said about itself. */
 export interface Greeting {

@@ -1,6 +1,6 @@
-import type { Clock } from '../base/clock.ts'
-import { draft } from './messages.ts'
-import { keepOpen } from './reconnect.ts'
+import type { Clock } from '../../base/clock.ts'
+import { draft } from '../messages.ts'
+import { keepOpen } from '../reconnect.ts'
 import type { Session } from './session.ts'
 
 const LISTEN = draft('subscriptions/listen', { notifications: { toolsListChanged: true } }, true)

@@ -1,7 +1,7 @@
-import type { ContractName } from '../../../shared/domain.ts'
-import { CONTRACTS, MODERN_REVISION } from '../../../shared/limits.ts'
-import type { Channel } from './channel.ts'
-import { EXTENDED_ACCEPTS, Fault } from './fault.ts'
+import type { ContractName } from '../../../../shared/domain.ts'
+import { CONTRACTS, MODERN_REVISION } from '../../../../shared/limits.ts'
+import type { Channel } from '../channel.ts'
+import { EXTENDED_ACCEPTS, Fault } from '../fault.ts'
 import type { Greeting } from './handshake.ts'
 import type { Opened } from './opening.ts'
 

@@ -1,10 +1,10 @@
-import type { HttpTarget, StdioTarget } from '../../../shared/contract/target.ts'
-import { LIMITS } from '../../../shared/limits.ts'
-import { Channel, type OpenTransport } from './channel.ts'
-import { asFault, closedFault, Fault, timeoutFault } from './fault.ts'
+import type { HttpTarget, StdioTarget } from '../../../../shared/contract/target.ts'
+import { LIMITS } from '../../../../shared/limits.ts'
+import { Channel, type OpenTransport } from '../channel.ts'
+import { asFault, closedFault, Fault, timeoutFault } from '../fault.ts'
+import type { Cookies } from '../http/cookies.ts'
+import type { UpstreamOptions } from '../types.ts'
 import { shakeHands, type Era, type Greeting } from './handshake.ts'
-import type { Cookies } from './http/cookies.ts'
-import type { UpstreamOptions } from './types.ts'
 
 export interface Opened {
   channel: Channel
@@ -76,7 +76,7 @@ export class Opening {
       'The command did not answer as an MCP server',
       LIMITS.commandStartMs,
     )
-    const { stdioTransport } = await import('./stdio/transport.ts')
+    const { stdioTransport } = await import('../stdio/transport.ts')
     const open = await stdioTransport(target, this.#options)
     try {
       return await this.#greet(open, era)
@@ -88,7 +88,7 @@ export class Opening {
   }
 
   async #connect(target: HttpTarget, era: Era): Promise<Opened> {
-    const { httpTransports } = await import('./http/index.ts')
+    const { httpTransports } = await import('../http/index.ts')
     const { streamable, oldSse } = await httpTransports(target, this.#cookies, this.#options)
     try {
       // The probe is one cheap request here, and finds a server that has been upgraded.
