@@ -15,7 +15,7 @@ export async function runTask(name, args) {
   const relaunched = Boolean(process.env.TOOLWATCH_RELAUNCHED)
   await onSupportedNode(async () => {
     process.chdir(fileURLToPath(new URL('../..', import.meta.url)))
-    if (!dependenciesAreCurrent() || (name === 'make' && lacksMakers())) installDependencies()
+    if (!dependenciesAreCurrent() || (name === 'make' && lacksMakers())) installDependencies(name)
     if (relaunched && !existsSync(CHECKOUT_NODE)) {
       rmSync(CHECKOUT_NODE, { force: true })
       symlinkSync(process.execPath, CHECKOUT_NODE)
@@ -44,20 +44,30 @@ function dependenciesAreCurrent() {
 }
 
 /**
- * They are optional dependencies, which npm leaves out when it runs on too old a Node.
+ * The Linux ones are optional dependencies, which npm leaves out when it runs on too old a Node.
+ * The Windows one is completed by its install script.
  * @returns {boolean}
  */
 function lacksMakers() {
-  return process.platform === 'linux' && !existsSync('node_modules/electron-installer-debian')
+  const needed = {
+    linux: 'node_modules/electron-installer-debian',
+    win32: 'node_modules/electron-winstaller/vendor/7z.exe',
+  }
+  return Object.entries(needed).some(
+    ([system, path]) => system === process.platform && !existsSync(path),
+  )
 }
 
 /**
- * Under `npm run`, that same npm is run on this Node.
+ * Under `npm run`, that same npm is run on this Node. The native modules ship their binaries, yet
+ * some releases of npm would compile them, so install scripts run only for the installers' makers.
+ * @param {string} task
  * @returns {void}
  */
-function installDependencies() {
+function installDependencies(task) {
   console.error('Installing dependencies')
   const args = ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error']
+  if (task !== 'make') args.push('--ignore-scripts')
   /** @type {import('node:child_process').StdioOptions} */
   const stdio = ['ignore', process.stderr, process.stderr]
   const npm = process.env.npm_execpath

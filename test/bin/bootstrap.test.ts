@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { execa } from 'execa'
@@ -9,6 +9,12 @@ import { isSupportedNode } from '../../bin/bootstrap.js'
 test('Node 22.19 and Node 24 are new enough', () => {
   const versions = ['20.20.2', '22.18.0', '22.19.0', '23.11.0', '24.0.0', '26.1.0']
   expect(versions.filter(isSupportedNode)).toEqual(['22.19.0', '24.0.0', '26.1.0'])
+})
+
+// npm reads this from the lock file alone, and drops it when it rewrites the file: put it back.
+test('the lock file tells npm not to compile SQLite, so `npm ci` needs no compiler', () => {
+  const { packages } = JSON.parse(readFileSync('package-lock.json', 'utf8'))
+  expect(packages['node_modules/better-sqlite3'].gypfile).toBe(false)
 })
 
 /** A copy of the launcher in front of `program`, started by a Node that says it is version 20. */
