@@ -4,6 +4,7 @@ import { build as buildVite } from 'vite'
 import { NODE_BUILD } from '../../electron.vite.config.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { lazyBuiltins } from '../setup/lazy-builtins.ts'
+import { compileMetaSchemas } from '../setup/meta-schemas.ts'
 
 /** Bundles a folder's index.ts for Node, into dist/NAME. Only the native modules stay outside the bundle. */
 function bundle(name: string, folder = `src/${name}`): Promise<unknown> {
@@ -30,6 +31,7 @@ export default async function build(names: string[]): Promise<void> {
     if (!part) throw new Error(`Usage: npm run build -- [${Object.keys(PARTS).join('|')}]`)
     return part
   })
+  compileMetaSchemas()
   for (const part of parts) await part()
   // Both the app and the command line start these.
   await bundle('bridge', 'src/cli/bridge')

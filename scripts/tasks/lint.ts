@@ -1,4 +1,5 @@
 import { run } from '../setup/command.ts'
+import { compileMetaSchemas } from '../setup/meta-schemas.ts'
 
 const CHECKS = [
   'oxfmt --check',
@@ -12,6 +13,7 @@ const CHECKS = [
 
 /** Every check runs even after one fails, so that one run shows all there is to fix. */
 export default async function lint(): Promise<void> {
+  compileMetaSchemas()
   for (const check of CHECKS) {
     console.error(`> ${check}`)
     await run(check.split(' '))

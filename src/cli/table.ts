@@ -1,5 +1,6 @@
+import widthOf from 'fast-string-width'
 import { formatCount, shortened } from '../shared/text.ts'
-import { paint, render, widthOf, type Styled, type Text } from './text.ts'
+import { paint, render, type Styled, type Text } from './text.ts'
 
 /** Null and undefined show as a dash. */
 type Cell = Text | number | null | undefined
@@ -29,7 +30,7 @@ function layOutColumn<Row>(column: Column<Row>, rows: readonly Row[], room: numb
     const text = onOneRow(renderCell(value))
     return typeof value === 'string' ? shortened(text, room) : text
   })
-  const widths = cells.map(widthOf)
+  const widths = cells.map((cell) => widthOf(cell))
   const width = widths.reduce((widest, next) => Math.max(widest, next))
   const right = column.align ? column.align === 'right' : numeric
   return cells.map((text, at) => {

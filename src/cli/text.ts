@@ -38,17 +38,3 @@ export function lines(...parts: (Text | false | null | undefined)[]): Styled {
   const present = parts.filter((part) => part !== false && part !== null && part !== undefined)
   return { styled: present.map(render).join('\n') }
 }
-
-const PRINTABLE_ASCII = /^[ -~]*$/
-const ZERO_WIDTH = /[\p{Mn}\p{Me}\p{Cf}]/u
-const DOUBLE_WIDTH = /[\p{Emoji_Presentation}\p{sc=Han}\u3000-\u30ff\uac00-\ud7a3\uff01-\uff60]/u
-
-/** How many terminal columns rendered text takes. */
-export function widthOf(rendered: string): number {
-  if (PRINTABLE_ASCII.test(rendered)) return rendered.length
-  let width = 0
-  for (const character of stripVTControlCharacters(rendered)) {
-    if (!ZERO_WIDTH.test(character)) width += DOUBLE_WIDTH.test(character) ? 2 : 1
-  }
-  return width
-}

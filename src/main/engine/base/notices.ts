@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import type { Events } from './events.ts'
 
 const REMEMBERED = 1000
@@ -15,7 +16,7 @@ interface Notice {
 /** What deserves a desktop notification. */
 export class Notices {
   readonly #events: Events
-  readonly #raised = new Set<string>()
+  readonly #raised = new LRUCache<string, true>({ max: REMEMBERED })
 
   constructor(events: Events) {
     this.#events = events
@@ -23,9 +24,7 @@ export class Notices {
 
   raise({ key, muted, ...notice }: Notice): void {
     if (muted || this.#raised.has(key)) return
-    this.#raised.add(key)
-    const [oldest = key] = this.#raised
-    if (this.#raised.size > REMEMBERED) this.#raised.delete(oldest)
+    this.#raised.set(key, true)
     this.#events.emit({ type: 'notice', ...notice })
   }
 }

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import type { ChangeCounts, historyContract } from '../../../../shared/contract/history.ts'
 import type { Handlers } from '../../../../shared/contract/index.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
@@ -24,13 +25,12 @@ export function changeOperations(deps: ChangesDeps): Handlers<typeof historyCont
   const { db, sources } = deps
 
   // Versions never change, and their ids are never used again.
-  const counted = new Map<string, ChangeCounts>()
+  const counted = new LRUCache<string, ChangeCounts>({ max: REMEMBERED_COUNTS })
   async function countsOf(from: VersionRow, to: VersionRow): Promise<ChangeCounts> {
     const key = `${from.id} ${to.id}`
     const known = counted.get(key)
     if (known) return known
     const { tools: _tools, ...counts } = await diffVersions(db, { from, to })
-    if (counted.size >= REMEMBERED_COUNTS) counted.clear()
     counted.set(key, counts)
     return counts
   }

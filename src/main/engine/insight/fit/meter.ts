@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises'
+import { LRUCache } from 'lru-cache'
 import type { JsonObject } from '../../../../mcp/json.ts'
 import type { FitFinding } from '../../../../shared/contract/fit.ts'
 import { PROVIDERS, type Provider } from '../../../../shared/providers.ts'
@@ -44,7 +45,10 @@ function traitsOf({ description, inputSchema }: JsonObject): Omit<Measure, 'toke
 /** Measures each definition once. */
 export class Meter {
   readonly #catalog: Catalog
-  readonly #byHash = new Map<string, Measure>()
+  readonly #byHash = new LRUCache<string, Measure>({
+    maxSize: REMEMBERED,
+    sizeCalculation: () => 1,
+  })
   readonly #byTool = new WeakMap<CatalogEntry, MeasuredTool>()
   readonly #fixed = new WeakMap<readonly JsonObject[], number>()
   #counter: Promise<TokenCounter> | undefined
@@ -59,7 +63,6 @@ export class Meter {
 
   /** In the order given. The Tools must be compatible. */
   async measure(tools: readonly CatalogEntry[]): Promise<MeasuredTool[]> {
-    if (this.#byHash.size > REMEMBERED) this.#byHash.clear()
     const unseen = tools.filter((tool) => !this.#byTool.has(tool))
     // In batches, so that a few visible rows do not wait behind a whole Tenant.
     for (let at = 0; at < unseen.length; at += TOOLS_PER_BATCH) {

@@ -1,4 +1,5 @@
 import type { Database } from 'better-sqlite3'
+import { LRUCache } from 'lru-cache'
 import type { Instant } from '../../../../shared/domain.ts'
 import { MINUTE } from '../../../../shared/time.ts'
 import { firstIdAt, startOf } from './call-id.ts'
@@ -22,7 +23,7 @@ export interface TaskHints {
 /** Groups an Agent's Calls by trace id, else by MCP session or Agent with an idle gap. */
 export class TaskIds {
   readonly #db: Database
-  readonly #open = new Map<string, OpenTask>()
+  readonly #open = new LRUCache<string, OpenTask>({ max: REMEMBERED })
 
   constructor(db: Database) {
     this.#db = db
@@ -39,8 +40,6 @@ export class TaskIds {
       task = { id: String(callId), activeAt: now }
     task.activeAt = now
     this.#open.set(key, task)
-    const [oldest = key] = this.#open.size > REMEMBERED ? this.#open.keys() : []
-    if (oldest !== key) this.#open.delete(oldest)
     return task
   }
 

@@ -60,10 +60,10 @@ async function expectClientsToRead(tools) {
 test.each([
   [DRAFT_07, new Ajv()],
   ['https://json-schema.org/draft/2020-12/schema', new Ajv2020()],
-])('the keyword table agrees with the meta-schema %s', ($schema, ajv) => {
+])('checking keyword by keyword agrees with the meta-schema %s', ($schema, ajv) => {
   const all = sample(schemas({ references: false }), 4000)
     .map((schema) => ({ ...schema, $schema }))
-    // The one place where the table is stricter, on purpose.
+    // The one place where we are stricter, on purpose.
     .filter((schema) => $schema === DRAFT_07 || !JSON.stringify(schema).includes('additionalItems'))
   const valid = new Set(all.filter((schema) => ajv.validateSchema(schema)))
   expect(all.filter((schema) => valid.has(schema) === 'message' in validateSchema(schema))).toEqual(

@@ -1,5 +1,5 @@
 import { isJsonObject } from '../../../../../mcp/json.ts'
-import { dialectOf } from './keywords.ts'
+import { dialectOf, type Keyword, numberOf } from './keywords.ts'
 import { quoted } from './quoted.ts'
 import { circularReference, readDocument, type SchemaDocument } from './references.ts'
 import { pathOf, type SchemaNode } from './walk.ts'
@@ -25,13 +25,36 @@ export function validateSchema(schema: unknown): SchemaDocument | Fault {
   return shapeFault(document) ?? referenceFault(document) ?? document
 }
 
+/** To a validator, a number whose digits were kept would be an object. */
+function withPlainNumbers(value: unknown, holdsSchemas: boolean): unknown {
+  if (typeof value !== 'object' || value === null) return value
+  if (JSON.isRawJSON(value)) return numberOf(value)
+  const holdsNumber = holdsSchemas && Object.values(value).some((it) => JSON.isRawJSON(it))
+  return holdsNumber ? JSON.parse(JSON.stringify(value)) : value
+}
+
+function problemWith(name: string, value: unknown, keyword: Keyword = {}): string | undefined {
+  const { validate, holds } = keyword
+  if (!validate || validate(withPlainNumbers(value, holds !== undefined))) return undefined
+  if (name === 'items' && Array.isArray(value) && validate.errors?.length === 1) {
+    return '"items" must be one schema in JSON Schema 2020-12 (a tuple is prefixItems).'
+  }
+  // Where the meta-schema has alternatives, the one that got furthest says most.
+  const errors = validate.errors?.filter((error) => error.keyword !== 'anyOf') ?? []
+  const error =
+    errors.find((it) => it.keyword !== 'enum' && it.keyword !== 'type') ??
+    errors.find((it) => it.instancePath) ??
+    errors[0]
+  const allowed: unknown = error?.params.allowedValues
+  const rule = Array.isArray(allowed) ? `must be one of ${allowed.join(', ')}` : error?.message
+  return `${quoted(name + (error?.instancePath ?? ''))} ${rule?.replace('object,boolean', 'a schema')}.`
+}
+
 function shapeFault({ nodes, keywords }: SchemaDocument): Fault | undefined {
   for (const node of nodes) {
     for (const keyword in node.schema) {
-      const shape = keywords.get(keyword)
-      if (shape && !shape.fits(node.schema[keyword])) {
-        return faultAt(node, keyword, `"${keyword}" must be ${shape.expected}.`)
-      }
+      const problem = problemWith(keyword, node.schema[keyword], keywords.get(keyword))
+      if (problem) return faultAt(node, keyword, problem)
     }
   }
   return undefined
