@@ -1,19 +1,17 @@
 import type { clientsContract } from '../../../../shared/contract/clients.ts'
 import type { Handlers } from '../../../../shared/contract/index.ts'
 import { placeVariables } from '../../../../shared/place-variables.ts'
-import type { ClientsDeps } from './deps.ts'
-import { machineOf, type Machine } from './machine.ts'
+import { turns } from '../../base/pacing.ts'
+import type { ConnectDeps } from './connect/deps.ts'
+import type { ImportDeps } from './import/deps.ts'
+import { machineOf, type Machine } from './known/machine.ts'
 
 /** Everything is loaded on first use: neither start-up nor the gateway needs the parsers. */
-export function clientsOperations(deps: ClientsDeps): Handlers<typeof clientsContract> {
-  let last: Promise<unknown> = Promise.resolve()
-
-  /** Each of these reads, decides and then writes, so two at once would both act. */
-  function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = last.then(work)
-    last = result.catch(() => undefined)
-    return result
-  }
+export function clientsOperations(
+  deps: ImportDeps & ConnectDeps,
+): Handlers<typeof clientsContract> {
+  // A change reads, decides and then writes, so two at once would both act.
+  const inTurn = turns()
 
   /** An app that was started from a dock lacks the variables that the user's clients see. */
   async function machine(places?: Record<string, string>): Promise<Machine> {
@@ -24,7 +22,7 @@ export function clientsOperations(deps: ClientsDeps): Handlers<typeof clientsCon
 
   return {
     'clients.parse': async ({ text }) =>
-      (await import('./parse.ts')).parsePasted(text, machineOf(deps.env).home),
+      (await import('./read/pasted.ts')).parsePasted(text, machineOf(deps.env).home),
     async 'clients.previewImport'(from) {
       const { runImport } = await import('./import/import.ts')
       return runImport(deps, await machine(from.places), from)
@@ -35,7 +33,7 @@ export function clientsOperations(deps: ClientsDeps): Handlers<typeof clientsCon
         return runImport(deps, await machine(input.places), input, input)
       }),
     async 'clients.list'() {
-      const { listClients } = await import('./list.ts')
+      const { listClients } = await import('./connect/list.ts')
       return { clients: await listClients(deps, await machine()) }
     },
     async 'clients.previewConnect'(request) {

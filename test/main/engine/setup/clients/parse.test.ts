@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { parsePasted } from '../../../../../src/main/engine/setup/clients/parse.ts'
+import { parsePasted } from '../../../../../src/main/engine/setup/clients/read/pasted.ts'
 
 const parse = (text) => parsePasted(text, '/home/me').connections
 const one = (text) => parse(text)[0]

@@ -1,21 +1,21 @@
 import type { ClientId } from '../../../../../shared/client-ids.ts'
 import type { Agent } from '../../../../../shared/contract/agents.ts'
 import { toolsOffAtImport } from '../../../tenant/agents/tools-off.ts'
-import type { ClientsDeps } from '../deps.ts'
-import { FreeNames } from '../free-name.ts'
-import { CLIENTS } from '../known-clients.ts'
+import { FreeNames } from '../../../tenant/free-names.ts'
+import { CLIENTS } from '../known/clients.ts'
+import type { ConnectDeps } from './deps.ts'
 import type { Setup } from './setups.ts'
 import type { Surveyed } from './survey.ts'
 
 export async function findAgent(
-  deps: ClientsDeps,
+  deps: ConnectDeps,
   id: string | undefined,
 ): Promise<Agent | undefined> {
   return (await deps.invoke('agents.list', {})).agents.find((agent) => agent.id === id)
 }
 
 export async function addAgent(
-  deps: ClientsDeps,
+  deps: ConnectDeps,
   client: ClientId,
 ): Promise<Agent & { token: string }> {
   const { agents } = await deps.invoke('agents.list', {})
@@ -25,7 +25,7 @@ export async function addAgent(
 
 /** Gives the Agent the client's servers, with the same Tools on as the client had. */
 export async function assignServers(
-  deps: ClientsDeps,
+  deps: ConnectDeps,
   agent: Agent,
   servers: Surveyed[],
 ): Promise<void> {
@@ -47,7 +47,7 @@ export async function assignServers(
 
 /** Ends the token that a set-up wrote. */
 export async function revoke(
-  deps: ClientsDeps,
+  deps: ConnectDeps,
   { agentId: agent, madeAgent }: Setup,
 ): Promise<void> {
   if (!(await findAgent(deps, agent))) return

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs'
 import type { ClientId } from '../../../../../shared/client-ids.ts'
 import { fileError, readTextFile, type TextFile } from '../../text-files.ts'
-import { parseFile } from '../entries.ts'
-import { CLIENTS } from '../known-clients.ts'
+import { CLIENTS } from '../known/clients.ts'
 import { formatOf } from '../read/config-text.ts'
+import { parseFile } from '../read/entries.ts'
 import { takeBack, type Change, type ConfigShape } from '../write/config-edit.ts'
 
 export function shapeOf(client: ClientId, path: string): ConfigShape {

@@ -3,11 +3,11 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Output, ParsedInput } from '../../../../../shared/contract/index.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { replaceFile } from '../../text-files.ts'
-import type { ClientsDeps } from '../deps.ts'
-import type { Machine } from '../machine.ts'
+import type { Machine } from '../known/machine.ts'
 import { writeEntry, type Change } from '../write/config-edit.ts'
 import { addAgent, assignServers, findAgent, revoke } from './client-agent.ts'
 import { changing, readOriginal, shapeOf } from './client-file.ts'
+import type { ConnectDeps } from './deps.ts'
 import { describePlan, MASKED_TOKEN, planConnect, type Plan } from './plan.ts'
 import { dropCuts, keepCuts, recordSetup } from './setups.ts'
 
@@ -26,7 +26,7 @@ function edited(plan: Plan, token: string, out: string[]): { text: string; chang
 
 /** The Agent with a new token, and the client's servers assigned. */
 async function prepareAgent(
-  deps: ClientsDeps,
+  deps: ConnectDeps,
   { client, servers }: Plan,
   existing: string | undefined,
 ): Promise<Output<'agents.add'>> {
@@ -38,7 +38,7 @@ async function prepareAgent(
   return agent
 }
 
-async function write(deps: ClientsDeps, plan: Plan, request: Request): Promise<Connected> {
+async function write(deps: ConnectDeps, plan: Plan, request: Request): Promise<Connected> {
   const { client, path, earlier } = plan
   const leaving = plan.servers.filter(({ row, inOurFile, alreadyOut }) =>
     request.take_out ? inOurFile && row.stays_because === null : row.assigned && alreadyOut,
@@ -80,7 +80,7 @@ async function write(deps: ClientsDeps, plan: Plan, request: Request): Promise<C
 }
 
 export async function connect(
-  deps: ClientsDeps,
+  deps: ConnectDeps,
   machine: Machine,
   request: Request,
 ): Promise<Connected> {

@@ -2,14 +2,14 @@ import { installation } from '../../../../../installation/paths.ts'
 import type { JsonObject } from '../../../../../mcp/json.ts'
 import type { ClientId } from '../../../../../shared/client-ids.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
-import type { ClientsDeps } from '../deps.ts'
-import { CLIENTS } from '../known-clients.ts'
+import { CLIENTS } from '../known/clients.ts'
+import type { ConnectDeps } from './deps.ts'
 
 export type EntryFor = (token: string) => JsonObject
 
 /** The entry that leads a client to the gateway. */
 export async function ownEntry(
-  deps: ClientsDeps,
+  deps: ConnectDeps,
   client: ClientId,
   overHttp: boolean,
 ): Promise<EntryFor> {

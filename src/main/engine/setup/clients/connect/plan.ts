@@ -1,12 +1,12 @@
 import type { ClientId } from '../../../../../shared/client-ids.ts'
 import type { ConnectPlan } from '../../../../../shared/contract/clients.ts'
 import type { ParsedInput } from '../../../../../shared/contract/index.ts'
-import { userFileOf } from '../config-files.ts'
-import type { ClientsDeps } from '../deps.ts'
-import { CLIENTS } from '../known-clients.ts'
-import type { Machine } from '../machine.ts'
+import { CLIENTS } from '../known/clients.ts'
+import { userFileOf } from '../known/files.ts'
+import type { Machine } from '../known/machine.ts'
 import { snippetOf, type Change } from '../write/config-edit.ts'
 import { readOriginal, shapeOf } from './client-file.ts'
+import type { ConnectDeps } from './deps.ts'
 import { ownEntry, type EntryFor } from './own-entry.ts'
 import { readCuts, setupOf, type Setup } from './setups.ts'
 import { survey, type Surveyed } from './survey.ts'
@@ -26,7 +26,7 @@ export interface Plan {
 }
 
 export async function planConnect(
-  deps: ClientsDeps,
+  deps: ConnectDeps,
   machine: Machine,
   { client, http }: ParsedInput<'clients.previewConnect'>,
 ): Promise<Plan> {

@@ -4,8 +4,8 @@ import type { Target } from '../../../../../shared/contract/target.ts'
 import type { Instant } from '../../../../../shared/domain.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { durably } from '../../../base/store/open.ts'
-import type { ClientsDeps } from '../deps.ts'
 import type { Cut, Scaffold } from '../write/editor.ts'
+import type { ConnectDeps } from './deps.ts'
 import { holdsSecret } from './holds-secret.ts'
 
 /** The entries that were taken out of a file: in the keychain, or here if they hold no secret. */
@@ -25,7 +25,7 @@ export interface Setup {
 
 /* oxlint-disable typescript/no-unsafe-type-assertion -- This file alone writes what it reads. */
 
-export function setupOf({ db }: ClientsDeps, client: ClientId): Setup | undefined {
+export function setupOf({ db }: ConnectDeps, client: ClientId): Setup | undefined {
   const json = db
     .prepare<[string], string>('SELECT json FROM client_setups WHERE client = ?')
     .pluck()
@@ -33,7 +33,7 @@ export function setupOf({ db }: ClientsDeps, client: ClientId): Setup | undefine
   return json === undefined ? undefined : (JSON.parse(json) as Setup)
 }
 
-export function recordSetup({ db, events }: ClientsDeps, client: ClientId, setup?: Setup): void {
+export function recordSetup({ db, events }: ConnectDeps, client: ClientId, setup?: Setup): void {
   durably(db, () => {
     db.prepare('DELETE FROM client_setups WHERE client = ?').run(client)
     if (!setup) return
@@ -47,7 +47,7 @@ export function recordSetup({ db, events }: ClientsDeps, client: ClientId, setup
  * The account names no Tenant, because a set-up outlives a restore.
  */
 export async function keepCuts(
-  deps: ClientsDeps,
+  deps: ConnectDeps,
   cuts: Cut[],
   targets: Map<string, Target | undefined>,
 ): Promise<KeptCuts> {
@@ -69,12 +69,12 @@ export async function keepCuts(
 }
 
 /** Undefined when the keychain has lost them. */
-export async function readCuts(deps: ClientsDeps, kept: KeptCuts): Promise<Cut[] | undefined> {
+export async function readCuts(deps: ConnectDeps, kept: KeptCuts): Promise<Cut[] | undefined> {
   if ('cuts' in kept) return kept.cuts
   const json = await deps.keychain.get(kept.account)
   return json === undefined ? undefined : (JSON.parse(json) as Cut[])
 }
 
-export async function dropCuts(deps: ClientsDeps, kept: KeptCuts | undefined): Promise<void> {
+export async function dropCuts(deps: ConnectDeps, kept: KeptCuts | undefined): Promise<void> {
   if (kept && 'account' in kept) await deps.keychain.delete(kept.account)
 }

@@ -3,12 +3,12 @@ import type { ClientId } from '../../../../../shared/client-ids.ts'
 import type { ClientServer } from '../../../../../shared/contract/clients.ts'
 import type { Source } from '../../../../../shared/contract/sources.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
-import { filesOf } from '../config-files.ts'
-import type { ClientsDeps } from '../deps.ts'
-import { entriesOf, parseFile, type Entry } from '../entries.ts'
-import { CLIENTS, OWN_ENTRY } from '../known-clients.ts'
-import type { Machine } from '../machine.ts'
-import { loadPairing } from '../pairing.ts'
+import { CLIENTS, OWN_ENTRY } from '../known/clients.ts'
+import { filesOf } from '../known/files.ts'
+import type { Machine } from '../known/machine.ts'
+import { loadPairing } from '../pairing/pairing.ts'
+import { entriesOf, parseFile, type Entry } from '../read/entries.ts'
+import type { ConnectDeps } from './deps.ts'
 import { setupOf } from './setups.ts'
 import { verdictOn } from './verdict.ts'
 
@@ -47,14 +47,14 @@ function entriesElsewhere(machine: Machine, client: ClientId, ourFile: string): 
 }
 
 /** Names and losses are known only after a Check, which an import does not wait for. */
-async function checked(deps: ClientsDeps, source: Source | undefined): Promise<Source | undefined> {
+async function checked(deps: ConnectDeps, source: Source | undefined): Promise<Source | undefined> {
   if (!source?.enabled || source.last_check) return source
   await deps.invoke('sources.check', { source: source.source_id })
   return deps.invoke('sources.get', { source: source.source_id })
 }
 
 async function surveyOne(
-  deps: ClientsDeps,
+  deps: ConnectDeps,
   client: ClientId,
   placed: Placed,
   source: Source | undefined,
@@ -87,7 +87,7 @@ async function surveyOne(
 
 /** Calls flow between entries. */
 export async function survey(
-  deps: ClientsDeps,
+  deps: ConnectDeps,
   machine: Machine,
   client: ClientId,
   { path, text, restored }: Original,

@@ -3,15 +3,15 @@ import type { ClientId } from '../../../../../shared/client-ids.ts'
 import type { Output } from '../../../../../shared/contract/index.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { replaceFile } from '../../text-files.ts'
-import type { ClientsDeps } from '../deps.ts'
-import { CLIENTS } from '../known-clients.ts'
+import { CLIENTS } from '../known/clients.ts'
 import { revoke } from './client-agent.ts'
 import { readOriginal } from './client-file.ts'
+import type { ConnectDeps } from './deps.ts'
 import { dropCuts, readCuts, recordSetup, setupOf } from './setups.ts'
 
 const LOST = 'The entries that were taken out are no longer in the keychain, and did not come back.'
 
-export async function undo(deps: ClientsDeps, client: ClientId): Promise<Output<'clients.undo'>> {
+export async function undo(deps: ConnectDeps, client: ClientId): Promise<Output<'clients.undo'>> {
   const { name } = CLIENTS[client]
   const setup = setupOf(deps, client)
   if (!setup) throw new ToolwatchError('not_found', `${name} is not connected: nothing to undo.`)

@@ -1,5 +1,5 @@
 import type { Source } from '../../../../../shared/contract/sources.ts'
-import type { Entry } from '../entries.ts'
+import type { Entry } from '../read/entries.ts'
 
 export interface Verdict {
   assigned: boolean

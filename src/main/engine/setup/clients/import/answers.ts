@@ -2,8 +2,8 @@ import type { Source } from '../../../../../shared/contract/sources.ts'
 import { target as targetSchema, type Target } from '../../../../../shared/contract/target.ts'
 import { REFERENCE } from '../../../upstream/targets/fields.ts'
 import { liftSecrets } from '../../../upstream/targets/lift.ts'
-import type { ClientsDeps } from '../deps.ts'
 import { standsForMissing, type MissingValue } from '../read/server.ts'
+import type { ImportDeps } from './deps.ts'
 
 /** The values that the user gave, by the variable that stands for each. */
 export type Answers = Record<string, string>
@@ -36,7 +36,7 @@ export function splitAnswers(
 }
 
 export async function storeHidden(
-  deps: ClientsDeps,
+  deps: ImportDeps,
   source: Source,
   hidden: Answers,
 ): Promise<Source> {

@@ -1,10 +1,10 @@
 import { basename } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import type { Source } from '../../../../../shared/contract/sources.ts'
-import type { Entry } from '../entries.ts'
-import { FreeNames } from '../free-name.ts'
-import { CLIENTS } from '../known-clients.ts'
-import { fingerprintOf, identityOf, type Pairing } from '../pairing.ts'
+import { FreeNames } from '../../../tenant/free-names.ts'
+import { CLIENTS } from '../known/clients.ts'
+import { fingerprintOf, identityOf, type Pairing } from '../pairing/pairing.ts'
+import type { Entry } from '../read/entries.ts'
 import type { Gathered } from './gather.ts'
 
 /** One Connection to be, from all the entries that describe the same server. */

@@ -3,11 +3,11 @@ import type { Target } from '../../../../../shared/contract/target.ts'
 import { messageOf } from '../../../../../shared/errors.ts'
 import { REFERENCE } from '../../../upstream/targets/fields.ts'
 import { validTarget } from '../../../upstream/targets/rules.ts'
-import type { ClientsDeps } from '../deps.ts'
-import { CLIENTS } from '../known-clients.ts'
+import { CLIENTS } from '../known/clients.ts'
+import { shownTarget } from '../pairing/shown-target.ts'
 import { standsForMissing, type MissingValue } from '../read/server.ts'
-import { shownTarget } from '../shown-target.ts'
 import type { Candidate } from './candidates.ts'
+import type { ImportDeps } from './deps.ts'
 import { isOnLocalNetwork } from './local-network.ts'
 
 /** The variables that a target cannot do without. */
@@ -24,7 +24,7 @@ export function stillMissing({ server, source }: Candidate): MissingValue[] {
   return server.missing.filter(({ variable }) => open.includes(variable))
 }
 
-async function unsetVariables(deps: ClientsDeps, target: Target | undefined): Promise<string[]> {
+async function unsetVariables(deps: ImportDeps, target: Target | undefined): Promise<string[]> {
   const absent = variablesIn(target).filter(
     (name) => !standsForMissing(name) && deps.env[name] === undefined,
   )
@@ -61,7 +61,7 @@ function remarksOn({
 }
 
 export async function describe(
-  deps: ClientsDeps,
+  deps: ImportDeps,
   candidate: Candidate,
 ): Promise<ImportedConnection> {
   const { key, name, server, entries, source } = candidate

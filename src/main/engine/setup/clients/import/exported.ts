@@ -3,10 +3,10 @@ import type { JsonObject } from '../../../../../mcp/json.ts'
 import { exportedConnection, exportedSettings } from '../../../../../shared/contract/backup.ts'
 import type { ExportedSettings } from '../../../../../shared/contract/backup.ts'
 import { messageOf, ToolwatchError } from '../../../../../shared/errors.ts'
-import type { ClientsDeps } from '../deps.ts'
 import { valueAt } from '../read/config-text.ts'
 import { describeIssues } from '../read/entry-fields.ts'
 import { blankServer, type Server } from '../read/server.ts'
+import type { ImportDeps } from './deps.ts'
 
 export type Extras = Pick<ExportedSettings, 'settings' | 'agents'>
 
@@ -35,7 +35,7 @@ export function readExport(config: JsonObject): { entries: Server[]; extras: Ext
 }
 
 /** What the export would change: an Agent that exists is left as it is. */
-export async function newExtras(deps: ClientsDeps, extras: Extras): Promise<Extras> {
+export async function newExtras(deps: ImportDeps, extras: Extras): Promise<Extras> {
   const { agents } = await deps.invoke('agents.list', {})
   const taken = new Set(agents.map(({ name }) => name.toLowerCase()))
   const current: JsonObject = deps.settings.get()
@@ -59,7 +59,7 @@ export function describeExtras({ agents, settings }: Extras): string[] {
 }
 
 async function addAgent(
-  deps: ClientsDeps,
+  deps: ImportDeps,
   { name, client, search_mode, sources }: Extras['agents'][number],
   sourceIds: Map<string, string>,
 ): Promise<void> {
@@ -77,7 +77,7 @@ async function addAgent(
 
 /** `sourceIds` is by the names in the export. Gives a sentence for each part that failed. */
 export async function applyExtras(
-  deps: ClientsDeps,
+  deps: ImportDeps,
   { agents, settings }: Extras,
   sourceIds: Map<string, string>,
 ): Promise<string[]> {

@@ -8,11 +8,11 @@ import type { ParsedInput } from '../../../../../shared/contract/index.ts'
 import type { Source } from '../../../../../shared/contract/sources.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { keepToolsOff } from '../../../tenant/agents/tools-off.ts'
-import type { ClientsDeps } from '../deps.ts'
-import type { Machine } from '../machine.ts'
-import { loadPairing } from '../pairing.ts'
+import type { Machine } from '../known/machine.ts'
+import { loadPairing } from '../pairing/pairing.ts'
 import { answered, splitAnswers, storeHidden, type Answers } from './answers.ts'
 import { candidatesOf, type Candidate } from './candidates.ts'
+import type { ImportDeps } from './deps.ts'
 import { describe, stillMissing } from './describe.ts'
 import { applyExtras, describeExtras, newExtras } from './exported.ts'
 import { gather } from './gather.ts'
@@ -27,7 +27,7 @@ interface Saving {
 
 /** Undefined when there was nothing to save. */
 async function save(
-  deps: ClientsDeps,
+  deps: ImportDeps,
   candidate: Candidate,
   { answers, fromClient, home }: Saving,
 ): Promise<Source | undefined> {
@@ -57,7 +57,7 @@ async function save(
 }
 
 async function importOne(
-  deps: ClientsDeps,
+  deps: ImportDeps,
   candidate: Candidate,
   saving: Saving,
 ): Promise<ImportedConnection> {
@@ -76,7 +76,7 @@ async function importOne(
 
 /** Without `chosen` it is a preview. One entry that fails never stops the others. */
 export async function runImport(
-  deps: ClientsDeps,
+  deps: ImportDeps,
   machine: Machine,
   from: ImportFrom,
   chosen?: Pick<ParsedInput<'clients.import'>, 'keys' | 'answers'>,

@@ -1,5 +1,5 @@
 import { isJsonObject, type JsonObject } from '../../../../../mcp/json.ts'
-import type { Dialect } from '../known-clients.ts'
+import type { Dialect } from '../known/clients.ts'
 import { valueAt } from './config-text.ts'
 import { readEntry } from './entry.ts'
 import type { Server } from './server.ts'

@@ -1,6 +1,7 @@
 import { isJsonObject, type JsonObject } from '../../../../../mcp/json.ts'
+import type { Output } from '../../../../../shared/contract/index.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
-import { ANY_DIALECT } from '../known-clients.ts'
+import { ANY_DIALECT } from '../known/clients.ts'
 import { readCommandLine } from './command-line.ts'
 import { parseConfig } from './config-text.ts'
 import { readServers } from './config.ts'
@@ -54,4 +55,17 @@ export function readPasted(pasted: string, where: StdioScope): Server[] {
   if (/^[a-z]+:\/\/\S+$/i.test(text)) return [readLone(undefined, { url: text }, where)]
   const { name, entry } = readCommandLine(text, where.home)
   return [readLone(name, entry, where, true)]
+}
+
+export function parsePasted(text: string, home: string): Output<'clients.parse'> {
+  const servers = readPasted(text, { home })
+  const connections = servers.flatMap(({ name, target, problems, missing }) => {
+    const toFill = missing.map(({ variable, label }) => `Replace \${env:${variable}}: ${label}.`)
+    return target ? [{ name, target, problems: [...problems, ...toFill] }] : []
+  })
+  if (connections.length > 0) return { connections }
+  throw new ToolwatchError(
+    'invalid_input',
+    servers[0]?.problems.join(' ') ?? 'The text names no server: it has no "command" or "url".',
+  )
 }

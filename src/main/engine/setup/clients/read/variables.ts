@@ -1,5 +1,5 @@
 import { basename, sep } from 'node:path'
-import type { VariableStyle } from '../known-clients.ts'
+import type { VariableStyle } from '../known/clients.ts'
 import { variableForMissing, type Server } from './server.ts'
 
 export interface VariableScope {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { isJsonObject, type JsonObject } from '../../../../../mcp/json.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
-import { OWN_ENTRY } from '../known-clients.ts'
+import { OWN_ENTRY } from '../known/clients.ts'
 import { parseConfig, type Format } from '../read/config-text.ts'
 import type { Cut, Editor, Scaffold } from './editor.ts'
 import { jsonEditor } from './json-editor.ts'

@@ -1,6 +1,6 @@
 import type { Node } from 'jsonc-parser'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
-import { OWN_ENTRY } from '../known-clients.ts'
+import { OWN_ENTRY } from '../known/clients.ts'
 import { lineEnding, splice, type Cut, type Editor, type Scaffold } from './editor.ts'
 import { appendMember, endWithComma, membersOf, parseObject, removeMember } from './json-members.ts'
 

@@ -1,5 +1,5 @@
 import { stringify } from 'smol-toml'
-import { OWN_ENTRY } from '../known-clients.ts'
+import { OWN_ENTRY } from '../known/clients.ts'
 import { lineEnding, splice, type Cut, type Editor } from './editor.ts'
 import { blocksOf, textOf, type Block } from './toml-blocks.ts'
 

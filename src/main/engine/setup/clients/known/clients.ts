@@ -1,7 +1,7 @@
-import type { JsonObject } from '../../../../mcp/json.ts'
-import type { ClientId } from '../../../../shared/client-ids.ts'
-import { LIMITS } from '../../../../shared/limits.ts'
-import { SECOND } from '../../../../shared/time.ts'
+import type { JsonObject } from '../../../../../mcp/json.ts'
+import type { ClientId } from '../../../../../shared/client-ids.ts'
+import { LIMITS } from '../../../../../shared/limits.ts'
+import { SECOND } from '../../../../../shared/time.ts'
 
 /** `${VAR}` and `${VAR:-default}`; `$VAR`; or `${input:id}`, `${workspaceFolder}` and their kin. */
 export type VariableStyle = 'braced' | 'bare' | 'editor'

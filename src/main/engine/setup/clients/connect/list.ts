@@ -1,13 +1,13 @@
-import { CLIENT_IDS } from '../../../../shared/client-ids.ts'
-import type { Client } from '../../../../shared/contract/clients.ts'
-import { timestamp } from '../../../../shared/time.ts'
-import { seemsInstalled, userFileOf } from './config-files.ts'
-import { setupOf } from './connect/setups.ts'
-import type { ClientsDeps } from './deps.ts'
-import { CLIENTS } from './known-clients.ts'
-import type { Machine } from './machine.ts'
+import { CLIENT_IDS } from '../../../../../shared/client-ids.ts'
+import type { Client } from '../../../../../shared/contract/clients.ts'
+import { timestamp } from '../../../../../shared/time.ts'
+import { CLIENTS } from '../known/clients.ts'
+import { seemsInstalled, userFileOf } from '../known/files.ts'
+import type { Machine } from '../known/machine.ts'
+import type { ConnectDeps } from './deps.ts'
+import { setupOf } from './setups.ts'
 
-export async function listClients(deps: ClientsDeps, machine: Machine): Promise<Client[]> {
+export async function listClients(deps: ConnectDeps, machine: Machine): Promise<Client[]> {
   const live = new Set((await deps.invoke('agents.list', {})).agents.map(({ id }) => id))
   return CLIENT_IDS.map((id) => {
     const setup = setupOf(deps, id)

@@ -1,12 +1,21 @@
 import { createHash } from 'node:crypto'
-import { canonicalJson } from '../../../../mcp/json.ts'
-import type { Source } from '../../../../shared/contract/sources.ts'
-import type { Target } from '../../../../shared/contract/target.ts'
-import { PLACEHOLDER, rewriteFields, secretNamesIn } from '../../upstream/targets/fields.ts'
-import { liftSecrets } from '../../upstream/targets/lift.ts'
-import type { ClientsDeps } from './deps.ts'
-import type { Entry } from './entries.ts'
+import type { Database } from 'better-sqlite3'
+import { canonicalJson } from '../../../../../mcp/json.ts'
+import type { Invoke } from '../../../../../shared/contract/index.ts'
+import type { Source } from '../../../../../shared/contract/sources.ts'
+import type { Target } from '../../../../../shared/contract/target.ts'
+import type { Secrets } from '../../../base/secrets/secrets.ts'
+import { PLACEHOLDER, rewriteFields, secretNamesIn } from '../../../upstream/targets/fields.ts'
+import { liftSecrets } from '../../../upstream/targets/lift.ts'
+import type { Entry } from '../read/entries.ts'
 import { shownTarget } from './shown-target.ts'
+
+export interface PairingDeps {
+  home: string
+  db: Database
+  secrets: Secrets
+  invoke: Invoke
+}
 
 /** Equal for two targets that reach the same server with the same credentials. */
 export function identityOf(target: Target, home: string): string {
@@ -34,12 +43,12 @@ export function fingerprintOf({ file, root, name, target }: Entry, home: string)
 /** Finds the Source that an entry of a config already is. */
 export class Pairing {
   readonly sources: Source[]
-  readonly #deps: ClientsDeps
+  readonly #deps: PairingDeps
   readonly #home: string
   readonly #byId: Map<string, Source>
   readonly #byShape: Map<string | null, Source[]>
 
-  constructor(deps: ClientsDeps, home: string, all: Source[]) {
+  constructor(deps: PairingDeps, home: string, all: Source[]) {
     this.sources = all.filter(({ deleted }) => !deleted)
     this.#deps = deps
     this.#home = home
@@ -105,6 +114,6 @@ export class Pairing {
   }
 }
 
-export async function loadPairing(deps: ClientsDeps, home: string): Promise<Pairing> {
+export async function loadPairing(deps: PairingDeps, home: string): Promise<Pairing> {
   return new Pairing(deps, home, (await deps.invoke('sources.list', {})).sources)
 }

@@ -1,7 +1,7 @@
-import type { Target } from '../../../../shared/contract/target.ts'
-import { credentialsIn } from '../../upstream/targets/credentials.ts'
-import { PLACEHOLDER, rewriteFields } from '../../upstream/targets/fields.ts'
-import { liftSecrets } from '../../upstream/targets/lift.ts'
+import type { Target } from '../../../../../shared/contract/target.ts'
+import { credentialsIn } from '../../../upstream/targets/credentials.ts'
+import { PLACEHOLDER, rewriteFields } from '../../../upstream/targets/fields.ts'
+import { liftSecrets } from '../../../upstream/targets/lift.ts'
 
 const MASK = '‹secret›'
 /** A quoted value, a key file or JSON, in which a secret can run on past its first word. */

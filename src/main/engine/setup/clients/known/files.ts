@@ -1,7 +1,7 @@
 import { existsSync, globSync } from 'node:fs'
 import { dirname, join, normalize, sep } from 'node:path'
-import { CLIENT_IDS, type ClientId } from '../../../../shared/client-ids.ts'
-import { CLIENTS } from './known-clients.ts'
+import { CLIENT_IDS, type ClientId } from '../../../../../shared/client-ids.ts'
+import { CLIENTS } from './clients.ts'
 import { locate, type Machine } from './machine.ts'
 
 export interface ConfigFile {

@@ -1,4 +1,4 @@
-import { LIMITS } from '../../../../shared/limits.ts'
+import { LIMITS } from '../../../shared/limits.ts'
 
 /** Hands out names that nothing else has, ignoring case. */
 export class FreeNames {
