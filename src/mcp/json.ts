@@ -22,6 +22,16 @@ export function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : []
 }
 
+/** Undefined unless the text is a JSON object. */
+export function parseObject(text: string): JsonObject | undefined {
+  try {
+    const value: unknown = JSON.parse(text)
+    return isJsonObject(value) ? value : undefined
+  } catch {
+    return undefined
+  }
+}
+
 const MAY_LOSE_DIGITS = /[\d.]{16}|\d[eE][+-]?\d{3}/
 
 function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {
@@ -43,13 +53,14 @@ const QUOTE = 0x22
 const BACKSLASH = 0x5c
 const COMMA = 0x2c
 const COLON = 0x3a
+const CLOSE_ARRAY = 0x5d
 
 function opens(code: number): boolean {
   return code === 0x7b || code === 0x5b
 }
 
 function closes(code: number): boolean {
-  return code === 0x7d || code === 0x5d
+  return code === 0x7d || code === CLOSE_ARRAY
 }
 
 /** The index of the quote that ends the string opened at `start`. */
@@ -104,6 +115,32 @@ export function memberText(objectText: string, key: string): string | undefined 
 /** `memberText` through nested objects. */
 export function textAt(objectText: string, path: readonly string[]): string {
   return path.reduce((text, key) => memberText(text, key) ?? 'null', objectText)
+}
+
+/**
+ * The unparsed elements of the array that opens at `start`, up to `most` of them, and the index of
+ * its closing bracket.
+ */
+export function splitArray(
+  text: string,
+  start: number,
+  most = Infinity,
+): { elements: string[]; end: number } {
+  const elements: string[] = []
+  let from = start + 1
+  let depth = 0
+  for (let at = from; at < text.length; at++) {
+    const code = text.charCodeAt(at)
+    if (code === QUOTE) at = stringEnd(text, at)
+    else if (opens(code)) depth++
+    else if (depth > 0) depth -= closes(code) ? 1 : 0
+    else if (code === COMMA || code === CLOSE_ARRAY) {
+      if (elements.length < most) elements.push(text.slice(from, at).trim())
+      if (code === COMMA) from = at + 1
+      else return { elements: elements.length === 1 && !elements[0] ? [] : elements, end: at }
+    }
+  }
+  return { elements, end: text.length }
 }
 
 function stringValue(text: string, start: number, end: number): unknown {

@@ -1,3 +1,4 @@
+import { MODERN_REVISION, REVISIONS } from '../mcp/eras.ts'
 import type { ContractName } from './domain.ts'
 import { MINUTE, SECOND } from './time.ts'
 
@@ -32,7 +33,7 @@ export const LIMITS = {
   messageLevels: 256,
 } as const
 
-export const MODERN_REVISION = '2026-07-28'
+export { MODERN_REVISION }
 
 /** Everything that differs between the two contracts. */
 export interface ContractTerms {
@@ -52,7 +53,7 @@ export interface ContractTerms {
   responseBytes: number
 }
 
-const STRICT_REVISIONS = [MODERN_REVISION, '2025-11-25', '2025-06-18']
+const STRICT_REVISIONS = REVISIONS.filter((revision) => revision >= '2025-06-18')
 
 export const CONTRACTS: Record<ContractName, ContractTerms> = {
   strict: {
@@ -69,7 +70,7 @@ export const CONTRACTS: Record<ContractName, ContractTerms> = {
     responseBytes: 4 * MIB,
   },
   extended: {
-    revisions: [...STRICT_REVISIONS, '2025-03-26', '2024-11-05'],
+    revisions: REVISIONS,
     sseTransport: true,
     redirects: 3,
     cookies: true,

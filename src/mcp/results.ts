@@ -1,0 +1,22 @@
+import type { JsonObject } from './json.ts'
+import { type Implementation, META_KEY } from './meta.ts'
+
+/** Marks a modern result as the answer itself, rather than a question or an MCP task. */
+export const COMPLETE = { resultType: 'complete' } as const
+
+/** Modern lists must say how they may be cached. Ours depend on the token, and on the moment. */
+export const UNCACHED = { ttlMs: 0, cacheScope: 'private' } as const
+
+/** What a server's own modern results start with. */
+export function completedBy(server: Implementation, meta?: JsonObject): JsonObject {
+  return { ...COMPLETE, _meta: { ...meta, [META_KEY.serverInfo]: server } }
+}
+
+export function textResult(text: string): JsonObject {
+  return { content: [{ type: 'text', text }] }
+}
+
+/** A failed Call is a result rather than an error, so that the model reads why. */
+export function failedResult(text: string): JsonObject {
+  return { ...textResult(text), isError: true }
+}
