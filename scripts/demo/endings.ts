@@ -6,7 +6,7 @@ import { textResult } from './tools.ts'
 import type { DemoTool } from './tools.ts'
 import type { DemoSource } from './world.ts'
 
-export interface Ending {
+export interface DemoOutcome {
   outcome: Outcome
   reason: Reason | null
   sent: boolean
@@ -15,15 +15,15 @@ export interface Ending {
   result?: object
 }
 
-export function unsent(outcome: Outcome, reason: Reason): Ending {
+export function unsent(outcome: Outcome, reason: Reason): DemoOutcome {
   return { outcome, reason, sent: false, ms: 0.2, error: REASON[reason].meaning }
 }
 
-function lost(outcome: Outcome, reason: Reason, error: string, ms: number): Ending {
+function lost(outcome: Outcome, reason: Reason, error: string, ms: number): DemoOutcome {
   return { outcome, reason, sent: true, ms, error }
 }
 
-const MISHAPS: [chance: number, ending: Ending][] = [
+const MISHAPS: [chance: number, ending: DemoOutcome][] = [
   [
     0.0009,
     lost(
@@ -47,7 +47,7 @@ export function endingOf(
   tool: DemoTool,
   at: Instant,
   random: Random,
-): Ending | undefined {
+): DemoOutcome | undefined {
   if (source.state === 'off')
     return random.chance(0.02) ? unsent('failed', 'source_deleted') : undefined
   if (source.state === 'blocking') return unsent('blocked', 'calls_blocked')

@@ -3,7 +3,7 @@ import { firstIdAt, IDS_PER_MS } from '../../src/main/engine/live/calls/call-id.
 import type { Instant } from '../../src/shared/domain.ts'
 import { HOUR } from '../../src/shared/time.ts'
 import { endingOf, unsent } from './endings.ts'
-import type { Ending } from './endings.ts'
+import type { DemoOutcome } from './endings.ts'
 import type { Random } from './random.ts'
 import type { DemoAgent, World } from './world.ts'
 
@@ -23,7 +23,7 @@ interface DemoCall {
   subject: [agent: string, source: string, nativeName: string, modelName: string]
   definitionId: number | null
   args: object
-  ending: Ending
+  ending: DemoOutcome
 }
 
 /** Writes Calls as the Call path does, many times faster than making them. */

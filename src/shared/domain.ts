@@ -49,7 +49,6 @@ export const COUNTED_OUTCOMES = [
 ] as const
 export type CountedOutcome = (typeof COUNTED_OUTCOMES)[number]
 
-/** Roll-ups store positions in this list and in `REASONS`, so both only ever grow at the end. */
 export const OUTCOMES = [...COUNTED_OUTCOMES, 'safety_blocked'] as const
 export type Outcome = (typeof OUTCOMES)[number]
 

@@ -57,7 +57,7 @@ function WhyLink({ call }: { call: CallDetail }): ReactNode {
   )
 }
 
-function Ending({ call }: { call: CallDetail }): ReactNode {
+function OutcomePart({ call }: { call: CallDetail }): ReactNode {
   const words = explanationOf(call)
   // A Tool's own error is its result, which is shown below.
   const isResult = call.reason === 'tool_error' && call.result_json !== null
@@ -135,7 +135,7 @@ interface CallDetailsProps {
 export function CallDetails({ call, onResolved }: CallDetailsProps): ReactNode {
   return (
     <PaneBody>
-      <Ending call={call} />
+      <OutcomePart call={call} />
       {call.outcome === 'outcome_unknown' && <Review call={call} onResolved={onResolved} />}
       <Facts facts={factsOf(call)} />
       <Payload call={call} part="arguments" />

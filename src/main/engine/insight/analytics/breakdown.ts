@@ -2,7 +2,7 @@ import type { Database } from 'better-sqlite3'
 import type { Breakdown } from '../../../../shared/breakdowns.ts'
 import type { Group } from '../../../../shared/contract/analytics.ts'
 import { mapInSlices } from '../../base/pacing.ts'
-import { addTo, cellsAt, countWhere, endingOf, isCounted } from '../tally/cells.ts'
+import { addTo, cellsAt, countWhere, meaningOf, isCounted } from '../tally/cells.ts'
 import type { Cells, Groups } from '../tally/cells.ts'
 import { namesOf } from '../tally/subject-filter.ts'
 import { figuresOf } from './figures.ts'
@@ -18,8 +18,8 @@ const WITHOUT_KEY: Record<Breakdown, string> = {
 export function splitByReason(total: Cells): Groups {
   const groups: Groups = new Map()
   for (const [cell, count] of total) {
-    const ending = endingOf(cell)
-    if (ending) addTo(cellsAt(groups, ending.reason ?? ''), cell, count)
+    const meaning = meaningOf(cell)
+    if (meaning) addTo(cellsAt(groups, meaning.reason ?? ''), cell, count)
   }
   return groups
 }

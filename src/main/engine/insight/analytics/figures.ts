@@ -1,5 +1,5 @@
 import type { Figures, OutcomeCounts } from '../../../../shared/contract/analytics.ts'
-import { endingOf, percentileMs } from '../tally/cells.ts'
+import { meaningOf, percentileMs } from '../tally/cells.ts'
 import type { Cells } from '../tally/cells.ts'
 
 const CALLS_FOR_A_RATE = 10
@@ -24,7 +24,7 @@ export function figuresOf(cells: Cells): Figures {
   }
   let calls = 0
   for (const [cell, count] of cells) {
-    const outcome = endingOf(cell)?.outcome
+    const outcome = meaningOf(cell)?.outcome
     if (outcome === undefined || outcome === 'safety_blocked') continue
     counts[outcome] += count
     calls += count

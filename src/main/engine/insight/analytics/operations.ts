@@ -1,7 +1,7 @@
 import type { analyticsContract } from '../../../../shared/contract/analytics.ts'
 import type { Handlers } from '../../../../shared/contract/index.ts'
 import { timestamp } from '../../../../shared/time.ts'
-import { cellsAt, countWhere, endingOf } from '../tally/cells.ts'
+import { cellsAt, countWhere, meaningOf } from '../tally/cells.ts'
 import { GROUPINGS } from '../tally/rollup-reader.ts'
 import { figuresOf } from './figures.ts'
 import { periodCounter } from './period-counter.ts'
@@ -42,7 +42,7 @@ export function analyticsOperations(deps: AnalyticsDeps): Handlers<typeof analyt
         await periodCounter(deps.db, filter, { ...GROUPINGS.none, durations: false })(period),
         '',
       )
-      return { count: countWhere(cells, (cell) => endingOf(cell)?.outcome === 'safety_blocked') }
+      return { count: countWhere(cells, (cell) => meaningOf(cell)?.outcome === 'safety_blocked') }
     },
   }
 }

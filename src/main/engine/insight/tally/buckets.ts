@@ -6,6 +6,14 @@ export interface Period {
   until: Instant
 }
 
+/**
+ * Calls are counted three times over, so that a question reads only as much detail as it needs:
+ * by Agent, by Agent and Source, and by subject (Agent, Source and both names of the Tool). The
+ * numbers are stored.
+ */
+export const GRAIN = { agent: 0, source: 1, subject: 2 } as const
+export type Grain = (typeof GRAIN)[keyof typeof GRAIN]
+
 /** Every time zone's hours and days begin on a UTC quarter hour. */
 export const QUARTER_HOUR = 15 * MINUTE
 

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
 import type { Database } from 'better-sqlite3'
+import type { Instant } from '../../../../shared/domain.ts'
 import { firstIdAt } from '../../live/calls/call-id.ts'
 import type { Period } from './buckets.ts'
 
@@ -11,6 +12,11 @@ export interface IdRange {
 
 export function idsOf({ since, until }: Period): IdRange {
   return { from: firstIdAt(since), to: firstIdAt(until) }
+}
+
+/** Every Call that started at or after this is still retained. */
+export function horizonOf(db: Database): Instant {
+  return db.prepare<[], Instant>('SELECT horizon FROM retention').pluck().get() ?? 0
 }
 
 const CALLS_PER_SLICE = 10_000

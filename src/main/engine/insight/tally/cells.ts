@@ -1,16 +1,16 @@
 import { OUTCOMES, REASONS } from '../../../../shared/domain.ts'
 import type { Outcome, Reason } from '../../../../shared/domain.ts'
+import { CELLS_PER_OUTCOME, OUTCOME_NUMBERS, REASON_NUMBERS } from './stored-numbers.ts'
 
 /**
  * Counts of Calls by cell. A Call adds one to the cell of its Outcome and reason and, if it was
- * sent, one to the cell of its duration. Cell numbers are stored, so `OUTCOMES` and `REASONS` can
- * grow only at their ends.
+ * sent, one to the cell of its duration. Cell numbers are stored.
  */
 export type Cells = Map<number, number>
 
 export type Groups = Map<string, Cells>
 
-export interface Ending {
+export interface OutcomeAndReason {
   outcome: Outcome
   reason: Reason | null
 }
@@ -18,19 +18,21 @@ export interface Ending {
 /** Four cells to a doubling, from 1 µs to over an hour: each is 19% wider than the one before. */
 const CELLS_PER_DOUBLING = 4
 const DURATION_CELLS = 128
-const CELLS_PER_OUTCOME = 64
 
-export function endingCell(outcome: Outcome, reason: Reason | null): number {
-  const reasonNumber = reason === null ? 0 : REASONS.indexOf(reason) + 1
-  return DURATION_CELLS + OUTCOMES.indexOf(outcome) * CELLS_PER_OUTCOME + reasonNumber
+export function outcomeCell(outcome: Outcome, reason: Reason | null): number {
+  const reasonNumber = reason === null ? 0 : REASON_NUMBERS[reason]
+  return DURATION_CELLS + OUTCOME_NUMBERS[outcome] * CELLS_PER_OUTCOME + reasonNumber
 }
 
+const MEANINGS = new Map(
+  OUTCOMES.flatMap((outcome) =>
+    [null, ...REASONS].map((reason) => [outcomeCell(outcome, reason), { outcome, reason }]),
+  ),
+)
+
 /** Undefined for a duration's cell. */
-export function endingOf(cell: number): Ending | undefined {
-  if (cell < DURATION_CELLS) return undefined
-  const number = cell - DURATION_CELLS
-  const outcome = OUTCOMES[Math.floor(number / CELLS_PER_OUTCOME)] ?? 'other'
-  return { outcome, reason: REASONS[(number % CELLS_PER_OUTCOME) - 1] ?? null }
+export function meaningOf(cell: number): OutcomeAndReason | undefined {
+  return MEANINGS.get(cell)
 }
 
 export function addTo(cells: Cells, cell: number, count: number): void {
@@ -44,7 +46,7 @@ export function eachCellOfCall(
   sentMicros: number | null,
   visit: (cell: number) => void,
 ): void {
-  visit(endingCell(outcome, reason))
+  visit(outcomeCell(outcome, reason))
   if (sentMicros === null) return
   const cell = Math.floor(Math.log2(Math.max(1, sentMicros)) * CELLS_PER_DOUBLING)
   visit(Math.min(cell, DURATION_CELLS - 1))
@@ -79,7 +81,7 @@ export function addPacked(cells: Cells, text: string): void {
 
 /** Whether the cell holds Calls that Analytics counts: neither a duration nor a safety block. */
 export function isCounted(cell: number): boolean {
-  const outcome = OUTCOMES[Math.floor((cell - DURATION_CELLS) / CELLS_PER_OUTCOME)]
+  const outcome = meaningOf(cell)?.outcome
   return outcome !== undefined && outcome !== 'safety_blocked'
 }
 

@@ -1,8 +1,6 @@
 import type { Database } from 'better-sqlite3'
-import { bucketAt, spanOf, startOfBucket, TOP_LEVEL } from './buckets.ts'
-import type { Period } from './buckets.ts'
-import { GRAIN } from './grains.ts'
-import type { Grain } from './grains.ts'
+import { bucketAt, GRAIN, spanOf, startOfBucket, TOP_LEVEL } from './buckets.ts'
+import type { Grain, Period } from './buckets.ts'
 import { allOf, subjectConditions } from './subject-filter.ts'
 import type { SubjectFilter } from './subject-filter.ts'
 

@@ -1,10 +1,8 @@
 import type { Database } from 'better-sqlite3'
 import type { Instant } from '../../../../shared/domain.ts'
-import { bucketAt, LEVELS } from './buckets.ts'
+import { bucketAt, GRAIN, type Grain, LEVELS } from './buckets.ts'
 import { addAll, addPacked, cellsAt, packed } from './cells.ts'
 import type { Cells } from './cells.ts'
-import { GRAIN } from './grains.ts'
-import type { Grain } from './grains.ts'
 
 export interface Subject {
   id: number

@@ -3,8 +3,8 @@ import { confirmedSuccessRate } from '../../../../../src/main/engine/insight/ana
 import {
   addTo,
   eachCellOfCall,
-  endingCell,
-  endingOf,
+  outcomeCell,
+  meaningOf,
   percentileMs,
 } from '../../../../../src/main/engine/insight/tally/cells.ts'
 import { OUTCOMES, REASONS } from '../../../../../src/shared/domain.ts'
@@ -43,21 +43,21 @@ test.each([3, 800, 50_000, 60_000_000])(
 test('every Outcome and reason has a cell of its own', () => {
   for (const outcome of OUTCOMES) {
     for (const reason of [null, ...REASONS])
-      expect(endingOf(endingCell(outcome, reason))).toEqual({ outcome, reason })
+      expect(meaningOf(outcomeCell(outcome, reason))).toEqual({ outcome, reason })
   }
 })
 
-test('stored cells keep their meaning: Outcomes and reasons are only ever appended', () => {
-  expect(OUTCOMES.slice(0, 9).join(' ')).toBe(
-    'succeeded failed outcome_unknown blocked denied unsupported cancelled_before_send other safety_blocked',
-  )
-  expect(REASONS.slice(0, 27)).toEqual(
-    `unknown_tool not_assigned switched_off source_deleted tool_removed source_disabled calls_blocked
-     catalog_expired awaiting_review incompatible too_many_arguments secret_in_arguments paused
-     cancelled login_required not_sent interrupted refused timeout connection_lost invalid_response
-     protocol_error result_too_large unsupported_content input_required task_handle tool_error`.split(
-      /\s+/,
-    ),
-  )
-  expect(endingCell('failed', 'tool_error')).toBe(219)
+test('the cells that format 1 stored keep their meaning', () => {
+  const outcomes = `succeeded failed outcome_unknown blocked denied unsupported
+    cancelled_before_send other safety_blocked`
+  const reasons = `unknown_tool not_assigned switched_off source_deleted tool_removed source_disabled
+    calls_blocked catalog_expired awaiting_review incompatible too_many_arguments secret_in_arguments
+    paused cancelled login_required not_sent interrupted refused timeout connection_lost
+    invalid_response protocol_error result_too_large unsupported_content input_required task_handle
+    tool_error`
+  for (const [row, outcome] of outcomes.split(/\s+/).entries()) {
+    for (const [column, reason] of [null, ...reasons.split(/\s+/)].entries())
+      expect(meaningOf(128 + 64 * row + column)).toEqual({ outcome, reason })
+  }
+  expect(outcomeCell('failed', 'tool_error')).toBe(219)
 })

@@ -1,12 +1,11 @@
 import type { Database } from 'better-sqlite3'
 import { firstIdAt } from '../../live/calls/call-id.ts'
-import { rangeSlicer } from '../tally/call-ranges.ts'
+import { horizonOf, rangeSlicer } from '../tally/call-ranges.ts'
 import type { IdRange } from '../tally/call-ranges.ts'
-import { horizonOf } from '../tally/horizon.ts'
 import { allOf, subjectConditions } from '../tally/subject-filter.ts'
 import type { TaskCounts } from '../tally/task-counts.ts'
-import { overlap, rangesWorthScanning } from './call-search.ts'
-import type { CallFilter } from './call-search.ts'
+import { overlap, rangesWorthScanning } from './call-filter.ts'
+import type { CallFilter } from './call-filter.ts'
 
 export function callConditions(filter: CallFilter): string[] {
   const own = (['outcome', 'reason', 'task_id'] as const)

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { PAYLOAD_FLAGS } from '../../../../../src/main/engine/live/calls/payload-flags.ts'
+import { PAYLOAD_FLAGS } from '../../../../../src/main/engine/live/calls/recorder.ts'
 import { recordingEngine } from '../../../../support/recorded-calls.ts'
 
 const DEFINITION = JSON.stringify({

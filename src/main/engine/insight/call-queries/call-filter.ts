@@ -4,10 +4,9 @@ import type { CallQuery } from '../../../../shared/contract/tasks.ts'
 import type { Outcome, Reason } from '../../../../shared/domain.ts'
 import { firstIdAt, startOf } from '../../live/calls/call-id.ts'
 import { bucketAt, floorTo, spanOf, TOP_LEVEL } from '../tally/buckets.ts'
-import { idsOf } from '../tally/call-ranges.ts'
+import { horizonOf, idsOf } from '../tally/call-ranges.ts'
 import type { IdRange } from '../tally/call-ranges.ts'
-import { endingOf } from '../tally/cells.ts'
-import { horizonOf } from '../tally/horizon.ts'
+import { meaningOf } from '../tally/cells.ts'
 import { GROUPINGS, rollupReader, talliedPart } from '../tally/rollup-reader.ts'
 import { subjectFilter } from '../tally/subject-filter.ts'
 import type { SubjectFilter } from '../tally/subject-filter.ts'
@@ -58,8 +57,9 @@ export async function* rangesWorthScanning(
   function holdsMatch(bucket: number): boolean {
     let found = false
     rollups.read([bucket], (_group, cell) => {
-      const ending = endingOf(cell)
-      found ||= (!outcome || outcome === ending?.outcome) && (!reason || reason === ending?.reason)
+      const meaning = meaningOf(cell)
+      found ||=
+        (!outcome || outcome === meaning?.outcome) && (!reason || reason === meaning?.reason)
     })
     return found
   }

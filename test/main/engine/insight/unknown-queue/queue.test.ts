@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { unreviewedUnknownCount } from '../../../../../src/main/engine/insight/recorded-calls/unknown-queue.ts'
+import { unreviewedUnknownCount } from '../../../../../src/main/engine/insight/unknown-queue/queue.ts'
 import { recordingEngine } from '../../../../support/recorded-calls.ts'
 
 const UNKNOWN = { outcome: 'outcome_unknown', reason: 'timeout' }

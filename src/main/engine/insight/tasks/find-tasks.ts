@@ -1,9 +1,9 @@
 import type { Database } from 'better-sqlite3'
+import { NO_END } from '../call-queries/call-filter.ts'
+import type { CallFilter, Search } from '../call-queries/call-filter.ts'
+import { callConditions, findCalls, matchingSql, slicesToScan } from '../call-queries/find-calls.ts'
 import type { IdRange } from '../tally/call-ranges.ts'
 import { allOf } from '../tally/subject-filter.ts'
-import { NO_END } from './call-search.ts'
-import type { CallFilter, Search } from './call-search.ts'
-import { callConditions, findCalls, matchingSql, slicesToScan } from './find-calls.ts'
 
 /** A Task's id, and its newest Call that matches. */
 type Hit = [taskId: string, callId: number]

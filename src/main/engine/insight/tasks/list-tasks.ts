@@ -1,16 +1,16 @@
 import type { Database } from 'better-sqlite3'
-import type { Output } from '../../../../shared/contract/index.ts'
+import type { Handlers, Output } from '../../../../shared/contract/index.ts'
 import type { CallQuery, Task } from '../../../../shared/contract/tasks.ts'
 import { timestamp } from '../../../../shared/time.ts'
 import { startOf } from '../../live/calls/call-id.ts'
+import { searchOf } from '../call-queries/call-filter.ts'
+import { pageOf } from '../call-queries/read-calls.ts'
 import { namesOf } from '../tally/subject-filter.ts'
 import type { Tally } from '../tally/tally.ts'
 import type { TaskCounts } from '../tally/task-counts.ts'
-import { searchOf } from './call-search.ts'
 import { findTasks } from './find-tasks.ts'
-import { pageOf } from './read-calls.ts'
 
-export interface TaskListDeps {
+interface TaskListDeps {
   db: Database
   tally: Tally
 }
@@ -44,10 +44,7 @@ function readTasks(db: Database, ids: readonly string[]): Task[] {
     }))
 }
 
-export async function listTasks(
-  deps: TaskListDeps,
-  query: CallQuery,
-): Promise<Output<'tasks.list'>> {
+async function listTasks(deps: TaskListDeps, query: CallQuery): Promise<Output<'tasks.list'>> {
   const search = searchOf(deps.db, query)
   await deps.tally.catchUp()
   const hits = await findTasks(deps.db, search, query.limit + 1)
@@ -62,4 +59,8 @@ export async function listTasks(
     ),
     next_cursor,
   }
+}
+
+export function taskOperations(deps: TaskListDeps): Pick<Handlers, 'tasks.list'> {
+  return { 'tasks.list': (query) => listTasks(deps, query) }
 }

@@ -1,0 +1,82 @@
+import type { Database } from 'better-sqlite3'
+import type { Handlers, Output, ParsedInput } from '../../../../shared/contract/index.ts'
+import { PLAYGROUND } from '../../../../shared/domain.ts'
+import { ToolwatchError } from '../../../../shared/errors.ts'
+import type { Clock } from '../../base/clock.ts'
+import type { Events } from '../../base/events.ts'
+import { durably } from '../../base/store/open.ts'
+import { noSuchCall, pageOf, readCalls } from '../call-queries/read-calls.ts'
+import type { Tally } from '../tally/tally.ts'
+
+interface UnknownQueueDeps {
+  db: Database
+  clock: Clock
+  events: Events
+  tally: Tally
+}
+
+/** Includes Calls that are not tallied yet, so it needs no write. */
+export function unreviewedUnknownCount(db: Database): number {
+  const count = db.prepare<[], number>(
+    `SELECT (SELECT count(*) FROM unknown_calls WHERE verdict IS NULL) + (
+       SELECT count(*) FROM untallied
+       CROSS JOIN calls ON calls.id = call_id
+       CROSS JOIN call_subjects ON call_subjects.id = subject_id
+       WHERE outcome = 'outcome_unknown' AND agent_id != '${PLAYGROUND.id}'
+         AND call_id NOT IN (SELECT call_id FROM unknown_calls))`,
+  )
+  return count.pluck().get() ?? 0
+}
+
+function listUnknown(
+  db: Database,
+  { limit, cursor }: ParsedInput<'calls.unknown'>,
+): Output<'calls.unknown'> {
+  const newest = db
+    .prepare<[number, number], number>(
+      `SELECT call_id FROM unknown_calls WHERE verdict IS NULL AND call_id < ?
+       ORDER BY call_id DESC LIMIT ?`,
+    )
+    .pluck()
+    .all(Number(cursor ?? Number.MAX_SAFE_INTEGER), limit + 1)
+  const { ids, next_cursor } = pageOf(newest, limit)
+  return { calls: readCalls(db, ids), next_cursor, total: unreviewedUnknownCount(db) }
+}
+
+function resolveUnknown(
+  deps: UnknownQueueDeps,
+  { ids, verdict, note }: ParsedInput<'calls.resolve'>,
+): Output<'calls.resolve'> {
+  const numbers = [...new Set(ids.map(Number))]
+  const calls = new Map(readCalls(deps.db, numbers).map((call) => [call.id, call]))
+  const mark = deps.db.prepare('REPLACE INTO unknown_calls VALUES (?, ?, ?, ?)')
+  const drop = deps.db.prepare('DELETE FROM unknown_calls WHERE call_id = ?')
+  durably(deps.db, () => {
+    for (const id of ids) {
+      const call = calls.get(id)
+      if (!call) throw noSuchCall(id)
+      if (call.outcome !== 'outcome_unknown') {
+        const state = call.outcome === null ? 'is still running' : `ended as ${call.outcome}`
+        const message = `Call ${id} ${state}. Only a Call whose Outcome is unknown can be resolved.`
+        throw new ToolwatchError('invalid_input', message)
+      }
+      if (verdict !== null) mark.run(Number(id), verdict, note, deps.clock.now())
+      else if (call.agent_id === PLAYGROUND.id) drop.run(Number(id))
+      else mark.run(Number(id), null, null, null)
+    }
+  })
+  deps.events.changed('calls')
+  return { calls: readCalls(deps.db, numbers) }
+}
+
+export function unknownQueueOperations(
+  deps: UnknownQueueDeps,
+): Pick<Handlers, 'calls.unknown' | 'calls.resolve'> {
+  return {
+    async 'calls.unknown'(query) {
+      await deps.tally.catchUp()
+      return listUnknown(deps.db, query)
+    },
+    'calls.resolve': (input) => resolveUnknown(deps, input),
+  }
+}
