@@ -28,6 +28,9 @@ export const LIMITS = {
   callTotalMs: 30 * MINUTE,
   retainedPayloadBytes: 256 * KIB,
 
+  /** Of responses that are still being read from all servers. Past it, large ones take turns. */
+  readingBytes: 64 * MIB,
+
   requestBytes: 16 * MIB,
   /** Nesting of a request to the gateway, and of a server's reply to a Call. */
   messageLevels: 256,
