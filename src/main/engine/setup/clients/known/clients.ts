@@ -3,8 +3,13 @@ import type { ClientId } from '../../../../../shared/client-ids.ts'
 import { LIMITS } from '../../../../../shared/limits.ts'
 import { SECOND } from '../../../../../shared/time.ts'
 
-/** `${VAR}` and `${VAR:-default}`; `$VAR`; or `${input:id}`, `${workspaceFolder}` and their kin. */
-export type VariableStyle = 'braced' | 'bare' | 'editor'
+/**
+ * - `braced`: `${VAR}` and `${VAR:-default}`.
+ * - `bare`: `$VAR` anywhere.
+ * - `whole`: `$VAR` as a whole value, for text whose client is not known.
+ * - `editor`: `${input:id}`, `${workspaceFolder}` and their kin.
+ */
+export type VariableStyle = 'braced' | 'bare' | 'whole' | 'editor'
 
 /** What differs between clients when an entry is read. */
 export interface Dialect {
@@ -154,7 +159,7 @@ export const ANY_DIALECT: Dialect = {
       Object.values(CLIENTS).flatMap(({ roots }) => roots.map((root) => [String(root), root])),
     ).values(),
   ],
-  variables: ['braced', 'editor'],
+  variables: ['braced', 'whole', 'editor'],
 }
 
 /** The name of the entry that `connect` writes. */

@@ -16,7 +16,7 @@ function listAt(config: unknown, ...path: string[]): unknown[] {
   return Array.isArray(value) ? value : []
 }
 
-function inputsOf(config: JsonObject): VariableScope['inputs'] {
+export function inputsOf(config: JsonObject): VariableScope['inputs'] {
   const inputs = [...listAt(config, 'inputs'), ...listAt(config, 'mcp', 'inputs')]
   return new Map(
     inputs.filter(isJsonObject).map(({ id, description, password }) => [

@@ -7,6 +7,7 @@ import { readHttpEntry } from './http-entry.ts'
 import { unwrapMcpRemote } from './mcp-remote.ts'
 import { blankServer, type Server } from './server.ts'
 import { readStdioEntry, type StdioScope } from './stdio-entry.ts'
+import { unreadFields } from './unread-fields.ts'
 import { translate, type VariableScope } from './variables.ts'
 
 export interface EntryScope extends VariableScope, StdioScope {
@@ -22,12 +23,27 @@ function refusal(fields: EntryFields): string | undefined {
   return undefined
 }
 
-function targetOf(fields: EntryFields, scope: EntryScope, server: Server): Target {
+function kindOf(fields: EntryFields): Target['type'] {
+  return fields.command && !(urlOf(fields) && /http|sse/i.test(fields.type ?? ''))
+    ? 'stdio'
+    : 'http'
+}
+
+function urlOf({ httpUrl, serverUrl, url }: EntryFields): string | undefined {
+  return httpUrl || serverUrl || url || undefined
+}
+
+function targetOf(
+  fields: EntryFields,
+  scope: EntryScope,
+  server: Server,
+  unread: string[],
+): Target {
   const expand = (text: string): string => translate(text, scope, server)
   const cause = refusal(fields)
-  const url = fields.httpUrl || fields.serverUrl || fields.url
-  if (!cause && fields.command && !(url && /http|sse/i.test(fields.type ?? ''))) {
-    return unwrapMcpRemote(readStdioEntry(fields.command, fields, scope, expand))
+  const url = urlOf(fields)
+  if (!cause && fields.command && kindOf(fields) === 'stdio') {
+    return unwrapMcpRemote(readStdioEntry(fields.command, fields, scope, expand), unread)
   }
   if (!cause && url) return readHttpEntry(url, fields, expand)
   throw new ToolwatchError(
@@ -54,20 +70,25 @@ export function readEntry(name: string, entry: unknown, scope: EntryScope): Serv
   const server = blankServer(name)
   const { data: fields, error } = entryFields.safeParse(entry)
   if (!fields) return { ...server, problems: describeIssues(error) }
+  const timeout = timeoutSeconds(fields, scope.timeoutUnitMs)
+  const unread = unreadFields(entry, kindOf(fields), timeout !== undefined)
   try {
-    server.target = targetOf(fields, scope, server)
+    server.target = targetOf(fields, scope, server, unread)
   } catch (cause) {
     if (!(cause instanceof ToolwatchError)) throw cause
     return { ...server, missing: [], problems: [cause.message] }
   }
-  const timeout = timeoutSeconds(fields, scope.timeoutUnitMs)
+  if (unread.length > 0) {
+    server.problems.push(`Left out, since Toolwatch has no use for it here: ${unread.join(', ')}.`)
+  }
+  const { disabledTools, disabled_tools, excludeTools } = fields
   return {
     ...server,
     options: {
       enabled: fields.disabled !== true && fields.enabled !== false,
       ...(timeout !== undefined && { timeout_seconds: timeout }),
     },
-    toolsOff: fields.disabledTools ?? fields.disabled_tools ?? fields.excludeTools ?? [],
+    toolsOff: [disabledTools, disabled_tools, excludeTools].flatMap((tools) => tools ?? []),
     toolsOn: fields.enabled_tools ?? fields.includeTools ?? undefined,
     needsProject:
       server.needsProject ||

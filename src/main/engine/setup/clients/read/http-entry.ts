@@ -6,6 +6,28 @@ import type { EntryFields } from './entry-fields.ts'
 /** Our transport sets these itself. */
 const TRANSPORT_HEADER = /^(accept|content-type)$/i
 
+const BARE_ADDRESS =
+  /^(localhost|\[[\d:a-f]+\]|\d+(?:\.\d+){3}|(?:[a-z\d-]+\.)+[a-z]{2,}|[a-z][a-z\d-]*(?=:\d))(:\d+)?([/?]\S*)?$/i
+/** Such an ending makes a dotted word a program, though some are top-level domains too. */
+const PROGRAM_FILE = /\.([cm]?[jt]s|py|rb|pl|rs|sh|exe|cmd|bat|jar|bin|appimage)$/i
+
+/** Each of our OAuth settings, with the names that clients give it. */
+export const OAUTH_FIELDS = {
+  enabled: ['enabled'],
+  clientId: ['clientId', 'client_id', 'CLIENT_ID'],
+  clientSecret: ['clientSecret', 'client_secret', 'CLIENT_SECRET'],
+  scope: ['scopes', 'scope'],
+}
+
+/** The URL that a word is, with the scheme that people leave out. Undefined for a command. */
+export function addressIn(word: string): string | undefined {
+  if (/^[a-z][a-z-]+:(\/\/|mcp\/)\S+$/i.test(word)) return word
+  const host = BARE_ADDRESS.exec(word)?.[1]
+  if (host === undefined || PROGRAM_FILE.test(word)) return undefined
+  const isPublicName = /\.[a-z]+$/i.test(host) && !/\.(localhost|local|lan|internal)$/i.test(host)
+  return `${isPublicName ? 'https' : 'http'}://${word}`
+}
+
 export function httpTarget(url: string, given: Record<string, string> = {}): HttpTarget {
   if (!/^(https?:\/\/|\$\{env:)/i.test(url)) {
     throw new ToolwatchError('invalid_input', 'Its URL does not start with http:// or https://.')
@@ -23,21 +45,24 @@ export function httpTarget(url: string, given: Record<string, string> = {}): Htt
 /** `Name: value`, as command lines give a header. */
 export function headerPair(line: string): [string, string] {
   const [name = '', ...value] = line.split(':')
+  if (value.length === 0) {
+    throw new ToolwatchError('invalid_input', 'Write each header as "Name: value", in quotes.')
+  }
   return [name.trim(), value.join(':').trim()]
 }
 
 function oauthOf(settings: unknown, expand: (text: string) => string): Auth | undefined {
   if (!isJsonObject(settings) || settings.enabled === false) return undefined
-  const field = (...names: string[]): string | undefined => {
-    const value = names.map((name) => settings[name]).find((found) => typeof found === 'string')
-    return value === undefined ? undefined : expand(value)
+  const field = (names: string[]): string | undefined => {
+    const words = names.flatMap((name) => settings[name] ?? []).map(String)
+    return words.length === 0 ? undefined : expand(words.join(' '))
   }
   return {
     mode: 'oauth',
     grant: 'authorization_code',
-    client_id: field('clientId', 'client_id', 'CLIENT_ID'),
-    client_secret: field('clientSecret', 'client_secret', 'CLIENT_SECRET'),
-    scope: Array.isArray(settings.scopes) ? settings.scopes.join(' ') : undefined,
+    client_id: field(OAUTH_FIELDS.clientId),
+    client_secret: field(OAUTH_FIELDS.clientSecret),
+    scope: field(OAUTH_FIELDS.scope),
   }
 }
 

@@ -2,16 +2,16 @@ import { isJsonObject, type JsonObject } from '../../../../../mcp/json.ts'
 import type { Output } from '../../../../../shared/contract/index.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { ANY_DIALECT } from '../known/clients.ts'
-import { readCommandLine } from './command-line.ts'
+import { readCommandLines } from './command-line.ts'
 import { parseConfig } from './config-text.ts'
-import { readServers } from './config.ts'
+import { inputsOf, readServers } from './config.ts'
 import { readEntry } from './entry.ts'
+import { addressIn } from './http-entry.ts'
 import type { Server } from './server.ts'
 import type { StdioScope } from './stdio-entry.ts'
 import { suggestName } from './suggest-name.ts'
 
 const CODE_FENCE = /^```.*\n|\n```$/g
-const LOCAL_ADDRESS = /^(localhost|127\.0\.0\.1|\[::1\]):\d+(\/\S*)?$/
 
 function looksLikeEntry(value: unknown): boolean {
   return (
@@ -19,9 +19,10 @@ function looksLikeEntry(value: unknown): boolean {
   )
 }
 
-function readLone(name: unknown, entry: JsonObject, where: StdioScope, typed = false): Server {
-  const styles = typed ? [] : ANY_DIALECT.variables
-  const server = readEntry('server', entry, { ...where, styles, inputs: new Map() })
+function readLone(name: unknown, given: JsonObject, where: StdioScope, expands = true): Server {
+  const { inputs: _described, ...entry } = given
+  const styles = expands ? ANY_DIALECT.variables : []
+  const server = readEntry('server', entry, { ...where, styles, inputs: inputsOf(given) })
   if (typeof name === 'string') return { ...server, name }
   return server.target ? { ...server, name: suggestName(server.target) } : server
 }
@@ -51,21 +52,41 @@ export function readPasted(pasted: string, where: StdioScope): Server[] {
   if (text === '') {
     throw new ToolwatchError('invalid_input', 'Paste a URL, a command line or a JSON snippet.')
   }
-  if (LOCAL_ADDRESS.test(text)) return [readLone(undefined, { url: `http://${text}` }, where)]
-  if (/^[a-z]+:\/\/\S+$/i.test(text)) return [readLone(undefined, { url: text }, where)]
-  const { name, entry } = readCommandLine(text, where.home)
-  return [readLone(name, entry, where, true)]
+  const url = addressIn(text)
+  if (url !== undefined) return [readLone(undefined, { url }, where)]
+  return readCommandLines(text, where.home).map(({ name, entry, viaClient, problems }) => {
+    const server = readLone(name, entry, where, viaClient)
+    server.problems.push(...problems)
+    return server
+  })
 }
 
+/** What an import would apply, but the form for a new Connection has no place for. */
+function beyondTheForm({ options, toolsOff, toolsOn }: Server): string[] {
+  const parts = [
+    options.enabled === false && 'that it is disabled',
+    options.timeout_seconds !== undefined && 'its timeout',
+    (toolsOff.length > 0 || toolsOn) && 'which of its Tools are off',
+  ].filter(Boolean)
+  return parts.length > 0 ? [`Left out here, though Import keeps it: ${parts.join(', ')}.`] : []
+}
+
+/** For the form that adds a Connection. The first one also tells of entries that cannot be one. */
 export function parsePasted(text: string, home: string): Output<'clients.parse'> {
   const servers = readPasted(text, { home })
-  const connections = servers.flatMap(({ name, target, problems, missing }) => {
+  const connections = servers.flatMap((server) => {
+    const { name, target, problems, missing } = server
     const toFill = missing.map(({ variable, label }) => `Replace \${env:${variable}}: ${label}.`)
-    return target ? [{ name, target, problems: [...problems, ...toFill] }] : []
+    const all = [...problems, ...toFill, ...beyondTheForm(server)]
+    return target ? [{ name, target, problems: all }] : []
   })
-  if (connections.length > 0) return { connections }
-  throw new ToolwatchError(
-    'invalid_input',
-    servers[0]?.problems.join(' ') ?? 'The text names no server: it has no "command" or "url".',
-  )
+  const [first] = connections
+  if (!first) {
+    const none = 'The text names no server: it has no "command" or "url".'
+    throw new ToolwatchError('invalid_input', servers[0]?.problems.join(' ') ?? none)
+  }
+  for (const { name, target, problems } of servers) {
+    if (!target) first.problems.push(`"${name}" was left out. ${problems.join(' ')}`)
+  }
+  return { connections }
 }

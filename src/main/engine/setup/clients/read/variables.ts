@@ -13,7 +13,13 @@ export interface VariableScope {
 
 const REFERENCE = /\$\{([^{}]+)\}|\$([A-Za-z_]\w*)/g
 const ENVIRONMENT_NAME = /^[A-Za-z_]\w*(?::-|$)/
+/** A value that is a variable and little else. A `$` within a password or a script is not one. */
+const WHOLE_VARIABLE =
+  /^(?:(?:[\w-]+: ?)?(?:[Bb]earer |Basic |Token )?|[\w-]+=|https?:\S*[/=])(\$[A-Z_][A-Z\d_]*|\$\{\w+\}|%[A-Z_][A-Z\d_]{2,}%)(?:[/\\&].*)?$/
 const KNOWN_TO_CLIENT_ONLY = /^(input|config|command|file):(.+)/
+
+const KEPT_AS_TEXT =
+  'A value looks like a variable, but is plain text where it comes from, and stays so. Write ${env:NAME} for a variable.'
 
 function askFor(server: Server, id: string, label: string, secret = false): string {
   const variable = variableForMissing(id)
@@ -41,10 +47,19 @@ function editorValue(name: string, scope: VariableScope, server: Server): string
 /** Rewrites a client's variable references as ours, and notes on `server` what they need. */
 export function translate(text: string, scope: VariableScope, server: Server): string {
   const { styles } = scope
-  return text.replaceAll(REFERENCE, (whole, braced?: string, bare?: string) => {
-    if (braced === undefined) return styles.includes('bare') ? `\${env:${bare}}` : whole
+  const lone = WHOLE_VARIABLE.exec(text)?.[1]
+  const translated = text.replaceAll(REFERENCE, (whole, braced?: string, bare?: string) => {
+    if (braced === undefined) {
+      const expands = styles.includes('bare') || (styles.includes('whole') && whole === lone)
+      return expands ? `\${env:${bare}}` : whole
+    }
     const value = styles.includes('editor') ? editorValue(braced, scope, server) : undefined
     if (value !== undefined) return value
     return styles.includes('braced') && ENVIRONMENT_NAME.test(braced) ? `\${env:${braced}}` : whole
   })
+  // The value is not quoted, since it may be a password that only looks like a variable.
+  if (lone !== undefined && translated.includes(lone) && !server.problems.includes(KEPT_AS_TEXT)) {
+    server.problems.push(KEPT_AS_TEXT)
+  }
+  return translated
 }
