@@ -12,20 +12,24 @@ export function fakeClock(start = Date.parse('2027-03-01T12:00:00Z')) {
     return first
   }
 
+  function after(ms, run) {
+    const timer = { due: elapsed + Math.max(0, ms), run }
+    timers.add(timer)
+    return () => void timers.delete(timer)
+  }
+
   return {
     now: () => wallOffset + elapsed,
     elapsed: () => elapsed,
-    after(ms, run) {
-      const timer = { due: elapsed + Math.max(0, ms), run }
-      timers.add(timer)
-      return () => void timers.delete(timer)
-    },
+    awake: () => elapsed,
+    after,
+    deadline: after,
     /** Runs the timers that fall due, in order, letting promises settle after each. */
     async advance(ms) {
       const until = elapsed + ms
       for (let timer = earliest(until); timer; timer = earliest(until)) {
         timers.delete(timer)
-        elapsed = timer.due
+        elapsed = Math.max(elapsed, timer.due)
         timer.run()
         await setImmediate()
       }
@@ -34,6 +38,10 @@ export function fakeClock(start = Date.parse('2027-03-01T12:00:00Z')) {
     /** Moves wall time alone, as sleep or a changed system clock does. */
     jump(ms) {
       wallOffset += ms
+    },
+    /** Lets time pass while no timer runs, as SIGSTOP does. Use it under `withAwakeTime`. */
+    stall(ms) {
+      elapsed += ms
     },
     /** How long until each timer that is set. */
     pending: () => [...timers].map((timer) => timer.due - elapsed),

@@ -29,14 +29,14 @@ export function turns(): <Result>(work: () => Promise<Result>) => Promise<Result
   }
 }
 
-/** What `work` gives, or undefined once `ms` have passed. The work itself goes on. */
+/** What `work` gives, or undefined after `ms` of awake time. The work itself goes on. */
 export async function within<Value>(
   clock: Clock,
   ms: number,
   work: Promise<Value>,
 ): Promise<Value | undefined> {
   const late = Promise.withResolvers<undefined>()
-  const cancel = clock.after(ms, () => late.resolve(undefined))
+  const cancel = clock.deadline(ms, () => late.resolve(undefined))
   try {
     return await Promise.race([work, late.promise])
   } finally {

@@ -2,7 +2,7 @@ import type { Failure } from '../../../shared/contract/checks.ts'
 import { messageOf } from '../../../shared/errors.ts'
 import { CONTRACTS, MIB } from '../../../shared/limits.ts'
 import { shortened } from '../../../shared/text.ts'
-import { SECOND } from '../../../shared/time.ts'
+import { formatDuration } from '../../../shared/words/durations.ts'
 import { CheckFailure, type UpstreamOptions } from './types.ts'
 
 /** The Reason that a fault gives a Call that was sent. */
@@ -74,7 +74,7 @@ export function oversizeFault(limit: number): Fault {
 export function timeoutFault(what: string, ms: number): Fault {
   return new Fault('timeout', {
     stage: 'timeout',
-    message: `${what} within ${ms / SECOND} s.`,
+    message: `${what} within ${formatDuration(ms)}.`,
     next_step: 'Check that the server is running and not stuck or overloaded.',
   })
 }

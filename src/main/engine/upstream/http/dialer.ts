@@ -4,6 +4,7 @@ import { connect, isIP, type Socket } from 'node:net'
 import type { SecureContext } from 'node:tls'
 import type { HttpTarget } from '../../../../shared/contract/target.ts'
 import { MINUTE, SECOND } from '../../../../shared/time.ts'
+import { formatDuration } from '../../../../shared/words/durations.ts'
 import { closedFault, Fault } from '../fault.ts'
 import { checkAddress, checkUrl, fixedAddresses, hostOf } from '../reach.ts'
 import type { Environment, Network, UpstreamOptions } from '../types.ts'
@@ -63,9 +64,9 @@ export class Dialer {
     const refusal = checkUrl(url.href, this.#reach.allow_private_network)
     if (refusal) throw new Fault('connection_lost', refusal)
     const dialing = new AbortController()
-    const cancelTimer = this.#options.clock.after(CONNECT_MS, () =>
+    const cancelTimer = this.#options.clock.deadline(CONNECT_MS, () =>
       dialing.abort(
-        connectFault(`${url.host} took no connection within ${CONNECT_MS / SECOND} s.`),
+        connectFault(`${url.host} took no connection within ${formatDuration(CONNECT_MS)}.`),
       ),
     )
     this.#dialing.add(dialing)

@@ -25,7 +25,7 @@ export class OldSseTransport implements Transport {
   constructor(endpoint: Endpoint, inbox: Inbox, otherwise: Fault) {
     this.#endpoint = endpoint
     this.#inbox = inbox
-    this.#cancelTimer = endpoint.options.clock.after(ENDPOINT_MS, () => this.#end(otherwise))
+    this.#cancelTimer = endpoint.options.clock.deadline(ENDPOINT_MS, () => this.#end(otherwise))
     openStream(endpoint, {
       headers: [],
       bookmark: {},

@@ -60,7 +60,7 @@ export async function postMessage(
   request: Pick<HttpRequest, 'path' | 'headers' | 'body'>,
 ): Promise<Fault | undefined> {
   const { exchange, outcome } = deliver(endpoint, { method: 'POST', ...request })
-  const cancelTimer = endpoint.options.clock.after(ACKNOWLEDGE_MS, () =>
+  const cancelTimer = endpoint.options.clock.deadline(ACKNOWLEDGE_MS, () =>
     exchange.fail(timeoutFault('The server did not take a message', ACKNOWLEDGE_MS)),
   )
   const fault = await outcome

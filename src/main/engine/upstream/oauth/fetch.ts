@@ -6,6 +6,7 @@ import type { HttpTarget } from '../../../../shared/contract/target.ts'
 import { messageOf } from '../../../../shared/errors.ts'
 import { MIB } from '../../../../shared/limits.ts'
 import { SECOND } from '../../../../shared/time.ts'
+import { formatDuration } from '../../../../shared/words/durations.ts'
 import { within } from '../../base/pacing.ts'
 import { Dialer } from '../http/dialer.ts'
 import { USER_AGENT } from '../messages.ts'
@@ -71,7 +72,7 @@ export function guardedFetch(target: HttpTarget, context: OAuthContext): FetchLi
       assertReachable(url, target)
       socket = await dialer.dial(url)
       const response = await within(context.clock, REQUEST_MS, send(socket, url, init))
-      if (!response) throw new Error(`it gave no answer within ${REQUEST_MS / SECOND} s`)
+      if (!response) throw new Error(`it gave no answer within ${formatDuration(REQUEST_MS)}`)
       return response
     } catch (error) {
       const cause =

@@ -84,7 +84,7 @@ export class Call implements CallInFlight {
     if (breach) return this.#end(unsent(breach))
     session.hold()
     this.#session = session
-    this.#startedAt = this.#heardAt = clock.elapsed()
+    this.#startedAt = this.#heardAt = clock.awake()
     this.#watch(this.#startedAt)
     this.#request = session.channel.send(
       callDraft(this.#call, session.modern),
@@ -94,7 +94,7 @@ export class Call implements CallInFlight {
   }
 
   #onProgress(progress: Progress): void {
-    this.#heardAt = this.#context.options.clock.elapsed()
+    this.#heardAt = this.#context.options.clock.awake()
     this.#call.onProgress?.(progress)
   }
 
@@ -110,7 +110,7 @@ export class Call implements CallInFlight {
       this.#giveUp('timeout', `The server sent no answer or progress for ${idleMs / SECOND} s.`)
     } else {
       const wait = Math.min(idleLeft, totalLeft)
-      this.#cancelTimer = clock.after(wait, () => this.#watch(clock.elapsed()))
+      this.#cancelTimer = clock.deadline(wait, () => this.#watch(clock.awake()))
     }
   }
 

@@ -51,7 +51,7 @@ async function readFrom(
 
 async function read(sessions: Sessions, options: UpstreamOptions): Promise<Listing> {
   const { clock } = options
-  const deadline = clock.elapsed() + LIMITS.checkMs
+  const deadline = clock.awake() + LIMITS.checkMs
   let opening: Promise<Session | undefined> | undefined
   const kept = sessions.ready
   if (kept) {
@@ -60,13 +60,13 @@ async function read(sessions: Sessions, options: UpstreamOptions): Promise<Listi
     } catch (error) {
       // Listing changes nothing, so it may be repeated on a new session.
       if (kept.usable || asFault(error).ending === 'timeout') throw error
-      if (!kept.isCommand) opening = within(clock, deadline - clock.elapsed(), sessions.open())
+      if (!kept.isCommand) opening = within(clock, deadline - clock.awake(), sessions.open())
     }
   }
   const session = await (opening ?? sessions.open())
   if (!session) throw checkTimeout()
   // A command's start-up has a limit of its own.
-  return readFrom(session, session.isCommand ? clock.elapsed() + LIMITS.checkMs : deadline, options)
+  return readFrom(session, session.isCommand ? clock.awake() + LIMITS.checkMs : deadline, options)
 }
 
 export async function readListing(sessions: Sessions, options: UpstreamOptions): Promise<Listing> {

@@ -38,7 +38,7 @@ export class Opening {
   }
 
   #limit(what: string, ms: number): () => void {
-    return this.#options.clock.after(ms, () => {
+    return this.#options.clock.deadline(ms, () => {
       const { failure } = timeoutFault(what, ms)
       const message = failure.message + (this.#channel?.transport.evidence?.() ?? '')
       this.stop(new Fault('timeout', { ...failure, message }))

@@ -91,7 +91,7 @@ export class Pages {
     const { channel, modern } = this.#session
     const { clock } = this.#options
     const { request, reply: replying } = channel.ask(draft('tools/list', { cursor }, modern))
-    const reply = await within(clock, this.#deadline - clock.elapsed(), replying)
+    const reply = await within(clock, this.#deadline - clock.awake(), replying)
     if (!reply) {
       channel.cancel(request, 'The Check timed out.')
       throw checkTimeout()
