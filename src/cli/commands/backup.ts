@@ -22,9 +22,12 @@ function toDo(heading: string, items: string[]): Text | false {
   return items.length > 0 && lines('', heading, ...items.map((item) => `  ${item}`))
 }
 
-function restoredView({ file, replaced, disabled, missing_secrets, need_tokens }: Restored): Text {
+function restoredView(restored: Restored): Text {
+  const { file, replaced, disabled, missing_secrets, need_tokens, port } = restored
   return lines(
     `Restored ${file}. The database that it replaced is kept as ${replaced}.`,
+    port &&
+      `The port stays ${port.kept}, which your clients use. To take the backup's: toolwatch settings --port ${port.in_backup}`,
     toDo(
       'Disabled until you have reviewed the command (toolwatch connection show, then enable):',
       disabled.map(({ name }) => name),
@@ -54,10 +57,12 @@ export function register(program: Command): void {
     .command('backup')
     .description('Copy the whole database, with payloads and without keychain secrets')
     .argument('<file>', 'where to write it')
+    .option('--force', 'overwrite a file that is not an earlier backup')
     .example('backup toolwatch-backup.db')
-    .action(async (file: string) => {
+    .action(async (file: string, { force }: { force?: true }) => {
+      const replace = force ? 'anything' : 'a_backup'
       const saved = await withProgress('Copying', () =>
-        withEngine(({ invoke }) => invoke('backup.create', { file: resolve(file) })),
+        withEngine(({ invoke }) => invoke('backup.create', { file: resolve(file), replace })),
       )
       output(saved, () => `Saved ${saved.file}, readable only by you.\n${saved.note}`)
     })
@@ -68,7 +73,9 @@ export function register(program: Command): void {
     .argument('<file>', 'a file that `backup` wrote')
     .example('restore toolwatch-backup.db')
     .action(async (file: string) => {
-      const restored = await withProgress('Restoring', () => restore(resolve(file)))
+      const restored = await withProgress('Restoring, once the running Calls have ended', () =>
+        restore(resolve(file)),
+      )
       output(restored, () => restoredView(restored))
     })
 }

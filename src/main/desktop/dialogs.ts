@@ -11,8 +11,11 @@ interface Question {
   buttons: string[]
 }
 
-/** Resolves with whether the first button was pressed. */
-export async function ask(window: BrowserWindow, question: Question): Promise<boolean> {
+/** Resolves with the label of the button that was pressed. */
+export async function choose(
+  window: BrowserWindow,
+  question: Question,
+): Promise<string | undefined> {
   window.show()
   const { response } = await dialog.showMessageBox(window, {
     ...question,
@@ -20,7 +23,12 @@ export async function ask(window: BrowserWindow, question: Question): Promise<bo
     cancelId: question.buttons.length - 1,
     noLink: true,
   })
-  return response === 0
+  return question.buttons[response]
+}
+
+/** Resolves with whether the first button was pressed. */
+export async function ask(window: BrowserWindow, question: Question): Promise<boolean> {
+  return (await choose(window, question)) === question.buttons[0]
 }
 
 export async function choosePath(

@@ -4,7 +4,7 @@ import { type BrowserWindow, shell } from 'electron'
 import { errorBody } from '../../shared/errors.ts'
 import { findEngine, handOver } from '../server/discovery.ts'
 import { type Runtime, startRuntime } from '../server/runtime.ts'
-import { ask } from './dialogs.ts'
+import { ask, choose, choosePath } from './dialogs.ts'
 
 /** Below the range that systems hand out by themselves, so that it stays free. */
 const SPARE_PORTS = Array.from({ length: 20 }, (_, index) => 7338 + index)
@@ -41,6 +41,26 @@ async function takeOver(home: string, window: BrowserWindow): Promise<boolean> {
   return agreed
 }
 
+/** For a database that cannot be opened. Resolves with whether a backup has replaced it. */
+async function offerRestore(home: string, window: BrowserWindow, detail: string): Promise<boolean> {
+  const [restore, show] = ['Restore a backup…', 'Show the data folder']
+  const chosen = await choose(window, {
+    type: 'error',
+    message: 'Toolwatch cannot open its data',
+    detail,
+    buttons: [restore, show, 'Quit'],
+  })
+  if (chosen === show) await shell.openPath(home)
+  if (chosen !== restore) return false
+  const file = await choosePath(window, { kind: 'file', title: 'Restore a backup' })
+  if (file === null) return offerRestore(home, window, detail)
+  const { restoreUnusable } = await import('../engine/rescue.ts')
+  return restoreUnusable(home, file).then(
+    () => true,
+    (error: unknown) => offerRestore(home, window, errorBody(error).message),
+  )
+}
+
 /** Starts the engine, asking about whatever is in the way. Undefined when the user gives up. */
 export async function startEngine(
   home: string,
@@ -69,16 +89,15 @@ export async function startEngine(
       })
       return move ? startEngine(home, window, spare) : undefined
     }
-    const unusable = code === 'store_unusable'
-    const accepted = await ask(window, {
-      type: 'error',
-      message: unusable ? 'Toolwatch cannot open its data' : 'Toolwatch could not start',
-      detail: message,
-      buttons: [unusable ? 'Show the data folder' : 'Try again', 'Quit'],
-    })
-    if (!accepted) return undefined
-    if (!unusable) return startEngine(home, window, port)
-    await shell.openPath(home)
-    return undefined
+    const again =
+      code === 'store_unusable'
+        ? await offerRestore(home, window, message)
+        : await ask(window, {
+            type: 'error',
+            message: 'Toolwatch could not start',
+            detail: message,
+            buttons: ['Try again', 'Quit'],
+          })
+    return again ? startEngine(home, window, port) : undefined
   }
 }

@@ -4,12 +4,14 @@ import { contract, type Handlers, type OperationName } from '../../shared/contra
 import { ToolwatchError } from '../../shared/errors.ts'
 import type { Log } from './base/log.ts'
 import type { Masker } from './base/secrets/masker.ts'
+import type { StoreHealth } from './base/store-health.ts'
 import { explainStoreError } from './base/store/errors.ts'
 
 interface DispatchDeps {
   db: Database
   log: Log
   masker: Masker
+  health: StoreHealth
 }
 
 function isOperation(name: string): name is OperationName {
@@ -26,9 +28,12 @@ export async function dispatch(
   handlers: Partial<Handlers>,
   name: string,
   input: unknown,
+  abandoned: AbortSignal | undefined,
 ): Promise<unknown> {
   if (!isOperation(name)) throw new ToolwatchError('not_found', `There is no operation "${name}".`)
-  const handler = handlers[name] as ((input: unknown) => unknown) | undefined
+  const handler = handlers[name] as
+    | ((input: unknown, abandoned?: AbortSignal) => unknown)
+    | undefined
   if (!handler) throw new ToolwatchError('unavailable', 'Only the desktop app can do this.')
   const parsed = contract[name].input.safeParse(input ?? {})
   if (!parsed.success) {
@@ -38,8 +43,9 @@ export async function dispatch(
     )
   }
   try {
-    return await handler(parsed.data)
+    return await handler(parsed.data, abandoned)
   } catch (thrown) {
+    deps.health.note(thrown)
     const error = explainStoreError(thrown, deps.db.name)
     if (error instanceof ToolwatchError) throw error
     deps.log.error({ err: error, operation: name }, 'An operation failed')

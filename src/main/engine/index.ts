@@ -6,6 +6,7 @@ import { maskedLog, SILENT_LOG } from './base/log.ts'
 import { Notices } from './base/notices.ts'
 import { osKeychain } from './base/secrets/keychain.ts'
 import { Masker } from './base/secrets/masker.ts'
+import { eraseRemoved } from './base/store/erase.ts'
 import { explainStoreError } from './base/store/errors.ts'
 import { lockFolder } from './base/store/lock.ts'
 import { openStore, storeFile } from './base/store/open.ts'
@@ -33,7 +34,7 @@ export interface Engine {
   services: () => Services
   invoke: Invoke
   /** `invoke` for input from outside the process. It never rejects. */
-  dispatch: (name: string, input: unknown) => Promise<Reply>
+  dispatch: (name: string, input: unknown, abandoned?: AbortSignal) => Promise<Reply>
   subscribe: Subscribe
   /** Adds or replaces operations that only the engine's host can carry out. */
   extend(handlers: Partial<Handlers>): void
@@ -65,10 +66,10 @@ export function createEngine(options: EngineOptions): Engine {
   /** Pending while the store is being replaced or closed. */
   let turning: Promise<unknown> = Promise.resolve()
 
-  async function run(name: string, input: unknown): Promise<unknown> {
+  async function run(name: string, input: unknown, abandoned?: AbortSignal): Promise<unknown> {
     await turning
     if (!current.stop) throw new ToolwatchError('unavailable', 'Toolwatch has stopped.')
-    return dispatch(current.services, current.handlers, name, input)
+    return dispatch(current.services, current.handlers, name, input, abandoned)
   }
 
   const surroundings: Surroundings = {
@@ -92,8 +93,9 @@ export function createEngine(options: EngineOptions): Engine {
   function open(): Opening {
     const db = openStore(storeFile(home))
     try {
+      eraseRemoved(db)
       const services = createServices(surroundings, db)
-      const backups = backupOperations({ ...services, reopen, restored: () => current.services })
+      const backups = backupOperations({ ...services, reopen })
       const handlers = { ...operationsOf(services), ...backups, ...extensions }
       return { services, handlers, stop: startServices(services) }
     } catch (error) {
@@ -102,22 +104,27 @@ export function createEngine(options: EngineOptions): Engine {
     }
   }
 
-  function stopThen(next: () => void | Promise<void>): Promise<void> {
+  function stopThen(next: () => void): Promise<void> {
     const done = turning.then(async () => {
       if (!current.stop) return
       await current.stop()
       current.stop = undefined
-      await next()
+      next()
     })
     turning = done.catch(() => {})
     return done
   }
 
-  async function reopen(whileClosed: () => void | Promise<void>): Promise<void> {
-    await current.services.calls.drain()
-    await stopThen(async () => {
+  function closeStore(): void {
+    eraseRemoved(current.services.db)
+    current.services.db.close()
+  }
+
+  function reopen(whileClosed: () => void): Promise<void> {
+    return stopThen(() => {
+      current.services.db.close()
       try {
-        await whileClosed()
+        whileClosed()
       } finally {
         current = open()
         for (const topic of ['sources', 'catalog', 'agents', 'calls', 'settings'] as const)
@@ -138,8 +145,8 @@ export function createEngine(options: EngineOptions): Engine {
   return {
     services: () => current.services,
     invoke: surroundings.invoke,
-    dispatch: (name, input) =>
-      run(name, input).then(
+    dispatch: (name, input, abandoned) =>
+      run(name, input, abandoned).then(
         (result) => ({ result }),
         (error: unknown) => ({ error: errorBody(error) }),
       ),
@@ -151,6 +158,6 @@ export function createEngine(options: EngineOptions): Engine {
     listensAt: (url) => void (address = url),
     wake: () => current.services.heartbeat.wake(),
     drain: () => current.services.calls.drain(),
-    close: () => stopThen(() => {}).finally(unlock),
+    close: () => stopThen(closeStore).finally(unlock),
   }
 }

@@ -8,20 +8,23 @@ import type { Keychain } from './base/secrets/keychain.ts'
 import type { Masker } from './base/secrets/masker.ts'
 import { Secrets } from './base/secrets/secrets.ts'
 import { SettingsStore } from './base/settings.ts'
+import { StoreHealth } from './base/store-health.ts'
 import { CommitQueue } from './base/store/commit-queue.ts'
 import { Troubles } from './base/troubles.ts'
 import { analyticsOperations } from './insight/analytics/operations.ts'
+import { callQueryOperations } from './insight/call-queries/operations.ts'
 import { watchBreakingChanges } from './insight/changes/notices.ts'
 import { changeOperations } from './insight/changes/operations.ts'
 import { fitOperations } from './insight/fit/operations.ts'
-import { recordedCallOperations } from './insight/recorded-calls/operations.ts'
-import { announceUnknown } from './insight/recorded-calls/unknown-notice.ts'
 import { reportOperations } from './insight/report/operations.ts'
 import { startUpkeep } from './insight/retention/upkeep.ts'
 import { systemOperations } from './insight/status/operations.ts'
 import { Tally } from './insight/tally/tally.ts'
+import { taskOperations } from './insight/tasks/list-tasks.ts'
 import { followTelemetrySetting } from './insight/telemetry/index.ts'
 import { timelineOperations } from './insight/timeline/operations.ts'
+import { announceUnknown } from './insight/unknown-queue/notice.ts'
+import { unknownQueueOperations } from './insight/unknown-queue/queue.ts'
 import { whyOperations } from './insight/why/operations.ts'
 import { Calls } from './live/calls/calls.ts'
 import { callOperations } from './live/calls/operations.ts'
@@ -71,13 +74,15 @@ export interface Surroundings {
 /** Each service is made from those before it. Its own type says which of them it uses. */
 // oxlint-disable-next-line typescript/explicit-function-return-type -- `Services` is this type.
 export function createServices(surroundings: Surroundings, db: Database) {
-  const { clock, events, log } = surroundings
+  const { clock, events } = surroundings
   const troubles = new Troubles(events)
-  const commits = new CommitQueue(db)
+  const health = new StoreHealth(db, troubles)
+  const log = health.watching(surroundings.log)
+  const commits = new CommitQueue(db, (error) => health.note(error))
   const settings = new SettingsStore({ db, events })
   const tenantId = settings.tenantId()
   const secrets = new Secrets({ ...surroundings, db, tenantId })
-  const base = { ...surroundings, db, troubles, commits, settings, tenantId, secrets }
+  const base = { ...surroundings, db, troubles, health, log, commits, settings, tenantId, secrets }
 
   const targets = new TargetSecrets(base)
   const sources = new Sources({ ...base, targets })
@@ -119,7 +124,9 @@ export function operationsOf(services: Services): Partial<Handlers> {
     ...analyticsOperations(services),
     ...changeOperations(services),
     ...fitOperations(services),
-    ...recordedCallOperations(services),
+    ...callQueryOperations(services),
+    ...taskOperations(services),
+    ...unknownQueueOperations(services),
     ...reportOperations(services),
     ...systemOperations(services),
     ...timelineOperations(services),
@@ -129,14 +136,15 @@ export function operationsOf(services: Services): Partial<Handlers> {
   }
 }
 
-/** Starts the work that nobody asks for. The returned function stops it and closes the store. */
+/** Starts the work that nobody asks for. The returned function stops it. */
 export function startServices(services: Services): () => Promise<void> {
-  const { calls, checks, commits, db, heartbeat, logins, sources, upstreams } = services
+  const { calls, checks, commits, health, heartbeat, logins, sources, upstreams } = services
   watchBreakingChanges(services)
   services.tally.queued.on((ids) => announceUnknown(services, ids))
   const stopTelemetry = followTelemetrySetting(services)
   const stopUpkeep = services.scheduled ? startUpkeep(services) : undefined
   if (services.scheduled) {
+    health.start()
     heartbeat.start()
     checks.checkAll(services.firstChecksInMs)
   }
@@ -149,6 +157,6 @@ export function startServices(services: Services): () => Promise<void> {
     await commits.add(() => {}).catch(() => {})
     await stopTelemetry()
     stopUpkeep?.()
-    db.close()
+    await health.stop()
   }
 }

@@ -59,7 +59,7 @@ export function adminRoutes(options: AdminOptions): Hono<{ Bindings: HttpBinding
     })
     .use(only('owner', 'dashboard'))
     .post('/invoke/:name', limitedTo(INPUT_BYTES), async (c) => {
-      const reply = await engine.dispatch(c.req.param('name'), await jsonBody(c))
+      const reply = await engine.dispatch(c.req.param('name'), await jsonBody(c), c.req.raw.signal)
       return 'error' in reply ? errorReply(c, reply.error) : c.json(reply)
     })
     .get('/events', (c) => {

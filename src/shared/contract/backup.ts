@@ -43,6 +43,12 @@ export type ExportedSettings = z.output<typeof exportedSettings>
 
 const file = z.string().min(1)
 
+const destination = z.object({
+  file,
+  /** What may be overwritten if the file exists. */
+  replace: z.enum(['nothing', 'a_backup', 'anything']).default('nothing'),
+})
+
 const restored = z.object({
   file,
   /** Where the database that was in use is kept. */
@@ -54,17 +60,28 @@ const restored = z.object({
     z.object({ id: z.string(), name: z.string(), secrets: z.array(z.string()) }),
   ),
   /** Agents and Tool Hosts whose tokens are not valid here. */
-  need_tokens: z.array(z.object({ kind: z.enum(['agent', 'host']), name: z.string() })),
+  need_tokens: z.array(
+    z.object({ kind: z.enum(['agent', 'host']), id: z.string(), name: z.string() }),
+  ),
+  /** Set when the backup has another port than the one that clients use now, which stays. */
+  port: z.object({ kept: z.int(), in_backup: z.int() }).nullable(),
 })
 export type Restored = z.output<typeof restored>
 
 /** A `file` is an absolute path on the engine's machine. */
 export const backupContract = {
   'backup.export': operation(nothing, exportedSettings),
-  'backup.exportTo': operation(z.object({ file }), z.object({ file })),
-  'backup.create': operation(
-    z.object({ file }),
-    z.object({ file, bytes: z.int(), note: z.string() }),
-  ),
+  'backup.exportTo': operation(destination, z.object({ file })),
+  'backup.create': operation(destination, z.object({ file, bytes: z.int(), note: z.string() })),
   'backup.restore': operation(z.object({ file }), restored),
+  /** Ends a restore that is still waiting for running Calls. */
+  'backup.cancelRestore': operation(nothing, nothing),
+  'backup.state': operation(
+    nothing,
+    z.object({ restoring: z.boolean(), latest: restored.nullable() }),
+  ),
+  /** Puts away the latest restore's list of what is left to do. */
+  'backup.dismiss': operation(nothing, nothing),
+  /** Looks for damage, a full disk and failing writes now. Status has the result. */
+  'store.verify': operation(nothing, nothing),
 }

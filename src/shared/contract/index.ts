@@ -63,5 +63,7 @@ export type Reply = { result: unknown } | { error: ErrorBody }
 export type Handlers<Part = typeof contract> = {
   [Name in keyof Part & OperationName]: (
     input: ParsedInput<Name>,
+    /** Aborted when the caller no longer waits, as after Ctrl+C. */
+    abandoned?: AbortSignal,
   ) => Output<Name> | Promise<Output<Name>>
 }

@@ -1,13 +1,17 @@
-import { Group, Text } from '@mantine/core'
+import { Button, Group, Text } from '@mantine/core'
 import type { ReactNode } from 'react'
+import { errorBody } from '../../../shared/errors.ts'
+import { counted } from '../../../shared/text.ts'
 import { askFirst } from '../../components/confirm.ts'
 import { TextLink } from '../../components/link.tsx'
-import { ErrorNotice } from '../../components/notice.tsx'
+import { ErrorNotice, Notice } from '../../components/notice.tsx'
 import { Section } from '../../components/page.tsx'
 import { PathButton } from '../../components/path-button.tsx'
-import { useAction } from '../../services/engine.ts'
+import { useAction, useEngine } from '../../services/engine.ts'
+import { useStatus } from '../../services/reads.ts'
 import { useFilters } from '../../services/route.ts'
-import { showDone } from '../../services/toast.ts'
+import { useServices } from '../../services/services.ts'
+import { showDone, showError } from '../../services/toast.ts'
 import { RestoredReport } from './restored.tsx'
 
 function Row({
@@ -32,20 +36,74 @@ function Row({
   )
 }
 
-function saved({ file }: { file: string }): void {
-  showDone(`Saved ${file}`)
+/** The system's picker has asked before it gives an existing file. A typed path has not. */
+function useSaving(name: 'backup.exportTo' | 'backup.create'): {
+  pending: boolean
+  save: (file: string) => void
+} {
+  const { desktop } = useServices()
+  const saving = useAction(name, {
+    inlineError: true,
+    onSuccess: ({ file }) => showDone(`Saved ${file}`),
+  })
+
+  function save(file: string, replace: 'nothing' | 'anything'): void {
+    saving.mutate(
+      { file, replace },
+      {
+        onError: (error) =>
+          errorBody(error).code === 'name_taken' ? askToReplace(file) : showError(error),
+      },
+    )
+  }
+
+  function askToReplace(file: string): void {
+    askFirst({
+      title: 'Replace this file?',
+      body: (
+        <Text style={{ overflowWrap: 'anywhere' }}>
+          {file} already exists. What it holds now will be lost.
+        </Text>
+      ),
+      action: 'Replace',
+      onConfirm: () => save(file, 'anything'),
+    })
+  }
+
+  return { pending: saving.isPending, save: (file) => save(file, desktop ? 'anything' : 'nothing') }
+}
+
+function Restoring(): ReactNode {
+  const running = useStatus().data?.running_calls ?? 0
+  const cancel = useAction('backup.cancelRestore')
+  return (
+    <Notice
+      tone="blue"
+      title={
+        running > 0 ? `The restore is waiting for ${counted(running, 'running Call')}` : 'Restoring'
+      }
+      action={
+        <Button variant="default" onClick={() => cancel.mutate({})}>
+          Cancel
+        </Button>
+      }
+    >
+      Agents are still being served.
+    </Notice>
+  )
 }
 
 export function BackupPanel(): ReactNode {
   const [{ show }] = useFilters()
-  const exporting = useAction('backup.exportTo', { onSuccess: saved })
-  const backup = useAction('backup.create', { onSuccess: saved })
+  const exporting = useSaving('backup.exportTo')
+  const backup = useSaving('backup.create')
   const restore = useAction('backup.restore', { inlineError: true })
+  const { data: state } = useEngine('backup.state', {}, ['settings', 'sources', 'agents'])
 
   function askToRestore(file: string): void {
     askFirst({
       title: 'Restore this backup?',
-      body: 'It replaces every Connection, Agent, setting and Call, once running Calls have finished. The present database is kept in the data folder.',
+      body: 'It replaces every Connection, Agent, setting and Call, once running Calls have finished. The port stays. The present database is kept in the data folder.',
       action: 'Restore',
       onConfirm: () => restore.mutate({ file }),
     })
@@ -56,8 +114,8 @@ export function BackupPanel(): ReactNode {
       kind="save"
       title="Export settings"
       suggestion="toolwatch.json"
-      loading={exporting.isPending}
-      onChoose={(file) => exporting.mutate({ file })}
+      loading={exporting.pending}
+      onChoose={exporting.save}
     >
       Export…
     </PathButton>
@@ -67,8 +125,8 @@ export function BackupPanel(): ReactNode {
       kind="save"
       title="Back up"
       suggestion="toolwatch-backup.db"
-      loading={backup.isPending}
-      onChoose={(file) => backup.mutate({ file })}
+      loading={backup.pending}
+      onChoose={backup.save}
     >
       Back up…
     </PathButton>
@@ -77,7 +135,7 @@ export function BackupPanel(): ReactNode {
     <PathButton
       kind="file"
       title="Restore a backup"
-      loading={restore.isPending}
+      loading={restore.isPending || state?.restoring}
       onChoose={askToRestore}
     >
       Restore…
@@ -100,7 +158,11 @@ export function BackupPanel(): ReactNode {
         No revoked token comes back, and commands stay disabled until you review them.
       </Row>
       <ErrorNotice error={restore.error} />
-      {restore.data && <RestoredReport restored={restore.data} />}
+      {state?.restoring ? (
+        <Restoring />
+      ) : (
+        state?.latest && <RestoredReport restored={state.latest} />
+      )}
     </Section>
   )
 }

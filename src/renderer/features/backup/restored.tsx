@@ -1,8 +1,9 @@
-import { List, Text } from '@mantine/core'
+import { Button, List, Text } from '@mantine/core'
 import type { ReactNode } from 'react'
 import type { Restored } from '../../../shared/contract/backup.ts'
 import { TextLink } from '../../components/link.tsx'
 import { Notice } from '../../components/notice.tsx'
+import { useAction } from '../../services/engine.ts'
 
 interface Item {
   name: string
@@ -27,12 +28,23 @@ function ToDo({ title, items }: { title: string; items: Item[] }): ReactNode {
 }
 
 export function RestoredReport({ restored }: { restored: Restored }): ReactNode {
-  const { replaced, disabled, missing_secrets, need_tokens } = restored
+  const { replaced, disabled, missing_secrets, need_tokens, port } = restored
+  const dismiss = useAction('backup.dismiss')
   return (
     <>
-      <Notice tone="green" title="The backup is restored">
+      <Notice
+        tone="green"
+        title="The backup is restored"
+        action={
+          <Button variant="default" onClick={() => dismiss.mutate({})}>
+            Dismiss
+          </Button>
+        }
+      >
         <Text style={{ overflowWrap: 'anywhere' }}>
           The database that it replaced is kept as {replaced}.
+          {port &&
+            ` The port stays ${port.kept}, which your clients use; the backup had ${port.in_backup}.`}
         </Text>
       </Notice>
       <ToDo
@@ -49,9 +61,9 @@ export function RestoredReport({ restored }: { restored: Restored }): ReactNode 
       />
       <ToDo
         title="In need of a new token"
-        items={need_tokens.map(({ kind, name }) => ({
+        items={need_tokens.map(({ kind, id, name }) => ({
           name,
-          to: kind === 'agent' ? '/agents' : '/settings',
+          to: kind === 'agent' ? `/agents/${id}?tab=settings` : '/settings',
         }))}
       />
     </>

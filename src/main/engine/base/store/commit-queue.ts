@@ -8,10 +8,12 @@ type Write = () => void
 export class CommitQueue {
   readonly writeBack: WriteBack
   readonly #db: Database
+  readonly #onFailure: (error: unknown) => void
   readonly #commit: (writes: Write[]) => void
   #batch: { writes: Write[]; committed: PromiseWithResolvers<void> } | undefined
 
-  constructor(db: Database) {
+  constructor(db: Database, onFailure: (error: unknown) => void) {
+    this.#onFailure = onFailure
     this.#db = db
     this.writeBack = new WriteBack(db.name)
     this.#commit = db.transaction((writes: Write[]) => {
@@ -47,6 +49,7 @@ export class CommitQueue {
       batch.committed.resolve()
       this.writeBack.soon()
     } catch (error) {
+      this.#onFailure(error)
       batch.committed.reject(explainStoreError(error, this.#db.name))
     }
   }

@@ -6,10 +6,15 @@ export function sqliteCode(error: unknown): string | undefined {
   return /^SQLITE_[A-Z]+/.exec(code)?.[0]
 }
 
-export function damaged(file: string, cause: string): ToolwatchError {
+export function isDamage(error: unknown): boolean {
+  return /^SQLITE_(?:CORRUPT|NOTADB)$/.test(sqliteCode(error) ?? '')
+}
+
+export function damaged(file: string, cause: string, options?: ErrorOptions): ToolwatchError {
   return new ToolwatchError(
     'store_unusable',
-    `The database ${file} is damaged (${cause}). It was left as it is. Move it away, then start afresh or restore a backup.`,
+    `The database ${file} is damaged (${cause}). It was left as it is. Restore a backup with \`toolwatch restore\`, or move the file away to start afresh.`,
+    options,
   )
 }
 
@@ -17,12 +22,10 @@ export function damaged(file: string, cause: string): ToolwatchError {
 export function explainStoreError(error: unknown, file: string): unknown {
   const unusable = (message: string): ToolwatchError =>
     new ToolwatchError('store_unusable', message, { cause: error })
+  if (isDamage(error)) return damaged(file, messageOf(error), { cause: error })
   switch (sqliteCode(error) ?? '') {
     case 'SQLITE_FULL':
       return unusable(`The disk that holds ${file} is full. Free some space and try again.`)
-    case 'SQLITE_CORRUPT':
-    case 'SQLITE_NOTADB':
-      return damaged(file, messageOf(error))
     case 'SQLITE_BUSY':
       return unusable(`Another program holds a lock on the database ${file}. Close that program.`)
     case 'SQLITE_IOERR':

@@ -35,7 +35,7 @@ export class History<Table extends keyof Rows> {
   }
 
   begin(rows: readonly Rows[Table][], at: Instant): void {
-    const columns = [...Object.keys(rows[0] ?? {}), 'since']
+    const columns = Object.keys({ ...rows[0], since: at })
     const insert = this.#db.prepare(
       `INSERT INTO ${this.#table} (${columns.join()}) VALUES (${columns.map((name) => `@${name}`).join()})`,
     )

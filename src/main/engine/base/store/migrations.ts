@@ -1,15 +1,14 @@
-import { rmSync } from 'node:fs'
 import type { Database } from 'better-sqlite3'
-import { makeOwnerOnlyFile } from './files.ts'
 import { FORMAT_1 } from './formats/1.ts'
 import { HISTORY_2 } from './formats/2-history.ts'
 import { RECORDS_2 } from './formats/2-records.ts'
 import { SECRETS_2 } from './formats/2-secrets.ts'
+import { STORE_2 } from './formats/2-store.ts'
 
 /** Entry N takes format N to N + 1. A released entry never changes: add another. */
 export const MIGRATIONS: readonly string[] = [
   FORMAT_1,
-  [SECRETS_2, RECORDS_2, HISTORY_2].join('\n'),
+  [SECRETS_2, RECORDS_2, HISTORY_2, STORE_2].join('\n'),
 ]
 
 export function formatOf(db: Database): number {
@@ -18,12 +17,6 @@ export function formatOf(db: Database): number {
 
 export function migrate(db: Database, migrations: readonly string[]): void {
   const from = formatOf(db)
-  if (from > 0 && from < migrations.length) {
-    const copy = `${db.name}.format-${from}`
-    rmSync(copy, { force: true })
-    makeOwnerOnlyFile(copy)
-    db.prepare('VACUUM INTO ?').run(copy)
-  }
   for (const [format, sql] of migrations.entries()) {
     if (format < from) continue
     db.transaction(() => {

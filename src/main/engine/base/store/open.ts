@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs'
+import { rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import Database from 'better-sqlite3'
 import { ToolwatchError } from '../../../../shared/errors.ts'
@@ -7,11 +7,33 @@ import { damaged, explainStoreError } from './errors.ts'
 import { makeOwnerOnlyFile } from './files.ts'
 import { formatOf, migrate, MIGRATIONS } from './migrations.ts'
 
-/** Reading every page of a larger file would delay each start; there, damage shows when it is met. */
-const CHECKED_WHOLE_BYTES = 16 * MIB
+/** Reading every page of a larger file would delay each start; StoreHealth does it later. */
+export const CHECKED_WHOLE_BYTES = 16 * MIB
 
 export function storeFile(home: string): string {
   return join(home, 'toolwatch.db')
+}
+
+/** Ends the name of the copy that a restore prepares. */
+export const DRAFT_SUFFIX = '.restoring'
+
+/** Exists while the database is known to be damaged, and holds the cause. */
+export function damageFile(store: string): string {
+  return `${store}.damaged`
+}
+
+/** The copy may hold what the migration removes, so it lasts only until that has succeeded. */
+function migrateAfterCopy(db: Database.Database, migrations: readonly string[]): void {
+  const copyOf = (format: number): string => `${db.name}.format-${format}`
+  const from = formatOf(db)
+  if (from > 0 && from < migrations.length) {
+    rmSync(copyOf(from), { force: true })
+    makeOwnerOnlyFile(copyOf(from))
+    db.prepare('VACUUM INTO ?').run(copyOf(from))
+  }
+  migrate(db, migrations)
+  // Every earlier one, as a process may have been killed just here.
+  for (const format of migrations.keys()) rmSync(copyOf(format), { force: true })
 }
 
 /** Refuses a newer, foreign or damaged database, through a connection that cannot change it. */
@@ -42,6 +64,7 @@ export function openStore(
   migrations: readonly string[] = MIGRATIONS,
 ): Database.Database {
   makeOwnerOnlyFile(file)
+  rmSync(file + DRAFT_SUFFIX, { force: true })
   inspectStore(file, migrations.length)
   const db = new Database(file, { timeout: 250 })
   try {
@@ -49,11 +72,12 @@ export function openStore(
       PRAGMA journal_mode = WAL;
       PRAGMA synchronous = NORMAL;
       PRAGMA foreign_keys = ON;
+      PRAGMA secure_delete = ON;
       PRAGMA cache_size = -8000;
       PRAGMA wal_autocheckpoint = 2000;
       PRAGMA journal_size_limit = ${32 * MIB};
     `)
-    migrate(db, migrations)
+    migrateAfterCopy(db, migrations)
     return db
   } catch (error) {
     db.close()

@@ -4,6 +4,7 @@ import { SECOND } from '../../../../shared/time.ts'
 import type { Cancel } from '../../base/clock.ts'
 import { Signal } from '../../base/events.ts'
 import type { Log } from '../../base/log.ts'
+import { within } from '../../base/pacing.ts'
 import { Roster } from '../../base/roster.ts'
 import type { CommitQueue } from '../../base/store/commit-queue.ts'
 import type { Agents } from '../../tenant/agents/agents.ts'
@@ -22,14 +23,14 @@ interface CallsDeps extends CallDeps {
 }
 
 const RETRY_MS = 2 * SECOND
+/** How long new Calls are turned away so that the running ones can end. */
+const LONGEST_HOLD_MS = 2 * SECOND
 
 /** The Calls that are running, and what they share. */
 export class Calls {
   readonly ids: IdIssuer
   readonly tasks: TaskIds
   readonly recorder: Recorder
-  /** False once the engine is stopping: no Call may start. */
-  accepting = true
   /** Every Call whose Outcome is committed. */
   readonly finished = new Signal<FinishedCall>()
   readonly #deps: CallsDeps
@@ -38,6 +39,8 @@ export class Calls {
   #unwritten: ClosingRow[] = []
   /** Whether the latest Call found another one running. */
   #crowded = false
+  #draining = false
+  #held = false
   #cancelRetry: Cancel | undefined
 
   constructor(deps: CallsDeps) {
@@ -48,6 +51,11 @@ export class Calls {
     for (const policy of [deps.sources.saved, deps.catalog.replaced, deps.agents.saved]) {
       policy.on(() => this.#readmit())
     }
+  }
+
+  /** False while the engine is stopping, or about to replace its store: no Call may start. */
+  get accepting(): boolean {
+    return !this.#draining && !this.#held
   }
 
   get running(): number {
@@ -103,8 +111,29 @@ export class Calls {
 
   /** Takes no more Calls, and waits for the running ones. */
   async drain(): Promise<void> {
-    this.accepting = false
-    await Promise.allSettled(this.#running.all().map((call) => call.finished))
+    this.#draining = true
+    await this.#runningEnded()
+  }
+
+  /**
+   * Waits for a moment at which no Call runs, and from then on takes no more. While a long Call
+   * runs, others are served. False if it was cancelled, or the engine stops, before that moment.
+   */
+  async holdAtLull(cancelled: AbortSignal): Promise<boolean> {
+    const givenUp = new Promise((resolve) => cancelled.addEventListener('abort', resolve))
+    const wanted = (): boolean => !cancelled.aborted && !this.#draining
+    while (wanted()) {
+      await Promise.race([this.#runningEnded(), givenUp])
+      this.#held = true
+      const ended = Promise.race([this.#runningEnded(), givenUp])
+      if ((await within(this.#deps.clock, LONGEST_HOLD_MS, ended)) && wanted()) return true
+      this.#held = false
+    }
+    return false
+  }
+
+  #runningEnded(): Promise<unknown[]> {
+    return Promise.allSettled(this.#running.all().map((call) => call.finished))
   }
 
   /** Call this after closing the upstreams has begun, so that sent Calls end as interrupted. */

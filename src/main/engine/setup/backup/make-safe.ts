@@ -1,63 +1,67 @@
-import { randomBytes } from 'node:crypto'
+import { randomUUID } from 'node:crypto'
 import type { Database } from 'better-sqlite3'
-import type { Restored } from '../../../../shared/contract/backup.ts'
 import type { Instant } from '../../../../shared/domain.ts'
+import { History } from '../../base/store/history.ts'
 import { readSources, writeSource } from '../../tenant/sources/rows.ts'
-import type { SourceRecord } from '../../tenant/sources/source.ts'
-import { sameOrigin } from '../../upstream/targets/rules.ts'
-import { secretPlaces } from '../../upstream/targets/secret-places.ts'
 import type { Present } from './present.ts'
 
-type Report = Pick<Restored, 'disabled' | 'need_tokens'>
-
-/** The hash of no token. */
-function deadHash(): string {
-  return randomBytes(32).toString('hex')
-}
+/** Starts what is stored in place of a token's hash, and matches no token. */
+export const NO_TOKEN = 'none-'
 
 /** A backup cannot know what was revoked after it, so only a token that is valid now is kept. */
-function renewAgentTokens(db: Database, present: Present): Report['need_tokens'] {
-  const agents = db
-    .prepare<[], { id: string; name: string }>(
-      'SELECT id, name FROM agents WHERE token_hash NOT NULL ORDER BY name',
-    )
-    .all()
+function keepValidTokens(db: Database, present: Present, at: Instant): void {
+  const agents = db.prepare<[], string>('SELECT id FROM agents WHERE token_hash NOT NULL').pluck()
   const update = db.prepare('UPDATE agents SET token_hash = ? WHERE id = ?')
-  for (const { id } of agents) update.run(present.agentTokens.get(id) ?? deadHash(), id)
-  return agents
-    .filter(({ id }) => !present.agentTokens.has(id))
-    .map(({ name }) => ({ kind: 'agent', name }))
+  for (const id of agents.all())
+    update.run(present.agentTokens.get(id) ?? NO_TOKEN + randomUUID(), id)
+  for (const source of readSources(db)) {
+    if (source.tokenHash === null) continue
+    const tokenHash = present.sources.get(source.id)?.tokenHash ?? NO_TOKEN + randomUUID()
+    writeSource(db, { ...source, tokenHash }, at)
+  }
+  const spend = db.prepare('INSERT OR IGNORE INTO spent_proofs VALUES (?, ?)')
+  for (const proof of present.spentProofs) spend.run(proof)
 }
 
-/** Since the backup, a secret's name may have been given to one that is for another server. */
-function disownMovedSecrets(db: Database, { id, target }: SourceRecord, now?: SourceRecord): void {
-  if (!target || !now?.target) return
-  if (!sameOrigin(now.target, target)) {
-    db.prepare('DELETE FROM secret_names WHERE owner = ?').run(id)
+/**
+ * Clients still hold the names that they were last given. A name for a Source that the backup
+ * lacks must lead nowhere, so that Source comes along as a forgotten one.
+ */
+function keepOffers(db: Database, present: Present, at: Instant): void {
+  const history = new History(db, 'offers')
+  const agents = new Set(db.prepare<[], string>('SELECT id FROM agents').pluck().all())
+  const sources = new Set(readSources(db).map(({ id }) => id))
+  const keyOf = (offer: Present['offers'][number]): string =>
+    JSON.stringify([offer.agent_id, offer.model_name, offer.source_id, offer.native_name])
+  const restored = new Set(history.rows({}).map(keyOf))
+  const later = present.offers.filter((it) => agents.has(it.agent_id) && !restored.has(keyOf(it)))
+  for (const id of new Set(later.map((offer) => offer.source_id)).difference(sources)) {
+    const source = present.sources.get(id)
+    if (source)
+      writeSource(db, { ...source, status: 'forgotten', target: null, tokenHash: null }, at)
   }
-  const placesNow = secretPlaces(now.target)
-  for (const [name, place] of secretPlaces(target)) {
-    if (placesNow.get(name) === place) continue
-    db.prepare('DELETE FROM secret_names WHERE owner = ? AND name = ?').run(id, name)
-  }
+  history.end(
+    later.map(({ agent_id, model_name }) => ({ agent_id, model_name })),
+    at,
+  )
+  history.begin(later, at)
 }
 
-/** Changes a copy of a backup so that using it revives no token and starts no command. */
-export function makeSafe(db: Database, present: Present, at: Instant): Report {
-  const report: Report = { disabled: [], need_tokens: renewAgentTokens(db, present) }
-  for (const source of readSources(db).filter(({ status }) => status === 'live')) {
-    const { id, name, kind, target, options } = source
-    const now = present.sources.get(id)
-    disownMovedSecrets(db, source, now)
-    if (kind === 'sdk') {
-      if (!now?.tokenHash) report.need_tokens.push({ kind: 'host', name })
-      writeSource(db, { ...source, tokenHash: now?.tokenHash ?? deadHash() }, at)
-    } else if (target?.type === 'stdio' && options.enabled) {
-      report.disabled.push({ id, name })
-      writeSource(db, { ...source, options: { ...options, enabled: false } }, at)
-    }
+/** Gives the ids of the Connections that it disabled. */
+function disableCommands(db: Database, at: Instant): string[] {
+  const commands = readSources(db).filter((it) => it.target?.type === 'stdio' && it.options.enabled)
+  for (const source of commands) {
+    writeSource(db, { ...source, options: { ...source.options, enabled: false } }, at)
   }
-  db.exec('DELETE FROM client_setups')
-  for (const row of present.setups) db.prepare('INSERT INTO client_setups VALUES (?, ?)').run(row)
-  return report
+  return commands.map(({ id }) => id)
+}
+
+/**
+ * Changes a copy of a backup so that using it revives no token, sends no name to another Tool and
+ * starts no command. Gives the ids of the Connections that it disabled.
+ */
+export function makeSafe(db: Database, present: Present, at: Instant): string[] {
+  keepValidTokens(db, present, at)
+  keepOffers(db, present, at)
+  return disableCommands(db, at)
 }

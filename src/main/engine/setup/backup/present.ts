@@ -1,17 +1,23 @@
 import Database from 'better-sqlite3'
+import type { Instant } from '../../../../shared/domain.ts'
+import { History } from '../../base/store/history.ts'
 import { readSources } from '../../tenant/sources/rows.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
 
-/** What the database in use knows better than any backup. */
+/** What the database in use knows better than any backup, because it happened outside Toolwatch. */
 export interface Present {
   sources: Map<string, SourceRecord>
   /** The hash of each Agent's token that is valid now, by the Agent's id. */
   agentTokens: Map<string, string>
-  /** Rows of `client_setups`, which describe this machine's files as they are. */
-  setups: unknown[][]
+  /** What each name meant when it was last listed to an Agent. */
+  offers: ReturnType<History<'offers'>['rows']>
+  spentProofs: [hash: string, expiresAt: Instant][]
 }
 
-/** A database that is missing or damaged knows nothing, and so vouches for no token. */
+/**
+ * A database that is missing or damaged knows nothing, and so vouches for no token. Every client
+ * then has to be connected again, and lists the Tools afresh.
+ */
 export function readPresent(file: string): Present {
   let db: Database.Database | undefined
   try {
@@ -20,10 +26,11 @@ export function readPresent(file: string): Present {
     return {
       sources: new Map(readSources(db).map((source) => [source.id, source])),
       agentTokens: new Map(db.prepare<[], [string, string]>(tokens).raw().all()),
-      setups: db.prepare<[], unknown[]>('SELECT client, json FROM client_setups').raw().all(),
+      offers: new History(db, 'offers').rows({}),
+      spentProofs: db.prepare<[], [string, Instant]>('SELECT * FROM spent_proofs').raw().all(),
     }
   } catch {
-    return { sources: new Map(), agentTokens: new Map(), setups: [] }
+    return { sources: new Map(), agentTokens: new Map(), offers: [], spentProofs: [] }
   } finally {
     db?.close()
   }

@@ -2,77 +2,62 @@ import { randomUUID } from 'node:crypto'
 import { existsSync, renameSync, rmSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
 import Database from 'better-sqlite3'
-import type { Restored } from '../../../../shared/contract/backup.ts'
-import type { Invoke } from '../../../../shared/contract/index.ts'
 import type { Instant } from '../../../../shared/domain.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { timestamp } from '../../../../shared/time.ts'
-import type { Secrets } from '../../base/secrets/secrets.ts'
-import { migrate, MIGRATIONS } from '../../base/store/migrations.ts'
-import { storeFile } from '../../base/store/open.ts'
-import { secretPlaces } from '../../upstream/targets/secret-places.ts'
+import { Events } from '../../base/events.ts'
+import { SILENT_LOG } from '../../base/log.ts'
+import { SettingsStore } from '../../base/settings.ts'
+import { damageFile, DRAFT_SUFFIX, storeFile } from '../../base/store/open.ts'
 import { draftFrom } from './draft.ts'
 import { makeSafe } from './make-safe.ts'
 import { readPresent } from './present.ts'
+import { keepRestoreRecord } from './to-do.ts'
 
-export interface RestoreDeps {
-  secrets: Secrets
-  invoke: Invoke
+interface RestoreRequest {
+  home: string
+  file: string
+  now: () => Instant
+  /** The port that clients use now, which a restore must not move. */
+  port: number | undefined
+  /** Runs its argument while nothing has the folder's database open. */
+  whileClosed: (swap: () => void) => Promise<void> | void
 }
 
-type Swapped = Omit<Restored, 'missing_secrets'>
-
-function swapIn(draft: string, store: string, at: Instant): Omit<Swapped, 'file'> {
+function swapIn(draft: string, { home, file, now, port }: RestoreRequest): void {
+  const at = now()
+  const store = storeFile(home)
+  const stamp = timestamp(at).replaceAll(/\D/g, '').slice(0, 14)
+  const replaced = `${store}.replaced-${stamp}-${randomUUID().slice(0, 4)}`
   const db = new Database(draft)
   try {
-    migrate(db, MIGRATIONS)
-    const report = db.transaction(makeSafe)(db, readPresent(store), at)
-    db.close()
-    const stamp = timestamp(at).replaceAll(/\D/g, '').slice(0, 14)
-    const replaced = `${store}.replaced-${stamp}-${randomUUID().slice(0, 4)}`
-    for (const side of ['', '-wal', '-shm']) {
-      if (existsSync(store + side)) renameSync(store + side, replaced + side)
-    }
-    renameSync(draft, store)
-    return { replaced, ...report }
+    db.transaction(() => {
+      const disabled = makeSafe(db, readPresent(store), at)
+      const settings = new SettingsStore({ db, events: new Events(SILENT_LOG) })
+      const inBackup = settings.get().port
+      const keptPort =
+        port !== undefined && port !== inBackup ? { kept: port, in_backup: inBackup } : null
+      if (keptPort) settings.update({ port })
+      keepRestoreRecord(settings, { file, replaced, disabled, port: keptPort })
+    })()
   } finally {
     db.close()
   }
+  for (const side of ['', '-wal', '-shm']) {
+    if (existsSync(store + side)) renameSync(store + side, replaced + side)
+  }
+  renameSync(draft, store)
+  rmSync(damageFile(store), { force: true })
 }
 
-/** `whileClosed` runs its argument while nothing has the folder's database open. */
-export async function replaceStore(
-  home: string,
-  file: string,
-  now: () => Instant,
-  whileClosed: (swap: () => void) => Promise<void> | void,
-): Promise<Swapped> {
+export async function replaceStore(request: RestoreRequest): Promise<void> {
+  const { home, file, whileClosed } = request
   if (!isAbsolute(file)) throw new ToolwatchError('invalid_input', `${file} is not a full path.`)
-  const store = storeFile(home)
-  const draft = `${store}.restoring-${randomUUID()}`
+  const draft = storeFile(home) + DRAFT_SUFFIX
   try {
     await draftFrom(file, draft)
-    let swapped: Swapped | undefined
-    await whileClosed(() => {
-      swapped = { file, ...swapIn(draft, store, now()) }
-    })
-    if (swapped) return swapped
-    throw new ToolwatchError('unavailable', 'The engine is stopping. Nothing was restored.')
+    await whileClosed(() => swapIn(draft, request))
   } finally {
     rmSync(draft, { force: true })
   }
-}
-
-export async function missingSecrets(deps: RestoreDeps): Promise<Restored['missing_secrets']> {
-  const missing: Restored['missing_secrets'] = []
-  const { sources } = await deps.invoke('sources.list', {})
-  for (const { source_id: id, source_name: name, target } of sources) {
-    const secrets: string[] = []
-    for (const [secret, place] of secretPlaces(target)) {
-      const value = await deps.secrets.get(id, secret).catch(() => undefined)
-      if (value === undefined) secrets.push(place)
-    }
-    if (secrets.length > 0) missing.push({ id, name, secrets })
-  }
-  return missing
 }

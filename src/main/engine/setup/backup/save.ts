@@ -1,28 +1,48 @@
 import { randomUUID } from 'node:crypto'
-import { existsSync, realpathSync } from 'node:fs'
+import { existsSync, realpathSync, statSync } from 'node:fs'
 import { rename, rm, stat } from 'node:fs/promises'
 import { basename, dirname, isAbsolute } from 'node:path'
-import type { Output } from '../../../../shared/contract/index.ts'
+import type { Output, ParsedInput } from '../../../../shared/contract/index.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
+import { snapshot } from '../../base/store/off-thread.ts'
 import { storeFile } from '../../base/store/open.ts'
 import { fileError, replaceFile } from '../text-files.ts'
+import { isBackup } from './draft.ts'
 import { exportSettings, type ExportDeps } from './export.ts'
-import { snapshot } from './snapshot.ts'
+
+const OWN_FILES = /^(?:toolwatch\.db|engine\.|api\.key|client-setups\.json|imported-entries\.json)/i
 
 const NOTE =
   'The backup holds the arguments and results of Calls, and none of the secrets in the keychain.'
 
-function assertFreeToWrite(home: string, file: string): void {
+type Destination = ParsedInput<'backup.create'>
+
+function assertFreeToWrite(home: string, { file, replace }: Destination): void {
   if (!isAbsolute(file)) throw new ToolwatchError('invalid_input', `${file} is not a full path.`)
   const real = existsSync(file) ? realpathSync(file) : file
   const inFolder = existsSync(dirname(real)) && realpathSync(dirname(real)) === realpathSync(home)
-  if (inFolder && /^(toolwatch\.db|engine\.|api\.key)/i.test(basename(real))) {
+  if (inFolder && OWN_FILES.test(basename(real))) {
     throw new ToolwatchError('invalid_input', `Toolwatch itself uses ${file}. Choose another file.`)
+  }
+  const found = statSync(real, { throwIfNoEntry: false })
+  if (found && !found.isFile())
+    throw new ToolwatchError('invalid_input', `${file} is not an ordinary file.`)
+  if (!found || found.size === 0 || replace === 'anything') return
+  if (replace === 'nothing') throw new ToolwatchError('name_taken', `${file} already exists.`)
+  if (!isBackup(real)) {
+    throw new ToolwatchError(
+      'name_taken',
+      `${file} already exists, and is not a backup. Choose another file, or add --force.`,
+    )
   }
 }
 
-export async function saveBackup(home: string, file: string): Promise<Output<'backup.create'>> {
-  assertFreeToWrite(home, file)
+export async function saveBackup(
+  home: string,
+  destination: Destination,
+): Promise<Output<'backup.create'>> {
+  assertFreeToWrite(home, destination)
+  const { file } = destination
   const draft = `${file}.${randomUUID()}.tmp`
   try {
     await snapshot(storeFile(home), draft)
@@ -37,9 +57,10 @@ export async function saveBackup(home: string, file: string): Promise<Output<'ba
 export async function saveExport(
   home: string,
   deps: ExportDeps,
-  file: string,
+  destination: Destination,
 ): Promise<Output<'backup.exportTo'>> {
-  assertFreeToWrite(home, file)
+  assertFreeToWrite(home, destination)
+  const { file } = destination
   replaceFile(file, `${JSON.stringify(await exportSettings(deps), null, 2)}\n`)
   return { file }
 }

@@ -1,10 +1,8 @@
+import { HEADER_KEYWORD, type HeaderParameter } from '../../../../mcp/headers.ts'
 import type { JsonObject } from '../../../../mcp/json.ts'
-import type { HeaderParameter } from '../../upstream/types.ts'
 import { quoted } from './schema/quoted.ts'
 import { faultAt, type Fault } from './schema/validate.ts'
 import { pathOf, rootNode, schemasBelow, type SchemaNode } from './schema/walk.ts'
-
-export const HEADER_KEYWORD = 'x-mcp-header'
 
 const HEADER_TOKEN = /^[!#$%&'*+.^`|~\w-]+$/
 const HEADER_TYPES = new Set<unknown>(['string', 'integer', 'boolean'])

@@ -1,8 +1,9 @@
+import { eraOf, ERAS, MODERN_REVISION } from '../../../../mcp/eras.ts'
+import { HEADER_KEYWORD } from '../../../../mcp/headers.ts'
 import { isJsonObject, type JsonObject } from '../../../../mcp/json.ts'
 import type { ReasonDetail } from '../../../../shared/contract/tools.ts'
 import type { Incompatibility } from '../../../../shared/domain.ts'
-import { MODERN_REVISION } from '../../../../shared/limits.ts'
-import { HEADER_KEYWORD, headerDeclarations, readHeaders } from './headers.ts'
+import { headerDeclarations, readHeaders } from './headers.ts'
 import { quoted } from './schema/quoted.ts'
 import { faultAt, validateSchema, type Fault } from './schema/validate.ts'
 import { pointerTo, propertiesOf } from './schema/walk.ts'
@@ -62,7 +63,7 @@ export function headerReasons(schema: unknown, context: JudgingContext): ReasonD
   if (context.transport !== 'http' || !isJsonObject(schema)) return []
   const declarations = headerDeclarations(schema)
   const [first] = declarations
-  if (first && context.protocolVersion < MODERN_REVISION) {
+  if (first && !ERAS[eraOf(context.protocolVersion)].headerParameters) {
     const message = `"${HEADER_KEYWORD}" needs MCP ${MODERN_REVISION}; the server speaks ${context.protocolVersion}.`
     return reason('header_needs_newer_revision', faultAt(first, HEADER_KEYWORD, message))
   }

@@ -1,18 +1,15 @@
+import { ERAS, type Era } from '../../../../mcp/eras.ts'
+import { HEADER_KEYWORD, type HeaderParameter } from '../../../../mcp/headers.ts'
 import { isJsonObject, type JsonObject } from '../../../../mcp/json.ts'
-import type { HeaderParameter } from '../../upstream/types.ts'
 import { readDefinition } from './definition.ts'
-import { HEADER_KEYWORD, headerDeclarations, readHeaders } from './headers.ts'
+import { headerDeclarations, readHeaders } from './headers.ts'
 import { makePortable, spellOutBooleans } from './portable.ts'
 import type { Verdict } from './verdict.ts'
 
 export const BROKEN_OUTPUT_SCHEMA = 'invalid_output_schema'
 
 /** A compatible Tool as Agents get it: the JSON text of an object that lacks only `name`. */
-export function offeredDefinition(
-  definitionJson: string,
-  verdict: Verdict,
-  era: 'legacy' | 'modern',
-): string {
+export function offeredDefinition(definitionJson: string, verdict: Verdict, era: Era): string {
   const { name: _name, execution: _execution, ...offered } = readDefinition(definitionJson)
   const { inputSchema } = offered
   if (isJsonObject(inputSchema)) {
@@ -51,8 +48,8 @@ function soundOutputSchema({ outputSchema }: JsonObject, verdict: Verdict): Json
 }
 
 /** Before 2026-07-28 an output schema had to describe an object. */
-function offeredOutputSchema(schema: JsonObject, era: 'legacy' | 'modern'): JsonObject {
-  const wraps = era === 'legacy' && schema.type !== 'object'
+function offeredOutputSchema(schema: JsonObject, era: Era): JsonObject {
+  const wraps = ERAS[era].onlyObjectOutput && schema.type !== 'object'
   makePortable(schema, wraps ? ['properties', 'result'] : [])
   spellOutBooleans(schema)
   if (!wraps) return schema

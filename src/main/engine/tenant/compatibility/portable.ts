@@ -1,5 +1,5 @@
+import { HEADER_KEYWORD } from '../../../../mcp/headers.ts'
 import { isJsonObject, type JsonObject } from '../../../../mcp/json.ts'
-import { HEADER_KEYWORD } from './headers.ts'
 import { dialectOf, EITHER_DIALECT, FOREIGN_KEYWORDS } from './schema/keywords.ts'
 import { readDocument, type Reference } from './schema/references.ts'
 import { pathOf, pointerTo, propertiesOf } from './schema/walk.ts'

@@ -1,4 +1,4 @@
-import { readFileSync, truncateSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, truncateSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Database from 'better-sqlite3'
 import { expect, test } from 'vitest'
@@ -45,7 +45,7 @@ test.for([
   expect(isFolderLocked(engine.home)).toBe(false)
 })
 
-test('a migration runs after a copy of the file, and one that fails changes nothing', () => {
+test('a migration that fails changes nothing and leaves a copy, which goes once one succeeds', () => {
   const file = join(scratchFolder(), 'test.db')
   const first = "CREATE TABLE notes (text TEXT); INSERT INTO notes VALUES ('kept')"
   const notes = (path) => {
@@ -61,8 +61,9 @@ test('a migration runs after a copy of the file, and one that fails changes noth
 
   expect(() => openStore(file, [first, 'DELETE FROM notes; NOT SQL'])).toThrow(/syntax/)
   expect(notes(file)).toEqual([1, [{ text: 'kept' }]])
+  expect(notes(`${file}.format-1`)).toEqual([1, [{ text: 'kept' }]])
 
   openStore(file, [first, 'ALTER TABLE notes ADD done INTEGER DEFAULT 0']).close()
   expect(notes(file)).toEqual([2, [{ text: 'kept', done: 0 }]])
-  expect(notes(`${file}.format-1`)).toEqual([1, [{ text: 'kept' }]])
+  expect(existsSync(`${file}.format-1`)).toBe(false)
 })
