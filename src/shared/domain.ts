@@ -52,6 +52,17 @@ export type CountedOutcome = (typeof COUNTED_OUTCOMES)[number]
 export const OUTCOMES = [...COUNTED_OUTCOMES, 'safety_blocked'] as const
 export type Outcome = (typeof OUTCOMES)[number]
 
+/** What a list of Calls can be filtered by besides one Outcome. A running Call's Outcome is null. */
+export const OUTCOME_SETS = {
+  running: [null],
+  confirmed: ['succeeded', 'failed'],
+  stopped: ['blocked', 'denied', 'unsupported', 'cancelled_before_send', 'other', 'safety_blocked'],
+  counted: COUNTED_OUTCOMES,
+} as const
+
+export const OUTCOME_FILTERS = [...OUTCOMES, 'running', 'confirmed', 'stopped', 'counted'] as const
+export type OutcomeFilter = (typeof OUTCOME_FILTERS)[number]
+
 export const REASONS = [
   'unknown_tool',
   'not_assigned',
@@ -85,3 +96,6 @@ export type Reason = (typeof REASONS)[number]
 
 /** The built-in Agent that Calls from the Playground and `toolwatch call` are recorded under. */
 export const PLAYGROUND = { id: 'playground', name: 'Playground' } as const
+
+/** Past retention, the names that meant no Tool are all counted under this one. */
+export const MADE_UP_NAMES = '(made-up names)'

@@ -21,7 +21,7 @@ async function analytics(options: Options): Promise<void> {
   const query = {
     ...selectionOf(options),
     over_time: options.overTime,
-    time_zone: options.overTime && new Intl.DateTimeFormat().resolvedOptions().timeZone,
+    time_zone: new Intl.DateTimeFormat().resolvedOptions().timeZone,
   }
   if (options.csv) {
     const { csv } = await withEngine(({ invoke }) => invoke('analytics.csv', query))
@@ -29,7 +29,7 @@ async function analytics(options: Options): Promise<void> {
     return
   }
   const result = await withEngine(({ invoke }) => invoke('analytics.query', query))
-  output(result, () => analyticsView(result, options.by))
+  output(result, () => analyticsView(result))
 }
 
 export function register(program: Command): void {
@@ -37,7 +37,12 @@ export function register(program: Command): void {
     .command('analytics')
     .description('Count Calls by Outcome, for the last 7 days unless told otherwise')
   addSelectionOptions(command)
-    .addOption(new Option('--by <what>', 'break the counts down').choices(BREAKDOWNS))
+    .addOption(
+      new Option(
+        '--by <what>',
+        'break the counts down; a tool is one native name of a Source, a name is the model name as called',
+      ).choices(BREAKDOWNS),
+    )
     .addOption(new Option('--over-time', 'break them down by local hour or day').conflicts('by'))
     .option('--playground', 'also count Calls from the Playground and `toolwatch call`')
     .option('--csv', 'print CSV')

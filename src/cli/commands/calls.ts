@@ -1,6 +1,6 @@
 import { Option } from 'commander'
 import type { Input } from '../../shared/contract/index.ts'
-import { OUTCOMES, REASONS } from '../../shared/domain.ts'
+import { OUTCOME_FILTERS, REASONS } from '../../shared/domain.ts'
 import { payloadValue } from '../../shared/payload.ts'
 import { counted } from '../../shared/text.ts'
 import type { Command } from '../command.ts'
@@ -13,7 +13,9 @@ import { wholeNumber } from '../values.ts'
 import { callDetailView, callTable } from '../views/recorded-calls.ts'
 
 type ListOptions = SelectionOptions &
-  Pick<Input<'calls.list'>, 'outcome' | 'reason' | 'task' | 'cursor'> & { limit: number }
+  Pick<Input<'calls.list'>, 'outcome' | 'reason' | 'query' | 'task' | 'playground' | 'cursor'> & {
+    limit: number
+  }
 
 const LARGEST_PAGE = 10_000
 
@@ -67,12 +69,26 @@ async function resolve(
 export function register(program: Command): void {
   const calls = program.command('calls').description('List recorded Calls, newest first')
   addSelectionOptions(calls)
-    .addOption(new Option('--outcome <outcome>', 'only Calls that ended so').choices(OUTCOMES))
+    .addOption(
+      new Option('--outcome <outcome>', 'only Calls that ended so').choices(OUTCOME_FILTERS),
+    )
     .addOption(new Option('--reason <reason>', 'only Calls with this reason').choices(REASONS))
+    .option(
+      '--query <words>',
+      'only Calls with all of these in their id, Tool, arguments, result or error',
+    )
+    .option(
+      '--no-playground',
+      'leave out Calls from the Playground and `toolwatch call`, as analytics does',
+    )
     .option('--task <id>', 'only the Calls of this Task')
     .option('--limit <count>', 'how many Calls', wholeNumber(1), 50)
     .option('--cursor <cursor>', 'go on from the next_cursor of an earlier list')
-    .example('calls --outcome failed --since 24h', 'calls --agent cursor --limit 200 --json')
+    .example(
+      'calls --outcome failed --since 24h',
+      'calls --query "refund ORD-1042"',
+      'calls --agent cursor --limit 200 --json',
+    )
     .action(list)
 
   // The list's options mean nothing to the subcommands, so their help leaves those out.

@@ -1,5 +1,4 @@
-import type { Breakdown } from '../../shared/breakdowns.ts'
-import type { Analytics, Figures } from '../../shared/contract/analytics.ts'
+import type { Analytics, Figures, Group } from '../../shared/contract/analytics.ts'
 import { COUNTED_OUTCOMES } from '../../shared/domain.ts'
 import type { CountedOutcome } from '../../shared/domain.ts'
 import { OUTCOME } from '../../shared/explanations.ts'
@@ -10,7 +9,7 @@ import { lines, paint } from '../text.ts'
 import type { Text } from '../text.ts'
 import { duration, localTime } from '../time.ts'
 
-type Row = Figures & { name: string }
+type Row = Omit<Group, 'key'>
 
 const SHORT_TITLES: Partial<Record<CountedOutcome, string>> = {
   outcome_unknown: 'Unknown',
@@ -39,6 +38,11 @@ function summary(total: Figures): Text {
   ])
 }
 
+const OF_A_TOOL: Column<Row>[] = [
+  { title: 'Source', cell: (row) => row.source_name ?? null },
+  { title: 'Native name', cell: (row) => row.native_tool_name ?? null },
+]
+
 /** Leaves out the Outcomes that no Call had, so that the table fits a terminal. */
 function breakdown(title: string, rows: Row[], total: Figures): Text {
   const outcomes = COUNTED_OUTCOMES.filter((name) => total[name] > 0).map((name): Column<Row> => ({
@@ -49,6 +53,7 @@ function breakdown(title: string, rows: Row[], total: Figures): Text {
     [...rows, { ...total, name: 'Total' }],
     [
       { title, cell: (row) => row.name },
+      ...(title === 'tool' ? OF_A_TOOL : []),
       { title: 'Calls', cell: (row) => row.calls },
       ...outcomes,
       { title: 'Success', cell: rate, align: 'right' },
@@ -58,8 +63,8 @@ function breakdown(title: string, rows: Row[], total: Figures): Text {
   )
 }
 
-export function analyticsView(analytics: Analytics, by: Breakdown | undefined): Text {
-  const { since, until, rounded_to_hours, total, groups, series } = analytics
+export function analyticsView(analytics: Analytics): Text {
+  const { since, until, rounded_to_hours, total, by, groups, series } = analytics
   const rows = series?.points.map((point) => ({ ...point, name: localTime(point.since) })) ?? groups
   const confirmed = total.succeeded + total.failed
   return lines(

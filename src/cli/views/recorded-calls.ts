@@ -2,7 +2,13 @@ import type { Output } from '../../shared/contract/index.ts'
 import type { CallDetail, RecordedCall } from '../../shared/contract/tasks.ts'
 import type { Outcome } from '../../shared/domain.ts'
 import { payloadText } from '../../shared/payload.ts'
-import { explanationOf, missingPayload, payloadCaveat, VERDICT } from '../../shared/words/calls.ts'
+import {
+  explanationOf,
+  missingPayload,
+  pastRetention,
+  payloadCaveat,
+  VERDICT,
+} from '../../shared/words/calls.ts'
 import { fields, table } from '../table.ts'
 import { line, lines, paint } from '../text.ts'
 import type { Text, Tone } from '../text.ts'
@@ -18,8 +24,9 @@ function took({ duration_ms, sent }: RecordedCall): string | null {
   return duration_ms === null || !sent ? null : duration(duration_ms)
 }
 
-export function callTable({ calls, next_cursor }: Output<'calls.list'>): Text {
-  if (calls.length === 0) return 'No Calls.'
+export function callTable({ calls, next_cursor, retained_since }: Output<'calls.list'>): Text {
+  const gone = retained_since !== null && paint('faint', pastRetention(localTime(retained_since)))
+  if (calls.length === 0) return lines('No Calls.', gone)
   return lines(
     table(calls, [
       { title: 'Id', cell: (call) => call.id },
@@ -32,6 +39,7 @@ export function callTable({ calls, next_cursor }: Output<'calls.list'>): Text {
       { title: 'Reason', cell: (call) => call.reason },
     ]),
     next_cursor !== null && paint('faint', 'There are older Calls: raise --limit to see them.'),
+    gone,
   )
 }
 

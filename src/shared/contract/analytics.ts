@@ -30,8 +30,19 @@ const otherFigures = z.object({
 const figures = outcomeCounts.and(otherFigures)
 export type Figures = z.output<typeof figures>
 
-/** `key` is an id, a model name or a reason code; null for the Calls that have none. */
-const group = z.object({ key: z.string().nullable(), name: z.string() }).and(figures)
+const groupIdentity = z.object({
+  /** An id, `SOURCE_ID/NATIVE_NAME`, a model name or a reason; null for the Calls that have none. */
+  key: z.string().nullable(),
+  /** Of a Tool, its latest model name. */
+  name: z.string(),
+  /** These three are given by Tool only. */
+  source_id: z.string().nullable().optional(),
+  source_name: z.string().nullable().optional(),
+  native_tool_name: z.string().nullable().optional(),
+})
+export type GroupIdentity = z.output<typeof groupIdentity>
+
+const group = groupIdentity.and(figures)
 export type Group = z.output<typeof group>
 
 const series = z.object({
@@ -64,6 +75,7 @@ const analytics = z.object({
   /** The period was widened to whole hours, because its Calls are no longer retained. */
   rounded_to_hours: z.boolean(),
   total: figures,
+  by: z.enum(BREAKDOWNS).nullable(),
   /** Most Calls first; empty without `by`. */
   groups: z.array(group),
   /** How many groups there are without `limit`. */

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { OUTCOMES, REASONS } from '../domain.ts'
+import { OUTCOME_FILTERS, REASONS } from '../domain.ts'
 import { callSelection } from './analytics.ts'
 import { call } from './calls.ts'
 import { effect } from './effect.ts'
@@ -17,16 +17,21 @@ const paging = z.object({
 })
 const nextPage = z.object({ next_cursor: z.string().nullable() })
 
-const callQuery = callSelection.extend({
-  outcome: z.enum(OUTCOMES).optional(),
-  reason: z.enum(REASONS).optional(),
+const queueQuery = callSelection.extend({ reason: z.enum(REASONS).optional(), ...paging.shape })
+
+const callQuery = queueQuery.extend({
+  outcome: z.enum(OUTCOME_FILTERS).optional(),
+  /** Each word must be the Call's id, or occur in its Tool's names, arguments, result or error. */
+  query: z.string().max(2000, 'A search can have at most 2,000 characters').optional(),
+  /** Only the Calls that have no Source, or no model name. */
+  without: z.enum(['source', 'name']).optional(),
   task: z.string().min(1).optional(),
   /** False leaves the Playground's Calls out, as Analytics does, unless it is named as `agent`. */
   playground: z.boolean().default(true),
-  ...paging.shape,
 })
 export type CallQuery = z.output<typeof callQuery>
 
+const note = z.string().trim().max(2000)
 const verdict = z.enum(['ran', 'did_not_run'])
 
 /** What the user found out about a Call whose Outcome is unknown. */
@@ -69,11 +74,18 @@ export type Task = z.output<typeof task>
 
 export const tasksContract = {
   /** Newest first, running Calls included. */
-  'calls.list': operation(callQuery, nextPage.extend({ calls: z.array(recordedCall) })),
+  'calls.list': operation(
+    callQuery,
+    nextPage.extend({
+      calls: z.array(recordedCall),
+      /** Set when the period or the Task reaches back before this time, whose Calls are counted but gone. */
+      retained_since: time.nullable(),
+    }),
+  ),
   'calls.get': operation(z.object({ id: callId }), callDetail),
   /** The unreviewed `outcome_unknown` Calls, newest first. */
   'calls.unknown': operation(
-    paging,
+    queueQuery,
     nextPage.extend({ calls: z.array(recordedCall), total: z.int() }),
   ),
   /** Marks all of the Calls or none. A null `verdict` puts them back in the queue. */
@@ -81,7 +93,9 @@ export const tasksContract = {
     z.object({
       ids: z.array(callId).min(1).max(10_000),
       verdict: verdict.nullable(),
-      note: z.string().trim().max(2000).default(''),
+      note: note.default(''),
+      /** By Call id: what is noted for that Call alone, above `note`. */
+      notes: z.record(callId, note).default({}),
     }),
     z.object({ calls: z.array(recordedCall) }),
   ),

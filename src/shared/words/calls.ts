@@ -32,3 +32,7 @@ export function missingPayload(call: CallDetail, part: PayloadPart): string {
   if (call.arguments_json !== null) return 'No result came back.'
   return 'Not retained: payloads are off for this Source, or made room for newer ones.'
 }
+
+export function pastRetention(retainedSince: string): string {
+  return `Calls from before ${retainedSince} are past retention. They are still counted, so a count can be higher than this list.`
+}

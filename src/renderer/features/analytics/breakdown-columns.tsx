@@ -16,12 +16,13 @@ import classes from './analytics.module.css'
 export const BREAKDOWN_TITLES: Record<Breakdown, string> = {
   source: 'Source',
   tool: 'Tool',
+  name: 'Model name',
   agent: 'Agent',
   reason: 'Reason',
 }
 
 /** The route of a group's Calls. */
-type RouteOf = (key: string, outcome?: CountedOutcome) => string
+type RouteOf = (group: Group, outcome?: CountedOutcome) => string
 
 function outcomesOf(group: Group): CountedOutcome[] {
   return COUNTED_OUTCOMES.filter((outcome) => group[outcome] > 0)
@@ -50,7 +51,13 @@ function nameCell(by: Breakdown, { key, name }: Group): ReactNode {
   if (key === null) return <span className={classes.quiet}>{name}</span>
   const reason = by === 'reason' ? oneOf(REASONS, key) : undefined
   if (reason) return <span title={REASON[reason].meaning}>{REASON[reason].label}</span>
-  return <Untrusted text={name} mono={by === 'tool' || undefined} />
+  return <Untrusted text={name} mono={by === 'tool' || by === 'name' || undefined} />
+}
+
+const SOURCE_OF_TOOL: Column<Group> = {
+  header: 'Source',
+  width: '1.5fr',
+  cell: (group) => <span className={classes.quiet}>{group.source_name}</span>,
 }
 
 export function breakdownColumns(by: Breakdown, most: number, routeOf: RouteOf): Column<Group>[] {
@@ -60,10 +67,9 @@ export function breakdownColumns(by: Breakdown, most: number, routeOf: RouteOf):
     align: 'right',
     cell(group) {
       const calls = group[outcome ?? 'calls']
-      if (calls === 0 || group.key === null)
-        return <span className={classes.quiet}>{formatCount(calls)}</span>
+      if (calls === 0) return <span className={classes.quiet}>{formatCount(calls)}</span>
       return (
-        <Link className={classes.countLink} to={routeOf(group.key, outcome)}>
+        <Link className={classes.countLink} to={routeOf(group, outcome)}>
           {formatCount(calls)}
         </Link>
       )
@@ -93,6 +99,7 @@ export function breakdownColumns(by: Breakdown, most: number, routeOf: RouteOf):
   }
   return [
     name,
+    ...(by === 'tool' ? [SOURCE_OF_TOOL] : []),
     { ...bar, hideBelow: 760 },
     count('Calls'),
     count('Failed', 'failed'),

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react'
 import { BREAKDOWNS } from '../../../shared/breakdowns.ts'
 import { useAction } from '../../services/engine.ts'
 import { BREAKDOWN_TITLES } from './breakdown-columns.tsx'
-import { useQuestion } from './question.ts'
+import type { Question } from './question.ts'
 
 /** Without it, Excel reads UTF-8 as a legacy code page. */
 const BYTE_ORDER_MARK = '\uFEFF'
@@ -17,8 +17,8 @@ function download(name: string, csv: string): void {
   URL.revokeObjectURL(link.href)
 }
 
-export function ExportMenu(): ReactNode {
-  const { question } = useQuestion()
+/** `shown` is the question whose answer is on screen, with its period pinned. */
+export function ExportMenu({ shown }: { shown: Question | undefined }): ReactNode {
   const exporting = useAction('analytics.csv', {
     onSuccess: ({ csv }, { by }) =>
       download(`toolwatch-calls-${by ? `by-${by}` : 'over-time'}.csv`, csv),
@@ -32,11 +32,17 @@ export function ExportMenu(): ReactNode {
       </Menu.Target>
       <Menu.Dropdown>
         {BREAKDOWNS.map((by) => (
-          <Menu.Item key={by} onClick={() => exporting.mutate({ ...question, by })}>
-            By {by === 'reason' ? by : BREAKDOWN_TITLES[by]}
+          <Menu.Item key={by} disabled={!shown} onClick={() => exporting.mutate({ ...shown, by })}>
+            By{' '}
+            {by === 'reason' || by === 'name'
+              ? BREAKDOWN_TITLES[by].toLowerCase()
+              : BREAKDOWN_TITLES[by]}
           </Menu.Item>
         ))}
-        <Menu.Item onClick={() => exporting.mutate({ ...question, over_time: true })}>
+        <Menu.Item
+          disabled={!shown}
+          onClick={() => exporting.mutate({ ...shown, over_time: true })}
+        >
           Over time
         </Menu.Item>
       </Menu.Dropdown>

@@ -1,18 +1,21 @@
 import { Button, Switch } from '@mantine/core'
 import { IconChartBar } from '@tabler/icons-react'
+import { useEffect, useEffectEvent, useState } from 'react'
 import type { ReactNode } from 'react'
-import type { Analytics } from '../../../shared/contract/analytics.ts'
+import type { Instant } from '../../../shared/domain.ts'
+import { MINUTE } from '../../../shared/time.ts'
 import { formatTime } from '../../components/format.ts'
 import { Notice } from '../../components/notice.tsx'
 import { PageBody, Toolbar } from '../../components/page.tsx'
 import { Empty, QueryView } from '../../components/states.tsx'
 import { useEngine } from '../../services/engine.ts'
+import { useNow } from '../../services/now.ts'
 import { useFilters } from '../../services/route.ts'
-import { AgentAndSourceFilters, ToolChips } from '../tasks/filters/selection-filters.tsx'
-import { BreakdownSection } from './breakdown.tsx'
+import { AgentAndSourceFilters, ToolFilters } from '../tasks/filters/selection-filters.tsx'
+import { type BreakdownProps, BreakdownSection } from './breakdown.tsx'
 import { DurationChart, OutcomesChart } from './charts.tsx'
 import { ExportMenu } from './export-menu.tsx'
-import { useQuestion } from './question.ts'
+import { pinned, useQuestion } from './question.ts'
 import type { Question } from './question.ts'
 import { Totals } from './totals.tsx'
 import classes from './analytics.module.css'
@@ -33,7 +36,8 @@ function NoCalls({ question }: { question: Question }): ReactNode {
   )
 }
 
-function Figures({ question, answer }: { question: Question; answer: Analytics }): ReactNode {
+function Figures(props: BreakdownProps): ReactNode {
+  const { question, answer } = props
   const { since, until, series } = answer
   return (
     <PageBody>
@@ -52,37 +56,37 @@ function Figures({ question, answer }: { question: Question; answer: Analytics }
           <DurationChart series={series} />
         </div>
       )}
-      <BreakdownSection />
+      <BreakdownSection {...props} />
     </PageBody>
   )
 }
 
-function Answer(): ReactNode {
-  const { question } = useQuestion()
-  const query = useEngine('analytics.query', { ...question, over_time: true }, ['calls'], {
-    keepPrevious: true,
-  })
-  return (
-    <QueryView query={query}>
-      {(answer) =>
-        answer.total.calls === 0 ? (
-          <NoCalls question={question} />
-        ) : (
-          <Figures question={question} answer={answer} />
-        )
-      }
-    </QueryView>
-  )
-}
+const FIRST_GROUPS = 100
 
 export function Overview(): ReactNode {
   const [, setFilters] = useFilters()
-  const { question } = useQuestion()
+  const { question, by } = useQuestion()
+  const [limit, setLimit] = useState(FIRST_GROUPS)
+  // One read gives every figure on the screen, so that all are of the same period.
+  const query = useEngine(
+    'analytics.query',
+    { ...question, by, limit, over_time: true },
+    ['calls', 'catalog'],
+    {
+      keepPrevious: true,
+    },
+  )
+  // A rolling period moves on even while no Call is made.
+  const minute = useNow(MINUTE)
+  const rollOn = useEffectEvent((_minute: Instant) => {
+    if (question.until === undefined) void query.refetch({ cancelRefetch: false })
+  })
+  useEffect(() => rollOn(minute), [minute])
   return (
     <>
       <Toolbar>
         <AgentAndSourceFilters />
-        <ToolChips />
+        <ToolFilters />
         <Switch
           ml={4}
           label="Include Playground"
@@ -90,9 +94,23 @@ export function Overview(): ReactNode {
           disabled={question.agent !== undefined}
           onChange={(event) => setFilters({ playground: event.target.checked ? 'yes' : null })}
         />
-        <ExportMenu />
+        <ExportMenu
+          shown={query.data && !query.isPlaceholderData ? pinned(question, query.data) : undefined}
+        />
       </Toolbar>
-      <Answer />
+      <QueryView query={query}>
+        {(answer) =>
+          answer.total.calls === 0 ? (
+            <NoCalls question={question} />
+          ) : (
+            <Figures
+              question={question}
+              answer={answer}
+              onEndReached={() => answer.group_count > limit && setLimit(4 * answer.groups.length)}
+            />
+          )
+        }
+      </QueryView>
     </>
   )
 }

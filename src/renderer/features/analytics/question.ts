@@ -1,6 +1,6 @@
 import { BREAKDOWNS } from '../../../shared/breakdowns.ts'
 import type { Breakdown } from '../../../shared/breakdowns.ts'
-import type { Analytics } from '../../../shared/contract/analytics.ts'
+import type { Analytics, Group } from '../../../shared/contract/analytics.ts'
 import { routeTo, useFilters } from '../../services/route.ts'
 import { PRESETS } from '../tasks/filters/period-picker.tsx'
 import type { Preset } from '../tasks/filters/period-picker.tsx'
@@ -27,17 +27,32 @@ export function useQuestion(): { question: Question; preset: Preset; by: Breakdo
   return { question, preset, by: oneOf(BREAKDOWNS, route.by) ?? 'source' }
 }
 
-/** The route of the Calls behind a figure of `answer`. */
+/** The question with the very period that was answered, which a rolling one has since left. */
+export function pinned(question: Question, { since, until }: Analytics): Question {
+  return { ...question, since, until }
+}
+
+/** The route of the Calls behind a count. With no Outcome given, all those that Analytics counts. */
 export function callsRoute(question: Question, answer: Analytics, more: RouteFilters = {}): string {
-  const { agent, source, tool, native_tool } = question
+  const {
+    last_hours: _hours,
+    time_zone: _zone,
+    playground,
+    ...selection
+  } = pinned(question, answer)
   return routeTo('/tasks', {
-    agent,
-    source,
-    tool,
-    native_tool,
-    since: answer.since,
-    until: question.until && answer.until,
-    playground: question.playground || (more.agent ?? agent) ? undefined : 'no',
+    ...selection,
+    playground: playground || (more.agent ?? selection.agent) ? undefined : 'no',
+    outcome: 'counted',
     ...more,
   })
+}
+
+/** The filters that select a group's Calls. */
+export function filtersOf(by: Breakdown, group: Group): RouteFilters {
+  const { key, source_id, native_tool_name } = group
+  if (key === null) return { without: by === 'name' ? 'name' : 'source' }
+  if (by === 'tool')
+    return { source: source_id ?? undefined, native_tool: native_tool_name ?? undefined }
+  return { [by === 'name' ? 'tool' : by]: key }
 }

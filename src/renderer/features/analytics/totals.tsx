@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
 import type { Analytics, Figures } from '../../../shared/contract/analytics.ts'
-import { COUNTED_OUTCOMES } from '../../../shared/domain.ts'
+import { COUNTED_OUTCOMES, type OutcomeFilter } from '../../../shared/domain.ts'
 import { OUTCOME } from '../../../shared/explanations.ts'
 import { formatCount, formatRate } from '../../../shared/text.ts'
 import { formatDuration } from '../../components/format.ts'
@@ -27,9 +27,18 @@ function rateNote({ succeeded, failed, confirmed_success_rate }: Figures): strin
 
 export function Totals({ question, answer }: { question: Question; answer: Analytics }): ReactNode {
   const { total } = answer
-  const headlines = [
-    ['Confirmed success rate', rateText(total), rateNote(total)],
-    ['Calls', formatCount(total.calls), 'with a final Outcome'],
+  const link = (outcome: OutcomeFilter, text: string): ReactNode => (
+    <Link className={classes.countLink} to={callsRoute(question, answer, { outcome })}>
+      {text}
+    </Link>
+  )
+  const headlines: [label: string, value: ReactNode, note: ReactNode][] = [
+    [
+      'Confirmed success rate',
+      rateText(total),
+      total.confirmed_success_rate === null ? rateNote(total) : link('confirmed', rateNote(total)),
+    ],
+    ['Calls', link('counted', formatCount(total.calls)), 'with a final Outcome'],
     ['Duration, p50', durationText(total.p50_ms), 'approximate'],
     ['Duration, p95', durationText(total.p95_ms), 'approximate'],
   ]

@@ -17,6 +17,7 @@ import { Untrusted } from '../../components/untrusted.tsx'
 import { useAgents } from '../../services/reads.ts'
 import { routeTo } from '../../services/route.ts'
 import { shortTaskId } from './call-filters.tsx'
+import { type RouteFilters, useTasksRoute } from './filters/selection.ts'
 import { Review } from './review.tsx'
 import classes from './tasks.module.css'
 
@@ -82,15 +83,16 @@ function OutcomePart({ call }: { call: CallDetail }): ReactNode {
   )
 }
 
-function factsOf(call: CallDetail): Record<string, ReactNode> {
+function factsOf(
+  call: CallDetail,
+  routeWith: (changes: RouteFilters) => string,
+): Record<string, ReactNode> {
   const { id, task_id, source_id, native_tool_name, duration_ms } = call
   return {
     Agent: call.agent_name,
     Source: source_id && <TextLink to={`/sources/${source_id}`}>{call.source_name}</TextLink>,
     'Native name': native_tool_name && (
-      <TextLink
-        to={routeTo('/tasks', { source: source_id, native_tool: native_tool_name, call: id })}
-      >
+      <TextLink to={routeWith({ source: source_id ?? undefined, native_tool: native_tool_name })}>
         <Untrusted text={native_tool_name} mono />
       </TextLink>
     ),
@@ -100,9 +102,7 @@ function factsOf(call: CallDetail): Record<string, ReactNode> {
         ? null
         : `${formatDuration(duration_ms)}${call.sent ? '' : ', not sent'}`,
     Task: (
-      <TextLink to={routeTo('/tasks', { task: task_id, call: id })}>
-        {shortTaskId(task_id)}
-      </TextLink>
+      <TextLink to={routeWith({ view: undefined, task: task_id })}>{shortTaskId(task_id)}</TextLink>
     ),
     'Call id': (
       <Group gap={4} h={20} wrap="nowrap">
@@ -133,11 +133,12 @@ interface CallDetailsProps {
 }
 
 export function CallDetails({ call, onResolved }: CallDetailsProps): ReactNode {
+  const routeWith = useTasksRoute()
   return (
     <PaneBody>
       <OutcomePart call={call} />
       {call.outcome === 'outcome_unknown' && <Review call={call} onResolved={onResolved} />}
-      <Facts facts={factsOf(call)} />
+      <Facts facts={factsOf(call, routeWith)} />
       <Payload call={call} part="arguments" />
       <Payload call={call} part="result" />
       <Part title="Effect estimate">

@@ -1,9 +1,10 @@
 import { Button } from '@mantine/core'
+import { useDebouncedValue } from '@mantine/hooks'
 import { IconListDetails } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
 import type { Input } from '../../../shared/contract/index.ts'
-import { OUTCOMES, REASONS } from '../../../shared/domain.ts'
+import { OUTCOME_FILTERS, OUTCOMES, REASONS } from '../../../shared/domain.ts'
 import { OUTCOME, REASON } from '../../../shared/explanations.ts'
 import { HOUR, timestamp } from '../../../shared/time.ts'
 import { Empty } from '../../components/states.tsx'
@@ -13,20 +14,37 @@ import {
   AgentAndSourceFilters,
   FilterChip,
   FilterSelect,
-  ToolChips,
+  ToolFilters,
 } from './filters/selection-filters.tsx'
 import { oneOf, selectionIn } from './filters/selection.ts'
 
 const ANY_TIME = { label: 'Any time', hours: Infinity }
-const OUTCOME_OPTIONS = OUTCOMES.map((value) => ({ value, label: OUTCOME[value].label }))
+const OUTCOME_OPTIONS = [
+  ...OUTCOMES.map((value) => ({ value, label: OUTCOME[value].label })),
+  { value: 'running', label: 'Running' },
+  { value: 'confirmed', label: 'Succeeded or failed' },
+  { value: 'stopped', label: 'Stopped' },
+  { value: 'counted', label: 'Counted in Analytics' },
+]
+const REASON_OPTIONS = REASONS.map((value) => ({ value, label: REASON[value].label }))
+const LACKING = { source: 'a Source', name: 'a model name' }
+const TYPING_PAUSE_MS = 150
+
+/** The filters that the unknown queue has too. */
+export function useQueueQuery(): Input<'calls.unknown'> {
+  const [route] = useFilters()
+  return { ...selectionIn(route), reason: oneOf(REASONS, route.reason) }
+}
 
 export function useCallQuery(): Input<'calls.list'> {
   const [route] = useFilters()
+  const [words] = useDebouncedValue(route.q?.trim(), TYPING_PAUSE_MS)
   return {
-    ...selectionIn(route),
-    outcome: oneOf(OUTCOMES, route.outcome),
-    reason: oneOf(REASONS, route.reason),
+    ...useQueueQuery(),
+    outcome: oneOf(OUTCOME_FILTERS, route.outcome),
+    query: words || undefined,
     task: route.task,
+    without: oneOf(['source', 'name'], route.without),
     playground: route.playground === 'no' ? false : undefined,
   }
 }
@@ -36,13 +54,15 @@ export function shortTaskId(id: string): string {
   return id.includes('-') ? id.slice(0, 8) : id.slice(-8)
 }
 
-export function CallFilters(): ReactNode {
+export function QueueFilters({ children }: { children?: ReactNode }): ReactNode {
   const [, setFilters] = useFilters()
-  const { since, until, reason, task } = useCallQuery()
+  const { since, until } = useQueueQuery()
   return (
     <>
       <AgentAndSourceFilters />
-      <FilterSelect name="outcome" label="Outcome" options={OUTCOME_OPTIONS} />
+      <ToolFilters />
+      {children}
+      <FilterSelect name="reason" label="Reason" options={REASON_OPTIONS} />
       <PeriodPicker
         presets={[ANY_TIME, ...PRESETS]}
         preset={ANY_TIME}
@@ -55,29 +75,44 @@ export function CallFilters(): ReactNode {
           })
         }
       />
-      <ToolChips />
-      {reason && <FilterChip name="reason" label="Reason" text={REASON[reason].label} />}
+    </>
+  )
+}
+
+export function CallFilters(): ReactNode {
+  const { task, without } = useCallQuery()
+  return (
+    <>
+      <QueueFilters>
+        <FilterSelect name="outcome" label="Outcome" options={OUTCOME_OPTIONS} />
+      </QueueFilters>
+      {without && <FilterChip name="without" label="Without" text={LACKING[without]} />}
       {task && <FilterChip name="task" label="Task" text={shortTaskId(task)} />}
       <FilterChip name="playground" label="Playground" text="left out" />
     </>
   )
 }
 
-export function NothingListed({ noun }: { noun: 'Calls' | 'Tasks' }): ReactNode {
+export function isFiltered(query: object): boolean {
+  return Object.values(query).some((value) => value !== undefined)
+}
+
+export function NothingMatches({ noun }: { noun: 'Calls' | 'Tasks' }): ReactNode {
   const [{ view }] = useFilters()
-  const filtered = Object.values(useCallQuery()).some((value) => value !== undefined)
-  if (filtered) {
-    const clear = (
-      <Button variant="default" component={Link} to={routeTo('/tasks', { view })}>
-        Clear the filters
-      </Button>
-    )
-    return (
-      <Empty title={`No ${noun} match`} action={clear}>
-        No retained Call passes all of these filters.
-      </Empty>
-    )
-  }
+  const clear = (
+    <Button variant="default" component={Link} to={routeTo('/tasks', { view })}>
+      Clear the filters
+    </Button>
+  )
+  return (
+    <Empty title={`No ${noun} match`} action={clear}>
+      No {view === 'unknown' ? 'Call in the queue' : 'retained Call'} passes all of these filters.
+    </Empty>
+  )
+}
+
+export function NothingListed({ noun }: { noun: 'Calls' | 'Tasks' }): ReactNode {
+  if (isFiltered(useCallQuery())) return <NothingMatches noun={noun} />
   const open = (
     <Button component={Link} to="/playground">
       Open the Playground

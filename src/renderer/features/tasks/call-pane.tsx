@@ -23,7 +23,7 @@ function Replay({ call }: { call: CallDetail }): ReactNode {
       size="xs"
       variant="default"
       component={Link}
-      to={routeTo('/playground', { source: source_id, tool: native_tool_name, call: id })}
+      to={routeTo('/playground', { call: id })}
       title="Opens the Playground with these arguments. Nothing is sent until you run it."
       leftSection={<IconPlayerPlay size={13} />}
     >

@@ -1,16 +1,29 @@
 import { Button } from '@mantine/core'
 import { IconPlayerPause, IconPlayerPlay } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
+import { counted, formatCount } from '../../../shared/text.ts'
 import { Toolbar } from '../../components/page.tsx'
 import { CallFilters } from './call-filters.tsx'
 import type { LiveRows } from './live-rows.ts'
 import classes from './tasks.module.css'
 
-export function ListToolbar({ list }: { list: LiveRows<unknown> }): ReactNode {
+export function ListToolbar({
+  list,
+  noun,
+}: {
+  list: LiveRows<unknown>
+  noun: 'Call' | 'Task'
+}): ReactNode {
   const Icon = list.paused ? IconPlayerPlay : IconPlayerPause
   return (
     <Toolbar>
       <div className={classes.filters}>{FILTERS}</div>
+      <span className={classes.length}>
+        {list.rows.length > 0 &&
+          (list.hasMore
+            ? `${formatCount(list.rows.length)}+ ${noun}s`
+            : counted(list.rows.length, noun))}
+      </span>
       <span className={classes.live} data-held={list.paused}>
         {list.paused ? 'Held' : 'Live'}
       </span>

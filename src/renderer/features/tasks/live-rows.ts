@@ -21,6 +21,8 @@ export interface LiveRows<Row> {
   rows: Rows<Row>
   /** Changes when the table has to start again from its top. */
   key: string
+  /** There are older rows than these. */
+  hasMore: boolean
   paused: boolean
   togglePaused: () => void
   readOlder: () => void
@@ -63,6 +65,7 @@ export function useLiveRows<Name extends ListName, Row>(
   return {
     query,
     key,
+    hasMore: cursor !== null,
     paused: held !== undefined,
     rows: {
       length: rows.length,

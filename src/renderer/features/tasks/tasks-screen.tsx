@@ -2,8 +2,10 @@ import { SegmentedControl } from '@mantine/core'
 import type { ReactNode } from 'react'
 import { formatCount } from '../../../shared/text.ts'
 import { Page } from '../../components/page.tsx'
+import { SearchBox } from '../../components/search-box.tsx'
 import { useEngine } from '../../services/engine.ts'
 import { useFilters } from '../../services/route.ts'
+import { useQueueQuery } from './call-filters.tsx'
 import { CallsView } from './calls-view.tsx'
 import { oneOf } from './filters/selection.ts'
 import { TasksView } from './tasks-view.tsx'
@@ -13,7 +15,9 @@ import classes from './tasks.module.css'
 const VIEWS = { calls: CallsView, tasks: TasksView, unknown: UnknownView }
 
 function QueueLabel(): ReactNode {
-  const total = useEngine('calls.unknown', { limit: 1 }, ['calls']).data?.total ?? 0
+  const total =
+    useEngine('calls.unknown', { ...useQueueQuery(), limit: 1 }, ['calls'], { keepPrevious: true })
+      .data?.total ?? 0
   return (
     <>Unknown Outcomes {total > 0 && <span className={classes.count}>{formatCount(total)}</span>}</>
   )
@@ -40,7 +44,11 @@ export function TasksScreen(): ReactNode {
     />
   )
   return (
-    <Page title="Tasks" meta={chooser}>
+    <Page
+      title="Tasks"
+      meta={chooser}
+      actions={view !== 'unknown' && <SearchBox label="Search Calls" />}
+    >
       <View />
     </Page>
   )

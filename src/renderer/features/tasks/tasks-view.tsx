@@ -1,6 +1,8 @@
 import { Group } from '@mantine/core'
 import type { ReactNode } from 'react'
+import { Link } from 'wouter'
 import type { Task } from '../../../shared/contract/tasks.ts'
+import type { OutcomeFilter } from '../../../shared/domain.ts'
 import { formatCount } from '../../../shared/text.ts'
 import { Tag } from '../../components/badges.tsx'
 import type { Tone } from '../../components/badges.tsx'
@@ -9,32 +11,47 @@ import type { Column } from '../../components/data-table.tsx'
 import { formatDuration } from '../../components/format.ts'
 import { QueryView } from '../../components/states.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
-import { navigate, routeTo } from '../../services/route.ts'
+import { routeTo, useFilters } from '../../services/route.ts'
 import { NothingListed, useCallQuery } from './call-filters.tsx'
 import { ListToolbar } from './list-toolbar.tsx'
 import { useLiveRows } from './live-rows.ts'
 import { TIME_CELL_WIDTH, TimeCell } from './time-cell.tsx'
 import classes from './tasks.module.css'
 
-const STOPPED = 'Blocked, denied, unsupported, cancelled before send, or other'
+const STOPPED =
+  'Blocked, denied, unsupported, cancelled before send, stopped by the safety check, or other'
+
+/** A Task's counts are of all its Calls, so their lists leave the screen's filters behind. */
+function CountLink(link: { task: Task; outcome?: OutcomeFilter; children: ReactNode }): ReactNode {
+  return (
+    <Link
+      className={classes.countLink}
+      to={routeTo('/tasks', { task: link.task.id, outcome: link.outcome })}
+    >
+      {link.children}
+    </Link>
+  )
+}
 
 function Outcomes({ task }: { task: Task }): ReactNode {
   const { calls, running, succeeded, failed, outcome_unknown } = task
   if (succeeded === calls) return <span className={classes.quiet}>All succeeded</span>
-  const parts: [number, string, Tone][] = [
-    [running, 'running', 'blue'],
-    [outcome_unknown, 'unknown', 'orange'],
-    [failed, 'failed', 'red'],
-    [calls - running - succeeded - failed - outcome_unknown, 'stopped', 'yellow'],
+  const parts: [number, string, Tone, OutcomeFilter][] = [
+    [running, 'running', 'blue', 'running'],
+    [outcome_unknown, 'unknown', 'orange', 'outcome_unknown'],
+    [failed, 'failed', 'red', 'failed'],
+    [calls - running - succeeded - failed - outcome_unknown, 'stopped', 'yellow', 'stopped'],
   ]
   return (
     <Group gap={4} wrap="nowrap">
       {parts
         .filter(([count]) => count > 0)
-        .map(([count, word, tone]) => (
-          <Tag key={word} tone={tone} title={word === 'stopped' ? STOPPED : undefined}>
-            {formatCount(count)} {word}
-          </Tag>
+        .map(([count, word, tone, outcome]) => (
+          <CountLink key={word} task={task} outcome={outcome}>
+            <Tag tone={tone} title={word === 'stopped' ? STOPPED : undefined}>
+              {formatCount(count)} {word}
+            </Tag>
+          </CountLink>
         ))}
     </Group>
   )
@@ -53,7 +70,12 @@ const COLUMNS: Column<Task>[] = [
     cell: (task) => task.first_tool_name && <Untrusted text={task.first_tool_name} mono />,
   },
   { header: 'Outcomes', width: '1.7fr', cell: (task) => <Outcomes task={task} /> },
-  { header: 'Calls', width: 56, align: 'right', cell: (task) => formatCount(task.calls) },
+  {
+    header: 'Calls',
+    width: 56,
+    align: 'right',
+    cell: (task) => <CountLink task={task}>{formatCount(task.calls)}</CountLink>,
+  },
   {
     header: 'Span',
     width: 90,
@@ -69,10 +91,11 @@ const COLUMNS: Column<Task>[] = [
 ]
 
 export function TasksView(): ReactNode {
+  const [, setFilters] = useFilters()
   const list = useLiveRows('tasks.list', useCallQuery(), (page) => page.tasks)
   return (
     <>
-      <ListToolbar list={list} />
+      <ListToolbar list={list} noun="Task" />
       <QueryView query={list.query}>
         {() =>
           list.rows.length === 0 ? (
@@ -84,7 +107,7 @@ export function TasksView(): ReactNode {
               columns={COLUMNS}
               rows={list.rows}
               rowKey={(task) => task.id}
-              onOpen={(task) => navigate(routeTo('/tasks', { task: task.id }))}
+              onOpen={(task) => setFilters({ view: null, task: task.id })}
               onEndReached={list.readOlder}
             />
           )

@@ -1,4 +1,3 @@
-import type { Database } from 'better-sqlite3'
 import type { Breakdown } from '../../../../shared/breakdowns.ts'
 import type { Group } from '../../../../shared/contract/analytics.ts'
 import { mapInSlices } from '../../base/pacing.ts'
@@ -6,10 +5,13 @@ import { addTo, cellsAt, countWhere, meaningOf, isCounted } from '../tally/cells
 import type { Cells, Groups } from '../tally/cells.ts'
 import { namesOf } from '../tally/subject-filter.ts'
 import { figuresOf } from './figures.ts'
+import type { AnalyticsDeps } from './question.ts'
+import { identifyTools } from './tool-identity.ts'
 
 const WITHOUT_KEY: Record<Breakdown, string> = {
   source: 'No Source',
-  tool: 'No model name',
+  tool: 'No such Tool',
+  name: 'No model name',
   agent: 'No Agent',
   reason: 'No reason',
 }
@@ -42,16 +44,23 @@ export function largestFirst(groups: Groups): [string, Cells][] {
   return byCalls(counted).map(({ key, cells }) => [key, cells])
 }
 
-export function describeGroups(
-  db: Database,
+const NO_TOOL = { source_id: null, source_name: null, native_tool_name: null }
+
+export async function describeGroups(
+  deps: AnalyticsDeps,
   groups: [string, Cells][],
   by: Breakdown,
 ): Promise<Group[]> {
   const kind = by === 'agent' ? 'Agent' : by === 'source' ? 'Source' : undefined
-  const names = kind && namesOf(db, kind)
+  const names = kind && namesOf(deps.db, kind)
+  const tools =
+    by === 'tool'
+      ? await identifyTools(deps, groups.map(([key]) => key).filter(Boolean))
+      : undefined
   return mapInSlices(groups, ([key, cells]) => ({
     key: key === '' ? null : key,
     name: key === '' ? WITHOUT_KEY[by] : (names?.get(key) ?? key),
+    ...(tools && (tools.get(key) ?? NO_TOOL)),
     ...figuresOf(cells),
   }))
 }

@@ -1,7 +1,7 @@
 import type { Series } from '../../../../shared/contract/analytics.ts'
 import type { Instant } from '../../../../shared/domain.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
-import { DAY, HOUR, MINUTE } from '../../../../shared/time.ts'
+import { DAY, HOUR, MINUTE, timestamp } from '../../../../shared/time.ts'
 import { floorTo, QUARTER_HOUR } from '../tally/buckets.ts'
 import type { Period } from '../tally/buckets.ts'
 
@@ -35,6 +35,12 @@ const STEP_MS: Record<Series['step'], number> = {
   hour: HOUR,
   day: DAY,
   week: 7 * DAY,
+}
+
+/** `2027-03-01` for a day or a week, and `2027-03-01 14:30` for a shorter step. */
+export function localStart(at: Instant, step: Series['step'], offsetAt: ZoneOffset): string {
+  const local = timestamp(at + offsetAt(at))
+  return STEP_MS[step] < DAY ? local.slice(0, 16).replace('T', ' ') : local.slice(0, 10)
 }
 
 /** Unix time begins on a Thursday. */

@@ -2,7 +2,7 @@ import type { analyticsContract } from '../../../../shared/contract/analytics.ts
 import type { Handlers } from '../../../../shared/contract/index.ts'
 import { timestamp } from '../../../../shared/time.ts'
 import { cellsAt, countWhere, meaningOf } from '../tally/cells.ts'
-import { GROUPINGS } from '../tally/rollup-reader.ts'
+import { GROUPINGS, toolOfKey } from '../tally/rollup-reader.ts'
 import { figuresOf } from './figures.ts'
 import { periodCounter } from './period-counter.ts'
 import { queryAnalytics } from './query.ts'
@@ -21,18 +21,18 @@ export function analyticsOperations(deps: AnalyticsDeps): Handlers<typeof analyt
       const query = { agent, last_hours: 7 * 24, playground: false }
       const { filter, period } = await questionOf(deps, query)
       const groups = await periodCounter(deps.db, filter, {
-        ...GROUPINGS.nativeTool,
+        ...GROUPINGS.tool,
         durations: false,
       })(period)
+      groups.delete('')
       const tools = [...groups].map(([key, cells]) => {
-        const [source_id, native_tool_name]: [string, string] = JSON.parse(key)
         const { succeeded, failed, confirmed_success_rate } = figuresOf(cells)
-        return { source_id, native_tool_name, succeeded, failed, confirmed_success_rate }
+        return { ...toolOfKey(key), succeeded, failed, confirmed_success_rate }
       })
       return {
         since: timestamp(period.since),
         until: timestamp(period.until),
-        tools: tools.filter((tool) => tool.source_id !== ''),
+        tools,
       }
     },
 

@@ -8,7 +8,7 @@ import type { IdRange } from '../tally/call-ranges.ts'
 import { addTo, cellsAt, eachCellOfCall } from '../tally/cells.ts'
 import type { Cells, Groups } from '../tally/cells.ts'
 import { rollupReader, talliedPart } from '../tally/rollup-reader.ts'
-import type { Reading, Visit } from '../tally/rollup-reader.ts'
+import type { Reading, RollupReader, Visit } from '../tally/rollup-reader.ts'
 import { allOf, subjectConditions } from '../tally/subject-filter.ts'
 import type { SubjectFilter } from '../tally/subject-filter.ts'
 
@@ -16,9 +16,7 @@ const ROWS_PER_READ = 10_000
 
 type EdgeRow = [key: string, outcome: Outcome, reason: Reason | null, sentMicros: number | null]
 
-interface PeriodReader {
-  /** The key of each group, by its number. */
-  keys: readonly string[]
+interface PeriodReader extends Pick<RollupReader, 'keys' | 'scopesOf'> {
   read: (period: Period, visit: Visit) => Promise<void>
 }
 
@@ -68,7 +66,7 @@ export function periodReader(db: Database, filter: SubjectFilter, reading: Readi
     }
   }
 
-  return { keys: rollups.keys, read }
+  return { keys: rollups.keys, scopesOf: rollups.scopesOf, read }
 }
 
 /** Gives a function that counts a period's Calls by the reading's key. */

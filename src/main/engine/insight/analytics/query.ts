@@ -26,12 +26,13 @@ function sumOf(groups: Groups): Cells {
 async function countTopTools(
   { db }: AnalyticsDeps,
   { filter, period }: Question,
+  by: 'tool' | 'name',
   limit: number,
 ): Promise<Counted> {
   const total = sumOf(
     await periodCounter(db, filter, { ...GROUPINGS.none, durations: true })(period),
   )
-  const { keys, read } = periodReader(db, filter, { ...GROUPINGS.tool, durations: false })
+  const { keys, scopesOf, read } = periodReader(db, filter, { ...GROUPINGS[by], durations: false })
   const calls = keys.map(() => 0)
   await read(period, (group, cell, count) => {
     if (isCounted(cell)) calls[group] = (calls[group] ?? 0) + count
@@ -40,15 +41,16 @@ async function countTopTools(
   const largest = calls.flatMap((count, group) =>
     count < fewestShown ? [] : { key: keys[group] ?? '', calls: count },
   )
-  const modelNamesJson = JSON.stringify(
+  const shown = new Set(
     byCalls(largest)
       .slice(0, limit)
       .map(({ key }) => key),
   )
+  const subjectIdsJson = JSON.stringify(scopesOf(shown))
   const top = periodCounter(
     db,
-    { ...filter, modelNamesJson },
-    { ...GROUPINGS.tool, durations: true },
+    { ...filter, subjectIdsJson },
+    { ...GROUPINGS[by], durations: true },
   )
   return {
     total,
@@ -62,7 +64,8 @@ async function count(
   question: Question,
   { by, limit }: AnalyticsQuery,
 ): Promise<Counted> {
-  if (by === 'tool' && limit !== undefined) return countTopTools(deps, question, limit)
+  if ((by === 'tool' || by === 'name') && limit !== undefined)
+    return countTopTools(deps, question, by, limit)
   const grouping = by === undefined || by === 'reason' ? GROUPINGS.none : GROUPINGS[by]
   const counter = periodCounter(deps.db, question.filter, { ...grouping, durations: true })
   const groups = await counter(question.period)
@@ -78,15 +81,18 @@ export async function queryAnalytics(
   const question = await questionOf(deps, query)
   const { filter, period } = question
   const [{ total, groups, groupCount }, series] = await Promise.all([
-    count(deps, question, query),
-    query.over_time ? countOverTime(deps.db, filter, period, query.time_zone) : undefined,
+    deps.tally.reading(() => count(deps, question, query)),
+    query.over_time
+      ? deps.tally.reading(() => countOverTime(deps.db, filter, period, query.time_zone))
+      : undefined,
   ])
   return {
     since: timestamp(period.since),
     until: timestamp(period.until),
     rounded_to_hours: question.rounded,
     total: figuresOf(total),
-    groups: query.by ? await describeGroups(deps.db, groups, query.by) : [],
+    by: query.by ?? null,
+    groups: query.by ? await describeGroups(deps, groups, query.by) : [],
     group_count: groupCount,
     ...(series && { series }),
   }

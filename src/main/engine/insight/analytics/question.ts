@@ -3,6 +3,8 @@ import type { AnalyticsQuery } from '../../../../shared/contract/analytics.ts'
 import type { Instant } from '../../../../shared/domain.ts'
 import { HOUR } from '../../../../shared/time.ts'
 import type { Clock } from '../../base/clock.ts'
+import type { Catalog } from '../../tenant/catalog/catalog.ts'
+import type { Sources } from '../../tenant/sources/sources.ts'
 import type { Period } from '../tally/buckets.ts'
 import { horizonOf } from '../tally/call-ranges.ts'
 import { subjectFilter } from '../tally/subject-filter.ts'
@@ -14,6 +16,8 @@ export interface AnalyticsDeps {
   db: Database
   clock: Clock
   tally: Tally
+  sources: Sources
+  catalog: Catalog
 }
 
 export interface Question {

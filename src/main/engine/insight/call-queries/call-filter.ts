@@ -1,24 +1,35 @@
 import { setImmediate } from 'node:timers/promises'
 import type { Database } from 'better-sqlite3'
 import type { CallQuery } from '../../../../shared/contract/tasks.ts'
-import type { Outcome, Reason } from '../../../../shared/domain.ts'
+import {
+  type Outcome,
+  type OutcomeFilter,
+  OUTCOME_SETS,
+  OUTCOMES,
+  type Reason,
+} from '../../../../shared/domain.ts'
 import { firstIdAt, startOf } from '../../live/calls/call-id.ts'
 import { bucketAt, floorTo, spanOf, TOP_LEVEL } from '../tally/buckets.ts'
-import { horizonOf, idsOf } from '../tally/call-ranges.ts'
+import { horizonOf, idsOf, overlap } from '../tally/call-ranges.ts'
 import type { IdRange } from '../tally/call-ranges.ts'
 import { meaningOf } from '../tally/cells.ts'
 import { GROUPINGS, rollupReader, talliedPart } from '../tally/rollup-reader.ts'
 import { subjectFilter } from '../tally/subject-filter.ts'
 import type { SubjectFilter } from '../tally/subject-filter.ts'
+import { defineHoldsWords, wordsOf } from '../word-search/words.ts'
 
 export interface CallFilter extends SubjectFilter {
-  outcome?: Outcome | undefined
+  outcomes?: readonly (Outcome | null)[] | undefined
   reason?: Reason | undefined
   task_id?: string | undefined
+  /** As `wordsOf` gives them. */
+  words?: string | undefined
 }
 
-export function overlap(a: IdRange, b: IdRange): IdRange {
-  return { from: Math.max(a.from, b.from), to: Math.min(a.to, b.to) }
+const MEMBERS: Partial<Record<OutcomeFilter, readonly (Outcome | null)[]>> = OUTCOME_SETS
+
+function outcomesOf(filter: OutcomeFilter): readonly (Outcome | null)[] {
+  return MEMBERS[filter] ?? OUTCOMES.filter((outcome) => outcome === filter)
 }
 
 export const NO_END = Number.MAX_SAFE_INTEGER
@@ -31,10 +42,19 @@ export interface Search {
 }
 
 export function searchOf(db: Database, query: CallQuery): Search {
-  const { outcome, reason, task, since = 0, until = Infinity, cursor = Infinity } = query
+  const { outcome, reason, task, without, since = 0, until = Infinity, cursor = Infinity } = query
   const period = overlap(idsOf({ since, until }), { from: 0, to: NO_END })
+  const words = wordsOf(query.query)
+  if (words) defineHoldsWords(db)
   return {
-    filter: { ...subjectFilter(db, query), outcome, reason, task_id: task },
+    filter: {
+      ...subjectFilter(db, query),
+      without,
+      outcomes: outcome && outcomesOf(outcome),
+      reason,
+      task_id: task,
+      words,
+    },
     period,
     page: overlap(period, { from: 0, to: Number(cursor) }),
   }
@@ -52,14 +72,16 @@ export async function* rangesWorthScanning(
   range: IdRange,
 ): AsyncGenerator<IdRange> {
   const rollups = rollupReader(db, filter, { ...GROUPINGS.none, durations: false })
-  const { outcome, reason } = filter
+  const { outcomes, reason } = filter
+  // A search by words has blocks of its own to skip by, which are cheaper than quarter hours.
+  const finestLevel = filter.words ? 1 : 0
 
   function holdsMatch(bucket: number): boolean {
     let found = false
     rollups.read([bucket], (_group, cell) => {
       const meaning = meaningOf(cell)
-      found ||=
-        (!outcome || outcome === meaning?.outcome) && (!reason || reason === meaning?.reason)
+      if (!meaning || (reason && reason !== meaning.reason)) return
+      found ||= outcomes?.includes(meaning.outcome) ?? true
     })
     return found
   }
@@ -73,7 +95,7 @@ export async function* rangesWorthScanning(
     ) {
       if (!holdsMatch(bucketAt(level, at))) continue
       const part = overlap({ from, to }, idsOf({ since: at, until: at + span }))
-      if (level === 0) yield part
+      if (level === finestLevel) yield part
       else yield* descend(level - 1, part)
     }
   }

@@ -1,30 +1,43 @@
 import type { Database } from 'better-sqlite3'
+import type { Outcome } from '../../../../shared/domain.ts'
 import { firstIdAt } from '../../live/calls/call-id.ts'
-import { horizonOf, rangeSlicer } from '../tally/call-ranges.ts'
+import { horizonOf, overlap, rangeSlicer } from '../tally/call-ranges.ts'
 import type { IdRange } from '../tally/call-ranges.ts'
 import { allOf, subjectConditions } from '../tally/subject-filter.ts'
-import type { TaskCounts } from '../tally/task-counts.ts'
-import { overlap, rangesWorthScanning } from './call-filter.ts'
+import { taskRow } from '../tally/task-counts.ts'
+import { wordSlicer } from '../word-search/blocks.ts'
+import { HOLDS_WORDS_SQL } from '../word-search/words.ts'
+import { rangesWorthScanning } from './call-filter.ts'
 import type { CallFilter } from './call-filter.ts'
 
+function outcomeCondition(outcomes: readonly (Outcome | null)[]): string {
+  return `coalesce(outcome, '') IN (${outcomes.map((outcome) => `'${outcome ?? ''}'`).join()})`
+}
+
 export function callConditions(filter: CallFilter): string[] {
-  const own = (['outcome', 'reason', 'task_id'] as const)
-    .filter((column) => filter[column] !== undefined)
-    .map((column) => `${column} = @${column}`)
-  return [...own, ...subjectConditions(filter)]
+  return [
+    ...(['reason', 'task_id'] as const)
+      .filter((column) => filter[column] !== undefined)
+      .map((column) => `${column} = @${column}`),
+    ...(filter.outcomes ? [outcomeCondition(filter.outcomes)] : []),
+    ...subjectConditions(filter),
+    ...(filter.words ? [HOLDS_WORDS_SQL] : []),
+  ]
 }
 
 /** The FROM and WHERE of the Calls in an `IdRange` that pass the filter. */
-export function matchingSql(filter: CallFilter, among: 'calls' | 'untallied'): string {
-  const [tables, id] =
-    among === 'calls'
-      ? ['calls', 'calls.id']
-      : ['untallied CROSS JOIN calls ON calls.id = call_id', 'call_id']
-  const subjects =
-    subjectConditions(filter).length > 0
-      ? 'CROSS JOIN call_subjects ON call_subjects.id = subject_id'
-      : ''
-  return `FROM ${tables} ${subjects}
+export function matchingSql(
+  filter: CallFilter,
+  among: 'calls' | 'untallied' | 'unknown_calls',
+): string {
+  const id = among === 'calls' ? 'calls.id' : `${among}.call_id`
+  const tables = [
+    among === 'calls' ? among : `${among} CROSS JOIN calls ON calls.id = ${id}`,
+    (filter.words || subjectConditions(filter).length > 0) &&
+      'CROSS JOIN call_subjects ON call_subjects.id = subject_id',
+    filter.words && 'LEFT JOIN payloads ON payloads.call_id = calls.id',
+  ]
+  return `FROM ${tables.filter(Boolean).join(' ')}
     WHERE ${id} >= @from AND ${id} < @to AND ${allOf(callConditions(filter))}`
 }
 
@@ -34,14 +47,12 @@ export async function* slicesToScan(
   filter: CallFilter,
   range: IdRange,
 ): AsyncGenerator<IdRange> {
-  const slices = rangeSlicer(db)
+  const slices = filter.words ? wordSlicer(db, filter.words) : rangeSlicer(db)
   if (filter.task_id === undefined) {
     for await (const part of rangesWorthScanning(db, filter, range)) yield* slices(part)
     return
   }
-  const task = db
-    .prepare<[string], TaskCounts>('SELECT * FROM tasks WHERE id = ?')
-    .get(filter.task_id)
+  const task = taskRow(db, filter.task_id)
   // A Task that is no longer retained can still have Calls in the unknown queue.
   const span = task
     ? { from: task.first_call, to: task.last_call + 1 }
@@ -67,7 +78,7 @@ export async function findCalls(
 
   const untallied = db
     .prepare<object, number>(
-      `SELECT call_id ${matchingSql(filter, 'untallied')} ORDER BY call_id DESC LIMIT @limit`,
+      `SELECT calls.id ${matchingSql(filter, 'untallied')} ORDER BY untallied.call_id DESC LIMIT @limit`,
     )
     .pluck()
     .all({ ...filter, ...range, limit })

@@ -2,6 +2,7 @@ import type { Database } from 'better-sqlite3'
 import type { Instant } from '../../../../shared/domain.ts'
 import { MIB } from '../../../../shared/limits.ts'
 import { firstIdAt, startOf } from '../../live/calls/call-id.ts'
+import { PAYLOAD_BYTES_SQL } from '../tally/call-ranges.ts'
 import { deleteInBatches, ROWS_PER_BATCH } from './batches.ts'
 import type { Steps } from './batches.ts'
 
@@ -9,8 +10,6 @@ import type { Steps } from './batches.ts'
 const BYTES_PER_BATCH = 4 * MIB
 
 type Sized = [callId: number, bytes: number]
-
-const PAYLOAD_BYTES = 'coalesce(octet_length(arguments), 0) + coalesce(octet_length(result), 0)'
 
 /** The first ids, up to and including the one at which `bytes` is reached. */
 function idsUpTo(rows: readonly Sized[], bytes: number): number[] {
@@ -35,7 +34,7 @@ export function* pruneCalls(db: Database, cutoff: Instant): Steps {
   const to = firstIdAt(cutoff)
   const select = db
     .prepare<[number, number], Sized>(
-      `SELECT id, ${PAYLOAD_BYTES} FROM calls LEFT JOIN payloads ON payloads.call_id = id
+      `SELECT id, ${PAYLOAD_BYTES_SQL} FROM calls LEFT JOIN payloads ON payloads.call_id = id
        WHERE id >= ? AND id < ?
          AND NOT EXISTS (SELECT 1 FROM untallied WHERE call_id = id)
          AND NOT EXISTS (SELECT 1 FROM unknown_calls WHERE call_id = id AND verdict IS NULL)
@@ -66,7 +65,7 @@ export function* prunePayloads(db: Database, limitBytes: number): Steps {
   const stored = db.prepare<[], number>('SELECT payload_bytes FROM retention').pluck()
   const oldest = db
     .prepare<[], Sized>(
-      `SELECT call_id, ${PAYLOAD_BYTES} FROM payloads
+      `SELECT call_id, ${PAYLOAD_BYTES_SQL} FROM payloads
        WHERE NOT EXISTS (SELECT 1 FROM untallied WHERE untallied.call_id = payloads.call_id)
        ORDER BY call_id LIMIT ${ROWS_PER_BATCH}`,
     )

@@ -5,16 +5,19 @@ import type { Clock } from '../../base/clock.ts'
 import type { SettingsStore } from '../../base/settings.ts'
 import type { Catalog } from '../../tenant/catalog/catalog.ts'
 import { floorTo } from '../tally/buckets.ts'
+import type { Tally } from '../tally/tally.ts'
 import type { Steps } from './batches.ts'
 import { pruneCalls, prunePayloads } from './calls.ts'
 import { pruneDefinitions } from './definitions.ts'
 import { pruneChecks, pruneHistory } from './history.ts'
+import { foldMadeUpNames } from './made-up-names.ts'
 
 export interface RetentionDeps {
   db: Database
   clock: Clock
   settings: SettingsStore
   catalog: Catalog
+  tally: Tally
 }
 
 /** A catalog's lifetime more, since the freshness at a moment rests on the Check before it. */
@@ -29,6 +32,7 @@ export function* pruneEverything(deps: RetentionDeps): Steps {
   const callCutoff = floorTo(clock.now() - settings.get().call_retention_days * DAY, HOUR)
   const checkCutoff = clock.now() - CHECK_RETENTION_MS
   yield* pruneCalls(db, callCutoff)
+  yield* foldMadeUpNames(db, deps.tally, callCutoff)
   yield* prunePayloadsToLimit(deps)
   yield* pruneChecks(db, checkCutoff)
   yield* pruneHistory(db, Math.min(callCutoff, checkCutoff))

@@ -2,20 +2,23 @@ import { HOUR, MINUTE, SECOND } from '../../../../shared/time.ts'
 import type { Cancel } from '../../base/clock.ts'
 import type { Events } from '../../base/events.ts'
 import type { Log } from '../../base/log.ts'
-import type { Tally } from '../tally/tally.ts'
-import { runSteps, type StepsDeps } from './batches.ts'
+import { idsOf } from '../tally/call-ranges.ts'
+import { indexCalls } from '../word-search/blocks.ts'
+import { runSteps, type Steps, type StepsDeps } from './batches.ts'
 import { pruneEverything, prunePayloadsToLimit, type RetentionDeps } from './prune.ts'
 
 interface UpkeepDeps extends RetentionDeps, StepsDeps {
   events: Events
   log: Log
-  tally: Tally
 }
 
 /** Long enough for a batch to be worth its transaction. Reads do not wait for it. */
 const TALLY_DELAY_MS = SECOND / 2
 /** Out of the way of start-up and the first Checks. */
 const FIRST_PRUNE_MS = MINUTE
+const INDEX_DELAY_MS = 10 * SECOND
+/** With more Calls than this in the last second, indexing waits: searches are then only slower. */
+const CALLS_WHEN_QUIET = 20
 
 interface Job {
   /** Runs the job within `ms`, or right after the run that is under way. */
@@ -47,15 +50,38 @@ function job(deps: UpkeepDeps, name: string, work: () => Promise<void>): Job {
   }
 }
 
-/** Tallies shortly after Calls finish, and applies retention hourly and when the settings change. */
+function* indexWhileQuiet({ db, clock }: UpkeepDeps, onBusy: () => void): Steps {
+  const tooMany = db.prepare(
+    `SELECT 1 FROM calls WHERE id >= @from AND id < @to LIMIT 1 OFFSET ${CALLS_WHEN_QUIET}`,
+  )
+  const steps = indexCalls(db)
+  while (!tooMany.get(idsOf({ since: clock.now() - SECOND, until: clock.now() + SECOND }))) {
+    if (steps.next().done) return
+    yield
+  }
+  onBusy()
+}
+
+/**
+ * Tallies shortly after Calls finish, indexes them for searching when few are being made, and
+ * applies retention hourly and when the settings change.
+ */
 export function startUpkeep(deps: UpkeepDeps): () => void {
+  const indexing: Job = job(deps, 'Indexing Calls', () =>
+    runSteps(
+      deps,
+      indexWhileQuiet(deps, () => indexing.within(INDEX_DELAY_MS)),
+    ),
+  )
   const tallying = job(deps, 'Tallying Calls', async () => {
     await deps.tally.catchUp()
     await runSteps(deps, prunePayloadsToLimit(deps))
+    indexing.within(INDEX_DELAY_MS)
   })
-  const pruning: Job = job(deps, 'Applying retention', () => {
+  const pruning: Job = job(deps, 'Applying retention', async () => {
     pruning.within(HOUR)
-    return runSteps(deps, pruneEverything(deps))
+    await runSteps(deps, pruneEverything(deps))
+    indexing.within(INDEX_DELAY_MS)
   })
   const unsubscribe = deps.events.subscribe((event) => {
     if (event.type !== 'changed') return
@@ -68,6 +94,7 @@ export function startUpkeep(deps: UpkeepDeps): () => void {
   return () => {
     unsubscribe()
     tallying.stop()
+    indexing.stop()
     pruning.stop()
   }
 }

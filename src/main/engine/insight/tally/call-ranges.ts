@@ -10,6 +10,10 @@ export interface IdRange {
   to: number
 }
 
+export function overlap(a: IdRange, b: IdRange): IdRange {
+  return { from: Math.max(a.from, b.from), to: Math.min(a.to, b.to) }
+}
+
 export function idsOf({ since, until }: Period): IdRange {
   return { from: firstIdAt(since), to: firstIdAt(until) }
 }
@@ -18,6 +22,10 @@ export function idsOf({ since, until }: Period): IdRange {
 export function horizonOf(db: Database): Instant {
   return db.prepare<[], Instant>('SELECT horizon FROM retention').pluck().get() ?? 0
 }
+
+/** The size of a row of `payloads`, which SQLite knows without reading the text. */
+export const PAYLOAD_BYTES_SQL =
+  'coalesce(octet_length(arguments), 0) + coalesce(octet_length(result), 0)'
 
 const CALLS_PER_SLICE = 10_000
 

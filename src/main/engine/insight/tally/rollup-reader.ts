@@ -15,9 +15,15 @@ export const GROUPINGS = {
   none: { key: `''`, grain: GRAIN.agent },
   agent: { key: 'agent_id', grain: GRAIN.agent },
   source: { key: 'source_id', grain: GRAIN.source },
-  tool: { key: 'model_name', grain: GRAIN.subject },
-  nativeTool: { key: `'' || json_array(source_id, native_name)`, grain: GRAIN.subject },
+  name: { key: 'model_name', grain: GRAIN.subject },
+  tool: { key: `iif(source_id = '', '', source_id || '/' || native_name)`, grain: GRAIN.subject },
 } satisfies Record<string, Grouping>
+
+/** Reads a key of `GROUPINGS.tool`. A Source's id holds no slash; a native name may. */
+export function toolOfKey(key: string): { source_id: string; native_tool_name: string } {
+  const slash = key.indexOf('/')
+  return { source_id: key.slice(0, slash), native_tool_name: key.slice(slash + 1) }
+}
 
 export interface Reading extends Grouping {
   /** They are most of a roll-up, so a reading that needs none is several times quicker. */
@@ -27,12 +33,14 @@ export interface Reading extends Grouping {
 /** Groups go by number, since a text key would cost more than all the rest. */
 export type Visit = (group: number, cell: number, count: number) => void
 
-interface RollupReader {
+export interface RollupReader {
   /** The most rows that one bucket can give. */
   scopes: number
   /** The key of each group, by its number. */
   keys: readonly string[]
   groupOf: (key: string) => number
+  /** The ids of the scopes that make up these groups. */
+  scopesOf: (groupKeys: ReadonlySet<string>) => number[]
   read: (buckets: readonly number[], visit: Visit) => void
 }
 
@@ -42,8 +50,8 @@ const END_OF_ROW = -1
 const SCOPES_WORTH_SEEKING = 600
 
 function grainFor(filter: SubjectFilter, grain: Grain): Grain {
-  const namesTool = (filter.model_name ?? filter.native_name ?? filter.modelNamesJson) !== undefined
-  if (namesTool || grain === GRAIN.subject) return GRAIN.subject
+  const namesTool = (filter.model_name ?? filter.native_name ?? filter.subjectIdsJson) !== undefined
+  if (namesTool || filter.without || grain === GRAIN.subject) return GRAIN.subject
   return filter.source_id === undefined ? grain : GRAIN.source
 }
 
@@ -78,7 +86,9 @@ export function rollupReader(db: Database, filter: SubjectFilter, reading: Readi
   const grain = grainFor(filter, reading.grain)
   const scopes = matchingScopes(db, filter, grain, reading.key)
   const { ids } = scopes
-  if (ids.length === 0) return { scopes: 0, keys, groupOf, read() {} }
+  const scopesOf: RollupReader['scopesOf'] = (groupKeys) =>
+    ids.filter((_, at) => groupKeys.has(scopes.keys[at] ?? ''))
+  if (ids.length === 0) return { scopes: 0, keys, groupOf, scopesOf, read() {} }
   const groupByScope = new Int32Array(ids.reduce((a, b) => Math.max(a, b)) + 1).fill(-1)
   ids.forEach((id, at) => (groupByScope[id] = groupOf(scopes.keys[at] ?? '')))
 
@@ -104,7 +114,7 @@ export function rollupReader(db: Database, filter: SubjectFilter, reading: Readi
       at++
     }
   }
-  return { scopes: ids.length, keys, groupOf, read }
+  return { scopes: ids.length, keys, groupOf, scopesOf, read }
 }
 
 /** The part of `period` that can hold a tallied Call, so that a huge period costs nothing. */

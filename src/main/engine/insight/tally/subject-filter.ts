@@ -10,8 +10,10 @@ export interface SubjectFilter {
   source_id?: string | undefined
   native_name?: string | undefined
   model_name?: string | undefined
-  /** A JSON array, of which the model name must be one. */
-  modelNamesJson?: string
+  /** A JSON array, of which the subject's id must be one. */
+  subjectIdsJson?: string
+  /** Only the subjects that have none. */
+  without?: 'source' | 'name' | undefined
   withoutPlayground?: boolean
 }
 
@@ -57,8 +59,10 @@ export function subjectConditions(filter: SubjectFilter): string[] {
   const conditions = (['agent_id', 'source_id', 'native_name', 'model_name'] as const)
     .filter((column) => filter[column] !== undefined)
     .map((column) => `${column} = @${column}`)
-  if (filter.modelNamesJson)
-    conditions.push('model_name IN (SELECT value FROM json_each(@modelNamesJson))')
+  if (filter.subjectIdsJson)
+    conditions.push('call_subjects.id IN (SELECT value FROM json_each(@subjectIdsJson))')
+  if (filter.without)
+    conditions.push(filter.without === 'source' ? `source_id = ''` : `model_name = ''`)
   if (filter.withoutPlayground) conditions.push(`agent_id != '${PLAYGROUND.id}'`)
   return conditions
 }

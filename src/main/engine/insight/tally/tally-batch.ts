@@ -3,6 +3,7 @@ import { PLAYGROUND } from '../../../../shared/domain.ts'
 import type { Outcome, Reason } from '../../../../shared/domain.ts'
 import { startOf } from '../../live/calls/call-id.ts'
 import { floorTo, QUARTER_HOUR } from './buckets.ts'
+import { PAYLOAD_BYTES_SQL } from './call-ranges.ts'
 import { addTo, cellsAt, eachCellOfCall } from './cells.ts'
 import { addToRollups } from './rollup-writer.ts'
 import type { Subject } from './rollup-writer.ts'
@@ -38,7 +39,7 @@ type Row = [
 const UNTALLIED_SQL = `
   SELECT json_group_array(json_array(
     id, subject_id, task_id, definition_id, outcome, reason, iif(sent, duration_us, NULL),
-    coalesce(octet_length(arguments), 0) + coalesce(octet_length(result), 0)))
+    ${PAYLOAD_BYTES_SQL}))
   FROM (SELECT call_id AS next_id FROM untallied WHERE call_id >= ? ORDER BY call_id LIMIT ?)
   CROSS JOIN calls ON id = next_id
   LEFT JOIN payloads ON call_id = next_id`
@@ -124,6 +125,11 @@ export function tallyBatch(db: Database, from: number, size: BatchSize): Tallied
   }
   db.transaction(() => {
     save(db, batch)
+    // A Call that was recorded late, or after the clock went back, is missing from its block.
+    db.prepare(
+      `DELETE FROM search_blocks WHERE to_call > ? AND EXISTS (
+         SELECT 1 FROM untallied WHERE call_id >= from_call AND call_id < to_call)`,
+    ).run(rows[0]?.[0])
     db.prepare(
       `DELETE FROM untallied WHERE call_id >= ? AND call_id < ?
        AND call_id NOT IN (SELECT value FROM json_each(?))`,

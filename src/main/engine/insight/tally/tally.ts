@@ -13,10 +13,26 @@ export class Tally {
   readonly queued = new Signal<readonly number[]>()
   readonly #db: Database
   readonly #commits: CommitQueue
+  #readers = 0
 
   constructor(db: Database, commits: CommitQueue) {
     this.#db = db
     this.#commits = commits
+  }
+
+  /** While true, no counts may move from one subject to another: a reader would miss them. */
+  get isBeingRead(): boolean {
+    return this.#readers > 0
+  }
+
+  /** Runs a read of the roll-ups that takes several turns of the event loop. */
+  async reading<Result>(read: () => Promise<Result>): Promise<Result> {
+    this.#readers++
+    try {
+      return await read()
+    } finally {
+      this.#readers--
+    }
   }
 
   /** Counts every Call that has finished by now, letting other work run between batches. */

@@ -34,6 +34,10 @@ export function addToTask(
   }
 }
 
+export function taskRow(db: Database, id: string): TaskCounts | undefined {
+  return db.prepare<[string], TaskCounts>('SELECT * FROM tasks WHERE id = ?').get(id)
+}
+
 export function saveTasks(db: Database, tasks: Iterable<TaskCounts>): void {
   const upsert = db.prepare<TaskCounts>(
     `INSERT INTO tasks VALUES

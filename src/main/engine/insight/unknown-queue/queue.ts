@@ -5,7 +5,10 @@ import { ToolwatchError } from '../../../../shared/errors.ts'
 import type { Clock } from '../../base/clock.ts'
 import type { Events } from '../../base/events.ts'
 import { durably } from '../../base/store/open.ts'
+import { searchOf } from '../call-queries/call-filter.ts'
+import { matchingSql } from '../call-queries/find-calls.ts'
 import { noSuchCall, pageOf, readCalls } from '../call-queries/read-calls.ts'
+import type { IdRange } from '../tally/call-ranges.ts'
 import type { Tally } from '../tally/tally.ts'
 
 interface UnknownQueueDeps {
@@ -28,24 +31,24 @@ export function unreviewedUnknownCount(db: Database): number {
   return count.pluck().get() ?? 0
 }
 
-function listUnknown(
-  db: Database,
-  { limit, cursor }: ParsedInput<'calls.unknown'>,
-): Output<'calls.unknown'> {
-  const newest = db
-    .prepare<[number, number], number>(
-      `SELECT call_id FROM unknown_calls WHERE verdict IS NULL AND call_id < ?
-       ORDER BY call_id DESC LIMIT ?`,
-    )
-    .pluck()
-    .all(Number(cursor ?? Number.MAX_SAFE_INTEGER), limit + 1)
-  const { ids, next_cursor } = pageOf(newest, limit)
-  return { calls: readCalls(db, ids), next_cursor, total: unreviewedUnknownCount(db) }
+/** Tally first. */
+function listUnknown(db: Database, query: ParsedInput<'calls.unknown'>): Output<'calls.unknown'> {
+  const { filter, period, page } = searchOf(db, { ...query, playground: true })
+  const queued = `${matchingSql(filter, 'unknown_calls')} AND verdict IS NULL`
+  const numbers = (sql: string, range: IdRange): number[] =>
+    db
+      .prepare<object, number>(sql)
+      .pluck()
+      .all({ ...filter, ...range, limit: query.limit + 1 })
+  const newest = numbers(`SELECT call_id ${queued} ORDER BY call_id DESC LIMIT @limit`, page)
+  const [total = 0] = numbers(`SELECT count(*) ${queued}`, period)
+  const { ids, next_cursor } = pageOf(newest, query.limit)
+  return { calls: readCalls(db, ids), next_cursor, total }
 }
 
 function resolveUnknown(
   deps: UnknownQueueDeps,
-  { ids, verdict, note }: ParsedInput<'calls.resolve'>,
+  { ids, verdict, note, notes }: ParsedInput<'calls.resolve'>,
 ): Output<'calls.resolve'> {
   const numbers = [...new Set(ids.map(Number))]
   const calls = new Map(readCalls(deps.db, numbers).map((call) => [call.id, call]))
@@ -60,7 +63,8 @@ function resolveUnknown(
         const message = `Call ${id} ${state}. Only a Call whose Outcome is unknown can be resolved.`
         throw new ToolwatchError('invalid_input', message)
       }
-      if (verdict !== null) mark.run(Number(id), verdict, note, deps.clock.now())
+      const noted = [notes[id], note].filter(Boolean).join('\n')
+      if (verdict !== null) mark.run(Number(id), verdict, noted, deps.clock.now())
       else if (call.agent_id === PLAYGROUND.id) drop.run(Number(id))
       else mark.run(Number(id), null, null, null)
     }

@@ -1,4 +1,5 @@
 import type { Database, Statement } from 'better-sqlite3'
+import { LRUCache } from 'lru-cache'
 import type { Outcome, Reason } from '../../../../shared/domain.ts'
 import { REASON } from '../../../../shared/explanations.ts'
 import type { RetainedPayload } from './payloads.ts'
@@ -15,9 +16,16 @@ const REMEMBERED_SUBJECTS = 50_000
 
 export type Subject = [agentId: string, sourceId: string, nativeName: string, modelName: string]
 
+/** A function is called inside the Call's commit. */
+type SubjectId = number | (() => number)
+
+/** Takes a `Subject`, and adds it if it is new. */
+export const SUBJECT_ID_SQL = `INSERT INTO call_subjects VALUES (NULL, ?, ?, ?, ?)
+  ON CONFLICT DO UPDATE SET agent_id = agent_id RETURNING id`
+
 export interface OpenRow {
   id: number
-  subjectId: number
+  subjectId: SubjectId
   taskId: string
   definitionId: number | null
   arguments: RetainedPayload | undefined
@@ -39,17 +47,15 @@ function flagsOf(payload: RetainedPayload, masked: number, cut: number): number 
 
 /** The SQL of a Call's two commits. */
 export class Recorder {
-  readonly #subjects = new Map<string, number>()
+  readonly #subjects = new LRUCache<string, number>({
+    maxSize: REMEMBERED_SUBJECTS,
+    sizeCalculation: () => 1,
+  })
   readonly #sql: Record<'subject' | 'open' | 'enlist' | 'arguments' | 'close' | 'result', Statement>
 
   constructor(db: Database) {
     this.#sql = {
-      subject: db
-        .prepare(
-          `INSERT INTO call_subjects VALUES (NULL, ?, ?, ?, ?)
-           ON CONFLICT DO UPDATE SET agent_id = agent_id RETURNING id`,
-        )
-        .pluck(),
+      subject: db.prepare(SUBJECT_ID_SQL).pluck(),
       open: db.prepare(
         'INSERT INTO calls (id, subject_id, task_id, definition_id, sent) VALUES (?, ?, ?, ?, 1)',
       ),
@@ -69,21 +75,26 @@ export class Recorder {
     ).run(meaning)
   }
 
-  /** Committed on its own, so that a batch that rolls back leaves no remembered id dangling. */
-  subjectId(subject: Subject): number {
+  /**
+   * A Tool's subject is committed on its own, so that a batch that rolls back leaves no remembered
+   * id dangling. A name that means no Tool is not remembered, since retention deletes its subject.
+   */
+  subjectId(subject: Subject): SubjectId {
+    if (subject[1] === '') return () => this.#store(subject)
     const key = subject.join('\0')
     let id = this.#subjects.get(key)
-    if (id === undefined) {
-      id = Number(this.#sql.subject.all(...subject)[0])
-      if (this.#subjects.size >= REMEMBERED_SUBJECTS) this.#subjects.clear()
-      this.#subjects.set(key, id)
-    }
+    if (id === undefined) this.#subjects.set(key, (id = this.#store(subject)))
     return id
+  }
+
+  #store(subject: Subject): number {
+    return Number(this.#sql.subject.all(...subject)[0])
   }
 
   /** From here on the Call counts as possibly sent. */
   open({ id, subjectId, taskId, definitionId, arguments: payload }: OpenRow): void {
-    this.#sql.open.run(id, subjectId, taskId, definitionId)
+    const subject = typeof subjectId === 'number' ? subjectId : subjectId()
+    this.#sql.open.run(id, subject, taskId, definitionId)
     this.#sql.enlist.run(id)
     if (!payload) return
     const flags = flagsOf(payload, PAYLOAD_FLAGS.argumentsMasked, PAYLOAD_FLAGS.argumentsCut)

@@ -1,10 +1,13 @@
 import { CloseButton, Select } from '@mantine/core'
-import type { ComboboxItem } from '@mantine/core'
+import type { ComboboxItem, SelectProps } from '@mantine/core'
+import { useState } from 'react'
 import type { ReactNode } from 'react'
 import { PLAYGROUND } from '../../../../shared/domain.ts'
 import { Untrusted } from '../../../components/untrusted.tsx'
+import { useEngine } from '../../../services/engine.ts'
 import { useAgents, useSources } from '../../../services/reads.ts'
 import { useFilters } from '../../../services/route.ts'
+import { toolKey } from '../../catalog/tool-rows.ts'
 import classes from './filters.module.css'
 
 interface FilterSelectProps {
@@ -17,25 +20,31 @@ interface FilterSelectProps {
   gone?: string
 }
 
+function selectProps(label: string, listWidth = 220): SelectProps {
+  return {
+    size: 'xs',
+    className: classes.select,
+    'aria-label': label,
+    placeholder: `All ${label}s`,
+    searchable: true,
+    clearable: true,
+    clearSectionMode: 'clear',
+    clearButtonProps: { 'aria-label': `Clear the ${label} filter` },
+    nothingFoundMessage: `No such ${label}`,
+    comboboxProps: { width: listWidth, position: 'bottom-start', keepMounted: false, shadow: 'md' },
+  }
+}
+
 export function FilterSelect({ name, label, options, gone }: FilterSelectProps): ReactNode {
   const [{ [name]: value }, setFilters] = useFilters()
   const known = options?.find((option) => option.value === value || option.label === value)
   const extra = value && options && !known && gone ? { value, label: gone } : undefined
   return (
     <Select
-      size="xs"
-      className={classes.select}
-      aria-label={label}
-      placeholder={`All ${label}s`}
+      {...selectProps(label)}
       data={extra ? [extra, ...(options ?? [])] : options}
       value={(known ?? extra)?.value ?? null}
       onChange={(chosen) => setFilters({ [name]: chosen })}
-      searchable
-      clearable
-      clearSectionMode="clear"
-      clearButtonProps={{ 'aria-label': `Clear the ${label} filter` }}
-      nothingFoundMessage={`No such ${label}`}
-      comboboxProps={{ width: 220, position: 'bottom-start', keepMounted: false, shadow: 'md' }}
     />
   )
 }
@@ -83,11 +92,52 @@ export function AgentAndSourceFilters(): ReactNode {
   )
 }
 
-export function ToolChips(): ReactNode {
+const TOOLS_OFFERED = 50
+
+/** Chooses one Source's Tool, whatever it was called. The engine searches: there may be thousands. */
+function ToolSelect(): ReactNode {
+  const [{ source, native_tool }, setFilters] = useFilters()
+  const [search, setSearch] = useState('')
+  const [opened, setOpened] = useState(false)
+  const query = search === native_tool ? '' : search
+  const { data } = useEngine('tools.list', { source, query, limit: TOOLS_OFFERED }, ['catalog'], {
+    enabled: opened,
+    keepPrevious: true,
+  })
+  const tools = new Map(data?.tools.map((tool) => [toolKey(tool), tool]))
+  const chosen = native_tool && {
+    value: toolKey({ source_id: source ?? '', native_tool_name: native_tool }),
+    label: native_tool,
+  }
+  const options = [...tools].map(([value, tool]) => ({ value, label: tool.native_tool_name }))
+  return (
+    <Select
+      {...selectProps('Tool', 320)}
+      data={chosen && !tools.has(chosen.value) ? [chosen, ...options] : options}
+      filter={(all) => all.options.filter((option) => 'value' in option && tools.has(option.value))}
+      renderOption={({ option }) => (
+        <span className={classes.toolOption}>
+          <Untrusted text={option.label} mono />
+          <span className={classes.chipLabel}>{tools.get(option.value)?.source_name}</span>
+        </span>
+      )}
+      value={chosen ? chosen.value : null}
+      onChange={(key) => {
+        const tool = key === null ? undefined : tools.get(key)
+        setFilters({ source: tool?.source_id ?? source, native_tool: tool?.native_tool_name })
+      }}
+      onSearchChange={setSearch}
+      onDropdownOpen={() => setOpened(true)}
+      onDropdownClose={() => setOpened(false)}
+    />
+  )
+}
+
+export function ToolFilters(): ReactNode {
   return (
     <>
+      <ToolSelect />
       <FilterChip name="tool" label="Model name" />
-      <FilterChip name="native_tool" label="Native name" />
     </>
   )
 }

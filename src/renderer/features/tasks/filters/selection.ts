@@ -1,4 +1,5 @@
 import { timestamp } from '../../../../shared/time.ts'
+import { routeTo, useFilters } from '../../../services/route.ts'
 
 export type RouteFilters = Partial<Record<string, string>>
 
@@ -30,4 +31,10 @@ export function oneOf<Code extends string>(
   text: string | undefined,
 ): Code | undefined {
   return codes.find((code) => code === text)
+}
+
+/** Gives a function that makes a route to Tasks with the present filters and some changes. */
+export function useTasksRoute(): (changes: RouteFilters) => string {
+  const [route] = useFilters()
+  return (changes) => routeTo('/tasks', { ...route, ...changes })
 }

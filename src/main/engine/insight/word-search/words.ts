@@ -1,0 +1,58 @@
+import type { Database } from 'better-sqlite3'
+
+/** What a search looks through. A payload is JSON text, which may have been cut. */
+export type CallTexts = [
+  modelName: string,
+  nativeName: string,
+  error: string | null,
+  argumentsJson: string | null,
+  resultJson: string | null,
+]
+
+/** SQL for `CallTexts`, over `calls`, `call_subjects` and `payloads`. */
+export const CALL_TEXTS_SQL = 'model_name, native_name, error, arguments, result'
+
+const JSON_ESCAPE = /\\(?:u[\dA-Fa-f]{4}|["\\/bfnrt])/g
+const UNICODE_ESCAPE = /\\u[\dA-Fa-f]{4}/g
+
+function decoded(text: string, escapes: RegExp): string {
+  return text.includes('\\')
+    ? text.replace(escapes, (escape): string => JSON.parse(`"${escape}"`))
+    : text
+}
+
+/**
+ * Many results hold JSON inside a string, so `\u00e9` is read once more. Upper case, because lower
+ * case depends on a letter's neighbours in Greek.
+ */
+function comparable(text: string): string {
+  return decoded(text, UNICODE_ESCAPE).toWellFormed().toUpperCase()
+}
+
+/** Stored filters were made from this text: a change here needs a migration that deletes them. */
+export function searchableText(...[model, native, error, args, result]: CallTexts): string {
+  const payloads = decoded(`${args ?? ''}\n${result ?? ''}`, JSON_ESCAPE)
+  return comparable(`${model}\n${native}\n${error ?? ''}\n${payloads}`)
+}
+
+/** A search's words, as they occur in `searchableText`, with a space between them. */
+export function wordsOf(query = ''): string | undefined {
+  return comparable(query).split(/\s+/).filter(Boolean).join(' ') || undefined
+}
+
+/** True of a Call for which each of `@words` is its id, or occurs in its text. */
+export const HOLDS_WORDS_SQL = `holds_words(@words, calls.id, ${CALL_TEXTS_SQL})`
+
+function holdsWords(words: string, id: number, ...texts: CallTexts): number {
+  const text = searchableText(...texts)
+  return Number(words.split(' ').every((word) => text.includes(word) || Number(word) === id))
+}
+
+const prepared = new WeakSet<Database>()
+
+/** Lets this connection run `HOLDS_WORDS_SQL`. */
+export function defineHoldsWords(db: Database): void {
+  if (prepared.has(db)) return
+  db.function('holds_words', { varargs: true, directOnly: true }, holdsWords)
+  prepared.add(db)
+}
