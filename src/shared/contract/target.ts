@@ -5,7 +5,7 @@ import { z } from 'zod'
  *
  * - `${env:NAME}` or `${env:NAME:-default}`: a variable of the engine's environment or the login
  *   shell, read at each use and never stored;
- * - `‹secret-1›`: a value in the keychain. The engine moves secrets there on saving and gives
+ * - `‹secret-1›`: a stored secret. The engine takes secrets out on saving and gives
  *   targets back in this form, so sending one back unchanged keeps its secrets.
  */
 const template = z.string().max(64 * 1024)
@@ -28,6 +28,14 @@ const auth = z.discriminatedUnion('mode', [
   }),
 ])
 
+/** The user's word on single values, which overrules the rule. A placeholder names a stored one. */
+const marks = z.object({
+  /** Values, or parts of values, to be kept as credentials. Saving takes this list away. */
+  secret_values: z.array(template).optional(),
+  /** Values to be stored and shown as they are. */
+  plain_values: z.array(template).optional(),
+})
+
 const httpTarget = z.object({
   type: z.literal('http'),
   url: template.trim(),
@@ -35,6 +43,7 @@ const httpTarget = z.object({
   headers: z.record(z.string(), template.trim()).default({}),
   ca_file: z.string().min(1).optional(),
   allow_private_network: z.boolean().default(false),
+  ...marks.shape,
 })
 
 const stdioTarget = z.object({
@@ -44,6 +53,7 @@ const stdioTarget = z.object({
   env: z.record(z.string(), template).default({}),
   /** An absolute path. Absent on saving: the user's home folder. */
   cwd: z.string().min(1).optional(),
+  ...marks.shape,
 })
 
 export const target = z.discriminatedUnion('type', [httpTarget, stdioTarget])

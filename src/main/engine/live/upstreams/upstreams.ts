@@ -11,7 +11,7 @@ import { readLastCheck } from '../../tenant/sources/check-log.ts'
 import { type SourceRecord, isChecked } from '../../tenant/sources/source.ts'
 import type { Sources, SourceChange } from '../../tenant/sources/sources.ts'
 import type { TargetSecrets } from '../../tenant/sources/target-secrets.ts'
-import { createUpstream } from '../../upstream/index.ts'
+import { createUpstream } from '../../upstream/peer/index.ts'
 import { CheckFailure, type Upstream, type Environment } from '../../upstream/types.ts'
 import type { Logins } from '../logins/logins.ts'
 import { WireLog } from './wire-log.ts'
@@ -58,6 +58,11 @@ export class Upstreams {
     return this.#current.get(source) ?? this.#open(source)
   }
 
+  /** False for a Tool Host whose program is not running. */
+  hasAddress(source: SourceRecord): boolean {
+    return source.target !== null || this.#hosts.has(source)
+  }
+
   wireOf(source: SourceRecord): WireLog {
     const log = this.#wire.get(source) ?? new WireLog(this.#deps.masker)
     this.#wire.set(source, log)
@@ -96,6 +101,7 @@ export class Upstreams {
       if (this.#hosts.get(source) !== target) return
       this.#hosts.delete(source)
       this.retire(source)
+      this.stale.emit(source)
     }
   }
 

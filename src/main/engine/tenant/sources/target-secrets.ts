@@ -1,10 +1,10 @@
 import type { Target } from '../../../../shared/contract/target.ts'
 import { messageOf, ToolwatchError } from '../../../../shared/errors.ts'
+import { liftSecrets } from '../../../../shared/targets/lift.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
 import type { Secrets } from '../../base/secrets/secrets.ts'
 import { secretNamesIn } from '../../upstream/targets/fields.ts'
 import { fillTarget } from '../../upstream/targets/fill.ts'
-import { liftSecrets } from '../../upstream/targets/lift.ts'
 import { CheckFailure, type Environment } from '../../upstream/types.ts'
 
 interface TargetSecretsDeps {
@@ -33,8 +33,18 @@ export class TargetSecrets {
       )
     }
     const lifted = liftSecrets(target, names)
-    for (const [name, value] of lifted.secrets) await this.#deps.secrets.set(owner, name, value)
+    for (const [name, { value }] of lifted.secrets) await this.#deps.secrets.set(owner, name, value)
     return lifted.target
+  }
+
+  /** The stored secrets that can be read now, by name. They are for comparing, never for showing. */
+  async values(owner: string, target: Target): Promise<Map<string, string>> {
+    const values = new Map<string, string>()
+    for (const name of secretNamesIn(target)) {
+      const value = await this.#deps.secrets.get(owner, name).catch(() => undefined)
+      if (value !== undefined) values.set(name, value)
+    }
+    return values
   }
 
   /** Throws a `CheckFailure` for an unset variable, a missing entry or a locked keychain. */

@@ -1,0 +1,26 @@
+/** A variable in a target: its name, then its default if it has one. */
+export const REFERENCE = /\$\{env:([A-Za-z_]\w*)(?::-([^}]*))?\}/g
+
+/** What stands in a target where a stored secret belongs. It captures the secret's name. */
+export const PLACEHOLDER = /‹(secret-\d+)›/g
+
+export function placeholderOf(name: string): string {
+  return `‹${name}›`
+}
+
+/** The first name for a secret that is not taken. */
+export function freeSecretName(taken: ReadonlySet<string>): string {
+  let number = 1
+  while (taken.has(`secret-${number}`)) number++
+  return `secret-${number}`
+}
+
+/** The stored secrets that a target, or a part of one, points to. */
+export function secretNamesIn(value: unknown): string[] {
+  return [...JSON.stringify(value).matchAll(PLACEHOLDER)].map(([, name = '']) => name)
+}
+
+/** The secret's name, if the text is one placeholder and nothing else. */
+export function secretNamedBy(text: string): string | undefined {
+  return secretNamesIn(text).find((name) => placeholderOf(name) === text)
+}
