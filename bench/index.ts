@@ -16,6 +16,7 @@ const DEFAULT_PARTS: Record<string, Part> = {
   check: async () => (await import('./check.ts')).checkCommand(),
   stall: async () => (await import('./check.ts')).checkUnderLoad(),
   analytics: async () => (await import('./analytics/index.ts')).analytics(),
+  search: async () => (await import('./analytics/search.ts')).search(),
   launch: async () => (await import('./desktop/launch.ts')).launch(),
   frames: async () => (await import('./desktop/frames.ts')).frames(),
   scaling: async () => (await import('./scaling/index.ts')).scaling(),

@@ -72,3 +72,27 @@ test('analytics --csv keeps a name that starts like a formula as text', async ()
     expect.stringContaining(`,'=demo,`),
   ])
 })
+
+test('calls --query needs all the words, and --reason and --no-playground filter', async () => {
+  const ids = async (...options) => (await cli.ok('calls', ...options)).calls.map(({ id }) => id)
+  expect(await ids('--query', `ECHO ${BIG}`)).toEqual([echoed.id])
+  expect(await ids('--query', `exit ${BIG}`)).toEqual([])
+  expect(await ids('--query', lost.id)).toEqual([lost.id])
+  expect(await ids('--reason', 'connection_lost')).toEqual([lost.id])
+  expect(await ids('--outcome', 'counted', '--no-playground')).toEqual([])
+})
+
+test('analytics --by tool says which Source and native name, and --by name does not', async () => {
+  const groups = async (by) =>
+    (await cli.ok('analytics', '--playground', '--tool', 'mcp_echo', '--by', by)).groups
+  expect(await groups('tool')).toMatchObject([
+    {
+      name: 'mcp_echo',
+      source_id: echoed.source_id,
+      source_name: '=demo',
+      native_tool_name: 'echo',
+    },
+  ])
+  const [byName] = await groups('name')
+  expect([byName.key, byName.source_id]).toEqual(['mcp_echo', undefined])
+})

@@ -1,24 +1,23 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from '@playwright/test'
-import { STANDARD_TOOLS, startHttpServer, tool } from '../support/mcp-server/index.ts'
-import { launchApp } from './support/app.ts'
+import { STANDARD_TOOLS, tool } from '../support/mcp-server/index.ts'
 import { seriousViolations } from './support/axe.ts'
+import { freshApp } from './support/screens.ts'
 import { expectLoadingThenUnavailable } from './support/states.ts'
 
 const MARKUP = '<img src=x onerror=alert(1)>'
 const BIG = '9007199254740993'
+const ui = freshApp({ env: { TZ: 'Asia/Kolkata' } })
 let app
 let page
 let server
 let call
 
-test.describe.configure({ mode: 'serial' })
-
-test.beforeAll(async () => {
-  server = await startHttpServer({ tools: [...STANDARD_TOOLS, tool(MARKUP)] })
-  app = await launchApp({ env: { TZ: 'Asia/Kolkata' } })
-  page = app.page
+test.beforeEach(async () => {
+  ;({ app } = ui)
+  ;({ page } = app)
+  server = await ui.server({ tools: [...STANDARD_TOOLS, tool(MARKUP)] })
   await app.look({ width: 1280, height: 800 })
   await app.invoke('sources.add', { name: '=Shop', target: { type: 'http', url: server.url } })
   const { token } = await app.invoke('agents.add', { name: 'Bot', sources: ['=Shop'] })
@@ -37,15 +36,41 @@ test.beforeAll(async () => {
   }
 })
 
-test.afterAll(async () => {
-  await app.close()
-  await server.close()
-})
-
-test.afterEach(() => expect(app.errors).toEqual([]))
-
 const rows = () => page.getByRole('rowgroup').getByRole('row')
 const pane = () => page.getByRole('complementary', { name: 'Call' })
+const totals = () => page.getByRole('region', { name: 'Totals' })
+const callTimes = (count, name) => Promise.all(Array.from({ length: count }, () => call(name)))
+
+/** 92 Calls that succeed, one that ends unknown and one that fails. */
+async function makeDayOfCalls() {
+  await callTimes(92, 'mcp_echo')
+  await call('mcp_exit')
+  await call('mcp_fail')
+}
+
+async function choose(filter, option) {
+  await page.getByRole('combobox', { name: filter }).click()
+  await page.getByRole('option', { name: option }).first().click()
+}
+
+async function exportCsv(item) {
+  const file = join(app.userHome, `${item}.csv`)
+  const saving = await app.electron.evaluateHandle(
+    ({ session }, path) => ({
+      done: new Promise((resolve) => {
+        session.defaultSession.once('will-download', (_, download) => {
+          download.setSavePath(path)
+          download.once('done', (_done, state) => resolve(state))
+        })
+      }),
+    }),
+    file,
+  )
+  await page.getByRole('button', { name: 'Export CSV' }).click()
+  await page.getByRole('menuitem', { name: item }).click()
+  expect(await saving.evaluate(({ done }) => done)).toBe('completed')
+  return readFileSync(file, 'utf8')
+}
 
 test('before any Call, each view says what will fill it', async () => {
   for (const [route, title] of [
@@ -61,6 +86,7 @@ test('before any Call, each view says what will fill it', async () => {
 })
 
 test('a Call appears while it runs, and its Outcome follows without a reload', async () => {
+  await app.goto('/tasks')
   const held = call('mcp_hold')
   await rows().filter({ hasText: 'Running' }).click()
   await expect(pane()).toContainText('The Call is still running.')
@@ -75,6 +101,7 @@ test('a Call shows markup as text, every digit, its Effect and a replay link', a
     'mcp_img_src_x_onerror_alert_1',
     `{"sql":"DROP TABLE orders","id":${BIG},"html":"${MARKUP}"}`,
   )
+  await app.goto('/tasks')
   await rows().filter({ hasText: 'mcp_img' }).click()
   await expect(pane().getByRole('link', { name: MARKUP })).toBeVisible()
   for (const name of ['Arguments', 'Result']) {
@@ -94,6 +121,7 @@ test('a Call shows markup as text, every digit, its Effect and a replay link', a
 
 test('an unknown Outcome waits in the queue until it is marked', async () => {
   await call('mcp_exit')
+  await app.goto('/tasks')
   await page.getByText('Unknown Outcomes 1').click()
   await rows().filter({ hasText: 'Connection lost' }).click()
   await pane().getByLabel('Note').fill('Seen in the ledger')
@@ -105,7 +133,8 @@ test('an unknown Outcome waits in the queue until it is marked', async () => {
 })
 
 test('scrolling holds the list still and reaches the oldest Call', async () => {
-  await Promise.all(Array.from({ length: 90 }, () => call('mcp_echo')))
+  await call('mcp_exit')
+  await callTimes(92, 'mcp_echo')
   await app.goto('/tasks')
   const grid = page.getByRole('grid', { name: 'Calls' })
   await expect(grid).toHaveAttribute('aria-rowcount', '61')
@@ -113,36 +142,39 @@ test('scrolling holds the list still and reaches the oldest Call', async () => {
   await expect(grid).toHaveAttribute('aria-rowcount', '94')
   await call('mcp_fail')
   await grid.press('End')
-  await expect(pane().getByRole('heading', { name: 'mcp_hold' })).toBeVisible()
+  await expect(pane().getByRole('heading', { name: 'mcp_exit' })).toBeVisible()
   await expect(grid).toHaveAttribute('aria-rowcount', '94')
   await page.getByRole('button', { name: 'Go live' }).click()
   await expect(rows().first()).toContainText('mcp_fail')
 })
 
 test('a Task opens its Calls, which can be filtered further', async () => {
+  await makeDayOfCalls()
+  await app.goto('/tasks')
   await page.getByText('By Task').click()
   await rows()
     .filter({ hasText: /1 unknown.*1 failed.*94/ })
+    .getByText('Bot')
     .click()
-  await page.getByRole('combobox', { name: 'Outcome' }).click()
-  await page.getByRole('option', { name: 'Failed' }).click()
+  await choose('Outcome', 'Failed')
   await expect(rows()).toHaveText([/mcp_fail/])
 })
 
 test('Analytics drills down from a Source to a Tool to its Calls', async () => {
+  await makeDayOfCalls()
   await app.goto('/analytics')
-  const totals = page.getByRole('region', { name: 'Totals' })
-  await expect(totals).toContainText('98.92%')
+  await expect(totals()).toContainText('98.92%')
   await expect(rows()).toHaveCount(1)
   expect(await seriousViolations(page)).toEqual([])
   await rows().getByText('=Shop').click()
   await rows().getByText('mcp_fail').click()
-  await expect(totals).toContainText('Needs 10 confirmed Calls')
-  await totals.getByRole('link', { name: 'Failed 1' }).click()
+  await expect(totals()).toContainText('Needs 10 confirmed Calls')
+  await totals().getByRole('link', { name: 'Failed 1' }).click()
   await expect(rows()).toHaveText([/mcp_fail.*Bot.*Failed/])
 })
 
 test("a day of the chart begins at the user's midnight", async () => {
+  await call('mcp_echo')
   await app.goto('/analytics')
   const chart = page.getByRole('group', { name: /^Outcomes over time/ })
   const [{ started_at }] = (await app.invoke('calls.list', { limit: 1 })).calls
@@ -153,24 +185,111 @@ test("a day of the chart begins at the user's midnight", async () => {
   await expect(page).toHaveURL(/since=[\d-]+T18%3A30%3A00/)
 })
 
-test('the CSV export keeps a name that starts like a formula as text', async () => {
-  const file = join(app.userHome, 'export.csv')
-  const saving = await app.electron.evaluateHandle(
-    ({ session }, path) => ({
-      done: new Promise((resolve) => {
-        session.defaultSession.once('will-download', (_, item) => {
-          item.setSavePath(path)
-          item.once('done', (_done, state) => resolve(state))
-        })
-      }),
-    }),
-    file,
-  )
-  await app.goto('/analytics')
-  await page.getByRole('button', { name: 'Export CSV' }).click()
-  await page.getByRole('menuitem', { name: 'By Source' }).click()
-  expect(await saving.evaluate(({ done }) => done)).toBe('completed')
-  expect(readFileSync(file, 'utf8')).toMatch(/,'=Shop,.*Z,94,92,1,1,/)
+test('the CSV export keeps a name that starts like a formula as text, and is of the period on screen', async () => {
+  await makeDayOfCalls()
+  await app.goto('/analytics?hours=1')
+  const link = totals().getByRole('link', { name: '94', exact: true })
+  const periodOnScreen = async () => {
+    const route = new URLSearchParams((await link.getAttribute('href')).split('?')[1])
+    return `${route.get('since')},${route.get('until')}`
+  }
+  // The period rolls on once a minute, which can happen during the export.
+  const before = await periodOnScreen()
+  const csv = await exportCsv('By Source')
+  expect(csv).toMatch(/,'=Shop,.*Z,94,92,1,1,/)
+  expect([before, await periodOnScreen()]).toContain(/=Shop,(.*Z),94/.exec(csv)[1])
+})
+
+test('every count opens a list of its length, beside Playground and safety-blocked Calls', async () => {
+  const { token } = await app.invoke('agents.add', { name: 'Other' })
+  await call('mcp_echo', `{"key":"${token}"}`)
+  await app.invoke('calls.run', { tool: 'mcp_echo' })
+  await callTimes(3, 'mcp_echo')
+  await call('mcp_fail')
+  await callTimes(2, 'mcp_made_up')
+  const [bot] = (await app.invoke('agents.list', {})).agents
+  const inRow = (text, name) =>
+    rows().filter({ hasText: text }).getByRole('link', { name, exact: true }).first()
+  for (const [route, link, length] of [
+    ['/analytics', () => totals().getByRole('link', { name: '6', exact: true }), 6],
+    ['/analytics', () => inRow('=Shop', '4'), 4],
+    ['/analytics', () => inRow('No Source', '2'), 2],
+    ['/analytics?by=tool', () => inRow('mcp_echo', '3'), 3],
+    ['/analytics?by=name&playground=yes', () => inRow('mcp_echo', '4'), 4],
+    ['/analytics?by=agent', () => inRow('Bot', '6'), 6],
+    ['/tasks?view=tasks&outcome=failed', () => inRow('Bot', '7'), 7],
+    ['/tasks?view=tasks', () => inRow('Bot', '3 stopped'), 3],
+    [`/agents/${bot.id}`, () => inRow('mcp_echo', 'List the 3 confirmed Calls'), 3],
+  ]) {
+    await app.goto(route)
+    await link().click()
+    await expect(page.getByRole('grid', { name: 'Calls', exact: true })).toHaveAttribute(
+      'aria-rowcount',
+      String(length + 1),
+    )
+  }
+})
+
+test('Calls are searched by words and filtered by Tool and reason, and links keep the filters', async () => {
+  await call('mcp_echo', '{"order":"ORD-1042","do":"refund"}')
+  await call('mcp_echo', '{"order":"ORD-7","do":"refund"}')
+  await call('mcp_fail', '{"order":"ORD-1042"}')
+  await app.goto('/tasks')
+  await page.getByRole('searchbox', { name: 'Search Calls' }).fill('Refund ord-1042')
+  await expect(rows()).toHaveText([/mcp_echo/])
+  await page.getByRole('searchbox', { name: 'Search Calls' }).fill('ord-1042')
+  await expect(rows()).toHaveCount(2)
+  await choose('Tool', /^echo/)
+  await expect(rows()).toHaveText([/mcp_echo/])
+  await page.getByLabel('Clear the Tool filter').click()
+  await choose('Reason', 'Tool error')
+  await expect(rows()).toHaveText([/mcp_fail/])
+
+  await page.getByText('By Task').click()
+  await rows().getByText('Bot').click()
+  await rows().getByText('mcp_fail').click()
+  await pane().getByRole('link', { name: 'fail', exact: true }).click()
+  await expect(page).toHaveURL(/q=ord-1042.*reason=tool_error.*task=.*native_tool=fail/)
+  await expect(rows()).toHaveText([/mcp_fail/])
+})
+
+test('notes outlive their row, and several Calls are marked at once by keyboard', async () => {
+  for (const name of ['mcp_exit', 'mcp_exit', 'mcp_exit']) await call(name)
+  await app.goto('/tasks?view=unknown')
+  const grid = page.getByRole('grid', { name: 'Unknown Outcomes' })
+  const note = pane().getByLabel('Note')
+  await grid.press('Home')
+  await note.fill('Line 7')
+  await grid.press('ArrowDown')
+  await expect(note).toHaveValue('')
+  await grid.press('ArrowUp')
+  await expect(note).toHaveValue('Line 7')
+
+  await grid.press('Shift+ArrowDown')
+  await page.getByLabel('Note on the selected Calls').fill('In the ledger')
+  await expect(page.getByText('2 of 3 selected')).toBeVisible()
+  expect(await seriousViolations(page)).toEqual([])
+  await grid.press('r')
+  await expect(rows()).toHaveCount(1)
+  expect((await app.invoke('calls.list', {})).calls).toMatchObject([
+    { resolution: { verdict: 'ran', note: 'Line 7\nIn the ledger' } },
+    { resolution: { verdict: 'ran', note: 'In the ledger' } },
+    { resolution: null },
+  ])
+
+  await page
+    .getByRole('region', { name: 'Mark several' })
+    .getByRole('button', { name: 'Undo' })
+    .click()
+  await expect(page.getByText('2 of 3 selected')).toBeVisible()
+  await expect(page.getByLabel('Note on the selected Calls')).toHaveValue('In the ledger')
+  await grid.press('ControlOrMeta+a')
+  await grid.press('Space')
+  await expect(rows().getByRole('checkbox', { checked: false })).toHaveCount(1)
+  await rows().getByRole('checkbox', { checked: false }).click()
+  await expect(page.getByText('3 of 3 selected')).toBeVisible()
+  await page.keyboard.press('n')
+  await expect(page.getByRole('heading', { name: 'Nothing to review' })).toBeVisible()
 })
 
 test('both screens show Loading, then Unavailable with Retry', async () => {

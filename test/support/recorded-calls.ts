@@ -24,8 +24,8 @@ function callRecorder(services) {
     )
     .pluck()
   const insert = db.prepare(
-    `INSERT INTO calls (id, subject_id, task_id, definition_id, outcome, reason, sent, duration_us)
-     VALUES (@number, @subject, @task, @definition, @outcome, @reason, @sent, @micros)`,
+    `INSERT INTO calls (id, subject_id, task_id, definition_id, outcome, reason, sent, duration_us, error)
+     VALUES (@number, @subject, @task, @definition, @outcome, @reason, @sent, @micros, @error)`,
   )
   const payload = db.prepare('INSERT INTO payloads VALUES (@number, @flags, @args, @result)')
   const untallied = db.prepare('INSERT INTO untallied VALUES (?)')
@@ -44,6 +44,7 @@ function callRecorder(services) {
       reason: null,
       sent: 1,
       micros: 1000,
+      error: null,
       flags: 0,
       result: null,
       ...fields,

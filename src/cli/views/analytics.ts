@@ -3,11 +3,12 @@ import { COUNTED_OUTCOMES } from '../../shared/domain.ts'
 import type { CountedOutcome } from '../../shared/domain.ts'
 import { OUTCOME } from '../../shared/explanations.ts'
 import { formatRate } from '../../shared/text.ts'
+import { formatDuration } from '../../shared/words/durations.ts'
 import { table } from '../table.ts'
 import type { Column } from '../table.ts'
 import { lines, paint } from '../text.ts'
 import type { Text } from '../text.ts'
-import { duration, localTime } from '../time.ts'
+import { localTime } from '../time.ts'
 
 type Row = Omit<Group, 'key'>
 
@@ -21,7 +22,7 @@ function rate({ confirmed_success_rate }: Figures): string | null {
 }
 
 function percentile(ms: number | null): string | null {
-  return ms === null ? null : duration(ms)
+  return ms === null ? null : formatDuration(ms)
 }
 
 function summary(total: Figures): Text {

@@ -9,10 +9,11 @@ import {
   payloadCaveat,
   VERDICT,
 } from '../../shared/words/calls.ts'
+import { formatDuration } from '../../shared/words/durations.ts'
 import { fields, table } from '../table.ts'
 import { line, lines, paint } from '../text.ts'
 import type { Text, Tone } from '../text.ts'
-import { duration, localTime } from '../time.ts'
+import { localTime } from '../time.ts'
 
 const TONES: Partial<Record<Outcome, Tone>> = { succeeded: 'good', failed: 'bad' }
 
@@ -21,7 +22,7 @@ function outcomeCell({ outcome }: RecordedCall): Text {
 }
 
 function took({ duration_ms, sent }: RecordedCall): string | null {
-  return duration_ms === null || !sent ? null : duration(duration_ms)
+  return duration_ms === null || !sent ? null : formatDuration(duration_ms)
 }
 
 export function callTable({ calls, next_cursor, retained_since }: Output<'calls.list'>): Text {

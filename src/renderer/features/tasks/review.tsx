@@ -1,11 +1,11 @@
-import { Button, Group, TextInput } from '@mantine/core'
-import { useState } from 'react'
+import { Button, Group } from '@mantine/core'
 import type { ReactNode } from 'react'
 import type { RecordedCall } from '../../../shared/contract/tasks.ts'
 import { VERDICT } from '../../../shared/words/calls.ts'
 import { Time } from '../../components/time.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { useAction } from '../../services/engine.ts'
+import { NoteInput, useNotes } from './note.tsx'
 import classes from './tasks.module.css'
 
 interface ReviewProps {
@@ -15,7 +15,7 @@ interface ReviewProps {
 
 /** Where the user says whether a Call with an unknown Outcome ran. */
 export function Review({ call, onResolved }: ReviewProps): ReactNode {
-  const [note, setNote] = useState('')
+  const notes = useNotes()
   const resolve = useAction('calls.resolve', {
     onSuccess: (_, { verdict }) => verdict && onResolved?.(call),
   })
@@ -35,7 +35,10 @@ export function Review({ call, onResolved }: ReviewProps): ReactNode {
             <Button
               size="xs"
               variant="default"
-              onClick={() => resolve.mutate({ ids, verdict: null })}
+              onClick={() => {
+                notes.setState({ [call.id]: resolution.note })
+                resolve.mutate({ ids, verdict: null })
+              }}
             >
               Undo
             </Button>
@@ -48,22 +51,14 @@ export function Review({ call, onResolved }: ReviewProps): ReactNode {
             <strong>Did it run?</strong>{' '}
             <span className={classes.quiet}>Your answer changes no figure.</span>
           </span>
-          <TextInput
-            size="xs"
-            aria-label="Note"
-            placeholder="How do you know? (optional)"
-            maxLength={2000}
-            value={note}
-            onChange={(event) => setNote(event.target.value)}
-          />
+          <NoteInput about={call.id} aria-label="Note" placeholder="How do you know? (optional)" />
           <Group gap={8}>
             {(['ran', 'did_not_run'] as const).map((verdict) => (
               <Button
                 key={verdict}
                 size="xs"
                 variant="default"
-                // The next Call of the queue takes this place, and a double click must not mark it too.
-                onClick={({ detail }) => detail < 2 && resolve.mutate({ ids, verdict, note })}
+                onClick={() => resolve.mutate({ ids, verdict, note: notes.getState()[call.id] })}
               >
                 {VERDICT[verdict]}
               </Button>

@@ -1,58 +1,123 @@
+import { Checkbox } from '@mantine/core'
 import { IconCircleCheck } from '@tabler/icons-react'
 import { useState } from 'react'
-import type { ReactNode } from 'react'
+import type { KeyboardEvent, ReactNode } from 'react'
 import type { RecordedCall } from '../../../shared/contract/tasks.ts'
+import { formatCount } from '../../../shared/text.ts'
+import type { Column } from '../../components/data-table.tsx'
+import { Notice } from '../../components/notice.tsx'
 import { Toolbar } from '../../components/page.tsx'
 import { Empty, QueryView } from '../../components/states.tsx'
-import { useEngine } from '../../services/engine.ts'
+import { useAction, useEngine } from '../../services/engine.ts'
 import { useFilters } from '../../services/route.ts'
+import { isFiltered, NothingMatches, QueueFilters, useQueueQuery } from './call-filters.tsx'
 import { WithCallPane } from './call-pane.tsx'
 import { CallTable, QUEUE_COLUMNS } from './call-table.tsx'
+import { MarkingBar } from './marking-bar.tsx'
+import { type Ticks, useTicks } from './ticks.ts'
 import classes from './tasks.module.css'
 
-const PAGE_ROWS = 100
-const MOST_ROWS = 2000
+const FIRST_ROWS = 100
+/** As many as can be marked at once. */
+const MOST_ROWS = 10_000
+
+function tickColumn(ticks: Ticks): Column<RecordedCall> {
+  return {
+    header: 'Select',
+    width: 38,
+    cell: ({ id }) => (
+      <Checkbox
+        size="xs"
+        tabIndex={-1}
+        aria-label={`Select Call ${id}`}
+        checked={ticks.has(id)}
+        onChange={({ nativeEvent, currentTarget }) => {
+          ticks.toggle(id, nativeEvent instanceof MouseEvent && nativeEvent.shiftKey)
+          // The table is the one tab stop, and the keys work there.
+          currentTarget.closest<HTMLElement>('[role=grid]')?.focus()
+        }}
+      />
+    ),
+  }
+}
+
+const STEPS: Partial<Record<string, number>> = { ArrowDown: 1, ArrowUp: -1 }
 
 export function UnknownView(): ReactNode {
-  const [, setFilters] = useFilters()
-  const [limit, setLimit] = useState(PAGE_ROWS)
-  const query = useEngine('calls.unknown', { limit }, ['calls'], { keepPrevious: true })
+  const [{ call: current }, setFilters] = useFilters()
+  const filters = useQueueQuery()
+  const [limit, setLimit] = useState(FIRST_ROWS)
+  const query = useEngine('calls.unknown', { ...filters, limit }, ['calls'], { keepPrevious: true })
+  const { calls = [], total = 0 } = query.data ?? {}
+  const ticks = useTicks(calls)
+  const readAll = useAction('calls.unknown', {
+    onSuccess(all) {
+      setLimit(Math.min(all.total + FIRST_ROWS, MOST_ROWS))
+      ticks.set(all.calls.map(({ id }) => id))
+    },
+  })
+
+  function tickAll(): void {
+    ticks.set(calls.map(({ id }) => id))
+    if (total > calls.length) readAll.mutate({ ...filters, limit: MOST_ROWS })
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const at = calls.findIndex(({ id }) => id === current)
+    const [here, step] = [calls[at], event.shiftKey ? STEPS[event.key] : undefined]
+    if (event.key === 'a' && (event.ctrlKey || event.metaKey)) tickAll()
+    else if (here && event.key === ' ') ticks.toggle(here.id, event.shiftKey)
+    else if (here && step) ticks.set([...ticks.ids, here.id, calls[at + step]?.id ?? here.id])
+    else return
+    event.preventDefault()
+  }
 
   function moveOn(resolved: RecordedCall): void {
-    const calls = query.data?.calls ?? []
     const at = calls.findIndex(({ id }) => id === resolved.id)
     const next = calls[at + 1] ?? calls[at - 1]
     if (next) setFilters({ call: next.id }, { replace: true })
   }
 
+  function list(): ReactNode {
+    if (calls.length > 0) {
+      return (
+        <div role="presentation" className={classes.keys} onKeyDown={onKeyDown}>
+          <CallTable
+            label="Unknown Outcomes"
+            rows={calls}
+            columns={[tickColumn(ticks), ...QUEUE_COLUMNS]}
+            onEndReached={() =>
+              total > calls.length && setLimit(Math.min(2 * calls.length, MOST_ROWS))
+            }
+          />
+        </div>
+      )
+    }
+    if (isFiltered(filters)) return <NothingMatches noun="Calls" />
+    return (
+      <Empty icon={IconCircleCheck} title="Nothing to review">
+        When an Agent’s Call is sent but no usable answer comes back, it waits here until you mark
+        whether it ran.
+      </Empty>
+    )
+  }
+
   return (
     <>
       <Toolbar>
-        <span className={classes.quiet}>
-          Each of these Calls may have run. Look in the system behind the Tool, then mark what you
-          found.
-        </span>
+        <QueueFilters />
       </Toolbar>
+      <MarkingBar ticks={ticks} total={total} onTickAll={tickAll} />
+      {calls.length === MOST_ROWS && total > MOST_ROWS && (
+        <div className={classes.notice}>
+          <Notice
+            tone="blue"
+            title={`These are the newest ${formatCount(MOST_ROWS)}. Older ones follow as you mark them.`}
+          />
+        </div>
+      )}
       <WithCallPane onResolved={moveOn}>
-        <QueryView query={query}>
-          {({ calls, next_cursor }) =>
-            calls.length === 0 ? (
-              <Empty icon={IconCircleCheck} title="Nothing to review">
-                When an Agent’s Call is sent but no usable answer comes back, it waits here until
-                you mark whether it ran.
-              </Empty>
-            ) : (
-              <CallTable
-                label="Unknown Outcomes"
-                rows={calls}
-                columns={QUEUE_COLUMNS}
-                onEndReached={() =>
-                  next_cursor && setLimit(Math.min(calls.length + PAGE_ROWS, MOST_ROWS))
-                }
-              />
-            )
-          }
-        </QueryView>
+        <QueryView query={query}>{list}</QueryView>
       </WithCallPane>
     </>
   )

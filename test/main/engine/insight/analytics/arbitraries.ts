@@ -64,6 +64,8 @@ export const anySelection = fc
   })
   .map(({ period: [since, until], ...selection }) => ({ ...selection, since, until }))
 
+const SETS = { running: [null], confirmed: ['succeeded', 'failed'] }
+
 /** The plain meaning of a query's filters. */
 export function matching(calls, query) {
   const fields = {
@@ -71,7 +73,6 @@ export function matching(calls, query) {
     source: 'source',
     tool: 'tool',
     native_tool: 'native',
-    outcome: 'outcome',
     reason: 'reason',
     task: 'task',
   }
@@ -80,6 +81,7 @@ export function matching(calls, query) {
       !(call.at < Date.parse(query.since)) &&
       !(call.at >= Date.parse(query.until)) &&
       (query.playground || query.agent !== undefined || call.agent !== 'playground') &&
+      (!query.outcome || (SETS[query.outcome] ?? [query.outcome]).includes(call.outcome)) &&
       Object.entries(fields).every(
         ([name, field]) => query[name] === undefined || query[name] === call[field],
       ),

@@ -9,10 +9,15 @@ const countsIn = (figures) => COUNTED_OUTCOMES.map((outcome) => figures[outcome]
 const countsOf = (calls) =>
   COUNTED_OUTCOMES.map((outcome) => calls.filter((call) => call.outcome === outcome).length)
 
+function keyOf(call, by) {
+  if (by === 'tool') return call.source && `${call.source}/${call.native}`
+  return call[by === 'name' ? 'tool' : by]
+}
+
 const anyQuery = fc
   .tuple(
     anySelection,
-    fc.constantFrom('source', 'tool', 'agent', 'reason'),
+    fc.constantFrom('source', 'tool', 'name', 'agent', 'reason'),
     fc.constantFrom('UTC', 'Asia/Kathmandu', 'America/St_Johns'),
     fc.constantFrom(undefined, 10),
   )
@@ -35,10 +40,12 @@ test('Analytics equals a plain count of the Calls, for any period, filters and b
     const { total, groups, series } = await invoke('analytics.query', query)
     counted += total.calls
     expect(countsIn(total)).toEqual(countsOf(expected))
-    const expectedGroups = Map.groupBy(expected, (call) => call[query.by] || null)
+    const expectedGroups = Map.groupBy(expected, (call) => keyOf(call, query.by) || null)
     expect(new Map(groups.map((group) => [group.key, countsIn(group)]))).toEqual(
       new Map([...expectedGroups].map(([key, members]) => [key, countsOf(members)])),
     )
+    const listed = await invoke('calls.list', { ...query, outcome: 'counted', limit: 1000 })
+    expect(listed.calls).toHaveLength(total.calls)
     expect(series.points.map(countsIn)).toEqual(
       series.points.map(({ since, until }) =>
         countsOf(matching(expected, { since, until, playground: true })),

@@ -1,5 +1,7 @@
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { DAY, timestamp } from '../../../../../src/shared/time.ts'
+import { testEngine } from '../../../../support/engine.ts'
+import { startHttpServer, tool } from '../../../../support/mcp-server/index.ts'
 import { recordingEngine } from '../../../../support/recorded-calls.ts'
 
 const times = (count, call) => Array.from({ length: count }, () => call)
@@ -84,14 +86,19 @@ test('a period of ten thousand years is answered with a short series', async () 
   expect(series.points.length).toBeLessThan(100)
 })
 
-test('a limit keeps the largest groups and the whole total', async () => {
+test.each([
+  ['tool', 's1/42'],
+  ['name', 'mcp_42'],
+])('a limit by %s keeps the largest groups and the whole total', async (by, key) => {
   const { invoke, recordAll } = recordingEngine()
   recordAll(
-    Array.from({ length: 100 }, (_, at) => times(at === 42 ? 3 : 1, { tool: `mcp_${at}` })).flat(),
+    Array.from({ length: 100 }, (_, at) =>
+      times(at === 42 ? 3 : 1, { native: `${at}`, tool: `mcp_${at}` }),
+    ).flat(),
   )
-  expect(await invoke('analytics.query', { by: 'tool', limit: 1 })).toMatchObject({
+  expect(await invoke('analytics.query', { by, limit: 1 })).toMatchObject({
     total: { calls: 102 },
-    groups: [{ key: 'mcp_42', calls: 3 }],
+    groups: [{ key, name: 'mcp_42', calls: 3 }],
     group_count: 100,
   })
 })
@@ -123,10 +130,10 @@ test.each([
   ['\t=1', `"'\t=1"`],
   ['a,"b"\n=1', '"a,""b""\n=1"'],
   ['a;=1', '"a;=1"'],
-])('the name %j stays one cell of text in CSV', async (tool, cell) => {
+])('the name %j stays one cell of text in CSV', async (name, cell) => {
   const { invoke, record } = recordingEngine()
-  record({ tool })
-  const { csv } = await invoke('analytics.csv', { by: 'tool' })
+  record({ tool: name })
+  const { csv } = await invoke('analytics.csv', { by: 'name' })
   expect(csv).toContain(`p95_ms\n${cell},${cell},2027-`)
 })
 
@@ -138,4 +145,70 @@ test('CSV has a row for the total, or for each step of time', async () => {
   expect(header).toMatch(/^since,until,calls,succeeded,failed,outcome_unknown,/)
   expect(total).toMatch(/Z,1,1,0,0,0,0,0,0,0,,/)
   expect(await rows({ over_time: true, time_zone: 'UTC' })).toHaveLength(9)
+})
+
+test('a CSV row over time starts with the local date, and the time for steps under a day', async () => {
+  const { invoke, record } = recordingEngine()
+  record({ at: Date.parse('2027-02-27T19:00:00Z') })
+  const rowWithCall = async (last_hours) => {
+    const { csv } = await invoke('analytics.csv', {
+      over_time: true,
+      time_zone: 'Asia/Kolkata',
+      last_hours,
+    })
+    expect(csv).toMatch(/^local_date,since,until,calls,/)
+    return csv.split('\n').find((row) => row.includes('Z,1,'))
+  }
+  expect(await rowWithCall(168)).toMatch(/^2027-02-28,2027-02-27T18:30:00/)
+  expect(await rowWithCall(48)).toMatch(/^2027-02-28 00:00,2027-02-27T18:30:00/)
+})
+
+test("by Tool, a rename splits nothing and two Sources' Tools stay apart; by name is as called", async () => {
+  const { invoke } = testEngine()
+  const server = await startHttpServer({ tools: [tool('look/up')] })
+  onTestFinished(() => server.close())
+  const add = (name) => invoke('sources.add', { name, target: { type: 'http', url: server.url } })
+  const groups = async (by) => (await invoke('analytics.query', { by, playground: true })).groups
+
+  await add('Live')
+  await invoke('calls.run', { tool: 'mcp_look_up' })
+  await add('Test')
+  expect(await groups('tool')).toMatchObject([{ name: 'mcp_live_look_up', calls: 1 }])
+
+  for (const name of [
+    'mcp_live_look_up',
+    'mcp_live_look_up',
+    'mcp_test_look_up',
+    'mcp_test_look_up',
+    'made_up',
+  ])
+    await invoke('calls.run', { tool: name })
+  expect(await groups('tool')).toMatchObject([
+    { name: 'mcp_live_look_up', source_name: 'Live', native_tool_name: 'look/up', calls: 3 },
+    { name: 'mcp_test_look_up', source_name: 'Test', native_tool_name: 'look/up', calls: 2 },
+    { key: null, source_id: null, source_name: null, native_tool_name: null, calls: 1 },
+  ])
+  expect(await groups('name')).toMatchObject([
+    { key: 'mcp_live_look_up', calls: 2 },
+    { key: 'mcp_test_look_up', calls: 2 },
+    { key: 'made_up', calls: 1 },
+    { key: 'mcp_look_up', calls: 1 },
+  ])
+  expect((await invoke('calls.list', { without: 'source' })).calls).toMatchObject([
+    { model_tool_name: 'made_up' },
+  ])
+})
+
+test('a Tool that has left the catalog keeps the name that it was last called by', async () => {
+  const { invoke, recordAll } = recordingEngine()
+  recordAll([
+    { tool: 'mcp_a' },
+    { tool: 'mcp_b' },
+    { tool: 'mcp_a' },
+    { tool: 'mcp_a', source: 's2' },
+  ])
+  expect((await invoke('analytics.query', { by: 'tool' })).groups).toMatchObject([
+    { name: 'mcp_a', source_id: 's1', calls: 3 },
+    { name: 'mcp_a', source_id: 's2', calls: 1 },
+  ])
 })

@@ -18,7 +18,9 @@ const anyQuery = fc
       { until: undefined },
       { since: undefined, until: undefined },
     ),
-    outcome: sometimes(fc.constantFrom('failed', 'succeeded', 'safety_blocked')),
+    outcome: sometimes(
+      fc.constantFrom('failed', 'succeeded', 'safety_blocked', 'running', 'confirmed'),
+    ),
     rest: fc.constantFrom(
       {},
       {},

@@ -206,3 +206,14 @@ test('a clock that was briefly a year ahead leaves later periods exact', async (
   expect((await invoke('analytics.query', { last_hours: 0.5 })).rounded_to_hours).toBe(false)
   expect((await invoke('tasks.list', {})).tasks).toMatchObject([{ id: task }])
 })
+
+test('a list says when its period or its Task reaches past retention', async () => {
+  const { invoke, recordAll, ago, prune } = setUp()
+  recordAll([{ at: ago(40), task: 'long' }, { task: 'long' }, { task: 'new' }])
+  await prune()
+  const said = async (query) => (await invoke('calls.list', query)).retained_since
+  for (const query of [{ since: timestamp(ago(41)) }, { task: 'long' }])
+    expect(await said(query)).toBe(timestamp(ago(40) + 1))
+  for (const query of [{}, { since: timestamp(ago(39)) }, { task: 'new' }])
+    expect(await said(query)).toBeNull()
+})

@@ -75,3 +75,28 @@ test('a burst of unknown Outcomes from one Source raises one notice', async () =
   }
   expect(notices).toMatchObject([{ title: '2 Calls to Source 1 ended unknown' }])
 })
+
+test('the queue and its total obey the same filters', async () => {
+  const { invoke, recordAll } = recordingEngine()
+  const [wanted] = recordAll([
+    UNKNOWN,
+    { ...UNKNOWN, source: 's2' },
+    { ...UNKNOWN, agent: 'a2' },
+    { ...UNKNOWN, reason: 'cancelled' },
+  ])
+  expect(
+    await invoke('calls.unknown', { source: 's1', agent: 'a1', reason: 'timeout' }),
+  ).toMatchObject({ total: 1, calls: [{ id: wanted.id }] })
+})
+
+test("marking several Calls keeps each one's own note beside the shared one", async () => {
+  const { invoke, recordAll } = recordingEngine()
+  const ids = recordAll([UNKNOWN, UNKNOWN]).map(({ id }) => id)
+  const { calls } = await invoke('calls.resolve', {
+    ids,
+    verdict: 'ran',
+    note: 'Ledger',
+    notes: { [ids[1]]: 'Line 7' },
+  })
+  expect(calls.map(({ resolution }) => resolution.note)).toEqual(['Ledger', 'Line 7\nLedger'])
+})
