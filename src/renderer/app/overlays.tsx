@@ -1,8 +1,7 @@
-import '@mantine/notifications/styles.layer.css'
 import { Modal } from '@mantine/core'
 import { ModalsProvider } from '@mantine/modals'
-import { Notifications } from '@mantine/notifications'
-import type { ReactNode } from 'react'
+import { type ReactNode, useEffect } from 'react'
+import { dialogsReady } from '../components/confirm.ts'
 import { Palette } from './palette.tsx'
 
 interface OverlaysProps {
@@ -12,9 +11,9 @@ interface OverlaysProps {
 
 /** All that floats above the screens, in a chunk that the first paint does not wait for. */
 export function Overlays({ paletteOpen, onPaletteClose }: OverlaysProps): ReactNode {
+  useEffect(() => dialogsReady.resolve(), [])
   return (
     <ModalsProvider>
-      <Notifications position="bottom-right" limit={3} />
       <Modal.Root
         opened={paletteOpen}
         onClose={onPaletteClose}

@@ -4,7 +4,7 @@ import type { KeyboardEvent, ReactNode } from 'react'
 import { Untrusted } from '../components/untrusted.tsx'
 import { navigate } from '../services/route.ts'
 import { useServices } from '../services/services.ts'
-import { showError } from '../services/toast.ts'
+import { showFailureOf } from '../services/toast.ts'
 import { usePaletteEntries } from './palette-entries.ts'
 import type { Entry } from './palette-entries.ts'
 import classes from './palette.module.css'
@@ -22,10 +22,10 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   const { entries, searching } = usePaletteEntries(query)
   const chosen = Math.min(moved, entries.length - 1)
 
-  function choose({ run }: Entry): void {
+  function choose({ label, run }: Entry): void {
     onClose()
     if (typeof run === 'string') navigate(run)
-    else run(invoke).catch(showError)
+    else showFailureOf(label, run(invoke))
   }
 
   function onKeyDown(event: KeyboardEvent): void {

@@ -5,6 +5,7 @@ import { shortcutLabel } from '../components/format.ts'
 import { useStatus } from '../services/reads.ts'
 import { DESTINATIONS } from './destinations.ts'
 import logo from './logo.svg'
+import { ToastArea } from './toast-area.tsx'
 import classes from './app.module.css'
 
 export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {
@@ -32,6 +33,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {
           {path === '/status' && <AttentionCount />}
         </Link>
       ))}
+      <ToastArea />
       <Gateway />
     </nav>
   )

@@ -1,6 +1,9 @@
 import { modals } from '@mantine/modals'
 import type { ReactNode } from 'react'
 
+/** Resolved by the app once dialogs can be shown. One that is asked for sooner waits for that. */
+export const dialogsReady = Promise.withResolvers<void>()
+
 interface Question {
   title: string
   /** What will happen, and what is kept. */
@@ -13,13 +16,15 @@ interface Question {
 
 /** Asks before something that cannot be undone. Cancel has the focus. */
 export function askFirst({ title, body, action, danger = true, onConfirm }: Question): void {
-  modals.openConfirmModal({
-    title,
-    children: body,
-    labels: { confirm: action, cancel: 'Cancel' },
-    confirmProps: { color: danger ? 'red' : 'blue' },
-    cancelProps: { 'data-autofocus': true },
-    groupProps: { gap: 'xs', mt: 'lg' },
-    onConfirm,
-  })
+  void dialogsReady.promise.then(() =>
+    modals.openConfirmModal({
+      title,
+      children: body,
+      labels: { confirm: action, cancel: 'Cancel' },
+      confirmProps: { color: danger ? 'red' : 'blue' },
+      cancelProps: { 'data-autofocus': true },
+      groupProps: { gap: 'xs', mt: 'lg' },
+      onConfirm,
+    }),
+  )
 }

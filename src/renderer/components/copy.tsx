@@ -1,4 +1,4 @@
-import { ActionIcon, Group, Input, Text } from '@mantine/core'
+import { ActionIcon, Group, Input } from '@mantine/core'
 import { useClipboard } from '@mantine/hooks'
 import { IconCheck, IconCopy } from '@tabler/icons-react'
 import { useEffect } from 'react'
@@ -34,24 +34,6 @@ export function CopyField({ label, value }: CopyProps): ReactNode {
         <code>{value}</code>
         <CopyButton label={label} value={value} />
       </Group>
-    </div>
-  )
-}
-
-/** A token that Toolwatch cannot show again. */
-export function ShownOnce({
-  label = 'Token',
-  token,
-}: {
-  label?: string
-  token: string
-}): ReactNode {
-  return (
-    <div>
-      <CopyField label={label} value={token} />
-      <Text size="xs" c="yellow" mt={4}>
-        Copy it now: it is shown only once.
-      </Text>
     </div>
   )
 }

@@ -1,9 +1,10 @@
 import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query'
 import type { UseMutationResult, UseQueryOptions, UseQueryResult } from '@tanstack/react-query'
+import { useRef } from 'react'
 import type { Topic } from '../../shared/contract/events.ts'
 import type { Input, Invoke, OperationName, Output } from '../../shared/contract/index.ts'
 import { useServices } from './services.ts'
-import { showError } from './toast.ts'
+import { showFailureOf } from './toast.ts'
 
 /** The options of one read, for `useQueries` and prefetching. */
 export function engineQuery<Name extends OperationName>(
@@ -41,15 +42,38 @@ interface ActionOptions<Name extends OperationName> {
   inlineError?: boolean
 }
 
-/** Changes something: `useAction('sources.check').mutate({ source })`. A failure shows a toast. */
+/**
+ * Changes something: `useAction('sources.check').mutate({ source })`. A failure shows a toast.
+ * Asking for the same change again while it is still under way does nothing.
+ */
 export function useAction<Name extends OperationName>(
   name: Name,
   { onSuccess, inlineError = false }: ActionOptions<Name> = {},
 ): UseMutationResult<Output<Name>, Error, Input<Name>> {
   const { invoke } = useServices()
-  return useMutation<Output<Name>, Error, Input<Name>>({
-    mutationFn: (input: Input<Name>) => invoke(name, input),
+  const underWay = useRef<string>(undefined)
+  const mutation = useMutation<Output<Name>, Error, Input<Name>>({
+    mutationFn(input) {
+      const answer = invoke(name, input)
+      if (!inlineError) showFailureOf(name, answer)
+      return answer
+    },
     onSuccess,
-    onError: inlineError ? undefined : showError,
+    onSettled(_result, _error, input) {
+      if (underWay.current === JSON.stringify(input)) underWay.current = undefined
+    },
   })
+  return {
+    ...mutation,
+    mutate(...call) {
+      const request = JSON.stringify(call[0])
+      if (underWay.current === request) return
+      underWay.current = request
+      mutation.mutate(...call)
+    },
+    reset() {
+      underWay.current = undefined
+      mutation.reset()
+    },
+  }
 }

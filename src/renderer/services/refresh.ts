@@ -14,7 +14,8 @@ const REST_PER_READ = 4
 
 /**
  * Reads again what depends on changed topics. The first change is shown at once; those that come
- * during a read or the rest after it become one more read, however many they are.
+ * during a read or the rest after it become one more read, however many they are. An answer that no
+ * view is showing is dropped, so that the next view to need it does not open on old data.
  */
 export function createRefresher(client: QueryClient): (topics: readonly Topic[]) => void {
   const busy = new Set<Query>()
@@ -37,6 +38,10 @@ export function createRefresher(client: QueryClient): (topics: readonly Topic[])
   return (topics) => {
     for (const query of client.getQueryCache().getAll()) {
       if (!query.meta?.topics.some((topic) => topics.includes(topic))) continue
+      if (query.getObserversCount() === 0) {
+        client.getQueryCache().remove(query)
+        continue
+      }
       outdated.add(query)
       if (!busy.has(query)) void refresh(query)
     }

@@ -1,17 +1,37 @@
+import { createStore } from 'zustand'
 import { messageOf } from '../../shared/errors.ts'
+import { SECOND } from '../../shared/time.ts'
 
-async function show(message: string, color: string, autoClose: number | false): Promise<void> {
-  const { notifications } = await import('@mantine/notifications')
-  const closeButtonProps = { 'aria-label': 'Dismiss' }
-  notifications.show({ id: message, message, color, autoClose, closeButtonProps, withBorder: true })
+const DONE_SHOWN_MS = 4 * SECOND
+
+interface Toasts {
+  error?: { message: string; action?: string }
+  done?: { message: string }
 }
 
-/** Stays until dismissed: an error names a fix, which takes time to read. */
+/** The latest error and the latest success. A newer one takes the older one's place. */
+export const toasts = createStore<Toasts>(() => ({}))
+
+export function dismissToast(kind: keyof Toasts): void {
+  toasts.setState({ [kind]: undefined })
+}
+
+/** Has no timer, since it takes time to read. It goes when the user leaves the screen. */
 export function showError(error: unknown): void {
-  void show(messageOf(error), 'red', false)
+  toasts.setState({ error: { message: messageOf(error) } })
+}
+
+/** Shows the failure of `work`, and takes it away when the same `action` next succeeds. */
+export function showFailureOf(action: string, work: Promise<unknown>): void {
+  work.then(
+    () => toasts.getState().error?.action === action && dismissToast('error'),
+    (error: unknown) => toasts.setState({ error: { message: messageOf(error), action } }),
+  )
 }
 
 /** For a success that leaves no other trace on the screen. */
 export function showDone(message: string): void {
-  void show(message, 'green', 4000)
+  const done = { message }
+  toasts.setState({ done })
+  setTimeout(() => toasts.getState().done === done && dismissToast('done'), DONE_SHOWN_MS)
 }

@@ -52,7 +52,7 @@ export const agentContract = {
   'agents.unassign': operation(assignment, agent),
   'agents.rotate': operation(oneAgent, agentWithToken),
   'agents.remove': operation(oneAgent, agent),
-  /** The compatible Tools of the Agent's Sources: offered ones first, then the withheld. */
+  /** The compatible Tools of the Agent's Sources, in an order that switching one does not change. */
   'agents.tools': operation(
     oneAgent.extend({
       query: z.string().optional(),

@@ -53,6 +53,27 @@ function evaluateBetweenTasks(electron: ElectronApplication) {
     )
 }
 
+const taught = new WeakSet()
+
+/**
+ * The window ignores a press that comes right after the same one. Playwright's clicks wait that
+ * out by themselves, since the spot is covered meanwhile; this makes Enter and Space wait too.
+ * To double a key on purpose, use `keyboard.down` and `keyboard.up`.
+ */
+function pressDeliberately(page: Page) {
+  for (const target of [page.keyboard, Object.getPrototypeOf(page.locator('html'))]) {
+    if (taught.has(target)) continue
+    taught.add(target)
+    const { press } = target
+    target.press = async function (key, options) {
+      const owner = this.page?.() ?? page
+      if (/Enter$|Space$|^ $/.test(key))
+        await owner.waitForFunction(() => !document.querySelector('[data-press-cover=key]'))
+      return press.call(this, key, options)
+    }
+  }
+}
+
 /** Starts the built app in real Electron. Run under `node scripts/desktop.js`. */
 export async function launchApp(options: LaunchOptions = {}): Promise<App> {
   if (!process.env.ELECTRON_EXEC_PATH) throw new Error('Run this under `node scripts/desktop.js`.')
@@ -84,6 +105,7 @@ export async function launchApp(options: LaunchOptions = {}): Promise<App> {
     context.on('weberror', (thrown) => errors.push(String(thrown.error())))
     const page = await electron.firstWindow()
     await page.waitForURL(/^toolwatch:/)
+    pressDeliberately(page)
     return { electron, page }
   }
 

@@ -49,13 +49,3 @@ export function SubmitRow({ action, busy, onCancel }: SubmitRowProps): ReactNode
     </Group>
   )
 }
-
-export function DoneRow({ onDone }: { onDone: () => void }): ReactNode {
-  return (
-    <Group justify="end">
-      <Button autoFocus onClick={onDone}>
-        Done
-      </Button>
-    </Group>
-  )
-}

@@ -1,16 +1,18 @@
 import { Button, MultiSelect, Stack, Text, Textarea } from '@mantine/core'
-import { useState, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import type { ApiToken } from '../../../shared/contract/access.ts'
 import { READ_AGENTS, READ_CATALOG, readAgent } from '../../../shared/permissions.ts'
 import { askFirst } from '../../components/confirm.ts'
-import { CopyField, ShownOnce } from '../../components/copy.tsx'
+import { CopyField } from '../../components/copy.tsx'
 import { ErrorNotice } from '../../components/notice.tsx'
 import { Section } from '../../components/page.tsx'
 import { Time } from '../../components/time.tsx'
+import { showToken } from '../../components/token-dialog.tsx'
+import { useDraft } from '../../services/drafts.ts'
 import { useAction } from '../../services/engine.ts'
 import { useAgents, useStatus } from '../../services/reads.ts'
 import { showDone } from '../../services/toast.ts'
-import { AddDialog, DoneRow, SubmitRow } from './add-dialog.tsx'
+import { AddDialog, SubmitRow } from './add-dialog.tsx'
 
 function BaseUrl(): ReactNode {
   const status = useStatus().data
@@ -21,25 +23,29 @@ function BaseUrl(): ReactNode {
   )
 }
 
-function Issued({ token, onDone }: { token: ApiToken; onDone: () => void }): ReactNode {
-  return (
-    <Stack>
-      <ShownOnce token={token.access_token} />
-      <Text size="sm">
-        It works until <Time at={token.expires_at} precision="minute" />, and only with DPoP proofs
-        signed by your private key.
-      </Text>
-      <DoneRow onDone={onDone} />
-    </Stack>
+function showApiToken({ access_token: token, expires_at }: ApiToken): void {
+  const help = (
+    <Text size="sm">
+      It works until <Time at={expires_at} precision="minute" />, and only with DPoP proofs signed
+      by your private key.
+    </Text>
   )
+  showToken({ title: 'API token', token, help })
 }
 
-function NewToken({ onClose }: { onClose: () => void }): ReactNode {
-  const [jwk, setJwk] = useState('')
-  const [permissions, setPermissions] = useState([READ_CATALOG])
+function TokenForm({ onClose }: { onClose: () => void }): ReactNode {
+  const [draft, edit, discard] = useDraft('new API token', {
+    jwk_json: '',
+    permissions: [READ_CATALOG],
+  })
   const agents = useAgents().data?.agents ?? []
-  const issue = useAction('apiTokens.issue', { inlineError: true })
-  if (issue.data) return <Issued token={issue.data} onDone={onClose} />
+  const issue = useAction('apiTokens.issue', {
+    inlineError: true,
+    onSuccess(token) {
+      discard()
+      showApiToken(token)
+    },
+  })
   const choices = [
     { value: READ_CATALOG, label: 'Read the catalog' },
     { value: READ_AGENTS, label: 'Read every Agent’s Tools' },
@@ -50,7 +56,7 @@ function NewToken({ onClose }: { onClose: () => void }): ReactNode {
       component="form"
       onSubmit={(event) => {
         event.preventDefault()
-        issue.mutate({ jwk_json: jwk, permissions })
+        issue.mutate(draft, { onSuccess: onClose })
       }}
     >
       <Textarea
@@ -61,18 +67,25 @@ function NewToken({ onClose }: { onClose: () => void }): ReactNode {
         spellCheck={false}
         styles={{ input: { fontFamily: 'var(--mantine-font-family-monospace)' } }}
         data-autofocus
-        value={jwk}
-        onChange={(event) => setJwk(event.currentTarget.value)}
+        value={draft.jwk_json}
+        onChange={(event) => edit({ ...draft, jwk_json: event.currentTarget.value })}
       />
       <MultiSelect
         label="Permissions"
         data={choices}
-        value={permissions}
-        onChange={setPermissions}
+        value={draft.permissions}
+        onChange={(permissions) => edit({ ...draft, permissions })}
         searchable
       />
       <ErrorNotice error={issue.error} />
-      <SubmitRow action="Issue" busy={issue.isPending} onCancel={onClose} />
+      <SubmitRow
+        action="Issue"
+        busy={issue.isPending}
+        onCancel={() => {
+          discard()
+          onClose()
+        }}
+      />
     </Stack>
   )
 }
@@ -98,7 +111,7 @@ export function ApiTokensPanel(): ReactNode {
             Revoke all
           </Button>
           <AddDialog id="api-token" title="Issue a token">
-            {(close) => <NewToken onClose={close} />}
+            {(close) => <TokenForm onClose={close} />}
           </AddDialog>
         </>
       }

@@ -1,8 +1,7 @@
-import { Stack } from '@mantine/core'
 import type { ReactNode } from 'react'
-import { CopyField, ShownOnce } from '../../components/copy.tsx'
+import { CopyField } from '../../components/copy.tsx'
+import { showToken } from '../../components/token-dialog.tsx'
 import { useStatus } from '../../services/reads.ts'
-import { DoneRow } from './add-dialog.tsx'
 
 function starter(url: string): string {
   return `import { createToolHost } from 'toolwatch/sdk'
@@ -15,14 +14,12 @@ host.tool('now', { description: 'Tell the time' }, () => Date())
 await host.start()`
 }
 
-/** A host's new token, and a program that uses it. */
-export function HostToken({ token, onDone }: { token: string; onDone: () => void }): ReactNode {
+function StarterProgram(): ReactNode {
   const url = useStatus().data?.url
-  return (
-    <Stack>
-      <ShownOnce token={token} />
-      {url && <CopyField label="A program to start from" value={starter(url)} />}
-      <DoneRow onDone={onDone} />
-    </Stack>
-  )
+  return url && <CopyField label="A program to start from" value={starter(url)} />
+}
+
+/** Shows a host's new token, and a program that uses it. */
+export function showHostToken(name: string, token: string): void {
+  showToken({ title: `Token for ${name}`, token, help: <StarterProgram /> })
 }

@@ -1,5 +1,5 @@
-import { Button, Group, Modal, Stack, Table, Text, TextInput } from '@mantine/core'
-import { useState, type ReactNode } from 'react'
+import { Button, Group, Stack, Table, Text, TextInput } from '@mantine/core'
+import type { ReactNode } from 'react'
 import type { Source } from '../../../shared/contract/sources.ts'
 import { counted } from '../../../shared/text.ts'
 import { FreshnessBadge } from '../../components/badges.tsx'
@@ -8,21 +8,27 @@ import { TextLink } from '../../components/link.tsx'
 import { Section } from '../../components/page.tsx'
 import { QueryView } from '../../components/states.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
+import { useDraft } from '../../services/drafts.ts'
 import { useAction } from '../../services/engine.ts'
 import { useSources } from '../../services/reads.ts'
 import { AddDialog, SubmitRow } from './add-dialog.tsx'
-import { HostToken } from './host-token.tsx'
+import { showHostToken } from './host-token.tsx'
 
 function NewHost({ onClose }: { onClose: () => void }): ReactNode {
-  const [name, setName] = useState('')
-  const add = useAction('hosts.add', { inlineError: true })
-  if (add.data) return <HostToken token={add.data.token} onDone={onClose} />
+  const [name, setName, discard] = useDraft('new Tool Host', '')
+  const add = useAction('hosts.add', {
+    inlineError: true,
+    onSuccess({ token }, input) {
+      discard()
+      showHostToken(input.name, token)
+    },
+  })
   return (
     <Stack
       component="form"
       onSubmit={(event) => {
         event.preventDefault()
-        add.mutate({ name })
+        add.mutate({ name }, { onSuccess: onClose })
       }}
     >
       <TextInput
@@ -33,7 +39,14 @@ function NewHost({ onClose }: { onClose: () => void }): ReactNode {
         error={add.error?.message}
         onChange={(event) => setName(event.currentTarget.value)}
       />
-      <SubmitRow action="Add" busy={add.isPending} onCancel={onClose} />
+      <SubmitRow
+        action="Add"
+        busy={add.isPending}
+        onCancel={() => {
+          discard()
+          onClose()
+        }}
+      />
     </Stack>
   )
 }
@@ -43,7 +56,7 @@ function HostActions({
 }: {
   host: Source
 }): ReactNode {
-  const rotate = useAction('hosts.rotate')
+  const rotate = useAction('hosts.rotate', { onSuccess: ({ token }) => showHostToken(name, token) })
   const remove = useAction('sources.remove')
   const askToRotate = (): void =>
     askFirst({
@@ -67,15 +80,6 @@ function HostActions({
       <Button variant="subtle" color="red" onClick={askToDelete}>
         Delete
       </Button>
-      <Modal
-        opened={rotate.isSuccess}
-        onClose={rotate.reset}
-        title={`New token for ${name}`}
-        size="lg"
-        closeOnClickOutside={false}
-      >
-        {rotate.data && <HostToken token={rotate.data.token} onDone={rotate.reset} />}
-      </Modal>
     </Group>
   )
 }

@@ -1,22 +1,22 @@
 import { Button, Group, Switch, TextInput } from '@mantine/core'
-import { useState } from 'react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useEffect, useEffectEvent } from 'react'
 import type { Agent } from '../../../shared/contract/agents.ts'
 import { askFirst } from '../../components/confirm.ts'
 import { CopyField } from '../../components/copy.tsx'
 import { PageBody, Section } from '../../components/page.tsx'
+import { useDraft } from '../../services/drafts.ts'
 import { useAction } from '../../services/engine.ts'
 import { useStatus } from '../../services/reads.ts'
 import { navigate } from '../../services/route.ts'
+import { showAgentToken } from './agent-token.tsx'
 import { ClientSelect } from './client-select.tsx'
-import { TokenDialog } from './token-dialog.tsx'
 
 export function AgentSettings({ agent }: { agent: Agent }): ReactNode {
   const update = useAction('agents.update')
   return (
     <PageBody narrow divided>
       <Section title="General">
-        <Rename key={agent.name} agent={agent} />
+        <Rename agent={agent} />
         <ClientSelect
           value={agent.client}
           onChange={(client) => update.mutate({ agent: agent.id, client })}
@@ -37,7 +37,11 @@ export function AgentSettings({ agent }: { agent: Agent }): ReactNode {
 }
 
 function Rename({ agent }: { agent: Agent }): ReactNode {
-  const [name, setName] = useState(agent.name)
+  const [name, setName, discard] = useDraft(`name of Agent ${agent.id}`, agent.name)
+  // Waiting for the new name to be read back keeps the old one from showing in between.
+  const onSaved = useEffectEvent(() => name.trim() === agent.name && discard())
+  // oxlint-disable-next-line react/exhaustive-effect-dependencies -- it runs when the saved name changes
+  useEffect(() => void onSaved(), [agent.name])
   const rename = useAction('agents.update', { inlineError: true })
   return (
     <form
@@ -65,7 +69,7 @@ function Rename({ agent }: { agent: Agent }): ReactNode {
 
 function Token({ agent }: { agent: Agent }): ReactNode {
   const url = useStatus().data?.mcp_url
-  const rotate = useAction('agents.rotate')
+  const rotate = useAction('agents.rotate', { onSuccess: showAgentToken })
   const ask = (): void =>
     askFirst({
       title: `Rotate the token of ${agent.name}?`,
@@ -84,7 +88,6 @@ function Token({ agent }: { agent: Agent }): ReactNode {
       }
     >
       {url && <CopyField label="Gateway URL" value={url} />}
-      {rotate.data && <TokenDialog agent={rotate.data} onDone={rotate.reset} />}
     </Section>
   )
 }

@@ -101,7 +101,7 @@ export function AgentsScreen(): ReactNode {
         }
       </QueryView>
       {filters.new && (
-        <NewAgent onCancel={() => setFilters({ new: undefined }, { replace: true })} />
+        <NewAgent onClose={() => setFilters({ new: undefined }, { replace: true })} />
       )}
     </Page>
   )

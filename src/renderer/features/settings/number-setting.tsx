@@ -1,8 +1,8 @@
 import { Button, Group, NumberInput } from '@mantine/core'
-import { useState } from 'react'
 import type { ReactNode } from 'react'
 import type { Settings } from '../../../shared/contract/system.ts'
 import { askFirst } from '../../components/confirm.ts'
+import { useDraft } from '../../services/drafts.ts'
 import { useAction } from '../../services/engine.ts'
 import { showDone } from '../../services/toast.ts'
 import classes from './settings.module.css'
@@ -30,16 +30,15 @@ export function NumberSetting({
   description,
   lossWhenLowered,
 }: NumberSettingProps): ReactNode {
-  const [edited, setEdited] = useState<number | string>()
+  const saved = settings[name]
+  const [value, edit, discard] = useDraft<number | string>(`setting ${name}`, saved)
   const update = useAction('settings.update', {
     inlineError: true,
     onSuccess() {
-      setEdited(undefined)
+      discard()
       showDone('Saved.')
     },
   })
-  const saved = settings[name]
-  const value = edited ?? saved
 
   function save(): void {
     const onConfirm = (): void => update.mutate({ [name]: Number(value) })
@@ -66,7 +65,7 @@ export function NumberSetting({
         allowNegative={false}
         value={value}
         onChange={(next) => {
-          setEdited(next)
+          edit(next)
           update.reset()
         }}
         className={classes.number}

@@ -91,14 +91,11 @@ export function agentOperations(deps: OfferedDeps): Handlers<typeof agentContrac
       const compatible = catalog
         .all(offers.sourcesOf(agent))
         .filter(({ reasons }) => reasons.length === 0)
-      const found = catalog
-        .matching(compatible, query)
-        .map((tool) => ({ tool, reason: offers.withheldBecause(agent, tool, now)?.reason ?? null }))
-        .sort((a, b) => Number(a.reason !== null) - Number(b.reason !== null))
-      const tools = pageOf(found, page).map(({ tool, reason }) =>
+      const found = catalog.matching(compatible, query)
+      const tools = pageOf(found, page).map((tool) =>
         Object.assign(toolView(deps, tool, now), {
           switched_on: !agent.switchedOff.get(tool.source.id)?.has(tool.nativeName),
-          withheld_because: reason,
+          withheld_because: offers.withheldBecause(agent, tool, now)?.reason ?? null,
         }),
       )
       return { tools, total: found.length }
