@@ -21,9 +21,9 @@ interface RouteTabsProps {
 export function RouteTabs({ tabs, above }: RouteTabsProps): ReactNode {
   const [{ tab }, setFilters] = useFilters()
   const chosen = tabs.find(({ id }) => id === tab) ?? tabs[0]
-  // The tab answers at once, and its content is rendered in slices.
+  // The tab answers at once, and its content is rendered in slices. The old content goes at once
+  // too, or it would take keys and clicks under the new tab's name.
   const shownId = useDeferredValue(chosen?.id)
-  const shown = tabs.find(({ id }) => id === shownId)
   return (
     <Tabs
       value={chosen?.id}
@@ -41,7 +41,7 @@ export function RouteTabs({ tabs, above }: RouteTabsProps): ReactNode {
       </Tabs.List>
       {chosen && (
         <Tabs.Panel value={chosen.id} className={classes.column}>
-          <Fragment key={shownId}>{shown?.content}</Fragment>
+          <Fragment key={chosen.id}>{shownId === chosen.id && chosen.content}</Fragment>
         </Tabs.Panel>
       )}
     </Tabs>
