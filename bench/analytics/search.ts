@@ -1,7 +1,7 @@
 import { deepStrictEqual } from 'node:assert/strict'
 import { createEngine } from '../../src/main/engine/index.ts'
 import { runSteps } from '../../src/main/engine/insight/retention/batches.ts'
-import { indexCalls } from '../../src/main/engine/insight/word-search/blocks.ts'
+import { indexCalls } from '../../src/main/engine/insight/word-search/indexing.ts'
 import { copyOfData, type DataSize } from '../support/data.ts'
 import {
   figure,
@@ -34,7 +34,7 @@ export async function search(size: DataSize = 'large'): Promise<Target[]> {
 
   using longestStall = watchStalls()
   const indexingMs = await timed(() => runSteps(engine.services(), indexCalls(db)))
-  const indexBytes = Number(value('SELECT sum(length(filter)) FROM search_blocks'))
+  const indexBytes = Number(value('SELECT sum(length(bits)) FROM search_pieces'))
   printTable(
     `Indexing ${figure(calls)} Calls`,
     ['Each Call, µs', 'Each Call, bytes', 'Longest stall, ms of CPU'],
@@ -65,7 +65,7 @@ export async function search(size: DataSize = 'large'): Promise<Target[]> {
       )
     deepStrictEqual(await ask(), scan())
     const [ours = [], scanning = []] = (
-      await interleaved<() => unknown, number>([ask, scan], 5, timed)
+      await interleaved<() => unknown, number>([ask, scan], 9, timed)
     ).values()
     rows.push([name, withSpread(ours), withSpread(scanning)])
     targets.push({

@@ -10,7 +10,7 @@ import {
 } from '../../../../shared/domain.ts'
 import { firstIdAt, startOf } from '../../live/calls/call-id.ts'
 import { bucketAt, floorTo, spanOf, TOP_LEVEL } from '../tally/buckets.ts'
-import { horizonOf, idsOf, overlap } from '../tally/call-ranges.ts'
+import { horizonOf, idsOf, NO_END, overlap } from '../tally/call-ranges.ts'
 import type { IdRange } from '../tally/call-ranges.ts'
 import { meaningOf } from '../tally/cells.ts'
 import { GROUPINGS, rollupReader, talliedPart } from '../tally/rollup-reader.ts'
@@ -31,8 +31,6 @@ const MEMBERS: Partial<Record<OutcomeFilter, readonly (Outcome | null)[]>> = OUT
 function outcomesOf(filter: OutcomeFilter): readonly (Outcome | null)[] {
   return MEMBERS[filter] ?? OUTCOMES.filter((outcome) => outcome === filter)
 }
-
-export const NO_END = Number.MAX_SAFE_INTEGER
 
 export interface Search {
   filter: CallFilter
@@ -73,7 +71,7 @@ export async function* rangesWorthScanning(
 ): AsyncGenerator<IdRange> {
   const rollups = rollupReader(db, filter, { ...GROUPINGS.none, durations: false })
   const { outcomes, reason } = filter
-  // A search by words has blocks of its own to skip by, which are cheaper than quarter hours.
+  // A search by words has an index of its own to skip by, which is cheaper than quarter hours.
   const finestLevel = filter.words ? 1 : 0
 
   function holdsMatch(bucket: number): boolean {

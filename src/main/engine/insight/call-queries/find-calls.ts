@@ -5,7 +5,7 @@ import { horizonOf, overlap, rangeSlicer } from '../tally/call-ranges.ts'
 import type { IdRange } from '../tally/call-ranges.ts'
 import { allOf, subjectConditions } from '../tally/subject-filter.ts'
 import { taskRow } from '../tally/task-counts.ts'
-import { wordSlicer } from '../word-search/blocks.ts'
+import { wordSlicer } from '../word-search/word-slicer.ts'
 import { HOLDS_WORDS_SQL } from '../word-search/words.ts'
 import { rangesWorthScanning } from './call-filter.ts'
 import type { CallFilter } from './call-filter.ts'
@@ -48,6 +48,8 @@ export async function* slicesToScan(
   range: IdRange,
 ): AsyncGenerator<IdRange> {
   const slices = filter.words ? wordSlicer(db, filter.words) : rangeSlicer(db)
+  // The roll-ups know nothing of words.
+  if (filter.words && callConditions(filter).length === 1) return yield* slices(range)
   if (filter.task_id === undefined) {
     for await (const part of rangesWorthScanning(db, filter, range)) yield* slices(part)
     return

@@ -3,7 +3,7 @@ import type { Cancel } from '../../base/clock.ts'
 import type { Events } from '../../base/events.ts'
 import type { Log } from '../../base/log.ts'
 import { idsOf } from '../tally/call-ranges.ts'
-import { indexCalls } from '../word-search/blocks.ts'
+import { indexCalls } from '../word-search/indexing.ts'
 import { runSteps, type Steps, type StepsDeps } from './batches.ts'
 import { pruneEverything, prunePayloadsToLimit, type RetentionDeps } from './prune.ts'
 

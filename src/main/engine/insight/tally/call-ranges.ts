@@ -10,6 +10,8 @@ export interface IdRange {
   to: number
 }
 
+export const NO_END = Number.MAX_SAFE_INTEGER
+
 export function overlap(a: IdRange, b: IdRange): IdRange {
   return { from: Math.max(a.from, b.from), to: Math.min(a.to, b.to) }
 }

@@ -125,9 +125,9 @@ export function tallyBatch(db: Database, from: number, size: BatchSize): Tallied
   }
   db.transaction(() => {
     save(db, batch)
-    // A Call that was recorded late, or after the clock went back, is missing from its block.
+    // A Call that was recorded late, or after the clock went back, is missing from the search index.
     db.prepare(
-      `DELETE FROM search_blocks WHERE to_call > ? AND EXISTS (
+      `DELETE FROM search_segments WHERE to_call > ? AND EXISTS (
          SELECT 1 FROM untallied WHERE call_id >= from_call AND call_id < to_call)`,
     ).run(rows[0]?.[0])
     db.prepare(

@@ -1,8 +1,7 @@
 import type { Database } from 'better-sqlite3'
-import { NO_END } from '../call-queries/call-filter.ts'
 import type { CallFilter, Search } from '../call-queries/call-filter.ts'
 import { callConditions, findCalls, matchingSql, slicesToScan } from '../call-queries/find-calls.ts'
-import type { IdRange } from '../tally/call-ranges.ts'
+import { type IdRange, NO_END } from '../tally/call-ranges.ts'
 import { allOf } from '../tally/subject-filter.ts'
 
 /** A Task's id, and its newest Call that matches. */

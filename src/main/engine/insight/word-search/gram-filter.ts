@@ -1,57 +1,77 @@
-/**
- * A Bloom filter of every run of four bytes in a text. It can prove that the text does not hold a
- * word, and cannot be read back. The hash is stored, so a change needs a migration.
- */
+// Bloom filters of every run of four bytes (a gram) in up to 32 texts. They can prove that a text
+// lacks a word, and hold none of the text. The filters are interleaved, one bit of a 32-bit mask for
+// each, and cut into pieces, so that one piece answers for one gram in all the texts at once.
+// The layout and the hash are stored: a change needs a migration that deletes the filters.
+
+export const TEXTS_PER_FILTER = 32
 
 const GRAM_BYTES = 4
-const SMALLEST_BYTES = 64
-/** Random text, such as an image, would otherwise need a filter as large as itself. */
-const TEXT_BYTES_PER_FILTER_BYTE = 8
-/** With more bits set than this, too many words that are absent would pass. */
-const MOST_BITS_SET = 0.3
+/** Four pieces fill a page of the database. */
+const MASKS_PER_PIECE = 250
+const PIECE_BYTES = MASKS_PER_PIECE * 4
+const TEXT_BYTES_PER_FILTER_BYTE = 6
+/** More of a long word's grams would hardly rule out more texts. */
+const GRAMS_PER_WORD = 16
 
-/** Gives two hashes of each gram. */
-function eachHash(bytes: Uint8Array, visit: (hash: number) => void): void {
+/** `piece` is taken modulo the number of pieces. `first` and `second` are offsets of masks in it. */
+type GramVisit = (piece: number, first: number, second: number) => void
+
+function eachGram(bytes: Uint8Array, visit: GramVisit): void {
   let gram = 0
   for (let at = 0; at < bytes.length; at++) {
     gram = (gram << 8) | (bytes[at] ?? 0)
     if (at < GRAM_BYTES - 1) continue
     const mixed = Math.imul(gram ^ (gram >>> 15), 0x2c1b3c6d)
-    visit(mixed >>> 12)
-    visit(Math.imul(mixed ^ (mixed >>> 13), 0x297a2d39) >>> 12)
+    const again = Math.imul(mixed ^ (mixed >>> 13), 0x297a2d39)
+    visit(
+      mixed >>> 12,
+      ((again >>> 16) % MASKS_PER_PIECE) * 4,
+      ((again & 0xffff) % MASKS_PER_PIECE) * 4,
+    )
   }
 }
 
-function shareOfBitsSet(filter: Uint8Array): number {
-  let count = 0
-  for (let byte of filter) for (; byte !== 0; byte &= byte - 1) count++
-  return count / (filter.length * 8)
+export function filterPieces(texts: readonly string[]): Uint8Array[] {
+  const encoded = texts.map((text) => Buffer.from(text))
+  const textBytes = encoded.reduce((sum, { length }) => sum + length, 0)
+  const count = Math.floor(textBytes / TEXT_BYTES_PER_FILTER_BYTE / PIECE_BYTES) + 1
+  const bits = new Uint8Array(count * PIECE_BYTES)
+  for (const [number, bytes] of encoded.entries()) {
+    const bit = 1 << (number & 7)
+    eachGram(bytes, (piece, first, second) => {
+      const start = (piece % count) * PIECE_BYTES + (number >>> 3)
+      bits[start + first] = (bits[start + first] ?? 0) | bit
+      bits[start + second] = (bits[start + second] ?? 0) | bit
+    })
+  }
+  return Array.from({ length: count }, (_, at) =>
+    bits.subarray(at * PIECE_BYTES, (at + 1) * PIECE_BYTES),
+  )
 }
 
-/** A hash picks its bit modulo the size, so the two halves of a filter can be laid on each other. */
-function smallest(filter: Uint8Array): Uint8Array {
-  if (filter.length <= SMALLEST_BYTES) return filter
-  const half = filter.length / 2
-  const folded = filter.slice(0, half).map((byte, at) => byte | (filter[half + at] ?? 0))
-  return shareOfBitsSet(folded) > MOST_BITS_SET ? filter : smallest(folded)
+export interface StoredFilter {
+  pieceCount: number
+  piece: (number: number) => Buffer
 }
 
-export function gramFilterOf(text: string): Uint8Array {
-  const bytes = Buffer.from(text)
-  const size = Math.max(SMALLEST_BYTES, bytes.length / TEXT_BYTES_PER_FILTER_BYTE)
-  const filter = new Uint8Array(2 ** Math.ceil(Math.log2(size)))
-  const mask = filter.length - 1
-  eachHash(bytes, (hash) => {
-    const at = (hash >>> 3) & mask
-    filter[at] = (filter[at] ?? 0) | (1 << (hash & 7))
-  })
-  return smallest(filter)
-}
-
-/** Gives a test that is false only of a filter whose text lacks `word`. A short word always passes. */
-export function mayHold(word: string): (filter: Uint8Array) => boolean {
-  const hashes: number[] = []
-  eachHash(Buffer.from(word), (hash) => hashes.push(hash))
-  return (filter) =>
-    hashes.every((hash) => (filter[(hash >>> 3) & (filter.length - 1)] ?? 0) & (1 << (hash & 7)))
+/**
+ * Gives a function that narrows a mask of texts to those that may hold `word`. A word of under
+ * four bytes rules out none.
+ */
+export function wordSieve(word: string): (filter: StoredFilter, texts: number) => number {
+  const all: Parameters<GramVisit>[] = []
+  eachGram(Buffer.from(word), (...gram) => all.push(gram))
+  // From the end, since the ids that people search for tend to share their starts.
+  const grams = all
+    .toReversed()
+    .filter((_, at) => at % Math.ceil(all.length / GRAMS_PER_WORD) === 0)
+  return (filter, texts) => {
+    let mask = texts
+    for (const [piece, first, second] of grams) {
+      if (mask === 0) break
+      const bits = filter.piece(piece % filter.pieceCount)
+      mask &= bits.readInt32LE(first) & bits.readInt32LE(second)
+    }
+    return mask
+  }
 }

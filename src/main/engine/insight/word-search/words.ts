@@ -15,10 +15,15 @@ export const CALL_TEXTS_SQL = 'model_name, native_name, error, arguments, result
 const JSON_ESCAPE = /\\(?:u[\dA-Fa-f]{4}|["\\/bfnrt])/g
 const UNICODE_ESCAPE = /\\u[\dA-Fa-f]{4}/g
 
+const CONTROLS: Partial<Record<string, string>> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' }
+
+function characterOf(escape: string): string {
+  if (escape.length > 2) return String.fromCharCode(Number.parseInt(escape.slice(2), 16))
+  return CONTROLS[escape.charAt(1)] ?? escape.charAt(1)
+}
+
 function decoded(text: string, escapes: RegExp): string {
-  return text.includes('\\')
-    ? text.replace(escapes, (escape): string => JSON.parse(`"${escape}"`))
-    : text
+  return text.includes('\\') ? text.replace(escapes, characterOf) : text
 }
 
 /**

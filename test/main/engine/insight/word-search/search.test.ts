@@ -4,12 +4,14 @@ import {
   prunePayloads,
   pruneCalls,
 } from '../../../../../src/main/engine/insight/retention/calls.ts'
-import {
-  indexCalls,
-  wordSlicer,
-} from '../../../../../src/main/engine/insight/word-search/blocks.ts'
+import { NO_END } from '../../../../../src/main/engine/insight/tally/call-ranges.ts'
+import { indexCalls } from '../../../../../src/main/engine/insight/word-search/indexing.ts'
+import { wordSlicer } from '../../../../../src/main/engine/insight/word-search/word-slicer.ts'
 import { DAY, HOUR, MINUTE, SECOND } from '../../../../../src/shared/time.ts'
 import { recordingEngine } from '../../../../support/recorded-calls.ts'
+
+/** Makes about 256 Calls fill a segment. */
+const PADDING = ' '.repeat(4070)
 
 function setUp(options = { scheduled: false }) {
   const engine = recordingEngine(options)
@@ -18,13 +20,13 @@ function setUp(options = { scheduled: false }) {
     ...engine,
     found: async (query, more = {}) =>
       (await invoke('calls.list', { query, ...more })).calls.map(({ id }) => id),
-    blocks: () => db.prepare('SELECT from_call, to_call FROM search_blocks').raw().all(),
+    segments: () => db.prepare('SELECT from_call, to_call FROM search_segments').raw().all(),
     /** One a minute, up to an hour ago. */
     orders: (count) =>
       recordAll(
         Array.from({ length: count }, (_, at) => ({
           at: clock.now() - HOUR - (count - at) * MINUTE,
-          args: `{"order":"ORD-${at}-X"}`,
+          args: `{"order":"ORD-${at}-X","note":"${PADDING}"}`,
         })),
       ),
     async index() {
@@ -50,7 +52,7 @@ test.each([
   ['%', false],
   ["r_fund' OR 1--", false],
 ])('a search for %j gives %s, with or without an index', async (query, matches) => {
-  const { record, orders, found, index, clock, blocks } = setUp()
+  const { record, orders, found, index, clock, segments } = setUp()
   const { id } = record({
     at: clock.now() - DAY,
     outcome: 'failed',
@@ -61,7 +63,7 @@ test.each([
   orders(300)
   expect(await found(query)).toEqual(matches ? [id] : [])
   await index()
-  expect(blocks()).toHaveLength(1)
+  expect(segments()).toHaveLength(1)
   expect(await found(query)).toEqual(matches ? [id] : [])
 })
 
@@ -76,13 +78,19 @@ test('a Call is found by its whole id, alone or with other words and filters', a
   expect((await invoke('tasks.list', { query: id })).tasks).toMatchObject([{ id: task }])
 })
 
-test('a search reads only the blocks that may hold its words, and the Calls in no block', async () => {
-  const { db, orders, index, blocks } = setUp()
-  orders(1100)
+test('a search reads only the blocks that may hold its words, and the Calls in no segment', async () => {
+  const { db, orders, index, segments } = setUp()
+  const calls = orders(1100)
   await index()
-  const [, second, , last] = blocks()
-  const slices = await Array.fromAsync(wordSlicer(db, 'ORD-300-X')({ from: 0, to: last[1] + 1 }))
-  expect(slices.map(({ from, to }) => [from, to])).toEqual([[last[1], last[1] + 1], second])
+  const [, end] = segments().at(-1)
+  const slices = await Array.fromAsync(wordSlicer(db, 'ORD-300-X')({ from: 0, to: NO_END }))
+  const read = calls.filter(({ number }) =>
+    slices.some(({ from, to }) => number >= from && number < to),
+  )
+  expect(read).toEqual(
+    expect.arrayContaining([calls[300], ...calls.filter(({ number }) => number >= end)]),
+  )
+  expect(read.filter(({ number }) => number < end).length).toBeLessThan(20)
 })
 
 test('pages of a search equal a plain filter, as Calls arrive late, finish and lose their payloads', async () => {
@@ -92,7 +100,7 @@ test('pages of a search equal a plain filter, as Calls arrive late, finish and l
     at: fc.noBias(fc.integer({ min: clock.now() - 3 * DAY, max: clock.now() })),
     source: fc.constantFrom('s1', 's2'),
     args: fc
-      .tuple(word, word, fc.noBias(fc.nat(6000)))
+      .tuple(word, word, fc.noBias(fc.nat(20_000)))
       .map(([a, b, padding]) => JSON.stringify([a, b, ' '.repeat(padding)])),
   })
   const calls = []
@@ -138,7 +146,7 @@ test('pages of a search equal a plain filter, as Calls arrive late, finish and l
     expect(found.map((call) => call.id)).toContain(id)
   }
   await index()
-  Array.from(prunePayloads(db, 700_000))
+  Array.from(prunePayloads(db, 3_000_000))
   const kept = new Set(db.prepare('SELECT call_id FROM payloads').pluck().all())
   for (const call of calls) if (!kept.has(call.number)) call.args = ''
   await compare(5)
@@ -148,30 +156,36 @@ test('pages of a search equal a plain filter, as Calls arrive late, finish and l
 })
 
 test('nothing that was made from a pruned payload or Call stays in the index', async () => {
-  const { db, orders, index, blocks, found } = setUp()
+  const { db, orders, recordAll, index, segments, found } = setUp()
   const calls = orders(800)
   await index()
-  const [, ...later] = blocks()
+  const [, ...later] = segments()
   const bytes = db.prepare('SELECT payload_bytes FROM retention').pluck().get()
   Array.from(prunePayloads(db, bytes - 1))
-  expect(blocks()).toEqual(later)
+  expect(segments()).toEqual(later)
   expect(await found('ORD-0-X')).toEqual([])
   expect(await found('ORD-1-X')).toEqual([calls[1].id])
 
   Array.from(prunePayloads(db, 0))
+  expect(db.prepare('SELECT count(*) FROM search_pieces').pluck().get()).toBe(0)
+
+  const bare = recordAll(
+    Array.from({ length: 2048 }, (_, at) => ({ at: calls[0].at - DAY + at, error: 'Gone' })),
+  )
   await index()
-  Array.from(pruneCalls(db, calls[300].at))
-  expect(blocks()).toEqual(later.slice(1))
+  expect(segments()).toHaveLength(1)
+  Array.from(pruneCalls(db, bare[1].at))
+  expect(segments()).toEqual([])
 })
 
 test('a running engine indexes by itself, but not while many Calls are being made', async () => {
-  const { clock, orders, recordAll, blocks, services } = setUp({ scheduled: true })
+  const { clock, orders, recordAll, segments, services } = setUp({ scheduled: true })
   orders(300)
   await services.tally.catchUp()
   await clock.advance(10 * SECOND)
   recordAll(Array.from({ length: 30 }, () => ({})))
   await clock.advance(SECOND / 2)
-  expect(blocks()).toEqual([])
+  expect(segments()).toEqual([])
   await clock.advance(10 * SECOND)
-  await vi.waitFor(() => expect(blocks()).toHaveLength(1))
+  await vi.waitFor(() => expect(segments()).toHaveLength(1))
 })

@@ -1,23 +1,36 @@
 export const RECORDS_2 = `
--- Lets a search skip the Calls with ids in [from_call, to_call). Blocks never overlap. The filter
--- holds hashes, no text, and goes when any of the text that it was made from goes.
-CREATE TABLE search_blocks (
+-- Tells a search which of the Calls with ids in [from_call, to_call) it can skip. Segments never
+-- overlap. A filter holds hashes, no text, and goes when any of the text that it was made from goes.
+CREATE TABLE search_segments (
   to_call INTEGER PRIMARY KEY,
   from_call INTEGER NOT NULL,
-  filter BLOB NOT NULL
+  first_piece INTEGER NOT NULL,
+  piece_count INTEGER NOT NULL,
+  -- The id at which each of its blocks starts.
+  starts_json TEXT NOT NULL
 ) STRICT;
-CREATE INDEX search_blocks_by_start ON search_blocks (from_call);
+
+-- The segments' filters, in pieces, of which a search reads a few.
+CREATE TABLE search_pieces (
+  id INTEGER PRIMARY KEY,
+  bits BLOB NOT NULL
+) STRICT;
+
+CREATE TRIGGER search_segment_deleted AFTER DELETE ON search_segments
+BEGIN
+  DELETE FROM search_pieces WHERE id >= old.first_piece AND id < old.first_piece + old.piece_count;
+END;
 
 CREATE TRIGGER searched_call_deleted AFTER DELETE ON calls
 BEGIN
-  DELETE FROM search_blocks WHERE from_call <= old.id
-    AND to_call = (SELECT min(to_call) FROM search_blocks WHERE to_call > old.id);
+  DELETE FROM search_segments WHERE from_call <= old.id
+    AND to_call = (SELECT min(to_call) FROM search_segments WHERE to_call > old.id);
 END;
 
 CREATE TRIGGER searched_payload_deleted AFTER DELETE ON payloads
 BEGIN
-  DELETE FROM search_blocks WHERE from_call <= old.call_id
-    AND to_call = (SELECT min(to_call) FROM search_blocks WHERE to_call > old.call_id);
+  DELETE FROM search_segments WHERE from_call <= old.call_id
+    AND to_call = (SELECT min(to_call) FROM search_segments WHERE to_call > old.call_id);
 END;
 
 -- The subjects whose name meant no Tool, with the starts of the first and the last quarter hour in
