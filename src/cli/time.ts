@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander'
 import type { Instant } from '../shared/domain.ts'
 import { DAY, HOUR, MINUTE, SECOND, timestamp } from '../shared/time.ts'
+import { formatRelative } from '../shared/words/durations.ts'
 
 const UNITS: Record<string, number> = { s: SECOND, m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY }
 const AGE = /^(\d{1,5})([smhdw])$/
@@ -40,17 +41,7 @@ export function localTime(time: string): string {
     .replace('T', ' ')
 }
 
-/** `12 ms`, `3.4 s`, `5 min`, `3 h`, `2 d`. */
-export function duration(ms: number): string {
-  if (ms < SECOND) return `${Math.round(ms)} ms`
-  if (ms < MINUTE) return `${(ms / SECOND).toFixed(ms < 10 * SECOND ? 1 : 0)} s`
-  if (ms < HOUR) return `${Math.floor(ms / MINUTE)} min`
-  return ms < DAY ? `${Math.floor(ms / HOUR)} h` : `${Math.floor(ms / DAY)} d`
-}
-
 /** `5 min ago`, `in 2 min`. */
 export function relativeTime(time: string): string {
-  const ahead = Date.parse(time) - Date.now()
-  if (Math.abs(ahead) < 10 * SECOND) return ahead > 0 ? 'in a moment' : 'just now'
-  return ahead > 0 ? `in ${duration(ahead)}` : `${duration(-ahead)} ago`
+  return formatRelative(time, Date.now())
 }

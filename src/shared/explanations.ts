@@ -34,6 +34,13 @@ export const FRESHNESS: Record<Freshness, Explanation> = {
   ),
 }
 
+/** Shown beside freshness, from a failed Check until the next success. */
+export const FAILING = explained(
+  'Failing',
+  'The latest Check failed. The Tools are offered until the catalog expires, but Calls may fail.',
+  'Look at the last Check for the cause. Toolwatch keeps trying.',
+)
+
 export type Policy = 'allowing' | 'blocking' | 'disabled' | 'deleted'
 
 export function policyOf(source: {

@@ -2,6 +2,7 @@ import type { CatalogVersion } from '../../shared/contract/history.ts'
 import type { Output } from '../../shared/contract/index.ts'
 import { counted } from '../../shared/text.ts'
 import { changeSummary } from '../../shared/words/changes.ts'
+import { droppedHistory, HISTORY_LIMITED } from '../../shared/words/history.ts'
 import type { Command } from '../command.ts'
 import { withEngine, type EngineAccess } from '../engine.ts'
 import { output } from '../output.ts'
@@ -19,7 +20,7 @@ interface DiffFlags {
   review?: true
 }
 
-function historyText({ versions, total }: Output<'history.versions'>): Text {
+function historyText({ versions, total, dropped_before }: Output<'history.versions'>): Text {
   if (total === 0) return 'No catalog yet: no Check has succeeded.'
   return lines(
     table(versions, [
@@ -35,6 +36,7 @@ function historyText({ versions, total }: Output<'history.versions'>): Text {
     ]),
     total > versions.length &&
       `${counted(total - versions.length, 'older version')}: raise --limit.`,
+    dropped_before !== null && `${HISTORY_LIMITED}. ${droppedHistory(localTime(dropped_before))}`,
   )
 }
 

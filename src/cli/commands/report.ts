@@ -10,11 +10,13 @@ export function register(program: Command): void {
     .description(
       'Sum up outages, catalog changes and failed Calls, for the last 7 days unless told otherwise',
     )
+    .option('--source <source>', 'only what concerns this Source')
+    .option('--agent <agent>', 'only the Calls of this Agent, and the Sources that it held')
     .addOption(timeOption('--since <time>', 'the start of the period'))
     .addOption(timeOption('--until <time>', 'the end of the period'))
-    .example('report', 'report --since 30d --json')
-    .action(async (period: { since?: string; until?: string }) => {
-      const report = await withEngine(({ invoke }) => invoke('report.get', period))
+    .example('report', 'report --source crm --since 30d --json')
+    .action(async (asked: { source?: string; agent?: string; since?: string; until?: string }) => {
+      const report = await withEngine(({ invoke }) => invoke('report.get', asked))
       output(report, () => reportView(report))
     })
 }

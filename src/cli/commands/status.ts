@@ -1,9 +1,11 @@
 import type { Status } from '../../shared/contract/system.ts'
+import { droppedHistory, HISTORY_LIMITED } from '../../shared/words/history.ts'
 import type { Command } from '../command.ts'
 import { withEngine } from '../engine.ts'
 import { markUnsuccessful, output } from '../output.ts'
 import { fields } from '../table.ts'
 import { line, lines, paint, type Text } from '../text.ts'
+import { localTime } from '../time.ts'
 
 const REVIEW_UNKNOWNS =
   '  List them with `toolwatch calls --outcome outcome_unknown`; `calls resolve` settles them.'
@@ -30,6 +32,10 @@ function statusView(status: Status): Text {
     }),
     '',
     ...(attention.length > 0 ? attention : ['Nothing needs attention.']),
+    ...status.dropped_history.map(
+      ({ source_name, before }) =>
+        `${source_name}: ${HISTORY_LIMITED}. ${droppedHistory(localTime(before))}`,
+    ),
   )
 }
 
@@ -37,10 +43,13 @@ export function register(program: Command): void {
   program
     .command('status')
     .description('Show whether the engine runs, and what needs attention')
-    .option('--check', 'exit 1 if anything needs attention')
+    .option('--check', 'also test the database, and exit 1 if anything needs attention')
     .example('status', 'status --check --json')
     .action(async ({ check }: { check?: true }) => {
-      const status = await withEngine(({ invoke }) => invoke('system.status', {}))
+      const status = await withEngine(async ({ invoke }) => {
+        if (check) await invoke('store.verify', {})
+        return invoke('system.status', {})
+      })
       output(status, () => statusView(status))
       if (check && status.attention.length > 0) markUnsuccessful()
     })

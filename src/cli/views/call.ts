@@ -1,8 +1,8 @@
 import { isJsonObject } from '../../mcp/json.ts'
 import type { Call } from '../../shared/contract/calls.ts'
 import { OUTCOME, REASON } from '../../shared/explanations.ts'
+import { formatDuration } from '../../shared/words/durations.ts'
 import { line, lines, paint, type Text } from '../text.ts'
-import { duration } from '../time.ts'
 
 function blockView(block: unknown): string {
   if (!isJsonObject(block)) return JSON.stringify(block)
@@ -20,7 +20,7 @@ export function resultView(result: unknown): Text {
 
 export function outcomeView({ outcome, reason, error, duration_ms }: Call): Text {
   const { label } = OUTCOME[outcome ?? 'other']
-  if (!reason) return paint('faint', `${label} in ${duration(duration_ms ?? 0)}`)
+  if (!reason) return paint('faint', `${label} in ${formatDuration(duration_ms ?? 0)}`)
   const { meaning, nextStep } = REASON[reason]
   // A Tool's own error is its result, which is already on stdout.
   const cause = reason === 'tool_error' ? meaning : (error ?? meaning)

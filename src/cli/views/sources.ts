@@ -3,11 +3,12 @@ import type { Check, CheckSummary } from '../../shared/contract/checks.ts'
 import type { Source } from '../../shared/contract/sources.ts'
 import type { Auth, Target } from '../../shared/contract/target.ts'
 import type { Freshness } from '../../shared/domain.ts'
-import { FRESHNESS, POLICY, policyOf } from '../../shared/explanations.ts'
+import { FAILING, FRESHNESS, POLICY, policyOf } from '../../shared/explanations.ts'
 import { counted } from '../../shared/text.ts'
+import { formatDuration } from '../../shared/words/durations.ts'
 import { fields, table } from '../table.ts'
 import { line, lines, paint, type Text, type Tone } from '../text.ts'
-import { duration, relativeTime } from '../time.ts'
+import { localTime, relativeTime } from '../time.ts'
 import { toolTable } from './tools.ts'
 
 const FRESHNESS_TONES: Record<Freshness, Tone> = {
@@ -17,8 +18,10 @@ const FRESHNESS_TONES: Record<Freshness, Tone> = {
   not_observed: 'warn',
 }
 
-function freshnessOf({ freshness }: Source): Text {
-  return paint(FRESHNESS_TONES[freshness], FRESHNESS[freshness].label)
+function freshnessOf({ freshness, failing_since }: Source): Text {
+  const { label } = FRESHNESS[freshness]
+  if (failing_since === null) return paint(FRESHNESS_TONES[freshness], label)
+  return paint('bad', `${label}, ${FAILING.label.toLowerCase()}`)
 }
 
 function policyLabel(source: Source): string {
@@ -80,7 +83,7 @@ function lastCheckOf({ last_check: check }: Source): Text {
 /** What a Check found, or its stage, cause and next step. */
 function checkVerdict(check: CheckSummary): Text {
   const { failure } = check
-  const found = `${counted(check.tool_count, 'Tool')} in ${duration(check.duration_ms)}, MCP ${check.protocol_version}`
+  const found = `${counted(check.tool_count, 'Tool')} in ${formatDuration(check.duration_ms)}, MCP ${check.protocol_version}`
   return lines(
     failure
       ? line(paint('bad', `Check failed at ${failure.stage}: `), failure.message)
@@ -125,6 +128,7 @@ export function sourceView(source: Source): Text {
       Notifications: source.muted ? 'muted' : undefined,
       Policy: policyLabel(source),
       Catalog: freshnessOf(source),
+      'Failing since': source.failing_since ? localTime(source.failing_since) : undefined,
       Tools:
         incompatible > 0
           ? `${source.retained_tool_count} (${incompatible} incompatible)`

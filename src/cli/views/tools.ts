@@ -1,11 +1,11 @@
 import type { Tool } from '../../shared/contract/tools.ts'
+import { TOOL_STATE } from '../../shared/words/tool-states.ts'
 import { table } from '../table.ts'
 import { paint, type Text } from '../text.ts'
 
-function stateOf(tool: Tool): Text {
-  if (tool.reasons.length > 0) return paint('bad', 'incompatible')
-  if (tool.freshness === 'expired') return paint('warn', 'expired')
-  return tool.awaiting_review ? paint('warn', 'awaiting review') : paint('good', 'active')
+function stateOf({ state }: Tool): Text {
+  const tone = state === 'active' ? 'good' : state === 'incompatible' ? 'bad' : 'warn'
+  return paint(tone, TOOL_STATE[state].label.toLowerCase())
 }
 
 /** Why the Tool cannot be offered, else the first line of its description. */

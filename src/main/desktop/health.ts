@@ -1,4 +1,5 @@
 import type { AttentionItem, Status } from '../../shared/contract/system.ts'
+import { attentionRoute } from '../../shared/words/attention.ts'
 
 const MAX_ITEMS = 5
 
@@ -10,7 +11,6 @@ const KIND: Record<AttentionItem['kind'], string> = {
   unknown_outcomes: 'Unknown Outcomes',
   store: 'The database has a problem',
   telemetry: 'Telemetry is not exported',
-  port: 'The port is not in use',
 }
 
 export interface Health {
@@ -27,10 +27,11 @@ export function healthOf(status: Pick<Status, 'attention'> | undefined): Health 
   return {
     state: 'attention',
     summary: count === 1 ? '1 thing needs attention' : `${count} things need attention`,
-    items: status.attention.slice(0, MAX_ITEMS).map(({ kind, source_id, source_name }) => ({
+    items: status.attention.slice(0, MAX_ITEMS).map((item) => ({
       // In a menu a single & marks a shortcut key and is not shown.
-      label: source_name ? `${source_name.replaceAll('&', '&&')}: ${KIND[kind]}` : KIND[kind],
-      route: source_id && kind !== 'unknown_outcomes' ? `/sources/${source_id}` : '/status',
+      label: [item.source_name?.replaceAll('&', '&&'), KIND[item.kind]].filter(Boolean).join(': '),
+      // What is wrong with the database is spelled out only on Status.
+      route: item.kind === 'store' ? '/status' : attentionRoute(item),
     })),
   }
 }

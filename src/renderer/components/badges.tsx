@@ -1,4 +1,5 @@
 import {
+  IconAlertCircle,
   IconAlertTriangle,
   IconBan,
   IconCircleCheck,
@@ -6,6 +7,7 @@ import {
   IconCircleMinus,
   IconCircleX,
   IconClockX,
+  IconEye,
   IconHelpCircle,
   IconLock,
   IconPlayerPause,
@@ -15,9 +17,11 @@ import {
 } from '@tabler/icons-react'
 import type { Icon } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
+import type { Source } from '../../shared/contract/sources.ts'
 import type { Freshness, Outcome } from '../../shared/domain.ts'
-import { FRESHNESS, OUTCOME, POLICY } from '../../shared/explanations.ts'
+import { FAILING, FRESHNESS, OUTCOME, POLICY, policyOf } from '../../shared/explanations.ts'
 import type { Explanation, Policy } from '../../shared/explanations.ts'
+import { TOOL_STATE, type ToolState } from '../../shared/words/tool-states.ts'
 import classes from './badges.module.css'
 
 export type Tone = 'gray' | 'blue' | 'green' | 'yellow' | 'orange' | 'red'
@@ -68,6 +72,24 @@ export function FreshnessBadge({ freshness }: { freshness: Freshness }): ReactNo
   return <Explained look={FRESHNESS_LOOKS[freshness]} words={FRESHNESS[freshness]} />
 }
 
+/** Freshness, and beside it whether Checks are failing. Only a Source in good order is green. */
+export function SourceState({
+  source,
+}: {
+  source: Pick<Source, 'freshness' | 'failing_since' | 'deleted' | 'enabled' | 'calls_allowed'>
+}): ReactNode {
+  const { freshness, failing_since } = source
+  const failing = failing_since !== null
+  const look = FRESHNESS_LOOKS[freshness]
+  const muted = freshness === 'active' && (failing || policyOf(source) !== 'allowing')
+  return (
+    <span className={classes.pair}>
+      <Explained look={muted ? { ...look, tone: 'gray' } : look} words={FRESHNESS[freshness]} />
+      {failing && <Explained look={{ tone: 'red', icon: IconAlertCircle }} words={FAILING} />}
+    </span>
+  )
+}
+
 const POLICY_LOOKS: Record<Exclude<Policy, 'allowing'>, Look> = {
   blocking: { tone: 'yellow', icon: IconBan },
   disabled: { tone: 'gray', icon: IconPlayerPause },
@@ -78,6 +100,18 @@ const POLICY_LOOKS: Record<Exclude<Policy, 'allowing'>, Look> = {
 export function PolicyBadge({ policy }: { policy: Policy }): ReactNode {
   if (policy === 'allowing') return POLICY[policy].label
   return <Explained look={POLICY_LOOKS[policy]} words={POLICY[policy]} />
+}
+
+const TOOL_LOOKS: Record<ToolState, Look> = {
+  ...POLICY_LOOKS,
+  active: FRESHNESS_LOOKS.active,
+  expired: FRESHNESS_LOOKS.expired,
+  incompatible: { tone: 'yellow', icon: IconAlertTriangle },
+  awaiting_review: { tone: 'blue', icon: IconEye },
+}
+
+export function ToolStateBadge({ state }: { state: ToolState }): ReactNode {
+  return <Explained look={TOOL_LOOKS[state]} words={TOOL_STATE[state]} />
 }
 
 const OUTCOME_LOOKS: Record<Outcome, Look> = {

@@ -68,6 +68,8 @@ export const historyContract = {
     z.object({
       versions: z.array(version.extend({ changes: changeCounts.nullable() })),
       total: z.int(),
+      /** Set when older versions were dropped to keep the Source's history within its limit. */
+      dropped_before: time.nullable(),
     }),
   ),
   /** `from` is null when there is no earlier version: every Tool is then added. */

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { failure } from './checks.ts'
 import { changeCounts } from './history.ts'
-import { instant, operation, time } from './operation.ts'
+import { instant, operation, reference, time } from './operation.ts'
 
 const period = z.object({ since: time, until: time, duration_ms: z.number() })
 const ofSource = { source_id: z.string(), source_name: z.string() }
@@ -9,10 +9,21 @@ const ofSource = { source_id: z.string(), source_name: z.string() }
 const report = z.object({
   since: time,
   until: time,
-  /** Times when Toolwatch ran and the Source was enabled, yet it had no current catalog. Newest first. */
+  /**
+   * The part of the period that outages, downtime and catalog changes are known for: from the first
+   * Source on, and for 30 days. Null when there is no record of any of it.
+   */
+  on_record: z.object({ since: time, until: time }).nullable(),
+  /** Sources that have no record of outages, or of catalog changes, for the start of that part. */
+  dropped: z.array(
+    z.object({ ...ofSource, of: z.enum(['outages', 'catalog_changes']), before: time }),
+  ),
+  /** Times when Toolwatch ran and an enabled Source was failing or had no catalog. Newest first. */
   outages: z.array(
     period.extend({
       ...ofSource,
+      /** How much of it the Source had no current catalog, so that its Tools were not offered. */
+      withheld_ms: z.number(),
       ongoing: z.boolean(),
       /** Of the latest Check that failed in it. */
       cause: failure.nullable(),
@@ -31,9 +42,14 @@ const report = z.object({
 export type Report = z.output<typeof report>
 
 export const reportContract = {
-  /** The last 7 days unless told otherwise. */
+  /** The last 7 days unless told otherwise. `agent` keeps to its Calls and the Sources that it held. */
   'report.get': operation(
-    z.object({ since: instant.optional(), until: instant.optional() }),
+    z.object({
+      since: instant.optional(),
+      until: instant.optional(),
+      source: reference.optional(),
+      agent: reference.optional(),
+    }),
     report,
   ),
 }

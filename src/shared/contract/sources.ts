@@ -42,6 +42,8 @@ export const source = catalogSource.extend({
   compatible_tool_count: z.int(),
   awaiting_review_count: z.int(),
   paused_tools: z.array(z.object({ native_tool_name: z.string(), until: time })),
+  /** From the first failed Check until the next success. Null too while it is disabled or deleted. */
+  failing_since: time.nullable(),
   checking: z.boolean(),
   last_check: checkSummary.nullable(),
   next_check_at: time.nullable(),

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { nothing, operation } from './operation.ts'
+import { nothing, operation, time } from './operation.ts'
 
 function isCollectorUrl(text: string): boolean {
   const url = URL.parse(text)
@@ -32,8 +32,8 @@ const attentionItem = z.object({
     'unknown_outcomes',
     'store',
     'telemetry',
-    'port',
   ]),
+  /** Null for what concerns Toolwatch itself, or the Calls of all Sources. */
   source_id: z.string().nullable(),
   source_name: z.string().nullable(),
   message: z.string(),
@@ -50,6 +50,10 @@ const status = z.object({
   version: z.string(),
   data_folder: z.string(),
   attention: z.array(attentionItem),
+  /** Sources whose history outgrew its limit, so that it is complete only from `before` on. */
+  dropped_history: z.array(
+    z.object({ source_id: z.string(), source_name: z.string(), before: time }),
+  ),
   running_calls: z.int(),
   /** Requests with an Agent or host token that is not valid, since the engine started. */
   refused_tokens: z.int(),

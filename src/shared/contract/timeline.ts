@@ -6,8 +6,12 @@ import { oneSource } from './sources.ts'
 
 const span = z.object({ since: time, until: time })
 
-/** A catalog's freshness, except that a lapse is put down to our own downtime or to policy. */
-const interval = span.extend({ state: z.enum([...FRESHNESS_STATES, 'not_running', 'disabled']) })
+const interval = span.extend({
+  /** A catalog's freshness, except that a lapse is put down to our own downtime or to policy. */
+  state: z.enum([...FRESHNESS_STATES, 'not_running', 'disabled', 'no_record']),
+  /** From a failed Check to the next success, while Toolwatch ran and the Source was enabled. */
+  failing: z.boolean(),
+})
 export type Interval = z.output<typeof interval>
 
 const mark = z.object({ at: time, kind: z.enum(['catalog', 'policy']), text: z.string() })

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { INCOMPATIBILITIES, SOURCE_KINDS } from '../domain.ts'
+import { TOOL_STATES } from '../words/tool-states.ts'
 import { operation, reference, time } from './operation.ts'
 
 /** Something wrong with a Tool's definition, and where. */
@@ -30,6 +31,8 @@ export const tool = catalogTool.extend({
   /** Why the model name is not the plain one, as a sentence. */
   name_note: z.string().nullable(),
   awaiting_review: z.boolean(),
+  /** The first thing that keeps it from every Agent, or else `active`. */
+  state: z.enum(TOOL_STATES),
 })
 export type Tool = z.output<typeof tool>
 
@@ -42,6 +45,7 @@ export const toolContract = {
       /** Every word must occur in a name, the Source's name or the description. */
       query: z.string().optional(),
       freshness: z.enum(['active', 'expired']).optional(),
+      state: z.enum(TOOL_STATES).optional(),
       compatible: z.boolean().optional(),
       offset: z.int().min(0).default(0),
       limit: z.int().min(1).optional(),

@@ -16,3 +16,15 @@ test('the tray says that all is well only when it could read the status', () => 
     summary: 'Status is unavailable',
   })
 })
+
+test('what is wrong with Toolwatch itself links to no Source', () => {
+  const attention = ['store', 'telemetry'].map((kind) => ({
+    kind,
+    source_id: null,
+    source_name: null,
+  }))
+  expect(healthOf({ attention }).items).toEqual([
+    { label: 'The database has a problem', route: '/status' },
+    { label: 'Telemetry is not exported', route: '/settings' },
+  ])
+})

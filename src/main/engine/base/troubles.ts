@@ -1,6 +1,6 @@
 import type { Events } from './events.ts'
 
-type Part = 'store' | 'telemetry' | 'port'
+type Part = 'store' | 'telemetry'
 
 export interface Trouble {
   message: string

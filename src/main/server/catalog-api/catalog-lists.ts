@@ -25,7 +25,7 @@ export interface List<Item, Shown> {
 }
 
 export function shownTool(deps: CatalogListDeps, tool: CatalogEntry, at: Instant): CatalogTool {
-  const { reason_details, warnings, name_note, awaiting_review, ...fields } = toolView(
+  const { reason_details, warnings, name_note, awaiting_review, state, ...fields } = toolView(
     deps,
     tool,
     at,

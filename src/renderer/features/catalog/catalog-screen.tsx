@@ -4,6 +4,7 @@ import type { ReactNode } from 'react'
 import type { Input } from '../../../shared/contract/index.ts'
 import type { Tool } from '../../../shared/contract/tools.ts'
 import { counted } from '../../../shared/text.ts'
+import { TOOL_STATE, TOOL_STATES } from '../../../shared/words/tool-states.ts'
 import { Page } from '../../components/page.tsx'
 import { Split } from '../../components/split.tsx'
 import { Empty, QueryView } from '../../components/states.tsx'
@@ -17,13 +18,11 @@ import { ToolTable } from './tool-table.tsx'
 
 const VIEWS: { value: string; label: string; filter: Input<'tools.list'> }[] = [
   { value: '', label: 'Any state', filter: {} },
-  {
-    value: 'usable',
-    label: 'Active and compatible',
-    filter: { freshness: 'active', compatible: true },
-  },
-  { value: 'expired', label: 'Expired', filter: { freshness: 'expired' } },
-  { value: 'incompatible', label: 'Incompatible', filter: { compatible: false } },
+  ...TOOL_STATES.map((state) => ({
+    value: state,
+    label: TOOL_STATE[state].label,
+    filter: { state },
+  })),
 ]
 
 /** `source` filters the list. `of` is the selected Tool's Source when there is no such filter. */

@@ -3,8 +3,9 @@ import { IconPlayerPlay } from '@tabler/icons-react'
 import { memo, type ReactNode, useDeferredValue, useMemo, useState } from 'react'
 import { Link } from 'wouter'
 import { parseExact } from '../../../mcp/json.ts'
+import { TOOL_STATE } from '../../../shared/words/tool-states.ts'
 import { Slot } from '../../app/slot.tsx'
-import { FreshnessBadge, Tag } from '../../components/badges.tsx'
+import { Tag, ToolStateBadge } from '../../components/badges.tsx'
 import { ClampedText } from '../../components/clamped-text.tsx'
 import { CopyButton } from '../../components/copy.tsx'
 import { JsonView } from '../../components/json/json-view.tsx'
@@ -16,6 +17,7 @@ import { QueryView } from '../../components/states.tsx'
 import { RelativeTime } from '../../components/time.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { playgroundRoute } from '../../services/playground-route.ts'
+import { useSources } from '../../services/reads.ts'
 import { SchemaTree } from './schema-tree.tsx'
 import { ToolFindings } from './tool-findings.tsx'
 import { type ToolDetail, toolKey, useTool } from './tool-rows.ts'
@@ -51,6 +53,7 @@ function Hints({ annotations }: { annotations: unknown }): ReactNode {
 }
 
 function ToolFacts({ tool }: { tool: ToolDetail }): ReactNode {
+  const source = useSources().data?.sources.find(({ source_id }) => source_id === tool.source_id)
   const modelName = tool.model_tool_name && (
     <>
       <Group gap={4} wrap="nowrap">
@@ -71,15 +74,31 @@ function ToolFacts({ tool }: { tool: ToolDetail }): ReactNode {
       facts={{
         'Model name': modelName ?? 'None, so it is not offered',
         Source: <TextLink to={`/sources/${tool.source_id}`}>{tool.source_name}</TextLink>,
-        Catalog: (
-          <Group gap="xs">
-            <FreshnessBadge freshness={tool.freshness} />
-            <Text span c="dimmed">
-              read <RelativeTime at={tool.last_observed_at} />
-            </Text>
-          </Group>
+        State: (
+          <>
+            <ToolStateBadge state={tool.state} />
+            {tool.state !== 'active' && tool.state !== 'incompatible' && (
+              <Text size="xs" c="dimmed">
+                Not offered. {TOOL_STATE[tool.state].nextStep}
+              </Text>
+            )}
+          </>
         ),
-        Review: tool.awaiting_review ? 'Withheld until its change is approved' : null,
+        Catalog: (
+          <>
+            Read <RelativeTime at={tool.last_observed_at} />
+            {source?.failing_since && (
+              <Text span c="red">
+                {' '}
+                · Checks are failing
+              </Text>
+            )}
+          </>
+        ),
+        Review:
+          tool.awaiting_review && tool.state !== 'awaiting_review'
+            ? 'Its change awaits approval too'
+            : null,
       }}
     />
   )

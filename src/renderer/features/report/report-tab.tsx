@@ -2,19 +2,22 @@ import { Text } from '@mantine/core'
 import type { ReactNode } from 'react'
 import type { Report } from '../../../shared/contract/report.ts'
 import { counted, shortened } from '../../../shared/text.ts'
+import { formatDuration } from '../../../shared/words/durations.ts'
+import { recordGaps, type ReportPart } from '../../../shared/words/report.ts'
 import { Tag } from '../../components/badges.tsx'
-import { formatDuration } from '../../components/format.ts'
+import { formatTime } from '../../components/format.ts'
 import { TextLink } from '../../components/link.tsx'
-import { PageBody } from '../../components/page.tsx'
+import { PageBody, Toolbar } from '../../components/page.tsx'
 import { QueryView } from '../../components/states.tsx'
 import { Time } from '../../components/time.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { useEngine } from '../../services/engine.ts'
-import { routeTo } from '../../services/route.ts'
+import { routeTo, useFilters } from '../../services/route.ts'
+import { AgentAndSourceFilters } from '../tasks/filters/selection-filters.tsx'
 import { Line, Rows } from './rows.tsx'
 
 function Outage({ outage }: { outage: Report['outages'][number] }): ReactNode {
-  const { cause, agents } = outage
+  const { cause, agents, withheld_ms } = outage
   return (
     <>
       <Line aside={<Time at={outage.since} precision="minute" />}>
@@ -31,7 +34,11 @@ function Outage({ outage }: { outage: Report['outages'][number] }): ReactNode {
       <Text c="dimmed">
         {agents.length > 0
           ? `Affected: ${agents.map(({ name }) => name).join(', ')}`
-          : 'No Agent held this Source.'}
+          : 'No Agent held this Source'}
+        {' · '}
+        {withheld_ms > 0
+          ? `Tools withheld for ${formatDuration(withheld_ms)}`
+          : 'Tools stayed on offer'}
       </Text>
     </>
   )
@@ -52,69 +59,94 @@ function Change({ change }: { change: Report['catalog_changes'][number] }): Reac
   )
 }
 
-function callRows(report: Report): { name: string; count: number; to: string }[] {
+type Filter = Record<'source' | 'agent', string | undefined>
+
+/** Each count, with the route of a list of just those Calls. */
+function callRows(report: Report, filter: Filter): { name: string; count: number; to: string }[] {
   const { since, until } = report
+  // The counts leave the Playground's Calls out, unless it is the Agent asked for.
+  const among = { ...filter, since, until, playground: filter.agent ? undefined : 'no' }
   return [
     {
       name: 'Unknown Outcomes that await review',
       count: report.unreviewed_unknowns,
-      to: '/tasks?view=unknown',
+      to: routeTo('/tasks', { view: 'unknown', ...filter }),
     },
     {
       name: 'Stopped by the safety check',
       count: report.safety_blocks,
-      to: routeTo('/tasks', { outcome: 'safety_blocked', since, until }),
+      to: routeTo('/tasks', { outcome: 'safety_blocked', ...among }),
     },
     ...report.failures.map(({ name, count, reason }) => ({
       name,
       count,
-      to: routeTo('/tasks', { reason, since, until }),
+      to: routeTo('/tasks', { reason, ...among }),
     })),
   ].filter(({ count }) => count > 0)
 }
 
+function gapsIn(report: Report, part: ReportPart): string[] {
+  return recordGaps(report, part, (time) => formatTime(time, 'minute'))
+}
+
 export function ReportTab({ since, until }: { since: string; until: string }): ReactNode {
-  const query = useEngine('report.get', { since, until }, ['catalog'], { keepPrevious: true })
+  const [{ source, agent }] = useFilters()
+  const filter = { source, agent }
+  const query = useEngine('report.get', { since, until, ...filter }, ['catalog', 'calls'], {
+    keepPrevious: true,
+  })
   return (
-    <QueryView query={query}>
-      {(report) => (
-        <PageBody>
-          <Rows
-            title="Outages"
-            description="A Source with no current catalog offers no Tools, so an outage shows as missing Calls, not as failed ones."
-            none="Every enabled Source had a current catalog."
-            rows={report.outages}
-          >
-            {(outage) => <Outage outage={outage} />}
-          </Rows>
-          <Rows
-            title="Catalog changes"
-            none="No server changed its Tools."
-            rows={report.catalog_changes}
-          >
-            {(change) => <Change change={change} />}
-          </Rows>
-          <Rows title="Calls that did not succeed" none="There were none." rows={callRows(report)}>
-            {({ name, count, to }) => (
-              <Line aside={counted(count, 'Call')}>
-                <TextLink to={to}>{name}</TextLink>
-              </Line>
-            )}
-          </Rows>
-          <Rows
-            title="Toolwatch not running"
-            description="Nothing was checked or carried in these times."
-            none="It ran throughout."
-            rows={report.downtime}
-          >
-            {(span) => (
-              <Line aside={<Time at={span.since} precision="minute" />}>
-                {formatDuration(span.duration_ms)}
-              </Line>
-            )}
-          </Rows>
-        </PageBody>
-      )}
-    </QueryView>
+    <>
+      <Toolbar>
+        <AgentAndSourceFilters />
+      </Toolbar>
+      <QueryView query={query}>
+        {(report) => (
+          <PageBody>
+            <Rows
+              title="Outages"
+              description="Times when a Source’s Checks failed. Once its Tools are withheld, that shows as missing Calls, not as failed ones."
+              none="No Check failed, and no catalog ran out."
+              gaps={gapsIn(report, 'outages')}
+              rows={report.outages}
+            >
+              {(outage) => <Outage outage={outage} />}
+            </Rows>
+            <Rows
+              title="Catalog changes"
+              none="No server changed its Tools."
+              gaps={gapsIn(report, 'catalog_changes')}
+              rows={report.catalog_changes}
+            >
+              {(change) => <Change change={change} />}
+            </Rows>
+            <Rows
+              title="Calls that did not succeed"
+              none="There were none."
+              rows={callRows(report, filter)}
+            >
+              {({ name, count, to }) => (
+                <Line aside={counted(count, 'Call')}>
+                  <TextLink to={to}>{name}</TextLink>
+                </Line>
+              )}
+            </Rows>
+            <Rows
+              title="Toolwatch not running"
+              description="Nothing was checked or carried in these times."
+              none="It ran throughout."
+              gaps={gapsIn(report, 'downtime')}
+              rows={report.downtime}
+            >
+              {(span) => (
+                <Line aside={<Time at={span.since} precision="minute" />}>
+                  {formatDuration(span.duration_ms)}
+                </Line>
+              )}
+            </Rows>
+          </PageBody>
+        )}
+      </QueryView>
+    </>
   )
 }

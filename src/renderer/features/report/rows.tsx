@@ -13,12 +13,16 @@ interface RowsProps<Row> {
   description?: string
   /** What to say when there are none. */
   none: string
+  /** What there is no record of. With any, "none" would claim too much. */
+  gaps?: string[]
   rows: readonly Row[]
   children: (row: Row) => ReactNode
 }
 
 /** A part of the report. It starts short, so that the whole can be taken in at a glance. */
-export function Rows<Row>({ title, description, none, rows, children }: RowsProps<Row>): ReactNode {
+export function Rows<Row>(props: RowsProps<Row>): ReactNode {
+  const { title, description, none, gaps = [], rows, children } = props
+  const lead = rows.length > 0 ? description : gaps.length > 0 ? 'None on record.' : none
   const [shown, setShown] = useState(FIRST_ROWS)
   const more = rows.length > shown && (
     <Button variant="default" size="xs" onClick={() => setShown(shown + MORE_ROWS)}>
@@ -26,7 +30,7 @@ export function Rows<Row>({ title, description, none, rows, children }: RowsProp
     </Button>
   )
   return (
-    <Section title={title} description={rows.length > 0 ? description : none} actions={more}>
+    <Section title={title} description={[lead, ...gaps].filter(Boolean).join(' ')} actions={more}>
       {rows.length > 0 && (
         <BoxList label={title}>
           {rows.slice(0, shown).map((row) => (

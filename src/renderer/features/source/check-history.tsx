@@ -4,11 +4,11 @@ import { useState } from 'react'
 import type { ReactNode } from 'react'
 import type { PastCheck } from '../../../shared/contract/timeline.ts'
 import { counted } from '../../../shared/text.ts'
+import { formatDuration } from '../../../shared/words/durations.ts'
 import { usePagedRows } from '../../app/paged-rows.ts'
 import { Tag } from '../../components/badges.tsx'
 import { DataTable } from '../../components/data-table.tsx'
 import type { Column } from '../../components/data-table.tsx'
-import { formatDuration } from '../../components/format.ts'
 import { Toolbar } from '../../components/page.tsx'
 import { Empty, QueryView } from '../../components/states.tsx'
 import { Time } from '../../components/time.tsx'
@@ -64,7 +64,7 @@ export function CheckHistory({ source }: { source: string }): ReactNode {
           onChange={() => setFilters({ failed: only_failed ? undefined : '1' })}
         />
         <Text c="dimmed" ml="auto">
-          {query.isSuccess && `${counted(rows.length, 'Check')} in the last 30 days`}
+          {query.isSuccess && `${counted(rows.length, 'Check')} on record`}
         </Text>
       </Toolbar>
       <QueryView query={query}>

@@ -2,13 +2,13 @@ import { Group, Text } from '@mantine/core'
 import type { ReactNode } from 'react'
 import type { Timeline } from '../../../shared/contract/timeline.ts'
 import { MINUTE } from '../../../shared/time.ts'
+import { formatDuration } from '../../../shared/words/durations.ts'
 import { DataTable } from '../../components/data-table.tsx'
 import type { Column } from '../../components/data-table.tsx'
-import { formatDuration } from '../../components/format.ts'
 import { Section } from '../../components/page.tsx'
 import { Time } from '../../components/time.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
-import { lengthOf, stateLabel, Swatch } from './strip.tsx'
+import { conditionLabel, lengthOf, NOT_RUNNING, Swatch } from './strip.tsx'
 import classes from './source.module.css'
 import timelineClasses from './timeline.module.css'
 
@@ -46,8 +46,13 @@ const COLUMNS: Column<Happening>[] = [
 
 function happeningsOf({ marks, downtime, intervals }: Timeline): Happening[] {
   const lapses = [
-    ...intervals.filter((span) => span.state === 'expired' && lengthOf(span) >= MINUTE),
-    ...downtime.map((span) => ({ ...span, state: 'not_running' as const })),
+    ...intervals.filter(
+      (span) =>
+        span.failing ||
+        span.state === 'no_record' ||
+        (span.state === 'expired' && lengthOf(span) >= MINUTE),
+    ),
+    ...downtime.map((span) => ({ ...span, ...NOT_RUNNING })),
   ]
   return [
     ...marks.map(({ at, kind, text }) => ({
@@ -57,8 +62,8 @@ function happeningsOf({ marks, downtime, intervals }: Timeline): Happening[] {
     })),
     ...lapses.map((span) => ({
       at: span.since,
-      text: `${stateLabel(span.state)} for ${formatDuration(lengthOf(span))}`,
-      sign: <Swatch state={span.state} />,
+      text: `${conditionLabel(span)} for ${formatDuration(lengthOf(span))}`,
+      sign: <Swatch {...span} />,
     })),
   ]
     .toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at))

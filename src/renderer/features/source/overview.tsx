@@ -1,12 +1,12 @@
 import { Stack, Text } from '@mantine/core'
 import type { ReactNode } from 'react'
 import type { Source } from '../../../shared/contract/sources.ts'
-import { FRESHNESS, POLICY, policyOf } from '../../../shared/explanations.ts'
+import { FAILING, FRESHNESS, POLICY, policyOf } from '../../../shared/explanations.ts'
 import { counted } from '../../../shared/text.ts'
 import { TextLink } from '../../components/link.tsx'
 import { Notice } from '../../components/notice.tsx'
 import { Facts, PageBody, Section } from '../../components/page.tsx'
-import { RelativeTime } from '../../components/time.tsx'
+import { RelativeTime, Time } from '../../components/time.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { useAction } from '../../services/engine.ts'
 import { useAgents } from '../../services/reads.ts'
@@ -22,7 +22,15 @@ export function Overview({ source }: { source: Source }): ReactNode {
   return (
     <PageBody>
       <Notices source={source} />
-      <FreshnessTimeline query={timeline} description={FRESHNESS[source.freshness].meaning} />
+      <FreshnessTimeline
+        query={timeline}
+        description={
+          (source.failing_since && source.freshness === 'active'
+            ? FAILING
+            : FRESHNESS[source.freshness]
+          ).meaning
+        }
+      />
       <div className={classes.columns}>
         <Details source={source} />
         {timeline.isSuccess && <Events timeline={timeline.data} />}
@@ -107,6 +115,7 @@ function Details({ source }: { source: Source }): ReactNode {
               <LastCheck source={source} /> · <NextCheck source={source} />
             </>
           ),
+          'Failing since': source.failing_since && <Time at={source.failing_since} />,
           Agents: <AssignedAgents source={source} />,
           'Not relayed': unrelayed.length > 0 ? `The server’s ${unrelayed.join(' and ')}` : null,
         }}

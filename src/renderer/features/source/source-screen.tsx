@@ -2,7 +2,7 @@ import type { ReactNode } from 'react'
 import { useParams } from 'wouter'
 import type { Source } from '../../../shared/contract/sources.ts'
 import { Slot, slotTabs } from '../../app/slot.tsx'
-import { FreshnessBadge } from '../../components/badges.tsx'
+import { SourceState } from '../../components/badges.tsx'
 import { Page } from '../../components/page.tsx'
 import { RouteTabs } from '../../components/route-tabs.tsx'
 import type { Tab } from '../../components/route-tabs.tsx'
@@ -35,7 +35,7 @@ function SourcePage({ id }: { id: string }): ReactNode {
     <Page
       title={known?.source_name ?? 'Source'}
       parent={{ title: 'Status', to: '/status' }}
-      meta={known && <FreshnessBadge freshness={known.freshness} />}
+      meta={known && <SourceState source={known} />}
       actions={known && <SourceActions source={known} />}
     >
       <QueryView query={query}>

@@ -1,8 +1,9 @@
 import type { CSSProperties, ReactNode } from 'react'
 import type { Interval } from '../../../shared/contract/timeline.ts'
-import { FRESHNESS, POLICY } from '../../../shared/explanations.ts'
+import { FAILING, FRESHNESS, POLICY } from '../../../shared/explanations.ts'
 import { MINUTE } from '../../../shared/time.ts'
-import { formatDuration, formatTime } from '../../components/format.ts'
+import { formatDuration } from '../../../shared/words/durations.ts'
+import { formatTime } from '../../components/format.ts'
 import classes from './strip.module.css'
 
 export interface Period {
@@ -10,9 +11,19 @@ export interface Period {
   until: string
 }
 
-export function stateLabel(state: Interval['state']): string {
+/** What a stretch of time is drawn as. */
+export type Condition = Pick<Interval, 'state' | 'failing'>
+
+export const NOT_RUNNING: Condition = { state: 'not_running', failing: false }
+
+export function conditionLabel({ state, failing }: Condition): string {
   if (state === 'not_running') return 'Toolwatch not running'
-  return state === 'disabled' ? POLICY.disabled.label : FRESHNESS[state].label
+  if (state === 'no_record') return 'No record'
+  if (state === 'disabled') return POLICY.disabled.label
+  const { label } = FRESHNESS[state]
+  return failing
+    ? `${FAILING.label}, ${state === 'active' ? 'still active' : label.replace(/^./, (first) => first.toLowerCase())}`
+    : label
 }
 
 export function lengthOf({ since, until }: Period): number {
@@ -31,17 +42,27 @@ export function placeIn(period: Period, span: Period): CSSProperties {
 
 /** The moment between waking and the first Check is not worth a pixel or a word; an outage is. */
 function isNotable(interval: Interval, index: number, all: Interval[]): boolean {
-  return lengthOf(interval) >= MINUTE || index === all.length - 1 || interval.state === 'active'
+  const { state, failing } = interval
+  return failing || state === 'active' || lengthOf(interval) >= MINUTE || index === all.length - 1
 }
 
-/** How long each state lasted in all, in order of first appearance. */
-export function totalsOf(intervals: Interval[]): { state: Interval['state']; text: string }[] {
-  return [...Map.groupBy(intervals.filter(isNotable), ({ state }) => state)].map(
-    ([state, spans]) => ({
-      state,
-      text: formatDuration(spans.reduce((sum, span) => sum + lengthOf(span), 0)),
-    }),
-  )
+/** How long each condition lasted in all, in order of first appearance. */
+export function totalsOf(
+  intervals: Interval[],
+): { condition: Condition; label: string; text: string }[] {
+  const totals = new Map<string, { condition: Condition; ms: number }>()
+  for (const interval of intervals.filter(isNotable)) {
+    const label = conditionLabel(interval)
+    totals.set(label, {
+      condition: interval,
+      ms: (totals.get(label)?.ms ?? 0) + lengthOf(interval),
+    })
+  }
+  return [...totals].map(([label, { condition, ms }]) => ({
+    condition,
+    label,
+    text: formatDuration(ms),
+  }))
 }
 
 /** States differ in height and pattern as well as in colour. */
@@ -54,7 +75,7 @@ export function Strip({
   intervals: Interval[]
   height?: number
 }): ReactNode {
-  const summary = totalsOf(intervals).map(({ state, text }) => `${stateLabel(state)} for ${text}`)
+  const summary = totalsOf(intervals).map(({ label, text }) => `${label} for ${text}`)
   return (
     <div
       role="img"
@@ -67,10 +88,11 @@ export function Strip({
           key={interval.since}
           className={classes.state}
           data-state={interval.state}
+          data-failing={interval.failing}
           data-visible={isNotable(interval, index, intervals)}
           style={placeIn(period, interval)}
           onPointerEnter={({ currentTarget }) => {
-            currentTarget.title = `${stateLabel(interval.state)}, ${periodLabel(interval)}`
+            currentTarget.title = `${conditionLabel(interval)}, ${periodLabel(interval)}`
           }}
         />
       ))}
@@ -78,10 +100,10 @@ export function Strip({
   )
 }
 
-export function Swatch({ state }: { state: Interval['state'] }): ReactNode {
+export function Swatch({ state, failing }: Condition): ReactNode {
   return (
     <span className={classes.swatch}>
-      <span className={classes.state} data-state={state} />
+      <span className={classes.state} data-state={state} data-failing={failing} />
     </span>
   )
 }

@@ -4,7 +4,7 @@ import { commandLine } from '../../../shared/command-line.ts'
 import type { Source } from '../../../shared/contract/sources.ts'
 import { formatCount } from '../../../shared/text.ts'
 import { SECOND } from '../../../shared/time.ts'
-import { formatRelative } from '../../components/format.ts'
+import { formatRelative } from '../../../shared/words/durations.ts'
 import { RelativeTime } from '../../components/time.tsx'
 import { useAtNow } from '../../services/now.ts'
 

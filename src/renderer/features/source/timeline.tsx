@@ -10,7 +10,16 @@ import { QueryView } from '../../components/states.tsx'
 import { useEngine } from '../../services/engine.ts'
 import { useNow } from '../../services/now.ts'
 import { useFilters } from '../../services/route.ts'
-import { lengthOf, periodLabel, placeIn, stateLabel, Strip, Swatch, totalsOf } from './strip.tsx'
+import {
+  conditionLabel,
+  lengthOf,
+  NOT_RUNNING,
+  periodLabel,
+  placeIn,
+  Strip,
+  Swatch,
+  totalsOf,
+} from './strip.tsx'
 import { axisTicks } from './ticks.ts'
 import classes from './timeline.module.css'
 
@@ -100,7 +109,7 @@ function Lanes({ timeline }: { timeline: Timeline }): ReactNode {
               key={span.since}
               className={classes.downtime}
               style={placeIn(timeline, span)}
-              title={`${stateLabel('not_running')}, ${periodLabel(span)}`}
+              title={`${conditionLabel(NOT_RUNNING)}, ${periodLabel(span)}`}
             />
           ))}
           {[...marks].map(([key, group]) => (
@@ -118,10 +127,10 @@ function Lanes({ timeline }: { timeline: Timeline }): ReactNode {
         </div>
       </div>
       <ul className={classes.legend}>
-        {totalsOf(timeline.intervals).map(({ state, text }) => (
-          <li key={state}>
-            <Swatch state={state} />
-            {stateLabel(state)} <span>{text}</span>
+        {totalsOf(timeline.intervals).map(({ condition, label, text }) => (
+          <li key={label}>
+            <Swatch {...condition} />
+            {label} <span>{text}</span>
           </li>
         ))}
         <li>

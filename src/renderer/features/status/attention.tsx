@@ -3,7 +3,9 @@ import {
   IconChevronRight,
   IconCircleCheck,
   IconClockX,
+  IconDatabaseExclamation,
   IconGitCompare,
+  IconHistory,
   IconHelpCircle,
   IconKey,
   IconPlayerPause,
@@ -13,7 +15,11 @@ import type { ReactNode } from 'react'
 import { Link } from 'wouter'
 import type { AttentionItem } from '../../../shared/contract/system.ts'
 import { counted } from '../../../shared/text.ts'
+import { attentionRoute } from '../../../shared/words/attention.ts'
+import { droppedHistory, HISTORY_LIMITED } from '../../../shared/words/history.ts'
 import type { Tone } from '../../components/badges.tsx'
+import { formatTime } from '../../components/format.ts'
+import { TextLink } from '../../components/link.tsx'
 import { QueryView } from '../../components/states.tsx'
 import { TwoLines } from '../../components/two-lines.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
@@ -26,13 +32,8 @@ const KINDS: Record<AttentionItem['kind'], { label: string; icon: Icon; tone: To
   tool_paused: { label: 'Tool paused', icon: IconPlayerPause, tone: 'yellow' },
   changes_to_review: { label: 'Changes to review', icon: IconGitCompare, tone: 'blue' },
   unknown_outcomes: { label: 'Unknown Outcomes', icon: IconHelpCircle, tone: 'orange' },
-  store: { label: 'Database', icon: IconAlertCircle, tone: 'red' },
-  telemetry: { label: 'Telemetry', icon: IconAlertCircle, tone: 'yellow' },
-  port: { label: 'Port', icon: IconAlertCircle, tone: 'yellow' },
-}
-
-function routeOf({ kind, source_id }: AttentionItem): string {
-  return kind === 'unknown_outcomes' ? '/tasks?view=unknown' : `/sources/${source_id}`
+  store: { label: 'Database problem', icon: IconDatabaseExclamation, tone: 'red' },
+  telemetry: { label: 'Telemetry failing', icon: IconAlertCircle, tone: 'yellow' },
 }
 
 export function Attention(): ReactNode {
@@ -40,7 +41,7 @@ export function Attention(): ReactNode {
   return (
     <section className={classes.attention} aria-label="Needs attention">
       <QueryView query={query}>
-        {({ attention, refused_tokens }) => (
+        {({ attention, dropped_history, refused_tokens }) => (
           <>
             {attention.length === 0 ? (
               <p className={classes.line}>
@@ -59,6 +60,17 @@ export function Attention(): ReactNode {
                 </ul>
               </>
             )}
+            {dropped_history.map(({ source_id, source_name, before }) => (
+              <p key={source_id} className={classes.line}>
+                <IconHistory size={16} color="var(--mantine-color-dimmed)" />
+                <span>
+                  <TextLink to={`/sources/${source_id}?tab=changes`}>
+                    <Untrusted text={source_name} />
+                  </TextLink>
+                  : {HISTORY_LIMITED}. {droppedHistory(formatTime(before, 'minute'))}
+                </span>
+              </p>
+            ))}
             {refused_tokens > 0 && (
               <p className={classes.line}>
                 <IconKey size={16} color="var(--mantine-color-yellow-text)" />
@@ -79,14 +91,16 @@ function Item({ item }: { item: AttentionItem }): ReactNode {
   return (
     <li>
       <Link
-        to={routeOf(item)}
+        to={attentionRoute(item)}
         className={classes.item}
         title={`${item.message}\n${item.next_step}`}
       >
         <Icon size={16} color={color} />
         <TwoLines under={<span style={{ color }}>{label}</span>}>
           <span className={classes.name}>
-            <Untrusted text={item.source_name ?? 'Calls'} />
+            <Untrusted
+              text={item.source_name ?? (item.kind === 'unknown_outcomes' ? 'Calls' : 'Toolwatch')}
+            />
           </span>
         </TwoLines>
         <TwoLines under={<Untrusted text={item.next_step} />}>

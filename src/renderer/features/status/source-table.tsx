@@ -6,7 +6,7 @@ import type { Source } from '../../../shared/contract/sources.ts'
 import { POLICY, policyOf } from '../../../shared/explanations.ts'
 import { formatCount } from '../../../shared/text.ts'
 import { MINUTE } from '../../../shared/time.ts'
-import { FreshnessBadge, PolicyBadge } from '../../components/badges.tsx'
+import { PolicyBadge, SourceState } from '../../components/badges.tsx'
 import { DataTable } from '../../components/data-table.tsx'
 import type { Column } from '../../components/data-table.tsx'
 import { Empty } from '../../components/states.tsx'
@@ -39,10 +39,10 @@ const COLUMNS: Column<Source>[] = [
   },
   {
     header: 'Freshness',
-    width: 128,
+    width: 180,
     cell: (source) => (
       <TwoLines under={<Expiry source={source} />}>
-        <FreshnessBadge freshness={source.freshness} />
+        <SourceState source={source} />
       </TwoLines>
     ),
   },

@@ -7,7 +7,7 @@ import { Lazy } from '../../app/lazy.tsx'
 import { Page } from '../../components/page.tsx'
 import { SearchBox } from '../../components/search-box.tsx'
 import { QueryView } from '../../components/states.tsx'
-import { useSources } from '../../services/reads.ts'
+import { useSources, useStatus } from '../../services/reads.ts'
 import { useFilters } from '../../services/route.ts'
 import { Attention } from './attention.tsx'
 import { SourceTable } from './source-table.tsx'
@@ -19,13 +19,17 @@ export function StatusScreen(): ReactNode {
   const query = useSources()
   const [{ q = '' }] = useFilters()
   const count = query.isError ? undefined : query.data?.sources.length
+  const inTrouble = Boolean(useStatus().data?.attention.length)
   if (count === 0) {
     return (
-      <Lazy
-        id="welcome"
-        load={async () => (await import('../welcome/welcome.tsx')).Welcome}
-        props={{}}
-      />
+      <>
+        {inTrouble && <Attention />}
+        <Lazy
+          id="welcome"
+          load={async () => (await import('../welcome/welcome.tsx')).Welcome}
+          props={{}}
+        />
+      </>
     )
   }
   return (
@@ -44,6 +48,8 @@ export function StatusScreen(): ReactNode {
         </>
       }
     >
+      {/* A damaged database fails the read, and this is where the damage is reported. */}
+      {query.isError && inTrouble && <Attention />}
       <QueryView query={query}>
         {({ sources }) => (
           <>

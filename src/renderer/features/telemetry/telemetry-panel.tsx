@@ -1,13 +1,15 @@
 import { Button, Group, TextInput } from '@mantine/core'
-import { useState } from 'react'
 import type { ReactNode } from 'react'
 import { Tag } from '../../components/badges.tsx'
+import { Notice } from '../../components/notice.tsx'
 import { Section } from '../../components/page.tsx'
+import { useDraft } from '../../services/drafts.ts'
 import { useAction, useEngine } from '../../services/engine.ts'
+import { useStatus } from '../../services/reads.ts'
 
 function Collector({ saved }: { saved: string | null }): ReactNode {
-  const [url, setUrl] = useState(saved ?? '')
-  const update = useAction('settings.update', { inlineError: true })
+  const [url, setUrl, discard] = useDraft('telemetry collector', saved ?? '')
+  const update = useAction('settings.update', { inlineError: true, onSuccess: discard })
   const turnsOff = saved !== null && url === saved
   return (
     <form
@@ -48,14 +50,26 @@ function Collector({ saved }: { saved: string | null }): ReactNode {
 
 export function TelemetryPanel(): ReactNode {
   const saved = useEngine('settings.get', {}, ['settings']).data?.telemetry_url
+  const trouble = useStatus().data?.attention.find(({ kind }) => kind === 'telemetry')
   if (saved === undefined) return null
   return (
     <Section
       title="OpenTelemetry"
       description="Sends Calls and Checks to your collector over OTLP, never their arguments or results."
-      actions={<Tag tone={saved ? 'green' : 'gray'}>{saved ? 'On' : 'Off'}</Tag>}
+      actions={
+        trouble ? (
+          <Tag tone="yellow">Failing</Tag>
+        ) : (
+          <Tag tone={saved ? 'green' : 'gray'}>{saved ? 'On' : 'Off'}</Tag>
+        )
+      }
     >
-      <Collector key={saved} saved={saved} />
+      <Collector saved={saved} />
+      {trouble && (
+        <Notice tone="yellow" title={trouble.message}>
+          {trouble.next_step}
+        </Notice>
+      )}
     </Section>
   )
 }

@@ -88,7 +88,9 @@ export function Verdict({
       >
         {outcome && reason
           ? `${REASON[reason].label}. Such a Call ends as “${OUTCOME[outcome].label}”.`
-          : 'Toolwatch sends such a Call on. Whether it succeeds is up to the server.'}
+          : why.source_id === null
+            ? 'Toolwatch takes such a Call itself.'
+            : 'Toolwatch sends such a Call on. Whether it succeeds is up to the server.'}
       </Notice>
       {past && !why.engine_running && (
         <Notice tone="gray" title="Toolwatch was not running then, so no Call could arrive." />

@@ -2,6 +2,8 @@ import { LRUCache } from 'lru-cache'
 import type { ChangeCounts, historyContract } from '../../../../shared/contract/history.ts'
 import type { Handlers } from '../../../../shared/contract/index.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
+import { timestampOrNull } from '../../../../shared/time.ts'
+import { readDroppedHistory } from '../../tenant/catalog/history-size.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
 import { impactOf, type ImpactDeps } from './impact.ts'
 import { reviewDefinitions, reviewQueue, type ReviewDeps } from './review.ts'
@@ -37,14 +39,16 @@ export function changeOperations(deps: ChangesDeps): Handlers<typeof historyCont
 
   return {
     async 'history.versions'({ source, limit }) {
-      const all = versionsOf(db, sources.find(source).id)
+      const { id } = sources.find(source)
+      const all = versionsOf(db, id)
+      const droppedBefore = readDroppedHistory(db, id).versionsBefore || null
       const versions = []
       for (const [at, version] of all.slice(0, limit).entries()) {
         const previous = all[at + 1]
         const changes = previous ? await countsOf(previous, version) : null
         versions.push({ ...shownVersion(version), changes })
       }
-      return { versions, total: all.length }
+      return { versions, total: all.length, dropped_before: timestampOrNull(droppedBefore) }
     },
 
     async 'history.diff'({ source, ...wanted }) {

@@ -1,73 +1,81 @@
 import type { Database } from 'better-sqlite3'
-import type { Failure } from '../../../../shared/contract/checks.ts'
 import type { Report } from '../../../../shared/contract/report.ts'
+import type { Instant } from '../../../../shared/domain.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
-import { MINUTE, timestamp } from '../../../../shared/time.ts'
+import { timestamp } from '../../../../shared/time.ts'
 import { mapInSlices } from '../../base/pacing.ts'
 import { readLastFailure } from '../../tenant/sources/check-log.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
-import type { Sources } from '../../tenant/sources/sources.ts'
-import type { Span } from '../timeline/intervals.ts'
-import { stateReader } from '../timeline/past.ts'
+import type { Span, StateSpan } from '../timeline/intervals.ts'
 
-export interface OutageDeps {
-  db: Database
-  sources: Sources
-}
+/** Waiting this long for the first Check after adding, starting or waking is no outage. */
+const FIRST_CHECK_MS = LIMITS.commandStartMs + LIMITS.checkMs
 
-/** The longest that a failing Source goes between two Checks. */
-const RETRY_GAP_MS = 17 * MINUTE
-
+/** `ms` leaves out the time in which Toolwatch was not running. */
 interface Outage extends Span {
   ms: number
-  cause: Failure | null
+  withheldMs: number
+  /** The end of the last part in which Checks were failing. */
+  failingUntil: Instant | undefined
 }
 
 export function timed({ since, until }: Span): Report['downtime'][number] {
   return { since: timestamp(since), until: timestamp(until), duration_ms: until - since }
 }
 
-export async function readOutages(
-  deps: OutageDeps,
-  period: Span,
-  downtime: readonly Span[],
-  endsNow: boolean,
-): Promise<Report['outages']> {
-  const { db, sources } = deps
-  const statesOf = stateReader(db, period, downtime)
+/** Joins each run of spans in which the Source was failing or had no current catalog. */
+function outagesIn(spans: readonly StateSpan[]): Outage[] {
+  const runs: Outage[] = []
+  let open: Outage | undefined
+  for (const { state, failing, since, until } of spans) {
+    // An outage goes on through our own downtime, but that time is not counted against it.
+    if (state === 'not_running') continue
+    const withheld = state === 'expired' || state === 'not_observed'
+    if (!failing && !(withheld && until - since > FIRST_CHECK_MS)) {
+      open = undefined
+      continue
+    }
+    if (!open) runs.push((open = { since, until, ms: 0, withheldMs: 0, failingUntil: undefined }))
+    open.until = until
+    open.ms += until - since
+    if (withheld) open.withheldMs += until - since
+    if (failing) open.failingUntil = until
+  }
+  return runs
+}
+
+/** Gives a reader of the Agents that held a Source at any time in a span. */
+export function holderReader(
+  db: Database,
+): (sourceId: string, span: Span) => { id: string; name: string }[] {
   const holders = db.prepare<object, { id: string; name: string }>(
     `SELECT id, name FROM agents WHERE id IN (
        SELECT agent_id FROM assignments
        WHERE source_id = @id AND since < @until AND (until IS NULL OR until > @since))
      ORDER BY name COLLATE NOCASE`,
   )
+  return (id, { since, until }) => holders.all({ id, since, until })
+}
 
-  function outagesOf({ id, name }: SourceRecord): Report['outages'] {
-    const found: Outage[] = []
-    let open: Outage | undefined
-    for (const { state, ...span } of statesOf(id)) {
-      // An outage goes on through our own downtime, but that time is not counted against it.
-      if (state === 'not_running') continue
-      const lapsed = state === 'expired' || state === 'not_observed'
-      const cause = lapsed && readLastFailure(db, id, span.since - RETRY_GAP_MS, span.until)
-      const ms = span.until - span.since
-      // Waiting for the first Check after adding, starting or waking is no outage.
-      if (!lapsed || (!cause && ms <= LIMITS.commandStartMs + LIMITS.checkMs)) open = undefined
-      else if (open)
-        Object.assign(open, { until: span.until, ms: open.ms + ms, ...(cause && { cause }) })
-      else found.push((open = { ...span, ms, cause: cause || null }))
-    }
-    return found.map(({ ms, cause, ...span }) => ({
+/** Newest first. One that lasts until `now` is ongoing. */
+export async function readOutages(
+  db: Database,
+  sources: readonly SourceRecord[],
+  statesOf: (sourceId: string) => StateSpan[],
+  now: Instant,
+): Promise<Report['outages']> {
+  const holdersOf = holderReader(db)
+  const outagesOf = ({ id, name }: SourceRecord): Report['outages'] =>
+    outagesIn(statesOf(id)).map(({ ms, withheldMs, failingUntil, ...span }) => ({
       source_id: id,
       source_name: name,
       ...timed(span),
       duration_ms: ms,
-      ongoing: endsNow && span.until === period.until,
-      cause,
-      agents: holders.all({ id, ...span }),
+      withheld_ms: withheldMs,
+      ongoing: span.until === now,
+      cause: failingUntil === undefined ? null : (readLastFailure(db, id, failingUntil) ?? null),
+      agents: holdersOf(id, span),
     }))
-  }
-
-  const outages = (await mapInSlices(sources.ever(), outagesOf)).flat()
+  const outages = (await mapInSlices(sources, outagesOf)).flat()
   return outages.sort((a, b) => Date.parse(b.since) - Date.parse(a.since))
 }

@@ -1,6 +1,6 @@
 import type { Database } from 'better-sqlite3'
 import { firstIdAt } from '../../live/calls/call-id.ts'
-import { horizonOf } from '../tally/horizon.ts'
+import { horizonOf } from '../tally/call-ranges.ts'
 import type { Steps } from './batches.ts'
 
 /** A definition can be 512 KiB. */

@@ -1,21 +1,25 @@
 import type { Database } from 'better-sqlite3'
 import type { Handlers } from '../../../../shared/contract/index.ts'
-import type { AttentionItem, systemContract } from '../../../../shared/contract/system.ts'
+import type { AttentionItem, Status, systemContract } from '../../../../shared/contract/system.ts'
 import { FRESHNESS, OUTCOME } from '../../../../shared/explanations.ts'
 import { counted } from '../../../../shared/text.ts'
+import { timestamp } from '../../../../shared/time.ts'
 import { VERSION } from '../../../../shared/version.ts'
+import { HISTORY_LIMITS } from '../../../../shared/words/history.ts'
 import type { Clock } from '../../base/clock.ts'
 import type { SettingsStore } from '../../base/settings.ts'
+import type { StoreHealth } from '../../base/store-health.ts'
 import type { Troubles } from '../../base/troubles.ts'
 import type { Calls } from '../../live/calls/calls.ts'
 import type { Checks } from '../../live/checks/checks.ts'
 import type { Pauses } from '../../live/upstreams/pauses.ts'
 import type { Agents } from '../../tenant/agents/agents.ts'
 import type { Approvals } from '../../tenant/catalog/approvals.ts'
+import { readDroppedHistory } from '../../tenant/catalog/history-size.ts'
 import { freshnessAt } from '../../tenant/sources/freshness.ts'
 import { isChecked, type SourceRecord } from '../../tenant/sources/source.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
-import { unreviewedUnknownCount } from '../recorded-calls/unknown-queue.ts'
+import { unreviewedUnknownCount } from '../unknown-queue/queue.ts'
 
 interface StatusDeps {
   home: string
@@ -25,6 +29,7 @@ interface StatusDeps {
   db: Database
   clock: Clock
   settings: SettingsStore
+  health: StoreHealth
   troubles: Troubles
   sources: Sources
   approvals: Approvals
@@ -75,24 +80,51 @@ function attentionFor(deps: StatusDeps, source: SourceRecord): AttentionItem[] {
   return items
 }
 
-function attention(deps: StatusDeps): AttentionItem[] {
-  const own = deps.troubles.all().map(([kind, { message, nextStep }]) => ({
-    kind,
-    source_id: null,
-    source_name: null,
-    message,
-    next_step: nextStep,
-  }))
-  const checked = deps.sources.all().filter(isChecked)
-  const items = [...own, ...checked.flatMap((source) => attentionFor(deps, source))]
-  const unknown = unreviewedUnknownCount(deps.db)
-  if (unknown === 0) return items
-  const message = `${counted(unknown, 'Call')} ended with an unknown Outcome.`
-  const { nextStep } = OUTCOME.outcome_unknown
-  return [
-    ...items,
-    { kind: 'unknown_outcomes', source_id: null, source_name: null, message, next_step: nextStep },
+function unknownOutcomes({ db }: StatusDeps): AttentionItem[] {
+  const count = unreviewedUnknownCount(db)
+  const message = `${counted(count, 'Call')} ended with an unknown Outcome.`
+  return count === 0 ? [] : [ownItem('unknown_outcomes', message, OUTCOME.outcome_unknown.nextStep)]
+}
+
+function ownItem(kind: AttentionItem['kind'], message: string, nextStep: string): AttentionItem {
+  return { kind, source_id: null, source_name: null, message, next_step: nextStep }
+}
+
+/** Said for as long as the dropped records would otherwise have been kept. */
+function droppedHistoryOf(deps: StatusDeps, { id, name }: SourceRecord): Status['dropped_history'] {
+  const { checksBefore, versionsBefore } = readDroppedHistory(deps.db, id)
+  const before = Math.max(checksBefore, versionsBefore)
+  if (before <= deps.clock.now() - HISTORY_LIMITS.ms) return []
+  return [{ source_id: id, source_name: name, before: timestamp(before) }]
+}
+
+/** Status is where a broken database is reported, so a read that it fails only leaves a gap. */
+function unlessStoreFails<Item>({ health, troubles }: StatusDeps, read: () => Item[]): Item[] {
+  try {
+    return read()
+  } catch (error) {
+    health.note(error)
+    if (troubles.all().some(([part]) => part === 'store')) return []
+    throw error
+  }
+}
+
+function findings(deps: StatusDeps): Pick<Status, 'attention' | 'dropped_history'> {
+  const sources = deps.sources.all()
+  const found = [
+    ...sources
+      .filter(isChecked)
+      .flatMap((source) => unlessStoreFails(deps, () => attentionFor(deps, source))),
+    ...unlessStoreFails(deps, () => unknownOutcomes(deps)),
   ]
+  const dropped = unlessStoreFails(deps, () =>
+    sources.flatMap((one) => droppedHistoryOf(deps, one)),
+  )
+  // Read last, since the reads above may have added to them.
+  const own = deps.troubles
+    .all()
+    .map(([part, { message, nextStep }]) => ownItem(part, message, nextStep))
+  return { attention: [...own, ...found], dropped_history: dropped }
 }
 
 export function systemOperations(deps: StatusDeps): Handlers<typeof systemContract> {
@@ -104,7 +136,7 @@ export function systemOperations(deps: StatusDeps): Handlers<typeof systemContra
       tenant_id: deps.tenantId,
       version: VERSION,
       data_folder: deps.home,
-      attention: attention(deps),
+      ...findings(deps),
       running_calls: deps.calls.running,
       refused_tokens: deps.agents.refusedTokens,
     }),

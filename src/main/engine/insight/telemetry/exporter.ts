@@ -8,7 +8,7 @@ import {
   SpanStatusCode,
   trace,
 } from '@opentelemetry/api'
-import { parseTraceParent } from '@opentelemetry/core'
+import { type ExportResult, ExportResultCode, parseTraceParent } from '@opentelemetry/core'
 import { OTLPMetricExporter } from '@opentelemetry/exporter-metrics-otlp-http'
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http'
 import { resourceFromAttributes } from '@opentelemetry/resources'
@@ -29,6 +29,33 @@ export interface Exporter {
   call(call: FinishedCall): void
   check(source: SourceRecord, check: CheckSummary): void
   stop(): Promise<void>
+}
+
+export type TelemetrySignal = 'traces' | 'metrics'
+
+/** Told how each export ended: with why it failed, or with undefined. */
+export type ExportListener = (signal: TelemetrySignal, failure: string | undefined) => void
+
+interface Exporting<Batch> {
+  export(batch: Batch, done: (result: ExportResult) => void): void
+}
+
+function failureOf({ code, error }: ExportResult): string | undefined {
+  if (code === ExportResultCode.SUCCESS) return undefined
+  const cause = error && 'code' in error ? error.code : undefined
+  if (typeof cause === 'number') return `it answered HTTP ${cause}`
+  // A refused connection to a name with several addresses has a code and no message.
+  return error?.message || (typeof cause === 'string' ? cause : 'no reason was given')
+}
+
+/** The SDK reports a failed export only to a handler that the whole process shares, and a success to none. */
+function observe<Batch>(exporter: Exporting<Batch>, onEnd: (failure?: string) => void): void {
+  const send = exporter.export.bind(exporter)
+  exporter.export = (batch, done) =>
+    send(batch, (result) => {
+      onEnd(failureOf(result))
+      done(result)
+    })
 }
 
 /** A Call or a Check. It holds no arguments, results or error text: those can be anyone's data. */
@@ -97,8 +124,12 @@ function ofCheck(source: SourceRecord, check: CheckSummary): Operation {
 }
 
 /** Both signals go through bounded queues, so a dead collector costs dropped data and nothing else. */
-export function createExporter(collector: string, tenantId: string): Exporter {
-  const to = (signal: string): { url: string; timeoutMillis: number } => ({
+export function createExporter(
+  collector: string,
+  tenantId: string,
+  onExport: ExportListener,
+): Exporter {
+  const to = (signal: TelemetrySignal): { url: string; timeoutMillis: number } => ({
     url: `${collector.replace(/\/$/, '')}/v1/${signal}`,
     timeoutMillis: EXPORT_TIMEOUT_MS,
   })
@@ -107,15 +138,17 @@ export function createExporter(collector: string, tenantId: string): Exporter {
     'service.version': VERSION,
     'service.instance.id': tenantId,
   })
+  const spanExporter = new OTLPTraceExporter(to('traces'))
+  const metricExporter = new OTLPMetricExporter(to('metrics'))
+  observe(spanExporter, (failure) => onExport('traces', failure))
+  observe(metricExporter, (failure) => onExport('metrics', failure))
   const traces = new TracerProvider({
     resource,
-    spanProcessors: [new BatchSpanProcessor({ exporter: new OTLPTraceExporter(to('traces')) })],
+    spanProcessors: [new BatchSpanProcessor({ exporter: spanExporter })],
   })
   const metrics = new MeterProvider({
     resource,
-    readers: [
-      new PeriodicExportingMetricReader({ exporter: new OTLPMetricExporter(to('metrics')) }),
-    ],
+    readers: [new PeriodicExportingMetricReader({ exporter: metricExporter })],
   })
   const tracer = traces.getTracer('toolwatch', VERSION)
   const durations = (name: string, description: string): Histogram =>

@@ -1,6 +1,6 @@
 import type { Interval } from '../../../../shared/contract/timeline.ts'
 import type { Instant } from '../../../../shared/domain.ts'
-import { LIMITS } from '../../../../shared/limits.ts'
+import { expiryOf } from '../../tenant/sources/freshness.ts'
 
 /** `[since, until)` */
 export interface Span {
@@ -10,11 +10,12 @@ export interface Span {
 
 export interface StateSpan extends Span {
   state: Interval['state']
+  failing: boolean
 }
 
 export interface SourcePast {
-  /** Successful Checks, oldest first, from the last one before the period. */
-  successes: readonly { at: Instant; empty: 0 | 1 }[]
+  /** Oldest first, from the last success before the period. */
+  checks: readonly { at: Instant; found: 'tools' | 'no_tools' | 'failure' }[]
   /** When Toolwatch was not running, and when the Source was disabled or deleted; each in order. */
   downtime: readonly Span[]
   disabled: readonly Span[]
@@ -34,13 +35,10 @@ export function gapsIn(period: Span, spans: readonly Span[]): Span[] {
 }
 
 /**
- * A Source's state throughout a period, in order and without gaps. What is left as `expired` or
- * `not_observed` is an outage: Toolwatch was running, the Source enabled, and no catalog current.
+ * A Source's state throughout a period, in order and without gaps. While it is failing or has no
+ * current catalog, our own downtime and its being disabled are shown in place of that.
  */
-export function stateSpans(
-  period: Span,
-  { successes, downtime, disabled }: SourcePast,
-): StateSpan[] {
+export function stateSpans(period: Span, { checks, downtime, disabled }: SourcePast): StateSpan[] {
   const result: StateSpan[] = []
   const excuses = [
     { state: 'not_running', spans: downtime, next: 0 },
@@ -48,32 +46,40 @@ export function stateSpans(
   ] satisfies { state: StateSpan['state']; spans: readonly Span[]; next: number }[]
   let reached = period.since
 
-  function extend(state: StateSpan['state'], to: Instant): void {
+  function extend(state: StateSpan['state'], failing: boolean, to: Instant): void {
     const until = Math.min(to, period.until)
     if (until <= reached) return
     const last = result.at(-1)
-    if (last?.state === state) last.until = until
-    else result.push({ state, since: reached, until })
+    if (last?.state === state && last.failing === failing) last.until = until
+    else result.push({ state, failing, since: reached, until })
     reached = until
   }
 
-  function lapse(state: StateSpan['state'], to: Instant, rank = 0): void {
+  /** Like `extend`, but the excuses from `rank` on take the parts that they cover. */
+  function unlessExcused(state: StateSpan['state'], failing: boolean, to: Instant, rank = 0): void {
     const excuse = excuses[rank]
-    if (!excuse) return extend(state, to)
+    if (!excuse) return extend(state, failing, to)
     while (reached < Math.min(to, period.until)) {
       const span = excuse.spans[excuse.next]
       if (span && span.until <= reached) excuse.next++
-      else if (span && span.since <= reached) extend(excuse.state, Math.min(span.until, to))
-      else lapse(state, Math.min(span?.since ?? to, to), rank + 1)
+      else if (span && span.since <= reached) extend(excuse.state, false, Math.min(span.until, to))
+      else unlessExcused(state, failing, Math.min(span?.since ?? to, to), rank + 1)
     }
   }
 
-  lapse('not_observed', successes[0]?.at ?? period.until)
-  successes.forEach(({ at, empty }, index) => {
-    const next = successes[index + 1]?.at ?? period.until
-    const expiry = at + LIMITS.catalogLifetimeMs
-    extend(empty ? 'no_tools_reported' : 'active', Math.min(expiry, next))
-    lapse('expired', next)
-  })
+  unlessExcused('not_observed', false, checks[0]?.at ?? period.until)
+  let success: SourcePast['checks'][number] | undefined
+  for (const [index, check] of checks.entries()) {
+    const next = checks[index + 1]?.at ?? period.until
+    const failing = check.found === 'failure'
+    if (!failing) success = check
+    if (success) {
+      const state = success.found === 'tools' ? 'active' : 'no_tools_reported'
+      const freshUntil = Math.min(expiryOf(success), next)
+      if (failing) unlessExcused(state, true, freshUntil)
+      else extend(state, false, freshUntil)
+    }
+    unlessExcused(success ? 'expired' : 'not_observed', failing, next)
+  }
   return result
 }

@@ -4,6 +4,7 @@ import type { Instant } from '../../../../shared/domain.ts'
 import { POLICY, policyOf } from '../../../../shared/explanations.ts'
 import { counted } from '../../../../shared/text.ts'
 import { timestamp } from '../../../../shared/time.ts'
+import { readDroppedHistory } from '../../tenant/catalog/history-size.ts'
 import type { Span } from './intervals.ts'
 
 const CHECK_STEPS = 120
@@ -49,6 +50,9 @@ export function readMarks(db: Database, sourceId: string, period: Span): Mark[] 
         text,
       })),
     )
+  const oldest = readDroppedHistory(db, sourceId).versionsBefore
+    ? 'No record of earlier changes. Oldest catalog kept'
+    : 'First catalog'
   const catalog = db
     .prepare<[string], { at: Instant; tool_count: number }>(
       'SELECT at, tool_count FROM catalog_versions WHERE source_id = ? ORDER BY at, id',
@@ -57,7 +61,7 @@ export function readMarks(db: Database, sourceId: string, period: Span): Mark[] 
     .map(({ at, tool_count }, index) => ({
       at,
       kind: 'catalog' as const,
-      text: `${index === 0 ? 'First catalog' : 'Catalog changed'}: ${counted(tool_count, 'Tool')}`,
+      text: `${index === 0 ? oldest : 'Catalog changed'}: ${counted(tool_count, 'Tool')}`,
     }))
   return [...policy, ...catalog]
     .filter(({ at }) => at >= period.since && at <= period.until)

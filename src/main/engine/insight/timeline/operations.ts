@@ -8,7 +8,7 @@ import { mapInSlices } from '../../base/pacing.ts'
 import { summaryOf } from '../../tenant/sources/check-log.ts'
 import type { CheckRow } from '../../tenant/sources/check-log.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
-import type { Span } from './intervals.ts'
+import type { Span, StateSpan } from './intervals.ts'
 import { countChecks, readMarks } from './marks.ts'
 import { readDowntime, stateReader } from './past.ts'
 
@@ -29,22 +29,23 @@ function stamped<Some extends Span>(
 export function timelineOperations(deps: TimelineDeps): Handlers<typeof timelineContract> {
   function periodOf(asked: { hours: number; until?: Instant }): {
     whole: Span
-    past: Span
     downtime: Span[]
+    statesOf: (sourceId: string) => StateSpan[]
   } {
     const now = deps.clock.now()
     const until = asked.until ?? now
     const whole = { since: until - Math.ceil(asked.hours * HOUR), until }
     const past = { since: whole.since, until: Math.min(until, now) }
-    return { whole, past, downtime: readDowntime(deps.db, past, now) }
+    const downtime = readDowntime(deps.db, past, now)
+    return { whole, downtime, statesOf: stateReader(deps.db, past, downtime, now) }
   }
 
   return {
     'timeline.get'({ source, ...asked }) {
       const { id } = deps.sources.find(source)
-      const { whole, past, downtime } = periodOf(asked)
-      const intervals = stateReader(deps.db, past, downtime)(id)
-      const added = intervals[0]?.since ?? past.until
+      const { whole, downtime, statesOf } = periodOf(asked)
+      const intervals = statesOf(id)
+      const added = intervals[0]?.since ?? whole.until
       return {
         ...stamped(whole),
         intervals: intervals.map(stamped),
@@ -57,8 +58,7 @@ export function timelineOperations(deps: TimelineDeps): Handlers<typeof timeline
     },
 
     async 'timeline.strips'(asked) {
-      const { whole, past, downtime } = periodOf(asked)
-      const statesOf = stateReader(deps.db, past, downtime)
+      const { whole, statesOf } = periodOf(asked)
       const strips = await mapInSlices(
         deps.sources.all(),
         ({ id }) => [id, statesOf(id).map(stamped)] as const,

@@ -1,15 +1,21 @@
 import type { Database } from 'better-sqlite3'
+import type { Failure } from '../../../../shared/contract/checks.ts'
 import type { Instant } from '../../../../shared/domain.ts'
+import { ToolwatchError } from '../../../../shared/errors.ts'
+import { HISTORY_SIZE } from '../../../../shared/words/history.ts'
 import type { Clock } from '../../base/clock.ts'
 import type { Pauses } from '../../live/upstreams/pauses.ts'
+import type { Upstreams } from '../../live/upstreams/upstreams.ts'
 import type { Agents } from '../../tenant/agents/agents.ts'
 import type { AgentRecord } from '../../tenant/agents/rows.ts'
 import type { Approvals } from '../../tenant/catalog/approvals.ts'
 import { type CatalogEntry, namesOf, type Catalog } from '../../tenant/catalog/catalog.ts'
+import { readDroppedHistory } from '../../tenant/catalog/history-size.ts'
 import { readVersion } from '../../tenant/catalog/versions.ts'
 import type { AdmissionFacts } from '../../tenant/offers/admission.ts'
 import { factsOf } from '../../tenant/offers/facts.ts'
 import type { Route, Offers } from '../../tenant/offers/offers.ts'
+import { readFailureAt } from '../../tenant/sources/check-log.ts'
 import type { SourceRecord, SourceStatus } from '../../tenant/sources/source.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
 
@@ -22,6 +28,7 @@ export interface MomentDeps {
   agents: Agents
   offers: Offers
   pauses: Pauses
+  upstreams: Upstreams
 }
 
 /** A Tool by its model name, or by its native name in a Source. */
@@ -37,6 +44,10 @@ export interface Moment {
   route: Route | undefined
   tool: CatalogEntry | undefined
   facts: AdmissionFacts
+  /** Why the Source's latest Check had failed, if it had. */
+  failure: Failure | undefined
+  /** The Source is a Tool Host whose program was not running, so an admitted Call was not sent. */
+  hostStopped: boolean
 }
 
 export function presentMoment(deps: MomentDeps, { agent, name, source }: Asked): Moment {
@@ -44,7 +55,14 @@ export function presentMoment(deps: MomentDeps, { agent, name, source }: Asked):
   const route = source ? { source, nativeName: name } : deps.offers.resolve(agent, name)
   const tool = route && deps.catalog.toolsOf(route.source).get(route.nativeName)
   const paused = route !== undefined && deps.pauses.isPaused(route, at)
-  return { at, route, tool, facts: { ...factsOf(deps.approvals, agent, route, tool, at), paused } }
+  return {
+    at,
+    route,
+    tool,
+    facts: { ...factsOf(deps.approvals, agent, route, tool, at), paused },
+    failure: route && readFailureAt(deps.db, route.source.id, at),
+    hostStopped: route?.source.kind === 'sdk' && !deps.upstreams.hasAddress(route.source),
+  }
 }
 
 interface StateRow {
@@ -70,6 +88,17 @@ function sourceAt({ db }: MomentDeps, source: SourceRecord, at: Instant): Source
        ORDER BY finished_at DESC, id DESC LIMIT 1`,
     )
     .get(source.id, at)
+  const { checksBefore } = readDroppedHistory(db, source.id)
+  const isVersionKept = db.prepare('SELECT 1 FROM catalog_versions WHERE id = ?')
+  if (
+    state.status !== 'forgotten' &&
+    (at < checksBefore || (check && !isVersionKept.get(check.versionId)))
+  ) {
+    throw new ToolwatchError(
+      'invalid_input',
+      `There is no record of "${source.name}" at that time: its history outgrew ${HISTORY_SIZE}, and the oldest part was dropped.`,
+    )
+  }
   return {
     ...source,
     name: state.name,
@@ -121,10 +150,14 @@ export function pastMoment(deps: MomentDeps, asked: Asked, at: Instant): Moment 
       'SELECT 1 FROM pauses WHERE source_id = @source_id AND native_name = @native_name AND since <= @at AND until > @at',
     )
     .get({ ...key, at })
+  const failure = route && readFailureAt(deps.db, route.source.id, at)
   return {
     at,
     route,
     tool,
     facts: { ...factsOf(approvals, agent, route, tool, at), paused: pause !== undefined },
+    failure,
+    // A Tool Host is checked as soon as it stops or starts.
+    hostStopped: route?.source.kind === 'sdk' && failure?.stage === 'connect',
   }
 }

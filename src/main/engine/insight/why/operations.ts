@@ -1,14 +1,16 @@
 import type { Handlers } from '../../../../shared/contract/index.ts'
-import type { whyContract } from '../../../../shared/contract/why.ts'
+import type { Why, whyContract } from '../../../../shared/contract/why.ts'
 import type { Instant } from '../../../../shared/domain.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { DAY, MINUTE, timestamp } from '../../../../shared/time.ts'
+import { HISTORY_LIMITS } from '../../../../shared/words/history.ts'
 import type { Checks } from '../../live/checks/checks.ts'
+import { searchModeAt } from '../../tenant/agents/search-modes.ts'
 import { refusalOf } from '../../tenant/offers/admission.ts'
 import { isWorthRenewing } from '../../tenant/offers/facts.ts'
-import { readLastFailure } from '../../tenant/sources/check-log.ts'
 import { readDowntime } from '../timeline/past.ts'
 import { type Asked, type Moment, pastMoment, presentMoment, type MomentDeps } from './moment.ts'
+import { isSearchModeTool, searchModeVerdict } from './search-mode.ts'
 import { explainSteps } from './steps.ts'
 
 interface WhyDeps extends MomentDeps {
@@ -16,50 +18,68 @@ interface WhyDeps extends MomentDeps {
   checks: Checks
 }
 
-const ON_RECORD_DAYS = 30
+const NOT_SENT = { outcome: 'failed', reason: 'not_sent' } as const
 
-async function momentOf(deps: WhyDeps, asked: Asked, at: Instant | undefined): Promise<Moment> {
-  const now = deps.clock.now()
-  if (at === undefined) {
-    const moment = presentMoment(deps, asked)
-    // A Call would check an expired Source first, and so does its explanation.
-    if (!moment.route || !isWorthRenewing(moment.facts)) return moment
-    await deps.checks.renew(moment.route.source)
-    return presentMoment(deps, asked)
-  }
+function assertOnRecord({ agent }: Asked, at: Instant, now: Instant): void {
   if (at > now + MINUTE) throw new ToolwatchError('invalid_input', 'That time is in the future.')
-  if (at < now - ON_RECORD_DAYS * DAY && at >= asked.agent.createdAt) {
-    throw new ToolwatchError('invalid_input', `Only the last ${ON_RECORD_DAYS} days are on record.`)
+  if (at < now - HISTORY_LIMITS.ms && at >= agent.createdAt) {
+    const message = `Only the last ${HISTORY_LIMITS.ms / DAY} days are on record.`
+    throw new ToolwatchError('invalid_input', message)
   }
-  return pastMoment(deps, asked, at)
+}
+
+/** A Call would check an expired Source first, and so does its explanation. */
+async function renewedMoment(deps: WhyDeps, asked: Asked): Promise<Moment> {
+  const moment = presentMoment(deps, asked)
+  if (!moment.route || !isWorthRenewing(moment.facts)) return moment
+  await deps.checks.renew(moment.route.source)
+  return presentMoment(deps, asked)
+}
+
+async function verdictOf(
+  deps: WhyDeps,
+  asked: Asked,
+  at: Instant | undefined,
+): Promise<Omit<Why, 'engine_running'>> {
+  const { agent } = asked
+  if (isSearchModeTool(asked)) {
+    const on = at === undefined ? agent.searchMode : searchModeAt(deps.db, agent, at)
+    if (on === undefined) {
+      const message = `There is no record of whether "${agent.name}" was in search mode then.`
+      throw new ToolwatchError('invalid_input', message)
+    }
+    return { ...searchModeVerdict(asked, on), at: timestamp(at ?? deps.clock.now()) }
+  }
+  const moment = at === undefined ? await renewedMoment(deps, asked) : pastMoment(deps, asked, at)
+  const refusal = refusalOf(moment.facts) ?? (moment.hostStopped ? NOT_SENT : undefined)
+  return {
+    callable: !refusal,
+    at: timestamp(moment.at),
+    outcome: refusal?.outcome ?? null,
+    reason: refusal?.reason ?? null,
+    source_id: moment.route?.source.id ?? null,
+    native_tool_name: moment.route?.nativeName ?? null,
+    steps: explainSteps(asked, moment),
+  }
 }
 
 export function whyOperations(deps: WhyDeps): Handlers<typeof whyContract> {
+  const { agents, clock, db, sources } = deps
   return {
-    async 'agents.why'(input) {
-      const { agents, clock, db, sources } = deps
+    async 'agents.why'({ agent, tool, source, at }) {
       const asked = {
-        agent: input.at === undefined ? agents.find(input.agent) : agents.findEver(input.agent),
-        name: input.tool,
-        source: input.source === undefined ? undefined : sources.find(input.source),
+        agent: at === undefined ? agents.find(agent) : agents.findEver(agent),
+        name: tool,
+        source: source === undefined ? undefined : sources.find(source),
       }
-      const moment = await momentOf(deps, asked, input.at)
-      const { at, route, facts } = moment
-      const refusal = refusalOf(facts)
-      const failure =
-        route && readLastFailure(db, route.source.id, route.source.observed?.at ?? 0, at)
-      const past = input.at !== undefined && at < clock.now()
+      const now = clock.now()
+      if (at !== undefined) assertOnRecord(asked, at, now)
       return {
-        callable: !refusal,
-        at: timestamp(at),
-        outcome: refusal?.outcome ?? null,
-        reason: refusal?.reason ?? null,
-        source_id: route?.source.id ?? null,
-        native_tool_name: route?.nativeName ?? null,
-        engine_running: past
-          ? readDowntime(db, { since: at, until: at + 1 }, clock.now()).length === 0
-          : deps.scheduled,
-        steps: explainSteps(asked, moment, failure),
+        ...(await verdictOf(deps, asked, at)),
+        engine_running:
+          at !== undefined && at < now
+            ? readDowntime(db, { since: at, until: at + 1 }, now).length === 0
+            : deps.scheduled,
       }
     },
   }

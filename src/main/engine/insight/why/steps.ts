@@ -1,4 +1,3 @@
-import type { Failure } from '../../../../shared/contract/checks.ts'
 import type { WhyStep } from '../../../../shared/contract/why.ts'
 import type { Reason } from '../../../../shared/domain.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
@@ -16,8 +15,7 @@ interface Wording {
 
 function wordings(
   { agent, name }: Asked,
-  { route, tool }: Moment,
-  failure: Failure | undefined,
+  { route, tool, failure }: Moment,
 ): Partial<Record<Reason, Wording>> {
   const source = route?.source.name ?? ''
   const native = route?.nativeName ?? ''
@@ -85,7 +83,9 @@ function wordings(
     catalog_expired: words(
       'catalog_fresh',
       'The catalog is active',
-      lastSuccess,
+      failure
+        ? `${lastSuccess} Checks have failed since, so a Call may too. ${failure.message}`
+        : lastSuccess,
       `${lastSuccess} ${failure?.message ?? 'A Call starts a Check first, and goes on if that succeeds.'}`,
       failure?.next_step ?? `Check ${source} now.`,
     ),
@@ -125,15 +125,21 @@ function wordings(
   }
 }
 
+function hostStep(host: string, running: boolean): WhyStep {
+  return {
+    name: 'host_running',
+    label: 'The Tool Host is running',
+    ok: running,
+    detail: `The program that hosts ${host} is ${running ? 'connected' : 'not running'}.`,
+    fix: running ? null : 'Start that program. It finds Toolwatch by itself.',
+  }
+}
+
 /** The Call path's own steps, each with its verdict. Those that have nothing to judge are left out. */
-export function explainSteps(
-  asked: Asked,
-  moment: Moment,
-  failure: Failure | undefined,
-): WhyStep[] {
-  const { facts } = moment
-  const words = wordings(asked, moment, failure)
-  return ADMISSION.flatMap(({ reason, passes }) => {
+export function explainSteps(asked: Asked, moment: Moment): WhyStep[] {
+  const { facts, route, hostStopped } = moment
+  const words = wordings(asked, moment)
+  const steps = ADMISSION.flatMap(({ reason, passes }) => {
     const wording = words[reason]
     const aboutDefinition = reason === 'awaiting_review' || reason === 'incompatible'
     if (
@@ -146,4 +152,7 @@ export function explainSteps(
     const { name, label, yes, no, fix } = wording
     return [{ name, label, ok, detail: ok ? yes : no, fix: ok ? null : fix }]
   })
+  return route?.source.kind === 'sdk'
+    ? [...steps, hostStep(route.source.name, !hostStopped)]
+    : steps
 }

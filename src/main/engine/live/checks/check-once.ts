@@ -8,9 +8,9 @@ import { judgeCatalog } from '../../tenant/compatibility/index.ts'
 import type { JudgedTool } from '../../tenant/compatibility/verdict.ts'
 import { assignModelNames } from '../../tenant/naming/index.ts'
 import { defaultContract } from '../../tenant/sources/source.ts'
-import { createUpstream } from '../../upstream/index.ts'
 import { loginShellOf } from '../../upstream/login-shell.ts'
 import { unsavedOAuth } from '../../upstream/oauth/unsaved.ts'
+import { createUpstream } from '../../upstream/peer/index.ts'
 import { fillTarget } from '../../upstream/targets/fill.ts'
 import { validTarget } from '../../upstream/targets/rules.ts'
 import type { Environment, UpstreamOptions } from '../../upstream/types.ts'
@@ -94,6 +94,7 @@ function describeAlone(judged: JudgedTool[], sourceName: string, at: number): Ch
         verdict: tool,
         modelName: nameOf.get(tool),
         description: tool.description,
+        policy: 'allowing',
         awaitingReview: false,
       },
       at,

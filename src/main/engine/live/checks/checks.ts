@@ -8,6 +8,7 @@ import { isChecked, type SourceRecord } from '../../tenant/sources/source.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
 import type { Logins } from '../logins/logins.ts'
 import type { Pauses } from '../upstreams/pauses.ts'
+import type { FinishedCheck } from './run-check.ts'
 import { Watch, type WatchDeps } from './watch.ts'
 
 interface ChecksDeps extends WatchDeps {
@@ -26,8 +27,8 @@ const LIST_WAIT_MS = 10 * SECOND
 
 /** Everything that starts a Check. */
 export class Checks {
-  /** Every Check that counted. */
-  readonly checked = new Signal<{ source: SourceRecord; summary: CheckSummary }>()
+  /** Every Check, except those discarded because the Source's settings changed meanwhile. */
+  readonly checked = new Signal<FinishedCheck>()
   readonly #deps: ChecksDeps
   readonly #watches = new Map<SourceRecord, Watch>()
   /** Sources that have had no Check since start-up or waking. */
@@ -41,11 +42,16 @@ export class Checks {
     deps.upstreams.stale.on((source) => this.#announced(source))
     deps.logins.lapsed.on((source) => this.#announced(source))
     deps.heartbeat.woke.on(() => this.checkAll())
-    deps.heartbeat.networkReturned.on(() => this.#retryFailing())
+    deps.heartbeat.networkReturned.on(() => this.#checkAfterNetworkChange())
   }
 
   lastCheck(source: SourceRecord): CheckSummary | undefined {
     return this.#watch(source).last
+  }
+
+  /** Since when the Source's Checks have been failing. A Source that is not checked is not failing. */
+  failingSince(source: SourceRecord): Instant | undefined {
+    return isChecked(source) ? this.#watch(source).failingSince : undefined
   }
 
   isChecking(source: SourceRecord): boolean {
@@ -87,6 +93,11 @@ export class Checks {
     if (running || !justFailed) await this.check(source)
   }
 
+  /** After a Call could not connect, or an Agent listed while the Source was expired. */
+  demand(source: SourceRecord): void {
+    if (!this.#stopped) this.#watch(source).demand()
+  }
+
   settingsChanged(source: SourceRecord): void {
     this.#watch(source).reset()
     if (this.#deps.scheduled) void this.check(source)
@@ -115,14 +126,26 @@ export class Checks {
     events.changed('catalog')
   }
 
-  #retryFailing(): void {
-    for (const watch of this.#watches.values()) if (watch.failures > 0) watch.checkIn(0)
+  /** The retries start over too: names may not resolve yet in the network's first seconds. */
+  #checkAfterNetworkChange(): void {
+    for (const [place, source] of this.#deps.sources.all().filter(isChecked).entries()) {
+      this.#watch(source).failures = 0
+      this.#watch(source).checkIn(place * STAGGER_MS)
+    }
   }
 
-  /** Just after start-up or waking: what a list waits for, so as not to come back empty. */
+  /**
+   * An Agent is listing the Tools of these Sources: starts a Check of each expired one. Only just
+   * after start-up or waking does the list wait for them, so as not to come back empty.
+   */
   firstChecks(sourceIds: ReadonlySet<string>): Promise<void> | undefined {
-    const { clock, heartbeat } = this.#deps
+    const { clock, heartbeat, sources } = this.#deps
+    // Notices a sleep that has only just ended, which calls `checkAll`.
     heartbeat.awakeSince()
+    for (const id of sourceIds) {
+      const source = sources.get(id)
+      if (source && !isFresh(clock.now(), source.observed)) this.demand(source)
+    }
     const awaited: Promise<void>[] = []
     let deadline = 0
     for (const [source, { since }] of this.#unchecked) {
@@ -151,7 +174,7 @@ export class Checks {
   #watch(source: SourceRecord): Watch {
     let watch = this.#watches.get(source)
     if (!watch) {
-      watch = new Watch(this.#deps, source, (summary) => this.checked.emit({ source, summary }))
+      watch = new Watch(this.#deps, source, (check) => this.checked.emit(check))
       this.#watches.set(source, watch)
     }
     return watch

@@ -9,6 +9,7 @@ import type { Masker } from '../../base/secrets/masker.ts'
 import { explainStoreError } from '../../base/store/errors.ts'
 import type { Approvals } from '../../tenant/catalog/approvals.ts'
 import type { Catalog } from '../../tenant/catalog/catalog.ts'
+import { storedBytes } from '../../tenant/catalog/history-size.ts'
 import { insertVersion, type PreparedVersion, readVersion } from '../../tenant/catalog/versions.ts'
 import type { JudgingContext } from '../../tenant/compatibility/verdict.ts'
 import { writeCheck } from '../../tenant/sources/check-log.ts'
@@ -28,7 +29,24 @@ export interface CheckDeps {
   upstreams: Upstreams
 }
 
-/** Covers all that verdicts depend on, this version's rules included, so a match needs no judging. */
+/** A Check that ran to its end under the Source's present settings. */
+export interface FinishedCheck {
+  source: SourceRecord
+  summary: CheckSummary
+  /** Whether it stored a new catalog version. */
+  foundChange: boolean
+  /** About how much it added to the Source's history. */
+  writtenBytes: number
+}
+
+function finished(source: SourceRecord, summary: CheckSummary, versionBytes = 0): FinishedCheck {
+  const { server, warnings, failure } = summary
+  const text = Buffer.byteLength(JSON.stringify([server, warnings, failure]))
+  const writtenBytes = storedBytes('check', text) + versionBytes
+  return { source, summary, foundChange: versionBytes > 0, writtenBytes }
+}
+
+/** A hash of all that verdicts depend on, Toolwatch's version included. A match needs no judging. */
 async function fingerprintOf(listing: Listing, context: JudgingContext): Promise<string> {
   const digest = createHash('sha256').update(VERSION + JSON.stringify(context))
   await mapInSlices(listing.tools, ({ json }) => digest.update(json).update('\n'))
@@ -41,7 +59,7 @@ function commitSuccess(
   source: SourceRecord,
   report: CheckReport,
   found: (PreparedVersion | ObservedCatalog) & { fingerprint: string },
-): CheckSummary {
+): FinishedCheck {
   const { db, catalog } = deps
   const previous = source.observed
   const { hash, compatibleCount, fingerprint } = found
@@ -64,14 +82,14 @@ function commitSuccess(
   })()
 
   source.observed = observed
-  if (observed.versionId !== previous?.versionId) {
-    catalog.refresh(source, {
-      source,
-      versionId: observed.versionId,
-      previousVersionId: previous?.versionId,
-    })
-  }
-  return summary
+  if (!('rows' in found) || observed.versionId === previous?.versionId)
+    return finished(source, summary)
+  catalog.refresh(source, {
+    source,
+    versionId: observed.versionId,
+    previousVersionId: previous?.versionId,
+  })
+  return finished(source, summary, found.addedBytes)
 }
 
 /** One Check of a Source. Nothing is kept of it, and it gives undefined, once `isCurrent` is false. */
@@ -79,7 +97,7 @@ export async function runCheck(
   deps: CheckDeps,
   source: SourceRecord,
   isCurrent: () => boolean,
-): Promise<CheckSummary | undefined> {
+): Promise<FinishedCheck | undefined> {
   const { catalog, db, masker } = deps
   const report = new CheckReport(deps.clock, masker.mask)
   try {
@@ -105,6 +123,6 @@ export async function runCheck(
     } catch (storeError) {
       deps.log.error({ err: storeError }, 'Could not record a Check')
     }
-    return summary
+    return finished(source, summary)
   }
 }

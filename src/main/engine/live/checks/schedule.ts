@@ -1,3 +1,4 @@
+import { KIB } from '../../../../shared/limits.ts'
 import { MINUTE, SECOND } from '../../../../shared/time.ts'
 
 const INTERVAL_MS = 5 * MINUTE
@@ -14,18 +15,41 @@ export function delayAfter(failuresInARow: number, random: number): number {
   return Math.round(delay * (1 - JITTER + 2 * JITTER * random))
 }
 
+/** The least time between two Checks that Agents' Calls and lists start. */
+export const DEMAND_GAP_MS = 10 * SECOND
+
 /** An announcement this long after the last Check is news, not an echo of that Check. */
-export const ECHO_MS = 10 * SECOND
+const ECHO_MS = 10 * SECOND
 
-/**
- * How much a run of announced Checks has cost. It climbs steeply while they find nothing, so a
- * server that announces on every list causes no loop, and stays low while they find changes.
- */
-export function strainAfter(strain: number, foundChange: boolean): number {
-  return foundChange ? Math.min(strain + 1, 4) : strain + 3
-}
+/** In the long run, a Source's announced Checks come no closer than this, and write no faster. */
+const SUSTAINED_GAP_MS = 10 * SECOND
+const SUSTAINED_BYTES_PER_SECOND = 3 * KIB
 
-/** The least time between a Check and an announced one. */
-export function announcementGap(strain: number): number {
-  return Math.min(100 * 2 ** strain, INTERVAL_MS)
+/** How far ahead of that pace they may get, so that a burst of real changes is followed at once. */
+const BURST_MS = 10 * MINUTE
+
+/** Spaces out the Checks that one server's announcements start. Times are the clock's `elapsed`. */
+export class AnnouncementPace {
+  /**
+   * Each step doubles the gap after a Check. It climbs steeply while Checks find nothing, so that
+   * a server that announces during every list causes no loop.
+   */
+  #strain = 0
+  /** When the Checks so far would have ended, had they kept to the sustained pace. */
+  #paidUntil = -Infinity
+
+  /** The earliest time for the Check that answers an announcement made `now`. */
+  dueAt(now: number, lastCheckEnd: number): number {
+    if (now - lastCheckEnd > ECHO_MS) this.#strain = 0
+    const gap = Math.min(100 * 2 ** this.#strain, INTERVAL_MS)
+    return Math.max(now, lastCheckEnd + gap, this.#paidUntil - BURST_MS)
+  }
+
+  /** Counts an announced Check that has just ended. */
+  charge(now: number, check: { foundChange: boolean; writtenBytes: number }): void {
+    this.#strain = check.foundChange ? Math.min(this.#strain + 1, 4) : this.#strain + 3
+    const writingMs = (check.writtenBytes / SUSTAINED_BYTES_PER_SECOND) * SECOND
+    const cost = Math.min(Math.max(writingMs, SUSTAINED_GAP_MS), INTERVAL_MS)
+    this.#paidUntil = Math.max(now, this.#paidUntil) + cost
+  }
 }

@@ -5,12 +5,12 @@ import { MINUTE } from '../../../../shared/time.ts'
 import type { Cancel } from '../../base/clock.ts'
 import type { Events } from '../../base/events.ts'
 import type { Notices } from '../../base/notices.ts'
-import { readLastCheck } from '../../tenant/sources/check-log.ts'
+import { readFailingSince, readLastCheck } from '../../tenant/sources/check-log.ts'
 import { expiryOf, isFresh } from '../../tenant/sources/freshness.ts'
 import { isChecked, type SourceRecord } from '../../tenant/sources/source.ts'
 import type { Heartbeat } from './heartbeat.ts'
-import { runCheck, type CheckDeps } from './run-check.ts'
-import { announcementGap, delayAfter, ECHO_MS, strainAfter } from './schedule.ts'
+import { runCheck, type CheckDeps, type FinishedCheck } from './run-check.ts'
+import { AnnouncementPace, delayAfter, DEMAND_GAP_MS } from './schedule.ts'
 
 export interface WatchDeps extends CheckDeps {
   events: Events
@@ -26,26 +26,35 @@ const AWAY_GRACE_MS = 2 * MINUTE
 /** The Checks of one Source: one at a time, each followed by the timer for the next. */
 export class Watch {
   last: CheckSummary | undefined
+  /** The end of the first failed Check since the last success. */
+  failingSince: Instant | undefined
   running: Promise<unknown> | undefined
   nextAt: Instant | undefined
+  /** How many steps the retries have backed off. */
   failures = 0
   /** By the clock's `elapsed`. */
   endedAt = -Infinity
   readonly #deps: WatchDeps
   readonly #source: SourceRecord
-  readonly #onChecked: (summary: CheckSummary) => void
+  readonly #onChecked: (check: FinishedCheck) => void
   /** Counts changes of settings: a Check from an earlier generation is discarded. */
   #generation = 0
+  /** Whether the server has announced a change, or an Agent needed a Check, since one last began. */
   #announced = false
-  #strain = 0
+  #demanded = false
+  #pace = new AnnouncementPace()
+  /** By the clock's `elapsed`: when the next Check is due, and when a demanded one last began. */
+  #dueAt = Infinity
+  #demandedAt = -Infinity
   #cancelNext: Cancel | undefined
   #cancelExpiry: Cancel | undefined
 
-  constructor(deps: WatchDeps, source: SourceRecord, onChecked: (summary: CheckSummary) => void) {
+  constructor(deps: WatchDeps, source: SourceRecord, onChecked: (check: FinishedCheck) => void) {
     this.#deps = deps
     this.#onChecked = onChecked
     this.#source = source
     this.last = readLastCheck(deps.db, source.id)
+    this.failingSince = readFailingSince(deps.db, source.id)
   }
 
   /** Starts a Check unless one runs, and waits until one has ended under the latest settings. */
@@ -59,23 +68,34 @@ export class Watch {
     if (!scheduled || this.running || !isChecked(this.#source)) return
     this.#cancelNext?.()
     this.nextAt = clock.now() + delay
+    this.#dueAt = clock.elapsed() + delay
     this.#cancelNext = clock.after(delay, () => void this.check())
   }
 
+  /** The server's list may have changed. A flood of these costs a few comparisons each. */
   announce(): void {
-    const waited = this.#deps.clock.elapsed() - this.endedAt
-    if (waited > ECHO_MS && !this.running) this.#strain = 0
     this.#announced = true
-    this.checkIn(Math.max(0, Math.ceil(announcementGap(this.#strain) - waited)))
+    if (!this.running) this.#checkBy(this.#pace.dueAt(this.#deps.clock.elapsed(), this.endedAt))
+  }
+
+  /** An Agent's Call or list found the Source unusable. A Check that is running answers for it. */
+  demand(): void {
+    const { clock, scheduled } = this.#deps
+    if (!scheduled || this.running) return
+    this.#demanded = true
+    const due = this.#demandedAt + DEMAND_GAP_MS
+    if (due <= clock.elapsed()) void this.check()
+    else this.#checkBy(due)
   }
 
   /** Discards the running Check and the schedule. */
   reset(): void {
     this.#generation++
-    this.running = this.nextAt = undefined
-    this.failures = this.#strain = 0
-    this.#announced = false
-    this.#cancelNext?.()
+    this.running = undefined
+    this.failures = 0
+    this.#announced = this.#demanded = false
+    this.#pace = new AnnouncementPace()
+    this.#unschedule()
   }
 
   stop(): void {
@@ -94,6 +114,19 @@ export class Watch {
       if (clock.now() < expiry) this.watchExpiry()
       else this.#expired(expiry)
     })
+  }
+
+  /** Brings the next Check forward to `due`, by the clock's `elapsed`. It never puts one off. */
+  #checkBy(due: number): void {
+    // Timers count whole milliseconds, so a smaller gain would set the same one again.
+    if (due > this.#dueAt - 1) return
+    this.checkIn(Math.max(0, Math.floor(due - this.#deps.clock.elapsed())))
+  }
+
+  #unschedule(): void {
+    this.#cancelNext?.()
+    this.nextAt = undefined
+    this.#dueAt = Infinity
   }
 
   #expired(at: Instant): void {
@@ -115,31 +148,41 @@ export class Watch {
     const { clock, events } = this.#deps
     const generation = this.#generation
     const isCurrent = (): boolean => generation === this.#generation
-    const before = this.#source.observed
-    const wasFresh = isFresh(clock.now(), before)
-    const prompted = this.#announced
-    this.#announced = false
-    this.#cancelNext?.()
-    this.nextAt = undefined
-    this.running = runCheck(this.#deps, this.#source, isCurrent).then((summary) => {
-      if (!summary || !isCurrent()) return
-      if (summary.ok && !wasFresh) events.changed('catalog')
-      this.#ended(summary, prompted, this.#source.observed?.versionId !== before?.versionId)
+    const wasFresh = isFresh(clock.now(), this.#source.observed)
+    const cause = { announced: this.#announced, demanded: this.#demanded }
+    if (cause.demanded) this.#demandedAt = clock.elapsed()
+    this.#announced = this.#demanded = false
+    this.#unschedule()
+    this.running = runCheck(this.#deps, this.#source, isCurrent).then((check) => {
+      if (!check || !isCurrent()) return
+      const { ok } = check.summary
+      const wasFailing = this.failingSince !== undefined
+      // The catalog's state has changed, though its Tools may be the same.
+      if (ok ? wasFailing || !wasFresh : !wasFailing) events.changed('catalog')
+      this.#ended(check, cause)
     })
     events.changed('sources')
   }
 
-  #ended(summary: CheckSummary, prompted: boolean, foundChange: boolean): void {
+  #ended(check: FinishedCheck, cause: { announced: boolean; demanded: boolean }): void {
     const { clock, events, random } = this.#deps
+    const { summary } = check
     this.running = undefined
     this.last = summary
     this.endedAt = clock.elapsed()
-    this.failures = summary.ok ? 0 : this.failures + 1
-    if (prompted) this.#strain = strainAfter(this.#strain, foundChange)
-    this.#onChecked(summary)
+    if (summary.ok) {
+      this.failures = 0
+      this.failingSince = undefined
+    } else {
+      // A busy Agent must not hurry the retries to their longest gap.
+      this.failures = cause.demanded ? Math.max(this.failures, 1) : this.failures + 1
+      this.failingSince ??= Date.parse(summary.finished_at)
+    }
+    if (cause.announced) this.#pace.charge(this.endedAt, check)
+    this.#onChecked(check)
     this.watchExpiry()
+    this.checkIn(delayAfter(this.failures, random()))
     if (this.#announced && summary.ok) this.announce()
-    else this.checkIn(delayAfter(this.failures, random()))
     events.changed('sources')
   }
 }

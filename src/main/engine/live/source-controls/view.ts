@@ -47,6 +47,7 @@ export function sourceView(deps: SourceViewDeps, source: SourceRecord): Source {
     paused_tools: pauses
       .of(source)
       .map(({ nativeName, until }) => ({ native_tool_name: nativeName, until: timestamp(until) })),
+    failing_since: timestampOrNull(checks.failingSince(source)),
     checking: checks.isChecking(source),
     last_check: checks.lastCheck(source) ?? null,
     next_check_at: timestampOrNull(checks.nextCheckAt(source)),

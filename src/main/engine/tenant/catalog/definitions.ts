@@ -3,6 +3,7 @@ import type { Database, Statement } from 'better-sqlite3'
 import { nestsDeeperThan, parseExact, canonicalJson } from '../../../../mcp/json.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
 import type { JudgedTool } from '../compatibility/verdict.ts'
+import { storedBytes } from './history-size.ts'
 
 /** The same for definitions that differ only in the order of their keys, which some servers shuffle. */
 export function definitionHash(json: string): string {
@@ -24,11 +25,14 @@ export class Definitions {
     this.#read = { hash: column('hash'), description: column('description'), json: column('json') }
   }
 
-  store({ json, description }: JudgedTool, digest: string): number {
-    return (
-      this.#byHash.get(digest) ??
-      Number(this.#insert.run(digest, description ?? null, json).lastInsertRowid)
-    )
+  /** Gives the definition's id, and how many bytes it added to the store: none if it was known. */
+  store({ json, description }: JudgedTool, digest: string): { id: number; addedBytes: number } {
+    const known = this.#byHash.get(digest)
+    if (known !== undefined) return { id: known, addedBytes: 0 }
+    return {
+      id: Number(this.#insert.run(digest, description ?? null, json).lastInsertRowid),
+      addedBytes: storedBytes('definition', Buffer.byteLength(json + (description ?? ''))),
+    }
   }
 
   json(id: number): string {

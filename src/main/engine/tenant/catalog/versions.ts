@@ -4,6 +4,7 @@ import type { Instant } from '../../../../shared/domain.ts'
 import { mapInSlices } from '../../base/pacing.ts'
 import type { JudgedTool, Verdict } from '../compatibility/verdict.ts'
 import { definitionHash, type Definitions } from './definitions.ts'
+import { storedBytes } from './history-size.ts'
 
 export interface VersionTool extends Verdict {
   nativeName: string
@@ -14,6 +15,8 @@ export interface VersionTool extends Verdict {
 export interface PreparedVersion {
   hash: string
   compatibleCount: number
+  /** What its rows and its new definitions add to the store. */
+  addedBytes: number
   rows: [nativeName: string, definitionId: number, verdictJson: string | null][]
 }
 
@@ -44,15 +47,16 @@ export async function prepareVersion(
 ): Promise<PreparedVersion> {
   const sorted = tools.toSorted((a, b) => (a.name < b.name ? -1 : 1))
   const hashed = await mapInSlices(sorted, (tool) => ({ tool, digest: definitionHash(tool.json) }))
+  let addedBytes = storedBytes('version', 0)
   const store = db.transaction((batch: typeof hashed): PreparedVersion['rows'] =>
     batch.map(({ tool, digest }) => {
       const { name, reasons, warnings } = tool
       const clean = reasons.length + warnings.length === 0
-      return [
-        name,
-        definitions.store(tool, digest),
-        clean ? null : JSON.stringify({ reasons, warnings }),
-      ]
+      const verdictJson = clean ? null : JSON.stringify({ reasons, warnings })
+      const definition = definitions.store(tool, digest)
+      addedBytes += definition.addedBytes
+      addedBytes += storedBytes('tool', Buffer.byteLength(name + (verdictJson ?? '')))
+      return [name, definition.id, verdictJson]
     }),
   )
   const batches = Map.groupBy(hashed, (_, at) => Math.floor(at / DEFINITIONS_PER_COMMIT))
@@ -60,6 +64,7 @@ export async function prepareVersion(
   return {
     hash: hash('sha256', JSON.stringify(rows), 'base64url'),
     compatibleCount: tools.filter(({ reasons }) => reasons.length === 0).length,
+    addedBytes,
     rows,
   }
 }

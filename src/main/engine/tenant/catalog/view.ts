@@ -1,6 +1,8 @@
 import type { Tool } from '../../../../shared/contract/tools.ts'
 import type { Instant } from '../../../../shared/domain.ts'
+import { type Policy, policyOf } from '../../../../shared/explanations.ts'
 import { timestamp } from '../../../../shared/time.ts'
+import type { ToolState } from '../../../../shared/words/tool-states.ts'
 import type { Verdict } from '../compatibility/verdict.ts'
 import { expiryOf, isFresh, type Observation } from '../sources/freshness.ts'
 import type { SourceRecord } from '../sources/source.ts'
@@ -12,14 +14,40 @@ export interface ToolViewDeps {
   approvals: Approvals
 }
 
-interface ToolFacts {
-  source: Pick<SourceRecord, 'id' | 'kind' | 'name'>
+interface StateFacts {
+  policy: Policy
   observed: Observation
-  nativeName: string
   verdict: Verdict
+  awaitingReview: boolean
+}
+
+interface ToolFacts extends StateFacts {
+  source: Pick<SourceRecord, 'id' | 'kind' | 'name'>
+  nativeName: string
   modelName: { name: string; note: string | null } | undefined
   description: string | undefined
-  awaitingReview: boolean
+}
+
+function stateFrom(facts: StateFacts, now: Instant): ToolState {
+  if (facts.verdict.reasons.length > 0) return 'incompatible'
+  if (facts.policy !== 'allowing') return facts.policy
+  if (!isFresh(now, facts.observed)) return 'expired'
+  return facts.awaitingReview ? 'awaiting_review' : 'active'
+}
+
+function stateFacts(approvals: Approvals, tool: CatalogEntry): StateFacts {
+  const { status, options, observed = { at: 0, toolCount: 0 } } = tool.source
+  const { enabled, calls_allowed } = options
+  return {
+    policy: policyOf({ deleted: status !== 'live', enabled, calls_allowed }),
+    observed,
+    verdict: tool,
+    awaitingReview: approvals.isAwaiting(tool),
+  }
+}
+
+export function toolState(approvals: Approvals, tool: CatalogEntry, now: Instant): ToolState {
+  return stateFrom(stateFacts(approvals, tool), now)
 }
 
 const TIMES = new WeakMap<Observation, [observedAt: string, expiresAt: string]>()
@@ -49,6 +77,7 @@ export function describeTool(facts: ToolFacts, now: Instant): Tool {
     warnings: [...verdict.warnings],
     name_note: modelName?.note ?? null,
     awaiting_review: facts.awaitingReview,
+    state: stateFrom(facts, now),
   }
 }
 
@@ -60,12 +89,10 @@ export function toolView(
   return describeTool(
     {
       source: tool.source,
-      observed: tool.source.observed ?? { at: 0, toolCount: 0 },
       nativeName: tool.nativeName,
-      verdict: tool,
       modelName: catalog.nameOf(tool),
       description: catalog.definitions.description(tool.definitionId),
-      awaitingReview: approvals.isAwaiting(tool),
+      ...stateFacts(approvals, tool),
     },
     now,
   )

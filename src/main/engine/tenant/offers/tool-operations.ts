@@ -1,13 +1,13 @@
 import type { Handlers } from '../../../../shared/contract/index.ts'
 import type { toolContract } from '../../../../shared/contract/tools.ts'
-import { pageOf, toolView } from '../catalog/view.ts'
+import { pageOf, toolState, toolView } from '../catalog/view.ts'
 import { isFresh } from '../sources/freshness.ts'
 import type { OfferedDeps } from './agent-operations.ts'
 
 export function catalogOperations(deps: OfferedDeps): Handlers<typeof toolContract> {
   const { agents, catalog, clock, offers, sources } = deps
   return {
-    'tools.list'({ source, agent, query, freshness, compatible, ...page }) {
+    'tools.list'({ source, agent, query, freshness, state, compatible, ...page }) {
       const only = source === undefined ? undefined : sources.find(source)
       const now = clock.now()
       const candidates =
@@ -16,6 +16,7 @@ export function catalogOperations(deps: OfferedDeps): Handlers<typeof toolContra
         (tool) =>
           (!only || tool.source === only) &&
           (!freshness || isFresh(now, tool.source.observed) === (freshness === 'active')) &&
+          (!state || toolState(deps.approvals, tool, now) === state) &&
           (compatible === undefined || (tool.reasons.length === 0) === compatible),
       )
       const found = catalog.matching(filtered, query)

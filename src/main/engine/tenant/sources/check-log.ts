@@ -37,6 +37,20 @@ export function readLastCheck(db: Database, sourceId: string): CheckSummary | un
   return row && summaryOf(row)
 }
 
+/** When the first of the Checks that have failed since the last success ended. */
+export function readFailingSince(db: Database, sourceId: string): Instant | undefined {
+  const newestFirst = db.prepare<[string], { at: Instant; versionId: number | null }>(
+    `SELECT finished_at AS at, version_id AS versionId FROM checks WHERE source_id = ?
+     ORDER BY finished_at DESC, id DESC`,
+  )
+  let since: Instant | undefined
+  for (const { at, versionId } of newestFirst.iterate(sourceId)) {
+    if (versionId !== null) break
+    since = at
+  }
+  return since
+}
+
 export function writeCheck(
   db: Database,
   sourceId: string,
@@ -56,22 +70,30 @@ export function writeCheck(
   )
 }
 
-/** Why the latest Check that failed between two times, both included, did so. */
-export function readLastFailure(
+function latestFailure(
   db: Database,
   sourceId: string,
-  from: number,
-  to: number,
+  at: Instant,
+  among: string,
 ): Failure | undefined {
   const json = db
-    .prepare<[string, number, number], string>(
-      `SELECT failure_json FROM checks
-       WHERE source_id = ? AND finished_at BETWEEN ? AND ? AND version_id IS NULL
+    .prepare<[string, Instant], string | null>(
+      `SELECT failure_json FROM checks WHERE source_id = ? AND finished_at <= ? AND ${among}
        ORDER BY finished_at DESC, id DESC LIMIT 1`,
     )
     .pluck()
-    .get(sourceId, from, to)
-  return json === undefined ? undefined : (JSON.parse(json) as Failure)
+    .get(sourceId, at)
+  return json ? (JSON.parse(json) as Failure) : undefined
+}
+
+/** Why the Source was failing at `at`. Undefined if its latest Check by then had succeeded. */
+export function readFailureAt(db: Database, sourceId: string, at: Instant): Failure | undefined {
+  return latestFailure(db, sourceId, at, 'TRUE')
+}
+
+/** Why the latest Check that failed by `at` did so, whatever came after it. */
+export function readLastFailure(db: Database, sourceId: string, at: Instant): Failure | undefined {
+  return latestFailure(db, sourceId, at, 'version_id IS NULL')
 }
 
 /** The last successful Check of a Source that had ended by `at`. */

@@ -56,6 +56,32 @@ test('a collector that never answers holds up neither Calls nor stopping', async
   await engine.close()
 })
 
+test('a collector that refuses exports needs attention until it takes one, or is turned off', async () => {
+  const { engine, collector } = await exporting()
+  const attention = async () => (await engine.invoke('system.status')).attention
+  // A full batch of spans is exported at once.
+  async function exportBatch(status) {
+    collector.statuses['/v1/traces'] = status
+    const before = collector.bodies['/v1/traces'].length
+    while (collector.bodies['/v1/traces'].length === before)
+      await Promise.all(
+        Array.from({ length: 64 }, () => engine.invoke('calls.run', { tool: 'none' })),
+      )
+  }
+  const refused = [
+    { kind: 'telemetry', message: expect.stringContaining('traces: it answered HTTP 401') },
+  ]
+
+  await exportBatch(401)
+  await expect.poll(attention).toMatchObject(refused)
+  await exportBatch(200)
+  await expect.poll(attention).toEqual([])
+  await exportBatch(401)
+  await expect.poll(attention).toMatchObject(refused)
+  await engine.invoke('settings.update', { telemetry_url: null })
+  expect(await attention()).toEqual([])
+})
+
 test.for(['localhost:4318', 'https://user:pw@example.com', 'https://example.com/?key=abc'])(
   '%s is refused as a collector',
   async (url) => {

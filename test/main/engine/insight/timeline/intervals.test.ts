@@ -4,16 +4,20 @@ import { gapsIn, stateSpans } from '../../../../../src/main/engine/insight/timel
 import { MINUTE } from '../../../../../src/shared/time.ts'
 
 const minutes = (since, until) => ({ since: since * MINUTE, until: until * MINUTE })
-const success = (minute, toolCount = 1) => ({ at: minute * MINUTE, empty: toolCount === 0 })
+const check = (minute, found = 'tools') => ({ at: minute * MINUTE, found })
 
 function statesOf(period, past) {
-  return stateSpans(period, { successes: [], downtime: [], disabled: [], ...past }).map(
-    ({ state, since, until }) => [state, since / MINUTE, until / MINUTE],
+  return stateSpans(period, { checks: [], downtime: [], disabled: [], ...past }).map(
+    ({ state, failing, since, until }) => [
+      failing ? `${state}, failing` : state,
+      since / MINUTE,
+      until / MINUTE,
+    ],
   )
 }
 
 test('a catalog is active for seven minutes after each success', () => {
-  expect(statesOf(minutes(0, 40), { successes: [success(2), success(7), success(30, 0)] })).toEqual(
+  expect(statesOf(minutes(0, 40), { checks: [check(2), check(7), check(30, 'no_tools')] })).toEqual(
     [
       ['not_observed', 0, 2],
       ['active', 2, 14],
@@ -24,8 +28,18 @@ test('a catalog is active for seven minutes after each success', () => {
   )
 })
 
+test('a Source is failing from its first failed Check to the next success', () => {
+  const checks = [check(0), check(1, 'failure'), check(5, 'failure'), check(9)]
+  expect(statesOf(minutes(0, 10), { checks })).toEqual([
+    ['active', 0, 1],
+    ['active, failing', 1, 7],
+    ['expired, failing', 7, 9],
+    ['active', 9, 10],
+  ])
+})
+
 test('a lapse is put down to downtime or policy, neither of which shortens a catalog', () => {
-  const past = { successes: [success(-1)], downtime: [minutes(2, 10)], disabled: [minutes(8, 15)] }
+  const past = { checks: [check(-1)], downtime: [minutes(2, 10)], disabled: [minutes(8, 15)] }
   expect(statesOf(minutes(0, 20), past)).toEqual([
     ['active', 0, 6],
     ['not_running', 6, 10],
@@ -46,21 +60,29 @@ test('the intervals agree with the state worked out for each minute alone', () =
   const spans = moments.map((list) =>
     list.flatMap((since, at) => (at % 2 === 0 ? [minutes(since, list[at + 1] ?? 90)] : [])),
   )
-  const successes = moments.map((list) =>
-    list.map((minute) => success(minute, minute % 3 === 0 ? 0 : 5)),
+  const checks = moments.map((list) =>
+    list.map((minute, at) =>
+      check(minute, ['tools', 'failure', 'no_tools'][(minute + at + 21) % 3]),
+    ),
   )
 
   function stateAt(now, past) {
     const covers = ({ since, until }) => since <= now && now < until
-    const last = past.successes.findLast(({ at }) => at <= now)
-    if (last && now - last.at < 7 * MINUTE) return last.empty ? 'no_tools_reported' : 'active'
-    if (past.downtime.some(covers)) return 'not_running'
-    if (past.disabled.some(covers)) return 'disabled'
-    return last ? 'expired' : 'not_observed'
+    const ended = past.checks.filter(({ at }) => at <= now)
+    const last = ended.findLast(({ found }) => found !== 'failure')
+    const failing = ended.at(-1)?.found === 'failure'
+    const fresh = last && now - last.at < 7 * MINUTE
+    if (failing || !fresh) {
+      if (past.downtime.some(covers)) return 'not_running'
+      if (past.disabled.some(covers)) return 'disabled'
+    }
+    const lapsed = last ? 'expired' : 'not_observed'
+    const state = fresh ? { tools: 'active', no_tools: 'no_tools_reported' }[last.found] : lapsed
+    return failing ? `${state}, failing` : state
   }
 
   fc.assert(
-    fc.property(fc.record({ successes, downtime: spans, disabled: spans }), (past) => {
+    fc.property(fc.record({ checks, downtime: spans, disabled: spans }), (past) => {
       const eachMinute = statesOf(minutes(0, 60), past).flatMap(([state, since, until]) =>
         Array.from({ length: until - since }, () => state),
       )

@@ -1,6 +1,10 @@
 import { expect, test } from 'vitest'
-import { delayAfter } from '../../../../../src/main/engine/live/checks/schedule.ts'
-import { MINUTE, SECOND } from '../../../../../src/shared/time.ts'
+import {
+  AnnouncementPace,
+  delayAfter,
+} from '../../../../../src/main/engine/live/checks/schedule.ts'
+import { KIB, MIB } from '../../../../../src/shared/limits.ts'
+import { DAY, MINUTE, SECOND, timestamp } from '../../../../../src/shared/time.ts'
 import { addServer, gatewayWithServer, serveGateway } from '../../../../support/gateway.ts'
 import { tool } from '../../../../support/mcp-server/index.ts'
 
@@ -241,4 +245,72 @@ test('an engine that a command opened checks nothing by itself', async () => {
     outcome: 'succeeded',
   })
   expect(lists()).toBe(2)
+})
+
+test('a Source is failing from its first failed Check to the next success, across a restart', async () => {
+  const { engine, server, source, pass } = await watched()
+  server.setToken('changed')
+  const since = timestamp(engine.clock.now() + 5 * MINUTE)
+  await pass(6 * MINUTE)
+  expect(await source()).toMatchObject({ freshness: 'active', failing_since: since })
+
+  const next = await engine.restart({ scheduled: false })
+  const failingSince = async () =>
+    (await next.invoke('sources.get', { source: 'Up' })).failing_since
+  expect(await failingSince()).toBe(since)
+  server.setToken(undefined)
+  await next.invoke('sources.check', { source: 'Up' })
+  expect(await failingSince()).toBeNull()
+})
+
+test("an Agent's lists bring an expired Source back, with one Check in ten seconds", async () => {
+  const { engine, server, gateway, pass, settled } = await watched({ tools: [tool('a')] })
+  const checks = async () => (await engine.invoke('timeline.checks', { source: 'Up' })).total
+  server.setToken('changed')
+  await pass(30 * MINUTE)
+  const before = await checks()
+  for (let list = 0; list < 5; list++) {
+    expect(await gateway.names()).toEqual([])
+    await settled()
+  }
+  expect(await checks()).toBe(before + 1)
+
+  server.setToken(undefined)
+  await pass(10 * SECOND)
+  expect([await gateway.names(), await checks()]).toEqual([['mcp_a'], before + 2])
+})
+
+test('a returning network checks every Source, and starts the retries over', async () => {
+  const { engine, server, source, pass } = await watched()
+  server.setToken('changed')
+  await pass(30 * MINUTE)
+  engine.services().heartbeat.networkReturned.emit()
+  await pass(0)
+  expect((await source()).next_check_at).toBe(timestamp(engine.clock.now() + 5 * SECOND))
+})
+
+test('a flood of announcements sets one timer', async () => {
+  const { engine } = await watched()
+  const { sources, upstreams } = engine.services()
+  const after = engine.clock.after
+  let timers = 0
+  engine.clock.after = (...given) => (timers++, after(...given))
+  for (let count = 0; count < 10_000; count++) upstreams.stale.emit(sources.find('Up'))
+  expect(timers).toBe(1)
+})
+
+test('a server that changes without end is followed at once, and then at a bounded pace', () => {
+  const pace = new AnnouncementPace()
+  const writtenBytes = 160 * KIB
+  const gaps = []
+  let now = 0
+  while (now < DAY) {
+    gaps.push(pace.dueAt(now, now) - now)
+    now += gaps.at(-1)
+    pace.charge(now, { foundChange: true, writtenBytes })
+  }
+  expect(Math.max(...gaps.slice(0, 10))).toBeLessThan(2 * SECOND)
+  expect(Math.max(...gaps)).toBeLessThan(MINUTE)
+  expect(gaps.length * writtenBytes).toBeLessThan(260 * MIB)
+  expect(pace.dueAt(now + MINUTE, now)).toBe(now + MINUTE)
 })

@@ -1,0 +1,13 @@
+import { MIB } from '../limits.ts'
+import { DAY } from '../time.ts'
+
+/** How much is kept of each Source's Checks and catalog versions, at most. */
+export const HISTORY_LIMITS = { ms: 30 * DAY, bytes: 64 * MIB } as const
+
+export const HISTORY_SIZE = `${HISTORY_LIMITS.bytes / MIB} MiB`
+export const HISTORY_LIMITED = `History is limited to ${HISTORY_SIZE}`
+
+/** `before` is a time as the reader should see it. */
+export function droppedHistory(before: string): string {
+  return `This Source outgrew it, so records from before ${before} were dropped. A server that puts the time in its descriptions can cause this.`
+}
