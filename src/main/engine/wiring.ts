@@ -17,6 +17,7 @@ import { watchBreakingChanges } from './insight/changes/notices.ts'
 import { changeOperations } from './insight/changes/operations.ts'
 import { fitOperations } from './insight/fit/operations.ts'
 import { reportOperations } from './insight/report/operations.ts'
+import { limitHistory } from './insight/retention/history-limit.ts'
 import { startUpkeep } from './insight/retention/upkeep.ts'
 import { systemOperations } from './insight/status/operations.ts'
 import { Tally } from './insight/tally/tally.ts'
@@ -142,6 +143,7 @@ export function startServices(services: Services): () => Promise<void> {
   watchBreakingChanges(services)
   services.tally.queued.on((ids) => announceUnknown(services, ids))
   const stopTelemetry = followTelemetrySetting(services)
+  const stopLimiting = limitHistory(services)
   const stopUpkeep = services.scheduled ? startUpkeep(services) : undefined
   if (services.scheduled) {
     health.start()
@@ -156,6 +158,7 @@ export function startServices(services: Services): () => Promise<void> {
     await logins.stop()
     await commits.add(() => {}).catch(() => {})
     await stopTelemetry()
+    await stopLimiting()
     stopUpkeep?.()
     await health.stop()
   }

@@ -51,6 +51,9 @@ export class Calls {
     for (const policy of [deps.sources.saved, deps.catalog.replaced, deps.agents.saved]) {
       policy.on(() => this.#readmit())
     }
+    this.finished.on(({ reason, request: { route } }) => {
+      if (reason === 'not_sent' && route) deps.checks.demand(route.source)
+    })
   }
 
   /** False while the engine is stopping, or about to replace its store: no Call may start. */
