@@ -19,6 +19,7 @@ const SECTIONS: Record<string, string[]> = {
     'agent',
     'import',
     'connect',
+    'clients',
     'host',
     'api-token',
     'settings',

@@ -45,3 +45,23 @@ test('an export is read from stdin, and a backup replaces a damaged database', a
   expect(disabled).toMatchObject([{ name: 'shop' }])
   expect(textOf(replaced)).toBe(damage)
 })
+
+test('clients names what is wrong with a client, and the command that puts it right', async () => {
+  const { cli } = cliWithCursor()
+  await cli.ok('connect', 'cursor', '--http')
+  expect((await cli.run(['clients', '--check'])).exitCode).toBe(0)
+  await cli.ok('agent', 'rotate', 'Cursor')
+  const { exitCode, stdout } = await cli.run(['clients', '--check'])
+  expect(exitCode).toBe(1)
+  expect(stdout).toMatch(/cursor +Its token was replaced.*toolwatch connect cursor --http/s)
+})
+
+test('an export changes settings only with --settings', async () => {
+  const { cli } = cliWithCursor()
+  const input = JSON.stringify({ toolwatch_export: 1, settings: { port: 7400 }, connections: [] })
+  const plain = await cli.run(['import', '-', '--yes'], { input })
+  expect(plain.stderr).toMatch(/With --settings.*Port: 7337 → 7400/s)
+  expect((await cli.ok('export')).settings.port).toBe(7337)
+  await cli.run(['import', '-', '--yes', '--settings'], { input })
+  expect((await cli.ok('export')).settings.port).toBe(7400)
+})

@@ -2,14 +2,14 @@ import { Argument, Option } from 'commander'
 import { CLIENT_IDS, type ClientId } from '../../shared/client-ids.ts'
 import type { Output } from '../../shared/contract/index.ts'
 import { placeVariables } from '../../shared/place-variables.ts'
-import { canBeTakenOut } from '../../shared/words/server-fate.ts'
+import { canBeTakenOut, undoSentences } from '../../shared/words/clients.ts'
 import { canAsk, confirm } from '../ask.ts'
 import type { Command } from '../command.ts'
 import { withEngine } from '../engine.ts'
-import { note, output } from '../output.ts'
+import { markUnsuccessful, note, output } from '../output.ts'
 import { withProgress } from '../progress.ts'
-import { lines, type Text } from '../text.ts'
-import { planView } from '../views/connect.ts'
+import { lines, paint, type Text } from '../text.ts'
+import { clientsView, planView } from '../views/connect.ts'
 
 interface Flags {
   http?: true
@@ -25,19 +25,21 @@ const CHECKING = 'Checking the client’s servers'
 async function undo(client: ClientId): Promise<void> {
   const undone = await withEngine(({ invoke }) => invoke('clients.undo', { client }))
   output(undone, () =>
-    lines(
-      `Our entry is out of ${undone.file}, and its token is revoked.`,
-      undone.restored.length > 0 && `Put back: ${undone.restored.join(', ')}.`,
-      ...undone.problems,
-    ),
+    lines(...undoSentences(undone), ...undone.problems.map((problem) => paint('warn', problem))),
   )
+}
+
+async function listClients({ check }: { check?: true }): Promise<void> {
+  const listed = await withEngine(({ invoke }) => invoke('clients.list', {}))
+  output(listed, () => clientsView(listed.clients))
+  if (check && listed.clients.some(({ set_up }) => set_up?.fault)) markUnsuccessful()
 }
 
 function connected(done: Output<'clients.connect'>): Text {
   const out = done.servers.filter(({ taken_out }) => taken_out).map(({ name }) => name)
   const twice = done.servers.filter(canBeTakenOut).map(({ name }) => name)
   return lines(
-    `${done.client_name} is connected, as the Agent "${done.agent_name}". Restart it to load the change.`,
+    `${done.client_name} is set up, as the Agent "${done.agent_name}". Restart it to load the change.`,
     out.length > 0 && `Taken out of it: ${out.join(', ')}.`,
     twice.length > 0 &&
       `It now lists these twice: ${twice.join(', ')}. Add --yes to take them out.`,
@@ -71,7 +73,7 @@ async function connect(client: ClientId, flags: Flags): Promise<void> {
     ),
   )
   if (flags.print) {
-    note(`Merge this into ${done.file}. It holds the token of the new Agent "${done.agent_name}".`)
+    note(`Merge this into ${done.file}. It holds a new token of the Agent "${done.agent_name}".`)
   }
   output(done, () =>
     flags.print ? done.snippet.trimEnd() : lines(!asks && planView(done), connected(done)),
@@ -95,4 +97,10 @@ export function register(program: Command): void {
     )
     .example('connect cursor', 'connect codex --yes', 'connect codex --undo')
     .action(connect)
+  program
+    .command('clients')
+    .description('Show which MCP clients are connected, and what is wrong with any that is not')
+    .option('--check', 'exit 1 if a client that was set up cannot reach its Agent')
+    .example('clients', 'clients --check --json')
+    .action(listClients)
 }

@@ -22,6 +22,7 @@ const FIRST_CHECKS_MS = 15 * SECOND
 interface Flags {
   dryRun?: true
   yes?: true
+  settings?: true
 }
 
 async function inputOf(file: string | undefined): Promise<ImportFrom> {
@@ -50,16 +51,22 @@ async function checkImported(invoke: Invoke, { connections }: ImportResult): Pro
 }
 
 /** The engine is asked twice, so that the data folder is not held while a person reads. */
-async function runImport(file: string | undefined, { dryRun, yes }: Flags): Promise<void> {
+async function runImport(
+  file: string | undefined,
+  { dryRun, yes, settings }: Flags,
+): Promise<void> {
   const from = { ...(await inputOf(file)), places: placeVariables(process.env) }
   const preview = await withEngine(({ invoke }) => invoke('clients.previewImport', from))
   const usable = preview.connections.filter(({ status }) => status !== 'unsupported')
   const fresh = usable.filter(({ status }) => status !== 'exists')
-  if (dryRun || (fresh.length === 0 && preview.notes.length === 0 && !yes)) {
+  const hasExtras = preview.notes.length > 0 || (settings && preview.settings.length > 0)
+  if (dryRun || (fresh.length === 0 && !hasExtras && !yes)) {
     const last = dryRun ? 'Nothing was imported.' : 'There is nothing new to import.'
-    return output(preview, () => importView(preview, preview.connections.length > 0 ? last : ''))
+    return output(preview, () =>
+      lines(importView(preview, settings), preview.connections.length > 0 && last),
+    )
   }
-  if (!wantsJson()) note(importView(preview, ''))
+  if (!wantsJson()) note(importView(preview, settings))
   if (!yes && !canAsk()) {
     wrongUsage(
       'Importing starts the commands that it finds. See them with --dry-run, then add --yes.',
@@ -74,11 +81,15 @@ async function runImport(file: string | undefined, { dryRun, yes }: Flags): Prom
   const answers = yes ? {} : await askForValues(preview)
   const keys = usable.map(({ key }) => key)
   const result = await withEngine(async ({ invoke }) => {
-    const imported = await invoke('clients.import', { ...from, keys, answers })
+    const imported = await invoke('clients.import', { ...from, keys, answers, settings })
     if (!(await invoke('system.status', {})).running) await checkImported(invoke, imported)
     return imported
   })
-  const wanted = new Set(fresh.filter(({ source_id }) => source_id === null).map(({ key }) => key))
+  const wanted = new Set(
+    fresh
+      .filter(({ source_id, status }) => source_id === null || status === 'update')
+      .map(({ key }) => key),
+  )
   const failed = result.connections.filter(({ key, imported }) => wanted.has(key) && !imported)
   output(result, () =>
     lines(
@@ -99,6 +110,7 @@ export function register(program: Command): void {
     )
     .option('--dry-run', 'show what would be imported, and run nothing')
     .option('-y, --yes', 'do not ask; needed when there is no terminal')
-    .example('import --dry-run', 'import .vscode/mcp.json --yes')
+    .option('--settings', 'also apply an export’s settings, such as its port and retention')
+    .example('import --dry-run', 'import .vscode/mcp.json --yes', 'import export.json --settings')
     .action(runImport)
 }

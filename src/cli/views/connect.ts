@@ -1,5 +1,11 @@
-import type { ClientServer, ConnectPlan } from '../../shared/contract/clients.ts'
-import { fateOf } from '../../shared/words/server-fate.ts'
+import type { Client, ClientServer, ConnectPlan } from '../../shared/contract/clients.ts'
+import {
+  CLIENT_FAULTS,
+  clientStateLabel,
+  fateOf,
+  unassignedSentence,
+} from '../../shared/words/clients.ts'
+import { table } from '../table.ts'
 import { line, lines, paint, type Text } from '../text.ts'
 
 function serverView(server: ClientServer): Text {
@@ -13,6 +19,39 @@ function serverView(server: ClientServer): Text {
   )
 }
 
-export function planView({ file, snippet, servers }: ConnectPlan): Text {
-  return lines(`This entry goes into ${file}:`, '', snippet, ...servers.map(serverView))
+export function planView({ file, snippet, servers, unassigned }: ConnectPlan): Text {
+  return lines(
+    `This entry goes into ${file}:`,
+    '',
+    snippet,
+    ...servers.map(serverView),
+    unassigned.length > 0 && paint('warn', `${unassignedSentence(unassigned)}\n`),
+  )
+}
+
+function stateCell({ found, set_up: setUp }: Client): Text {
+  if (!setUp) return paint('faint', found ? 'Not set up' : 'Not found')
+  const working = setUp.last_request_at === null ? 'strong' : 'good'
+  return paint(setUp.fault ? 'warn' : working, clientStateLabel(setUp))
+}
+
+function faultView({ id, name, set_up: setUp }: Client): Text | false {
+  if (!setUp?.fault) return false
+  const again = `Set it up again: toolwatch connect ${id}${setUp.http ? ' --http' : ''}`
+  return lines(
+    '',
+    line(paint('warn', `! ${name}: `), setUp.fault.message),
+    `  Next step: ${CLIENT_FAULTS[setUp.fault.code].fixFirst ?? again}`,
+  )
+}
+
+export function clientsView(clients: Client[]): Text {
+  return lines(
+    table(clients, [
+      { title: 'Client', cell: ({ id }) => id },
+      { title: 'State', cell: stateCell },
+      { title: 'File', cell: ({ file }) => file },
+    ]),
+    ...clients.map(faultView),
+  )
 }

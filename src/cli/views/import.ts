@@ -1,11 +1,13 @@
 import { commandLine } from '../../shared/command-line.ts'
 import type { ImportedConnection, ImportResult } from '../../shared/contract/clients.ts'
 import { counted } from '../../shared/text.ts'
+import { importedSentence, settingChange } from '../../shared/words/clients.ts'
 import { line, lines, paint, type Text } from '../text.ts'
 
 const STATUS: Record<ImportedConnection['status'], Parameters<typeof paint>> = {
   new: ['good', 'new'],
   exists: ['faint', 'exists'],
+  update: ['good', 'update'],
   needs_input: ['warn', 'needs input'],
   unsupported: ['bad', 'unsupported'],
 }
@@ -32,21 +34,27 @@ function connectionView(connection: ImportedConnection): Text {
   )
 }
 
-export function importView({ connections, files, notes }: ImportResult, last: string): Text {
+export function importView(result: ImportResult, withSettings = false): Text {
+  const { connections, files, notes, settings } = result
+  const heading = withSettings
+    ? 'These settings will change:'
+    : 'Your settings stay as they are. With --settings, these would change:'
   return lines(
     ...connections.map(connectionView),
     ...files.map(({ error }) => error !== null && paint('bad', error)),
     ...notes,
+    settings.length > 0 && heading,
+    ...settings.map((change) => `  ${settingChange(change)}`),
     connections.length === 0 && `No servers were found in ${counted(files.length, 'file')}.`,
-    last !== '' && last,
   )
 }
 
-export function importSummary({ connections }: ImportResult): string {
+export function importSummary({ connections, settings, settings_applied }: ImportResult): string {
   const saved = connections.filter(({ imported }) => imported)
   const waiting = saved.filter(({ status }) => status === 'needs_input').map(({ name }) => name)
   return [
-    `Imported ${counted(saved.length, 'Connection')}.`,
+    `${importedSentence(connections)}.`,
+    settings_applied && `Changed ${counted(settings.length, 'setting')}.`,
     waiting.length > 0 && `These work once their values are given: ${waiting.join(', ')}.`,
     saved.some(({ clients }) => clients.length > 0) &&
       'Next, `toolwatch connect CLIENT` leads a client through the gateway.',

@@ -31,7 +31,7 @@ const importedConnection = z.object({
   env: z.record(z.string(), z.string()).optional(),
   cwd: z.string().optional(),
   enabled: z.boolean(),
-  status: z.enum(['new', 'exists', 'needs_input', 'unsupported']),
+  status: z.enum(['new', 'exists', 'update', 'needs_input', 'unsupported']),
   problems,
   /** The names of the clients that have it. */
   clients: z.array(z.string()),
@@ -43,15 +43,36 @@ const importedConnection = z.object({
 })
 export type ImportedConnection = z.output<typeof importedConnection>
 
+const settingValue = z.union([z.string(), z.number(), z.boolean(), z.null()])
+
 const importResult = z.object({
   connections: z.array(importedConnection),
   files: z.array(
     z.object({ path: z.string(), client: z.string().nullable(), error: z.string().nullable() }),
   ),
-  /** What an export brings besides Connections, in sentences. */
+  /** The Agents that an export brings, and what failed, in sentences. */
   notes: z.array(z.string()),
+  /** The settings in which an export differs. They are applied only on request. */
+  settings: z.array(z.object({ name: z.string(), from: settingValue, to: settingValue })),
+  settings_applied: z.boolean(),
 })
 export type ImportResult = z.output<typeof importResult>
+
+/** Why a client that was set up would not reach its Agent now. */
+const clientFault = z.object({
+  code: z.enum([
+    'unreadable',
+    'entry_removed',
+    'entry_edited',
+    'entry_disabled',
+    'agent_removed',
+    'token_replaced',
+    'port_changed',
+    'moved',
+  ]),
+  message: z.string(),
+})
+export type ClientFault = z.output<typeof clientFault>
 
 const client = z.object({
   id: clientId,
@@ -62,7 +83,16 @@ const client = z.object({
   file: z.string(),
   supports_http: z.boolean(),
   /** Null until it is connected. `agent_id` is null once that Agent has been removed. */
-  set_up: z.object({ agent_id: z.string().nullable(), http: z.boolean(), at: time }).nullable(),
+  set_up: z
+    .object({
+      agent_id: z.string().nullable(),
+      http: z.boolean(),
+      at: time,
+      /** Null until a request has come since the set-up. */
+      last_request_at: time.nullable(),
+      fault: clientFault.nullable(),
+    })
+    .nullable(),
 })
 export type Client = z.output<typeof client>
 
@@ -80,7 +110,7 @@ const clientServer = z.object({
   source_id: z.string().nullable(),
   /** Whether the client gets its Tools through the gateway. */
   assigned: z.boolean(),
-  /** Why it has to stay in the client; null when it can be taken out. */
+  /** Why it has to stay in the client or, if it is out already, what it lacks; else null. */
   stays_because: z.string().nullable(),
   /** Whether it is out of the client's file. */
   taken_out: z.boolean(),
@@ -95,6 +125,8 @@ const connectPlan = z.object({
   /** Our entry as a whole config. It holds the token only when asked for with `print`. */
   snippet: z.string(),
   servers: z.array(clientServer),
+  /** The names of the Sources that an earlier set-up assigned, and this one takes away. */
+  unassigned: z.array(z.string()),
 })
 export type ConnectPlan = z.output<typeof connectPlan>
 
@@ -115,6 +147,8 @@ export const clientsContract = {
     importFrom.extend({
       keys: z.array(z.string()),
       answers: z.record(z.string(), z.string()).default({}),
+      /** Also applies the settings of an export. */
+      settings: z.boolean().default(false),
     }),
     importResult,
   ),
@@ -136,6 +170,9 @@ export const clientsContract = {
       client_name: z.string(),
       file: z.string(),
       restored: z.array(z.string()),
+      /** The Agent's name, if it stays: the user made it, or changed it. */
+      kept_agent: z.string().nullable(),
+      /** Each way in which the client is not as it was. */
       problems,
     }),
   ),

@@ -2,16 +2,22 @@ import { Button, Checkbox, Stack, Text } from '@mantine/core'
 import { useState, type ReactNode } from 'react'
 import { Link, useParams } from 'wouter'
 import type { Client, ConnectPlan } from '../../../shared/contract/clients.ts'
+import type { Output } from '../../../shared/contract/index.ts'
 import { ToolwatchError } from '../../../shared/errors.ts'
-import { canBeTakenOut } from '../../../shared/words/server-fate.ts'
+import {
+  canBeTakenOut,
+  CLIENT_FAULTS,
+  unassignedSentence,
+  undoSentences,
+} from '../../../shared/words/clients.ts'
 import { CodeBlock } from '../../components/json/code-block.tsx'
 import { ErrorNotice, Notice } from '../../components/notice.tsx'
 import { Page, PageBody, Section } from '../../components/page.tsx'
 import { Empty, QueryView } from '../../components/states.tsx'
+import { Untrusted } from '../../components/untrusted.tsx'
 import { useAction, useEngine } from '../../services/engine.ts'
 import { useAgents } from '../../services/reads.ts'
 import { useFilters } from '../../services/route.ts'
-import { showDone, showError } from '../../services/toast.ts'
 import { Contact } from './contact.tsx'
 import { ServerList } from './server-list.tsx'
 import { useClients } from './state.tsx'
@@ -35,6 +41,11 @@ function Servers({ plan, takeOut }: { plan: ConnectPlan; takeOut: Option }): Rea
   return (
     <Section title="Its servers" description={description} actions={importButton}>
       {servers.length > 0 && <ServerList servers={servers} takeOut={takeOut.on} />}
+      {plan.unassigned.length > 0 && (
+        <Notice tone="yellow" title="If you set it up again">
+          <Untrusted text={unassignedSentence(plan.unassigned)} block />
+        </Notice>
+      )}
       {servers.some(canBeTakenOut) && (
         <Checkbox
           label="Take the originals out of the client"
@@ -78,6 +89,16 @@ function OwnEntry({
   )
 }
 
+/** On the page, since a toast would be gone before a loss has been read. */
+function Undone({ result }: { result: Output<'clients.undo'> }): ReactNode {
+  const [title, ...details] = undoSentences(result)
+  return (
+    <Notice tone={result.problems.length > 0 ? 'yellow' : 'green'} title={title}>
+      <Untrusted text={[...details, ...result.problems].join('\n')} block />
+    </Notice>
+  )
+}
+
 function SetUp({ client }: { client: Client }): ReactNode {
   const [{ agent }, setFilters] = useFilters()
   const [http, setHttp] = useState(client.set_up?.http ?? false)
@@ -91,12 +112,10 @@ function SetUp({ client }: { client: Client }): ReactNode {
     inlineError: true,
     onSuccess: () => setFilters({ agent: null }, { replace: true }),
   })
-  const undo = useAction('clients.undo', {
-    onSuccess({ problems }) {
-      if (problems.length > 0) showError(problems.join(' '))
-      else showDone(`${client.name} is as it was, and its token is revoked.`)
-    },
-  })
+  const undo = useAction('clients.undo', { onSuccess: () => connect.reset() })
+  const undone = client.set_up ? undefined : undo.data
+  const fault = client.set_up?.fault
+  const needsSetUp = !client.set_up || (fault && !CLIENT_FAULTS[fault.code].fixFirst)
   const badFile = preview.error instanceof ToolwatchError && preview.error.code === 'invalid_input'
   const retry = (
     <Button variant="default" onClick={() => void preview.refetch()}>
@@ -116,7 +135,7 @@ function SetUp({ client }: { client: Client }): ReactNode {
         </Button>
       )}
       <Button
-        variant={client.set_up ? 'default' : 'filled'}
+        variant={needsSetUp ? 'filled' : 'default'}
         disabled={!preview.data}
         loading={connect.isPending}
         onClick={() => connect.mutate({ ...request, take_out: takeOut })}
@@ -127,10 +146,11 @@ function SetUp({ client }: { client: Client }): ReactNode {
   )
   const content = (plan: ConnectPlan): ReactNode => (
     <PageBody narrow>
-      {(client.set_up || chosenAgent || connect.error) && (
+      {(client.set_up || undone || chosenAgent || connect.error) && (
         <Stack gap="sm">
           <ErrorNotice error={connect.error} />
           <Contact client={client} />
+          {undone && <Undone result={undone} />}
           {chosenAgent && (
             <Notice tone="yellow" title={`“${chosenAgent.name}” gets a new token`}>
               Anything that uses its present token loses access.

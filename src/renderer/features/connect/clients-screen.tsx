@@ -10,7 +10,8 @@ import { ClientState, useClients } from './state.tsx'
 
 function ClientRow({ client }: { client: Client }): ReactNode {
   const [{ agent }] = useFilters()
-  const action = client.set_up && !agent ? 'Manage' : 'Set up'
+  const manage = client.set_up?.fault ? 'Fix' : 'Manage'
+  const action = client.set_up && !agent ? manage : 'Set up'
   return (
     <Group component="li" wrap="nowrap">
       <div style={{ flex: 1, minWidth: 0 }}>

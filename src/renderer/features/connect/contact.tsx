@@ -3,17 +3,21 @@ import type { ReactNode } from 'react'
 import { Link } from 'wouter'
 import type { Client } from '../../../shared/contract/clients.ts'
 import { counted } from '../../../shared/text.ts'
+import { CLIENT_FAULTS } from '../../../shared/words/clients.ts'
 import { Notice } from '../../components/notice.tsx'
 import { RelativeTime } from '../../components/time.tsx'
-import { useContact } from './state.tsx'
+import { Untrusted } from '../../components/untrusted.tsx'
+import { useAgents } from '../../services/reads.ts'
 
-/** Whether a client that is set up has reached the gateway yet. */
+/** Whether a client that is set up can reach the gateway, and has yet. */
 export function Contact({ client }: { client: Client }): ReactNode {
-  const { agent, seenAt } = useContact(client)
-  if (client.set_up?.agent_id === null) {
+  const { agent_id: agentId, last_request_at: seenAt, fault } = client.set_up ?? {}
+  const agent = useAgents().data?.agents.find(({ id }) => id === agentId)
+  if (fault) {
+    const { label, fixFirst = 'Set it up again, or undo.' } = CLIENT_FAULTS[fault.code]
     return (
-      <Notice tone="yellow" title="Its Agent was removed">
-        The token in its config no longer works. Set it up again, or undo.
+      <Notice tone="yellow" title={label}>
+        <Untrusted text={`${fault.message} ${fixFirst}`} block />
       </Notice>
     )
   }

@@ -1,43 +1,40 @@
 import { IconAlertTriangle, IconCircleCheck, IconProgress } from '@tabler/icons-react'
-import type { UseQueryResult } from '@tanstack/react-query'
+import { useQuery, type UseQueryResult } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
-import type { Agent } from '../../../shared/contract/agents.ts'
 import type { Client } from '../../../shared/contract/clients.ts'
 import type { Output } from '../../../shared/contract/index.ts'
+import { clientStateLabel } from '../../../shared/words/clients.ts'
 import { Tag } from '../../components/badges.tsx'
-import { useEngine } from '../../services/engine.ts'
-import { useAgents } from '../../services/reads.ts'
+import { engineQuery } from '../../services/engine.ts'
+import { useServices } from '../../services/services.ts'
 
+/** No push says that a client's file has changed, so it is read again whenever the user comes back. */
 export function useClients(): UseQueryResult<Output<'clients.list'>> {
-  return useEngine('clients.list', {}, ['agents'])
+  return useQuery({
+    ...engineQuery(useServices().invoke, 'clients.list', {}, ['agents', 'settings']),
+    refetchOnMount: 'always',
+    refetchOnWindowFocus: 'always',
+  })
 }
 
-/** The client's Agent, and its last request if one has come since the set-up. */
-export function useContact({ set_up: setUp }: Client): { agent?: Agent; seenAt?: string } {
-  const agent = useAgents().data?.agents.find(({ id }) => id === setUp?.agent_id)
-  const seenAt = agent?.last_seen_at
-  return setUp && seenAt && seenAt >= setUp.at ? { agent, seenAt } : { agent }
-}
-
-export function ClientState({ client }: { client: Client }): ReactNode {
-  const { seenAt } = useContact(client)
-  if (!client.set_up) return null
-  if (client.set_up.agent_id === null) {
+export function ClientState({ client: { set_up: setUp } }: { client: Client }): ReactNode {
+  if (!setUp) return null
+  const label = clientStateLabel(setUp)
+  if (setUp.fault)
     return (
       <Tag tone="yellow" icon={IconAlertTriangle}>
-        Its Agent was removed
+        {label}
       </Tag>
     )
-  }
-  if (seenAt)
+  if (setUp.last_request_at === null)
     return (
-      <Tag tone="green" icon={IconCircleCheck}>
-        Connected
+      <Tag tone="blue" icon={IconProgress}>
+        {label}
       </Tag>
     )
   return (
-    <Tag tone="blue" icon={IconProgress}>
-      Waiting for its first request
+    <Tag tone="green" icon={IconCircleCheck}>
+      {label}
     </Tag>
   )
 }

@@ -1,15 +1,17 @@
-import { Button, Stack } from '@mantine/core'
+import { Button, Checkbox, Stack, Text } from '@mantine/core'
 import { IconFileImport } from '@tabler/icons-react'
 import { useState, type ReactNode } from 'react'
 import { Link } from 'wouter'
 import type { ImportResult } from '../../../shared/contract/clients.ts'
 import { ToolwatchError } from '../../../shared/errors.ts'
 import { counted } from '../../../shared/text.ts'
+import { importedSentence, settingChange } from '../../../shared/words/clients.ts'
 import { BoxList } from '../../components/box-list.tsx'
 import { ErrorNotice, Notice } from '../../components/notice.tsx'
 import { Page, PageBody, Section } from '../../components/page.tsx'
 import { PathButton } from '../../components/path-button.tsx'
 import { Empty, QueryView } from '../../components/states.tsx'
+import { Untrusted } from '../../components/untrusted.tsx'
 import { useAction } from '../../services/engine.ts'
 import { useFilters } from '../../services/route.ts'
 import { canImport, useImportPreview } from './preview.ts'
@@ -29,6 +31,10 @@ function Remarks({ result: { files, notes } }: { result: ImportResult }): ReactN
   )
 }
 
+function SettingChanges({ settings }: Pick<ImportResult, 'settings'>): ReactNode {
+  return <Untrusted text={settings.map(settingChange).join('\n')} block />
+}
+
 function Imported({ result }: { result: ImportResult }): ReactNode {
   const count = result.connections.filter(({ imported }) => imported).length
   const next = (
@@ -39,13 +45,20 @@ function Imported({ result }: { result: ImportResult }): ReactNode {
   return (
     <PageBody narrow>
       <Stack gap="sm">
-        <Notice
-          tone={count > 0 ? 'green' : 'yellow'}
-          title={`Imported ${counted(count, 'Connection')}`}
-          action={count > 0 && next}
-        >
-          {count > 0 && 'Toolwatch is checking them. A client uses them once it is set up.'}
-        </Notice>
+        {(count > 0 || !result.settings_applied) && (
+          <Notice
+            tone={count > 0 ? 'green' : 'yellow'}
+            title={importedSentence(result.connections)}
+            action={count > 0 && next}
+          >
+            {count > 0 && 'Toolwatch is checking them. A client uses them once it is set up.'}
+          </Notice>
+        )}
+        {result.settings_applied && (
+          <Notice tone="green" title={`Changed ${counted(result.settings.length, 'setting')}`}>
+            <SettingChanges settings={result.settings} />
+          </Notice>
+        )}
         <Remarks result={result} />
         <BoxList label="Servers">
           {result.connections.map((connection, at) => (
@@ -61,8 +74,9 @@ function Import({ file, onFile }: { file?: string; onFile: (file: string) => voi
   const preview = useImportPreview(file)
   const [skipped, setSkipped] = useState<Record<string, boolean>>({})
   const [answers, setAnswers] = useState<Record<string, string>>({})
+  const [withSettings, setWithSettings] = useState(false)
   const run = useAction('clients.import', { inlineError: true })
-  const { connections = [], notes = [] } = preview.data ?? {}
+  const { connections = [], notes = [], settings = [] } = preview.data ?? {}
   const keys = connections.filter((it) => canImport(it) && !skipped[it.key]).map(({ key }) => key)
   const badFile = preview.error instanceof ToolwatchError && preview.error.code === 'invalid_input'
 
@@ -71,11 +85,14 @@ function Import({ file, onFile }: { file?: string; onFile: (file: string) => voi
       <PathButton kind="file" title="Import a config file or an export" onChoose={onFile}>
         Choose a file…
       </PathButton>
-      {!run.data && (keys.length > 0 || notes.length > 0) && (
+      {!run.data && (keys.length > 0 || notes.length > 0 || withSettings) && (
         <Button
           loading={run.isPending}
           onClick={() =>
-            run.mutate({ file, keys, answers }, { onError: () => void preview.refetch() })
+            run.mutate(
+              { file, keys, answers, settings: withSettings },
+              { onError: () => void preview.refetch() },
+            )
           }
         >
           {keys.length > 0 ? `Import ${counted(keys.length, 'server')}` : 'Import'}
@@ -85,7 +102,10 @@ function Import({ file, onFile }: { file?: string; onFile: (file: string) => voi
   )
 
   function review(result: ImportResult): ReactNode {
-    if (connections.length + notes.length === 0 && !result.files.some(({ error }) => error)) {
+    if (
+      connections.length + notes.length + settings.length === 0 &&
+      !result.files.some(({ error }) => error)
+    ) {
       return (
         <Empty icon={IconFileImport} title="No servers found">
           {file ?? 'No client on this machine'} lists {file ? 'none' : 'any'}. Choose a project’s
@@ -115,6 +135,23 @@ function Import({ file, onFile }: { file?: string; onFile: (file: string) => voi
             </BoxList>
           )}
         </Section>
+        {settings.length > 0 && (
+          <Section
+            title="Settings"
+            description="The export’s differ from yours, which stay unless you tick this."
+          >
+            <Stack gap={4}>
+              <Checkbox
+                label="Also change these settings"
+                checked={withSettings}
+                onChange={(event) => setWithSettings(event.currentTarget.checked)}
+              />
+              <Text component="div" size="sm" c="dimmed" pl={28}>
+                <SettingChanges settings={settings} />
+              </Text>
+            </Stack>
+          </Section>
+        )}
       </PageBody>
     )
   }

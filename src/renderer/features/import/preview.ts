@@ -14,5 +14,5 @@ export function useImportPreview(file?: string): UseQueryResult<ImportResult> {
 }
 
 export function canImport({ status }: ImportedConnection): boolean {
-  return status === 'new' || status === 'needs_input'
+  return status === 'new' || status === 'update' || status === 'needs_input'
 }

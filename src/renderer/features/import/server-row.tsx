@@ -10,9 +10,12 @@ import { canImport } from './preview.ts'
 const STATUS: Record<ImportedConnection['status'], [Tone, string]> = {
   new: ['blue', 'New'],
   exists: ['gray', 'Already here'],
+  update: ['blue', 'New secret'],
   needs_input: ['yellow', 'Needs input'],
   unsupported: ['red', 'Unsupported'],
 }
+
+const SAVED: Partial<typeof STATUS> = { new: ['green', 'Imported'], update: ['green', 'Updated'] }
 
 /** Absent once the import has run. */
 export interface Choice {
@@ -24,8 +27,7 @@ export interface Choice {
 
 function Heading({ connection }: { connection: ImportedConnection }): ReactNode {
   const { name, status, imported, enabled, clients, source_id } = connection
-  const [tone, label] =
-    imported && status === 'new' ? (['green', 'Imported'] as const) : STATUS[status]
+  const [tone, label] = (imported && SAVED[status]) || STATUS[status]
   const title = <Untrusted text={name} />
   return (
     <Group gap="xs">

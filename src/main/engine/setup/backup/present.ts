@@ -1,8 +1,10 @@
+import { dirname } from 'node:path'
 import Database from 'better-sqlite3'
 import type { Instant } from '../../../../shared/domain.ts'
 import { History } from '../../base/store/history.ts'
 import { readSources } from '../../tenant/sources/rows.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
+import { adoptSetups } from '../clients/connect/setups.ts'
 
 /** What the database in use knows better than any backup, because it happened outside Toolwatch. */
 export interface Present {
@@ -22,6 +24,8 @@ export function readPresent(file: string): Present {
   let db: Database.Database | undefined
   try {
     db = new Database(file, { fileMustExist: true })
+    // A database of format 1 that no engine can open may still know what an undo needs.
+    adoptSetups(dirname(file), db)
     const tokens = 'SELECT id, token_hash FROM agents WHERE token_hash NOT NULL'
     return {
       sources: new Map(readSources(db).map((source) => [source.id, source])),

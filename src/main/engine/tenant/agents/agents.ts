@@ -32,12 +32,24 @@ type AgentChange = Partial<
   Pick<AgentRecord, 'name' | 'client' | 'searchMode' | 'tokenHash' | 'removedAt' | 'lastSeenAt'>
 >
 
+/** Several changes to what an Agent may use, made as one. */
+export interface Regrant {
+  client?: string
+  assign?: readonly SourceRecord[]
+  /** Source ids. */
+  unassign?: readonly string[]
+  /** Tools to switch off, by Source id, in place of those that were off at the Source's import. */
+  switchedOff?: AgentRecord['switchedOff']
+}
+
 /** Every Agent: who it is, and which Sources and Tools it has been given. */
 export class Agents {
   /** Inside the transaction that removes an Agent. */
   readonly removing = new Signal<AgentRecord>()
   /** Once a change to an Agent is committed. */
   readonly saved = new Signal<AgentRecord>()
+  /** Once the user has assigned or unassigned Sources. */
+  readonly chosen = new Signal<{ agent: AgentRecord; sourceIds: string[]; assigned: boolean }>()
   readonly playground: AgentRecord
   readonly assignments: History<'assignments'>
   readonly switches: History<'switched_off'>
@@ -152,11 +164,35 @@ export class Agents {
 
   assign(agent: AgentRecord, sources: readonly SourceRecord[]): void {
     this.#save(agent, {}, () => this.#beginAssignments(agent, sources))
+    this.chosen.emit({ agent, sourceIds: sources.map(({ id }) => id), assigned: true })
   }
 
   unassign(agent: AgentRecord, sources: readonly SourceRecord[]): void {
     const rows = sources.map(({ id }) => ({ agent_id: agent.id, source_id: id }))
     this.#save(agent, {}, () => this.assignments.end(rows, this.#deps.clock.now()))
+    this.chosen.emit({ agent, sourceIds: sources.map(({ id }) => id), assigned: false })
+  }
+
+  /** For setting up a client. It switches no Tool on. With `tokenHash`, the old token ends. */
+  regrant(agent: AgentRecord, change: Regrant, tokenHash?: string): void {
+    const { client, assign = [], unassign = [], switchedOff = [] } = change
+    const now = this.#deps.clock.now()
+    const ofSource = (id: string): { agent_id: string; source_id: string } => ({
+      agent_id: agent.id,
+      source_id: id,
+    })
+    const off = [...switchedOff].flatMap(([id, tools]) =>
+      [...tools.difference(agent.switchedOff.get(id) ?? new Set())].map((name) => ({
+        ...ofSource(id),
+        native_name: name,
+      })),
+    )
+    const token = tokenHash === undefined ? {} : { tokenHash, lastSeenAt: null }
+    this.#save(agent, { ...definedOnly({ client }), ...token }, () => {
+      this.assignments.end(unassign.map(ofSource), now)
+      this.assignments.begin(this.#newAssignments(agent, assign), now)
+      this.switches.begin(off, now)
+    })
   }
 
   switchTool(agent: AgentRecord, source: SourceRecord, nativeName: string, on: boolean): void {
@@ -174,7 +210,10 @@ export class Agents {
     this.#reload(this.holding(source))
   }
 
-  #beginAssignments(agent: AgentRecord, sources: readonly SourceRecord[]): void {
+  #newAssignments(
+    agent: AgentRecord,
+    sources: readonly SourceRecord[],
+  ): { agent_id: string; source_id: string }[] {
     const added = [...new Set(sources)].filter(({ id }) => !agent.sourceIds.has(id))
     const full = added.find((source) => this.holding(source).length >= LIMITS.agentsPerSource)
     if (full) {
@@ -184,7 +223,11 @@ export class Agents {
         `"${full.name}" already has ${most}, the most that a Source can have.`,
       )
     }
-    const rows = added.map(({ id }) => ({ agent_id: agent.id, source_id: id }))
+    return added.map(({ id }) => ({ agent_id: agent.id, source_id: id }))
+  }
+
+  #beginAssignments(agent: AgentRecord, sources: readonly SourceRecord[]): void {
+    const rows = this.#newAssignments(agent, sources)
     const { clock, db } = this.#deps
     const off = rows.flatMap((row) =>
       toolsOffAtImport(db, row.source_id).map((name) => ({ ...row, native_name: name })),

@@ -1,37 +1,21 @@
 import { existsSync, lstatSync, renameSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import {
-  formatOf,
-  parseConfig,
-} from '../../../../../src/main/engine/setup/clients/read/config-text.ts'
-import { clientFiles, textOf, writeBelow, writeClient } from '../../../../support/client-files.ts'
+import { textOf, writeBelow, writeClient } from '../../../../support/client-files.ts'
 import { startHttpServer, tool } from '../../../../support/mcp-server/index.ts'
-import { engineAtHome, everythingIn, importAll, NO_KEYCHAIN, SECRET } from './support.ts'
-
-const FILES = clientFiles()
-
-async function serverUrl(options) {
-  const server = await startHttpServer({ tools: [tool('findOrder'), tool('refund')], ...options })
-  onTestFinished(server.close)
-  return server.url
-}
-
-function serversIn(file, client) {
-  return parseConfig(textOf(file).replace('\uFEFF', ''), formatOf(file))[FILES[client][1]]
-}
-
-async function imported(client, entry = {}, overrides = {}) {
-  const { engine, userHome } = engineAtHome(overrides)
-  const file = writeClient(userHome, client, { shop: { url: await serverUrl(), ...entry } })
-  await importAll(engine)
-  const connect = (more) => engine.invoke('clients.connect', { client, take_out: true, ...more })
-  return { engine, userHome, file, connect, original: textOf(file) }
-}
-
-const offered = async (engine, agent) =>
-  (await engine.invoke('tools.list', { agent })).tools.map((it) => it.model_tool_name)
-const WITH_SECRET = { headers: { Authorization: `Bearer ${SECRET}` } }
+import {
+  engineAtHome,
+  everythingIn,
+  FILES,
+  importAll,
+  imported,
+  NO_KEYCHAIN,
+  offered,
+  SECRET,
+  serversIn,
+  serverUrl,
+  WITH_SECRET,
+} from './support.ts'
 
 describe.each(Object.keys(FILES))('%s', (client) => {
   test('connect then undo, across a restart, gives back the same bytes', async () => {
@@ -141,11 +125,14 @@ test('a Tool switched off in the client after a first set-up is off after the ne
   expect(await offered(engine, (await connect()).agent_id)).toHaveLength(2)
 })
 
-test('an entry whose secret was replaced is no longer the Connection that it became', async () => {
+test('an entry whose secret was replaced stays in the client until its Connection is updated', async () => {
   const { engine, file, connect, original } = await imported('cursor', WITH_SECRET)
   writeFileSync(file, original.replace(SECRET, `${SECRET}-staging`))
   expect((await connect()).servers).toMatchObject([{ assigned: false, taken_out: false }])
-  expect((await importAll(engine)).connections).toMatchObject([{ status: 'new', imported: true }])
+  expect((await importAll(engine)).connections).toMatchObject([
+    { status: 'update', imported: true },
+  ])
+  expect((await connect()).servers).toMatchObject([{ assigned: true, taken_out: true }])
 })
 
 test('a token renewed in Toolwatch brings no entry back into the client', async () => {

@@ -2,7 +2,9 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { runImport } from '../../../../../src/main/engine/setup/clients/import/import.ts'
+import { CLIENTS } from '../../../../../src/main/engine/setup/clients/known/clients.ts'
 import { machineOf } from '../../../../../src/main/engine/setup/clients/known/machine.ts'
+import { readServers } from '../../../../../src/main/engine/setup/clients/read/config.ts'
 import { clientFiles, writeBelow, writeClient } from '../../../../support/client-files.ts'
 import { scratchFolder } from '../../../../support/engine.ts'
 import { byName, engineAtHome, everythingIn, importAll, NO_KEYCHAIN, SECRET } from './support.ts'
@@ -93,17 +95,16 @@ describe('reading entries', () => {
   test("each client's variables become references, and other text stays as it is", async () => {
     const { engine, userHome } = engineAtHome({ env: { SET: '1' } })
     const args = ['${SET}', '$SET', '${env:SET}', '${X:-d}', '${userHome}']
-    for (const id of ['claude-desktop', 'claude-code', 'cursor', 'gemini-cli']) {
-      writeClient(userHome, id, {
-        [id]: { command: id, args: id === 'cursor' ? args : args.slice(0, 4) },
-      })
+    const argsOf = (client, given) => {
+      const config = { mcpServers: { a: { command: 'a', args: given } } }
+      return readServers(config, CLIENTS[client], { home: userHome })[0].target.args
     }
-    const found = await preview(engine)
     const set = '${env:SET}'
-    expect(found['claude-desktop'].args).toEqual(args.slice(0, 4))
-    expect(found['claude-code'].args).toEqual([set, '$SET', set, '${env:X:-d}'])
-    expect(found.cursor.args).toEqual([...args.slice(0, 4), userHome])
-    expect(found['gemini-cli']).toMatchObject({
+    expect(argsOf('claude-desktop', args)).toEqual(args)
+    expect(argsOf('claude-code', args.slice(0, 4))).toEqual([set, '$SET', set, '${env:X:-d}'])
+    expect(argsOf('cursor', args)).toEqual([...args.slice(0, 4), userHome])
+    writeClient(userHome, 'gemini-cli', { a: { command: 'a', args: args.slice(0, 4) } })
+    expect((await preview(engine)).a).toMatchObject({
       args: [set, set, set, '${env:X:-d}'],
       status: 'new',
     })

@@ -1,7 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { onTestFinished } from 'vitest'
+import {
+  formatOf,
+  parseConfig,
+} from '../../../../../src/main/engine/setup/clients/read/config-text.ts'
 import { ToolwatchError } from '../../../../../src/shared/errors.ts'
+import { clientFiles, textOf, writeClient } from '../../../../support/client-files.ts'
 import { scratchFolder, testEngine } from '../../../../support/engine.ts'
+import { startHttpServer, tool } from '../../../../support/mcp-server/index.ts'
 
 export const SECRET = 'ghp_0123456789abcdefghijABCDEFGHIJ012345'
 
@@ -34,3 +41,27 @@ export function everythingIn(home) {
     .map(({ name }) => readFileSync(join(home, name), 'latin1'))
     .join('')
 }
+
+export const FILES = clientFiles()
+
+export async function serverUrl(options) {
+  const server = await startHttpServer({ tools: [tool('findOrder'), tool('refund')], ...options })
+  onTestFinished(server.close)
+  return server.url
+}
+
+export function serversIn(file, client) {
+  return parseConfig(textOf(file).replace('\uFEFF', ''), formatOf(file))[FILES[client][1]]
+}
+
+export async function imported(client, entry = {}, overrides = {}) {
+  const { engine, userHome } = engineAtHome(overrides)
+  const file = writeClient(userHome, client, { shop: { url: await serverUrl(), ...entry } })
+  await importAll(engine)
+  const connect = (more) => engine.invoke('clients.connect', { client, take_out: true, ...more })
+  return { engine, userHome, file, connect, original: textOf(file) }
+}
+
+export const offered = async (engine, agent) =>
+  (await engine.invoke('tools.list', { agent })).tools.map((it) => it.model_tool_name)
+export const WITH_SECRET = { headers: { Authorization: `Bearer ${SECRET}` } }

@@ -1,55 +1,153 @@
 import type { ClientId } from '../../../../../shared/client-ids.ts'
-import type { Agent } from '../../../../../shared/contract/agents.ts'
-import { toolsOffAtImport } from '../../../tenant/agents/tools-off.ts'
+import { hashToken, newToken } from '../../../base/secrets/tokens.ts'
+import type { Regrant } from '../../../tenant/agents/agents.ts'
+import type { AgentRecord } from '../../../tenant/agents/rows.ts'
 import { FreeNames } from '../../../tenant/free-names.ts'
 import { CLIENTS } from '../known/clients.ts'
 import type { ConnectDeps } from './deps.ts'
-import type { Setup } from './setups.ts'
-import type { Surveyed } from './survey.ts'
+import { readSetups, type AgentLink } from './setups.ts'
 
-export async function findAgent(
-  deps: ConnectDeps,
-  id: string | undefined,
-): Promise<Agent | undefined> {
-  return (await deps.invoke('agents.list', {})).agents.find((agent) => agent.id === id)
+/** The Agent that a client is about to use, and the limits that the user has put on it. */
+export interface Standing {
+  /** Undefined: one has to be made. */
+  agent: AgentRecord | undefined
+  made: boolean
+  /** Source ids: those that connecting assigned, and those that the user assigned or unassigned. */
+  granted: ReadonlySet<string>
+  byHand: ReadonlySet<string>
+  declined: ReadonlySet<string>
+  switchedOff: AgentRecord['switchedOff']
+  /** Of `switchedOff`, those that came from the client's file. */
+  toolsOff: AgentLink['toolsOff']
 }
 
-export async function addAgent(
+/** A Source that the client should get, and the Tools that its file has off. */
+export interface Wanted {
+  sourceId: string
+  toolsOff: string[]
+  /** Once an entry is out of the client, its switches are those in Toolwatch. */
+  alreadyOut: boolean
+}
+
+export function liveAgent(
+  { agents }: ConnectDeps,
+  id: string | undefined,
+): AgentRecord | undefined {
+  const agent = agents.get(id ?? '')
+  return agent?.tokenHash ? agent : undefined
+}
+
+/** The links of other connected clients to the same Agent. */
+function sharers(deps: ConnectDeps, client: ClientId, agent: AgentRecord | undefined): AgentLink[] {
+  return Object.entries(readSetups(deps)).flatMap(([other, { edit, agent: link }]) =>
+    other !== client && edit && link.id === agent?.id ? [link] : [],
+  )
+}
+
+function tokenIsAnothers(deps: ConnectDeps, client: ClientId, agent: AgentRecord): boolean {
+  return sharers(deps, client, agent).some(({ tokenHash }) => tokenHash === agent.tokenHash)
+}
+
+/**
+ * A client keeps its Agent, unless that has since been put to another use. A new Agent that takes
+ * its place starts with the same limits.
+ */
+export function standingOf(
   deps: ConnectDeps,
   client: ClientId,
-): Promise<Agent & { token: string }> {
-  const { agents } = await deps.invoke('agents.list', {})
-  const name = new FreeNames(agents.map((agent) => agent.name)).take(CLIENTS[client].name)
-  return deps.invoke('agents.add', { name, client })
-}
-
-/** Gives the Agent the client's servers, with the same Tools on as the client had. */
-export async function assignServers(
-  deps: ConnectDeps,
-  agent: Agent,
-  servers: Surveyed[],
-): Promise<void> {
-  const had = new Set(agent.source_ids)
-  const wanted = servers.flatMap(({ row: { assigned, source_id: source }, toolsOff, alreadyOut }) =>
-    // Once an entry is out of the client, its switches are those in Toolwatch.
-    assigned && source !== null && !(alreadyOut && had.has(source)) ? [{ source, toolsOff }] : [],
-  )
-  const sources = wanted.map(({ source }) => source).filter((source) => !had.has(source))
-  await deps.invoke('agents.assign', { agent: agent.id, sources })
-  for (const { source, toolsOff } of wanted) {
-    const offElsewhere = had.has(source) ? [] : toolsOffAtImport(deps.db, source)
-    for (const tool of new Set([...toolsOff, ...offElsewhere])) {
-      const on = !toolsOff.includes(tool)
-      await deps.invoke('agents.switchTool', { agent: agent.id, source, tool, on })
-    }
+  chosen?: AgentRecord | 'new',
+): Standing {
+  const { agent: earlierLink, edit } = readSetups(deps)[client] ?? {}
+  const earlier = liveAgent(deps, earlierLink?.id)
+  const isSpare = earlierLink?.made && earlier?.tokenHash === earlierLink.tokenHash
+  const reusable = earlier && (edit ? !tokenIsAnothers(deps, client, earlier) : isSpare)
+  const agent = chosen === 'new' ? undefined : (chosen ?? (reusable ? earlier : undefined))
+  const limited = agent ?? earlier
+  const link = limited && limited === earlier ? earlierLink : undefined
+  const held = agent?.sourceIds ?? new Set()
+  const granted = held.intersection(new Set(link?.granted))
+  const ofOthers = new Set(sharers(deps, client, agent).flatMap((other) => other.granted))
+  return {
+    agent,
+    made: agent === undefined || link?.made === true,
+    granted,
+    byHand: held.difference(granted).difference(ofOthers),
+    declined: new Set(link?.declined).difference(held),
+    switchedOff: limited?.switchedOff ?? new Map(),
+    toolsOff: link?.toolsOff ?? {},
   }
 }
 
-/** Ends the token that a set-up wrote. */
-export async function revoke(
+export function addAgent({ agents }: ConnectDeps, client: ClientId): AgentRecord {
+  const name = new FreeNames(agents.all().map((agent) => agent.name)).take(CLIENTS[client].name)
+  return agents.add(name, client, []).agent
+}
+
+/** Of the Sources that connecting assigned for this client, those that no other client needs. */
+export function withdrawable(deps: ConnectDeps, client: ClientId, standing: Standing): Set<string> {
+  const needed = sharers(deps, client, standing.agent).flatMap(({ granted }) => granted)
+  return standing.granted.difference(new Set(needed))
+}
+
+/** What gives the Agent the client's servers, with no Tool on that the client or the user has off. */
+export function grantsFor(
   deps: ConnectDeps,
-  { agentId: agent, madeAgent }: Setup,
-): Promise<void> {
-  if (!(await findAgent(deps, agent))) return
-  await deps.invoke(madeAgent ? 'agents.remove' : 'agents.rotate', { agent })
+  standing: Standing,
+  wanted: Wanted[],
+  withdrawn: string[],
+): { regrant: Regrant; link: Omit<AgentLink, 'id'> } {
+  const switchedOff = new Map(standing.switchedOff)
+  const toolsOff = { ...standing.toolsOff }
+  for (const { sourceId, toolsOff: inClient, alreadyOut } of wanted) {
+    if (alreadyOut && standing.agent?.sourceIds.has(sourceId)) continue
+    const before = switchedOff.get(sourceId) ?? new Set()
+    switchedOff.set(sourceId, new Set([...before, ...inClient]))
+    toolsOff[sourceId] = [...(toolsOff[sourceId] ?? []), ...new Set(inClient).difference(before)]
+  }
+  const ids = new Set(wanted.map(({ sourceId }) => sourceId))
+  const granted = standing.granted
+    .difference(new Set(withdrawn))
+    .union(ids.difference(standing.byHand))
+  return {
+    regrant: {
+      assign: [...ids].map((id) => deps.sources.find(id)),
+      unassign: withdrawn,
+      switchedOff,
+    },
+    link: {
+      made: standing.made,
+      granted: [...granted],
+      declined: [...standing.declined],
+      toolsOff,
+    },
+  }
+}
+
+function holdsUsersWork(agent: AgentRecord, link: AgentLink): boolean {
+  const ownSwitch = [...agent.switchedOff].some(
+    ([source, tools]) => !tools.isSubsetOf(new Set(link.toolsOff[source])),
+  )
+  return ownSwitch || agent.searchMode || agent.sourceIds.size > 0 || link.declined.length > 0
+}
+
+/**
+ * Ends the token and the assignments that a set-up gave. An Agent goes only if connecting made it
+ * and it holds nothing of the user's. Gives the link to one that stays.
+ */
+export function release(
+  deps: ConnectDeps,
+  client: ClientId,
+  link: AgentLink,
+): AgentLink | undefined {
+  const agent = liveAgent(deps, link.id)
+  if (!agent) return undefined
+  const others = sharers(deps, client, agent)
+  const unassign = link.granted.filter((id) => !others.some(({ granted }) => granted.includes(id)))
+  const tokenHash = tokenIsAnothers(deps, client, agent) ? undefined : hashToken(newToken('agent'))
+  deps.agents.regrant(agent, { unassign }, tokenHash)
+  if (!link.made || others.length > 0 || holdsUsersWork(agent, link)) {
+    return { ...link, tokenHash, granted: [] }
+  }
+  deps.agents.remove(agent)
+  return undefined
 }

@@ -2,16 +2,21 @@ import { existsSync } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
 import type { Output, ParsedInput } from '../../../../../shared/contract/index.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
+import { hashToken, newToken } from '../../../base/secrets/tokens.ts'
+import type { AgentRecord } from '../../../tenant/agents/rows.ts'
 import { replaceFile } from '../../text-files.ts'
 import type { Machine } from '../known/machine.ts'
+import { PairMemory } from '../pairing/memory.ts'
 import { writeEntry, type Change } from '../write/config-edit.ts'
-import { addAgent, assignServers, findAgent, revoke } from './client-agent.ts'
+import { addAgent, grantsFor, release } from './client-agent.ts'
 import { changing, readOriginal, shapeOf } from './client-file.ts'
+import { dropCuts, keepCuts } from './cuts.ts'
 import type { ConnectDeps } from './deps.ts'
+import { bridgeLaunch } from './own-entry.ts'
 import { describePlan, MASKED_TOKEN, planConnect, type Plan } from './plan.ts'
-import { dropCuts, keepCuts, recordSetup } from './setups.ts'
+import { readSetups, recordSetup, type AgentLink, type FileEdit } from './setups.ts'
 
-type Request = ParsedInput<'clients.connect'>
+type ConnectInput = ParsedInput<'clients.connect'>
 type Connected = Output<'clients.connect'>
 
 /** From the file as it is now: a running client may write to it at any time. */
@@ -24,68 +29,87 @@ function edited(plan: Plan, token: string, out: string[]): { text: string; chang
   return { text: original.mark + text, change }
 }
 
-/** The Agent with a new token, and the client's servers assigned. */
-async function prepareAgent(
+/**
+ * Gives the Agent the token and the client's servers, once `deliver` has put the token where the
+ * client finds it. If that fails, an Agent that exists keeps its token and gains nothing.
+ */
+function equipAgent(
   deps: ConnectDeps,
-  { client, servers }: Plan,
-  existing: string | undefined,
-): Promise<Output<'agents.add'>> {
-  if (existing !== undefined) await deps.invoke('agents.update', { agent: existing, client })
-  const agent = await (existing === undefined
-    ? addAgent(deps, client)
-    : deps.invoke('agents.rotate', { agent: existing }))
-  await assignServers(deps, agent, servers)
+  { client, standing, wanted, withdrawn }: Plan,
+  token: string,
+  deliver?: (link: AgentLink) => void,
+): AgentRecord {
+  const tokenHash = hashToken(token)
+  const { regrant, link } = grantsFor(
+    deps,
+    standing,
+    wanted,
+    withdrawn.map(({ id }) => id),
+  )
+  const agent = standing.agent ?? addAgent(deps, client)
+  try {
+    deliver?.({ ...link, id: agent.id, tokenHash })
+  } catch (error) {
+    if (!standing.agent) deps.agents.remove(agent)
+    throw error
+  }
+  deps.agents.regrant(agent, { ...regrant, client }, tokenHash)
   return agent
 }
 
-async function write(deps: ConnectDeps, plan: Plan, request: Request): Promise<Connected> {
-  const { client, path, earlier } = plan
-  const leaving = plan.servers.filter(({ row, inOurFile, alreadyOut }) =>
-    request.take_out ? inOurFile && row.stays_because === null : row.assigned && alreadyOut,
+async function write(deps: ConnectDeps, plan: Plan, input: ConnectInput): Promise<Connected> {
+  const { client, path, earlier, lost } = plan
+  const leaving = plan.servers.filter(
+    ({ row, inOurFile, staysOut }) =>
+      staysOut || (input.take_out && inOurFile && row.stays_because === null),
   )
   const out = leaving.map(({ row }) => row.name)
   const { change } = edited(plan, MASKED_TOKEN, out)
   const targets = new Map(leaving.map(({ entry }) => [entry.name, entry.target]))
-  const existing = request.agent ?? (await findAgent(deps, earlier?.agentId))?.id
 
   // All that an undo needs is safe before the file loses anything.
-  const kept = await keepCuts(deps, change.cuts, targets)
-  let agent: Output<'agents.add'> | undefined
-  try {
-    agent = await prepareAgent(deps, plan, existing)
-    const final = edited(plan, agent.token, out)
-    if (!isDeepStrictEqual(final.change, change)) {
-      throw new ToolwatchError('unavailable', `${path} was changed meanwhile. Try again.`)
-    }
-    recordSetup(deps, client, {
-      file: path,
-      http: request.http,
-      at: deps.clock.now(),
-      agentId: agent.id,
-      madeAgent: agent.id === earlier?.agentId ? earlier.madeAgent : existing === undefined,
-      madeFile: earlier?.madeFile === true || !existsSync(path),
-      scaffold: change.scaffold,
-      kept,
-    })
-    replaceFile(path, final.text)
-  } catch (error) {
-    recordSetup(deps, client, earlier)
-    await dropCuts(deps, kept)
-    if (agent && existing === undefined) await deps.invoke('agents.remove', { agent: agent.id })
-    throw error
+  const edit: FileEdit = {
+    file: path,
+    http: input.http,
+    at: deps.clock.now(),
+    madeFile: earlier?.madeFile === true || !existsSync(path),
+    scaffold: change.scaffold,
+    kept: await keepCuts(deps.keychain, change.cuts, targets),
+    takenOut: [...new Set([...(lost && earlier ? earlier.takenOut : []), ...out])],
+    lost,
+    launch: input.http ? undefined : bridgeLaunch(),
   }
-  if (earlier && earlier.agentId !== agent.id) await revoke(deps, { ...earlier, madeAgent: false })
-  await dropCuts(deps, earlier?.kept)
-  return { ...describePlan(plan, { out }), agent_id: agent.id, agent_name: agent.name }
+  const before = readSetups(deps)[client]
+  const token = newToken('agent')
+  let isWritten = false
+  try {
+    const agent = equipAgent(deps, plan, token, (link) => {
+      const final = edited(plan, token, out)
+      if (!isDeepStrictEqual(final.change, change)) {
+        throw new ToolwatchError('unavailable', `${path} was changed meanwhile. Try again.`)
+      }
+      recordSetup(deps, client, { agent: link, edit })
+      replaceFile(path, final.text)
+      isWritten = true
+    })
+    if (before?.edit && before.agent.id !== agent.id) release(deps, client, before.agent)
+    return { ...describePlan(plan, { leaving }), agent_id: agent.id, agent_name: agent.name }
+  } finally {
+    if (!isWritten) recordSetup(deps, client, before)
+    await dropCuts(deps.keychain, isWritten ? earlier?.kept : edit.kept)
+  }
 }
 
 export async function connect(
   deps: ConnectDeps,
   machine: Machine,
-  request: Request,
+  input: ConnectInput,
 ): Promise<Connected> {
-  const plan = await planConnect(deps, machine, request)
-  if (!request.print) return write(deps, plan, request)
-  const { id, name, token } = await prepareAgent(deps, plan, request.agent)
+  const plan = await planConnect(deps, machine, input)
+  const pairs = plan.servers.map(({ entry, row }) => ({ entry, sourceId: row.source_id }))
+  new PairMemory(deps, machine.home).remember(pairs)
+  if (!input.print) return write(deps, plan, input)
+  const token = newToken('agent')
+  const { id, name } = equipAgent(deps, plan, token)
   return { ...describePlan(plan, { token }), agent_id: id, agent_name: name }
 }

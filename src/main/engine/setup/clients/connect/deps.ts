@@ -3,12 +3,17 @@ import type { Events } from '../../../base/events.ts'
 import type { Keychain } from '../../../base/secrets/keychain.ts'
 import type { SettingsStore } from '../../../base/settings.ts'
 import type { Agents } from '../../../tenant/agents/agents.ts'
+import type { Sources } from '../../../tenant/sources/sources.ts'
 import type { PairingDeps } from '../pairing/pairing.ts'
 
+/** What connecting a client, and undoing that, need of the engine. */
 export interface ConnectDeps extends PairingDeps {
+  /** The port's URL, once something listens. */
+  address: () => string | undefined
   clock: Clock
   events: Events
   settings: SettingsStore
   keychain: Keychain
+  sources: Sources
   agents: Agents
 }

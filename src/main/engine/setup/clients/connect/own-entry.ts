@@ -1,4 +1,4 @@
-import { installation } from '../../../../../installation/paths.ts'
+import { installation, type Installation } from '../../../../../installation/paths.ts'
 import type { JsonObject } from '../../../../../mcp/json.ts'
 import type { ClientId } from '../../../../../shared/client-ids.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
@@ -7,16 +7,25 @@ import type { ConnectDeps } from './deps.ts'
 
 export type EntryFor = (token: string) => JsonObject
 
+export function gatewayUrl({ address, settings }: ConnectDeps): string {
+  return `${address() ?? `http://127.0.0.1:${settings.get().port}`}/mcp`
+}
+
+function bridgeCommand(): ReturnType<Installation['run']> {
+  const { run, launcher } = installation()
+  return run(launcher, 'bridge')
+}
+
+export function bridgeLaunch(): string[] {
+  const { command, args } = bridgeCommand()
+  return [command, ...args]
+}
+
 /** The entry that leads a client to the gateway. */
-export async function ownEntry(
-  deps: ConnectDeps,
-  client: ClientId,
-  overHttp: boolean,
-): Promise<EntryFor> {
+export function ownEntry(deps: ConnectDeps, client: ClientId, overHttp: boolean): EntryFor {
   const { name, stdio, http, patience } = CLIENTS[client]
   if (!overHttp) {
-    const { run, launcher } = installation()
-    const bridge = run(launcher, 'bridge')
+    const bridge = bridgeCommand()
     // The folder is named, since a client starts its servers with few of the user's variables.
     return (token) => ({
       ...stdio,
@@ -29,10 +38,9 @@ export async function ownEntry(
     const message = `${name} cannot reach an HTTP server from its config file. Use the bridge.`
     throw new ToolwatchError('invalid_input', message)
   }
-  const { mcp_url: running } = await deps.invoke('system.status', {})
   return (token) => ({
     ...http.fields,
-    [http.url]: running ?? `http://127.0.0.1:${deps.settings.get().port}/mcp`,
+    [http.url]: gatewayUrl(deps),
     [http.headers]: { Authorization: `Bearer ${token}` },
     ...patience,
   })

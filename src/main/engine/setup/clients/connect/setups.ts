@@ -1,80 +1,141 @@
-import { randomUUID } from 'node:crypto'
-import type { ClientId } from '../../../../../shared/client-ids.ts'
-import type { Target } from '../../../../../shared/contract/target.ts'
-import type { Instant } from '../../../../../shared/domain.ts'
-import { ToolwatchError } from '../../../../../shared/errors.ts'
-import { durably } from '../../../base/store/open.ts'
-import type { Cut, Scaffold } from '../write/editor.ts'
-import type { ConnectDeps } from './deps.ts'
-import { holdsSecret } from './holds-secret.ts'
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Database } from 'better-sqlite3'
+import { z } from 'zod'
+import { CLIENT_IDS, type ClientId } from '../../../../../shared/client-ids.ts'
+import { MINUTE } from '../../../../../shared/time.ts'
+import { reading, readTextFile, replaceFile } from '../../text-files.ts'
+import { cutSchema, scaffoldSchema } from '../write/editor.ts'
 
-/** The entries that were taken out of a file: in the keychain, or here if they hold no secret. */
-export type KeptCuts = { account: string } | { cuts: Cut[] }
+/** What connecting did to a client's file, and how to take it back. */
+const fileEdit = z.object({
+  file: z.string(),
+  http: z.boolean(),
+  at: z.number(),
+  madeFile: z.boolean(),
+  scaffold: scaffoldSchema,
+  /** The entries that were taken out: in the keychain, or here if they hold no secret. */
+  kept: z.union([z.object({ account: z.string() }), z.object({ cuts: z.array(cutSchema) })]),
+  /** Their names, so that a loss can be named. Format 1 did not note them. */
+  takenOut: z.array(z.string()).default([]),
+  /** The keychain had lost those of an earlier set-up. */
+  lost: z.boolean().default(false),
+  /** The command line in our entry, if it starts the bridge. */
+  launch: z.array(z.string()).optional(),
+})
+export type FileEdit = z.output<typeof fileEdit>
 
-export interface Setup {
-  file: string
-  http: boolean
-  at: Instant
-  agentId: string
-  /** False for an Agent that the user had made, which outlives the set-up. */
-  madeAgent: boolean
-  madeFile: boolean
-  scaffold: Scaffold
-  kept: KeptCuts
+/** What connecting did to an Agent, as opposed to what the user did. */
+const agentLink = z.object({
+  id: z.string(),
+  /** False for an Agent that the user made. */
+  made: z.boolean(),
+  /** Of the token that was last given to it here. Format 1 did not note it. */
+  tokenHash: z.string().optional(),
+  /** The Sources that connecting assigned, and may take away again. */
+  granted: z.array(z.string()),
+  /** The Sources that the user unassigned, which connecting must not bring back. */
+  declined: z.array(z.string()),
+  /** The Tools that connecting switched off, by Source. */
+  toolsOff: z.record(z.string(), z.array(z.string())),
+})
+export type AgentLink = z.output<typeof agentLink>
+
+/** An undo leaves only `agent`, so that the next set-up has the same limits. */
+const setup = z.object({ agent: agentLink, edit: fileEdit.optional() })
+export type Setup = z.output<typeof setup>
+
+const setups = z.partialRecord(z.enum(CLIENT_IDS), setup)
+export type Setups = z.output<typeof setups>
+
+interface SetupsDeps {
+  home: string
+  db: Database
 }
 
-/* oxlint-disable typescript/no-unsafe-type-assertion -- This file alone writes what it reads. */
-
-export function setupOf({ db }: ConnectDeps, client: ClientId): Setup | undefined {
-  const json = db
-    .prepare<[string], string>('SELECT json FROM client_setups WHERE client = ?')
-    .pluck()
-    .get(client)
-  return json === undefined ? undefined : (JSON.parse(json) as Setup)
+/** Outside the database, since it describes files that no damage or restore rolls back. */
+function setupsFile(home: string): string {
+  return join(home, 'client-setups.json')
 }
 
-export function recordSetup({ db, events }: ConnectDeps, client: ClientId, setup?: Setup): void {
-  durably(db, () => {
-    db.prepare('DELETE FROM client_setups WHERE client = ?').run(client)
-    if (!setup) return
-    db.prepare('INSERT INTO client_setups VALUES (?, ?)').run(client, JSON.stringify(setup))
-  })
-  events.changed('agents')
+function writeSetups(home: string, all: Setups): void {
+  replaceFile(setupsFile(home), `${JSON.stringify(all, null, 2)}\n`)
 }
 
 /**
- * Only a machine with no keychain keeps cuts in the database, and only if no secret shows in them.
- * The account names no Tenant, because a set-up outlives a restore.
+ * Format 1 did not note which assignments connecting had made. They are taken to be the imported
+ * Sources of an Agent that it made, and any that began in the minute before the set-up.
  */
-export async function keepCuts(
-  deps: ConnectDeps,
-  cuts: Cut[],
-  targets: Map<string, Target | undefined>,
-): Promise<KeptCuts> {
-  if (cuts.length === 0) return { cuts }
-  const account = `client-setup/${randomUUID()}`
+function linkOfFormat1(db: Database, id: string, made: boolean, at: number): AgentLink {
+  const link: AgentLink = { id, made, granted: [], declined: [], toolsOff: {} }
+  const sourcesWhere = (condition: string): string[] =>
+    db
+      .prepare<object, string>(
+        `SELECT source_id FROM assignments WHERE agent_id = @id GROUP BY 1 HAVING ${condition}`,
+      )
+      .pluck()
+      .all({ id, at, made: Number(made) })
   try {
-    await deps.keychain.set(account, JSON.stringify(cuts))
-    return { account }
-  } catch (error) {
-    if (!(error instanceof ToolwatchError)) throw error
-    const secret = cuts.find(({ name, text }) => holdsSecret(text, targets.get(name)))
-    if (!secret) return { cuts }
-    throw new ToolwatchError(
-      error.code,
-      `The entry "${secret.name}" holds a secret, and there is no keychain to keep it in for an undo. Unlock the keychain, or take that entry out by hand.`,
-      { cause: error },
+    link.declined = sourcesWhere('count(until) = count(*)')
+    link.granted = sourcesWhere(
+      `count(until) < count(*) AND (max(since) BETWEEN @at - ${MINUTE} AND @at
+         OR @made AND source_id IN (SELECT source_id FROM imported_entries))`,
     )
+  } catch {
+    // Damage to these tables must not cost the record of what was taken out of the client.
   }
+  return link
 }
 
-/** Undefined when the keychain has lost them. */
-export async function readCuts(deps: ConnectDeps, kept: KeptCuts): Promise<Cut[] | undefined> {
-  if ('cuts' in kept) return kept.cuts
-  const json = await deps.keychain.get(kept.account)
-  return json === undefined ? undefined : (JSON.parse(json) as Cut[])
+/**
+ * Moves the set-ups of format 1 out of the database. Once the file exists it knows better than
+ * any rows, which can then only have come with a restored backup.
+ */
+export function adoptSetups(home: string, db: Database): void {
+  const rows = db
+    .prepare<[], { client: string; json: string }>('SELECT client, json FROM client_setups')
+    .all()
+  if (!existsSync(setupsFile(home))) {
+    const format1 = fileEdit.extend({ agentId: z.string(), madeAgent: z.boolean() })
+    const adopted = rows.map(({ client, json }) => {
+      const { agentId, madeAgent, ...edit } = format1.parse(JSON.parse(json))
+      return [client, { edit, agent: linkOfFormat1(db, agentId, madeAgent, edit.at) }]
+    })
+    writeSetups(home, setups.parse(Object.fromEntries(adopted)))
+  }
+  if (rows.length > 0) db.exec('DELETE FROM client_setups')
 }
 
-export async function dropCuts(deps: ConnectDeps, kept: KeptCuts | undefined): Promise<void> {
-  if (kept && 'account' in kept) await deps.keychain.delete(kept.account)
+export function readSetups({ home, db }: SetupsDeps): Setups {
+  const file = setupsFile(home)
+  if (!existsSync(file)) adoptSetups(home, db)
+  const { text } = readTextFile(file)
+  return reading(file, () => {
+    try {
+      return setups.parse(JSON.parse(text))
+    } catch {
+      throw new Error('It is damaged. It records what Undo puts back into each client.')
+    }
+  })
+}
+
+export function recordSetup(deps: SetupsDeps, client: ClientId, next: Setup | undefined): void {
+  writeSetups(deps.home, { ...readSetups(deps), [client]: next })
+}
+
+/** A Source that the user assigns or unassigns is no longer connecting's to decide on. */
+export function noteChoice(
+  deps: SetupsDeps,
+  agentId: string,
+  sourceIds: string[],
+  assigned: boolean,
+): void {
+  const all = readSetups(deps)
+  const links = Object.values(all).flatMap(({ agent }) => (agent.id === agentId ? [agent] : []))
+  const isOther = (id: string): boolean => !sourceIds.includes(id)
+  for (const link of links) {
+    link.granted = link.granted.filter(isOther)
+    link.declined = [...link.declined.filter(isOther), ...(assigned ? [] : sourceIds)]
+  }
+  if (links.length > 0) writeSetups(deps.home, all)
 }

@@ -6,11 +6,11 @@ import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { CLIENTS, OWN_ENTRY } from '../known/clients.ts'
 import { filesOf } from '../known/files.ts'
 import type { Machine } from '../known/machine.ts'
-import { loadPairing } from '../pairing/pairing.ts'
+import { loadPairing, type Paired } from '../pairing/pairing.ts'
 import { entriesOf, parseFile, type Entry } from '../read/entries.ts'
+import type { Standing } from './client-agent.ts'
 import type { ConnectDeps } from './deps.ts'
-import { setupOf } from './setups.ts'
-import { verdictOn } from './verdict.ts'
+import { verdictOn, verdictWithoutSource } from './verdict.ts'
 
 /** One of the client's servers, and what `connect` would do with it. */
 export interface Surveyed {
@@ -18,6 +18,11 @@ export interface Surveyed {
   inOurFile: boolean
   /** An earlier set-up took it out of the file. */
   alreadyOut: boolean
+  /**
+   * Only an undo gives the client back its direct way to a server that Toolwatch knows of, since
+   * that would pass by whatever the user has blocked, switched off or deleted here.
+   */
+  staysOut: boolean
   row: ClientServer
   /** Native names. */
   toolsOff: string[]
@@ -56,17 +61,18 @@ async function checked(deps: ConnectDeps, source: Source | undefined): Promise<S
 async function surveyOne(
   deps: ConnectDeps,
   client: ClientId,
-  placed: Placed,
-  source: Source | undefined,
+  placed: Placed & Paired,
+  standing: Standing,
 ): Promise<Surveyed> {
-  const { entry, inOurFile } = placed
-  const { assigned, staysBecause } = verdictOn(entry, source, inOurFile)
+  const { entry, inOurFile, alreadyOut, source, wasDeleted } = placed
+  const { assigned, staysBecause } = source
+    ? verdictOn(placed, source, standing)
+    : verdictWithoutSource(entry, placed)
   const sourceId = source?.source_id
   const tools = assigned ? (await deps.invoke('tools.list', { source: sourceId })).tools : []
   const unlisted = tools.filter((tool) => entry.toolsOn?.includes(tool.native_tool_name) === false)
   const off = new Set([...entry.toolsOff, ...unlisted.map((tool) => tool.native_tool_name)])
-  const agentId = setupOf(deps, client)?.agentId ?? ''
-  const switchedOff = deps.agents.get(agentId)?.switchedOff.get(sourceId ?? '')
+  const switchedOff = standing.switchedOff.get(sourceId ?? '')
   const prefix = (server: string): string =>
     CLIENTS[client].toolPrefix?.split('*').join(server) ?? ''
   const row: ClientServer = {
@@ -82,16 +88,21 @@ async function surveyOne(
         new_name: model && prefix(OWN_ENTRY) + model,
       })),
   }
-  return { ...placed, row, toolsOff: [...off] }
+  const staysOut = alreadyOut && (source !== undefined || wasDeleted === true)
+  return { entry, inOurFile, alreadyOut, staysOut, row, toolsOff: [...off] }
 }
 
-/** Calls flow between entries. */
+/**
+ * Yields after each entry, so that a long list does not hold up Calls. The Agent's standing is read
+ * only after the Checks, which can take minutes.
+ */
 export async function survey(
   deps: ConnectDeps,
   machine: Machine,
   client: ClientId,
   { path, text, restored }: Original,
-): Promise<Surveyed[]> {
+  readStanding: () => Standing,
+): Promise<{ servers: Surveyed[]; standing: Standing }> {
   const pairing = await loadPairing(deps, machine.home)
   const entries = [
     ...entriesOf(machine, { path, client }, parseFile(path, text)),
@@ -102,12 +113,13 @@ export async function survey(
     const inOurFile = entry.file?.path === path && String(entry.root) === ourRoot
     return { entry, inOurFile, alreadyOut: inOurFile && restored.includes(entry.name) }
   })
-  const paired: (Source | undefined)[] = []
-  for (const { entry, alreadyOut } of placed)
-    paired.push(await setImmediate(await pairing.sourceOf(entry, alreadyOut)))
-  const sources = await Promise.all(paired.map((source) => checked(deps, source)))
-  const surveyed: Surveyed[] = []
-  for (const [at, one] of placed.entries())
-    surveyed.push(await setImmediate(await surveyOne(deps, client, one, sources[at])))
-  return surveyed
+  const kept = new Set(placed.flatMap(({ entry, alreadyOut }) => (alreadyOut ? [entry] : [])))
+  const pairs = await pairing.pair(entries, (entry) => kept.has(entry))
+  const paired = placed.map((one): Placed & Paired => ({ ...one, ...pairs.get(one.entry) }))
+  await Promise.all(paired.map(async (one) => (one.source = await checked(deps, one.source))))
+  const standing = readStanding()
+  const servers: Surveyed[] = []
+  for (const one of paired)
+    servers.push(await setImmediate(await surveyOne(deps, client, one, standing)))
+  return { servers, standing }
 }

@@ -1,5 +1,7 @@
 import type { Source } from '../../../../../shared/contract/sources.ts'
+import type { Paired } from '../pairing/pairing.ts'
 import type { Entry } from '../read/entries.ts'
+import type { Standing } from './client-agent.ts'
 
 export interface Verdict {
   assigned: boolean
@@ -15,7 +17,7 @@ function usesRoots({ target }: Entry): boolean {
 function whyNotAssigned(entry: Entry, source: Source): string | undefined {
   if (entry.needsProject) return 'It depends on the open project, and the gateway serves them all.'
   if (usesRoots(entry)) return 'It asks the client for roots, which the gateway does not relay.'
-  if (entry.options.enabled === false && source.enabled) return 'It is switched off in the client.'
+  if (entry.options.enabled === false) return 'It is switched off in the client.'
   if (entry.toolsOn && source.last_observed_at === null) {
     return 'Only some of its Tools are on, and no Check has listed the others yet.'
   }
@@ -44,13 +46,28 @@ function lossBehindGateway(source: Source): string | undefined {
 }
 
 /** `inOurFile`: the entry is in the one list that `connect` edits. */
-export function verdictOn(entry: Entry, source: Source | undefined, inOurFile: boolean): Verdict {
-  if (!source) {
-    const cause = entry.target ? 'It has not been imported.' : entry.problems.join(' ')
-    return { assigned: false, staysBecause: cause }
+export function verdictOn(
+  { entry, inOurFile }: { entry: Entry; inOurFile: boolean },
+  source: Source,
+  { declined, byHand }: Standing,
+): Verdict {
+  if (declined.has(source.source_id)) {
+    return { assigned: false, staysBecause: 'You unassigned it from the Agent.' }
   }
   const apart = whyNotAssigned(entry, source)
-  if (apart) return { assigned: false, staysBecause: apart }
+  if (apart) {
+    const kept = byHand.has(source.source_id) ? ' The Agent keeps it, since you assigned it.' : ''
+    return { assigned: false, staysBecause: apart + kept }
+  }
   const elsewhere = inOurFile ? null : `It is in ${entry.file?.path}, which is not changed.`
   return { assigned: true, staysBecause: lossBehindGateway(source) ?? elsewhere }
+}
+
+export function verdictWithoutSource(entry: Entry, { renewal, wasDeleted }: Paired): Verdict {
+  const cause = [
+    !entry.target && entry.problems.join(' '),
+    renewal && 'Its secret has changed since it was imported. Import it again.',
+    wasDeleted && 'Its Connection was deleted.',
+  ].find((sentence) => typeof sentence === 'string')
+  return { assigned: false, staysBecause: cause ?? 'It has not been imported.' }
 }

@@ -1,23 +1,34 @@
 import { basename } from 'node:path'
-import { setImmediate } from 'node:timers/promises'
 import type { Source } from '../../../../../shared/contract/sources.ts'
+import type { Target } from '../../../../../shared/contract/target.ts'
 import { FreeNames } from '../../../tenant/free-names.ts'
 import { CLIENTS } from '../known/clients.ts'
-import { fingerprintOf, identityOf, type Pairing } from '../pairing/pairing.ts'
+import { identityOf, likenesses, partsOf } from '../pairing/likeness.ts'
+import { fingerprintOf } from '../pairing/memory.ts'
+import { likeliest, type Pairing } from '../pairing/pairing.ts'
 import type { Entry } from '../read/entries.ts'
 import type { Gathered } from './gather.ts'
 
-/** One Connection to be, from all the entries that describe the same server. */
-export interface Candidate {
+/** The entries that describe one server, and the Connection that they already are. */
+interface Group {
+  first: Entry
+  entries: Entry[]
+  source: Source | undefined
+  /** What `source` becomes, when the entries have another secret. */
+  renewed?: Target
+}
+
+/** One Connection to be, or to be updated. */
+export interface Candidate extends Omit<Group, 'first'> {
   key: string
   name: string
   /** The first entry, with the options of all. */
   server: Entry
-  entries: Entry[]
-  source: Source | undefined
+  /** By the variable of each missing value, the name under which the user gives it. */
+  answerNames: Map<string, string>
 }
 
-function merged(first: Entry, entries: Entry[]): Entry {
+function merged({ first, entries }: Group): Entry {
   const timeouts = entries.flatMap(({ options }) => options.timeout_seconds ?? [])
   return {
     ...first,
@@ -27,6 +38,7 @@ function merged(first: Entry, entries: Entry[]): Entry {
       ...(timeouts.length > 0 && { timeout_seconds: Math.max(...timeouts) }),
     },
     toolsOff: [...new Set(entries.flatMap(({ toolsOff }) => toolsOff))],
+    problems: [...new Set(entries.flatMap(({ problems }) => problems))],
   }
 }
 
@@ -36,37 +48,87 @@ function hintOf({ file, root }: Entry): string | undefined {
   return file?.client && CLIENTS[file.client].name
 }
 
-async function sourceAmong(entries: Entry[], pairing: Pairing): Promise<Source | undefined> {
-  for (const entry of entries) {
-    const source = await pairing.sourceOf(entry)
-    if (source) return source
+/** Whether `host` is the same server, with the secret that the client of `asking` prompts for. */
+function supplies(host: Group, asking: Group, home: string): boolean {
+  if (asking.source || host.source) return asking.source === host.source
+  const [ours, theirs] = [asking.first.target, host.first.target]
+  const files = new Set(host.entries.map(({ file }) => file?.path))
+  if (!ours || !theirs || asking.entries.some(({ file }) => files.has(file?.path))) return false
+  const folderOf = (target: Target): unknown => target.type === 'stdio' && (target.cwd ?? home)
+  const [a, b] = [partsOf(ours), partsOf(theirs)]
+  if (a.outline !== b.outline || folderOf(ours) !== folderOf(theirs)) return false
+  return likenesses(a, asking.first.missing, b).every((it) => it === 'same' || it === 'asked')
+}
+
+async function groupsOf(all: Entry[], pairing: Pairing, home: string): Promise<Group[]> {
+  const pairs = await pairing.pair(all)
+  const identical = Map.groupBy(all, (entry) =>
+    entry.target ? identityOf(entry.target, home) : entry,
+  )
+  const groups = new Set<Group>()
+  const renewing = new Set<Source>()
+  for (const entries of identical.values()) {
+    const [first] = entries
+    if (!first) continue
+    const source = entries.map((entry) => pairs.get(entry)?.source).find(Boolean)
+    const renewal = entries.map((entry) => pairs.get(entry)?.renewal).find(Boolean)
+    // A second, different secret for one Connection is another account.
+    if (!renewal || (source && source !== renewal.source) || renewing.has(renewal.source))
+      groups.add({ first, entries, source })
+    else {
+      renewing.add(renewal.source)
+      groups.add({ first, entries, source: renewal.source, renewed: renewal.target })
+    }
   }
-  return undefined
+  for (const asking of groups) {
+    if (asking.first.missing.length === 0 || asking.renewed) continue
+    const hosts = [...groups].filter((it) => it !== asking && supplies(it, asking, home))
+    const host = likeliest(hosts, ({ first }) => first.name === asking.first.name)
+    host?.entries.push(...asking.entries)
+    if (host) groups.delete(asking)
+  }
+  return [...groups]
+}
+
+/** Two files may both call a value "token", and the answer for one must not reach the other. */
+function answerNamer(): (entry: Entry) => Map<string, string> {
+  const filesByVariable = new Map<string, (string | undefined)[]>()
+  return ({ file, missing }) =>
+    new Map(
+      missing.map(({ variable }) => {
+        const files = [...new Set([...(filesByVariable.get(variable) ?? []), file?.path])]
+        filesByVariable.set(variable, files)
+        const at = files.indexOf(file?.path)
+        return [variable, at === 0 ? variable : `${variable}#${at + 1}`]
+      }),
+    )
 }
 
 /** An export's Connections are never merged, and are known by their names. */
 export async function candidatesOf(
-  { entries: all, extras }: Gathered,
+  { entries, extras }: Gathered,
   pairing: Pairing,
   home: string,
 ): Promise<Candidate[]> {
-  const names = new FreeNames(pairing.sources.map(({ source_name: name }) => name))
   const byName = new Map(pairing.sources.map((it) => [it.source_name.toLowerCase(), it]))
-  const groups = Map.groupBy(all, (entry) =>
-    entry.target && !extras ? identityOf(entry.target, home) : entry,
-  )
-  const candidates: Candidate[] = []
-  for (const entries of groups.values()) {
-    const [first] = entries
-    if (!first) continue
-    const server = merged(first, entries)
-    const source = extras
-      ? byName.get(first.name.toLowerCase())
-      : await sourceAmong(entries, pairing)
-    const name =
-      source?.source_name ?? (first.target ? names.take(first.name, hintOf(first)) : first.name)
-    candidates.push({ key: fingerprintOf(first, home), name, server, entries, source })
-    await setImmediate()
-  }
-  return candidates
+  const groups = extras
+    ? entries.map((first) => ({
+        first,
+        entries: [first],
+        source: byName.get(first.name.toLowerCase()),
+      }))
+    : await groupsOf(entries, pairing, home)
+  const names = new FreeNames(pairing.sources.map(({ source_name: name }) => name))
+  const answerNamesOf = answerNamer()
+  return groups.map((group) => {
+    const { first, source } = group
+    return {
+      ...group,
+      key: fingerprintOf(first, home),
+      name:
+        source?.source_name ?? (first.target ? names.take(first.name, hintOf(first)) : first.name),
+      server: merged(group),
+      answerNames: answerNamesOf(first),
+    }
+  })
 }

@@ -1,14 +1,26 @@
+import ipaddr from 'ipaddr.js'
 import type { ImportedConnection } from '../../../../../shared/contract/clients.ts'
 import type { Target } from '../../../../../shared/contract/target.ts'
 import { messageOf } from '../../../../../shared/errors.ts'
-import { REFERENCE } from '../../../upstream/targets/fields.ts'
+import { maskedTarget } from '../../../../../shared/targets/lift.ts'
+import { REFERENCE } from '../../../../../shared/targets/placeholders.ts'
 import { validTarget } from '../../../upstream/targets/rules.ts'
 import { CLIENTS } from '../known/clients.ts'
-import { shownTarget } from '../pairing/shown-target.ts'
 import { standsForMissing, type MissingValue } from '../read/server.ts'
 import type { Candidate } from './candidates.ts'
 import type { ImportDeps } from './deps.ts'
-import { isOnLocalNetwork } from './local-network.ts'
+
+const LOCAL_NAME = /^[^.]+$|\.(local|lan|internal|home\.arpa)$/
+const PRIVATE_RANGES = new Set(['private', 'uniqueLocal', 'carrierGradeNat'])
+
+/** Whether the URL itself shows that the server, which worked in its client, needs the setting. */
+export function isOnLocalNetwork(target: Target): boolean {
+  const host = target.type === 'http' && URL.parse(target.url)?.hostname.replaceAll(/[[\]]/g, '')
+  if (!host || host === 'localhost') return false
+  return ipaddr.isValid(host)
+    ? PRIVATE_RANGES.has(ipaddr.process(host).range())
+    : LOCAL_NAME.test(host)
+}
 
 /** The variables that a target cannot do without. */
 function variablesIn(target: Target | null | undefined): string[] {
@@ -18,9 +30,9 @@ function variablesIn(target: Target | null | undefined): string[] {
 }
 
 /** Of a Connection that is already saved, the values that it still lacks. */
-export function stillMissing({ server, source }: Candidate): MissingValue[] {
+export function stillMissing({ server, source, renewed }: Candidate): MissingValue[] {
   if (!source) return server.missing
-  const open = variablesIn(source.target)
+  const open = variablesIn(renewed ?? source.target)
   return server.missing.filter(({ variable }) => open.includes(variable))
 }
 
@@ -43,17 +55,20 @@ function faultsOf({ source, server: { target, missing } }: Candidate): string[] 
 }
 
 function shown(target: Target | undefined): Partial<ImportedConnection> {
-  const masked = target && shownTarget(target)
+  const masked = target && maskedTarget(target)
   if (masked?.type !== 'stdio') return { url: masked?.url }
   return { command: masked.command, args: masked.args, env: masked.env, cwd: masked.cwd }
 }
 
 function remarksOn({
   name,
+  entries,
   server: { target, toolsOff, toolsOn, ...server },
 }: Candidate): string[] {
   return [
     name !== server.name && `Named "${name}" here, since "${server.name}" is not free.`,
+    entries.some(({ missing }) => missing.length > server.missing.length) &&
+      'One client asks for its secret, and will use the one that the other has.',
     toolsOff.length > 0 && `These Tools stay off: ${toolsOff.join(', ')}.`,
     toolsOn && `Its client will get only these Tools: ${toolsOn.join(', ') || 'none'}.`,
     target && isOnLocalNetwork(target) && 'It is on a private network, which will be allowed.',
@@ -64,7 +79,7 @@ export async function describe(
   deps: ImportDeps,
   candidate: Candidate,
 ): Promise<ImportedConnection> {
-  const { key, name, server, entries, source } = candidate
+  const { key, name, server, entries, source, renewed, answerNames } = candidate
   const inputs = stillMissing(candidate)
   const unset = source ? [] : await unsetVariables(deps, server.target)
   const needs = [
@@ -74,16 +89,20 @@ export async function describe(
   const faults = faultsOf(candidate)
   const ready = source ? 'exists' : 'new'
   const waiting = needs.length > 0 ? 'needs_input' : ready
+  const status = renewed ? 'update' : waiting
+  const remarks = source ? [] : remarksOn(candidate)
+  if (renewed)
+    remarks.push('Its secret replaces the one in Toolwatch, for every Agent that has it.')
   const clients = entries.flatMap(({ file }) => (file?.client ? [CLIENTS[file.client].name] : []))
   return {
     key,
     name,
     ...shown(server.target),
     enabled: source?.enabled ?? server.options.enabled !== false,
-    status: server.target && faults.length === 0 ? waiting : 'unsupported',
-    problems: [...server.problems, ...faults, ...needs, ...(source ? [] : remarksOn(candidate))],
+    status: server.target && faults.length === 0 ? status : 'unsupported',
+    problems: [...server.problems, ...faults, ...needs, ...remarks],
     clients: [...new Set(clients)],
-    inputs,
+    inputs: inputs.map((it) => ({ ...it, variable: answerNames.get(it.variable) ?? it.variable })),
     source_id: source?.source_id ?? null,
     imported: false,
   }

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import type { JsonObject } from '../../../../../mcp/json.ts'
 import { exportedConnection, exportedSettings } from '../../../../../shared/contract/backup.ts'
 import type { ExportedSettings } from '../../../../../shared/contract/backup.ts'
+import type { ImportResult } from '../../../../../shared/contract/clients.ts'
 import { messageOf, ToolwatchError } from '../../../../../shared/errors.ts'
 import { valueAt } from '../read/config-text.ts'
 import { describeIssues } from '../read/entry-fields.ts'
@@ -34,30 +35,6 @@ export function readExport(config: JsonObject): { entries: Server[]; extras: Ext
   throw new ToolwatchError('invalid_input', `The export cannot be read. ${causes}`)
 }
 
-/** What the export would change: an Agent that exists is left as it is. */
-export async function newExtras(deps: ImportDeps, extras: Extras): Promise<Extras> {
-  const { agents } = await deps.invoke('agents.list', {})
-  const taken = new Set(agents.map(({ name }) => name.toLowerCase()))
-  const current: JsonObject = deps.settings.get()
-  return {
-    agents: extras.agents.filter(({ name }) => !taken.has(name.toLowerCase())),
-    settings: Object.fromEntries(
-      Object.entries(extras.settings).filter(([key, value]) => current[key] !== value),
-    ),
-  }
-}
-
-export function describeExtras({ agents, settings }: Extras): string[] {
-  const changes = Object.entries(settings).map(([key, value]) => `${key} ${value}`)
-  const names = agents.map(({ name }) => name)
-  return [
-    ...(changes.length > 0 ? [`Settings: ${changes.join(', ')}.`] : []),
-    ...(names.length > 0
-      ? [`Agents: ${names.join(', ')}. An export holds no tokens: rotate each one to get its own.`]
-      : []),
-  ]
-}
-
 async function addAgent(
   deps: ImportDeps,
   { name, client, search_mode, sources }: Extras['agents'][number],
@@ -75,17 +52,40 @@ async function addAgent(
   }
 }
 
-/** `sourceIds` is by the names in the export. Gives a sentence for each part that failed. */
-export async function applyExtras(
+type ExtrasResult = Pick<ImportResult, 'notes' | 'settings' | 'settings_applied'>
+
+export const NO_EXTRAS: ExtrasResult = { notes: [], settings: [], settings_applied: false }
+
+/**
+ * Says what the export would change, and with `apply` changes it. An Agent that exists is left as
+ * it is, and so are the settings unless they are asked for. `sourceIds` is by the export's names.
+ */
+export async function importExtras(
   deps: ImportDeps,
-  { agents, settings }: Extras,
-  sourceIds: Map<string, string>,
-): Promise<string[]> {
-  const failures: string[] = []
-  const note = (what: string) => (error: unknown) => failures.push(`${what}: ${messageOf(error)}`)
+  extras: Extras,
+  apply?: { settings: boolean; sourceIds: Map<string, string> },
+): Promise<ExtrasResult> {
+  const existing = (await deps.invoke('agents.list', {})).agents
+  const taken = new Set(existing.map(({ name }) => name.toLowerCase()))
+  const agents = extras.agents.filter(({ name }) => !taken.has(name.toLowerCase()))
+  const current = new Map(Object.entries(deps.settings.get()))
+  const settings = Object.entries(extras.settings)
+    .map(([name, to]) => ({ name, from: current.get(name) ?? null, to }))
+    .filter(({ from, to }) => from !== to)
+  const names = agents.map(({ name }) => name).join(', ')
+  const notes = names
+    ? [`Agents: ${names}. An export holds no tokens: rotate each one to get its own.`]
+    : []
+  if (!apply) return { notes, settings, settings_applied: false }
+
+  const note = (what: string) => (error: unknown) => void notes.push(`${what}: ${messageOf(error)}`)
   for (const agent of agents) {
-    await addAgent(deps, agent, sourceIds).catch(note(`Agent ${agent.name} was not imported`))
+    await addAgent(deps, agent, apply.sourceIds).catch(note(`Agent ${agent.name} was not imported`))
   }
-  await deps.invoke('settings.update', settings).catch(note('The settings were not imported'))
-  return failures
+  const changes = Object.fromEntries(settings.map(({ name, to }) => [name, to]))
+  const updated =
+    apply.settings &&
+    settings.length > 0 &&
+    (await deps.invoke('settings.update', changes).catch(note('The settings were not imported')))
+  return { notes, settings, settings_applied: Boolean(updated) }
 }

@@ -6,17 +6,22 @@ import type {
 } from '../../../../../shared/contract/clients.ts'
 import type { ParsedInput } from '../../../../../shared/contract/index.ts'
 import type { Source } from '../../../../../shared/contract/sources.ts'
+import { target as targetSchema, type Target } from '../../../../../shared/contract/target.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
+import { REFERENCE } from '../../../../../shared/targets/placeholders.ts'
 import { keepToolsOff } from '../../../tenant/agents/tools-off.ts'
 import type { Machine } from '../known/machine.ts'
 import { loadPairing } from '../pairing/pairing.ts'
-import { answered, splitAnswers, storeHidden, type Answers } from './answers.ts'
+import type { Entry } from '../read/entries.ts'
+import { standsForMissing, type MissingValue } from '../read/server.ts'
 import { candidatesOf, type Candidate } from './candidates.ts'
 import type { ImportDeps } from './deps.ts'
-import { describe, stillMissing } from './describe.ts'
-import { applyExtras, describeExtras, newExtras } from './exported.ts'
+import { describe, isOnLocalNetwork, stillMissing } from './describe.ts'
+import { importExtras, NO_EXTRAS } from './exported.ts'
 import { gather } from './gather.ts'
-import { isOnLocalNetwork } from './local-network.ts'
+
+/** The values that the user gave, by the variable that stands for each. */
+type Answers = Record<string, string>
 
 interface Saving {
   answers: Answers
@@ -25,21 +30,32 @@ interface Saving {
   home: string
 }
 
+/** What the file calls a password is kept as one, whatever it looks like. */
+function answered(target: Target, missing: MissingValue[], answers: Answers): Target {
+  const answerFor = (whole: string, name: string): string =>
+    (standsForMissing(name) && answers[name]) || whole
+  const text = JSON.stringify(target, (_key, value: unknown) =>
+    typeof value === 'string' ? value.replaceAll(REFERENCE, answerFor) : value,
+  )
+  const passwords = missing.flatMap(({ variable, secret }) => (secret && answers[variable]) || [])
+  const marked = [...(target.secret_values ?? []), ...passwords]
+  return { ...targetSchema.parse(JSON.parse(text)), secret_values: marked }
+}
+
 /** Undefined when there was nothing to save. */
 async function save(
   deps: ImportDeps,
   candidate: Candidate,
   { answers, fromClient, home }: Saving,
 ): Promise<Source | undefined> {
-  const { name, server, source } = candidate
-  const open = source ? source.target : server.target
+  const { name, server, source, renewed } = candidate
+  const open = source ? (renewed ?? source.target) : server.target
   if (!open) return undefined
-  const { plain, hidden } = splitAnswers(open, stillMissing(candidate), answers)
-  const target = answered(open, plain)
+  const missing = stillMissing(candidate)
+  const target = answered(open, missing, answers)
   if (source) {
-    if (Object.keys({ ...plain, ...hidden }).length === 0) return undefined
-    const change = { source: source.source_id, target, wait: false }
-    return storeHidden(deps, await deps.invoke('sources.update', change), hidden)
+    if (!renewed && !missing.some(({ variable }) => answers[variable])) return undefined
+    return deps.invoke('sources.update', { source: source.source_id, target, wait: false })
   }
   const reach = fromClient && isOnLocalNetwork(target) && { allow_private_network: true }
   const folder = target.type === 'stdio' && { cwd: target.cwd ?? home }
@@ -53,7 +69,7 @@ async function save(
   keepToolsOff(deps.db, added.source_id, server.toolsOff)
   if (server.withheld?.length)
     deps.approvals.withhold(deps.sources.find(added.source_id), server.withheld)
-  return storeHidden(deps, added, hidden)
+  return added
 }
 
 async function importOne(
@@ -61,11 +77,14 @@ async function importOne(
   candidate: Candidate,
   saving: Saving,
 ): Promise<ImportedConnection> {
-  const missing = candidate.server.missing.filter(({ variable }) => !saving.answers[variable])
+  const answers = Object.fromEntries(
+    [...candidate.answerNames].map(([variable, name]) => [variable, saving.answers[name] ?? '']),
+  )
+  const missing = candidate.server.missing.filter(({ variable }) => !answers[variable])
   const row = await describe(deps, { ...candidate, server: { ...candidate.server, missing } })
   if (row.status === 'unsupported') return row
   try {
-    const source = await save(deps, candidate, saving)
+    const source = await save(deps, candidate, { ...saving, answers })
     return source ? { ...row, source_id: source.source_id, imported: true } : row
   } catch (error) {
     if (!(error instanceof ToolwatchError) || error.code === 'store_unusable') throw error
@@ -79,7 +98,7 @@ export async function runImport(
   deps: ImportDeps,
   machine: Machine,
   from: ImportFrom,
-  chosen?: Pick<ParsedInput<'clients.import'>, 'keys' | 'answers'>,
+  chosen?: Pick<ParsedInput<'clients.import'>, 'keys' | 'answers' | 'settings'>,
 ): Promise<ImportResult> {
   const gathered = gather(machine, from)
   const pairing = await loadPairing(deps, machine.home)
@@ -91,6 +110,7 @@ export async function runImport(
   }
 
   const connections: ImportedConnection[] = []
+  const pairs: { entry: Entry; sourceId: string }[] = []
   const sourceIds = new Map<string, string>()
   for (const candidate of candidates) {
     const row =
@@ -104,13 +124,15 @@ export async function runImport(
     connections.push(row)
     // Nothing above has to wait for I/O, so Calls would otherwise wait for the whole import.
     await setImmediate()
-    if (!chosen || row.source_id === null) continue
-    pairing.remember(candidate.entries, row.source_id)
-    sourceIds.set(candidate.server.name, row.source_id)
+    const { source_id: sourceId, imported } = row
+    // An update that was not made is offered again.
+    if (!chosen || sourceId === null || (candidate.renewed && !imported)) continue
+    pairs.push(...candidate.entries.map((entry) => ({ entry, sourceId })))
+    sourceIds.set(candidate.server.name, sourceId)
   }
+  pairing.memory.remember(pairs)
 
-  const extras = gathered.extras && (await newExtras(deps, gathered.extras))
-  const failures = extras && chosen ? await applyExtras(deps, extras, sourceIds) : []
-  const notes = extras ? [...describeExtras(extras), ...failures] : []
-  return { connections, files: gathered.files, notes }
+  const { extras, files } = gathered
+  const apply = chosen && { settings: chosen.settings, sourceIds }
+  return { connections, files, ...(extras ? await importExtras(deps, extras, apply) : NO_EXTRAS) }
 }

@@ -1,117 +1,214 @@
-import { createHash } from 'node:crypto'
+import { setImmediate } from 'node:timers/promises'
 import type { Database } from 'better-sqlite3'
-import { canonicalJson } from '../../../../../mcp/json.ts'
 import type { Invoke } from '../../../../../shared/contract/index.ts'
 import type { Source } from '../../../../../shared/contract/sources.ts'
 import type { Target } from '../../../../../shared/contract/target.ts'
-import type { Secrets } from '../../../base/secrets/secrets.ts'
-import { PLACEHOLDER, rewriteFields, secretNamesIn } from '../../../upstream/targets/fields.ts'
-import { liftSecrets } from '../../../upstream/targets/lift.ts'
+import { rewriteFields } from '../../../../../shared/targets/fields.ts'
+import { liftSecrets, secrecyOf } from '../../../../../shared/targets/lift.ts'
+import { PLACEHOLDER } from '../../../../../shared/targets/placeholders.ts'
+import type { TargetSecrets } from '../../../tenant/sources/target-secrets.ts'
 import type { Entry } from '../read/entries.ts'
-import { shownTarget } from './shown-target.ts'
+import { likenesses, partsOf, type Likeness, type Parts } from './likeness.ts'
+import { PairMemory, type Recalled } from './memory.ts'
 
 export interface PairingDeps {
   home: string
   db: Database
-  secrets: Secrets
+  targets: TargetSecrets
   invoke: Invoke
 }
 
-/** Equal for two targets that reach the same server with the same credentials. */
-export function identityOf(target: Target, home: string): string {
-  const settled =
-    target.type === 'stdio'
-      ? { ...target, cwd: target.cwd ?? home }
-      : { ...target, allow_private_network: undefined }
-  return canonicalJson(settled)
+/** A Connection, and its target with the secrets that an entry now has. */
+export interface Renewal {
+  source: Source
+  target: Target
 }
 
-function anywhere(target: Target): Target {
-  return target.type === 'stdio' ? { ...target, cwd: undefined } : target
+/** What an entry of a config is to Toolwatch. With no field set, it is new. */
+export interface Paired {
+  /** The Connection that it is. */
+  source?: Source
+  /** The Connection that it is but for a secret. With `source`: one that cannot be read. */
+  renewal?: Renewal
+  wasDeleted?: boolean
 }
 
-function shapeOf(target: Target, home: string): string {
-  return identityOf(liftSecrets(target).target, home).replaceAll(PLACEHOLDER, '‹›')
+/** A Connection with the secrets that can be read put in. */
+interface Opened extends Parts {
+  source: Source
+  secrets: string[]
+  /** As it is stored, with placeholders. */
+  stored: Parts
 }
 
-/** Of the entry as it stands, without its secrets. */
-export function fingerprintOf({ file, root, name, target }: Entry, home: string): string {
-  const parts = [file?.path, root, name, target && identityOf(shownTarget(target), home)]
-  return createHash('sha256').update(JSON.stringify(parts)).digest('base64url')
+/** The one of several that has this name, or else the only one. */
+export function likeliest<Item>(items: Item[], hasName: (item: Item) => boolean): Item | undefined {
+  return items.find(hasName) ?? (items.length === 1 ? items[0] : undefined)
 }
 
-/** Finds the Source that an entry of a config already is. */
+function areAll(found: Likeness[] | undefined, ...allowed: Likeness[]): boolean {
+  return found?.every((likeness) => likeness === 'same' || allowed.includes(likeness)) ?? false
+}
+
+/** Finds the Connections that the entries of configs already are. */
 export class Pairing {
   readonly sources: Source[]
-  readonly #deps: PairingDeps
+  readonly memory: PairMemory
+  readonly #targets: TargetSecrets
   readonly #home: string
   readonly #byId: Map<string, Source>
-  readonly #byShape: Map<string | null, Source[]>
+  readonly #byKind: Map<string | undefined, Source[]>
+  readonly #opened = new Map<Source, Opened>()
 
   constructor(deps: PairingDeps, home: string, all: Source[]) {
     this.sources = all.filter(({ deleted }) => !deleted)
-    this.#deps = deps
+    this.memory = new PairMemory(deps, home)
+    this.#targets = deps.targets
     this.#home = home
     this.#byId = new Map(this.sources.map((source) => [source.source_id, source]))
-    this.#byShape = Map.groupBy(
-      this.sources,
-      ({ target }) => target && shapeOf(anywhere(target), home),
-    )
+    this.#byKind = Map.groupBy(this.sources, ({ target }) => (target ? kindOf(target) : undefined))
   }
 
-  /** `untouched`: Toolwatch has kept the entry, so the user cannot have changed it since. */
-  async sourceOf(entry: Entry, untouched = false): Promise<Source | undefined> {
-    if (!entry.target) return undefined
-    const remembered = this.#deps.db
-      .prepare<[string], string>('SELECT source_id FROM imported_entries WHERE fingerprint = ?')
-      .pluck()
-      .get(fingerprintOf(entry, this.#home))
-    const paired = this.#byId.get(remembered ?? '')
-    if (paired && (untouched || !(await this.#hasOtherSecret(paired, entry.target)))) return paired
-    const identity = identityOf(entry.target, this.#home)
-    for (const source of this.#byShape.get(shapeOf(anywhere(entry.target), this.#home)) ?? []) {
-      const target = await this.#withSecrets(source)
-      // An entry that names no folder is also the Connection of its name, wherever that runs.
-      const forms =
-        target && source.source_name === entry.name ? [target, anywhere(target)] : [target]
-      if (forms.some((form) => form && identityOf(form, this.#home) === identity)) return source
-    }
-    return undefined
-  }
-
-  /** Pasted text is not remembered: the same text with another secret is another server. */
-  remember(entries: Entry[], sourceId: string): void {
-    const insert = this.#deps.db.prepare('INSERT OR REPLACE INTO imported_entries VALUES (?, ?)')
+  /**
+   * `isUntouched`: Toolwatch has kept the entry, so the user cannot have changed it since. Yields
+   * after each entry, so that a long list does not hold up Calls.
+   */
+  async pair(entries: Entry[], isUntouched = (_: Entry) => false): Promise<Map<Entry, Paired>> {
+    const pairs = new Map<Entry, Paired>()
     for (const entry of entries) {
-      if (entry.file) insert.run(fingerprintOf(entry, this.#home), sourceId)
+      pairs.set(entry, await setImmediate(await this.#pairSurely(entry, isUntouched(entry))))
     }
+    for (const entry of entries) {
+      const { source, renewal } = pairs.get(entry) ?? {}
+      if (source || renewal) continue
+      // A file lists one server twice only for two accounts.
+      const taken = [...pairs].flatMap(([{ file }, paired]) =>
+        file?.path === entry.file?.path ? (paired.source ?? paired.renewal?.source ?? []) : [],
+      )
+      pairs.set(entry, { ...pairs.get(entry), ...(await this.#pairAcrossPrompt(entry, taken)) })
+      await setImmediate()
+    }
+    return pairs
+  }
+
+  async #pairSurely(entry: Entry, untouched: boolean): Promise<Paired> {
+    if (!entry.target) return {}
+    const recalled = this.memory.recall(entry)
+    const earlier = this.#byId.get(recalled?.sourceId ?? '')
+    if (earlier && untouched) return { source: earlier }
+    const ours = partsOf(entry.target)
+    const asBefore =
+      recalled && earlier && (await this.#pairAsBefore(entry, ours, earlier, recalled))
+    if (asBefore?.source) return asBefore
+    const twin = (await this.#alike(entry.target)).find((it) =>
+      areAll(this.#compare(entry, ours, it)),
+    )
+    if (twin) return { source: twin.source }
+    return asBefore ?? { wasDeleted: recalled !== undefined && (untouched || !recalled.changed) }
+  }
+
+  /** `source` is what the entry became. Either may have been edited since. */
+  async #pairAsBefore(
+    entry: Entry,
+    ours: Parts,
+    source: Source,
+    { changed }: Recalled,
+  ): Promise<Paired> {
+    if (!source.target) return {}
+    const theirs = await this.#open(source, source.target)
+    const found = this.#compare(entry, ours, theirs, true)
+    if (areAll(found, 'asked')) return { source }
+    if (found && areAll(found, 'asked', 'unread')) {
+      return { source: changed ? undefined : source, renewal: renewalOf(ours, theirs, found) }
+    }
+    // If the entry is unchanged, it is the Connection that has the newer secret.
+    if (found && changed !== false && areAll(found, 'asked', 'awaited', 'unread', 'renewed')) {
+      return { renewal: renewalOf(ours, theirs, found) }
+    }
+    const isSame = changed === undefined ? !hasOtherSecret(ours, theirs) : !changed
+    return isSame ? { source } : {}
+  }
+
+  /** Where a client asks for a secret, the entry is the Connection that differs in nothing else. */
+  async #pairAcrossPrompt(entry: Entry, taken: Source[]): Promise<Paired> {
+    if (!entry.target) return {}
+    const ours = partsOf(entry.target)
+    const matches = (await this.#alike(entry.target)).flatMap((theirs) => {
+      const found = this.#compare(entry, ours, theirs)
+      const fits = found && areAll(found, 'asked', 'awaited') && !taken.includes(theirs.source)
+      return fits ? [{ theirs, found }] : []
+    })
+    const match = likeliest(matches, ({ theirs }) => theirs.source.source_name === entry.name)
+    if (!match) return {}
+    const { theirs, found } = match
+    return areAll(found, 'asked')
+      ? { source: theirs.source }
+      : { renewal: renewalOf(ours, theirs, found) }
+  }
+
+  /** An entry that names no folder is also the Connection of its name, wherever that runs. */
+  #compare(entry: Entry, ours: Parts, theirs: Opened, named = false): Likeness[] | undefined {
+    if (ours.outline !== theirs.outline) return undefined
+    if (ours.target.type === 'stdio' && theirs.target.type === 'stdio') {
+      const anywhere = named || theirs.source.source_name === entry.name
+      const folder = ours.target.cwd ?? (anywhere ? theirs.target.cwd : this.#home)
+      if (folder !== theirs.target.cwd) return undefined
+    }
+    return likenesses(ours, entry.missing, theirs, theirs.secrets)
+  }
+
+  async #alike(target: Target): Promise<Opened[]> {
+    const opened: Opened[] = []
+    for (const source of this.#byKind.get(kindOf(target)) ?? []) {
+      if (source.target) opened.push(await this.#open(source, source.target))
+    }
+    return opened
   }
 
   /** Two accounts on one server differ only in their secrets, so those are compared too. */
-  async #withSecrets(source: Source): Promise<Target | undefined> {
-    if (!source.target) return undefined
-    const values = await this.#secretsOf(source)
-    return rewriteFields(source.target, (text) =>
+  async #open(source: Source, stored: Target): Promise<Opened> {
+    const known = this.#opened.get(source)
+    if (known) return known
+    const values = await this.#targets.values(source.source_id, stored)
+    const target = rewriteFields(stored, (text) =>
       text.replaceAll(PLACEHOLDER, (whole, name: string) => values.get(name) ?? whole),
     )
-  }
-
-  /** A fingerprint leaves secrets out, yet a replaced one may mean another account or database. */
-  async #hasOtherSecret(source: Source, target: Target): Promise<boolean> {
-    const held = new Set((await this.#secretsOf(source)).values())
-    const written = new Set(liftSecrets(target).secrets.values())
-    return !held.isSubsetOf(written) && !written.isSubsetOf(held)
-  }
-
-  /** Those that can be read, by name. */
-  async #secretsOf({ source_id: id, target }: Source): Promise<Map<string, string>> {
-    const values = new Map<string, string>()
-    for (const name of secretNamesIn(target)) {
-      const value = await this.#deps.secrets.get(id, name).catch(() => undefined)
-      if (value !== undefined) values.set(name, value)
+    const opened = {
+      ...partsOf(target),
+      source,
+      secrets: [...values.values()],
+      stored: partsOf(stored),
     }
-    return values
+    this.#opened.set(source, opened)
+    return opened
   }
+}
+
+/** What no secret changes, so that only the secrets of likely Connections are read. */
+function kindOf(target: Target): string {
+  const names = Object.keys(target.type === 'http' ? target.headers : target.env).toSorted()
+  return String([target.type === 'http' ? target.auth.mode : target.args.length, names])
+}
+
+function hasOtherSecret(ours: Parts, theirs: Opened): boolean {
+  const held = new Set(theirs.secrets)
+  const written = new Set([...liftSecrets(ours.target).secrets.values()].map(({ value }) => value))
+  return !held.isSubsetOf(written) && !written.isSubsetOf(held)
+}
+
+/** The Connection keeps all of its own, and takes only the entry's secrets. */
+function renewalOf(ours: Parts, theirs: Opened, found: Likeness[]): Renewal {
+  const kept = theirs.stored.outline === theirs.outline ? theirs.stored : theirs
+  const isNew = (at: number): boolean => found[at] !== 'same' && found[at] !== 'asked'
+  let next = 0
+  const target = rewriteFields(kept.target, (text) => {
+    const at = next++
+    return isNew(at) ? (ours.fields[at]?.text ?? text) : text
+  })
+  // What takes a secret's place is a secret too, however harmless it looks.
+  const marked = ours.fields.filter((field, at) => isNew(at) && !secrecyOf(field.text, field))
+  const values = marked.map(({ text }) => text)
+  return { source: theirs.source, target: { ...target, secret_values: values } }
 }
 
 export async function loadPairing(deps: PairingDeps, home: string): Promise<Pairing> {

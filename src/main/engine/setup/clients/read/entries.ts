@@ -47,7 +47,7 @@ function enablementBeside({ path, client }: ConfigFile): JsonObject {
   return file && existsSync(file) ? parseFile(file) : {}
 }
 
-export function entriesOf(machine: Machine, file: ConfigFile, config: JsonObject): Entry[] {
+export function allEntriesOf(machine: Machine, file: ConfigFile, config: JsonObject): Entry[] {
   const where: StdioScope = { home: machine.home, project: file.project, readEnvFile }
   const servers = file.client
     ? readServers(config, CLIENTS[file.client], where)
@@ -56,5 +56,10 @@ export function entriesOf(machine: Machine, file: ConfigFile, config: JsonObject
   for (const { name, options } of servers) {
     if (valueAt(enablement, [name.toLowerCase(), 'enabled']) === false) options.enabled = false
   }
-  return servers.filter((it) => !isOwnEntry(it)).map((it) => Object.assign(it, { file }))
+  return servers.map((it) => Object.assign(it, { file }))
+}
+
+/** Without Toolwatch's own. */
+export function entriesOf(machine: Machine, file: ConfigFile, config: JsonObject): Entry[] {
+  return allEntriesOf(machine, file, config).filter((entry) => !isOwnEntry(entry))
 }

@@ -1,23 +1,26 @@
+import { z } from 'zod'
 import type { JsonObject } from '../../../../../mcp/json.ts'
 
 /** Text that was taken out of a file, and where it stood. */
-export interface Cut {
-  name: string
-  text: string
+export const cutSchema = z.object({
+  name: z.string(),
+  text: z.string(),
   /** What followed it; null for our own entry. */
-  next: string | null
+  next: z.string().nullable(),
   /** How many comments, or comment and blank lines, lay between it and `next`. */
-  gap: number
-}
+  gap: z.number(),
+})
+export type Cut = z.output<typeof cutSchema>
 
 /** What adding our entry did besides, so that removing it can take that back too. */
-export interface Scaffold {
+export const scaffoldSchema = z.object({
   /** Whether the file had no settings at all, and how much text was appended to give it some. */
-  appended?: string
+  appended: z.string().optional(),
   /** The blank inside of each object that was empty, outermost first; null if it was not. */
-  blanks?: (string | null)[]
-  madeRoot?: boolean
-}
+  blanks: z.array(z.string().nullable()).optional(),
+  madeRoot: z.boolean().optional(),
+})
+export type Scaffold = z.output<typeof scaffoldSchema>
 
 /**
  * Changes a config's text in place, leaving every other byte alone. Our entry is added last

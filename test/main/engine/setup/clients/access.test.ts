@@ -1,0 +1,170 @@
+import { writeFileSync } from 'node:fs'
+import { describe, expect, test } from 'vitest'
+import { textOf, writeClient } from '../../../../support/client-files.ts'
+import { imported, offered, serversIn, serverUrl } from './support.ts'
+
+const UNDO = { client: 'cursor' }
+
+function editServers(file, change) {
+  const mcpServers = serversIn(file, 'cursor')
+  change(mcpServers)
+  writeFileSync(file, JSON.stringify({ mcpServers }))
+}
+
+async function addOther(engine, agent) {
+  const target = { type: 'http', url: await serverUrl({ tools: [] }) }
+  const { source_id: id } = await engine.invoke('sources.add', { name: 'other', target })
+  await engine.invoke('agents.assign', { agent, sources: [id] })
+  return id
+}
+
+const sourcesOf = async (engine, agent) => (await engine.invoke('agents.get', { agent })).source_ids
+
+describe('connecting again', () => {
+  test.each([
+    ['disabled in', (servers) => (servers.shop.disabled = true)],
+    ['removed from', (servers) => delete servers.shop],
+  ])('takes away a server since %s the client, and no other', async (_, change) => {
+    const { engine, file, connect } = await imported('cursor')
+    const { agent_id: agent } = await connect({ take_out: false })
+    const other = await addOther(engine, agent)
+    editServers(file, change)
+    expect((await engine.invoke('clients.previewConnect', UNDO)).unassigned).toEqual(['shop'])
+    await connect()
+    expect(await sourcesOf(engine, agent)).toEqual([other])
+  })
+
+  test('does not bring back a Source that the user unassigned, by either way', async () => {
+    const { engine, file, connect } = await imported('cursor')
+    const { agent_id: agent } = await connect()
+    await engine.invoke('agents.unassign', { agent, sources: ['shop'] })
+    expect((await connect()).servers).toMatchObject([{ assigned: false, taken_out: true }])
+    expect(await offered(engine, agent)).toEqual([])
+    expect(Object.keys(serversIn(file, 'cursor'))).toEqual(['toolwatch'])
+    await engine.invoke('agents.assign', { agent, sources: ['shop'] })
+    expect((await connect()).servers).toMatchObject([{ assigned: true, stays_because: null }])
+  })
+
+  test.each([
+    ['blocked', 'sources.update', { calls_allowed: false }],
+    ['disabled', 'sources.update', { enabled: false }],
+    ['deleted', 'sources.remove', {}],
+  ])('gives the client no direct way to a server that was %s here', async (_, name, change) => {
+    const { engine, file, connect, original } = await imported('cursor')
+    await connect()
+    await engine.invoke(name, { source: 'shop', ...change })
+    await connect()
+    expect(Object.keys(serversIn(file, 'cursor'))).toEqual(['toolwatch'])
+    await engine.invoke('clients.undo', UNDO)
+    expect(textOf(file)).toBe(original)
+  })
+
+  test('does not assign another server that took a deleted one’s name', async () => {
+    const { engine, connect } = await imported('cursor')
+    await connect()
+    await engine.invoke('sources.remove', { source: 'shop' })
+    const target = { type: 'http', url: await serverUrl() }
+    await engine.invoke('sources.add', { name: 'shop', target })
+    expect(await offered(engine, (await connect()).agent_id)).toEqual([])
+  })
+
+  test('as another Agent takes the servers from the first', async () => {
+    const { engine, connect } = await imported('cursor')
+    for (const name of ['First', 'Second']) {
+      await engine.invoke('agents.add', { name })
+      await connect({ agent: name })
+    }
+    expect(await offered(engine, 'First')).toEqual([])
+    expect(await offered(engine, 'Second')).toHaveLength(2)
+  })
+})
+
+describe('undo', () => {
+  test('keeps the switches of the Agent that connecting made, for the next set-up', async () => {
+    const { engine, connect } = await imported('cursor')
+    const { agent_id: agent } = await connect()
+    await engine.invoke('agents.switchTool', { agent, tool: 'mcp_refund', on: false })
+    expect(await engine.invoke('clients.undo', UNDO)).toMatchObject({ kept_agent: 'Cursor' })
+    expect(await offered(engine, agent)).toEqual([])
+    expect((await connect()).agent_id).toBe(agent)
+    expect(await offered(engine, agent)).toEqual(['mcp_find_order'])
+  })
+
+  test('leaves a kept Agent that was put to another use alone, and its limits live on', async () => {
+    const { engine, connect } = await imported('cursor')
+    const { agent_id: agent } = await connect()
+    await engine.invoke('agents.switchTool', { agent, tool: 'mcp_refund', on: false })
+    await engine.invoke('clients.undo', UNDO)
+    const { token } = await engine.invoke('agents.rotate', { agent })
+    expect(await offered(engine, (await connect()).agent_id)).toEqual(['mcp_find_order'])
+    expect(engine.services().agents.byToken(token).sourceIds.size).toBe(0)
+  })
+
+  test('removes an Agent whose only switches came from the client', async () => {
+    const { engine, connect } = await imported('cursor', { disabledTools: ['refund'] })
+    await connect()
+    expect(await engine.invoke('clients.undo', UNDO)).toMatchObject({ kept_agent: null })
+    expect((await engine.invoke('agents.list')).agents).toEqual([])
+  })
+
+  test('takes from a hand-made Agent what connecting gave it, and nothing that it had', async () => {
+    const { engine, connect } = await imported('cursor')
+    await engine.invoke('agents.add', { name: 'Mine' })
+    const other = await addOther(engine, 'Mine')
+    await connect({ agent: 'Mine' })
+    await connect()
+    await engine.invoke('clients.undo', UNDO)
+    expect(await sourcesOf(engine, 'Mine')).toEqual([other])
+
+    await engine.invoke('agents.assign', { agent: 'Mine', sources: ['shop'] })
+    await connect({ agent: 'Mine' })
+    await engine.invoke('clients.undo', UNDO)
+    expect(await sourcesOf(engine, 'Mine')).toHaveLength(2)
+  })
+
+  test('of one client does not cut off another that now has its Agent', async () => {
+    const { engine, userHome, file, connect } = await imported('cursor')
+    writeClient(userHome, 'zed', serversIn(file, 'cursor'))
+    const { agent_id: agent } = await connect()
+    await connect({ client: 'zed', agent })
+    await engine.invoke('clients.undo', UNDO)
+    const { clients } = await engine.invoke('clients.list')
+    expect(clients.find(({ id }) => id === 'zed').set_up.fault).toBeNull()
+    expect(await offered(engine, agent)).toHaveLength(2)
+  })
+})
+
+test('a Tool that is off in another client is on here, unless the user switched it off', async () => {
+  const { engine, userHome, file, connect } = await imported('cursor', {
+    disabledTools: ['refund'],
+  })
+  writeClient(userHome, 'zed', { shop: { url: serversIn(file, 'cursor').shop.url } })
+  expect(await offered(engine, (await connect({ client: 'zed' })).agent_id)).toHaveLength(2)
+  await engine.invoke('agents.add', { name: 'Mine' })
+  await engine.invoke('agents.switchTool', {
+    agent: 'Mine',
+    source: 'shop',
+    tool: 'refund',
+    on: false,
+  })
+  await connect({ client: 'zed', agent: 'Mine' })
+  expect(await offered(engine, 'Mine')).toEqual(['mcp_find_order'])
+})
+
+test('a server that is off in the client is not given to it by enabling its Connection', async () => {
+  const { engine, connect } = await imported('cursor', { disabled: true })
+  const { agent_id: agent } = await connect()
+  await engine.invoke('sources.update', { source: 'shop', enabled: true })
+  expect(await offered(engine, agent)).toEqual([])
+})
+
+test('a set-up that fails leaves a hand-made Agent its token, and gives it nothing', async () => {
+  const { engine, file, connect } = await imported('cursor')
+  const { token } = await engine.invoke('agents.add', { name: 'Mine' })
+  const set = engine.keychain.set
+  // The client rewrites its entry while the keychain is busy.
+  engine.keychain.set = (...args) => (editServers(file, (it) => (it.shop.note = 1)), set(...args))
+  await expect(connect({ agent: 'Mine' })).rejects.toThrow(/changed meanwhile/)
+  expect(engine.services().agents.byToken(token).sourceIds.size).toBe(0)
+  expect(engine.keychain.entries.size).toBe(0)
+})

@@ -1,0 +1,132 @@
+import { rmSync, statSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { restoreUnusable } from '../../../../../src/main/engine/rescue.ts'
+import { textOf } from '../../../../support/client-files.ts'
+import { imported, NO_KEYCHAIN, offered, serversIn, WITH_SECRET } from './support.ts'
+
+const CURSOR = { client: 'cursor' }
+
+async function stateOf(engine) {
+  return (await engine.invoke('clients.list')).clients.find(({ id }) => id === 'cursor').set_up
+}
+
+/** Puts the set-up where format 1 kept it, and in its form. */
+function asFormat1(engine) {
+  const path = join(engine.home, 'client-setups.json')
+  const { agent, edit } = JSON.parse(textOf(path)).cursor
+  const { takenOut: _names, lost: _lost, launch: _launch, ...rest } = edit
+  const row = JSON.stringify({ ...rest, agentId: agent.id, madeAgent: agent.made })
+  engine.services().db.prepare("INSERT INTO client_setups VALUES ('cursor', ?)").run(row)
+  return path
+}
+
+describe('what an undo needs', () => {
+  test('survives a damaged database and the restore of an older backup', async () => {
+    const { engine, userHome, file, connect, original } = await imported('cursor')
+    const backup = join(userHome, 'backup.db')
+    await engine.invoke('backup.create', { file: backup })
+    await connect()
+    expect(statSync(join(engine.home, 'client-setups.json')).mode & 0o777).toBe(0o600)
+    await engine.close()
+    writeFileSync(join(engine.home, 'toolwatch.db'), 'damaged '.repeat(1000))
+    await restoreUnusable(engine.home, backup)
+
+    const next = await engine.restart()
+    expect((await stateOf(next)).fault.code).toBe('agent_removed')
+    const { agent_id: agent } = await next.invoke('clients.connect', CURSOR)
+    expect(await offered(next, agent)).toHaveLength(2)
+    expect(await next.invoke('clients.undo', CURSOR)).toMatchObject({
+      restored: ['shop'],
+      problems: [],
+    })
+    expect(textOf(file)).toBe(original)
+  })
+
+  test('is taken over from format 1, with what connecting had assigned', async () => {
+    const { engine, file, connect, original } = await imported(
+      'cursor',
+      {},
+      { keychain: NO_KEYCHAIN },
+    )
+    await engine.invoke('agents.add', { name: 'Mine' })
+    await connect({ agent: 'Mine' })
+    rmSync(asFormat1(engine))
+    const next = await engine.restart()
+    expect(next.services().db.prepare('SELECT * FROM client_setups').all()).toEqual([])
+    expect((await stateOf(next)).fault).toBeNull()
+    await next.invoke('clients.undo', CURSOR)
+    expect(textOf(file)).toBe(original)
+    expect(await offered(next, 'Mine')).toEqual([])
+  })
+
+  test('is not replaced by the rows of a backup', async () => {
+    const { engine, userHome, connect } = await imported('cursor')
+    await connect()
+    asFormat1(engine)
+    const file = join(userHome, 'backup.db')
+    await engine.invoke('backup.create', { file })
+    await engine.invoke('clients.undo', CURSOR)
+    await engine.invoke('backup.restore', { file })
+    expect(await stateOf(engine)).toBeNull()
+  })
+
+  test('is named when the keychain has lost it, even after another set-up', async () => {
+    const { engine, connect } = await imported('cursor')
+    await connect()
+    engine.keychain.entries.clear()
+    expect(await offered(engine, (await connect()).agent_id)).toHaveLength(2)
+    expect(await engine.invoke('clients.undo', CURSOR)).toMatchObject({
+      restored: [],
+      problems: [expect.stringContaining('did not come back: shop.')],
+    })
+  })
+
+  test('is said to be unknown for a set-up that left no record', async () => {
+    const { engine, connect } = await imported('cursor')
+    await connect()
+    rmSync(join(engine.home, 'client-setups.json'))
+    await connect()
+    const { problems } = await engine.invoke('clients.undo', CURSOR)
+    expect(problems).toEqual([expect.stringContaining('no record of servers')])
+  })
+})
+
+describe('a client that was set up', () => {
+  const rewrite = (change) => (_engine, file) => {
+    const mcpServers = serversIn(file, 'cursor')
+    change(mcpServers)
+    writeFileSync(file, JSON.stringify({ mcpServers }))
+  }
+
+  test.each([
+    ['port_changed', true, (engine) => engine.invoke('settings.update', { port: 7400 })],
+    ['token_replaced', false, (engine) => engine.invoke('agents.rotate', { agent: 'Cursor' })],
+    ['agent_removed', false, (engine) => engine.invoke('agents.remove', { agent: 'Cursor' })],
+    ['entry_removed', false, rewrite((servers) => delete servers.toolwatch)],
+    ['entry_removed', true, (_engine, file) => rmSync(file)],
+    ['entry_edited', false, rewrite(({ toolwatch }) => (toolwatch.command = 'other'))],
+    ['entry_edited', false, rewrite(({ toolwatch }) => (toolwatch.env.TOOLWATCH_HOME = '/else'))],
+    ['entry_edited', true, rewrite(({ toolwatch }) => (toolwatch.url = 'https://a.test/mcp'))],
+    ['entry_disabled', false, rewrite(({ toolwatch }) => (toolwatch.disabled = true))],
+  ])('reads %s, until it is set up again (%#)', async (code, http, breakIt) => {
+    const { engine, file, connect } = await imported('cursor', WITH_SECRET)
+    await connect({ http })
+    expect((await stateOf(engine)).fault).toBeNull()
+    await breakIt(engine, file)
+    expect((await stateOf(engine)).fault.code).toBe(code)
+    const { agent_id: agent } = await connect({ http })
+    expect((await stateOf(engine)).fault).toBeNull()
+    expect(await offered(engine, agent)).toHaveLength(2)
+  })
+
+  test('has no fault for an edit that changes nothing, nor for the port if it uses the bridge', async () => {
+    const { engine, file, connect } = await imported('cursor')
+    await connect()
+    rewrite(({ toolwatch }) => (toolwatch.autoApprove = ['mcp_refund']))(engine, file)
+    await engine.invoke('settings.update', { port: 7400 })
+    expect((await stateOf(engine)).fault).toBeNull()
+    writeFileSync(file, '{ broken')
+    expect((await stateOf(engine)).fault).toMatchObject({ code: 'unreadable' })
+  })
+})
