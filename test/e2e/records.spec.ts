@@ -283,6 +283,7 @@ test('notes outlive their row, and several Calls are marked at once by keyboard'
     .click()
   await expect(page.getByText('2 of 3 selected')).toBeVisible()
   await expect(page.getByLabel('Note on the selected Calls')).toHaveValue('In the ledger')
+  await grid.press('Escape')
   await grid.press('ControlOrMeta+a')
   await grid.press('Space')
   await expect(rows().getByRole('checkbox', { checked: false })).toHaveCount(1)

@@ -75,7 +75,7 @@ export function register(program: Command): void {
     .addOption(new Option('--reason <reason>', 'only Calls with this reason').choices(REASONS))
     .option(
       '--query <words>',
-      'only Calls with all of these in their id, Tool, arguments, result or error',
+      'only Calls with all of these in their id, Tool, arguments, result, reason or error',
     )
     .option(
       '--no-playground',

@@ -21,7 +21,7 @@ const queueQuery = callSelection.extend({ reason: z.enum(REASONS).optional(), ..
 
 const callQuery = queueQuery.extend({
   outcome: z.enum(OUTCOME_FILTERS).optional(),
-  /** Each word must be the Call's id, or occur in its Tool's names, arguments, result or error. */
+  /** Each word must be the Call's id, or occur in its Tool's names, arguments, result, reason or error. */
   query: z.string().max(2000, 'A search can have at most 2,000 characters').optional(),
   /** Only the Calls that have no Source, or no model name. */
   without: z.enum(['source', 'name']).optional(),

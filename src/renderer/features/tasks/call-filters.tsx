@@ -22,9 +22,9 @@ const ANY_TIME = { label: 'Any time', hours: Infinity }
 const OUTCOME_OPTIONS = [
   ...OUTCOMES.map((value) => ({ value, label: OUTCOME[value].label })),
   { value: 'running', label: 'Running' },
-  { value: 'confirmed', label: 'Succeeded or failed' },
+  { value: 'confirmed', label: 'Confirmed' },
   { value: 'stopped', label: 'Stopped' },
-  { value: 'counted', label: 'Counted in Analytics' },
+  { value: 'counted', label: 'Counted' },
 ]
 const REASON_OPTIONS = REASONS.map((value) => ({ value, label: REASON[value].label }))
 const LACKING = { source: 'a Source', name: 'a model name' }

@@ -1,5 +1,5 @@
 import { Button, Checkbox } from '@mantine/core'
-import { useHotkeys } from '@mantine/hooks'
+import { getHotkeyHandler, useHotkeys } from '@mantine/hooks'
 import { useState } from 'react'
 import type { ReactNode } from 'react'
 import type { Input } from '../../../shared/contract/index.ts'
@@ -21,10 +21,11 @@ interface MarkingBarProps {
   /** How many Calls wait. */
   total: number
   onTickAll: () => void
+  onMarked: (ids: readonly string[]) => void
 }
 
 /** Marks all the ticked Calls at once, and takes the last such marking back. */
-export function MarkingBar({ ticks, total, onTickAll }: MarkingBarProps): ReactNode {
+export function MarkingBar({ ticks, total, onTickAll, onMarked }: MarkingBarProps): ReactNode {
   const notes = useNotes()
   const [marked, setMarked] = useState<Input<'calls.resolve'>>()
   const resolve = useAction('calls.resolve', {
@@ -32,6 +33,7 @@ export function MarkingBar({ ticks, total, onTickAll }: MarkingBarProps): ReactN
       const undone = input.verdict === null
       ticks.set(undone ? input.ids : [])
       notes.setState((all) => ({ [TICKED]: undone ? all[TICKED] || marked?.note : '' }))
+      if (!undone) onMarked(input.ids)
       setMarked(undone ? undefined : input)
     },
   })
@@ -43,7 +45,8 @@ export function MarkingBar({ ticks, total, onTickAll }: MarkingBarProps): ReactN
     const own = Object.fromEntries(ids.flatMap((id) => (typed[id] ? [[id, typed[id]]] : [])))
     resolve.mutate({ ids, verdict, note: typed[TICKED], notes: own })
   }
-  useHotkeys(KEYS.map(([verdict, key]) => [key, () => mark(verdict)]))
+  const hotkeys = KEYS.map(([verdict, key]): [string, () => void] => [key, () => mark(verdict)])
+  useHotkeys(hotkeys)
 
   if (total === 0 && !marked) return null
   return (
@@ -59,11 +62,13 @@ export function MarkingBar({ ticks, total, onTickAll }: MarkingBarProps): ReactN
         disabled={total === 0}
         checked={ids.length > 0 && ids.length === total}
         indeterminate={ids.length > 0 && ids.length < total}
+        // `useHotkeys` leaves every input alone.
+        onKeyDown={getHotkeyHandler(hotkeys)}
         onChange={() => (ids.length > 0 ? ticks.set([]) : onTickAll())}
       />
       <NoteInput
         about={TICKED}
-        w={220}
+        w={180}
         aria-label="Note on the selected Calls"
         placeholder="How do you know? (optional)"
       />
@@ -85,8 +90,8 @@ export function MarkingBar({ ticks, total, onTickAll }: MarkingBarProps): ReactN
         </Button>
       ))}
       <span role="status" className={classes.markingNote}>
-        {marked?.verdict
-          ? `Marked ${counted(marked.ids.length, 'Call')}: ${VERDICT[marked.verdict].toLowerCase()}.`
+        {marked
+          ? `${counted(marked.ids.length, 'Call')} marked`
           : 'These may have run. Look in the system behind the Tool first.'}
       </span>
       {marked && (

@@ -63,7 +63,8 @@ export function UnknownView(): ReactNode {
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    const at = calls.findIndex(({ id }) => id === current)
+    // The table's cursor stays when the pane is closed. Its header is row 1.
+    const at = Number(event.currentTarget.querySelector('[data-cursor=true]')?.ariaRowIndex) - 2
     const [here, step] = [calls[at], event.shiftKey ? STEPS[event.key] : undefined]
     if (event.key === 'a' && (event.ctrlKey || event.metaKey)) tickAll()
     else if (here && event.key === ' ') ticks.toggle(here.id, event.shiftKey)
@@ -72,9 +73,13 @@ export function UnknownView(): ReactNode {
     event.preventDefault()
   }
 
-  function moveOn(resolved: RecordedCall): void {
-    const at = calls.findIndex(({ id }) => id === resolved.id)
-    const next = calls[at + 1] ?? calls[at - 1]
+  /** Shows the nearest Call that still waits, in place of one that was just marked. */
+  function moveOn(marked: readonly string[]): void {
+    const gone = new Set(marked)
+    if (current === undefined || !gone.has(current)) return
+    const waits = ({ id }: RecordedCall): boolean => !gone.has(id)
+    const at = calls.findIndex(({ id }) => id === current)
+    const next = calls.slice(at + 1).find(waits) ?? calls.findLast(waits)
     if (next) setFilters({ call: next.id }, { replace: true })
   }
 
@@ -107,7 +112,7 @@ export function UnknownView(): ReactNode {
       <Toolbar>
         <QueueFilters />
       </Toolbar>
-      <MarkingBar ticks={ticks} total={total} onTickAll={tickAll} />
+      <MarkingBar ticks={ticks} total={total} onTickAll={tickAll} onMarked={moveOn} />
       {calls.length === MOST_ROWS && total > MOST_ROWS && (
         <div className={classes.notice}>
           <Notice
@@ -116,7 +121,7 @@ export function UnknownView(): ReactNode {
           />
         </div>
       )}
-      <WithCallPane onResolved={moveOn}>
+      <WithCallPane onResolved={({ id }) => moveOn([id])}>
         <QueryView query={query}>{list}</QueryView>
       </WithCallPane>
     </>

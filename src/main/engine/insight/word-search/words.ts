@@ -4,13 +4,14 @@ import type { Database } from 'better-sqlite3'
 export type CallTexts = [
   modelName: string,
   nativeName: string,
+  reason: string | null,
   error: string | null,
   argumentsJson: string | null,
   resultJson: string | null,
 ]
 
 /** SQL for `CallTexts`, over `calls`, `call_subjects` and `payloads`. */
-export const CALL_TEXTS_SQL = 'model_name, native_name, error, arguments, result'
+export const CALL_TEXTS_SQL = 'model_name, native_name, reason, error, arguments, result'
 
 const JSON_ESCAPE = /\\(?:u[\dA-Fa-f]{4}|["\\/bfnrt])/g
 const UNICODE_ESCAPE = /\\u[\dA-Fa-f]{4}/g
@@ -35,9 +36,9 @@ function comparable(text: string): string {
 }
 
 /** Stored filters were made from this text: a change here needs a migration that deletes them. */
-export function searchableText(...[model, native, error, args, result]: CallTexts): string {
+export function searchableText(...[model, native, reason, error, args, result]: CallTexts): string {
   const payloads = decoded(`${args ?? ''}\n${result ?? ''}`, JSON_ESCAPE)
-  return comparable(`${model}\n${native}\n${error ?? ''}\n${payloads}`)
+  return comparable(`${model}\n${native}\n${reason ?? ''}\n${error ?? ''}\n${payloads}`)
 }
 
 /** A search's words, as they occur in `searchableText`, with a space between them. */

@@ -23,10 +23,18 @@ export const PRESETS: readonly Preset[] = [
   { label: 'Last 30 days', hours: 30 * 24 },
 ]
 
+const RANGE = new Intl.DateTimeFormat(undefined, {
+  month: 'short',
+  day: 'numeric',
+  hour: 'numeric',
+  minute: '2-digit',
+})
+
 function boundsLabel({ since, until }: Bounds): string | undefined {
-  const [from, to] = [since, until].map((at) => at && formatTime(at, 'minute'))
-  if (from && to) return `${from} – ${to}`
-  return from ? `Since ${from}` : to && `Before ${to}`
+  if (since && until) return RANGE.formatRange(new Date(since), new Date(until))
+  return since
+    ? `Since ${formatTime(since, 'minute')}`
+    : until && `Before ${formatTime(until, 'minute')}`
 }
 
 /** What a `datetime-local` input shows for a moment. */

@@ -40,6 +40,7 @@ test.each([
   ['refund', true],
   ['REFUND ord-104 declined', true],
   ['  ledger\tmcp_look ', true],
+  ['tool_error', true],
   ['refund absent', false],
   ['café', true],
   ['MÜLLER', true],
@@ -56,6 +57,7 @@ test.each([
   const { id } = record({
     at: clock.now() - DAY,
     outcome: 'failed',
+    reason: 'tool_error',
     error: 'Card declined',
     args: String.raw`{"do":"Refund ORD-10420","at":"caf\u00e9 ΟΔΟΣΤΡΩΜΑ 東京都","path":"C:\\temp","n":9007199254740993}`,
     result: String.raw`{"text":"ledger \"quoted\"\nsecond {\"name\":\"M\\u00fcller\"}","cut`,
