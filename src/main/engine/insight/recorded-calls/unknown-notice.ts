@@ -1,1 +1,0 @@
-export { announceUnknown } from '../unknown-queue/notice.ts'

@@ -1,1 +1,0 @@
-export { unreviewedUnknownCount } from '../unknown-queue/queue.ts'

@@ -1,1 +1,0 @@
-export { horizonOf } from './call-ranges.ts'
