@@ -16,6 +16,7 @@ import { assertNameFree, byName, findNamed } from '../names.ts'
 import type { SourceRecord } from '../sources/source.ts'
 import type { Sources } from '../sources/sources.ts'
 import { type AgentRecord, blankAgent, readAgents, writeAgent } from './rows.ts'
+import { recordSearchModeEnd } from './search-modes.ts'
 import { toolsOffAtImport } from './tools-off.ts'
 
 interface AgentsDeps {
@@ -253,6 +254,9 @@ export class Agents {
     }
     durably(db, () => {
       writeAgent(db, { ...agent, ...change })
+      if (change.searchMode === !agent.searchMode) {
+        recordSearchModeEnd(db, agent.id, agent.searchMode, this.#deps.clock.now())
+      }
       alsoWrite?.()
     })
     this.#byTokenHash.delete(agent.tokenHash)

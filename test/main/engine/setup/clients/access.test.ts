@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { textOf, writeClient } from '../../../../support/client-files.ts'
+import { startHttpServer, tool } from '../../../../support/mcp-server/index.ts'
 import { imported, offered, serversIn, serverUrl } from './support.ts'
 
 const UNDO = { client: 'cursor' }
@@ -167,4 +168,16 @@ test('a set-up that fails leaves a hand-made Agent its token, and gives it nothi
   await expect(connect({ agent: 'Mine' })).rejects.toThrow(/changed meanwhile/)
   expect(engine.services().agents.byToken(token).sourceIds.size).toBe(0)
   expect(engine.keychain.entries.size).toBe(0)
+})
+
+test('a client with a list of allowed Tools does not get one that the server adds later', async () => {
+  const server = await startHttpServer({ tools: [tool('findOrder')] })
+  onTestFinished(server.close)
+  const entry = { url: server.url, includeTools: ['findOrder', 'listOrders'] }
+  const { engine, connect } = await imported('gemini-cli', entry)
+  const { agent_id: agent } = await connect()
+  const next = await engine.restart()
+  server.setTools(['findOrder', 'listOrders', 'dropAll'].map((name) => tool(name)))
+  await next.invoke('sources.check', { source: 'shop' })
+  expect(await offered(next, agent)).toEqual(['mcp_find_order', 'mcp_list_orders'])
 })

@@ -25,6 +25,7 @@ export interface Standing {
 export interface Wanted {
   sourceId: string
   toolsOff: string[]
+  toolsOn: string[] | undefined
   /** Once an entry is out of the client, its switches are those in Toolwatch. */
   alreadyOut: boolean
 }
@@ -104,6 +105,9 @@ export function grantsFor(
     switchedOff.set(sourceId, new Set([...before, ...inClient]))
     toolsOff[sourceId] = [...(toolsOff[sourceId] ?? []), ...new Set(inClient).difference(before)]
   }
+  const toolsOn = Object.fromEntries(
+    wanted.flatMap((it) => (it.toolsOn ? [[it.sourceId, it.toolsOn]] : [])),
+  )
   const ids = new Set(wanted.map(({ sourceId }) => sourceId))
   const granted = standing.granted
     .difference(new Set(withdrawn))
@@ -119,13 +123,16 @@ export function grantsFor(
       granted: [...granted],
       declined: [...standing.declined],
       toolsOff,
+      toolsOn,
     },
   }
 }
 
 function holdsUsersWork(agent: AgentRecord, link: AgentLink): boolean {
-  const ownSwitch = [...agent.switchedOff].some(
-    ([source, tools]) => !tools.isSubsetOf(new Set(link.toolsOff[source])),
+  const fromClient = (source: string, tool: string): boolean =>
+    link.toolsOff[source]?.includes(tool) === true || link.toolsOn[source]?.includes(tool) === false
+  const ownSwitch = [...agent.switchedOff].some(([source, tools]) =>
+    [...tools].some((tool) => !fromClient(source, tool)),
   )
   return ownSwitch || agent.searchMode || agent.sourceIds.size > 0 || link.declined.length > 0
 }

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, realpathSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { CLIENT_IDS, type ClientId } from '../../../../../shared/client-ids.ts'
@@ -40,7 +40,8 @@ function routeFault(deps: ConnectDeps, target: Target, edit: FileEdit): ClientFa
   }
   const words = [target.command, ...target.args]
   const isOurs = edit.launch ? isDeepStrictEqual(words, edit.launch) : words.at(-1) === 'bridge'
-  if (!isOurs || target.env.TOOLWATCH_HOME !== deps.home) return EDITED
+  const { TOOLWATCH_HOME: home = '' } = target.env
+  if (!isOurs || !existsSync(home) || realpathSync(home) !== realpathSync(deps.home)) return EDITED
   // Only Electron can look inside the app's archive.
   const paths = words.map((word) => word.replace(/(?<=\.asar)[\\/].*/, ''))
   const gone = paths.find((path) => isAbsolute(path) && !existsSync(path))

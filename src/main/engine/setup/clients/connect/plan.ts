@@ -51,8 +51,10 @@ export async function planConnect(
   )
 
   const wanted = servers.flatMap(
-    ({ row: { assigned, source_id: sourceId }, toolsOff, alreadyOut }) =>
-      assigned && sourceId !== null ? [{ sourceId, toolsOff, alreadyOut }] : [],
+    ({ row: { assigned, source_id: sourceId }, entry, toolsOff, alreadyOut }) =>
+      assigned && sourceId !== null
+        ? [{ sourceId, toolsOff, toolsOn: entry.toolsOn, alreadyOut }]
+        : [],
   )
   // A server whose entry was lost is missing from the file, but not because the user removed it.
   const isKnown = (id: string): boolean => !lost || servers.some(({ row }) => row.source_id === id)

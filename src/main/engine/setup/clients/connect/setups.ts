@@ -38,6 +38,8 @@ const agentLink = z.object({
   declined: z.array(z.string()),
   /** The Tools that connecting switched off, by Source. */
   toolsOff: z.record(z.string(), z.array(z.string())),
+  /** The only Tools that the client's file allowed, for each Source that had such a list. */
+  toolsOn: z.record(z.string(), z.array(z.string())).default({}),
 })
 export type AgentLink = z.output<typeof agentLink>
 
@@ -67,7 +69,7 @@ function writeSetups(home: string, all: Setups): void {
  * Sources of an Agent that it made, and any that began in the minute before the set-up.
  */
 function linkOfFormat1(db: Database, id: string, made: boolean, at: number): AgentLink {
-  const link: AgentLink = { id, made, granted: [], declined: [], toolsOff: {} }
+  const link: AgentLink = { id, made, granted: [], declined: [], toolsOff: {}, toolsOn: {} }
   const sourcesWhere = (condition: string): string[] =>
     db
       .prepare<object, string>(

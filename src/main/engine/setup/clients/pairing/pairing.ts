@@ -5,7 +5,11 @@ import type { Source } from '../../../../../shared/contract/sources.ts'
 import type { Target } from '../../../../../shared/contract/target.ts'
 import { rewriteFields } from '../../../../../shared/targets/fields.ts'
 import { liftSecrets, secrecyOf } from '../../../../../shared/targets/lift.ts'
-import { PLACEHOLDER } from '../../../../../shared/targets/placeholders.ts'
+import {
+  freeSecretName,
+  PLACEHOLDER,
+  secretNamesIn,
+} from '../../../../../shared/targets/placeholders.ts'
 import type { TargetSecrets } from '../../../tenant/sources/target-secrets.ts'
 import type { Entry } from '../read/entries.ts'
 import { likenesses, partsOf, type Likeness, type Parts } from './likeness.ts'
@@ -122,7 +126,8 @@ export class Pairing {
       return { source: changed ? undefined : source, renewal: renewalOf(ours, theirs, found) }
     }
     // If the entry is unchanged, it is the Connection that has the newer secret.
-    if (found && changed !== false && areAll(found, 'asked', 'awaited', 'unread', 'renewed')) {
+    const entryIsNewer = changed ?? !hadSecretReplaced(source.target)
+    if (found && entryIsNewer && areAll(found, 'asked', 'awaited', 'unread', 'renewed')) {
       return { renewal: renewalOf(ours, theirs, found) }
     }
     const isSame = changed === undefined ? !hasOtherSecret(ours, theirs) : !changed
@@ -188,6 +193,15 @@ export class Pairing {
 function kindOf(target: Target): string {
   const names = Object.keys(target.type === 'http' ? target.headers : target.env).toSorted()
   return String([target.type === 'http' ? target.auth.mode : target.args.length, names])
+}
+
+/**
+ * Format 1 kept no digests. Secrets are numbered from 1 and a replacement gets a new number, so a
+ * gap shows that the user has replaced one in Toolwatch.
+ */
+function hadSecretReplaced(stored: Target): boolean {
+  const names = new Set(secretNamesIn(stored))
+  return freeSecretName(names) !== `secret-${names.size + 1}`
 }
 
 function hasOtherSecret(ours: Parts, theirs: Opened): boolean {
