@@ -1,10 +1,8 @@
 import { expect, test } from '@playwright/test'
-import { startHttpServer, tool } from '../support/mcp-server/index.ts'
-import { type App, launchApp } from './support/app.ts'
+import { tool } from '../support/mcp-server/index.ts'
 import { seriousViolations } from './support/axe.ts'
+import { freshApp } from './support/screens.ts'
 import { expectLoadingThenUnavailable } from './support/states.ts'
-
-test.describe.configure({ mode: 'serial' })
 
 const MARKUP = '<img src=x onerror=alert(1)>'
 const TREE = {
@@ -13,31 +11,17 @@ const TREE = {
   required: ['label'],
 }
 
-let app: App
-const servers = []
-const row = (name: string) => app.page.getByRole('row').filter({ hasText: name })
-const pane = () => app.page.getByRole('complementary', { name: 'Tool' })
-const search = () => app.page.getByRole('searchbox', { name: 'Search Tools' })
+const ui = freshApp()
+const row = (name: string) => ui.app.page.getByRole('row').filter({ hasText: name })
+const pane = () => ui.app.page.getByRole('complementary', { name: 'Tool' })
+const search = () => ui.app.page.getByRole('searchbox', { name: 'Search Tools' })
 
 async function connect(name: string, tools: unknown[]) {
-  const server = await startHttpServer({ tools })
-  servers.push(server)
-  await app.invoke('sources.add', { name, target: { type: 'http', url: server.url } })
+  const server = await ui.server({ tools })
+  await ui.app.invoke('sources.add', { name, target: { type: 'http', url: server.url } })
 }
 
-test.beforeAll(async () => {
-  app = await launchApp()
-  await app.look({ width: 1280, height: 800 })
-})
-
-test.afterAll(async () => {
-  await app.close()
-  await Promise.all(servers.map((server) => server.close()))
-})
-
-test('an empty Catalog gives the next step, and fills without a reload', async () => {
-  await app.goto('/catalog')
-  await expect(app.page.getByRole('link', { name: 'Add a server' })).toBeVisible()
+async function fill() {
   await connect('Alpha', [
     tool('plant', { inputSchema: TREE, annotations: { readOnlyHint: true } }),
     tool('broken', { inputSchema: { type: 'object', anyOf: [{ required: ['a'] }] } }),
@@ -47,59 +31,90 @@ test('an empty Catalog gives the next step, and fills without a reload', async (
     tool('plant'),
     ...Array.from({ length: 996 }, (_, n) => tool(`tool_${1000 + n}`)),
   ])
-  await expect(app.page.getByText('1,000 Tools')).toBeVisible()
+  await expect(ui.app.page.getByText('1,000 Tools')).toBeVisible()
+}
+
+test.beforeEach(async () => {
+  await ui.app.look({ width: 1280, height: 800 })
+  await ui.app.goto('/catalog')
+})
+
+test('an empty Catalog gives the next step, and fills without a reload', async () => {
+  await expect(ui.app.page.getByRole('link', { name: 'Add a server' })).toBeVisible()
+  await fill()
 })
 
 test('a Tool is found, and explained, by keyboard alone', async () => {
-  await app.page.keyboard.press('/')
-  await app.page.keyboard.type('alpha plant')
-  await expect(app.page.getByText('1 Tool', { exact: true })).toBeVisible()
+  await fill()
+  await ui.app.page.keyboard.press('/')
+  await ui.app.page.keyboard.type('alpha plant')
+  await expect(ui.app.page.getByText('1 Tool', { exact: true })).toBeVisible()
   await expect(row('mcp_alpha_plant').getByRole('gridcell').last()).toHaveText(/^\d+$/)
-  await app.page.keyboard.press('Enter')
+  await ui.app.page.keyboard.press('Enter')
   await expect(pane()).toContainText('mcp_alpha_plant')
   await expect(pane().getByRole('region', { name: 'Hints' })).toContainText('Read-only')
   await pane().getByRole('button', { name: 'children' }).click()
   await expect(pane().getByRole('button', { name: 'children' })).toHaveCount(2)
-  expect(await seriousViolations(app.page)).toEqual([])
-  await app.page.keyboard.press('Escape')
+  expect(await seriousViolations(ui.app.page)).toEqual([])
+  await ui.app.page.keyboard.press('Escape')
   await expect(pane()).toBeHidden()
 })
 
 test('the last Tool of a long list is reached, and opens in the Playground', async () => {
-  await search().fill('')
-  await expect(app.page.getByText('1,000 Tools')).toBeVisible()
+  await fill()
   await search().press('ArrowDown')
-  await app.page.keyboard.press('End')
+  await ui.app.page.keyboard.press('End')
   await expect(pane().getByRole('heading', { name: 'tool_1995' })).toBeVisible()
-  await app.page.keyboard.press('Enter')
-  await expect(app.page).toHaveURL(/playground.*tool=tool_1995/)
+  await ui.app.page.keyboard.press('Enter')
+  await expect(ui.app.page).toHaveURL(/playground.*tool=tool_1995/)
 })
 
 test('a link to a Tool far down the list scrolls to its row', async () => {
-  const { source_id } = await app.invoke('sources.get', { source: 'Beta' })
-  await app.goto(`/catalog?source=${source_id}&tool=tool_1700`)
+  await fill()
+  const { source_id } = await ui.app.invoke('sources.get', { source: 'Beta' })
+  await ui.app.goto(`/catalog?source=${source_id}&tool=tool_1700`)
   await expect(row('tool_1700')).toBeInViewport()
   await expect(row('tool_1700')).toHaveAttribute('aria-selected', 'true')
 })
 
 test('an incompatible Tool shows its reason and where it lies', async () => {
-  await app.goto('/catalog')
-  await app.page.getByLabel('State', { exact: true }).selectOption('Incompatible')
+  await fill()
+  await ui.app.page.getByLabel('State', { exact: true }).selectOption('Incompatible')
   await row('broken').click()
   await expect(pane().getByRole('status').first()).toContainText('/anyOf')
   await search().fill('nothing like it')
-  await app.page.getByRole('button', { name: 'Clear filters' }).click()
-  await expect(app.page.getByText('1,000 Tools')).toBeVisible()
+  await ui.app.page.getByRole('button', { name: 'Clear filters' }).click()
+  await expect(ui.app.page.getByText('1,000 Tools')).toBeVisible()
+})
+
+test('the Tools of a blocked, disabled or deleted Source are not shown or found as Active', async () => {
+  await connect('Alpha', [tool('plant')])
+  await connect('Beta', [tool('water')])
+  await row('plant').click()
+  for (const [state, operation, change] of [
+    ['Calls blocked', 'sources.update', { calls_allowed: false }],
+    ['Source disabled', 'sources.update', { enabled: false }],
+    ['Source deleted', 'sources.remove', {}],
+  ]) {
+    await ui.app.invoke(operation, { source: 'Alpha', ...change })
+    await expect(row('plant')).toContainText(state)
+    await expect(pane()).toContainText(state)
+    await expect(pane()).not.toContainText('Active')
+  }
+  await ui.field('State').selectOption('Active')
+  await expect(row('plant')).toHaveCount(0)
+  await expect(row('water')).toContainText('Active')
 })
 
 test('markup in a name and a description stays text', async () => {
+  await fill()
   await row(MARKUP).click()
   await expect(pane()).toContainText(`<b>bold</b> ${MARKUP}`)
-  await expect(app.page.getByRole('main').locator('img')).toHaveCount(0)
+  await expect(ui.app.page.getByRole('main').locator('img')).toHaveCount(0)
 })
 
 test('a slow read shows Loading, and a failed one Unavailable with Retry', async () => {
-  await expectLoadingThenUnavailable(app, '/catalog', 'tools.list')
+  await fill()
+  await expectLoadingThenUnavailable(ui.app, '/catalog', 'tools.list')
   await expect(row('broken')).toBeVisible()
-  expect(app.errors).toEqual([])
 })

@@ -1,33 +1,28 @@
 import { expect, test } from '@playwright/test'
 import { startCollector } from '../support/collector.ts'
-import { startHttpServer, tool } from '../support/mcp-server/index.ts'
-import { launchApp } from './support/app.ts'
+import { tool } from '../support/mcp-server/index.ts'
 import { seriousViolations } from './support/axe.ts'
+import { freshApp } from './support/screens.ts'
 import { expectLoadingThenUnavailable } from './support/states.ts'
 
 const MARKUP = '<img src=x onerror=alert(1)>'
 
-test.describe.configure({ mode: 'serial' })
+// Registered first, so that it runs before the app is closed.
+test.afterEach(async () => expect(await seriousViolations(app.page)).toEqual([]))
 
+const ui = freshApp()
 let app
 let server
 let agent
 
-test.beforeAll(async () => {
-  ;[app, server] = await Promise.all([
-    launchApp(),
-    startHttpServer({ tools: [tool('echo'), tool('fail')] }),
-  ])
+test.beforeEach(async () => {
+  app = ui.app
+  server = await ui.server({ tools: [tool('echo'), tool('fail')] })
   await app.invoke('sources.add', { name: MARKUP, target: { type: 'http', url: server.url } })
   agent = await app.invoke('agents.add', { name: 'Bot' })
 })
 
-test.afterAll(() => Promise.all([app.close(), server.close()]))
-
-test.afterEach(async () => {
-  expect(await seriousViolations(app.page)).toEqual([])
-  expect(app.errors).toEqual([])
-})
+const assign = () => app.invoke('agents.assign', { agent: 'Bot', sources: [MARKUP] })
 
 async function callAsAgent(name) {
   const { mcp_url: url } = await app.invoke('system.status', {})
@@ -49,7 +44,7 @@ test('why names the step that fails, follows its fix, and still explains the pas
   await expect(page.getByText(`Assign ${MARKUP} to Bot.`)).toBeVisible()
   const { at } = await app.invoke('agents.why', { agent: 'Bot', tool: 'mcp_echo' })
 
-  await app.invoke('agents.assign', { agent: 'Bot', sources: [MARKUP] })
+  await assign()
   await expect(page.getByText('Bot can call this Tool')).toBeVisible()
 
   await expectLoadingThenUnavailable(
@@ -61,6 +56,7 @@ test('why names the step that fails, follows its fix, and still explains the pas
 })
 
 test('why leads from a native name to its model name', async () => {
+  await assign()
   await app.goto(`/agents/${agent.id}?tab=why&tool=echo`)
   await app.page.getByRole('link', { name: 'mcp_echo', exact: true }).click()
   await expect(app.page.getByText('Bot can call this Tool')).toBeVisible()
@@ -68,8 +64,12 @@ test('why leads from a native name to its model name', async () => {
 
 test('the report stands beside Analytics, and leads to the Calls and the diff', async () => {
   const { page } = app
+  await assign()
   await app.goto('/analytics?tab=report')
-  await expect(page.getByText('No server changed its Tools.')).toBeVisible()
+  for (const name of ['Outages', 'Catalog changes', 'Toolwatch not running'])
+    await expect(page.getByRole('region', { name })).toContainText(
+      'None on record. There is no record before',
+    )
 
   await callAsAgent('mcp_fail')
   server.setTools([tool('echo')])
@@ -86,8 +86,36 @@ test('the report stands beside Analytics, and leads to the Calls and the diff', 
   await expect(page.getByRole('tab', { name: 'Changes', selected: true })).toBeVisible()
 })
 
+test('the report obeys the Source filter, and its counts open lists of that length', async () => {
+  const { page } = app
+  const other = await ui.server({ tools: [tool('fail')] })
+  await assign()
+  await callAsAgent('mcp_fail')
+  await callAsAgent('mcp_fail')
+  await app.invoke('calls.run', { tool: 'mcp_fail' })
+  const { source_id } = await app.invoke('sources.add', {
+    name: 'Other',
+    target: { type: 'http', url: other.url },
+  })
+  await app.invoke('agents.assign', { agent: 'Bot', sources: ['Other'] })
+  await callAsAgent('mcp_other_fail')
+
+  for (const [filter, count] of [
+    ['', 3],
+    [`&source=${source_id}`, 1],
+  ]) {
+    await app.goto(`/analytics?tab=report${filter}`)
+    await expect(page.getByRole('list', { name: 'Calls that did not succeed' })).toContainText(
+      `Tool error${count} Call`,
+    )
+    await page.getByRole('link', { name: 'Tool error' }).click()
+    await expect(page.getByRole('row').filter({ hasText: '_fail' })).toHaveCount(count)
+  }
+})
+
 test('telemetry is turned on and off in Settings', async () => {
   const { page } = app
+  await assign()
   const collector = await startCollector()
   await app.goto('/settings')
   const panel = page.getByRole('region', { name: 'OpenTelemetry' })

@@ -1,11 +1,18 @@
 import { expect, test } from '@playwright/test'
 import { stdioServer, tool } from '../support/mcp-server/index.ts'
-import { MARKUP, sharedApp } from './support/screens.ts'
+import { freshApp, MARKUP } from './support/screens.ts'
 import { expectLoadingThenUnavailable } from './support/states.ts'
 
-const ui = sharedApp()
+const ui = freshApp()
 const { button, field, row, tab, main, expectSound } = ui
 const token = 'vault-9d1c7e3a5f2b8064'
+
+async function connect(name: string) {
+  const server = await ui.server({ token, tools: [tool('unlock')] })
+  const target = { type: 'http', url: server.url, auth: { mode: 'bearer', token } }
+  await ui.app.invoke('sources.add', { name, target })
+  return server
+}
 
 test('Welcome names what is wrong with pasted text, and keeps the text', async () => {
   const box = field('URL, command line or JSON snippet')
@@ -35,6 +42,7 @@ test('each server of a pasted snippet is shown before it is saved', async () => 
 })
 
 test('editing keeps a stored secret without showing it', async () => {
+  await connect('Vault')
   await row('Vault').click()
   await tab('Settings').click()
   await expect(field('Token')).toHaveValue('Stored in the keychain')
@@ -51,7 +59,7 @@ test('editing keeps a stored secret without showing it', async () => {
 })
 
 test('a taken name is refused, and the form keeps its values', async () => {
-  const { url } = await ui.server({ revision: '2024-11-05' })
+  const { url } = await connect('Safe')
   await ui.app.goto('/sources/new')
   await field('Name').fill('safe')
   await field('URL').fill(url)
@@ -61,7 +69,10 @@ test('a taken name is refused, and the form keeps its values', async () => {
 })
 
 test('a failure with a known fix is mended in one click, and stays in the history', async () => {
+  const { url } = await ui.server({ revision: '2024-11-05' })
+  await ui.app.goto('/sources/new')
   await field('Name').fill('Legacy')
+  await field('URL').fill(url)
   await button('Save').click()
   await button('Use the extended contract').click()
   await expect(ui.app.page.locator('header')).toContainText('Active')
@@ -82,8 +93,27 @@ test('a failing command needs attention, with its stderr as text', async () => {
   await expectSound('dark')
 })
 
+test('a Source whose Check fails shows Failing beside its freshness, until one succeeds', async () => {
+  const server = await connect('Vault')
+  server.setToken('changed')
+  await ui.app.invoke('sources.check', { source: 'Vault' })
+  await expect(row('Vault')).toContainText('ActiveFailing')
+  await expect(row('Vault').getByRole('img', { name: 'Failing, still active for' })).toBeVisible()
+  await row('Vault').click()
+  const header = ui.app.page.locator('header')
+  await expect(header).toContainText('Failing')
+  await expectSound('light')
+
+  server.setToken(token)
+  await button('Check now').click()
+  await expect(header).not.toContainText('Failing')
+  await expect(row('Failing, still active for')).toBeVisible()
+})
+
 test('a Source is disabled, deleted and forgotten, asking before each loss', async () => {
   const { page } = ui.app
+  for (const name of ['Doomed', 'Legacy', 'Safe']) await connect(name)
+  await row('Doomed').click()
   await button('Policy: Allowing calls').click()
   await page.getByRole('menuitem', { name: 'Disabled' }).click()
   await expect(button('Check now')).toBeHidden()
@@ -101,6 +131,12 @@ test('a Source is disabled, deleted and forgotten, asking before each loss', asy
 
 test('the keyboard reaches a Source from the table and a Tool from the palette', async () => {
   const { page } = ui.app
+  await ui.app.invoke('sources.add', {
+    name: 'Legacy',
+    target: { type: 'http', url: (await ui.server()).url },
+  })
+  await connect('Safe')
+  await expect(row('Safe')).toBeVisible()
   await page.getByRole('grid').press('End')
   await page.keyboard.press('Enter')
   await expect(page.getByRole('heading', { name: 'Safe' })).toBeVisible()
@@ -115,6 +151,7 @@ test('the keyboard reaches a Source from the table and a Tool from the palette',
 })
 
 test('Status and Source show Loading, then Unavailable, and recover on Retry', async () => {
+  await connect('Safe')
   await expectLoadingThenUnavailable(ui.app, '/sources/Safe', 'timeline.get')
   await expectLoadingThenUnavailable(ui.app, '/sources/Safe', 'sources.get')
   await expectLoadingThenUnavailable(ui.app, '/status', 'sources.list')

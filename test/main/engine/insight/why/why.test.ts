@@ -1,8 +1,10 @@
 import fc from 'fast-check'
-import { expect, test } from 'vitest'
-import { DAY, MINUTE, timestamp } from '../../../../../src/shared/time.ts'
+import { expect, onTestFinished, test } from 'vitest'
+import { createToolHost } from '../../../../../src/sdk/index.ts'
+import { DAY, MINUTE, SECOND, timestamp } from '../../../../../src/shared/time.ts'
 import { addServer, gatewayWithServer } from '../../../../support/gateway.ts'
 import { tool } from '../../../../support/mcp-server/index.ts'
+import { testRuntime } from '../../../../support/runtime.ts'
 
 const failing = (why) => why.steps.filter(({ ok }) => !ok).map(({ name }) => name)
 
@@ -36,6 +38,46 @@ test('an unknown name is not callable, and a time that is not on record is refus
   await expect(why('mcp_echo', start + DAY)).rejects.toThrow('future')
   engine.clock.jump(31 * DAY)
   await expect(why('mcp_echo', start)).rejects.toThrow('30 days')
+})
+
+test.for(['find_tools', 'call_tool'])(
+  '%s is callable in search mode only, now and in the past',
+  async (name) => {
+    const { engine, gateway } = await gatewayWithServer()
+    const why = (at) => engine.invoke('agents.why', { agent: 'Bot', tool: name, at })
+    const answers = []
+    for (const on of [false, true, true, false]) {
+      engine.clock.jump(SECOND)
+      await engine.invoke('agents.update', { agent: 'Bot', search_mode: on })
+      const { error } = await gateway.call(name, { query: 'echo', name: 'mcp_echo' })
+      answers.push(await why())
+      expect([answers.at(-1).callable, error === undefined]).toEqual([on, on])
+    }
+    for (const answer of answers) expect(await why(answer.at)).toEqual(answer)
+  },
+)
+
+test("a stopped Tool Host's Tools are not callable, though its catalog is still active", async () => {
+  const runtime = await testRuntime()
+  const { token } = await runtime.invoke('hosts.add', { name: 'Orders' })
+  await runtime.invoke('agents.add', { name: 'Bot', sources: ['Orders'] })
+  const host = createToolHost({ url: runtime.url, token }).tool('find', {}, () => 'found')
+  onTestFinished(() => host.stop())
+  const why = (at) => runtime.invoke('agents.why', { agent: 'Bot', tool: 'sdk_find', at })
+  await host.start()
+  const running = await why()
+  expect(running.callable).toBe(true)
+
+  await host.stop()
+  await expect.poll(async () => failing(await why())).toEqual(['host_running'])
+  await runtime.clock.advance(SECOND)
+  await expect
+    .poll(() => runtime.invoke('sources.get', { source: 'Orders' }))
+    .toMatchObject({ freshness: 'active', failing_since: expect.any(String) })
+  const stopped = await why()
+  const { outcome, reason } = await runtime.invoke('calls.run', { tool: 'sdk_find', agent: 'Bot' })
+  expect(stopped).toMatchObject({ callable: false, outcome, reason })
+  for (const answer of [running, stopped]) expect(await why(answer.at)).toEqual(answer)
 })
 
 test('for any history, why says of each past moment what a Call then met', async () => {

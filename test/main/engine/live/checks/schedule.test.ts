@@ -314,3 +314,18 @@ test('a server that changes without end is followed at once, and then at a bound
   expect(gaps.length * writtenBytes).toBeLessThan(260 * MIB)
   expect(pace.dueAt(now + MINUTE, now)).toBe(now + MINUTE)
 })
+
+test('Calls that cannot connect start one Check, which finds the Source failing', async () => {
+  const { engine, server, gateway, source, settled, lastCall } = await watched()
+  await server.close()
+  for (const name of ['mcp_echo', 'mcp_fail', 'mcp_echo', 'mcp_fail']) {
+    await gateway.call(name)
+    await settled()
+  }
+  expect((await lastCall()).reason).toBe('not_sent')
+  expect(await source()).toMatchObject({
+    freshness: 'active',
+    failing_since: timestamp(engine.clock.now()),
+  })
+  expect((await engine.invoke('timeline.checks', { source: 'Up' })).total).toBe(2)
+})
