@@ -1,25 +1,18 @@
 import { expect, test } from '@playwright/test'
 import { decodeJwt, exportJWK, generateKeyPair } from 'jose'
 import { createToolHost } from '../../src/sdk/index.ts'
-import { launchApp } from './support/app.ts'
 import { seriousViolations } from './support/axe.ts'
+import { freshApp } from './support/screens.ts'
 
-test.describe.configure({ mode: 'serial' })
+const ui = freshApp()
+test.beforeEach(() => ui.app.goto('/settings'))
 
-let app
-
-test.beforeAll(async () => {
-  app = await launchApp()
-  await app.goto('/settings')
-})
-test.afterAll(() => app.close())
-test.afterEach(() => expect(app.errors).toEqual([]))
-
-const shownToken = () => app.page.getByRole('group', { name: 'Token' }).locator('code').innerText()
-const press = (name) => app.page.getByRole('button', { name, exact: true }).last().click()
+const shownToken = () =>
+  ui.app.page.getByRole('group', { name: 'Token' }).locator('code').innerText()
+const press = (name) => ui.app.page.getByRole('button', { name, exact: true }).last().click()
 
 test('a Tool Host is added, turns Active when its program starts, and is cut off by a rotation', async () => {
-  const { page } = app
+  const { page } = ui.app
   await press('Add a Tool Host')
   await page.getByRole('textbox', { name: 'Name' }).fill('<b>Orders</b>')
   await page.keyboard.press('Enter')
@@ -28,7 +21,7 @@ test('a Tool Host is added, turns Active when its program starts, and is cut off
   await press('Done')
 
   const refused = Promise.withResolvers()
-  const { url } = await app.invoke('system.status', {})
+  const { url } = await ui.app.invoke('system.status', {})
   await createToolHost({ url, token, onError: refused.resolve })
     .tool('now', {}, () => 'noon')
     .start()
@@ -42,7 +35,7 @@ test('a Tool Host is added, turns Active when its program starts, and is cut off
 })
 
 test('an API token is issued for a public key, and not for a private one', async () => {
-  const { page } = app
+  const { page } = ui.app
   const keys = await generateKeyPair('ES256', { extractable: true })
   const key = page.getByRole('textbox', { name: 'Public key' })
   await press('Issue a token')

@@ -1,11 +1,10 @@
 import { expect, test } from '@playwright/test'
 import { tool } from '../support/mcp-server/index.ts'
-import { MARKUP, sharedApp } from './support/screens.ts'
+import { MARKUP, freshApp } from './support/screens.ts'
 import { expectLoadingThenUnavailable, holdRead } from './support/states.ts'
 
-const ui = sharedApp()
+const ui = freshApp()
 const { button, field, row, tab, main, expectSound } = ui
-let token
 
 async function takeToken() {
   const shown = ui.app.page.getByRole('group', { name: 'Token' }).locator('code')
@@ -14,34 +13,33 @@ async function takeToken() {
   return text
 }
 
-async function callEcho(bearer) {
-  return fetch((await ui.app.invoke('system.status', {})).mcp_url, {
-    method: 'POST',
-    headers: {
-      authorization: `Bearer ${bearer}`,
-      'content-type': 'application/json',
-      accept: 'application/json, text/event-stream',
-    },
-    body: JSON.stringify({
-      jsonrpc: '2.0',
-      id: 1,
-      method: 'tools/call',
-      params: { name: 'mcp_echo' },
-    }),
-  })
+const callEcho = (token: string) => ui.callTool(token, 'mcp_echo')
+
+/** A Source with `echo` and this many more Tools. */
+async function addSource(more = 0) {
+  const many = Array.from({ length: more }, (_, at) => tool(`tool_${1000 + at}`))
+  const { url } = await ui.server({ tools: [tool('echo'), ...many] })
+  const target = { type: 'http', url }
+  return (await ui.app.invoke('sources.add', { name: MARKUP, target })).source_id
+}
+
+/** Opens the page of a new Agent that holds such a Source, and gives its token. */
+async function openAgent(more = 0) {
+  const sources = [await addSource(more)]
+  const { id, token } = await ui.app.invoke('agents.add', { name: MARKUP, sources })
+  await ui.app.goto(`/agents/${id}`)
+  return token
 }
 
 test('a new Agent shows its token once, and is offered nothing until assigned', async () => {
-  const many = Array.from({ length: 400 }, (_, at) => tool(`tool_${1000 + at}`))
-  const { url } = await ui.server({ tools: [tool('echo'), ...many] })
-  await ui.app.invoke('sources.add', { name: MARKUP, target: { type: 'http', url } })
+  await addSource(400)
   await ui.app.goto('/agents')
   await expect(main()).toContainText('No Agents yet')
   await button('Create Agent').click()
   await field('Name').fill(MARKUP)
   await expectSound('light')
   await field('Name').press('Enter')
-  token = await takeToken()
+  const token = await takeToken()
   await expect(main()).toContainText('This Agent is offered nothing')
   expect(await ui.app.page.content()).not.toContain(token)
 
@@ -52,13 +50,14 @@ test('a new Agent shows its token once, and is offered nothing until assigned', 
 })
 
 test('a long list draws only the rows in view, and reads the rest as they are reached', async () => {
+  await openAgent(400)
   await main().getByRole('grid').press('End')
   await expect(row('mcp_tool_1399')).toBeInViewport()
   expect(await main().getByRole('row').count()).toBeLessThan(60)
-  await main().getByRole('grid').press('Home')
 })
 
 test('Success links to the same Calls in Analytics, and says when it could not be read', async () => {
+  const token = await openAgent()
   await expect(row('mcp_echo')).toContainText('No confirmed calls')
   await callEcho(token)
   const link = row('mcp_echo').getByRole('link', { name: '1 of 1' })
@@ -72,6 +71,7 @@ test('Success links to the same Calls in Analytics, and says when it could not b
 })
 
 test('a Tool that is switched off is refused at the gateway', async () => {
+  const token = await openAgent(1)
   await field('Search Tools').fill('echo')
   await row('mcp_echo').getByRole('switch').click()
   await expect(row('mcp_echo')).toContainText('Switched off')
@@ -79,6 +79,7 @@ test('a Tool that is switched off is refused at the gateway', async () => {
 })
 
 test('rotating ends the old token, which Status then counts', async () => {
+  const token = await openAgent()
   await tab('Settings').click()
   await button('Rotate token…').click()
   await button('Rotate').click()
@@ -89,6 +90,7 @@ test('rotating ends the old token, which Status then counts', async () => {
 })
 
 test('the palette leads to the Backup section itself', async () => {
+  await expect(main()).toContainText('Welcome')
   await ui.app.page.keyboard.press('ControlOrMeta+k')
   await ui.app.page.getByRole('dialog').getByLabel('Search').fill('back up')
   await expect(ui.app.page.getByRole('option', { selected: true })).toContainText('Back up')
@@ -112,16 +114,46 @@ test('Settings refuses a bad value, and asks before keeping less', async () => {
 })
 
 test('Agents and Settings show Loading, then Unavailable, and recover on Retry', async () => {
+  await openAgent()
   await expectLoadingThenUnavailable(ui.app, '/settings', 'settings.get')
   await expectLoadingThenUnavailable(ui.app, '/agents', 'agents.list')
   await expect(row(MARKUP)).toBeVisible()
 })
 
 test('removing an Agent says that its Calls are kept', async () => {
+  await ui.app.invoke('agents.add', { name: MARKUP })
+  await ui.app.goto('/agents')
   await row(MARKUP).click()
   await tab('Settings').click()
   await button('Remove…').click()
   await expect(ui.app.page.getByRole('dialog')).toContainText('Its Calls stay')
   await button('Remove').click()
   await expect(main()).toContainText('No Agents yet')
+})
+
+test('what was typed and not saved is still there after leaving, until Cancel', async () => {
+  const { id } = await ui.app.invoke('agents.add', { name: 'Bot' })
+  const drafts = [
+    ['/settings', 'Days to keep Calls', '45'],
+    ['/settings?add=host', 'Name', 'Orders'],
+    [`/agents/${id}?tab=settings`, 'Name', 'Renamed'],
+    ['/agents?new=1', 'Name', 'Second'],
+  ]
+  async function visit(route: string) {
+    await ui.app.goto('/status')
+    await expect(main()).toContainText('Welcome')
+    await ui.app.goto(route)
+  }
+  for (const [route, label, text] of drafts) {
+    await visit(route)
+    await field(label).fill(text)
+    await ui.app.page.keyboard.press('Escape')
+  }
+  for (const [route, label, text] of drafts) {
+    await visit(route)
+    await expect(field(label)).toHaveValue(text)
+  }
+  await button('Cancel').click()
+  await button('Create Agent').click()
+  await expect(field('Name')).toHaveValue('')
 })

@@ -1,39 +1,38 @@
 import { expect, test } from '@playwright/test'
-import { startHttpServer, tool } from '../support/mcp-server/index.ts'
-import { launchApp } from './support/app.ts'
+import { tool } from '../support/mcp-server/index.ts'
 import { seriousViolations } from './support/axe.ts'
 import { shownNatively } from './support/native.ts'
-
-test.describe.configure({ mode: 'serial' })
+import { freshApp } from './support/screens.ts'
 
 const MARKUP = '<img src=x onerror=alert(1)>'
 const inputSchema = { type: 'object', properties: { ids: { type: 'array' } }, required: ['ids'] }
+const CHANGED = [tool('find', { description: `${MARKUP}\u202e`, inputSchema }), tool('new')]
+
+const ui = freshApp()
 let app, page, server, source, agent
 
 const offered = async () =>
   (await app.invoke('tools.list', { agent: 'Bot' })).tools.map((each) => each.native_tool_name)
 
-test.beforeAll(async () => {
-  ;[app, server] = await Promise.all([
-    launchApp(),
-    startHttpServer({ tools: [tool('find'), tool('gone')] }),
-  ])
+test.beforeEach(async () => {
+  server = await ui.server({ tools: [tool('find'), tool('gone')] })
+  app = ui.app
   page = app.page
   const target = { type: 'http', url: server.url }
   source = (await app.invoke('sources.add', { name: 'CRM', target })).source_id
   agent = await app.invoke('agents.add', { name: 'Bot', client: 'cursor', sources: [source] })
 })
 
-test.afterAll(async () => {
-  expect(app.errors).toEqual([])
-  await Promise.all([app.close(), server.close()])
-})
+async function changeCatalog() {
+  server.setTools(CHANGED)
+  await app.invoke('sources.check', { source })
+}
 
 test('a change appears side by side without a reload, with what breaks and whom it affects', async () => {
   await app.goto(`/sources/${source}?tab=changes`)
   await expect(page.getByText('No changes yet')).toBeVisible()
   await app.invoke('sources.update', { source, review_changes: true })
-  server.setTools([tool('find', { description: `${MARKUP}\u202e`, inputSchema }), tool('new')])
+  server.setTools(CHANGED)
   await page.getByRole('button', { name: 'Check now' }).click()
   await expect(page.getByText('Review (2)')).toBeVisible()
   await page.getByText('History', { exact: true }).click()
@@ -51,6 +50,8 @@ test('a change appears side by side without a reload, with what breaks and whom 
 })
 
 test('withheld Tools are offered once each is approved', async () => {
+  await app.invoke('sources.update', { source, review_changes: true })
+  await changeCatalog()
   await app.goto(`/sources/${source}`)
   await page.getByRole('link', { name: 'Review', exact: true }).click()
   expect(await offered()).toEqual([])
@@ -63,6 +64,7 @@ test('withheld Tools are offered once each is approved', async () => {
 })
 
 test('an Agent’s fit shows cost, limits and refusals, and turns search mode on', async () => {
+  await changeCatalog()
   await app.goto(`/agents/${agent.id}`)
   await page.getByRole('link', { name: /2 Tools listed, about \d+ tokens \(an estimate\)/ }).click()
   await expect(page.getByRole('row', { name: /Cursor: 80 Tools/ })).toContainText('Within')
@@ -74,6 +76,7 @@ test('an Agent’s fit shows cost, limits and refusals, and turns search mode on
 })
 
 test('a Tool’s detail shows its fit for each provider', async () => {
+  await changeCatalog()
   await app.goto(`/catalog?source=${source}&tool=find`)
   const fit = page.getByRole('region', { name: 'Fit' })
   await expect(fit).toContainText(/About \d+ tokens/)

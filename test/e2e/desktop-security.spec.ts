@@ -9,12 +9,10 @@ import { stdioServer } from '../support/mcp-server/index.ts'
 import { launchApp, ROOT } from './support/app.ts'
 import { shownNatively } from './support/native.ts'
 
-test.describe.configure({ mode: 'serial' })
+let app, site, siteUrl, scratch, requests
 
-let app, site, siteUrl, scratch
-const requests = []
-
-test.beforeAll(async () => {
+test.beforeEach(async () => {
+  requests = []
   site = createServer((request, response) => {
     requests.push(request.url)
     response.end()
@@ -26,10 +24,13 @@ test.beforeAll(async () => {
   await expect(app.page.getByRole('heading', { level: 1 })).toBeVisible()
 })
 
-test.afterAll(async () => {
+// Whatever a test tried, Chromium asked nothing of the network from launch to quit.
+test.afterEach(async () => {
   await app.close()
   site.close()
+  const { events } = JSON.parse(readFileSync(join(scratch, 'net.json'), 'utf8'))
   rmSync(scratch, { recursive: true })
+  expect(events.map(({ params }) => params?.url).filter(Boolean)).toEqual([])
 })
 
 test('the page is sandboxed and isolated, with two functions and no Node', async () => {
@@ -150,10 +151,4 @@ test('the page cannot navigate away', async () => {
   }, siteUrl)
   expect(prevented).toBe(true)
   expect(requests).toEqual([])
-})
-
-test('from launch to quit, Chromium asked nothing of the network', async () => {
-  await app.electron.close()
-  const { events } = JSON.parse(readFileSync(join(scratch, 'net.json'), 'utf8'))
-  expect(events.map(({ params }) => params?.url).filter(Boolean)).toEqual([])
 })

@@ -9,7 +9,6 @@ import { appEnvironment, launchApp, ROOT } from './support/app.ts'
 import { seriousViolations } from './support/axe.ts'
 import { answerDialogs, shownNatively } from './support/native.ts'
 
-test.describe.configure({ mode: 'serial' })
 test.skip(process.platform !== 'linux', 'Elsewhere these would change the real login items')
 
 let app, server, programs
@@ -30,7 +29,7 @@ function chooseMenuItem(label) {
   }, label)
 }
 
-test.beforeAll(async () => {
+test.beforeEach(async () => {
   programs = mkdtempSync(join(tmpdir(), 'toolwatch-programs-'))
   setTray(true)
   server = await startHttpServer()
@@ -40,10 +39,11 @@ test.beforeAll(async () => {
   await app.invoke('sources.add', { name: 'orders', target: { type: 'http', url: server.url } })
 })
 
-test.afterAll(async () => {
+test.afterEach(async () => {
   await app.close()
   await server.close()
   rmSync(programs, { recursive: true })
+  expect(app.errors).toEqual([])
 })
 
 test('menu items have shortcuts and open their screens', async () => {
@@ -60,6 +60,7 @@ test('menu items have shortcuts and open their screens', async () => {
 })
 
 test('start at login is off until it is switched on in Settings', async () => {
+  await app.goto('/settings')
   const entry = join(app.userHome, '.config/autostart/toolwatch.desktop')
   const toggle = app.page.getByRole('switch', { name: 'Start at login' })
   await expect(toggle).not.toBeChecked()
@@ -71,6 +72,7 @@ test('start at login is off until it is switched on in Settings', async () => {
 })
 
 test('the installed command line reaches the app with no Node on PATH', async () => {
+  await app.goto('/settings')
   await app.page.getByRole('button', { name: 'Install the command line' }).click()
   await expect(app.page.getByText('Installed, but not on your PATH')).toBeVisible()
   const env = { ...appEnvironment(app.userHome, app.home), PATH: programs }
@@ -82,6 +84,7 @@ test('the installed command line reaches the app with no Node on PATH', async ()
 })
 
 test('the logs open in the file manager, and pickers give a path or null', async () => {
+  await app.goto('/settings')
   await app.page.getByRole('button', { name: 'Open the logs' }).click()
   await expect.poll(async () => (await shownNatively(app)).opened).toEqual([join(app.home, 'logs')])
   await answerDialogs(app, '/projects/shop', null)
@@ -143,12 +146,13 @@ test('the window comes back where it was', async () => {
   const place = { x: 120, y: 90, width: 1000, height: 700 }
   await app.onWindow((window, bounds) => window.setBounds(bounds), place)
   await expect.poll(() => app.onWindow((window) => window.getBounds())).toEqual(place)
-  setTray(false)
   await app.relaunch()
   expect(await app.onWindow((window) => window.getBounds())).toEqual(place)
 })
 
 test('with no tray, closing quits, after a warning while a Call runs', async () => {
+  setTray(false)
+  await app.relaunch()
   app.invoke('calls.run', { source: 'orders', tool: 'hold' }).catch(() => {})
   await expect.poll(async () => (await app.invoke('system.status', {})).running_calls).toBe(1)
   await answerDialogs(app, 'Keep running', 'Quit anyway')
@@ -157,7 +161,6 @@ test('with no tray, closing quits, after a warning while a Call runs', async () 
     .poll(async () => (await shownNatively(app)).dialogs)
     .toMatchObject([{ message: 'A Call is still running' }])
   expect(await isVisible()).toBe(true)
-  expect(app.errors).toEqual([])
 
   const closed = app.electron.waitForEvent('close')
   await app.onWindow((window) => void setImmediate(() => window.close()))

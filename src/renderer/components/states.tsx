@@ -69,6 +69,10 @@ export function Unavailable({
   )
 }
 
+export function isNotFound(error: unknown): boolean {
+  return error instanceof ToolwatchError && error.code === 'not_found'
+}
+
 interface QueryViewProps<Data> {
   query: UseQueryResult<Data>
   children: (data: Data) => ReactNode
@@ -80,7 +84,7 @@ export function QueryView<Data>({ query, children }: QueryViewProps<Data>): Reac
   const wasPending = useDeferredValue(query.isPending)
   if (query.isPending || wasPending) return <Loading />
   if (!query.isError) return children(query.data)
-  if (query.error instanceof ToolwatchError && query.error.code === 'not_found') {
+  if (isNotFound(query.error)) {
     return <Empty title="Not found">{query.error.message}</Empty>
   }
   return <Unavailable error={query.error} onRetry={() => void query.refetch()} />

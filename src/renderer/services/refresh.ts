@@ -42,6 +42,8 @@ export function createRefresher(client: QueryClient): (topics: readonly Topic[])
         client.getQueryCache().remove(query)
         continue
       }
+      // A view that opens during the rest then reads at once.
+      query.invalidate()
       outdated.add(query)
       if (!busy.has(query)) void refresh(query)
     }

@@ -24,9 +24,18 @@ export async function addBothServers(page: Page, orders: { url: string; token: s
   await page.getByLabel('URL, command line or JSON').fill(`"${process.execPath}" "${EVERYTHING}"`)
   await page.getByRole('button', { name: 'Continue' }).click()
   await saveAs(page, 'Everything')
-
   await openScreen(page, 'Status')
   await page.getByRole('link', { name: 'Add Connection' }).click()
+  await saveOrders(page, orders)
+}
+
+/** Adds "Orders" alone. */
+export async function addOrders(page: Page, orders: { url: string; token: string }) {
+  await page.evaluate(() => void (location.hash = '/sources/new'))
+  await saveOrders(page, orders)
+}
+
+async function saveOrders(page: Page, orders: { url: string; token: string }) {
   await page.getByLabel('URL', { exact: true }).fill(orders.url)
   await page.getByLabel('Authentication').selectOption('Bearer token')
   await page.getByLabel('Token', { exact: true }).fill(orders.token)

@@ -36,6 +36,23 @@ function screens() {
       servers.push(await startHttpServer(options))
       return servers.at(-1)
     },
+    /** Makes a Call through the gateway, as the Agent that has this token. */
+    async callTool(token: string, name: string, values = {}) {
+      return fetch((await ui.app.invoke('system.status', {})).mcp_url, {
+        method: 'POST',
+        headers: {
+          authorization: `Bearer ${token}`,
+          'content-type': 'application/json',
+          accept: 'application/json, text/event-stream',
+        },
+        body: JSON.stringify({
+          jsonrpc: '2.0',
+          id: 1,
+          method: 'tools/call',
+          params: { name, arguments: values },
+        }),
+      })
+    },
     button: (name) => ui.app.page.getByRole('button', { name, exact: true }),
     field: (name) => ui.app.page.getByLabel(name, { exact: true }),
     row: (name) => ui.app.page.getByRole('row', { name }),

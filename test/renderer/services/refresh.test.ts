@@ -13,8 +13,15 @@ function view() {
     queryFn: () => new Promise((resolve) => reads.push(resolve)),
     meta: { topics: ['calls'] },
   })
-  onTestFinished(observer.subscribe(() => {}))
-  return { reads, refresh: createRefresher(client), shown: () => observer.getCurrentResult().data }
+  const leave = observer.subscribe(() => {})
+  onTestFinished(leave)
+  return {
+    reads,
+    leave,
+    cached: () => client.getQueryData(['calls']),
+    refresh: createRefresher(client),
+    shown: () => observer.getCurrentResult().data,
+  }
 }
 
 test('any number of changes during a read cause one more read, after it', async () => {
@@ -28,6 +35,17 @@ test('any number of changes during a read cause one more read, after it', async 
   await vi.advanceTimersByTimeAsync(10_000)
   expect(reads).toHaveLength(2)
   expect(shown()).toBe('after the changes')
+})
+
+test('an answer that changed while no view showed it is not there for the next view', async () => {
+  const { reads, refresh, leave, cached } = view()
+  reads[0]('old')
+  await vi.advanceTimersByTimeAsync(0)
+  leave()
+  refresh(['settings'])
+  expect(cached()).toBe('old')
+  refresh(['calls'])
+  expect(cached()).toBeUndefined()
 })
 
 test('a change of another topic reads nothing', async () => {

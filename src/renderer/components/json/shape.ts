@@ -4,6 +4,8 @@ export interface Property {
   name: string
   schema: unknown
   required: boolean
+  /** Tells a variant of a union from the others, so it is filled in even where it is optional. */
+  isTag?: true
 }
 
 /**
@@ -91,6 +93,19 @@ function unionShape(keywords: JsonObject, shapes: Shape[]): Shape {
     : { kind: 'union', keywords, variants }
 }
 
+/** What a union's `discriminator` says of one branch: its tag is required, and has these values. */
+function discriminated(branch: unknown, discriminator: unknown): JsonObject {
+  const name = member(discriminator, 'propertyName')
+  if (typeof name !== 'string') return {}
+  const values = Object.entries(objectOf(member(discriminator, 'mapping')))
+    .filter(([, target]) => target === member(branch, '$ref'))
+    .map(([value]) => value)
+  return {
+    required: [name],
+    ...(values.length > 0 && { properties: { [name]: { enum: values } } }),
+  }
+}
+
 function shaped(keywords: JsonObject, walk: Walk): Shape {
   if (Object.hasOwn(keywords, 'const'))
     return { kind: 'choice', keywords, values: [keywords.const] }
@@ -100,11 +115,11 @@ function shaped(keywords: JsonObject, walk: Walk): Shape {
   const types = listOf(keywords.type).map((type) => ({ type }))
   const branches = [listOf(anyOf), listOf(oneOf), types].find((list) => list.length > 0)
   if (branches) {
-    const shapes = branches
-      .slice(0, MAX_STEPS)
-      .map((branch) =>
-        walk.steps > MAX_STEPS ? undefined : shaped(merged(common, flattened(branch, walk)), walk),
-      )
+    const shapes = branches.slice(0, MAX_STEPS).map((branch) => {
+      if (walk.steps > MAX_STEPS) return undefined
+      const parts = [common, flattened(branch, walk), discriminated(branch, keywords.discriminator)]
+      return shaped(parts.reduce(merged), walk)
+    })
     const isWhole = walk.steps <= MAX_STEPS
     return isWhole
       ? unionShape(
@@ -126,8 +141,37 @@ function shaped(keywords: JsonObject, walk: Walk): Shape {
   return { kind: isScalar ? type : 'json', keywords }
 }
 
+/**
+ * Pydantic leaves a tag that has a default out of `required`, yet a server that does not get it
+ * takes the first variant that fits. A tag is a property whose allowed values differ between
+ * variants.
+ */
+function withTags(variants: Shape[], root: unknown): Shape[] {
+  const listed = variants.flatMap((variant) => {
+    const walk = { root, steps: 0 }
+    return (variant.kind === 'object' ? variant.properties : []).flatMap((property) => {
+      const keywords = flattened(property.schema, walk)
+      const values = Object.hasOwn(keywords, 'const') ? [keywords.const] : listOf(keywords.enum)
+      return values.length > 0 ? { property, values: JSON.stringify(values) } : []
+    })
+  })
+  const tags = new Set(
+    [...Map.groupBy(listed, ({ property }) => property.name).values()]
+      .filter((group) => new Set(group.map(({ values }) => values)).size > 1)
+      .flatMap((group) => group.map(({ property }) => property)),
+  )
+  const marked = (property: Property): Property =>
+    tags.has(property) ? { ...property, isTag: true } : property
+  return variants.map((variant) =>
+    variant.kind === 'object'
+      ? { ...variant, properties: variant.properties.map(marked) }
+      : variant,
+  )
+}
+
 /** `root` is the schema that references are relative to. Any JSON is accepted. */
 export function shapeOf(schema: unknown, root: unknown): Shape {
   const walk = { root, steps: 0 }
-  return shaped(flattened(schema, walk), walk)
+  const shape = shaped(flattened(schema, walk), walk)
+  return shape.kind === 'union' ? { ...shape, variants: withTags(shape.variants, root) } : shape
 }

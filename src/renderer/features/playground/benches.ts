@@ -2,8 +2,9 @@ import { createStore, type StoreApi } from 'zustand'
 import type { Call } from '../../../shared/contract/calls.ts'
 import type { Failure } from '../../../shared/contract/checks.ts'
 import type { Progress } from '../../../shared/contract/events.ts'
-import type { CallDetail } from '../../../shared/contract/tasks.ts'
+import type { CallDetail, RecordedCall } from '../../../shared/contract/tasks.ts'
 import { MASK } from '../../../shared/payload.ts'
+import { askFirst } from '../../components/confirm.ts'
 import { layOut } from '../../components/json/lay-out.ts'
 import { useKept } from '../../services/kept.ts'
 
@@ -27,10 +28,14 @@ export interface Incomplete {
 }
 
 /** What is on the Playground for one Tool. */
-interface Bench {
+export interface Bench {
   /** The arguments, exactly as typed. Undefined until they are first changed. */
   text?: string
+  /** The user typed `text`, and has neither sent nor saved it. */
+  unsent?: boolean
   incomplete?: Incomplete
+  /** The recorded Call that the arguments came from, until they are sent. */
+  replayed?: RecordedCall
   run?: Run
 }
 
@@ -72,7 +77,32 @@ export function changeBench(store: Benches, key: string, change: Bench): void {
   store.setState({ benches: new Map([...trimmed, [key, { ...benches.get(key), ...change }]]) })
 }
 
-/** Puts a recorded Call on its Tool's bench. A Call that is under way there keeps the result pane. */
+/** These arguments are in the history or among the examples now, so replacing them loses nothing. */
+export function markKept(store: Benches, key: string, text: string): void {
+  if (store.getState().benches.get(key)?.text === text) changeBench(store, key, { unsent: false })
+}
+
+/** Every way of loading arguments comes through here, so that none overwrites unsent ones unasked. */
+export function loadArguments(store: Benches, key: string, loaded: Bench & { text: string }): void {
+  const bench = (): Bench | undefined => store.getState().benches.get(key)
+  function load(): void {
+    // A Call that is under way keeps the result pane.
+    const run = isUnderWay(bench()?.run) ? bench()?.run : (loaded.run ?? bench()?.run)
+    const fresh = { unsent: false, incomplete: undefined, replayed: undefined }
+    changeBench(store, key, { ...fresh, ...loaded, run })
+  }
+  if (!bench()?.unsent || bench()?.text === loaded.text) load()
+  else {
+    askFirst({
+      title: 'Replace your unsent arguments?',
+      body: 'What you typed for this Tool has not been sent or saved as an example.',
+      action: 'Replace',
+      onConfirm: load,
+    })
+  }
+}
+
+/** Puts a recorded Call on a Tool's bench. */
 export function openRecorded(store: Benches, key: string, call: CallDetail): void {
   const json = call.arguments_json
   const text = json === null ? '{}' : layOut(json)
@@ -85,6 +115,5 @@ export function openRecorded(store: Benches, key: string, call: CallDetail): voi
           ? 'masked'
           : undefined
   const run: Run = { id: call.id, since: call.started_at, phase: 'ended', call }
-  const keepsRun = isUnderWay(store.getState().benches.get(key)?.run)
-  changeBench(store, key, { text, incomplete: why && { text, why }, ...(!keepsRun && { run }) })
+  loadArguments(store, key, { text, incomplete: why && { text, why }, replayed: call, run })
 }

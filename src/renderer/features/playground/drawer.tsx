@@ -69,9 +69,10 @@ function History({ tool, run }: DrawerProps): ReactNode {
     native_tool: tool.native_tool_name,
   }
   const query = useEngine('calls.list', { ...filter, limit: HISTORY_LENGTH }, ['calls'])
-  const open = useAction('calls.get', {
-    onSuccess: (call) => openRecorded(store, toolKey(tool), call),
-  })
+  const read = useAction('calls.get')
+  // Only the latest choice is opened, and on the Tool whose history it was chosen from.
+  const open = ({ id }: RecordedCall): void =>
+    read.mutate({ id }, { onSuccess: (call) => openRecorded(store, toolKey(tool), call) })
   return (
     <QueryView query={query}>
       {({ calls }) =>
@@ -88,7 +89,7 @@ function History({ tool, run }: DrawerProps): ReactNode {
             rows={calls}
             rowKey={(call) => call.id}
             selectedKey={run?.phase === 'ended' ? run.call.id : undefined}
-            onSelect={({ id }) => open.mutate({ id })}
+            onSelect={open}
           />
         )
       }

@@ -12,29 +12,37 @@ import { IconBookmark } from '@tabler/icons-react'
 import { type ReactNode, useState } from 'react'
 import { askFirst } from '../../components/confirm.ts'
 import { QueryView } from '../../components/states.tsx'
+import { useDraft } from '../../services/drafts.ts'
 import { useAction, useEngine } from '../../services/engine.ts'
-import type { ToolDetail } from '../catalog/tool-rows.ts'
+import { type ToolDetail, toolKey } from '../catalog/tool-rows.ts'
+import { loadArguments, markKept, useBenches } from './benches.ts'
 import classes from './playground.module.css'
 
 interface ExamplesProps {
   tool: ToolDetail
   json: string
-  onLoad: (json: string) => void
-  onReset: () => void
+  /** What Reset puts back. */
+  startingText: string
 }
 
 /** Arguments saved under a name, for this Tool. */
-export function Examples({ tool, json, onLoad, onReset }: ExamplesProps): ReactNode {
+export function Examples({ tool, json, startingText }: ExamplesProps): ReactNode {
   const which = { source: tool.source_id, native_tool_name: tool.native_tool_name }
   const [opened, setOpened] = useState(false)
-  const [name, setName] = useState('')
+  const store = useBenches()
+  const key = toolKey(tool)
+  const [name, setName, discardName] = useDraft(`name of an example of ${key}`, '')
   const query = useEngine('playground.recall', which, [])
-  const onSuccess = (): void => {
-    setName('')
-    void query.refetch()
-  }
-  const save = useAction('playground.saveArguments', { onSuccess, inlineError: true })
-  const remove = useAction('playground.removeArguments', { onSuccess })
+  const save = useAction('playground.saveArguments', {
+    inlineError: true,
+    onSuccess(_, { arguments_json }) {
+      discardName()
+      markKept(store, key, arguments_json)
+      void query.refetch()
+    },
+  })
+  const remove = useAction('playground.removeArguments', { onSuccess: () => void query.refetch() })
+  const load = (text: string): void => loadArguments(store, key, { text })
   const examples = query.data?.examples ?? []
   const replace = examples.some((example) => example.name === name.trim())
 
@@ -50,7 +58,7 @@ export function Examples({ tool, json, onLoad, onReset }: ExamplesProps): ReactN
 
   return (
     <Group gap={2} ml="auto" mr={-8} wrap="nowrap">
-      <Button variant="subtle" color="gray" size="compact-xs" onClick={onReset}>
+      <Button variant="subtle" color="gray" size="compact-xs" onClick={() => load(startingText)}>
         Reset
       </Button>
       <Popover
@@ -86,7 +94,7 @@ export function Examples({ tool, json, onLoad, onReset }: ExamplesProps): ReactN
                   <div key={example.name}>
                     <UnstyledButton
                       onClick={() => {
-                        onLoad(example.arguments_json)
+                        load(example.arguments_json)
                         setOpened(false)
                       }}
                     >

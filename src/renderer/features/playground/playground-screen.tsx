@@ -1,25 +1,29 @@
 import { NativeSelect } from '@mantine/core'
 import { useMediaQuery } from '@mantine/hooks'
 import { type ReactNode, useDeferredValue, useEffect } from 'react'
-import { ToolwatchError } from '../../../shared/errors.ts'
 import { Page } from '../../components/page.tsx'
-import { QueryView } from '../../components/states.tsx'
+import { isNotFound, QueryView } from '../../components/states.tsx'
 import { useAgents } from '../../services/reads.ts'
 import { routeTo, useFilters } from '../../services/route.ts'
 import { toolKey, useTool } from '../catalog/tool-rows.ts'
 import { useBenches } from './benches.ts'
-import { FirstTool, RecordedCall } from './openings.tsx'
+import { FirstTool } from './first-tool.tsx'
+import { Replay } from './replay.tsx'
 import { ToolList, ToolListButton } from './tool-list.tsx'
 import { Workbench } from './workbench.tsx'
 import classes from './playground.module.css'
 
 function RunAs(): ReactNode {
   const [{ agent = '' }, setFilters] = useFilters()
-  const agents = useAgents().data?.agents ?? []
+  const known = useAgents().data?.agents
+  const agents = known ?? []
   if (agents.length === 0 && agent === '') return null
   const choices = agents.map(({ id, name }) => ({ value: id, label: `Run as ${name}` }))
-  if (agent !== '' && !agents.some(({ id }) => id === agent))
-    choices.push({ value: agent, label: `Run as ${agent}` })
+  // A route may name an Agent by its name. One that is gone stays chosen, and its run is refused.
+  if (agent !== '' && !agents.some(({ id }) => id === agent)) {
+    const isGone = known !== undefined && !agents.some(({ name }) => name === agent)
+    choices.push({ value: agent, label: `Run as ${isGone ? 'a removed Agent' : agent}` })
+  }
   return (
     <NativeSelect
       aria-label="Run as"
@@ -48,7 +52,7 @@ function SelectedTool({
     [store, source, name, agent],
   )
   // An edit of the server may drop the Tool. Its arguments and Restart and run have to stay.
-  const isGone = query.error instanceof ToolwatchError && query.error.code === 'not_found'
+  const isGone = isNotFound(query.error)
   const latest = isGone || query.isSuccess ? query.data : undefined
   // A large form is drawn in slices, while the list goes on answering the arrow keys.
   const tool = useDeferredValue(latest ?? null, null)
@@ -62,7 +66,7 @@ export function PlaygroundScreen(): ReactNode {
   const isWide = useMediaQuery('(width >= 1150px)', true, { getInitialValueInEffect: false })
 
   function content(): ReactNode {
-    if (call) return <RecordedCall id={call} agent={agent} />
+    if (call) return <Replay id={call} />
     if (source && tool) return <SelectedTool source={source} name={tool} agent={agent} />
     return <FirstTool source={source} agent={agent} />
   }

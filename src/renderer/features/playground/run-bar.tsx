@@ -1,16 +1,17 @@
-import { Button, Popover, Stack, Text, Tooltip } from '@mantine/core'
+import { Button, Popover, Text, Tooltip } from '@mantine/core'
 import { useHotkeys } from '@mantine/hooks'
 import { IconPlayerPlay, IconPlayerStop, IconRefresh } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import type { Effect } from '../../../shared/contract/effect.ts'
-import { askFirst } from '../../components/confirm.ts'
+import type { RecordedCall } from '../../../shared/contract/tasks.ts'
 import { EffectLabel, EffectSummary } from '../../components/effect-summary.tsx'
 import { shortcutLabel } from '../../components/format.ts'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { useServices } from '../../services/services.ts'
-import { showError } from '../../services/toast.ts'
+import { showFailureOf } from '../../services/toast.ts'
 import { type ToolDetail, toolKey } from '../catalog/tool-rows.ts'
 import { isUnderWay, type Run, useBenches } from './benches.ts'
+import { startOrAsk } from './run-warning.tsx'
 import { createRunner } from './runs.ts'
 import classes from './playground.module.css'
 
@@ -20,6 +21,7 @@ interface RunBarProps {
   json: string
   effect: Effect
   run: Run | undefined
+  replayed: RecordedCall | undefined
   /** The arguments are a recording that is not what was sent. */
   held: boolean
   /** Another Tool was chosen and is about to be shown, so a run would reach the wrong one. */
@@ -32,6 +34,7 @@ export function RunBar({
   json,
   effect,
   run,
+  replayed,
   held,
   isLeaving,
 }: RunBarProps): ReactNode {
@@ -40,37 +43,17 @@ export function RunBar({
   const { source_id: source, native_tool_name } = tool
   const busy = isUnderWay(run)
 
-  async function begin(restartFirst: boolean): Promise<void> {
-    if (isLeaving) return undefined
-    const start = (): Promise<void> =>
-      runner.start({ source, tool: native_tool_name, arguments_json: json, agent }, restartFirst)
-    const which = { source, native_tool_name }
-    if (!effect.destructive || (await services.invoke('playground.recall', which)).warned)
-      return start()
-    return askFirst({
-      title: 'This Call may destroy data',
-      action: 'Run anyway',
-      body: (
-        <Stack gap="sm">
-          <EffectSummary effect={effect} />
-          <Text>
-            It runs for real on <Untrusted text={tool.source_name} />. You are asked once for{' '}
-            <Untrusted mono text={native_tool_name} />.
-          </Text>
-        </Stack>
-      ),
-      onConfirm: () =>
-        void Promise.all([start(), services.invoke('playground.acceptWarning', which)]).catch(
-          showError,
-        ),
-    })
+  function go(restartFirst: boolean): void {
+    if (isLeaving || (busy && !restartFirst)) return
+    const request = { source, tool: native_tool_name, arguments_json: json, agent }
+    const start = (): void => void runner.start(request, restartFirst)
+    showFailureOf('run', startOrAsk(services.invoke, { tool, effect, replayed, start }))
   }
 
-  const go = (restartFirst: boolean): void => void begin(restartFirst).catch(showError)
-  const cancel = (): void => void runner.cancel().catch(showError)
+  const cancel = (): void => showFailureOf('cancel the run', runner.cancel())
   const onKey = (restartFirst: boolean) => (event: KeyboardEvent) => {
     const inDialog = event.target instanceof Element && event.target.closest('[aria-modal]')
-    if (!held && !event.repeat && !inDialog) go(restartFirst)
+    if (!held && !inDialog) go(restartFirst)
   }
   useHotkeys(
     [

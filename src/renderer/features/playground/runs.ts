@@ -1,9 +1,9 @@
 import type { Input } from '../../../shared/contract/index.ts'
 import { messageOf } from '../../../shared/errors.ts'
 import type { Services } from '../../services/services.ts'
-import { type Benches, changeBench, type Run } from './benches.ts'
+import { type Bench, type Benches, changeBench, markKept, type Run } from './benches.ts'
 
-type Request = Input<'calls.run'> & { source: string }
+type Request = Input<'calls.run'> & { source: string; arguments_json: string }
 
 export interface Runner {
   start: (request: Request, restartFirst: boolean) => Promise<void>
@@ -12,12 +12,14 @@ export interface Runner {
 
 /** Runs Calls for one bench. It writes to the store, so a Call goes on while the screen is away. */
 export function createRunner({ invoke, subscribe }: Services, store: Benches, key: string): Runner {
-  const current = (): Run | undefined => store.getState().benches.get(key)?.run
+  const bench = (): Bench | undefined => store.getState().benches.get(key)
+  const current = (): Run | undefined => bench()?.run
 
   async function start(request: Request, restartFirst: boolean): Promise<void> {
     // A second press must not send a second Call. Only a restart may take over from a hung one.
     if (current()?.phase === 'restarting' || (current()?.phase === 'running' && !restartFirst))
       return
+    const replayed = bench()?.replayed
     const run = { id: crypto.randomUUID(), since: new Date().toISOString() }
     const show = (next: Run): void => {
       if (current()?.id === run.id) changeBench(store, key, { run: next })
@@ -35,11 +37,12 @@ export function createRunner({ invoke, subscribe }: Services, store: Benches, ke
         if (failure || current()?.id !== run.id) return
         show({ ...run, phase: 'running' })
       }
-      show({
-        ...run,
-        phase: 'ended',
-        call: await invoke('calls.run', { ...request, run_id: run.id }),
-      })
+      const call = await invoke('calls.run', { ...request, run_id: run.id })
+      show({ ...run, phase: 'ended', call })
+      markKept(store, key, request.arguments_json)
+      // A Call that was turned away has not repeated anything, so the next try is warned again.
+      if (call.sent && bench()?.replayed === replayed)
+        changeBench(store, key, { replayed: undefined })
     } catch (error) {
       show({ ...run, phase: 'refused', message: messageOf(error) })
     } finally {

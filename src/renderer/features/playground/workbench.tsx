@@ -43,9 +43,8 @@ export function Workbench({ tool, agent, isGone, isLeaving }: WorkbenchProps): R
   )
 
   const text = bench?.text ?? startingText
-  const setText = (next: string): void => changeBench(store, key, { text: next })
-  const load = (next: string): void =>
-    changeBench(store, key, { text: next, incomplete: undefined })
+  const setText = (next: string): void =>
+    changeBench(store, key, { text: next, unsent: next !== startingText && next.trim() !== '' })
   const args = useMemo(() => readArguments(text), [text])
   const value = 'value' in args ? args.value : undefined
   const [kept, keep] = useState({ key, value: value ?? {} })
@@ -65,6 +64,7 @@ export function Workbench({ tool, agent, isGone, isLeaving }: WorkbenchProps): R
         json={json}
         effect={effect}
         run={bench?.run}
+        replayed={bench?.replayed}
         isLeaving={isLeaving}
         held={incomplete !== undefined}
       />
@@ -87,12 +87,7 @@ export function Workbench({ tool, agent, isGone, isLeaving }: WorkbenchProps): R
             <section key={key} aria-label="JSON" className={classes.column}>
               <div className={classes.paneHead}>
                 <h3>JSON</h3>
-                <Examples
-                  tool={tool}
-                  json={json}
-                  onLoad={load}
-                  onReset={() => load(startingText)}
-                />
+                <Examples tool={tool} json={json} startingText={startingText} />
               </div>
               <JsonEditor
                 className={classes.editor}

@@ -15,6 +15,7 @@ import {
   withMember,
 } from '../../../../src/renderer/features/playground/form/values.ts'
 import { realCatalogs } from '../../../support/catalogs.ts'
+import { PYDANTIC_UNIONS } from '../../../support/pydantic-schema.ts'
 
 const object = (properties, required = []) => ({ type: 'object', properties, required })
 const shape = (schema) => shapeOf(schema, schema)
@@ -70,6 +71,46 @@ test('a tagged union follows the tag in the value', () => {
   const variant = (tag) => object({ type: { const: tag }, id: { type: 'string' } }, ['type'])
   const schema = { oneOf: [variant('page'), variant('block')] }
   expect(bestVariant(shape(schema).variants, { type: 'block', id: 'x' }, schema)).toBe(1)
+})
+
+describe('a Pydantic union', () => {
+  const root = PYDANTIC_UNIONS
+  const { pet, maybe, litter, plain, nested, by_room } = root.properties
+  const pets = [{ kind: 'cat' }, { kind: 'dog' }, { kind: 'lizard' }]
+  const horses = ['black', 'white'].map((colour) => ({ kind: 'horse', colour }))
+
+  test.for([
+    ['required', pet, pets],
+    ['optional', maybe, [...pets, null]],
+    ['in a list', litter.items, pets],
+    ['in a map', by_room.additionalProperties, pets],
+    ['with no discriminator', plain, [...pets, null]],
+    ['inside another', nested, [...horses, { kind: 'dog' }, null]],
+  ])('%s starts each variant with its tags, and is told apart by them', ([, schema, values]) => {
+    const union = shapeOf(schema, root)
+    expect(union.variants.map((variant) => seed(variant, root))).toEqual(values)
+    expect(blank(union, root)).toEqual(values[0])
+    expect(values.map((value) => bestVariant(union.variants, value, root))).toEqual([
+      ...values.keys(),
+    ])
+  })
+})
+
+test('a tag that only the discriminator’s mapping gives is filled in', () => {
+  const $defs = { A: object({ type: { type: 'string' } }), B: object({}) }
+  const mapping = { a: '#/$defs/A', b: '#/$defs/B' }
+  const oneOf = Object.values(mapping).map(($ref) => ({ $ref }))
+  const schema = { $defs, oneOf, discriminator: { propertyName: 'type', mapping } }
+  expect(shape(schema).variants.map((each) => seed(each, schema))).toEqual([
+    { type: 'a' },
+    { type: 'b' },
+  ])
+})
+
+test('an optional constant that is no tag is not filled in', () => {
+  const variant = (name) => object({ [name]: { type: 'string' }, force: { const: true } })
+  const schema = { anyOf: [variant('id'), variant('path')] }
+  expect(shape(schema).variants.map((each) => seed(each, schema))).toEqual([{}, {}])
 })
 
 test.for([

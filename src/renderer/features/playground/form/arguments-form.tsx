@@ -1,16 +1,32 @@
 import { Text } from '@mantine/core'
-import { type ReactNode, useMemo } from 'react'
+import { type ReactNode, useMemo, useState } from 'react'
 import type { JsonObject } from '../../../../mcp/json.ts'
 import { shapeOf } from '../../../components/json/shape.ts'
 import type { Problem } from '../problems/find.ts'
 import { ArrayEditor, ObjectEditor, UnionEditor } from './containers.tsx'
 import { type EditorProps, FormContext } from './context.ts'
 import { AnyEditor, BooleanEditor, ChoiceEditor, NumberEditor, TextEditor } from './scalars.tsx'
-import { formCanShow } from './values.ts'
+import { formCanShow, isEcho } from './values.ts'
 
+/**
+ * The editor is chosen anew only when the value comes from elsewhere. Changing it over a value that
+ * was typed into it would take the focus away after the first key.
+ */
 function Editor(props: EditorProps): ReactNode {
   const { shape, value, path } = props
-  if (!formCanShow(shape, value, path.length)) return <AnyEditor {...props} />
+  const [given, setGiven] = useState<{ value: unknown; asJson: boolean }>()
+  const asJson =
+    given && isEcho(given, value) ? given.asJson : !formCanShow(shape, value, path.length)
+  const onChange = (next: unknown): void => {
+    setGiven({ value: next, asJson })
+    props.onChange(next)
+  }
+  const Chosen = asJson || shape.kind === 'json' ? AnyEditor : ShapedEditor
+  return <Chosen {...props} onChange={onChange} />
+}
+
+function ShapedEditor(props: EditorProps): ReactNode {
+  const { shape } = props
   switch (shape.kind) {
     case 'object':
       return <ObjectEditor {...props} shape={shape} />

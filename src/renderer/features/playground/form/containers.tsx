@@ -6,7 +6,7 @@ import { tagOf, variantText } from '../../../components/json/shape-text.ts'
 import { member, type Property, shapeOf } from '../../../components/json/shape.ts'
 import { type EditorProps, FormContext, pathText } from './context.ts'
 import { Field } from './field.tsx'
-import { bestVariant, blank, sameJson, seed, withMember } from './values.ts'
+import { bestVariant, blank, isEcho, sameJson, seed, withMember } from './values.ts'
 import classes from './form.module.css'
 
 const FIELDS_AT_A_TIME = 30
@@ -65,6 +65,8 @@ export function ObjectEditor({
 }: EditorProps<'object'>): ReactNode {
   const { root } = use(FormContext)
   const [shown, setShown] = useState(FIELDS_AT_A_TIME)
+  // A field beyond the first few is shown for its value, and must stay while it is being retyped.
+  const [edited, setEdited] = useState<ReadonlySet<string>>(new Set())
   if (!isJsonObject(value)) {
     return (
       <AddButton
@@ -74,16 +76,21 @@ export function ObjectEditor({
       />
     )
   }
-  const set = (name: string, next: unknown): void => onChange(withMember(value, name, next))
+  const set = (name: string, next: unknown): void => {
+    if (!edited.has(name)) setEdited(new Set(edited).add(name))
+    onChange(withMember(value, name, next))
+  }
   const declared = shape.properties
     .filter(({ name }) => name !== tag)
-    .toSorted((a, b) => Number(b.required) - Number(a.required))
+    .toSorted((a, b) => Number(b.isTag ?? b.required) - Number(a.isTag ?? a.required))
   const names = new Set(shape.properties.map(({ name }) => name))
   const others = Object.keys(value)
     .filter((name) => !names.has(name))
     .map((name): Property => ({ name, schema: shape.others, required: false }))
   const fields = [
-    ...declared.filter(({ name }, at) => at < shown || Object.hasOwn(value, name)),
+    ...declared.filter(
+      ({ name }, at) => at < shown || Object.hasOwn(value, name) || edited.has(name),
+    ),
     ...others,
   ]
   const hidden = declared.length + others.length - fields.length
@@ -143,23 +150,30 @@ export function ArrayEditor({ shape, value, path, onChange }: EditorProps<'array
   )
 }
 
+interface Picked {
+  index: number
+  value: unknown
+  /** What was entered under each variant, which comes back when it is picked again. */
+  entered: ReadonlyMap<number, unknown>
+}
+
 /** The variant follows the value, except that the user's own pick holds while they fill it in. */
 export function UnionEditor({ shape, value, path, onChange }: EditorProps<'union'>): ReactNode {
   const { root, Editor } = use(FormContext)
-  const [picked, setPicked] = useState<{ index: number; value: unknown }>()
-  const holds =
-    picked && picked.index < shape.variants.length && sameJson(picked.value ?? '', value ?? '')
-  const index = holds ? picked.index : bestVariant(shape.variants, value, root)
+  const [last, setLast] = useState<Picked>()
+  const picked =
+    last && last.index < shape.variants.length && isEcho(last, value) ? last : undefined
+  const index = picked?.index ?? bestVariant(shape.variants, value, root)
   const variant = shape.variants[index]
   const tag = variant && tagOf(variant, root)
   const isContainer = variant?.kind === 'object' || variant?.kind === 'array'
   const change = (at: number, next: unknown): void => {
-    setPicked({ index: at, value: next })
+    setLast({ index: at, value: next, entered: new Map(picked?.entered).set(index, value) })
     onChange(next)
   }
   const pick = (at: number): void => {
     const chosen = shape.variants[at]
-    if (chosen) change(at, seed(chosen, root))
+    if (chosen) change(at, picked?.entered.get(at) ?? seed(chosen, root))
   }
   return (
     <div

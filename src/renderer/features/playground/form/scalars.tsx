@@ -2,7 +2,7 @@ import { NativeSelect, SegmentedControl, Textarea, TextInput } from '@mantine/co
 import { type ReactNode, useState } from 'react'
 import { valueText } from '../../../components/json/shape-text.ts'
 import { type EditorProps, fieldId, pathText } from './context.ts'
-import { argumentsText, isNumber, jsonOrText, sameJson } from './values.ts'
+import { argumentsText, isEcho, isNumber, jsonOrText, sameJson } from './values.ts'
 import classes from './form.module.css'
 
 function inputProps({ shape, value, path }: EditorProps): {
@@ -90,10 +90,13 @@ export function ChoiceEditor(props: EditorProps<'choice'>): ReactNode {
 
 /** For what a form cannot express. It keeps the user's own spacing while the value is theirs. */
 export function AnyEditor(props: EditorProps): ReactNode {
-  const { value, onChange } = props
+  const { shape, value, onChange } = props
   const [typed, setTyped] = useState<{ text: string; value: unknown }>()
   const change = (text: string): void => {
-    const next = text === '' ? undefined : jsonOrText(text)
+    const read = jsonOrText(text)
+    // Over a `null` in a text field, 250 means the text, as it would in the field's own editor.
+    const isText = shape.kind === 'string' && (isNumber(read) || typeof read === 'boolean')
+    const next = text === '' ? undefined : isText ? text : read
     setTyped({ text, value: next })
     onChange(next)
   }
@@ -105,7 +108,7 @@ export function AnyEditor(props: EditorProps): ReactNode {
       rows={1}
       spellCheck={false}
       classNames={{ input: `${classes.growing} ${classes.code}` }}
-      value={typed && sameJson(typed.value, value) ? typed.text : (argumentsText(value) ?? '')}
+      value={typed && isEcho(typed, value) ? typed.text : (argumentsText(value) ?? '')}
       onChange={({ target }) => change(target.value)}
     />
   )

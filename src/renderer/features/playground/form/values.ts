@@ -2,7 +2,7 @@ import { isJsonObject, type JsonObject, nestsDeeperThan } from '../../../../mcp/
 import { messageOf } from '../../../../shared/errors.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
 import { tagOf } from '../../../components/json/shape-text.ts'
-import { member, type Shape, shapeOf } from '../../../components/json/shape.ts'
+import { type Property, type Shape, shapeOf } from '../../../components/json/shape.ts'
 
 /** Unlike `parseExact` it also keeps `1.0` and `1e3`, which a person may be halfway through typing. */
 function parseAsTyped(text: string): unknown {
@@ -63,14 +63,14 @@ export function seed(
   budget = { left: MAX_SEEDED },
   depth = 0,
 ): unknown {
+  if (shape.kind === 'choice' && shape.values.length === 1) return shape.values[0]
   if (depth > 0 && Object.hasOwn(shape.keywords, 'default')) return shape.keywords.default
-  if (shape.kind === 'choice') return shape.values.length === 1 ? shape.values[0] : undefined
   if (shape.kind === 'array') return []
   const first = shape.kind === 'union' ? shape.variants[0] : undefined
   if (first?.kind === 'object' && !tagOf(first, root)) return seed(first, root, budget, depth)
   if (shape.kind !== 'object' || depth > 4) return undefined
   const members = shape.properties
-    .filter(({ required }) => required && budget.left-- > 0)
+    .filter(({ required, isTag }) => isTag ?? (required && budget.left-- > 0))
     .map(({ name, schema }) => [name, seed(shapeOf(schema, root), root, budget, depth + 1)])
   return Object.fromEntries(members.filter(([, value]) => value !== undefined))
 }
@@ -86,6 +86,28 @@ export function sameJson(a: unknown, b: unknown): boolean {
   return a === b || JSON.stringify(a) === JSON.stringify(b)
 }
 
+/**
+ * Whether `value` is still what an editor last gave. A place that cannot be left out, such as an
+ * item of an array, holds empty text when its editor is cleared.
+ */
+export function isEcho(given: { value: unknown } | undefined, value: unknown): boolean {
+  if (!given) return false
+  return sameJson(given.value, value) || (given.value === undefined && value === '')
+}
+
+/** A wrong constant all but rules a variant out. A right one, or a listed value, speaks for it. */
+function objectSuitability(properties: Property[], value: JsonObject, root: unknown): number {
+  let score = 2
+  for (const { name, schema } of properties.filter((each) => Object.hasOwn(value, each.name))) {
+    const shape = shapeOf(schema, root)
+    const allowed = shape.kind === 'choice' ? shape.values : []
+    const isAllowed = allowed.some((each) => sameJson(each, value[name]))
+    if (allowed.length === 1 && !isAllowed) return 0.5
+    score += isAllowed ? (allowed.length === 1 ? 10_000 : 100) : 1
+  }
+  return score
+}
+
 /** How well a value suits a shape, to tell which variant of a union it is; 0 is not at all. */
 function suitability(shape: Shape, value: unknown, root: unknown): number {
   switch (shape.kind) {
@@ -99,13 +121,8 @@ function suitability(shape: Shape, value: unknown, root: unknown): number {
       return typeof value === shape.kind ? 2 : 0
     case 'array':
       return Array.isArray(value) ? 2 : 0
-    case 'object': {
-      if (!isJsonObject(value)) return 0
-      const tag = tagOf(shape, root)
-      if (tag && Object.hasOwn(value, tag.name))
-        return sameJson(tag.value, value[tag.name]) ? 1000 : 0.5
-      return 2 + shape.properties.filter(({ name }) => member(value, name) !== undefined).length
-    }
+    case 'object':
+      return isJsonObject(value) ? objectSuitability(shape.properties, value, root) : 0
     default:
       return 1
   }

@@ -1,17 +1,14 @@
 import { Button } from '@mantine/core'
 import { IconTool } from '@tabler/icons-react'
-import { type ReactNode, useEffect } from 'react'
+import type { ReactNode } from 'react'
 import { Link, Redirect } from 'wouter'
-import type { CallDetail } from '../../../shared/contract/tasks.ts'
 import { FRESHNESS } from '../../../shared/explanations.ts'
 import { Empty, Loading, QueryView } from '../../components/states.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { useAction, useEngine } from '../../services/engine.ts'
 import { playgroundRoute } from '../../services/playground-route.ts'
-import { navigate } from '../../services/route.ts'
 import { NoTools } from '../catalog/no-tools.tsx'
-import { toolKey } from '../catalog/tool-rows.ts'
-import { openRecorded, useBenches } from './benches.ts'
+import { useBenches } from './benches.ts'
 
 function SourceWithoutTools({ source }: { source: string }): ReactNode {
   const query = useEngine('sources.get', { source }, ['sources', 'catalog'])
@@ -55,22 +52,4 @@ export function FirstTool({ source, agent }: { source?: string; agent?: string }
       }}
     </QueryView>
   )
-}
-
-function Opened({ call, agent }: { call: CallDetail; agent?: string }): ReactNode {
-  const store = useBenches()
-  useEffect(() => {
-    const { source_id, native_tool_name } = call
-    if (source_id === null || native_tool_name === null) return
-    openRecorded(store, toolKey({ source_id, native_tool_name }), call)
-    navigate(playgroundRoute({ source_id, native_tool_name }, agent), { replace: true })
-  }, [store, call, agent])
-  if (call.source_id !== null && call.native_tool_name !== null) return null
-  return <Empty title="Nothing to replay">This Call asked for a name that meant no Tool.</Empty>
-}
-
-/** `?call=` loads a recorded Call's arguments and result. It runs nothing. */
-export function RecordedCall({ id, agent }: { id: string; agent?: string }): ReactNode {
-  const query = useEngine('calls.get', { id }, ['calls'])
-  return <QueryView query={query}>{(call) => <Opened call={call} agent={agent} />}</QueryView>
 }
