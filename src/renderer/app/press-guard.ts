@@ -25,7 +25,8 @@ interface Press {
 /** Whether a click on this does something. Rows and charts say so only by their cursor. */
 function acts(target: EventTarget | null): target is Element {
   if (!(target instanceof Element) || target.closest(REPEATABLE)) return false
-  const isControl = target.closest(`${CONTROLS}, label, .mantine-Modal-overlay`) !== null
+  const clicked = target.closest('label')?.control ?? target
+  const isControl = clicked.closest(`${CONTROLS}, .mantine-Modal-overlay`) !== null
   return isControl || getComputedStyle(target).cursor === 'pointer'
 }
 

@@ -1,5 +1,6 @@
 import { Button, Group, Modal, TextInput } from '@mantine/core'
 import { useState, type ReactNode } from 'react'
+import { useDraft } from '../services/drafts.ts'
 import { useAction } from '../services/engine.ts'
 import { useServices } from '../services/services.ts'
 
@@ -17,23 +18,25 @@ interface PathButtonProps {
 export function PathButton(props: PathButtonProps): ReactNode {
   const { kind, title, suggestion, loading, onChoose, children } = props
   const { desktop } = useServices()
-  const [typed, setTyped] = useState<string>()
+  const [opened, setOpened] = useState(false)
+  // Kept after Continue too, so that a path which was refused can be corrected.
+  const [typed, setTyped] = useDraft(`path for ${title}`, '')
   const picker = useAction('desktop.choosePath', {
     onSuccess: ({ path }) => path !== null && onChoose(path),
   })
   const open = (): void =>
-    desktop ? picker.mutate({ kind, title, default_path: suggestion }) : setTyped('')
+    desktop ? picker.mutate({ kind, title, default_path: suggestion }) : setOpened(true)
   return (
     <>
       <Button variant="default" miw={92} loading={loading} onClick={open}>
         {children}
       </Button>
-      <Modal opened={typed !== undefined} title={title} onClose={() => setTyped(undefined)}>
+      <Modal opened={opened} title={title} onClose={() => setOpened(false)}>
         <form
           onSubmit={(event) => {
             event.preventDefault()
-            if (typed) onChoose(typed.trim())
-            setTyped(undefined)
+            onChoose(typed.trim())
+            setOpened(false)
           }}
         >
           <TextInput
@@ -41,7 +44,7 @@ export function PathButton(props: PathButtonProps): ReactNode {
             required
             label="Full path"
             description="On the machine where Toolwatch runs."
-            value={typed ?? ''}
+            value={typed}
             onChange={(event) => setTyped(event.currentTarget.value)}
           />
           <Group justify="end" mt="lg">

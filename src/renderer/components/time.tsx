@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
+import { formatRelative } from '../../shared/words/durations.ts'
 import { useAtNow, useToday } from '../services/now.ts'
-import { formatFullTime, formatRelative, formatTime } from './format.ts'
+import { formatFullTime, formatTime } from './format.ts'
 
 function Stamp({ at, text }: { at: string; text: string }): ReactNode {
   return (

@@ -2,7 +2,7 @@ import { Button, Group, Stack, Table, Text, TextInput } from '@mantine/core'
 import type { ReactNode } from 'react'
 import type { Source } from '../../../shared/contract/sources.ts'
 import { counted } from '../../../shared/text.ts'
-import { FreshnessBadge } from '../../components/badges.tsx'
+import { SourceState } from '../../components/badges.tsx'
 import { askFirst } from '../../components/confirm.ts'
 import { TextLink } from '../../components/link.tsx'
 import { Section } from '../../components/page.tsx'
@@ -101,8 +101,8 @@ function HostList({ hosts }: { hosts: Source[] }): ReactNode {
                 <Untrusted text={host.source_name} />
               </TextLink>
             </Table.Td>
-            <Table.Td w={150}>
-              <FreshnessBadge freshness={host.freshness} />
+            <Table.Td w={190}>
+              <SourceState source={host} />
             </Table.Td>
             <Table.Td w={90} c="dimmed">
               {counted(host.retained_tool_count, 'Tool')}

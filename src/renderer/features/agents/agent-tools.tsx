@@ -69,7 +69,7 @@ export function AgentTools({ agent }: { agent: Agent }): ReactNode {
     { header: 'Model name', width: '2fr', cell: (tool) => <Untrusted text={nameOf(tool)} mono /> },
     { header: 'Source', cell: (tool) => <Untrusted text={tool.source_name} /> },
     { header: 'State', width: 128, cell: (tool) => <OfferTag tool={tool} /> },
-    { header: 'Success, 7 days', width: 140, align: 'right', cell: successOf },
+    { header: 'Success, 7 days', width: 168, align: 'right', cell: successOf },
   ]
 
   if (agent.source_ids.length === 0) {

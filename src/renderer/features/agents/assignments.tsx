@@ -6,7 +6,7 @@ import type { Agent } from '../../../shared/contract/agents.ts'
 import type { Source } from '../../../shared/contract/sources.ts'
 import { policyOf } from '../../../shared/explanations.ts'
 import { counted, formatCount } from '../../../shared/text.ts'
-import { FreshnessBadge, PolicyBadge } from '../../components/badges.tsx'
+import { PolicyBadge, SourceState } from '../../components/badges.tsx'
 import { DataTable } from '../../components/data-table.tsx'
 import type { Column } from '../../components/data-table.tsx'
 import { Toolbar } from '../../components/page.tsx'
@@ -22,8 +22,8 @@ const COLUMNS: Column<Source>[] = [
   { header: 'Policy', width: 120, cell: (source) => <PolicyBadge policy={policyOf(source)} /> },
   {
     header: 'Freshness',
-    width: 136,
-    cell: (source) => <FreshnessBadge freshness={source.freshness} />,
+    width: 180,
+    cell: (source) => <SourceState source={source} />,
   },
   {
     header: 'Compatible Tools',

@@ -1,11 +1,13 @@
-import { Button, NativeSelect } from '@mantine/core'
+import { Box, Button, NativeSelect } from '@mantine/core'
 import { IconArrowRight, IconEqual, IconHistory } from '@tabler/icons-react'
 import { useState, type ReactNode } from 'react'
 import type { ToolChange } from '../../../shared/contract/history.ts'
 import type { Output } from '../../../shared/contract/index.ts'
 import { counted } from '../../../shared/text.ts'
 import { changeSummary } from '../../../shared/words/changes.ts'
+import { droppedHistory, HISTORY_LIMITED } from '../../../shared/words/history.ts'
 import { formatTime } from '../../components/format.ts'
+import { Notice } from '../../components/notice.tsx'
 import { Toolbar } from '../../components/page.tsx'
 import { Empty, QueryView } from '../../components/states.tsx'
 import { useEngine } from '../../services/engine.ts'
@@ -36,7 +38,7 @@ export function History({ source, views }: { source: string; views: ReactNode })
   const history = useEngine('history.versions', { source, limit }, ['catalog'], {
     keepPrevious: true,
   })
-  const { versions = [], total = 0 } = history.data ?? {}
+  const { versions = [], total = 0, dropped_before } = history.data ?? {}
   const to = Number(filters.to) || versions[0]?.id
   const from = Number(filters.from) || versions.find(({ id }) => id < (to ?? 0))?.id
   const options = versions.map((version) => ({
@@ -76,6 +78,13 @@ export function History({ source, views }: { source: string; views: ReactNode })
             </Button>
           )}
         </Toolbar>
+      )}
+      {dropped_before && (
+        <Box px="lg" py="xs">
+          <Notice tone="gray" title={HISTORY_LIMITED}>
+            {droppedHistory(formatTime(dropped_before, 'minute'))}
+          </Notice>
+        </Box>
       )}
       <QueryView query={history}>
         {() =>

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { formatDuration, formatRelative } from '../../../src/renderer/components/format.ts'
+import { formatDuration, formatRelative } from '../../../src/shared/words/durations.ts'
 
 test.each([
   [0.42, '0.4 ms'],
