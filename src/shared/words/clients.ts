@@ -43,7 +43,7 @@ export function canBeTakenOut({ taken_out, stays_because }: ClientServer): boole
 }
 
 export function unassignedSentence(names: string[]): string {
-  return `Its Agent loses ${names.join(', ')}, which the client no longer has on as imported.`
+  return `Its Agent loses ${names.join(', ')}, which the client has since disabled, removed or changed.`
 }
 
 /** `fixFirst`: what the user has to do where setting the client up again is not enough. */

@@ -138,7 +138,7 @@ function Import({ file, onFile }: { file?: string; onFile: (file: string) => voi
         {settings.length > 0 && (
           <Section
             title="Settings"
-            description="The export’s differ from yours, which stay unless you tick this."
+            description="The export has other settings. Yours stay as they are unless you tick this."
           >
             <Stack gap={4}>
               <Checkbox

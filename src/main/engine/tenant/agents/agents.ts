@@ -15,9 +15,8 @@ import { durably } from '../../base/store/open.ts'
 import { assertNameFree, byName, findNamed } from '../names.ts'
 import type { SourceRecord } from '../sources/source.ts'
 import type { Sources } from '../sources/sources.ts'
-import { type AgentRecord, blankAgent, readAgents, writeAgent } from './rows.ts'
+import { type AgentRecord, blankAgent, readAgents, toolsOffAtImport, writeAgent } from './rows.ts'
 import { recordSearchModeEnd } from './search-modes.ts'
-import { toolsOffAtImport } from './tools-off.ts'
 
 interface AgentsDeps {
   db: Database

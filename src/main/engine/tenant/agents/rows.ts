@@ -58,3 +58,16 @@ export function writeAgent(db: Database, agent: AgentRecord): void {
        search_mode = @searchMode, last_seen_at = @lastSeenAt, removed_at = @removedAt`,
   ).run({ ...agent, searchMode: Number(agent.searchMode) })
 }
+
+/** The Tools that start switched off for an Agent that is given this Source. */
+export function toolsOffAtImport(db: Database, sourceId: string): string[] {
+  return db
+    .prepare<[string], string>('SELECT native_name FROM imported_tools_off WHERE source_id = ?')
+    .pluck()
+    .all(sourceId)
+}
+
+export function keepToolsOff(db: Database, sourceId: string, nativeNames: string[]): void {
+  const insert = db.prepare('INSERT OR IGNORE INTO imported_tools_off VALUES (?, ?)')
+  for (const name of nativeNames) insert.run(sourceId, name)
+}

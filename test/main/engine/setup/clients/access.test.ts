@@ -35,6 +35,17 @@ describe('connecting again', () => {
     expect(await sourcesOf(engine, agent)).toEqual([other])
   })
 
+  test('takes it away again after a restore has brought the assignment back', async () => {
+    const { engine, file, connect } = await imported('cursor')
+    const { agent_id: agent } = await connect({ take_out: false })
+    await engine.invoke('backup.create', { file: `${file}.db` })
+    editServers(file, (servers) => (servers.shop.disabled = true))
+    await connect()
+    await engine.invoke('backup.restore', { file: `${file}.db` })
+    await connect()
+    expect(await sourcesOf(engine, agent)).toEqual([])
+  })
+
   test('does not bring back a Source that the user unassigned, by either way', async () => {
     const { engine, file, connect } = await imported('cursor')
     const { agent_id: agent } = await connect()

@@ -70,6 +70,12 @@ describe('finding clients', () => {
     await expect(preview(engine, { file })).rejects.toMatchObject({ code: 'invalid_input' })
   })
 
+  test('a file saved with its code fence is refused with that cause', async () => {
+    const { engine, userHome } = engineAtHome()
+    const file = writeBelow(userHome, 'a.json', '```json\n{}\n```\n')
+    await expect(preview(engine, { file })).rejects.toThrow(/code fence/)
+  })
+
   test('a file that is not UTF-8 is refused, not misread', async () => {
     const { engine, userHome } = engineAtHome()
     const file = join(userHome, 'latin.json')

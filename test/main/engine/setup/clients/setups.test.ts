@@ -113,7 +113,7 @@ describe('a client that was set up', () => {
     const { engine, file, connect } = await imported('cursor', WITH_SECRET)
     await connect({ http })
     expect((await stateOf(engine)).fault).toBeNull()
-    await breakIt(engine, file)
+    await Promise.resolve(breakIt(engine, file))
     expect((await stateOf(engine)).fault.code).toBe(code)
     const { agent_id: agent } = await connect({ http })
     expect((await stateOf(engine)).fault).toBeNull()

@@ -12,8 +12,9 @@ export interface Standing {
   /** Undefined: one has to be made. */
   agent: AgentRecord | undefined
   made: boolean
-  /** Source ids: those that connecting assigned, and those that the user assigned or unassigned. */
+  /** Source ids: those that connecting assigned or took away, and those that the user assigned or unassigned. */
   granted: ReadonlySet<string>
+  withdrawn: ReadonlySet<string>
   byHand: ReadonlySet<string>
   declined: ReadonlySet<string>
   switchedOff: AgentRecord['switchedOff']
@@ -66,12 +67,14 @@ export function standingOf(
   const limited = agent ?? earlier
   const link = limited && limited === earlier ? earlierLink : undefined
   const held = agent?.sourceIds ?? new Set()
-  const granted = held.intersection(new Set(link?.granted))
+  const withdrawn = new Set(link?.withdrawn)
+  const granted = held.intersection(withdrawn.union(new Set(link?.granted)))
   const ofOthers = new Set(sharers(deps, client, agent).flatMap((other) => other.granted))
   return {
     agent,
     made: agent === undefined || link?.made === true,
     granted,
+    withdrawn,
     byHand: held.difference(granted).difference(ofOthers),
     declined: new Set(link?.declined).difference(held),
     switchedOff: limited?.switchedOff ?? new Map(),
@@ -121,6 +124,7 @@ export function grantsFor(
     link: {
       made: standing.made,
       granted: [...granted],
+      withdrawn: [...standing.withdrawn.union(new Set(withdrawn)).difference(granted)],
       declined: [...standing.declined],
       toolsOff,
       toolsOn,
@@ -149,11 +153,12 @@ export function release(
   const agent = liveAgent(deps, link.id)
   if (!agent) return undefined
   const others = sharers(deps, client, agent)
-  const unassign = link.granted.filter((id) => !others.some(({ granted }) => granted.includes(id)))
+  const withdrawn = [...link.granted, ...link.withdrawn]
+  const unassign = withdrawn.filter((id) => !others.some(({ granted }) => granted.includes(id)))
   const tokenHash = tokenIsAnothers(deps, client, agent) ? undefined : hashToken(newToken('agent'))
   deps.agents.regrant(agent, { unassign }, tokenHash)
   if (!link.made || others.length > 0 || holdsUsersWork(agent, link)) {
-    return { ...link, tokenHash, granted: [] }
+    return { ...link, tokenHash, granted: [], withdrawn }
   }
   deps.agents.remove(agent)
   return undefined

@@ -34,6 +34,8 @@ const agentLink = z.object({
   tokenHash: z.string().optional(),
   /** The Sources that connecting assigned, and may take away again. */
   granted: z.array(z.string()),
+  /** Those that it has taken away, and takes away again if a restore brings them back. */
+  withdrawn: z.array(z.string()).default([]),
   /** The Sources that the user unassigned, which connecting must not bring back. */
   declined: z.array(z.string()),
   /** The Tools that connecting switched off, by Source. */
@@ -69,7 +71,15 @@ function writeSetups(home: string, all: Setups): void {
  * Sources of an Agent that it made, and any that began in the minute before the set-up.
  */
 function linkOfFormat1(db: Database, id: string, made: boolean, at: number): AgentLink {
-  const link: AgentLink = { id, made, granted: [], declined: [], toolsOff: {}, toolsOn: {} }
+  const link: AgentLink = {
+    id,
+    made,
+    granted: [],
+    withdrawn: [],
+    declined: [],
+    toolsOff: {},
+    toolsOn: {},
+  }
   const sourcesWhere = (condition: string): string[] =>
     db
       .prepare<object, string>(
@@ -137,6 +147,7 @@ export function noteChoice(
   const isOther = (id: string): boolean => !sourceIds.includes(id)
   for (const link of links) {
     link.granted = link.granted.filter(isOther)
+    link.withdrawn = link.withdrawn.filter(isOther)
     link.declined = [...link.declined.filter(isOther), ...(assigned ? [] : sourceIds)]
   }
   if (links.length > 0) writeSetups(deps.home, all)

@@ -23,7 +23,7 @@ export interface PairingDeps {
 }
 
 /** A Connection, and its target with the secrets that an entry now has. */
-export interface Renewal {
+interface Renewal {
   source: Source
   target: Target
 }

@@ -43,6 +43,12 @@ function readToml(text: string): unknown {
 
 /** JSON may have comments and trailing commas. An empty text is an empty config. */
 export function parseConfig(text: string, format: Format): JsonObject {
+  if (text.trimStart().startsWith('```')) {
+    throw new ToolwatchError(
+      'invalid_input',
+      'It is inside a Markdown code fence. Delete the ``` lines.',
+    )
+  }
   const value = format === 'toml' ? readToml(text) : readJson(text)
   if (isJsonObject(value)) return value
   throw new ToolwatchError('invalid_input', 'It holds no settings: an object was expected.')
