@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { writeBelow, writeClient } from '../../../../support/client-files.ts'
-import { engineAtHome, everythingIn, importAll, SECRET } from './support.ts'
+import { engineAtHome, everythingIn, importAll, NO_KEYCHAIN, SECRET } from './support.ts'
 
 const RENEWED = `${SECRET}renewed`
 const github = (token) => ({ github: { command: 'gh-mcp', env: { GITHUB_TOKEN: token } } })
@@ -90,6 +90,13 @@ test('a secret that the keychain has lost comes back from the client', async () 
     { status: 'update', imported: true },
   ])
   expect(held(engine)).toContain(SECRET)
+})
+
+test('a locked keychain makes no update of an entry that has not changed', async () => {
+  const { engine, userHome } = engineAtHome()
+  writeClient(userHome, 'cursor', github(SECRET))
+  await importAll(engine)
+  expect(await statuses(await engine.restart({ keychain: NO_KEYCHAIN }))).toEqual(['github exists'])
 })
 
 describe('a server whose token VS Code asks for', () => {

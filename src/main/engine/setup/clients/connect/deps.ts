@@ -1,6 +1,5 @@
 import type { Clock } from '../../../base/clock.ts'
 import type { Events } from '../../../base/events.ts'
-import type { Keychain } from '../../../base/secrets/keychain.ts'
 import type { SettingsStore } from '../../../base/settings.ts'
 import type { Agents } from '../../../tenant/agents/agents.ts'
 import type { Sources } from '../../../tenant/sources/sources.ts'
@@ -13,7 +12,6 @@ export interface ConnectDeps extends PairingDeps {
   clock: Clock
   events: Events
   settings: SettingsStore
-  keychain: Keychain
   sources: Sources
   agents: Agents
 }

@@ -10,6 +10,7 @@ import {
   PLACEHOLDER,
   secretNamesIn,
 } from '../../../../../shared/targets/placeholders.ts'
+import type { Keychain } from '../../../base/secrets/keychain.ts'
 import type { TargetSecrets } from '../../../tenant/sources/target-secrets.ts'
 import type { Entry } from '../read/entries.ts'
 import { likenesses, partsOf, type Likeness, type Parts } from './likeness.ts'
@@ -19,6 +20,7 @@ export interface PairingDeps {
   home: string
   db: Database
   targets: TargetSecrets
+  keychain: Keychain
   invoke: Invoke
 }
 
@@ -32,7 +34,7 @@ interface Renewal {
 export interface Paired {
   /** The Connection that it is. */
   source?: Source
-  /** The Connection that it is but for a secret. With `source`: one that cannot be read. */
+  /** The Connection that it is but for a secret. With `source`: one that it has lost. */
   renewal?: Renewal
   wasDeleted?: boolean
 }
@@ -58,7 +60,7 @@ function areAll(found: Likeness[] | undefined, ...allowed: Likeness[]): boolean 
 export class Pairing {
   readonly sources: Source[]
   readonly memory: PairMemory
-  readonly #targets: TargetSecrets
+  readonly #deps: PairingDeps
   readonly #home: string
   readonly #byId: Map<string, Source>
   readonly #byKind: Map<string | undefined, Source[]>
@@ -67,7 +69,7 @@ export class Pairing {
   constructor(deps: PairingDeps, home: string, all: Source[]) {
     this.sources = all.filter(({ deleted }) => !deleted)
     this.memory = new PairMemory(deps, home)
-    this.#targets = deps.targets
+    this.#deps = deps
     this.#home = home
     this.#byId = new Map(this.sources.map((source) => [source.source_id, source]))
     this.#byKind = Map.groupBy(this.sources, ({ target }) => (target ? kindOf(target) : undefined))
@@ -123,6 +125,12 @@ export class Pairing {
     const found = this.#compare(entry, ours, theirs, true)
     if (areAll(found, 'asked')) return { source }
     if (found && areAll(found, 'asked', 'unread')) {
+      // A keychain that refuses even to look for an entry is locked, and has lost nothing.
+      const isLocked = await this.#deps.keychain.get('unused').then(
+        () => false,
+        () => true,
+      )
+      if (isLocked && !changed) return { source }
       return { source: changed ? undefined : source, renewal: renewalOf(ours, theirs, found) }
     }
     // If the entry is unchanged, it is the Connection that has the newer secret.
@@ -174,7 +182,7 @@ export class Pairing {
   async #open(source: Source, stored: Target): Promise<Opened> {
     const known = this.#opened.get(source)
     if (known) return known
-    const values = await this.#targets.values(source.source_id, stored)
+    const values = await this.#deps.targets.values(source.source_id, stored)
     const target = rewriteFields(stored, (text) =>
       text.replaceAll(PLACEHOLDER, (whole, name: string) => values.get(name) ?? whole),
     )
