@@ -12,6 +12,7 @@ import { Page, PageBody, Section } from '../../components/page.tsx'
 import { PathButton } from '../../components/path-button.tsx'
 import { Empty, QueryView } from '../../components/states.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
+import { useDraft } from '../../services/drafts.ts'
 import { useAction } from '../../services/engine.ts'
 import { useFilters } from '../../services/route.ts'
 import { canImport, useImportPreview } from './preview.ts'
@@ -73,9 +74,12 @@ function Imported({ result }: { result: ImportResult }): ReactNode {
 function Import({ file, onFile }: { file?: string; onFile: (file: string) => void }): ReactNode {
   const preview = useImportPreview(file)
   const [skipped, setSkipped] = useState<Record<string, boolean>>({})
-  const [answers, setAnswers] = useState<Record<string, string>>({})
+  const [answers, setAnswers, discard] = useDraft<Record<string, string>>(
+    `import ${file ?? ''}`,
+    {},
+  )
   const [withSettings, setWithSettings] = useState(false)
-  const run = useAction('clients.import', { inlineError: true })
+  const run = useAction('clients.import', { inlineError: true, onSuccess: discard })
   const { connections = [], notes = [], settings = [] } = preview.data ?? {}
   const keys = connections.filter((it) => canImport(it) && !skipped[it.key]).map(({ key }) => key)
   const badFile = preview.error instanceof ToolwatchError && preview.error.code === 'invalid_input'
