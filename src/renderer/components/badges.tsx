@@ -72,22 +72,26 @@ export function FreshnessBadge({ freshness }: { freshness: Freshness }): ReactNo
   return <Explained look={FRESHNESS_LOOKS[freshness]} words={FRESHNESS[freshness]} />
 }
 
-/** Freshness, and beside it whether Checks are failing. Only a Source in good order is green. */
-export function SourceState({
-  source,
-}: {
-  source: Pick<Source, 'freshness' | 'failing_since' | 'deleted' | 'enabled' | 'calls_allowed'>
-}): ReactNode {
-  const { freshness, failing_since } = source
-  const failing = failing_since !== null
-  const look = FRESHNESS_LOOKS[freshness]
-  const muted = freshness === 'active' && (failing || policyOf(source) !== 'allowing')
+/** A state, and Failing beside it. */
+function WithFailing({ look, words }: { look: Look; words: Explanation }): ReactNode {
   return (
     <span className={classes.pair}>
-      <Explained look={muted ? { ...look, tone: 'gray' } : look} words={FRESHNESS[freshness]} />
-      {failing && <Explained look={{ tone: 'red', icon: IconAlertCircle }} words={FAILING} />}
+      <Explained look={notGreen(look)} words={words} />
+      <Explained look={{ tone: 'red', icon: IconAlertCircle }} words={FAILING} />
     </span>
   )
+}
+
+function notGreen(look: Look): Look {
+  return look.tone === 'green' ? { ...look, tone: 'gray' } : look
+}
+
+/** Freshness, and whether Checks are failing. Only a Source that can take Calls is green. */
+export function SourceState({ source }: { source: Source }): ReactNode {
+  const look = FRESHNESS_LOOKS[source.freshness]
+  const words = FRESHNESS[source.freshness]
+  if (source.failing_since !== null) return <WithFailing look={look} words={words} />
+  return <Explained look={policyOf(source) === 'allowing' ? look : notGreen(look)} words={words} />
 }
 
 const POLICY_LOOKS: Record<Exclude<Policy, 'allowing'>, Look> = {
@@ -110,8 +114,16 @@ const TOOL_LOOKS: Record<ToolState, Look> = {
   awaiting_review: { tone: 'blue', icon: IconEye },
 }
 
-export function ToolStateBadge({ state }: { state: ToolState }): ReactNode {
-  return <Explained look={TOOL_LOOKS[state]} words={TOOL_STATE[state]} />
+/** `failing` is about its Source, and is shown only where the Tool would otherwise look well. */
+export function ToolStateBadge({
+  state,
+  failing,
+}: {
+  state: ToolState
+  failing: boolean
+}): ReactNode {
+  const Badge = failing && state === 'active' ? WithFailing : Explained
+  return <Badge look={TOOL_LOOKS[state]} words={TOOL_STATE[state]} />
 }
 
 const OUTCOME_LOOKS: Record<Outcome, Look> = {

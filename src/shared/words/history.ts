@@ -9,5 +9,5 @@ export const HISTORY_LIMITED = `History is limited to ${HISTORY_SIZE}`
 
 /** `before` is a time as the reader should see it. */
 export function droppedHistory(before: string): string {
-  return `This Source outgrew it, so records from before ${before} were dropped. A server that puts the time in its descriptions can cause this.`
+  return `This server changes so often that records from before ${before} were dropped.`
 }

@@ -25,6 +25,6 @@ test('what is wrong with Toolwatch itself links to no Source', () => {
   }))
   expect(healthOf({ attention }).items).toEqual([
     { label: 'The database has a problem', route: '/status' },
-    { label: 'Telemetry is not exported', route: '/settings' },
+    { label: 'Telemetry is not exported', route: '/settings?show=telemetry' },
   ])
 })

@@ -5,7 +5,7 @@ import { Link } from 'wouter'
 import { parseExact } from '../../../mcp/json.ts'
 import { TOOL_STATE } from '../../../shared/words/tool-states.ts'
 import { Slot } from '../../app/slot.tsx'
-import { Tag, ToolStateBadge } from '../../components/badges.tsx'
+import { Tag } from '../../components/badges.tsx'
 import { ClampedText } from '../../components/clamped-text.tsx'
 import { CopyButton } from '../../components/copy.tsx'
 import { JsonView } from '../../components/json/json-view.tsx'
@@ -17,10 +17,10 @@ import { QueryView } from '../../components/states.tsx'
 import { RelativeTime } from '../../components/time.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { playgroundRoute } from '../../services/playground-route.ts'
-import { useSources } from '../../services/reads.ts'
 import { SchemaTree } from './schema-tree.tsx'
 import { ToolFindings } from './tool-findings.tsx'
 import { type ToolDetail, toolKey, useTool } from './tool-rows.ts'
+import { StateOfTool } from './tool-state.tsx'
 
 /** For each hint, its words when true and when false. */
 const HINTS = {
@@ -53,7 +53,6 @@ function Hints({ annotations }: { annotations: unknown }): ReactNode {
 }
 
 function ToolFacts({ tool }: { tool: ToolDetail }): ReactNode {
-  const source = useSources().data?.sources.find(({ source_id }) => source_id === tool.source_id)
   const modelName = tool.model_tool_name && (
     <>
       <Group gap={4} wrap="nowrap">
@@ -76,7 +75,7 @@ function ToolFacts({ tool }: { tool: ToolDetail }): ReactNode {
         Source: <TextLink to={`/sources/${tool.source_id}`}>{tool.source_name}</TextLink>,
         State: (
           <>
-            <ToolStateBadge state={tool.state} />
+            <StateOfTool tool={tool} />
             {tool.state !== 'active' && tool.state !== 'incompatible' && (
               <Text size="xs" c="dimmed">
                 Not offered. {TOOL_STATE[tool.state].nextStep}
@@ -87,12 +86,6 @@ function ToolFacts({ tool }: { tool: ToolDetail }): ReactNode {
         Catalog: (
           <>
             Read <RelativeTime at={tool.last_observed_at} />
-            {source?.failing_since && (
-              <Text span c="red">
-                {' '}
-                · Checks are failing
-              </Text>
-            )}
           </>
         ),
         Review:

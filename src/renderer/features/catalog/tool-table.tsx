@@ -3,7 +3,6 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query'
 import { type ReactNode, useState } from 'react'
 import type { Tool } from '../../../shared/contract/tools.ts'
 import { formatCount } from '../../../shared/text.ts'
-import { ToolStateBadge } from '../../components/badges.tsx'
 import { type Column, DataTable } from '../../components/data-table.tsx'
 import type { Rows } from '../../components/row-cursor.ts'
 import { Untrusted } from '../../components/untrusted.tsx'
@@ -11,6 +10,7 @@ import { playgroundRoute } from '../../services/playground-route.ts'
 import { navigate } from '../../services/route.ts'
 import { useServices } from '../../services/services.ts'
 import { toolKey } from './tool-rows.ts'
+import { StateOfTool } from './tool-state.tsx'
 
 /** Costs are read for whole blocks of rows, so that scrolling by a row asks for nothing. */
 const BLOCK = 25
@@ -58,9 +58,9 @@ const COLUMNS: Column<Tool>[] = [
   { header: 'Source', width: '2.4fr', cell: (tool) => <Untrusted text={tool.source_name} /> },
   {
     header: 'State',
-    width: 128,
+    width: 138,
     hideBelow: 440,
-    cell: (tool) => <ToolStateBadge state={tool.state} />,
+    cell: (tool) => <StateOfTool tool={tool} />,
   },
 ]
 

@@ -6,6 +6,7 @@ import { Section } from '../../components/page.tsx'
 import { useDraft } from '../../services/drafts.ts'
 import { useAction, useEngine } from '../../services/engine.ts'
 import { useStatus } from '../../services/reads.ts'
+import { useFilters } from '../../services/route.ts'
 
 function Collector({ saved }: { saved: string | null }): ReactNode {
   const [url, setUrl, discard] = useDraft('telemetry collector', saved ?? '')
@@ -51,10 +52,12 @@ function Collector({ saved }: { saved: string | null }): ReactNode {
 export function TelemetryPanel(): ReactNode {
   const saved = useEngine('settings.get', {}, ['settings']).data?.telemetry_url
   const trouble = useStatus().data?.attention.find(({ kind }) => kind === 'telemetry')
+  const [{ show }] = useFilters()
   if (saved === undefined) return null
   return (
     <Section
       title="OpenTelemetry"
+      revealed={show === 'telemetry'}
       description="Sends Calls and Checks to your collector over OTLP, never their arguments or results."
       actions={
         trouble ? (

@@ -51,7 +51,7 @@ export function readMarks(db: Database, sourceId: string, period: Span): Mark[] 
       })),
     )
   const oldest = readDroppedHistory(db, sourceId).versionsBefore
-    ? 'No record of earlier changes. Oldest catalog kept'
+    ? 'Oldest catalog on record'
     : 'First catalog'
   const catalog = db
     .prepare<[string], { at: Instant; tool_count: number }>(

@@ -3,18 +3,23 @@ import type { Instant } from '../../../../shared/domain.ts'
 import { KIB } from '../../../../shared/limits.ts'
 
 const PAGE_BYTES = 4 * KIB
-/** What is left of a page for rows, after its header and their pointers. */
-const PAGE_ROOM = 4000
+/** What is left of a page for rows, after its header. */
+const PAGE_ROOM = PAGE_BYTES - 8
 
-/** What a row of each table takes beside its text: its numbers, its keys and its index entries. */
-const OVERHEAD = { definition: 130, tool: 24, version: 180, check: 160 }
+/** What a row of each table takes beside its text, in the table itself and in its indexes. */
+const OVERHEAD = {
+  definition: { inRow: 60, inIndexes: 80 },
+  tool: { inRow: 24, inIndexes: 0 },
+  version: { inRow: 110, inIndexes: 80 },
+  check: { inRow: 85, inIndexes: 90 },
+}
 
 /** The disk space of a row with this much text. Rows share a page only if each fits it whole. */
 export function storedBytes(row: keyof typeof OVERHEAD, textBytes: number): number {
-  const bytes = textBytes + OVERHEAD[row]
-  return bytes > PAGE_ROOM
-    ? Math.ceil(bytes / PAGE_ROOM) * PAGE_BYTES
-    : Math.ceil(PAGE_BYTES / Math.floor(PAGE_ROOM / bytes))
+  const { inRow, inIndexes } = OVERHEAD[row]
+  const bytes = textBytes + inRow
+  const pages = bytes > PAGE_ROOM ? Math.ceil(bytes / PAGE_ROOM) : 1 / Math.floor(PAGE_ROOM / bytes)
+  return Math.ceil(pages * PAGE_BYTES) + inIndexes
 }
 
 /** A Source's Checks, and its catalog versions, are complete from these times on. */

@@ -81,7 +81,7 @@ test('why and the report say that there is no record of dropped versions', async
   expect((await engine.invoke('report.get')).dropped).toMatchObject([{ of: 'catalog_changes' }])
   const { intervals, marks } = await engine.invoke('timeline.get', { source: 'Up', hours: 1 })
   expect(intervals).toMatchObject([{ state: 'active' }])
-  expect(marks[1].text).toContain('No record of earlier changes')
+  expect(marks[1].text).toContain('Oldest catalog on record')
 })
 
 test('a flood of Checks is dropped oldest first, and the timeline has no record of that time', async () => {
