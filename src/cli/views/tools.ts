@@ -1,5 +1,5 @@
 import type { Tool } from '../../shared/contract/tools.ts'
-import { TOOL_STATE } from '../../shared/words/tool-states.ts'
+import { TOOL_STATE } from '../../shared/tool-states.ts'
 import { table } from '../table.ts'
 import { paint, type Text } from '../text.ts'
 

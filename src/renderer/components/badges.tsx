@@ -21,7 +21,7 @@ import type { Source } from '../../shared/contract/sources.ts'
 import type { Freshness, Outcome } from '../../shared/domain.ts'
 import { FAILING, FRESHNESS, OUTCOME, POLICY, policyOf } from '../../shared/explanations.ts'
 import type { Explanation, Policy } from '../../shared/explanations.ts'
-import { TOOL_STATE, type ToolState } from '../../shared/words/tool-states.ts'
+import { TOOL_STATE, type ToolState } from '../../shared/tool-states.ts'
 import classes from './badges.module.css'
 
 export type Tone = 'gray' | 'blue' | 'green' | 'yellow' | 'orange' | 'red'
@@ -66,10 +66,6 @@ const FRESHNESS_LOOKS: Record<Freshness, Look> = {
   active: { tone: 'green', icon: IconCircleCheck },
   no_tools_reported: { tone: 'yellow', icon: IconCircleMinus },
   expired: { tone: 'red', icon: IconClockX },
-}
-
-export function FreshnessBadge({ freshness }: { freshness: Freshness }): ReactNode {
-  return <Explained look={FRESHNESS_LOOKS[freshness]} words={FRESHNESS[freshness]} />
 }
 
 /** A state, and Failing beside it. */

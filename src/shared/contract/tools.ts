@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { INCOMPATIBILITIES, SOURCE_KINDS } from '../domain.ts'
-import { TOOL_STATES } from '../words/tool-states.ts'
+import { TOOL_STATES } from '../tool-states.ts'
 import { operation, reference, time } from './operation.ts'
 
 /** Something wrong with a Tool's definition, and where. */

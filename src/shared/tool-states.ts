@@ -1,4 +1,4 @@
-import { type Explanation, FRESHNESS, POLICY, REASON } from '../explanations.ts'
+import { type Explanation, FRESHNESS, POLICY, REASON } from './explanations.ts'
 
 export const TOOL_STATES = [
   'active',
