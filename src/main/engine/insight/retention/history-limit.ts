@@ -24,8 +24,10 @@ interface HistoryLimitDeps extends StepsDeps {
   checks: Checks
 }
 
-/** A history is cut back to this share of the limit, so that it need not be measured at each Check. */
-const KEPT_SHARE = 7 / 8
+/** Dropping starts at this share of the limit: sizes are estimates, and Checks go on meanwhile. */
+const FULL_SHARE = 15 / 16
+/** A history is cut back to this share, so that it need not be measured at each Check. */
+const KEPT_SHARE = 13 / 16
 /** Checks get at most this share of what is kept, and catalog versions all the rest. */
 const CHECKS_SHARE = 1 / 4
 const CHECKS_PER_STEP = 2000
@@ -111,6 +113,12 @@ function* dropVersions(db: Database, source: string, kept: { id: number; at: Ins
   while (dropOldest.run({ source, id: kept.id }).changes > 0) yield
 }
 
+/** Pauses while a catalog is being stored, since no version refers to its definitions yet. */
+function* dropUnusedDefinitions(db: Database, catalog: Catalog): Steps {
+  const steps = pruneDefinitions(db, () => false)
+  while (catalog.storing || !steps.next().done) yield
+}
+
 /**
  * Keeps each Source's Checks and catalog versions within `limit` bytes, by dropping the oldest.
  * Definitions that an approval or a retained Call uses stay, on top of that. The returned
@@ -125,8 +133,6 @@ export function limitHistory(
   const room = new Map<SourceRecord, number>()
   const queued = new Set<SourceRecord>()
   const inTurn = turns()
-  /** Stays true when storing a catalog interrupted the removal, which is then taken up again. */
-  let hasUnusedDefinitions = false
 
   function* trim(source: SourceRecord): Steps {
     const budget = limit * KEPT_SHARE
@@ -134,15 +140,11 @@ export function limitHistory(
     room.set(source, 0)
     const checked = yield* fittingChecks(db, source.id, budget * CHECKS_SHARE)
     const versions = yield* fittingVersions(db, source.id, budget - checked.bytes)
-    room.set(source, (room.get(source) ?? 0) + limit - checked.bytes - versions.bytes)
+    room.set(source, (room.get(source) ?? 0) + limit * FULL_SHARE - checked.bytes - versions.bytes)
     if (checked.cut) yield* dropChecks(db, source.id, checked.cut.at)
     if (versions.cut) yield* dropVersions(db, source.id, versions.cut)
     if (checked.cut ?? versions.cut) events.changed('catalog')
-    if (versions.cut || hasUnusedDefinitions) {
-      hasUnusedDefinitions = true
-      yield* pruneDefinitions(db, () => catalog.storing)
-      hasUnusedDefinitions = catalog.storing
-    }
+    if (versions.cut) yield* dropUnusedDefinitions(db, catalog)
   }
 
   function trimSoon(source: SourceRecord): void {
@@ -162,7 +164,7 @@ export function limitHistory(
     }
     room.set(source, before - writtenBytes)
     // Early enough that another Check of this size still fits.
-    if (before < 2 * writtenBytes || hasUnusedDefinitions) trimSoon(source)
+    if (before < 2 * writtenBytes) trimSoon(source)
   })
   const trimAll = (): void => sources.ever().forEach(trimSoon)
   const cancel = deps.scheduled ? clock.after(FIRST_PASS_MS, trimAll) : undefined
