@@ -63,7 +63,8 @@ export function App({ services }: { services: Services }): ReactNode {
     <ServicesContext value={services}>
       <QueryClientProvider client={services.queries}>
         <Routed>
-          <div className={classes.frame} onClickCapture={() => setSettled(true)}>
+          {/* Not on capture: a render at that point resets a checkbox before it hears the click. */}
+          <div className={classes.frame} onClick={() => setSettled(true)}>
             <Sidebar onSearch={() => setPaletteOpen(true)} />
             <main className={classes.main}>
               <Switch>
