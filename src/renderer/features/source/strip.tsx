@@ -6,17 +6,17 @@ import { formatDuration } from '../../../shared/words/durations.ts'
 import { formatTime } from '../../components/format.ts'
 import classes from './strip.module.css'
 
-export interface Period {
+export interface StripSpan {
   since: string
   until: string
 }
 
 /** What a stretch of time is drawn as. */
-export type Condition = Pick<Interval, 'state' | 'failing'>
+export type StripState = Pick<Interval, 'state' | 'failing'>
 
-export const NOT_RUNNING: Condition = { state: 'not_running', failing: false }
+export const NOT_RUNNING: StripState = { state: 'not_running', failing: false }
 
-export function conditionLabel({ state, failing }: Condition): string {
+export function conditionLabel({ state, failing }: StripState): string {
   if (state === 'not_running') return 'Toolwatch not running'
   if (state === 'no_record') return 'No record'
   if (state === 'disabled') return POLICY.disabled.label
@@ -26,17 +26,17 @@ export function conditionLabel({ state, failing }: Condition): string {
     : label
 }
 
-export function lengthOf({ since, until }: Period): number {
+export function lengthOf({ since, until }: StripSpan): number {
   return Date.parse(until) - Date.parse(since)
 }
 
-export function periodLabel({ since, until }: Period): string {
+export function periodLabel({ since, until }: StripSpan): string {
   return `${formatTime(since, 'minute')} to ${formatTime(until, 'minute')}`
 }
 
 /** Where `span` lies along `period`. */
-export function placeIn(period: Period, span: Period): CSSProperties {
-  const percent = (part: Period): string => `${(100 * lengthOf(part)) / lengthOf(period)}%`
+export function placeIn(period: StripSpan, span: StripSpan): CSSProperties {
+  const percent = (part: StripSpan): string => `${(100 * lengthOf(part)) / lengthOf(period)}%`
   return { left: percent({ since: period.since, until: span.since }), width: percent(span) }
 }
 
@@ -49,8 +49,8 @@ function isNotable(interval: Interval, index: number, all: Interval[]): boolean 
 /** How long each condition lasted in all, in order of first appearance. */
 export function totalsOf(
   intervals: Interval[],
-): { condition: Condition; label: string; text: string }[] {
-  const totals = new Map<string, { condition: Condition; ms: number }>()
+): { condition: StripState; label: string; text: string }[] {
+  const totals = new Map<string, { condition: StripState; ms: number }>()
   for (const interval of intervals.filter(isNotable)) {
     const label = conditionLabel(interval)
     totals.set(label, {
@@ -71,7 +71,7 @@ export function Strip({
   intervals,
   height = 16,
 }: {
-  period: Period
+  period: StripSpan
   intervals: Interval[]
   height?: number
 }): ReactNode {
@@ -100,7 +100,7 @@ export function Strip({
   )
 }
 
-export function Swatch({ state, failing }: Condition): ReactNode {
+export function Swatch({ state, failing }: StripState): ReactNode {
   return (
     <span className={classes.swatch}>
       <span className={classes.state} data-state={state} data-failing={failing} />
