@@ -1,4 +1,5 @@
 import { appendFileSync, readFileSync } from 'node:fs'
+import { MODERN_REVISION } from '../../../src/mcp/eras.ts'
 import {
   isJsonObject,
   type JsonObject,
@@ -6,7 +7,6 @@ import {
   onOneLine,
   parseExact,
 } from '../../../src/mcp/json.ts'
-import { MODERN_REVISION } from '../../../src/shared/limits.ts'
 import { createJournal } from './journal.ts'
 import {
   type Arguments,

@@ -1,26 +1,46 @@
+import { objectOf } from '../../../mcp/json.ts'
+import { notificationMessage, type RpcNotification } from '../../../mcp/messages.ts'
+import { META_KEY } from '../../../mcp/meta.ts'
+import { type Method, methodRow } from '../../../mcp/methods.ts'
+import type { Progress } from '../../../shared/contract/events.ts'
 import { SECOND } from '../../../shared/time.ts'
 import { systemClock } from '../base/clock.ts'
 import { within } from '../base/pacing.ts'
 import { closedFault, type Fault } from './fault.ts'
 import { Inbox } from './inbox.ts'
-import { answerTo, notification, type Draft } from './messages.ts'
-import type { Outgoing, Reply, Transport } from './transport.ts'
+import { Questions } from './questions.ts'
+import type { Asker, Draft, Outgoing, RpcReply, Transport } from './transport.ts'
 import type { UpstreamOptions } from './types.ts'
 
 /** A server that asks faster than it takes our answers gets no more of them. */
 const MOST_POSTS = 64
 
+const PROGRESS: Method = 'notifications/progress'
+const CANCELLED: Method = 'notifications/cancelled'
+
 export type OpenTransport = (inbox: Inbox) => Transport
 
-/** JSON-RPC with one child or one MCP session, over any transport. */
+function progressOf({ params }: RpcNotification): Progress | undefined {
+  const { progress, total, message } = params
+  if (typeof progress !== 'number') return undefined
+  return {
+    progress,
+    ...(typeof total === 'number' && { total }),
+    ...(typeof message === 'string' && { message }),
+  }
+}
+
+/** JSON-RPC in both directions with one child or one MCP session, over any transport. */
 export class Channel {
   readonly transport: Transport
-  /** Nothing more can be sent, though requests under way may still be answered. */
+  /** The server takes no new requests here, though those under way may still be answered. */
   gone = false
   onGone: (() => void) | undefined
+  /** Hears of every notification but progress, whoever else takes it. */
   onNotification: ((method: string) => void) | undefined
   readonly #options: UpstreamOptions
   readonly #inbox: Inbox
+  readonly #questions = new Questions((body) => void this.post(body))
   readonly #posts = new Set<Promise<unknown>>()
   #lastId = 0
   #closing: Promise<void> | undefined
@@ -28,10 +48,11 @@ export class Channel {
   constructor(open: OpenTransport, options: UpstreamOptions) {
     this.#options = options
     this.#inbox = new Inbox(options, {
-      onRequest: (id, method) => {
-        if (this.#posts.size < MOST_POSTS) void this.post(answerTo(id, method))
+      onRequest: (request, during) => {
+        if (this.#posts.size >= MOST_POSTS) return
+        this.#questions.ask(request, [during?.asker.listener, options.listener])
       },
-      onNotification: (method) => this.onNotification?.(method),
+      onNotification: (notification, during) => this.#hear(notification, during),
       onGone: () => {
         if (this.gone) return
         this.gone = true
@@ -41,39 +62,37 @@ export class Channel {
     this.transport = open(this.#inbox)
   }
 
-  /** `onReply` is called once, and never before this returns. */
-  send(draft: Draft, onReply: Outgoing['onReply'], onProgress?: Outgoing['onProgress']): Outgoing {
-    const id = ++this.#lastId
+  /** Whether a child may still be working on a request that was cancelled or timed out. */
+  get hasAbandonedWork(): boolean {
+    return this.#inbox.expectsLateResults
+  }
+
+  /** The asker gets its reply once, and never before this returns. */
+  send(draft: Draft, asker: Asker): Outgoing {
     const request: Outgoing = {
-      id,
-      method: draft.method,
-      body: draft.body(id),
-      headers: draft.headers,
+      id: ++this.#lastId,
+      draft,
+      asker,
       sent: false,
       settled: false,
       status: undefined,
+      renewedToken: false,
       abandon: undefined,
-      onReply,
-      onProgress,
     }
     this.#inbox.expect(request)
     if (this.#closing) queueMicrotask(() => this.#inbox.fail(request, closedFault()))
-    else {
-      this.#options.onWire?.('sent', request.body)
-      this.transport.send(request)
-    }
+    else this.transport.send(request)
     return request
   }
 
-  ask(draft: Draft): { request: Outgoing; reply: Promise<Reply> } {
-    const { promise, resolve } = Promise.withResolvers<Reply>()
-    return { request: this.send(draft, resolve), reply: promise }
+  ask(draft: Draft): { request: Outgoing; reply: Promise<RpcReply> } {
+    const { promise, resolve } = Promise.withResolvers<RpcReply>()
+    return { request: this.send(draft, { onReply: resolve }), reply: promise }
   }
 
-  async post(body: string): Promise<Fault | undefined> {
+  async post(body: string, headers: readonly string[] = []): Promise<Fault | undefined> {
     if (this.#closing) return closedFault()
-    this.#options.onWire?.('sent', body)
-    const posting = this.transport.post(body)
+    const posting = this.transport.post(body, headers)
     this.#posts.add(posting)
     const fault = await posting
     this.#posts.delete(posting)
@@ -90,9 +109,11 @@ export class Channel {
   /** Gives up on a request and tells the server so. */
   cancel(request: Outgoing, reason: string): void {
     if (!this.drop(request) || !request.sent) return
-    // Only 2026-07-28 requests have headers of their own; over HTTP, closing their stream cancels.
-    if (this.transport.kind === 'http' && request.headers.length > 0) return
-    void this.post(notification('notifications/cancelled', { requestId: request.id, reason }))
+    const { id, draft } = request
+    const { kind } = this.transport
+    if (kind === 'stdio' && !methodRow(draft.method)?.repeatable) this.#inbox.expectLateResult(id)
+    if (kind === 'http' && draft.closingCancels) return
+    void this.post(notificationMessage(CANCELLED, { requestId: id, reason }))
   }
 
   close(): Promise<void> {
@@ -100,8 +121,26 @@ export class Channel {
     return this.#closing
   }
 
+  /** A notification goes to the asker of the request that it belongs to, or else to the owner. */
+  #hear(notification: RpcNotification, during: Outgoing | undefined): void {
+    const { method, params } = notification
+    if (method === PROGRESS) {
+      const asker = this.#inbox.find(params.progressToken)?.asker
+      const progress = progressOf(notification)
+      if (progress) asker?.onProgress?.(progress)
+      return asker?.listener?.onNotification?.(notification)
+    }
+    if (method === CANCELLED) this.#questions.withdraw(notification)
+    this.onNotification?.(method)
+    const about = during ?? this.#inbox.find(objectOf(params._meta)[META_KEY.subscriptionId])
+    const own = about?.asker.listener
+    const listener = own?.onNotification ? own : this.#options.listener
+    listener?.onNotification?.(notification)
+  }
+
   async #close(): Promise<void> {
     this.gone = true
+    this.#questions.withdrawAll()
     this.#inbox.failAll(closedFault())
     // A cancellation should still reach the server. Real time: closing never waits on a Clock.
     if (this.#posts.size > 0) await within(systemClock, SECOND / 2, Promise.all(this.#posts))

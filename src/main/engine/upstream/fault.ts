@@ -6,7 +6,7 @@ import { formatDuration } from '../../../shared/words/durations.ts'
 import { CheckFailure, type UpstreamOptions } from './types.ts'
 
 /** The Reason that a fault gives a Call that was sent. */
-export type Ending =
+export type FaultReason =
   | 'refused'
   | 'login_required'
   | 'interrupted'
@@ -16,15 +16,22 @@ export type Ending =
 
 /** Something that went wrong with a request, in the terms of both a Check and a Call. */
 export class Fault extends CheckFailure {
-  readonly ending: Ending
+  readonly reason: FaultReason
   /** The HTTP status, when that was the trouble. */
   readonly status: number | undefined
 
-  constructor(ending: Ending, failure: Failure, status?: number) {
+  constructor(reason: FaultReason, failure: Failure, status?: number) {
     super(failure)
-    this.ending = ending
+    this.reason = reason
     this.status = status
   }
+}
+
+const TEMPORARY_STATUSES = new Set([407, 408, 425, 429, 502, 503, 504])
+
+/** Whether an HTTP status tells of load or of the way to the server, rather than of the request. */
+export function isTemporary(status: number | undefined): boolean {
+  return status !== undefined && TEMPORARY_STATUSES.has(status)
 }
 
 const SEE_WIRE_LOG = 'Look at the wire log and the server’s own log, then fix the server.'
@@ -64,7 +71,7 @@ export function oversizeFault(limit: number): Fault {
   const fault = limitFault(`The server’s response is over the limit of ${limit / MIB} MiB.`)
   const wider = CONTRACTS.extended.responseBytes
   if (limit >= wider) return fault
-  return new Fault(fault.ending, {
+  return new Fault(fault.reason, {
     ...fault.failure,
     ...EXTENDED_ACCEPTS,
     next_step: `The extended contract accepts ${wider / MIB} MiB: switch the Connection to it.`,

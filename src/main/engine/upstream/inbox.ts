@@ -1,31 +1,42 @@
-import { isJsonObject, nestsDeeperThan, type JsonObject } from '../../../mcp/json.ts'
-import type { Progress } from '../../../shared/contract/events.ts'
-import { LIMITS } from '../../../shared/limits.ts'
-import { limitFault, protocolFault, quoted, type Fault } from './fault.ts'
 import {
-  cutEntries,
+  isJsonObject,
+  type JsonObject,
+  nestsDeeperThan,
+  parseObject,
+  splitArray,
+} from '../../../mcp/json.ts'
+import {
   EDGE_CHARACTERS,
   idAtEdges,
-  parseObject,
-  plainResult,
-  splitArray,
-} from './json-pieces.ts'
-import type { Outgoing, Reply, Result } from './transport.ts'
+  NO_ID,
+  readMessage,
+  type RpcNotification,
+  type RpcRequest,
+} from '../../../mcp/messages.ts'
+import { LIMITS } from '../../../shared/limits.ts'
+import { limitFault, protocolFault, quoted, type Fault } from './fault.ts'
+import type { MessageCounts } from './intake.ts'
+import { cutEntries, plainResult } from './json-pieces.ts'
+import type { Outgoing, ResultReply, RpcReply } from './transport.ts'
 import type { UpstreamOptions } from './types.ts'
 
+/** `during` is the request of ours on whose HTTP response the message came. */
 export interface InboxListener {
-  onRequest(id: string | number, method: string): void
-  onNotification(method: string): void
+  onRequest(request: RpcRequest, during: Outgoing | undefined): void
+  onNotification(notification: RpcNotification, during: Outgoing | undefined): void
   /** The child or the MCP session is gone, so nothing more can be sent. */
   onGone(): void
 }
 
 /** Past this much noise in a row, no more time is spent on describing it. */
 const DESCRIBED_NOISE = 100
+const MOST_BATCHED = 4096
+/** Past this many ids, one stays for good, which stands for all that were not kept. */
+const MOST_LATE_IDS = 1024
 const OBJECT = /^\s*\{/
 const BATCH = /^\s*\[\s*\{/
 
-function replyOf(message: JsonObject, source: Omit<Result, 'kind' | 'value'>): Reply {
+function replyOf(message: JsonObject, source: Omit<ResultReply, 'kind' | 'value'>): RpcReply {
   const { result, error } = message
   if (isJsonObject(error)) {
     return {
@@ -33,6 +44,7 @@ function replyOf(message: JsonObject, source: Omit<Result, 'kind' | 'value'>): R
       code: typeof error.code === 'number' ? error.code : 0,
       message: typeof error.message === 'string' ? error.message : JSON.stringify(error),
       data: error.data,
+      text: source.text,
     }
   }
   if (isJsonObject(result)) return { kind: 'result', value: result, ...source }
@@ -40,27 +52,26 @@ function replyOf(message: JsonObject, source: Omit<Result, 'kind' | 'value'>): R
   return { kind: 'fault', fault }
 }
 
-function progressOf({ progress, total, message }: JsonObject): Progress | undefined {
-  if (typeof progress !== 'number') return undefined
-  return {
-    progress,
-    ...(typeof total === 'number' && { total }),
-    ...(typeof message === 'string' && { message }),
-  }
+/** Our ids are numbers, but some servers turn every id into a string. */
+function ownId(id: unknown): number {
+  return typeof id === 'number' || typeof id === 'string' ? Number(id) : Number.NaN
 }
 
-/** Reads what a server sends, and gives each request exactly one Reply. */
-export class Inbox {
+/** Reads what a server sends, and gives each request exactly one reply. */
+export class Inbox implements MessageCounts {
   readonly listener: InboxListener
+  messages = 0
+  answers = 0
+  /** Messages in a row that were neither an answer, a request nor a notification. */
+  noise = 0
   readonly #options: UpstreamOptions
   /**
    * Not a Map: under constant adding and deleting, its discarded tables keep finished Calls alive
    * until a full collection, which made each minor one ten times slower.
    */
   readonly #waiting: Record<number, Outgoing> = {}
+  readonly #late = new Set<number>()
   #listings = 0
-  /** Messages in a row that were neither an answer, a request nor a notification. */
-  noise = 0
   #lastNoise: Fault | undefined
 
   constructor(options: UpstreamOptions, listener: InboxListener) {
@@ -70,22 +81,38 @@ export class Inbox {
 
   expect(request: Outgoing): void {
     this.#waiting[request.id] = request
-    if (request.method === 'tools/list') this.#listings++
+    if (request.draft.splitsTools) this.#listings++
   }
 
-  /** Stops waiting. False if the request had its Reply already. */
+  find(id: unknown): Outgoing | undefined {
+    return this.#waiting[ownId(id)]
+  }
+
+  /** Stops waiting. False if the request had its reply already. */
   forget(request: Outgoing): boolean {
     if (request.settled) return false
     request.settled = true
     delete this.#waiting[request.id]
-    if (request.method === 'tools/list') this.#listings--
+    if (request.draft.splitsTools) this.#listings--
     return true
+  }
+
+  /**
+   * Remembers a request that was given up, until its result shows that the work has ended. An
+   * error does not show it: servers acknowledge a cancellation with one while their work goes on.
+   */
+  expectLateResult(id: number): void {
+    this.#late.add(this.#late.size < MOST_LATE_IDS ? id : Infinity)
+  }
+
+  get expectsLateResults(): boolean {
+    return this.#late.size > 0
   }
 
   fail(request: Outgoing | undefined, fault: Fault): void {
     if (!request || !this.forget(request)) return
     request.abandon?.()
-    request.onReply({ kind: 'fault', fault }, request)
+    request.asker.onReply({ kind: 'fault', fault }, request)
   }
 
   failAll(fault: Fault): void {
@@ -93,8 +120,14 @@ export class Inbox {
   }
 
   /** Fails the request that an unreadable message answers, if its ends tell which. */
-  failByEdges(head: string, tail: string, fault: Fault): void {
-    this.fail(this.#find(idAtEdges(head, tail)), fault)
+  failByEdges(head: string, tail: string, fault: Fault, only?: Outgoing): void {
+    const request = this.find(idAtEdges(head, tail, 'answer')?.replaceAll('"', ''))
+    if (!only || only === request) this.fail(request, fault)
+  }
+
+  /** The one stream that carries every answer has been paused by us, or goes on. */
+  holdAll(held: boolean): void {
+    for (const { asker } of Object.values(this.#waiting)) asker.onHold?.(held)
   }
 
   /**
@@ -103,19 +136,15 @@ export class Inbox {
    */
   receive(text: string, only?: Outgoing): Fault | undefined {
     this.#options.onWire?.('received', text)
+    this.messages++
     let fault: Fault | undefined
     if (OBJECT.test(text)) fault = this.#read(text, only)
     else if (BATCH.test(text)) {
-      const { elements } = splitArray(text, text.indexOf('['))
+      const { elements } = splitArray(text, text.indexOf('['), MOST_BATCHED)
       fault = elements.map((element) => this.#read(element, only)).find(Boolean)
     } else fault = this.#notJsonRpc(text)
     this.noise = fault ? this.noise + 1 : 0
     return fault
-  }
-
-  #find(id: unknown): Outgoing | undefined {
-    // Some servers turn every id into a string.
-    return typeof id === 'number' || typeof id === 'string' ? this.#waiting[Number(id)] : undefined
   }
 
   #read(text: string, only: Outgoing | undefined, whole = false): Fault | undefined {
@@ -128,32 +157,33 @@ export class Inbox {
     const plain = cut ? undefined : plainResult(text)
     const message = plain?.message ?? parseObject(parsed)
     if (!message) return this.#unreadable(text, only, this.#notJsonRpc(text))
-    if (typeof message.method === 'string') return this.#hear(message.method, message)
+    if (typeof message.method === 'string') return this.#hear(text, message, only)
 
-    const request = this.#find(message.id)
+    const request = this.find(message.id)
     if (!request || (only && request !== only)) return this.#stray(message, text)
-    if (cut && request.method !== 'tools/list') return this.#read(text, only, true)
+    if (cut && !request.draft.splitsTools) return this.#read(text, only, true)
     // A server's own log line may be JSON with an `id`.
     if (!('jsonrpc' in message || 'result' in message || 'error' in message)) {
       return this.#notJsonRpc(text)
     }
     this.forget(request)
-    request.onReply(replyOf(message, { text, json: plain?.json, entries: cut?.entries }), request)
+    this.answers++
+    const reply = replyOf(message, { text, json: plain?.json, entries: cut?.entries })
+    request.asker.onReply(reply, request)
     return undefined
   }
 
-  #hear(method: string, { id, params }: JsonObject): undefined {
-    if (typeof id === 'string' || typeof id === 'number') this.listener.onRequest(id, method)
-    else if (method !== 'notifications/progress') this.listener.onNotification(method)
-    else if (isJsonObject(params)) {
-      const progress = progressOf(params)
-      if (progress) this.#find(params.progressToken)?.onProgress?.(progress)
-    }
+  #hear(text: string, parsed: JsonObject, during: Outgoing | undefined): undefined {
+    const message = readMessage(text, parsed)
+    if (message.kind === 'notification') this.listener.onNotification(message, during)
+    if (message.kind !== 'request') return
+    // Some servers write `"id":null` in a notification.
+    if (message.id !== NO_ID) this.listener.onRequest(message, during)
+    else this.listener.onNotification({ ...message, kind: 'notification' }, during)
   }
 
   #unreadable(text: string, only: Outgoing | undefined, fault: Fault): Fault {
-    const id = idAtEdges(text.slice(0, EDGE_CHARACTERS), text.slice(-EDGE_CHARACTERS))
-    if (!only || only.id === id) this.fail(this.#find(id), fault)
+    this.failByEdges(text.slice(0, EDGE_CHARACTERS), text.slice(-EDGE_CHARACTERS), fault, only)
     return fault
   }
 
@@ -168,6 +198,7 @@ export class Inbox {
 
   #stray(message: JsonObject, text: string): Fault {
     if (!('jsonrpc' in message)) return this.#notJsonRpc(text)
+    if ('result' in message) this.#late.delete(ownId(message.id))
     return protocolFault(
       `The server answered with the wrong id: ${quoted(text, this.#options.mask)}`,
     )

@@ -1,35 +1,13 @@
-import { isJsonObject, stringEnd, type JsonObject } from '../../../mcp/json.ts'
+import { type JsonObject, parseObject, splitArray, stringEnd } from '../../../mcp/json.ts'
+import { EDGE_CHARACTERS } from '../../../mcp/messages.ts'
 import { LIMITS } from '../../../shared/limits.ts'
 
 const QUOTE = 0x22
-const COMMA = 0x2c
 const COLON = 0x3a
 const OPEN_ARRAY = 0x5b
 const CLOSE_ARRAY = 0x5d
 const OPEN_OBJECT = 0x7b
 const CLOSE_OBJECT = 0x7d
-
-/**
- * The unparsed elements of the array that opens at `start`, and the index of its closing bracket.
- * One element more than a catalog may hold is kept, which is enough to refuse it.
- */
-export function splitArray(text: string, start: number): { elements: string[]; end: number } {
-  const elements: string[] = []
-  let from = start + 1
-  let depth = 0
-  for (let at = from; at < text.length; at++) {
-    const code = text.charCodeAt(at)
-    if (code === QUOTE) at = stringEnd(text, at)
-    else if (code === OPEN_OBJECT || code === OPEN_ARRAY) depth++
-    else if (depth > 0) depth -= code === CLOSE_OBJECT || code === CLOSE_ARRAY ? 1 : 0
-    else if (code === COMMA || code === CLOSE_ARRAY) {
-      if (elements.length <= LIMITS.catalogTools) elements.push(text.slice(from, at).trim())
-      if (code === COMMA) from = at + 1
-      else return { elements: elements.length === 1 && !elements[0] ? [] : elements, end: at }
-    }
-  }
-  return { elements, end: text.length }
-}
 
 /**
  * Takes the entries out of a message's `result.tools`. Parsing megabytes in one piece would stall
@@ -48,40 +26,14 @@ export function cutEntries(text: string): { rest: string; entries: string[] } | 
       at = end
     } else if (code === COLON && depth <= 2) keys[depth] = lastString
     else if (code === OPEN_ARRAY && depth === 2 && keys[1] === 'result' && keys[2] === 'tools') {
-      const { elements, end } = splitArray(text, at)
+      // One entry more than a catalog may hold is enough to refuse it.
+      const { elements, end } = splitArray(text, at, LIMITS.catalogTools + 1)
       cut = { rest: text.slice(0, at + 1) + text.slice(end), entries: elements }
       at = end
     } else if (code === OPEN_OBJECT || code === OPEN_ARRAY) depth++
     else if (code === CLOSE_OBJECT || code === CLOSE_ARRAY) depth--
   }
   return cut
-}
-
-/** How much of each end of a message `idAtEdges` needs. */
-export const EDGE_CHARACTERS = 128
-
-const VERSION = String.raw`"jsonrpc"\s*:\s*"2\.0"`
-const ID = String.raw`"id"\s*:\s*(\d+)`
-const ANSWER = String.raw`"(?:result|error)"`
-const ID_FIRST = new RegExp(
-  String.raw`^\s*\{\s*(?:${VERSION}\s*,\s*)?${ID}\s*,\s*(?:${VERSION}\s*,\s*)?${ANSWER}`,
-)
-const ANSWER_FIRST = new RegExp(String.raw`^\s*\{\s*(?:${VERSION}\s*,\s*)?${ANSWER}`)
-const ID_LAST = new RegExp(String.raw`,\s*${ID}\s*(?:,\s*${VERSION}\s*)?\}\s*$`)
-
-/** Which request an answer that cannot be parsed is for: its id comes before or after the rest. */
-export function idAtEdges(head: string, tail: string): number | undefined {
-  const match = ID_FIRST.exec(head) ?? (ANSWER_FIRST.test(head) ? ID_LAST.exec(tail) : null)
-  return match ? Number(match[1]) : undefined
-}
-
-export function parseObject(text: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(text)
-    return isJsonObject(value) ? value : undefined
-  } catch {
-    return undefined
-  }
 }
 
 const PLAIN_HEAD = /^\{(?:"jsonrpc":"2\.0","id":([1-9]\d*),)?"result":(?=\{)/

@@ -1,54 +1,82 @@
 import type { JsonObject } from '../../../mcp/json.ts'
 import type { Progress } from '../../../shared/contract/events.ts'
 import type { Fault } from './fault.ts'
+import type { ServerListener } from './types.ts'
 
-export interface Result {
+export interface ResultReply {
   kind: 'result'
   value: JsonObject
   /** The whole message. */
   text: string
   /** The text of `value`, when it was found without a search. */
   json?: string
-  /** For `tools/list`: the unparsed entries, which `value.tools` then lacks. */
+  /** For a Draft that `splitsTools`: the unparsed entries, which `value.tools` then lacks. */
   entries?: string[]
 }
 
-export interface RpcError {
+export interface ErrorReply {
   kind: 'error'
   code: number
   message: string
   data: unknown
+  /** The whole message. */
+  text: string
 }
 
-export type Reply = Result | RpcError | { kind: 'fault'; fault: Fault }
+/** How one JSON-RPC request ended: with the server's answer, or with what kept it from coming. */
+export type RpcReply = ResultReply | ErrorReply | { kind: 'fault'; fault: Fault }
 
-/** A JSON-RPC request, from its writing to its one Reply. */
-export interface Outgoing {
-  readonly id: number
+/** A request that still needs its id. */
+export interface Draft {
   readonly method: string
-  readonly body: string
   /** Names and values in turn, for the transports that have headers. */
   readonly headers: readonly string[]
+  /** Whether, over HTTP, closing the response is all that it takes to cancel. */
+  readonly closingCancels: boolean
+  /** Has the Tools of the result handed over unparsed. */
+  readonly splitsTools?: boolean
+  /** The server may refuse this method whatever the credential, so a 401 renews no OAuth token. */
+  readonly tentative?: boolean
+  /** Called at the moment of writing, so that a waiting request holds no copy of its arguments. */
+  body(id: number): string
+}
+
+/** Whoever waits for a request. */
+export interface Asker {
+  /** Called once. */
+  onReply(reply: RpcReply, request: Outgoing): void
+  onProgress?(progress: Progress): void
+  /** Toolwatch itself starts or stops holding the request up, which is no fault of the server's. */
+  onHold?(held: boolean): void
+  /** Takes what the server asks or says about this request. */
+  readonly listener?: ServerListener | undefined
+}
+
+/** A JSON-RPC request, from its writing to its one reply. */
+export interface Outgoing {
+  readonly id: number
+  readonly draft: Draft
+  readonly asker: Asker
   /** Whether the server may have run it. Only the transport sets this. */
   sent: boolean
   settled: boolean
-  /** The HTTP status of the response that carried the Reply. */
+  /** The HTTP status of the response that carried the reply. */
   status: number | undefined
+  /** Whether the server refused the OAuth token, so that another had to be fetched. */
+  renewedToken: boolean
   /** Set by the transport: stops sending the request, or reading its response. */
   abandon: (() => void) | undefined
-  readonly onReply: (reply: Reply, request: Outgoing) => void
-  readonly onProgress: ((progress: Progress) => void) | undefined
 }
 
-/** Carries messages to a server, and hands what comes back to an `Inbox`. */
+/** Carries messages to a server, logs them as they leave, and hands what comes back to an `Inbox`. */
 export interface Transport {
   readonly kind: 'stdio' | 'http' | 'sse'
   send(request: Outgoing): void
   /** Sends a message that has no answer. Never rejects. */
-  post(body: string): Promise<Fault | undefined>
+  post(body: string, headers: readonly string[]): Promise<Fault | undefined>
   /** The `initialize` handshake settled on this revision. */
   agree?(revision: string): void
-  /** Opens the stream on which a server older than 2026-07-28 speaks unasked. */
+  /** Opens the stream on which a legacy server speaks unasked. */
   listen?(): void
   /** What else is known about a server that does not answer. */
   evidence?(): string

@@ -1,11 +1,17 @@
 import type { Socket } from 'node:net'
+import type { RpcError } from '../../../mcp/errors.ts'
+import type { HeaderParameter } from '../../../mcp/headers.ts'
 import type { JsonObject } from '../../../mcp/json.ts'
+import type { RpcNotification, RpcRequest } from '../../../mcp/messages.ts'
 import type { Failure, ServerInfo } from '../../../shared/contract/checks.ts'
 import type { Progress } from '../../../shared/contract/events.ts'
 import type { WireEntry } from '../../../shared/contract/sources.ts'
 import type { HttpTarget, Target } from '../../../shared/contract/target.ts'
 import type { ContractName } from '../../../shared/domain.ts'
 import type { Clock } from '../base/clock.ts'
+import type { ReadingBudget } from './reading-budget.ts'
+
+export type { HeaderParameter }
 
 export type Environment = Readonly<Record<string, string | undefined>>
 
@@ -30,13 +36,43 @@ export interface UpstreamOptions {
   onWire?: (kind: WireEntry['kind'], text: string) => void
   /**
    * The server announced a new list, or a Call had to renew the child or the MCP session.
-   * Without it, no stream for announcements is opened.
+   * With neither this nor `listener`, no stream for announcements is opened.
    */
   onStale?: () => void
+  /** The client capabilities that the server is told. Default: none. */
+  capabilities?: JsonObject
+  /** Takes what the server asks and says, unless the listener of one request has taken it. */
+  listener?: ServerListener
   /** Supplies the tokens of a target whose auth mode is `oauth`. */
   oauth?: (target: HttpTarget) => Promise<Bearer>
   /** Replaces the system's resolver and sockets. */
   network?: Network
+  /** Replaces the budget that all servers of this process share. */
+  readingBudget?: ReadingBudget
+}
+
+/** The answer to a server's request. An `error` that is being passed on may be JSON text. */
+export type ClientAnswer = { resultJson: string } | { error: RpcError | string }
+
+/** The server's side of the conversation. A message's `text` is exactly what the server sent. */
+export interface ServerListener {
+  /**
+   * Returns undefined to leave the request to others; one that nobody takes gets "Method not
+   * found". `withdrawn` aborts when the server cancels it or the session ends. `ping` never comes
+   * here.
+   */
+  onRequest?(request: RpcRequest, withdrawn: AbortSignal): Promise<ClientAnswer> | undefined
+  onNotification?(notification: RpcNotification): void
+}
+
+/** What a server said about itself in the handshake. */
+export interface Greeting {
+  revision: string
+  /** The whole result, unmasked, with its capabilities and instructions. */
+  json: string
+  server: ServerInfo
+  hasTools: boolean
+  announcesChanges: boolean
 }
 
 export interface Network {
@@ -68,35 +104,48 @@ export interface Listing {
   warnings: string[]
 }
 
-/** An argument that `x-mcp-header` mirrors into `Mcp-Param-<header>`. */
-export interface HeaderParameter {
-  header: string
-  path: string[]
+interface RequestSettings {
+  /** The caller's `_meta`, without the protocol's own keys. */
+  meta?: JsonObject
+  /** How long the request may go without progress. */
+  idleMs: number
+  onProgress?: (progress: Progress) => void
+  /**
+   * Takes what provably belongs to this request: its progress, the notifications of its
+   * subscription, and whatever comes on its own HTTP response.
+   */
+  listener?: ServerListener
 }
 
-export interface UpstreamCall {
+export interface UpstreamCall extends RequestSettings {
   name: string
   /** The text of a JSON object, sent as it is. */
   argumentsJson: string
   /** The same, parsed. */
   arguments: JsonObject
   headerParameters: readonly HeaderParameter[]
-  /** The caller's `_meta`, without the protocol's own keys. */
-  meta?: JsonObject
-  /** How long the Call may go without progress. */
-  idleMs: number
-  onProgress?: (progress: Progress) => void
 }
 
-/** What became of one `tools/call`. `detail` names the cause, and may hold secrets. */
+/** A request of any method, known to Toolwatch or not. */
+export interface UpstreamRequest extends RequestSettings {
+  method: string
+  /** The text of a JSON object without `_meta`, sent as it is. */
+  paramsJson: string
+}
+
+/**
+ * What became of one request. `detail` names the cause, and may hold secrets. `sessionRenewed` says
+ * that it did not run because the server had dropped the MCP session, and that a new one works.
+ */
 export type Delivery =
   /** `json` is the server's own text of `value`, and alone keeps the digits of long numbers. */
   | { kind: 'result'; value: JsonObject; json: string }
-  | { kind: 'rpc_error'; code: number; message: string }
+  /** `dataJson` is the server's own text of the error's `data`. */
+  | { kind: 'rpc_error'; code: number; message: string; dataJson?: string; sessionRenewed?: true }
   /** The server provably did not run it. */
   | { kind: 'unsent'; reason: 'cancelled' | 'login_required' | 'not_sent'; detail: string }
   /** HTTP 3xx or 4xx without a JSON-RPC answer to this request. */
-  | { kind: 'refused'; detail: string }
+  | { kind: 'refused'; detail: string; sessionRenewed?: true }
   /** The server may have run it. */
   | {
       kind: 'lost'
@@ -104,7 +153,7 @@ export type Delivery =
       detail: string
     }
 
-export interface CallInFlight {
+export interface RequestInFlight {
   /** Never rejects. */
   delivery: Promise<Delivery>
   /** Whether the server may have it by now. */
@@ -112,12 +161,20 @@ export interface CallInFlight {
   cancel(): void
 }
 
+export type CallInFlight = RequestInFlight
+
 /** One Source's server. It connects on demand, and again whenever the session or child is lost. */
 export interface Upstream {
+  /** Connects if need be, or throws `CheckFailure`. */
+  greet(): Promise<Greeting>
   /** Reads every page within a Check's time, page, count and size limits, or throws `CheckFailure`. */
   list(): Promise<Listing>
   /** Sends the Call at most once. */
-  call(request: UpstreamCall): CallInFlight
+  call(call: UpstreamCall): CallInFlight
+  /** Sends the request at most once. */
+  request(request: UpstreamRequest): RequestInFlight
+  /** Tells the present session, and opens none. False if the server did not get it. */
+  notify(method: string, params?: JsonObject): Promise<boolean>
   /** Lets running Calls finish, then closes. */
   retire(): Promise<void>
   /**

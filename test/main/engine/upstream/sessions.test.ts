@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { MINUTE } from '../../../../src/shared/time.ts'
 import { testEngine } from '../../../support/engine.ts'
 import { tool } from '../../../support/mcp-server/index.ts'
 import {
@@ -89,7 +90,6 @@ describe('a stream that ends before its answer', () => {
   test.each([
     ['resuming gets 404', (res) => res.writeHead(404).end()],
     ['resuming gets 401', (res) => res.writeHead(401).end()],
-    ['resuming never brings anything', (res) => events(res).end()],
     [
       'the revision has no resuming',
       (res, call) => events(res).end(`data: ${answer(call, {})}\n\n`),
@@ -100,6 +100,49 @@ describe('a stream that ends before its answer', () => {
     expect(await call('echo')).toMatchObject({ kind: 'lost', reason: 'connection_lost' })
     expect(count(server, 'tools/call')).toBe(1)
   })
+
+  /** Lets each wait between two polls pass, until the Call has ended. */
+  async function polled({ call, clock }) {
+    let delivery
+    void call('echo', {}, { idleMs: 10 * MINUTE }).then((ended) => (delivery = ended))
+    const nextPoll = () => clock.pending().find((ms) => ms <= 5000)
+    for (;;) {
+      await expect.poll(() => delivery ?? nextPoll(), { interval: 1 }).toBeDefined()
+      if (delivery) return delivery
+      await clock.advance(nextPoll())
+    }
+  }
+
+  test.each([
+    ['empty polls', (res) => events(res).end()],
+    ['polls that only name an interval', (res) => events(res).end('retry: 500\n\n')],
+    ...[503, 429, 409].map((status) => [status, (res) => res.writeHead(status).end()]),
+  ])('is still resumed after ten times %s', async (_what, stall) => {
+    let polls = 0
+    const link = await polling((res, message) =>
+      ++polls <= 10 ? stall(res) : events(res).end(`data: ${answer(message, { polls })}\n\n`),
+    )
+    expect(await polled(link)).toMatchObject({ value: { polls: 11 } })
+    expect(count(link.server, 'tools/call')).toBe(1)
+  })
+
+  test.each([
+    ['never brings anything', 'timeout', 'no answer', (res) => events(res).end()],
+    ['always gets 503', 'connection_lost', '503', (res) => res.writeHead(503).end()],
+    ['is always cut off', 'connection_lost', 'closed', (res) => res.destroy()],
+  ])(
+    'leaves the Outcome unknown in the end when resuming %s',
+    async (_when, reason, said, resume) => {
+      const link = await polling(resume)
+      expect(await polled(link)).toEqual({
+        kind: 'lost',
+        reason,
+        detail: expect.stringContaining(said),
+      })
+      expect(count(link.server, 'tools/call')).toBe(1)
+      expect(count(link.server, 'GET')).toBeLessThan(150)
+    },
+  )
 })
 
 test('a server’s ping is answered, and any other request of its is declined', async () => {
@@ -178,7 +221,10 @@ describe('the handshake', () => {
 
   test.each([
     ['400', (res) => res.writeHead(400).end()],
-    ['500', (res) => res.writeHead(500).end()],
+    ...[401, 403, 407, 500, 502, 503].map((status) => [
+      status,
+      (res) => res.writeHead(status).end(),
+    ]),
     ['202', (res) => res.writeHead(202).end()],
     ['an empty result', (res, message) => json(res, answer(message, {}))],
     ['a reset', (res) => res.destroy()],
@@ -205,6 +251,56 @@ describe('the handshake', () => {
     })
     expect(count(server, 'initialize')).toBe(0)
   })
+
+  test('does not push a modern server into the legacy era over a passing 503', async () => {
+    const { server, failure } = await overHttp(
+      { revision: [MODERN, LEGACY], ...on('server/discover', (res) => res.writeHead(503).end()) },
+      { knownRevision: MODERN },
+    )
+    expect((await failure()).message).toContain('503')
+    expect(count(server, 'initialize')).toBe(0)
+  })
+
+  test('blames the token when a modern server refuses it and has no initialize', async () => {
+    const refusing = on('server/discover', (res) => res.writeHead(401).end())
+    const { failure } = await overHttp({ revision: MODERN, ...refusing })
+    expect(await failure()).toMatchObject({ stage: 'auth' })
+  })
+
+  test('names what initialize got when both ways are refused', async () => {
+    const { failure } = await overHttp({
+      intercept: (message, _req, res) =>
+        Boolean(res.writeHead(message?.method === 'initialize' ? 500 : 401).end()),
+    })
+    expect(await failure()).toMatchObject({
+      stage: 'http',
+      message: expect.stringContaining('500'),
+    })
+  })
+
+  /** An OAuth Connection whose token is `first` until it is renewed to "good". */
+  async function signedIn(serverOptions, first) {
+    const tokens = [first]
+    const bearer = { token: () => tokens.at(-1), renew: async () => (tokens.push('good'), 'good') }
+    const options = { target: { auth: { mode: 'oauth' } }, oauth: async () => bearer }
+    return { tokens, ...(await overHttp({ token: 'good', ...serverOptions }, options)) }
+  }
+
+  test('spends no OAuth refresh on a 401 that is only about server/discover', async () => {
+    const refusing = on('server/discover', (res) => res.writeHead(401).end())
+    const { upstream, tokens } = await signedIn(refusing, 'good')
+    expect((await upstream.list()).protocolVersion).toBe(LEGACY)
+    expect(tokens).toEqual(['good'])
+  })
+
+  test.each([[[MODERN]], [[MODERN, LEGACY]]])(
+    'renews a stale OAuth token once, and stays modern with a server of %j',
+    async (revision) => {
+      const { upstream, tokens } = await signedIn({ revision }, 'stale')
+      expect((await upstream.list()).protocolVersion).toBe(MODERN)
+      expect(tokens).toEqual(['stale', 'good'])
+    },
+  )
 
   test.each(['2024-01-01', '2099-01-01'])('names the unknown revision %s', async (revision) => {
     const { failure } = await overHttp({ revision }, { contract: 'extended' })

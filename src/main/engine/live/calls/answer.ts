@@ -1,4 +1,5 @@
 import { REASON } from '../../../../shared/explanations.ts'
+import { SESSION_RENEWED } from './classify.ts'
 import type { FinishedCall } from './request.ts'
 
 const RESTATED_LENGTH = 24
@@ -9,6 +10,8 @@ function withFullStop(text: string): string {
 
 /** What an Agent is told of a Call that brought no result of the server's own. */
 export function sentenceFor({ outcome, reason, error }: FinishedCall): string {
+  // The reason's usual advice, to look at the address or correct the Call, would be wrong here.
+  if (outcome === 'failed' && error?.startsWith(SESSION_RENEWED)) return SESSION_RENEWED
   const { meaning, nextStep } = REASON[reason ?? 'invalid_response']
   const detail = error && error !== meaning ? ` ${withFullStop(error.trim())}` : ''
   const advice =

@@ -18,9 +18,15 @@ export interface Ending {
   detail?: string
   /** What the server returned, whether accepted or not. */
   result?: ToolResult
+  /** It was refused only because the server had dropped the MCP session, which is mended. */
+  sessionRenewed?: true
 }
 
 type Rejection = Pick<Ending, 'outcome' | 'reason' | 'detail'>
+
+/** How the detail of such a refusal starts, so that its record holds the advice too. */
+export const SESSION_RENEWED =
+  'The server had dropped its MCP session, so the Tool did not run. Toolwatch has opened a new one: it is safe to call again.'
 
 const EXTENDED_WOULD = ' The extended contract would accept it.'
 
@@ -89,6 +95,17 @@ function rejectionOf(
   return { outcome: 'failed', reason: 'tool_error', detail }
 }
 
+function refusal(
+  reason: Reason,
+  said: string,
+  { sessionRenewed }: Pick<Ending, 'sessionRenewed'>,
+): Ending {
+  const ending: Ending = { outcome: 'failed', reason, sent: true, detail: said }
+  return sessionRenewed
+    ? { ...ending, sessionRenewed, detail: `${SESSION_RENEWED} ${said}` }
+    : ending
+}
+
 /** The lower half of the Outcome table: what a Delivery means under its Source's contract. */
 export function classify(
   delivery: Delivery,
@@ -102,14 +119,9 @@ export function classify(
       return { outcome: 'succeeded', reason: null, sent: true, result: delivery, ...rejection }
     }
     case 'rpc_error':
-      return {
-        outcome: 'failed',
-        reason: 'protocol_error',
-        sent: true,
-        detail: `${delivery.message} (code ${delivery.code})`,
-      }
+      return refusal('protocol_error', `${delivery.message} (code ${delivery.code})`, delivery)
     case 'refused':
-      return { outcome: 'failed', reason: 'refused', sent: true, detail: delivery.detail }
+      return refusal('refused', delivery.detail, delivery)
     case 'lost':
       return {
         outcome: 'outcome_unknown',

@@ -75,11 +75,16 @@ export class Pauses {
   end(
     route: Route,
     call: object,
-    { reason, sent }: { reason: Reason | null; sent: boolean },
+    {
+      reason,
+      sent,
+      sessionRenewed,
+    }: { reason: Reason | null; sent: boolean; sessionRenewed?: true },
   ): void {
     const streak = this.#streaks.get(route.source.id)?.get(route.nativeName)
     if (streak?.trial === call) streak.trial = undefined
-    if (COUNTED.has(reason)) this.#failed(route, streak ?? { failures: 0 })
+    // The Agent has just been told that calling again will work.
+    if (COUNTED.has(reason) && !sessionRenewed) this.#failed(route, streak ?? { failures: 0 })
     else if (streak && sent && reason !== 'cancelled' && reason !== 'interrupted') {
       this.#lift(route.source, route.nativeName)
     }

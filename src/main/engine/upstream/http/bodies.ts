@@ -1,12 +1,16 @@
-import type { Transform } from 'node:stream'
 import { StringDecoder } from 'node:string_decoder'
 import { createParser } from 'eventsource-parser'
-import { oversizeFault, protocolFault, type Fault } from '../fault.ts'
+import { oversizeFault, type Fault } from '../fault.ts'
+import type { ChunkReader } from '../intake.ts'
 
 /** Takes a response's body. */
-export interface Body {
-  data(chunk: Buffer): void
+export interface Body extends ChunkReader {
   end(): void
+}
+
+/** A body of which only the end matters. */
+export function skippedBody(end: () => void = () => undefined): Body {
+  return { held: 0, push: () => undefined, end }
 }
 
 export type OnFault = (fault: Fault) => void
@@ -15,21 +19,25 @@ const BYTE_ORDER_MARK = 0xfeff
 
 /** A body that is decoded once, when all of it has come. */
 export function wholeBody(limit: number, onText: (text: string) => void, onOver: OnFault): Body {
-  let chunks: Buffer[] = []
+  const chunks: Buffer[] = []
   let bytes = 0
-  return {
-    data(chunk) {
+  const body = {
+    held: 0,
+    push(chunk: Buffer): void {
       bytes += chunk.length
+      body.held = bytes <= limit ? bytes : 0
       if (bytes <= limit) return void chunks.push(chunk)
-      chunks = []
+      chunks.length = 0
       onOver(oversizeFault(limit))
     },
-    end() {
+    end(): void {
       if (bytes > limit) return
       const text = ((chunks.length === 1 && chunks[0]) || Buffer.concat(chunks, bytes)).toString()
+      chunks.length = 0
       onText(text.charCodeAt(0) === BYTE_ORDER_MARK ? text.slice(1) : text)
     },
   }
+  return body
 }
 
 /** Where a stream of events may be taken up again. */
@@ -64,49 +72,33 @@ export function eventBody(listener: EventListener): Body {
     onRetry: (ms) => (bookmark.retryMs = ms),
     onError: ({ type }) => type === 'max-buffer-size-exceeded' && overflow(),
     onEvent({ data, event }) {
+      body.held = 0
       if (lasting && Buffer.byteLength(data) > limit) overflow()
       else if (data.trim()) listener.onEvent(data, event ?? 'message')
     },
   })
-  return {
-    data(chunk) {
+  const body = {
+    /** To within a chunk, since the parser does not say where an event ended. */
+    held: 0,
+    push(chunk: Buffer): void {
       if (over) return
       const room = lasting ? chunk.length : limit - bytes
       bytes += chunk.length
+      body.held = Math.min(body.held + chunk.length, limit)
       const text = decoder.write(chunk.length > room ? chunk.subarray(0, room) : chunk)
       if (text) {
         parser.feed(text)
         endsInReturn = text.endsWith('\r')
+        // Keep-alive comments end like events, but are not reported as such.
+        if (text.endsWith('\n\n') || text.endsWith('\n\r\n')) body.held = 0
       }
       if (chunk.length > room) overflow()
     },
-    end() {
+    end(): void {
       // The parser holds back a carriage return until it knows that no line feed follows.
       if (!over && endsInReturn) parser.feed('\n')
       if (!over) listener.onEnd()
     },
   }
-}
-
-/** By name in node:zlib, which is loaded only for a server that compresses. */
-export const DECOMPRESSORS = new Map<
-  string,
-  'createUnzip' | 'createBrotliDecompress' | 'createZstdDecompress'
->([
-  ['gzip', 'createUnzip'],
-  ['x-gzip', 'createUnzip'],
-  ['deflate', 'createUnzip'],
-  ['br', 'createBrotliDecompress'],
-  ['zstd', 'createZstdDecompress'],
-])
-
-/** Feeds `body` with what `decompressor` makes of the bytes, so that limits count decoded ones. */
-export function decompressed(decompressor: Transform, body: Body, onFault: OnFault): Body {
-  decompressor
-    .on('data', (chunk: Buffer) => body.data(chunk))
-    .on('end', () => body.end())
-    .on('error', ({ message }) =>
-      onFault(protocolFault(`The server’s compressed response is damaged: ${message}.`)),
-    )
-  return { data: (chunk) => void decompressor.write(chunk), end: () => void decompressor.end() }
+  return body
 }

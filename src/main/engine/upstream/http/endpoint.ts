@@ -1,8 +1,9 @@
 import type { Dispatcher } from 'undici'
 import type { HttpTarget } from '../../../../shared/contract/target.ts'
 import { CONTRACTS, type ContractTerms } from '../../../../shared/limits.ts'
+import { USER_AGENT } from '../drafts.ts'
 import { Fault } from '../fault.ts'
-import { USER_AGENT } from '../messages.ts'
+import type { Inbox } from '../inbox.ts'
 import type { Bearer, UpstreamOptions } from '../types.ts'
 import type { Cookies } from './cookies.ts'
 import { Dialer } from './dialer.ts'
@@ -47,15 +48,17 @@ export interface Visitor {
 export class Endpoint {
   readonly visitor: Visitor
   readonly options: UpstreamOptions
+  readonly inbox: Inbox
   readonly pool: Dispatcher
   readonly origin: string
   readonly path: string
   readonly #dialer: Dialer
 
-  constructor(target: HttpTarget, visitor: Visitor, options: UpstreamOptions) {
+  constructor(target: HttpTarget, visitor: Visitor, inbox: Inbox, options: UpstreamOptions) {
     const { url } = visitor
     this.visitor = visitor
     this.options = options
+    this.inbox = inbox
     this.origin = url.origin
     this.path = url.pathname + url.search
     this.#dialer = new Dialer(target, options)

@@ -1,8 +1,10 @@
-import type { Transform } from 'node:stream'
+import { Readable } from 'node:stream'
 import type { Dispatcher } from 'undici'
 import { CONTRACTS, KIB } from '../../../../shared/limits.ts'
 import { asFault, closedFault, quoted, type Fault } from '../fault.ts'
-import { decompressed, DECOMPRESSORS, type Body } from './bodies.ts'
+import type { Outgoing } from '../transport.ts'
+import { type Body, skippedBody } from './bodies.ts'
+import { BodyFeed, DECOMPRESSORS } from './body-feed.ts'
 import type { Endpoint } from './endpoint.ts'
 import { encodingFault, freshTokenFault, redirectFault, socketFault } from './faults.ts'
 
@@ -13,9 +15,12 @@ export interface HttpRequest {
   path: string
   /** Names and values in turn, beyond the Connection's own. */
   headers: readonly string[]
+  /** The body, for a message that has no answer. */
   body?: string
-  /** Kept true to the socket: whether the server may have acted on the request. */
-  trace?: { sent: boolean }
+  /** The JSON-RPC request that is the body. Its `sent` is kept true to the socket. */
+  carries?: Outgoing
+  /** We stop reading the response for want of memory, or go on. */
+  onHold?: (held: boolean) => void
   onResponse(status: number, headers: ResponseHeaders): Body
   /** Called at most once, and never after `abort`. */
   onFault(fault: Fault): void
@@ -27,6 +32,17 @@ export function headerOf(headers: ResponseHeaders, name: string): string {
 }
 
 const SHORT_BODY_BYTES = 16 * KIB
+const LARGE_BODY_CHARACTERS = 256 * KIB
+
+/** undici keeps a copy of a string until the response has ended, but lets go of a stream's bytes. */
+function payloadOf(body: string | undefined): string | Readable | undefined {
+  if (body === undefined || body.length < LARGE_BODY_CHARACTERS) return body
+  // Ended before it is handed over, so that its length is known and sent.
+  const stream = new Readable({ read: () => undefined })
+  stream.push(body)
+  stream.push(null)
+  return stream
+}
 
 /** Thrown at undici to stop a request; nobody reads it, so one serves all. */
 const ABORTED = closedFault()
@@ -35,14 +51,13 @@ const ABORTED = closedFault()
  * One HTTP request under the Connection's contract: credentials, cookies, redirects and
  * compression. It is repeated only after a response which proves that it was not acted on.
  */
-export class Exchange implements Dispatcher.DispatchHandler {
+export class HttpExchange implements Dispatcher.DispatchHandler {
   readonly #endpoint: Endpoint
   readonly #request: HttpRequest
   #path: string
   #token: string | undefined
   #controller: Dispatcher.DispatchController | undefined
-  #body: Body | undefined
-  #decompressor: Transform | undefined
+  #feed: BodyFeed | undefined
   #redirects = 0
   #renewed = false
   #over = false
@@ -56,7 +71,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   abort(): void {
     this.#over = true
-    this.#decompressor?.destroy()
+    this.#feed?.abort()
     this.#controller?.abort(ABORTED)
   }
 
@@ -77,8 +92,11 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   #dispatch(token: string | undefined): void {
     if (this.#over) return
-    const { visitor, pool, origin, terms } = this.#endpoint
-    const { method, body } = this.#request
+    const { visitor, pool, origin, terms, options } = this.#endpoint
+    const { method, carries } = this.#request
+    const text = carries ? carries.draft.body(carries.id) : this.#request.body
+    if (text !== undefined) options.onWire?.('sent', text)
+    const body = payloadOf(text)
     const headers = visitor.headers.concat(this.#request.headers)
     const cookie = terms.cookies && visitor.cookies.header(origin + this.#path)
     if (cookie) headers.push('cookie', cookie)
@@ -90,7 +108,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   onRequestStart(controller: Dispatcher.DispatchController): void {
     if (this.#over) return controller.abort(ABORTED)
     this.#controller = controller
-    if (this.#request.trace) this.#request.trace.sent = true
+    if (this.#request.carries) this.#request.carries.sent = true
   }
 
   onResponseStart(_: unknown, status: number, headers: ResponseHeaders): void {
@@ -101,34 +119,35 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (status >= 300 && (this.#redirect(status, headers) || this.#renew(status, headers))) return
 
     const body = this.#request.onResponse(status, headers)
+    const length = Number(headers['content-length'])
+    const feed = new BodyFeed(body, length, this.#endpoint, this.#request.onHold)
     const encoding = headerOf(headers, 'content-encoding').toLowerCase()
-    if (encoding === '' || encoding === 'identity') this.#body = body
-    else this.#decode(encoding, body, status)
+    this.#feed = feed
+    if (encoding !== '' && encoding !== 'identity') this.#decode(encoding, feed, status)
   }
 
-  #decode(encoding: string, body: Body, status: number): void {
+  #decode(encoding: string, feed: BodyFeed, status: number): void {
     const { terms, options } = this.#endpoint
     const create = DECOMPRESSORS.get(encoding)
-    if (create && terms.compression) {
-      this.#decompressor = process.getBuiltinModule('node:zlib')[create]()
-      this.#body = decompressed(this.#decompressor, body, (fault) => this.fail(fault))
-    } else if (status >= 300) {
+    if (create && terms.compression) feed.decompress(create, (fault) => this.fail(fault))
+    else if (status >= 300) {
       // The status says more than the encoding of its error page does.
-      body.end()
+      feed.end()
       this.abort()
     } else this.fail(encodingFault(quoted(encoding, options.mask), create !== undefined))
   }
 
   /** Discards this response, and sends the request again with the token that `next` gives. */
   #repeat(headers: ResponseHeaders, next: () => string | undefined | Promise<string>): true {
-    if (this.#request.trace) this.#request.trace.sent = false
+    if (this.#request.carries) this.#request.carries.sent = false
     const again = (): void => {
-      this.#body = undefined
+      this.#feed = undefined
       this.#start(Promise.resolve().then(next))
     }
     // Some servers redirect every request, so a short body is read out to keep the socket.
-    if (Number(headers['content-length']) <= SHORT_BODY_BYTES) {
-      this.#body = { data: () => undefined, end: again }
+    const length = Number(headers['content-length'])
+    if (length <= SHORT_BODY_BYTES) {
+      this.#feed = new BodyFeed(skippedBody(again), length, this.#endpoint)
       return true
     }
     this.#controller?.abort(ABORTED)
@@ -154,30 +173,28 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   #renew(status: number, headers: ResponseHeaders): boolean {
     const { bearer } = this.#endpoint.visitor
-    if (!bearer) return false
+    const { carries } = this.#request
+    if (!bearer || (carries?.draft.tentative && this.#token)) return false
     const challenge = headerOf(headers, 'www-authenticate')
     if (status !== 401 && !(status === 403 && challenge.includes('insufficient_scope')))
       return false
     if (this.#renewed && status === 401) {
-      if (this.#request.trace) this.#request.trace.sent = false
+      if (carries) carries.sent = false
       this.fail(freshTokenFault())
       return true
     }
     this.#renewed = true
+    if (carries) carries.renewedToken = true
     return this.#repeat(headers, () => bearer.renew(this.#token, status, challenge))
   }
 
   onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
-    if (this.#over) return
-    this.#body?.data(chunk)
-    if (!this.#decompressor?.writableNeedDrain || controller.paused) return
-    controller.pause()
-    this.#decompressor.once('drain', () => controller.resume())
+    if (!this.#over) this.#feed?.push(chunk, controller)
   }
 
   onResponseEnd(): void {
     this.#controller = undefined
-    if (!this.#over) this.#body?.end()
+    if (!this.#over) this.#feed?.end()
   }
 
   onResponseError(_: unknown, error: Error): void {

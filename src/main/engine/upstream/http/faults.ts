@@ -61,13 +61,14 @@ export function statusFault(status: number, said: string, challenge = ''): Fault
 }
 
 export function freshTokenFault(): Fault {
-  return new Fault('login_required', {
+  const failure: Failure = {
     stage: 'auth',
     message: 'The server refused an OAuth token that had just been issued.',
     next_step:
       'Sign in again. If this recurs, check the audience and scope that the server expects.',
     fix: { action: 'sign_in' },
-  })
+  }
+  return new Fault('login_required', failure, 401)
 }
 
 export function encodingFault(encoding: string, decodable: boolean): Fault {

@@ -1,6 +1,7 @@
 import type { HttpTarget } from '../../../../shared/contract/target.ts'
 import type { OpenTransport } from '../channel.ts'
 import type { Fault } from '../fault.ts'
+import type { Inbox } from '../inbox.ts'
 import { checkUrl } from '../reach.ts'
 import { CheckFailure, type UpstreamOptions } from '../types.ts'
 import type { Cookies } from './cookies.ts'
@@ -26,9 +27,9 @@ export async function httpTransports(
     bearer: target.auth.mode === 'oauth' ? await options.oauth?.(target) : undefined,
     cookies,
   }
-  const endpoint = (): Endpoint => new Endpoint(target, visitor, options)
+  const endpoint = (inbox: Inbox): Endpoint => new Endpoint(target, visitor, inbox, options)
   return {
-    streamable: (inbox) => new StreamableTransport(endpoint(), inbox),
-    oldSse: (otherwise) => (inbox) => new OldSseTransport(endpoint(), inbox, otherwise),
+    streamable: (inbox) => new StreamableTransport(endpoint(inbox)),
+    oldSse: (otherwise) => (inbox) => new OldSseTransport(endpoint(inbox), otherwise),
   }
 }

@@ -22,13 +22,15 @@ export class OldSseTransport implements Transport {
   #fault: Fault | undefined
 
   /** `otherwise` is what to report if the server turns out not to speak this transport either. */
-  constructor(endpoint: Endpoint, inbox: Inbox, otherwise: Fault) {
+  constructor(endpoint: Endpoint, otherwise: Fault) {
+    const { inbox } = endpoint
     this.#endpoint = endpoint
     this.#inbox = inbox
     this.#cancelTimer = endpoint.options.clock.deadline(ENDPOINT_MS, () => this.#end(otherwise))
     openStream(endpoint, {
       headers: [],
       bookmark: {},
+      onHold: (held) => inbox.holdAll(held),
       onEvent: (data, type) => {
         if (type === 'endpoint') this.#onEndpoint(data)
         else if (type === 'message') inbox.receive(data)
@@ -72,8 +74,7 @@ export class OldSseTransport implements Transport {
       method: 'POST',
       path,
       headers: POST_HEADERS,
-      body: request.body,
-      trace: request,
+      carries: request,
     })
     request.abandon = () => exchange.abort()
     const fault = await outcome

@@ -1,23 +1,19 @@
+import { ANSWER_TYPES, EVENT_STREAM_TYPE, HEADER, JSON_TYPE } from '../../../../mcp/headers.ts'
 import { KIB } from '../../../../shared/limits.ts'
 import { SECOND } from '../../../../shared/time.ts'
 import { quoted, timeoutFault, type Fault } from '../fault.ts'
-import { eventBody, wholeBody, type Body, type Bookmark } from './bodies.ts'
+import { eventBody, skippedBody, wholeBody, type Bookmark } from './bodies.ts'
 import type { Endpoint } from './endpoint.ts'
-import { Exchange, headerOf, type HttpRequest, type ResponseHeaders } from './exchange.ts'
+import { HttpExchange, headerOf, type HttpRequest, type ResponseHeaders } from './exchange.ts'
 import { statusFault } from './faults.ts'
 
-export const POST_HEADERS = [
-  'content-type',
-  'application/json',
-  'accept',
-  'application/json, text/event-stream',
-]
+export const POST_HEADERS = ['content-type', JSON_TYPE, 'accept', ANSWER_TYPES]
 
 const ACKNOWLEDGE_MS = 10 * SECOND
 const UNREAD_BYTES = 64 * KIB
 
 export function isEventStream(headers: ResponseHeaders): boolean {
-  return /^text\/event-stream/i.test(headerOf(headers, 'content-type'))
+  return headerOf(headers, 'content-type').toLowerCase().startsWith(EVENT_STREAM_TYPE)
 }
 
 /** The fault of a response that holds no answer. A web page's markup would explain nothing. */
@@ -35,9 +31,9 @@ export function refusal(
 export function deliver(
   endpoint: Endpoint,
   request: Omit<HttpRequest, 'onResponse' | 'onFault'>,
-): { exchange: Exchange; outcome: Promise<Fault | undefined> } {
+): { exchange: HttpExchange; outcome: Promise<Fault | undefined> } {
   const { promise, resolve } = Promise.withResolvers<Fault | undefined>()
-  const exchange: Exchange = new Exchange(endpoint, {
+  const exchange: HttpExchange = new HttpExchange(endpoint, {
     ...request,
     onFault: resolve,
     onResponse(status, headers) {
@@ -72,26 +68,26 @@ export interface StreamListener {
   headers: readonly string[]
   bookmark: Bookmark
   onOpen?(): void
+  onHold?: HttpRequest['onHold']
   onEvent(data: string, type: string): void
   /** Called once. A fault with a status means that the server would not open the stream. */
   onEnd(fault: Fault | undefined): void
 }
 
-const UNREAD: Body = { data: () => undefined, end: () => undefined }
-
 /** Opens a stream of events with GET, from the bookmark if it has an id. */
-export function openStream(endpoint: Endpoint, listener: StreamListener): Exchange {
+export function openStream(endpoint: Endpoint, listener: StreamListener): HttpExchange {
   const { bookmark } = listener
-  const from = bookmark.lastEventId === undefined ? [] : ['last-event-id', bookmark.lastEventId]
-  const exchange: Exchange = new Exchange(endpoint, {
+  const from = bookmark.lastEventId === undefined ? [] : [HEADER.lastEventId, bookmark.lastEventId]
+  const exchange: HttpExchange = new HttpExchange(endpoint, {
     method: 'GET',
     path: endpoint.path,
-    headers: ['accept', 'text/event-stream', ...listener.headers, ...from],
+    headers: ['accept', EVENT_STREAM_TYPE, ...listener.headers, ...from],
+    onHold: listener.onHold,
     onFault: (fault) => listener.onEnd(fault),
     onResponse(status, headers) {
       if (status >= 300 || !isEventStream(headers)) {
         exchange.fail(refusal(endpoint, status < 300 ? 405 : status, headers, ''))
-        return UNREAD
+        return skippedBody()
       }
       listener.onOpen?.()
       return eventBody({

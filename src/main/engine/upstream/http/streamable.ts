@@ -1,13 +1,13 @@
+import { HEADER } from '../../../../mcp/headers.ts'
 import { SECOND } from '../../../../shared/time.ts'
 import { systemClock, type Cancel } from '../../base/clock.ts'
 import { within } from '../../base/pacing.ts'
-import type { Fault } from '../fault.ts'
-import type { Inbox } from '../inbox.ts'
+import { type Fault, isTemporary } from '../fault.ts'
 import { keepOpen } from '../reconnect.ts'
 import type { Outgoing, Transport } from '../transport.ts'
-import { Answer, type Link } from './answer.ts'
 import type { Bookmark } from './bodies.ts'
 import type { Endpoint } from './endpoint.ts'
+import { type Link, PostedRequest } from './posted-request.ts'
 import { deliver, openStream, POST_HEADERS, postMessage } from './requests.ts'
 
 /** How long, in real time, closing waits for the server to end its MCP session. */
@@ -17,36 +17,36 @@ const FAREWELL_MS = SECOND / 2
 export class StreamableTransport implements Transport, Link {
   readonly kind = 'http'
   readonly endpoint: Endpoint
-  readonly inbox: Inbox
   postHeaders: readonly string[] = POST_HEADERS
   sessionHeaders: readonly string[] = []
   sessionId: string | undefined
   offeredSessionId: string | undefined
   #stopListening: Cancel | undefined
 
-  constructor(endpoint: Endpoint, inbox: Inbox) {
+  constructor(endpoint: Endpoint) {
     this.endpoint = endpoint
-    this.inbox = inbox
   }
 
   agree(revision: string): void {
     this.sessionId = this.offeredSessionId
-    const session = this.sessionId === undefined ? [] : ['mcp-session-id', this.sessionId]
-    this.sessionHeaders = ['mcp-protocol-version', revision, ...session]
+    const session = this.sessionId === undefined ? [] : [HEADER.session, this.sessionId]
+    this.sessionHeaders = [HEADER.revision, revision, ...session]
     this.postHeaders = [...POST_HEADERS, ...this.sessionHeaders]
   }
 
   send(request: Outgoing): void {
-    const answer = new Answer(this, request)
-    request.abandon = () => answer.abandon()
+    const posted = new PostedRequest(this, request)
+    request.abandon = () => posted.abandon()
   }
 
-  post(body: string): Promise<Fault | undefined> {
-    return postMessage(this.endpoint, { path: this.endpoint.path, headers: this.postHeaders, body })
+  post(body: string, own: readonly string[]): Promise<Fault | undefined> {
+    const { endpoint, postHeaders } = this
+    return postMessage(endpoint, { path: endpoint.path, headers: postHeaders.concat(own), body })
   }
 
   listen(): void {
-    const { endpoint, inbox } = this
+    const { endpoint } = this
+    const { inbox } = endpoint
     const bookmark: Bookmark = {}
     let everOpened = false
     this.#stopListening = keepOpen(endpoint.options.clock, (again) => {
@@ -61,7 +61,8 @@ export class StreamableTransport implements Transport, Link {
             // The server has restarted, perhaps with other Tools.
             inbox.listener.onGone()
             endpoint.options.onStale?.()
-          } else if (everOpened || fault?.ending !== 'refused') again(bookmark.retryMs)
+          } else if (everOpened || fault?.reason !== 'refused' || isTemporary(status))
+            again(bookmark.retryMs)
         },
       })
     })

@@ -2,7 +2,7 @@ import { X509Certificate } from 'node:crypto'
 import { once } from 'node:events'
 import { readFile } from 'node:fs/promises'
 import { isIP, type Socket } from 'node:net'
-import { connect, createSecureContext, type SecureContext } from 'node:tls'
+import { connect, createSecureContext, getCACertificates, type SecureContext } from 'node:tls'
 import { messageOf } from '../../../../shared/errors.ts'
 import { Fault } from '../fault.ts'
 import { codeOf } from './faults.ts'
@@ -39,11 +39,17 @@ async function certificatesIn(file: string): Promise<string[]> {
   }
 }
 
+/** Reading the roots takes about 100 ms, and each context 25 ms and 1.5 MiB, so both are shared. */
+let system: { roots: string[]; context: SecureContext } | undefined
+
 /** Node's roots, the system's store, and the certificates of an optional file. */
 export async function trustStore(caFile: string | undefined): Promise<SecureContext> {
-  const { ROOTS, SYSTEM_TRUST } = await import('./system-trust.ts')
-  if (caFile === undefined) return SYSTEM_TRUST
-  return createSecureContext({ ca: [...ROOTS, ...(await certificatesIn(caFile))] })
+  if (!system) {
+    const roots = [...new Set([...getCACertificates('default'), ...getCACertificates('system')])]
+    system = { roots, context: createSecureContext({ ca: roots }) }
+  }
+  if (caFile === undefined) return system.context
+  return createSecureContext({ ca: [...system.roots, ...(await certificatesIn(caFile))] })
 }
 
 export async function secure(

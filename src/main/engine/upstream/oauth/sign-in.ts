@@ -1,5 +1,5 @@
+import { counted } from '../../../../shared/text.ts'
 import { MINUTE } from '../../../../shared/time.ts'
-import { formatDuration } from '../../../../shared/words/durations.ts'
 import { createUpstream } from '../peer/index.ts'
 import { CheckFailure } from '../types.ts'
 import { authFailure, oauthFailure } from './failures.ts'
@@ -67,7 +67,7 @@ export async function startSignIn({ target, context, last, keep }: SignInRequest
   const cancelTimer = context.clock.after(SIGN_IN_MS, () =>
     end(
       authFailure(
-        `The sign-in was not finished within ${formatDuration(SIGN_IN_MS)}.`,
+        `The sign-in was not finished within ${counted(SIGN_IN_MS / MINUTE, 'minute')}.`,
         'Sign in again.',
       ),
     ),

@@ -1,28 +1,41 @@
-import type { Clock } from '../../base/clock.ts'
-import { draft } from '../messages.ts'
+import type { Method } from '../../../../mcp/methods.ts'
 import { keepOpen } from '../reconnect.ts'
-import type { Session } from './session.ts'
+import type { Outgoing, RpcReply } from '../transport.ts'
+import type { UpstreamOptions } from '../types.ts'
+import { isTurnedDown } from './refusals.ts'
+import type { ServerSession } from './server-session.ts'
 
-const LISTEN = draft('subscriptions/listen', { notifications: { toolsListChanged: true } }, true)
+const ACKNOWLEDGED: Method = 'notifications/subscriptions/acknowledged'
+const LIST_CHANGED: Method = 'notifications/tools/list_changed'
 
-/** Calls `onStale` whenever the server's list may have changed, for as long as the session lasts. */
-export function followAnnouncements(session: Session, clock: Clock, onStale: () => void): void {
-  const { channel, greeting, modern, ended } = session
+function isWorthRepeating(reply: RpcReply, request: Outgoing): boolean {
+  if (reply.kind === 'fault' && reply.fault.reason !== 'refused') return true
+  return reply.kind !== 'error' && !isTurnedDown({ request, reply })
+}
+
+/**
+ * Keeps open the stream on which the server speaks unasked, for as long as the session lasts, and
+ * calls `onStale` whenever its list may have changed.
+ */
+export function followAnnouncements(session: ServerSession, options: UpstreamOptions): void {
+  const { clock, listener, onStale } = options
+  const { channel, drafts, era, greeting, ended } = session
   let missed = false
   channel.onNotification = (method) => {
-    const resumed = missed && method === 'notifications/subscriptions/acknowledged'
+    const resumed = missed && method === ACKNOWLEDGED
     if (resumed) missed = false
-    if (resumed || method === 'notifications/tools/list_changed') onStale()
+    if (resumed || method === LIST_CHANGED) onStale?.()
   }
-  if (!modern) return channel.transport.listen?.()
-  if (!greeting.announcesChanges) return
+  if (era === 'legacy' && (onStale || listener)) channel.transport.listen?.()
+  if (era === 'legacy' || !onStale || !greeting.announcesChanges) return
+  const listen = drafts.own('subscriptions/listen', { notifications: { toolsListChanged: true } })
   const stop = keepOpen(clock, (again) => {
-    channel.send(LISTEN, (reply, { sent }) => {
-      const refused =
-        reply.kind === 'fault' ? reply.fault.ending === 'refused' : reply.kind === 'error'
-      // A server that could not be reached may have come back with other Tools.
-      missed ||= !sent
-      if (!refused && !channel.gone) again()
+    channel.send(listen, {
+      onReply(reply, request) {
+        // A server that could not be reached may have come back with other Tools.
+        missed ||= !request.sent
+        if (isWorthRepeating(reply, request) && !channel.gone) again()
+      },
     })
   })
   void ended.then(stop)

@@ -1,181 +1,192 @@
-import { isJsonObject, type JsonObject } from '../../../../mcp/json.ts'
-import type { ServerInfo } from '../../../../shared/contract/checks.ts'
-import { CONTRACTS, MODERN_REVISION } from '../../../../shared/limits.ts'
+import {
+  type Era,
+  eraOf,
+  MODERN_REVISION,
+  NEWEST_LEGACY_REVISION,
+  REVISIONS,
+} from '../../../../mcp/eras.ts'
+import { ERROR_CODE } from '../../../../mcp/errors.ts'
+import { objectOf } from '../../../../mcp/json.ts'
+import { notificationMessage } from '../../../../mcp/messages.ts'
+import type { Method } from '../../../../mcp/methods.ts'
 import { SECOND } from '../../../../shared/time.ts'
 import { within } from '../../base/pacing.ts'
 import type { Channel } from '../channel.ts'
-import { Fault, protocolFault, quoted } from '../fault.ts'
-import { CLIENT_INFO, draft, notification } from '../messages.ts'
-import type { Outgoing, Reply, RpcError } from '../transport.ts'
-import type { UpstreamOptions } from '../types.ts'
+import { CLIENT_INFO, Drafts } from '../drafts.ts'
+import { type Fault, isTemporary, protocolFault, quoted } from '../fault.ts'
+import type { Outgoing, RpcReply } from '../transport.ts'
+import type { Greeting, UpstreamOptions } from '../types.ts'
+import { greetingIn } from './greeting.ts'
+import { errorFault } from './refusals.ts'
 
-/** What a server said about itself. */
-export interface Greeting {
-  revision: string
-  server: ServerInfo
-  hasTools: boolean
-  announcesChanges: boolean
-}
-
-/** What earlier sessions showed. It decides what is tried first, never what is accepted. */
-export type Era = 'modern' | 'legacy' | undefined
-
-const KNOWN_REVISIONS = CONTRACTS.extended.revisions
-const NEWEST_LEGACY = '2025-11-25'
-const UNSUPPORTED_VERSION = -32022
+const INITIALIZED: Method = 'notifications/initialized'
 /** How long `server/discover` may go unanswered before `initialize` is tried beside it. */
 const PATIENCE_MS = { unknown: 3 * SECOND, modern: 15 * SECOND }
-/** These say nothing about a server's era, and `initialize` would fare no better. */
-const CONCLUSIVE_STATUSES = new Set([401, 407, 429, 502, 503, 504])
+/** The errors with which a server of the modern era alone refuses `initialize`. */
+const WRONG_ERA = new Set<unknown>([ERROR_CODE.unsupportedRevision, ERROR_CODE.methodNotFound])
 
-function objectAt(value: unknown, key: string): JsonObject | undefined {
-  const member = isJsonObject(value) ? value[key] : undefined
-  return isJsonObject(member) ? member : undefined
+/** One way of shaking hands did not work. */
+interface Setback {
+  fault: Fault
+  /** The other way would fare no better. */
+  final?: boolean
+  /** Of the JSON-RPC error, if there was one. */
+  code?: number
 }
 
-function greeting(revision: string, result: JsonObject, { mask }: UpstreamOptions): Greeting {
-  const info = objectAt(result._meta, 'io.modelcontextprotocol/serverInfo') ?? result.serverInfo
-  const told = (key: string): string | null => {
-    const value = isJsonObject(info) ? info[key] : undefined
-    return typeof value === 'string' ? quoted(value, mask) : null
-  }
-  const tools = objectAt(result.capabilities, 'tools')
-  return {
-    revision,
-    server: {
-      name: told('name'),
-      version: told('version'),
-      has_prompts: objectAt(result.capabilities, 'prompts') !== undefined,
-      has_resources: objectAt(result.capabilities, 'resources') !== undefined,
-    },
-    hasTools: tools !== undefined,
-    announcesChanges: tools?.listChanged === true,
-  }
-}
+type Attempt = Greeting | Setback
 
-/** A JSON-RPC error to a request of a Check. An HTTP status that came with it decides the stage. */
-export function errorFault(
-  { method, status }: Outgoing,
-  error: RpcError,
-  { mask }: UpstreamOptions,
-): Fault {
-  const said = `error ${error.code}: ${quoted(error.message, mask)}`
-  if (status !== 401 && status !== 403) {
-    const { failure } = protocolFault(`The server answered ${method} with ${said}`)
-    return new Fault('refused', failure, status)
-  }
-  const message = `The server answered ${method} with HTTP ${status} and ${said}`
-  const next_step = 'Check the Connection’s credential and what it is allowed to do.'
-  return new Fault('refused', { stage: 'auth', message, next_step }, status)
-}
-
-function unknownRevision(revisions: unknown, { mask }: UpstreamOptions): Fault {
-  return protocolFault(
-    `The server speaks MCP ${quoted(JSON.stringify(revisions ?? null), mask)}, which Toolwatch does not.`,
-    `Use a version of the server that speaks one of ${KNOWN_REVISIONS.join(', ')}.`,
-  )
+function isGreeting(attempt: Attempt | undefined): attempt is Greeting {
+  return attempt !== undefined && !('fault' in attempt)
 }
 
 /** The revisions that a reply to `server/discover` names, if it comes from a modern server. */
-function revisionsIn(reply: Reply): unknown[] | undefined {
+function revisionsIn(reply: RpcReply): unknown[] | undefined {
   let named: unknown
   if (reply.kind === 'result') named = reply.value.supportedVersions
-  else if (reply.kind === 'error' && reply.code === UNSUPPORTED_VERSION) {
-    named = isJsonObject(reply.data) ? reply.data.supported : undefined
+  else if (reply.kind === 'error' && reply.code === ERROR_CODE.unsupportedRevision) {
+    named = objectOf(reply.data).supported
   }
   return Array.isArray(named) ? named : undefined
 }
 
-/** A greeting from a modern server, a fault that settles the matter, or undefined for "older". */
-async function discover(
-  channel: Channel,
-  options: UpstreamOptions,
-  onAsked?: (request: Outgoing) => void,
-): Promise<Greeting | Fault | undefined> {
-  const { request, reply: replying } = channel.ask(draft('server/discover', {}, true))
-  onAsked?.(request)
-  const reply = await replying
-  if (reply.kind === 'fault') {
-    const { fault } = reply
-    const conclusive = !request.sent || channel.gone || CONCLUSIVE_STATUSES.has(fault.status ?? 0)
-    return conclusive ? fault : undefined
+/** Finds the revision that both sides speak: by `server/discover`, or else by `initialize`. */
+export class Handshake {
+  readonly #channel: Channel
+  readonly #options: UpstreamOptions
+  /** What earlier sessions showed. It decides what is tried first, never what is accepted. */
+  readonly #known: Era | undefined
+  #discovering: Outgoing | undefined
+  #initializing: Outgoing | undefined
+
+  constructor(channel: Channel, options: UpstreamOptions, known: Era | undefined) {
+    this.#channel = channel
+    this.#options = options
+    this.#known = known
   }
-  const revisions = revisionsIn(reply)
-  if (revisions?.includes(MODERN_REVISION)) {
-    if (reply.kind === 'result') return greeting(MODERN_REVISION, reply.value, options)
+
+  /** Rejects with a `Fault`. */
+  async run(): Promise<Greeting> {
+    const channel = this.#channel
+    // Over Streamable HTTP, discovering is one cheap request, and finds a server that was upgraded.
+    const legacyFirst = this.#known === 'legacy' && channel.transport.kind !== 'http'
+    const attempt = await (legacyFirst ? this.#legacyFirst() : this.#modernFirst())
+    if (!isGreeting(attempt)) throw attempt.fault
+    if (eraOf(attempt.revision) === 'modern') return attempt
+    channel.transport.agree?.(attempt.revision)
+    // A server that mishandles this notification may still list and call; if not, those will say.
+    const fault = await channel.post(notificationMessage(INITIALIZED))
+    if (fault && channel.gone) throw fault
+    return attempt
+  }
+
+  async #legacyFirst(): Promise<Attempt> {
+    const older = await this.#initialize()
+    const { gone, transport } = this.#channel
+    if (isGreeting(older) || gone || transport.kind === 'sse') return older
+    const newer = await within(this.#options.clock, PATIENCE_MS.unknown, this.#discover())
+    return isGreeting(newer) ? newer : older
+  }
+
+  /**
+   * Silence may be an old server that ignores `server/discover` or a slow start, and only an answer
+   * tells which. So that request is left standing while `initialize` is tried.
+   */
+  async #modernFirst(): Promise<Attempt> {
+    const { clock } = this.#options
+    const channel = this.#channel
+    const found: { newer?: Attempt } = {}
+    const discovered = this.#discover({ tentative: true }).then((newer) => (found.newer = newer))
+    const patience = PATIENCE_MS[this.#known === 'modern' ? 'modern' : 'unknown']
+    const early = await within(clock, patience, discovered)
+    if (isGreeting(early) || early?.final) return early
+
+    const older = await this.#initialize()
+    // A slow modern server may refuse `initialize` before it has answered the first request.
+    if (!isGreeting(older) && older.fault.reason === 'refused' && !channel.gone) {
+      await within(clock, PATIENCE_MS.modern, discovered)
+    }
+    if (this.#discovering) channel.drop(this.#discovering)
+    // A child that accepted `initialize` stays in that era; an HTTP server takes each request anew.
+    if (isGreeting(older) && channel.transport.kind === 'stdio') return older
+    if (!found.newer) return older
+    return isGreeting(found.newer) ? found.newer : this.#weigh(found.newer, older)
+  }
+
+  /** `server/discover` was refused. What `initialize` got tells if that was about the method. */
+  async #weigh(newer: Setback, older: Attempt): Promise<Attempt> {
+    const wrongEra = !isGreeting(older) && WRONG_ERA.has(older.code)
+    const tokenAtFault = this.#initializing?.renewedToken || wrongEra
+    if (newer.fault.failure.stage === 'auth' && tokenAtFault) {
+      const again = await within(
+        this.#options.clock,
+        PATIENCE_MS.modern,
+        this.#discover({ tentative: !wrongEra }),
+      )
+      if (isGreeting(again) || (again && wrongEra)) return again
+    }
+    // A modern server's refusal of `initialize` is no news: the cause is why it was not discovered.
+    return wrongEra && (newer.fault.status ?? 0) > 400 ? newer : older
+  }
+
+  async #discover({ tentative = false, mayRepeat = true } = {}): Promise<Attempt> {
+    const draft = new Drafts('modern', this.#options.capabilities).own('server/discover')
+    const { request, reply: replying } = this.#channel.ask({ ...draft, tentative })
+    this.#discovering = request
+    const reply = await replying
+    if (reply.kind === 'fault') {
+      const { fault } = reply
+      return { fault, final: !request.sent || this.#channel.gone || this.#isFinal(fault.status) }
+    }
+    const revisions = revisionsIn(reply)
+    const listsOurs = revisions?.includes(MODERN_REVISION) ?? false
+    if (revisions && !REVISIONS.some((known) => revisions.includes(known))) {
+      return { fault: this.#unknownRevision(revisions), final: true }
+    }
+    if (reply.kind === 'result') {
+      if (listsOurs) return greetingIn(reply, MODERN_REVISION, this.#options)
+      return { fault: this.#unknownRevision(revisions) }
+    }
     // It refused a revision that it lists, as can happen in the middle of a deployment.
-    return onAsked ? discover(channel, options) : errorFault(request, reply, options)
+    if (listsOurs && mayRepeat) return this.#discover({ tentative, mayRepeat: false })
+    const final = listsOurs || this.#isFinal(request.status)
+    return { fault: errorFault(request, reply, this.#options), final }
   }
-  if (revisions && !KNOWN_REVISIONS.some((known) => revisions.includes(known))) {
-    return unknownRevision(revisions, options)
+
+  /**
+   * A gateway in front of a legacy server may answer an unknown method with any status. But a
+   * passing outage must not push a modern server into the legacy era, nor a rate limit be ignored.
+   */
+  #isFinal(status: number | undefined): boolean {
+    if (this.#known === undefined) return status === 429
+    return this.#known === 'modern' && isTemporary(status)
   }
-  const conclusive = reply.kind === 'error' && CONCLUSIVE_STATUSES.has(request.status ?? 0)
-  return conclusive ? errorFault(request, reply, options) : undefined
-}
 
-async function initialize(channel: Channel, options: UpstreamOptions): Promise<Greeting | Fault> {
-  const params = { protocolVersion: NEWEST_LEGACY, capabilities: {}, clientInfo: CLIENT_INFO }
-  const { request, reply: replying } = channel.ask(draft('initialize', params, false))
-  const reply = await replying
-  if (reply.kind === 'fault') return reply.fault
-  if (reply.kind === 'error') return errorFault(request, reply, options)
-  const revision = KNOWN_REVISIONS.find((known) => known === reply.value.protocolVersion)
-  if (!revision) return unknownRevision(reply.value.protocolVersion, options)
-  return greeting(revision, reply.value, options)
-}
-
-function isGreeting(outcome: Greeting | Fault | undefined): outcome is Greeting {
-  return outcome !== undefined && !(outcome instanceof Fault)
-}
-
-async function legacyFirst(channel: Channel, options: UpstreamOptions): Promise<Greeting | Fault> {
-  const older = await initialize(channel, options)
-  if (isGreeting(older) || channel.gone || channel.transport.kind === 'sse') return older
-  const newer = await within(options.clock, PATIENCE_MS.unknown, discover(channel, options))
-  return isGreeting(newer) ? newer : older
-}
-
-/**
- * Silence may be an old server that ignores the probe or a slow start, and only an answer tells
- * which. So the probe is left standing while `initialize` is tried.
- */
-async function modernFirst(
-  channel: Channel,
-  options: UpstreamOptions,
-  era: Era,
-): Promise<Greeting | Fault> {
-  const probe: { request?: Outgoing; outcome?: Greeting | Fault } = {}
-  const probing = discover(channel, options, (request) => (probe.request = request))
-  const answered = probing.then((outcome) => (probe.outcome = outcome))
-  await within(options.clock, PATIENCE_MS[era === 'modern' ? 'modern' : 'unknown'], answered)
-  const early = probe.outcome
-  if (early) return early
-
-  const older = await initialize(channel, options)
-  // A slow modern server may refuse `initialize` before it has answered the probe.
-  if (!isGreeting(older) && older.ending === 'refused' && !channel.gone) {
-    await within(options.clock, PATIENCE_MS.modern, answered)
+  async #initialize(): Promise<Attempt> {
+    const { capabilities = {} } = this.#options
+    const params = {
+      protocolVersion: NEWEST_LEGACY_REVISION,
+      capabilities,
+      clientInfo: CLIENT_INFO,
+    }
+    const draft = new Drafts('legacy', capabilities).own('initialize', params)
+    const { request, reply: replying } = this.#channel.ask(draft)
+    this.#initializing = request
+    const reply = await replying
+    if (reply.kind === 'fault') return { fault: reply.fault }
+    if (reply.kind === 'error') {
+      return { fault: errorFault(request, reply, this.#options), code: reply.code }
+    }
+    const revision = REVISIONS.find((known) => known === reply.value.protocolVersion)
+    if (!revision) return { fault: this.#unknownRevision(reply.value.protocolVersion) }
+    return greetingIn(reply, revision, this.#options)
   }
-  if (probe.request) channel.drop(probe.request)
-  // A child that accepted `initialize` stays in that era; an HTTP server takes each request anew.
-  if (isGreeting(older) && channel.transport.kind === 'stdio') return older
-  return isGreeting(probe.outcome) ? probe.outcome : older
-}
 
-/** Finds the revision that both sides speak, or throws a `Fault`. */
-export async function shakeHands(
-  channel: Channel,
-  options: UpstreamOptions,
-  era: Era,
-): Promise<Greeting> {
-  const outcome = await (era === 'legacy'
-    ? legacyFirst(channel, options)
-    : modernFirst(channel, options, era))
-  if (!isGreeting(outcome)) throw outcome
-  if (outcome.revision === MODERN_REVISION) return outcome
-  channel.transport.agree?.(outcome.revision)
-  // A server that mishandles this notification may still list and call; if not, those will say.
-  const fault = await channel.post(notification('notifications/initialized'))
-  if (fault && channel.gone) throw fault
-  return outcome
+  #unknownRevision(revisions: unknown): Fault {
+    const named = quoted(JSON.stringify(revisions ?? null), this.#options.mask)
+    return protocolFault(
+      `The server speaks MCP ${named}, which Toolwatch does not.`,
+      `Use a version of the server that speaks one of ${REVISIONS.join(', ')}.`,
+    )
+  }
 }

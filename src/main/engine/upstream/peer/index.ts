@@ -1,14 +1,19 @@
-import type { Upstream, UpstreamOptions } from '../types.ts'
+import { notificationMessage } from '../../../../mcp/messages.ts'
+import type {
+  RequestInFlight,
+  Upstream,
+  UpstreamCall,
+  UpstreamOptions,
+  UpstreamRequest,
+} from '../types.ts'
 import { followAnnouncements } from './announcements.ts'
-import { Call } from './call.ts'
-import { readListing } from './listing.ts'
-import { Sessions } from './sessions.ts'
+import { Flight } from './flight.ts'
+import { readListing, withMaskedFailure } from './listing.ts'
+import type { ServerSession } from './server-session.ts'
+import { SessionKeeper } from './session-keeper.ts'
 
 export function createUpstream(options: UpstreamOptions): Upstream {
-  const { clock, onStale } = options
-  const sessions = new Sessions(options, (session) => {
-    if (onStale) followAnnouncements(session, clock, onStale)
-  })
+  const keeper = new SessionKeeper(options, (session) => followAnnouncements(session, options))
   const drained = Promise.withResolvers<void>()
   let running = 0
   let retiring = false
@@ -17,18 +22,35 @@ export function createUpstream(options: UpstreamOptions): Upstream {
     if (--running === 0 && retiring) drained.resolve()
   }
 
-  const context = { options, sessions, onEnd }
+  const context = { options, keeper, onEnd }
+  function start(wanted: UpstreamCall | UpstreamRequest): RequestInFlight {
+    running++
+    return new Flight(wanted, context)
+  }
+
+  async function allowedSession(): Promise<ServerSession> {
+    const session = await keeper.open()
+    const breach = session.breach(options.contract())
+    if (breach) throw breach
+    return session
+  }
+
   return {
-    list: () => readListing(sessions, options),
-    call(request) {
-      running++
-      return new Call(request, context)
+    greet: async () => (await withMaskedFailure(allowedSession(), options)).greeting,
+    list: () => withMaskedFailure(readListing(keeper, options), options),
+    call: start,
+    request: start,
+    async notify(method, params) {
+      const session = keeper.ready
+      if (!session || session.breach(options.contract())) return false
+      const headers = session.drafts.headers(method, params ?? {})
+      return !(await session.channel.post(notificationMessage(method, params), headers))
     },
     async retire() {
       retiring = true
       if (running > 0) await drained.promise
-      await sessions.close()
+      await keeper.close()
     },
-    close: () => sessions.close(),
+    close: () => keeper.close(),
   }
 }

@@ -1,11 +1,14 @@
 import type { Failure } from '../../../../shared/contract/checks.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
 import { within } from '../../base/pacing.ts'
-import { asFault, type Fault } from '../fault.ts'
+import { asFault, Fault, isTemporary } from '../fault.ts'
 import { CheckFailure, type Listing, type UpstreamOptions } from '../types.ts'
 import { checkTimeout, Pages } from './pages.ts'
-import type { Session } from './session.ts'
-import type { Sessions } from './sessions.ts'
+import type { ServerSession } from './server-session.ts'
+import type { SessionKeeper } from './session-keeper.ts'
+
+const LEFT_RUNNING =
+  'The command may still be working on a Call that timed out or was cancelled, so it was left running. Wait for it, or Restart it.'
 
 function masked({ fix, ...failure }: Failure, { mask }: UpstreamOptions): Failure {
   const leaks = fix?.action === 'use_url' && mask(fix.url) !== fix.url
@@ -17,19 +20,28 @@ function masked({ fix, ...failure }: Failure, { mask }: UpstreamOptions): Failur
   }
 }
 
-/** Whether the server may have restarted or changed under the session, so that a new one helps. */
-function doubtsSession(session: Session, { failure, ending, status }: Fault): boolean {
-  if (session.channel.gone) return true
-  if (session.isCommand) return false
-  return ending === 'connection_lost' || status === 400 || status === 404 || isBreach(failure)
+/** Turns any rejection of `work` into a `CheckFailure` that may be shown and stored. */
+export async function withMaskedFailure<Value>(
+  work: Promise<Value>,
+  options: UpstreamOptions,
+): Promise<Value> {
+  try {
+    return await work
+  } catch (error) {
+    throw new CheckFailure(masked(asFault(error).failure, options))
+  }
 }
 
-function isBreach(failure: Failure): boolean {
-  return failure.stage === 'protocol' && failure.fix?.action === 'use_extended'
+/** Whether the server has restarted or changed under the session, so that only a new one helps. */
+function endsSession(session: ServerSession, { failure, reason, status }: Fault): boolean {
+  if (session.channel.gone) return true
+  if (session.isCommand) return false
+  const isBreach = failure.stage === 'protocol' && failure.fix?.action === 'use_extended'
+  return reason === 'connection_lost' || status === 400 || status === 404 || isBreach
 }
 
 async function readFrom(
-  session: Session,
+  session: ServerSession,
   deadline: number,
   options: UpstreamOptions,
 ): Promise<Listing> {
@@ -40,39 +52,52 @@ async function readFrom(
     return await new Pages(session, options, deadline).read()
   } catch (error) {
     const fault = asFault(error)
+    if (fault.reason === 'timeout' && session.channel.hasAbandonedWork) {
+      throw new Fault('timeout', { ...fault.failure, next_step: LEFT_RUNNING })
+    }
     // A stuck session is replaced at the next use, but a child is never ended under a Call.
-    const stuck = fault.ending === 'timeout' && (!session.isCommand || session.users === 1)
-    if (stuck || doubtsSession(session, fault)) session.retire()
+    const stuck = fault.reason === 'timeout' && (!session.isCommand || session.users === 1)
+    if (stuck || endsSession(session, fault)) session.retire()
     throw fault
   } finally {
     session.release()
   }
 }
 
-async function read(sessions: Sessions, options: UpstreamOptions): Promise<Listing> {
+/** The session to try after `failed` has. Throws `fault` when another would do no better. */
+async function successorOf(
+  failed: ServerSession,
+  fault: Fault,
+  keeper: SessionKeeper,
+): Promise<ServerSession> {
+  if (fault.reason === 'timeout') throw fault
+  if (failed.usable) {
+    // Whatever its status and words, a refusal may be that of a session which the server dropped.
+    const doubtful = !failed.isCommand && fault.status !== undefined && !isTemporary(fault.status)
+    if (!doubtful || (await keeper.recover(failed)).kind !== 'renewed') throw fault
+  }
+  return keeper.open()
+}
+
+/** Reads the whole catalog. Listing changes nothing, so it is repeated if the session was lost. */
+export async function readListing(
+  keeper: SessionKeeper,
+  options: UpstreamOptions,
+): Promise<Listing> {
   const { clock } = options
   const deadline = clock.awake() + LIMITS.checkMs
-  let opening: Promise<Session | undefined> | undefined
-  const kept = sessions.ready
+  let opening: Promise<ServerSession | undefined> | undefined
+  const kept = keeper.ready
   if (kept) {
     try {
       return await readFrom(kept, deadline, options)
     } catch (error) {
-      // Listing changes nothing, so it may be repeated on a new session.
-      if (kept.usable || asFault(error).ending === 'timeout') throw error
-      if (!kept.isCommand) opening = within(clock, deadline - clock.awake(), sessions.open())
+      const next = successorOf(kept, asFault(error), keeper)
+      opening = kept.isCommand ? next : within(clock, deadline - clock.awake(), next)
     }
   }
-  const session = await (opening ?? sessions.open())
+  const session = await (opening ?? keeper.open())
   if (!session) throw checkTimeout()
   // A command's start-up has a limit of its own.
   return readFrom(session, session.isCommand ? clock.awake() + LIMITS.checkMs : deadline, options)
-}
-
-export async function readListing(sessions: Sessions, options: UpstreamOptions): Promise<Listing> {
-  try {
-    return await read(sessions, options)
-  } catch (error) {
-    throw new CheckFailure(masked(asFault(error).failure, options))
-  }
 }

@@ -1,10 +1,11 @@
+import type { Era } from '../../../../mcp/eras.ts'
 import type { HttpTarget, StdioTarget } from '../../../../shared/contract/target.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
 import { Channel, type OpenTransport } from '../channel.ts'
 import { asFault, closedFault, Fault, timeoutFault } from '../fault.ts'
 import type { Cookies } from '../http/cookies.ts'
-import type { UpstreamOptions } from '../types.ts'
-import { shakeHands, type Era, type Greeting } from './handshake.ts'
+import type { Greeting, UpstreamOptions } from '../types.ts'
+import { Handshake } from './handshake.ts'
 
 export interface Opened {
   channel: Channel
@@ -25,7 +26,7 @@ export class Opening {
   #channel: Channel | undefined
   #cancelTimer: () => void
 
-  constructor(options: UpstreamOptions, era: Era, cookies: Cookies) {
+  constructor(options: UpstreamOptions, era: Era | undefined, cookies: Cookies) {
     this.#cookies = cookies
     this.#options = options
     this.#cancelTimer = this.#limit('The server did not answer', LIMITS.checkMs)
@@ -45,7 +46,7 @@ export class Opening {
     })
   }
 
-  async #open(era: Era): Promise<Opened> {
+  async #open(era: Era | undefined): Promise<Opened> {
     try {
       return await Promise.race([this.#reach(era), this.#stopped.promise])
     } catch (error) {
@@ -56,21 +57,21 @@ export class Opening {
     }
   }
 
-  async #reach(era: Era): Promise<Opened> {
+  async #reach(era: Era | undefined): Promise<Opened> {
     const target = await this.#options.target()
     if (this.#stopReason) throw this.#stopReason
     return target.type === 'stdio' ? this.#start(target, era) : this.#connect(target, era)
   }
 
-  async #greet(open: OpenTransport, era: Era): Promise<Opened> {
+  async #greet(open: OpenTransport, era: Era | undefined): Promise<Opened> {
     await this.#channel?.close()
     if (this.#stopReason) throw this.#stopReason
     const channel = new Channel(open, this.#options)
     this.#channel = channel
-    return { channel, greeting: await shakeHands(channel, this.#options, era) }
+    return { channel, greeting: await new Handshake(channel, this.#options, era).run() }
   }
 
-  async #start(target: StdioTarget, era: Era): Promise<Opened> {
+  async #start(target: StdioTarget, era: Era | undefined): Promise<Opened> {
     this.#cancelTimer()
     this.#cancelTimer = this.#limit(
       'The command did not answer as an MCP server',
@@ -87,12 +88,11 @@ export class Opening {
     }
   }
 
-  async #connect(target: HttpTarget, era: Era): Promise<Opened> {
+  async #connect(target: HttpTarget, era: Era | undefined): Promise<Opened> {
     const { httpTransports } = await import('../http/index.ts')
     const { streamable, oldSse } = await httpTransports(target, this.#cookies, this.#options)
     try {
-      // The probe is one cheap request here, and finds a server that has been upgraded.
-      return await this.#greet(streamable, era === 'modern' ? era : undefined)
+      return await this.#greet(streamable, era)
     } catch (error) {
       if (!OLD_TRANSPORT_STATUSES.has(asFault(error).status ?? 0)) throw error
       return this.#greet(oldSse(asFault(error)), 'legacy')

@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto'
+import { ERROR_CODE } from '../../../../mcp/errors.ts'
 import { isJsonObject, nestsDeeperThan, parseExact } from '../../../../mcp/json.ts'
+import { COMPLETE } from '../../../../mcp/results.ts'
 import { CONTRACTS, LIMITS, MIB } from '../../../../shared/limits.ts'
 import { counted } from '../../../../shared/text.ts'
 import { mapInSlices, within } from '../../base/pacing.ts'
@@ -11,14 +13,11 @@ import {
   quoted,
   timeoutFault,
 } from '../fault.ts'
-import { draft } from '../messages.ts'
-import type { Outgoing, Result, RpcError } from '../transport.ts'
+import type { ErrorReply, Outgoing, ResultReply } from '../transport.ts'
 import type { ListedTool, Listing, UpstreamOptions } from '../types.ts'
-import { errorFault } from './handshake.ts'
-import type { Session } from './session.ts'
+import { errorFault } from './refusals.ts'
+import type { ServerSession } from './server-session.ts'
 
-const METHOD_NOT_FOUND = -32601
-const INVALID_PARAMS = -32602
 const EMPTY_CURSOR =
   'The server ends its list with an empty nextCursor, which leads to no new page.'
 
@@ -49,8 +48,11 @@ function listedTool(text: string): ListedTool {
   return { name, json: tooDeep ? text : JSON.stringify(entry) }
 }
 
-function entriesOf({ value, entries }: Result): string[] {
-  if (Array.isArray(value.tools) && (value.resultType ?? 'complete') === 'complete') {
+function entriesOf({ value, entries }: ResultReply): string[] {
+  if (
+    Array.isArray(value.tools) &&
+    (value.resultType ?? COMPLETE.resultType) === COMPLETE.resultType
+  ) {
     return entries ?? value.tools.map((entry) => JSON.stringify(entry))
   }
   throw protocolFault('The server’s answer to tools/list has no list of Tools.')
@@ -65,7 +67,7 @@ function digest(texts: string[]): string {
 
 /** One reading of a catalog, page by page. */
 export class Pages {
-  readonly #session: Session
+  readonly #session: ServerSession
   readonly #options: UpstreamOptions
   readonly #deadline: number
   readonly #tools: ListedTool[] = []
@@ -74,7 +76,7 @@ export class Pages {
   readonly #pages: string[] = []
   #bytes = 0
 
-  constructor(session: Session, options: UpstreamOptions, deadline: number) {
+  constructor(session: ServerSession, options: UpstreamOptions, deadline: number) {
     this.#session = session
     this.#options = options
     this.#deadline = deadline
@@ -87,10 +89,10 @@ export class Pages {
     return { protocolVersion: revision, server, tools: this.#tools, warnings: this.#warnings }
   }
 
-  async #ask(cursor: string | undefined): Promise<[Result | RpcError, Outgoing]> {
-    const { channel, modern } = this.#session
+  async #ask(cursor: string | undefined): Promise<[ResultReply | ErrorReply, Outgoing]> {
+    const { channel, drafts } = this.#session
     const { clock } = this.#options
-    const { request, reply: replying } = channel.ask(draft('tools/list', { cursor }, modern))
+    const { request, reply: replying } = channel.ask(drafts.toolsPage(cursor))
     const reply = await within(clock, this.#deadline - clock.awake(), replying)
     if (!reply) {
       channel.cancel(request, 'The Check timed out.')
@@ -118,8 +120,8 @@ export class Pages {
     return this.#next(nextCursor)
   }
 
-  #onError(error: RpcError, request: Outgoing, cursor: string | undefined): undefined {
-    if (cursor === '' && error.code === INVALID_PARAMS) return this.#endAtEmptyCursor()
+  #onError(error: ErrorReply, request: Outgoing, cursor: string | undefined): undefined {
+    if (cursor === '' && error.code === ERROR_CODE.invalidParams) return this.#endAtEmptyCursor()
     const fault = errorFault(request, error, this.#options)
     if (cursor !== undefined) {
       throw fault.failure.stage === 'auth'
@@ -127,7 +129,7 @@ export class Pages {
         : paginationFault(`Page ${this.#pages.length + 1} failed. ${fault.message}`)
     }
     // A server with only prompts or resources has an empty catalog, not a broken one.
-    if (error.code !== METHOD_NOT_FOUND || this.#session.greeting.hasTools) throw fault
+    if (error.code !== ERROR_CODE.methodNotFound || this.#session.greeting.hasTools) throw fault
   }
 
   #endAtEmptyCursor(): undefined {

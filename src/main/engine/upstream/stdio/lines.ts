@@ -1,12 +1,8 @@
-import type { Readable } from 'node:stream'
-import { EDGE_CHARACTERS } from '../json-pieces.ts'
+import { EDGE_CHARACTERS } from '../../../../mcp/messages.ts'
 
 const NEWLINE = 0x0a
 /** A line this many times over the limit is taken to have no end. */
 const ENDLESS_FACTOR = 8
-
-/** How long a pipe goes unread after a burst of text that is only for the log. */
-const REST_MS = 10
 
 export interface LineListener {
   /** The most bytes that a line may have. */
@@ -26,6 +22,11 @@ export class Lines {
 
   constructor(listener: LineListener) {
     this.#listener = listener
+  }
+
+  /** The bytes kept of the line under way. */
+  get held(): number {
+    return this.#edges ? 0 : this.#bytes
   }
 
   push(chunk: Buffer): void {
@@ -70,10 +71,4 @@ export class Lines {
     this.#pieces = []
     if (this.#bytes > limit * ENDLESS_FACTOR) this.#listener.onEndless?.()
   }
-}
-
-/** Keeps a child that floods its log from taking the engine's whole thread. */
-export function rest(pipe: Readable): void {
-  pipe.pause()
-  setTimeout(() => pipe.resume(), REST_MS)
 }

@@ -1,18 +1,26 @@
 import type { Readable } from 'node:stream'
 import { stripVTControlCharacters } from 'node:util'
 import { KIB } from '../../../../shared/limits.ts'
+import { Intake } from '../intake.ts'
 import type { UpstreamOptions } from '../types.ts'
-import { Lines, rest } from './lines.ts'
+import { Lines } from './lines.ts'
 
-const BURST_BYTES = 16 * KIB
 const LINE_BYTES = 64 * KIB
 /** Far more is kept than shown, so that a secret of many lines is whole when it is masked. */
 const KEPT_CHARACTERS = 64 * KIB
 const SHOWN_CHARACTERS = 2000
 const SHOWN_LINES = 20
 
-/** Logs a child's stderr, and returns the function that gives its masked tail for a message. */
-export function watchStderr(stderr: Readable, { onWire, mask }: UpstreamOptions): () => string {
+/**
+ * Logs a child's stderr, and returns the function that gives its masked tail for a message. Once
+ * the child is `ending`, its last words are read without delay.
+ */
+export function watchStderr(
+  stderr: Readable,
+  ending: Promise<unknown>,
+  options: UpstreamOptions,
+): () => string {
+  const { onWire, mask } = options
   let kept = ''
   function onLine(line: string): void {
     onWire?.('stderr', line)
@@ -24,10 +32,9 @@ export function watchStderr(stderr: Readable, { onWire, mask }: UpstreamOptions)
     onLine,
     onOversize: () => onLine(`(a line of over ${LINE_BYTES / KIB} KiB)`),
   })
-  stderr.on('data', (chunk: Buffer) => {
-    lines.push(chunk)
-    if (chunk.length >= BURST_BYTES) rest(stderr)
-  })
+  const intake = new Intake(stderr, options)
+  stderr.on('data', (chunk: Buffer) => intake.read(chunk, lines))
+  void ending.then(() => intake.close())
   return () => {
     lines.flush()
     const text = mask(stripVTControlCharacters(kept)).trimEnd().slice(-SHOWN_CHARACTERS)

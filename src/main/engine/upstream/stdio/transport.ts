@@ -1,5 +1,5 @@
 import type { ChildProcess } from 'node:child_process'
-import type { Readable, Writable } from 'node:stream'
+import type { Readable } from 'node:stream'
 import type { StdioTarget } from '../../../../shared/contract/target.ts'
 import { CONTRACTS } from '../../../../shared/limits.ts'
 import { systemClock } from '../../base/clock.ts'
@@ -7,32 +7,29 @@ import { within } from '../../base/pacing.ts'
 import type { OpenTransport } from '../channel.ts'
 import { closedFault, oversizeFault, protocolFault, type Fault } from '../fault.ts'
 import type { Inbox } from '../inbox.ts'
+import { Intake } from '../intake.ts'
 import { superviseTree } from '../processes/process-tree.ts'
 import type { Outgoing, Transport } from '../transport.ts'
 import type { UpstreamOptions } from '../types.ts'
 import { launcher, spawnFault, startFault } from './launch.ts'
-import { Lines, rest } from './lines.ts'
+import { Lines } from './lines.ts'
+import { Outbox } from './outbox.ts'
 import { watchStderr } from './stderr.ts'
 
 /** How long the exit code and the last output may lag behind the first sign of a child's end. */
 const LAST_WORDS_MS = 250
-const NOISE_LINES = { burst: 100, endless: 500_000 }
-
-interface Queued {
-  body: string
-  request?: Outgoing
-  onWritten?: (fault: Fault | undefined) => void
-}
+/** After this many lines in a row that are not JSON-RPC, the command is not an MCP server. */
+const MOST_NOISE_LINES = 500_000
 
 /** JSON-RPC over the pipes of one child. */
 class StdioTransport implements Transport {
   readonly kind = 'stdio'
   readonly evidence: () => string
   readonly #child: ChildProcess
-  readonly #stdin: Writable
+  readonly #outbox: Outbox
   readonly #inbox: Inbox
   readonly #endTree: () => Promise<void>
-  #queue: Queued[] = []
+  readonly #ending = Promise.withResolvers<unknown>()
   #fault: Fault | undefined
 
   constructor(child: ChildProcess, command: string, inbox: Inbox, options: UpstreamOptions) {
@@ -40,21 +37,19 @@ class StdioTransport implements Transport {
     const { stdin, stdout, stderr } = child
     if (!stdin || !stdout || !stderr) throw startFault(command, new Error('no pipes'))
     this.#child = child
-    this.#stdin = stdin
+    this.#outbox = new Outbox(stdin, options)
     this.#inbox = inbox
     this.#endTree = superviseTree(child)
-    this.evidence = watchStderr(stderr, options)
+    this.evidence = watchStderr(stderr, this.#ending.promise, options)
     const lines = this.#readLines(stdout, options)
-    stdin.on('drain', () => this.#flush())
 
     const closed = new Promise((resolve) => child.once('close', resolve))
-    const ending = new Promise((resolve) => {
-      child.once('exit', resolve)
-      stdin.on('error', resolve)
-      stdout.on('error', resolve).once('end', resolve)
-      stderr.on('error', resolve)
-    })
-    void ending.then(async () => {
+    const onEnding = this.#ending.resolve
+    child.once('exit', onEnding)
+    stdin.on('error', onEnding)
+    stdout.on('error', onEnding).once('end', onEnding)
+    stderr.on('error', onEnding)
+    void this.#ending.promise.then(async () => {
       // A grandchild may hold the pipes open for ever.
       await within(systemClock, LAST_WORDS_MS, closed)
       lines.flush()
@@ -62,7 +57,8 @@ class StdioTransport implements Transport {
     })
   }
 
-  #readLines(stdout: Readable, { contract, onWire }: UpstreamOptions): Lines {
+  #readLines(stdout: Readable, options: UpstreamOptions): Lines {
+    const { contract, onWire } = options
     const limit = (): number => CONTRACTS[contract()].responseBytes
     const lines = new Lines({
       limit,
@@ -79,18 +75,18 @@ class StdioTransport implements Transport {
         this.#end(oversizeFault(limit()))
       },
     })
+    const intake = new Intake(stdout, options, this.#inbox, (held) => this.#inbox.holdAll(held))
+    void this.#ending.promise.then(() => intake.close())
     stdout.on('data', (chunk: Buffer) => {
-      const before = this.#inbox.noise
-      lines.push(chunk)
-      if (this.#inbox.noise > NOISE_LINES.endless) {
-        stdout.destroy()
-        this.#end(
-          protocolFault(
-            'The command floods its stdout with lines that are not JSON-RPC.',
-            'Check that it is an MCP server, and have it log to stderr.',
-          ),
-        )
-      } else if (this.#inbox.noise - before > NOISE_LINES.burst) rest(stdout)
+      intake.read(chunk, lines)
+      if (this.#inbox.noise <= MOST_NOISE_LINES) return
+      stdout.destroy()
+      this.#end(
+        protocolFault(
+          'The command floods its stdout with lines that are not JSON-RPC.',
+          'Check that it is an MCP server, and have it log to stderr.',
+        ),
+      )
     })
     return lines
   }
@@ -108,47 +104,26 @@ class StdioTransport implements Transport {
 
   #end(fault: Fault): void {
     this.#fault ??= fault
+    this.#outbox.close(this.#fault)
     this.#inbox.listener.onGone()
     this.#inbox.failAll(this.#fault)
-    this.#flush()
-  }
-
-  /** Messages of one turn share a write, and wait here, unsent, while the child is not reading. */
-  #enqueue(message: Queued): void {
-    if (this.#queue.push(message) === 1) process.nextTick(() => this.#flush())
-    else if (this.#stdin.writableNeedDrain) {
-      this.#queue = this.#queue.filter(({ request }) => !request?.settled)
-    }
-  }
-
-  #flush(): void {
-    const fault = this.#fault
-    if (!fault && (this.#stdin.writableNeedDrain || !this.#stdin.writable)) return
-    const batch = this.#queue.filter(({ request }) => !request?.settled)
-    this.#queue = []
-    if (!fault && batch.length > 0)
-      this.#stdin.write(`${batch.map(({ body }) => body).join('\n')}\n`)
-    // A write to a pipe that nobody reads fails at once, before any byte has left.
-    const sent = !fault && !this.#stdin.errored
-    for (const { request, onWritten } of batch) {
-      if (request) request.sent = sent
-      if (fault) this.#inbox.fail(request, fault)
-      onWritten?.(fault)
-    }
   }
 
   send(request: Outgoing): void {
-    this.#enqueue({ body: request.body, request })
+    const fault = this.#fault
+    if (fault) queueMicrotask(() => this.#inbox.fail(request, fault))
+    else this.#outbox.add(request)
   }
 
   post(body: string): Promise<Fault | undefined> {
-    return new Promise((onWritten) => this.#enqueue({ body, onWritten }))
+    return new Promise((onWritten) => this.#outbox.add({ body, onWritten }))
   }
 
   async close(): Promise<void> {
     this.#end(closedFault())
     await this.#endTree()
     for (const pipe of this.#child.stdio) pipe?.destroy()
+    this.#ending.resolve(undefined)
   }
 }
 

@@ -12,7 +12,7 @@ function read(chunks, limit = Infinity, lasting = false) {
     onEnd: () => seen.push('(end)'),
     onFault: () => seen.push('(over)'),
   })
-  for (const chunk of chunks) body.data(Buffer.from(chunk))
+  for (const chunk of chunks) body.push(Buffer.from(chunk))
   body.end()
   return seen
 }

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process'
+import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -11,6 +11,8 @@ import { connect, LEGACY, MODERN, overStdio, textOf } from '../support.ts'
 
 const processOf = async (call) => JSON.parse(textOf(await call('process')))
 const gone = (pid) => expect.poll(() => signal(pid, 0), { timeout: 20_000 }).toBe(false)
+const isStopped = (pid) =>
+  execFileSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).includes('T')
 
 /** A server that runs `onCall`, a function's source, with the id and arguments of each Call. */
 function scripted(onCall) {
@@ -164,6 +166,57 @@ describe('running', () => {
     expect(textOf(await held.delivery)).toBe('released')
     await timeOut(2)
     await gone(pid)
+  })
+
+  test.each(['timed out', 'was cancelled'])(
+    'a Check leaves a child alone that may be working on a Call that %s',
+    async (how) => {
+      const { call, start, failure, clock, logged } = scripted(`(id, { blocks }) => {
+        if (blocks) process.kill(process.pid, 'SIGSTOP')
+        write(JSON.stringify({ jsonrpc: '2.0', id, result: { pid: process.pid, blocks } }) + '\\n')
+      }`)
+      const { pid } = (await call('a')).value
+      async function timeOutCheck(nth) {
+        const failed = failure()
+        await logged('sent', 'tools/list', nth)
+        await clock.advance(LIMITS.checkMs)
+        return failed
+      }
+      const slow = start('a', { blocks: true })
+      await expect.poll(() => isStopped(pid)).toBe(true)
+      if (how === 'timed out') await clock.advance(LIMITS.callIdleMs)
+      else slow.cancel()
+      expect(await timeOutCheck(1)).toMatchObject({
+        stage: 'timeout',
+        next_step: expect.stringContaining('left running'),
+      })
+      process.kill(pid, 'SIGCONT')
+      await logged('received', '"blocks":true')
+      expect((await call('a')).value.pid).toBe(pid)
+
+      // Its late result showed that the work is over, so a stuck child is replaced again.
+      process.kill(pid, 'SIGSTOP')
+      await timeOutCheck(2)
+      await gone(pid)
+    },
+  )
+
+  test('more large Calls than fit in one string wait unsent, and fail no other Call', async () => {
+    const { call, start } = scripted(
+      `(id) => write(JSON.stringify({ id, result: { pid: process.pid } }) + '\\n')`,
+    )
+    const { pid } = (await call('a')).value
+    process.kill(pid, 'SIGSTOP')
+    const argumentsJson = JSON.stringify({ text: 'x'.repeat(15 * MIB) })
+    const [first, ...queued] = Array.from({ length: 40 }, () => start('a', {}, { argumentsJson }))
+    const small = call('a')
+    await new Promise(setImmediate)
+    expect([first, ...queued].filter(({ sent }) => sent)).toEqual([first])
+    for (const flight of queued.slice(1)) flight.cancel()
+    process.kill(pid, 'SIGCONT')
+    expect((await small).kind).toBe('result')
+    const deliveries = await Promise.all(queued.map(({ delivery }) => delivery))
+    expect(deliveries.map(({ kind }) => kind)).toEqual(['result', ...Array(38).fill('unsent')])
   })
 
   test('a Call queued behind a child that is not reading is still unsent', async () => {

@@ -1,28 +1,36 @@
+import { type Era, eraOf } from '../../../../mcp/eras.ts'
 import type { ContractName } from '../../../../shared/domain.ts'
-import { CONTRACTS, MODERN_REVISION } from '../../../../shared/limits.ts'
+import { CONTRACTS } from '../../../../shared/limits.ts'
 import type { Channel } from '../channel.ts'
+import { Drafts } from '../drafts.ts'
 import { EXTENDED_ACCEPTS, Fault } from '../fault.ts'
-import type { Greeting } from './handshake.ts'
+import type { Greeting, UpstreamOptions } from '../types.ts'
 import type { Opened } from './opening.ts'
 
 /** A server that has shaken hands, and a count of the Calls and Checks that are using it. */
-export class Session {
+export class ServerSession {
   readonly channel: Channel
   readonly greeting: Greeting
-  readonly modern: boolean
+  readonly era: Era
+  readonly drafts: Drafts
   readonly isCommand: boolean
   /** Resolves once the session has been closed and its child has ended. */
   readonly ended: Promise<void>
   readonly #ending = Promise.withResolvers<void>()
+  /** It replaces a session that seemed lost, and has not yet brought a caller a result. */
+  onProbation = false
   users = 0
   #retired = false
 
-  constructor({ channel, greeting }: Opened) {
+  constructor({ channel, greeting }: Opened, { capabilities }: UpstreamOptions) {
     this.channel = channel
     this.greeting = greeting
-    this.modern = greeting.revision === MODERN_REVISION
+    this.era = eraOf(greeting.revision)
+    this.drafts = new Drafts(this.era, capabilities)
     this.isCommand = channel.transport.kind === 'stdio'
     this.ended = this.#ending.promise
+    channel.onGone = () => this.retire()
+    if (channel.gone) this.retire()
   }
 
   get usable(): boolean {

@@ -1,25 +1,25 @@
+import { HEADER } from '../../../../mcp/headers.ts'
+import { type Method, methodRow } from '../../../../mcp/methods.ts'
 import { KIB } from '../../../../shared/limits.ts'
-import { MINUTE, SECOND } from '../../../../shared/time.ts'
+import { SECOND } from '../../../../shared/time.ts'
 import type { Cancel } from '../../base/clock.ts'
-import { oversizeFault, protocolFault, type Fault } from '../fault.ts'
-import type { Inbox } from '../inbox.ts'
+import { Fault, oversizeFault, protocolFault } from '../fault.ts'
 import type { Outgoing } from '../transport.ts'
 import { eventBody, wholeBody, type Body, type Bookmark } from './bodies.ts'
 import type { Endpoint } from './endpoint.ts'
-import { Exchange, headerOf, type HttpRequest, type ResponseHeaders } from './exchange.ts'
+import { HttpExchange, headerOf, type HttpRequest, type ResponseHeaders } from './exchange.ts'
 import { lostFault } from './faults.ts'
 import { isEventStream, openStream, refusal } from './requests.ts'
+import { Resumption } from './resumption.ts'
 
 const ERROR_PAGE_BYTES = 256 * KIB
 /** How long a stream may stay open after its answer. Ending it sooner would cost the socket. */
 const LINGER_MS = SECOND
-/** Resumptions in a row that may bring no new event. */
-const MOST_IDLE_RESUMPTIONS = 2
+const INITIALIZE: Method = 'initialize'
 
 /** What a request needs of its Streamable HTTP transport. */
 export interface Link {
   endpoint: Endpoint
-  inbox: Inbox
   postHeaders: readonly string[]
   /** Empty until an `initialize` handshake has ended. */
   sessionHeaders: readonly string[]
@@ -27,29 +27,35 @@ export interface Link {
   offeredSessionId: string | undefined
 }
 
+/** Whatever kept a stream from being resumed says nothing about whether its request ran. */
+function unresumable(cause: Fault): Fault {
+  const { failure } = lostFault('The response stream ended')
+  const message = `${failure.message} It could not be resumed. ${cause.message}`
+  return new Fault('connection_lost', { ...failure, message })
+}
+
 /** Posts one request, and reads its answer from JSON or a stream of events. */
-export class Answer implements HttpRequest {
+export class PostedRequest implements HttpRequest {
   readonly method = 'POST'
   readonly path: string
   readonly headers: readonly string[]
-  readonly body: string
-  readonly trace: Outgoing
+  readonly carries: Outgoing
   readonly #link: Link
   readonly #bookmark: Bookmark = {}
-  #exchange: Exchange
+  #exchange: HttpExchange
   #cancelTimer: Cancel | undefined
   /** What was wrong with the last message that was not the answer. */
   #complaint: Fault | undefined
-  #resumedFrom: string | undefined
-  #idleResumptions = 0
+  #resumption: Resumption | undefined
+
+  readonly onHold = (held: boolean): void => this.carries.asker.onHold?.(held)
 
   constructor(link: Link, request: Outgoing) {
     this.#link = link
     this.path = link.endpoint.path
-    this.headers = link.postHeaders.concat(request.headers)
-    this.body = request.body
-    this.trace = request
-    this.#exchange = new Exchange(link.endpoint, this)
+    this.headers = link.postHeaders.concat(request.draft.headers)
+    this.carries = request
+    this.#exchange = new HttpExchange(link.endpoint, this)
   }
 
   abandon(): void {
@@ -59,21 +65,21 @@ export class Answer implements HttpRequest {
 
   #fail(fault: Fault): void {
     this.abandon()
-    this.#link.inbox.fail(this.trace, fault)
+    this.#link.endpoint.inbox.fail(this.carries, fault)
   }
 
   onFault(fault: Fault): void {
-    if (fault.ending === 'connection_lost') this.#onStreamEnd(fault)
+    if (fault.reason === 'connection_lost') this.#onStreamEnd(fault)
     else this.#fail(fault)
   }
 
   onResponse(status: number, headers: ResponseHeaders): Body {
     const link = this.#link
-    const request = this.trace
+    const request = this.carries
     request.status = status
     if (status >= 300) return this.#errorPage(status, headers)
-    if (request.method === 'initialize') {
-      link.offeredSessionId = headerOf(headers, 'mcp-session-id') || undefined
+    if (request.draft.method === INITIALIZE) {
+      link.offeredSessionId = headerOf(headers, HEADER.session) || undefined
     }
     const limit = link.endpoint.terms.responseBytes
     const onFault = (fault: Fault): void => this.#fail(fault)
@@ -81,7 +87,7 @@ export class Answer implements HttpRequest {
       return eventBody({
         bookmark: this.#bookmark,
         limit,
-        lasting: request.method === 'subscriptions/listen',
+        lasting: methodRow(request.draft.method)?.lasting ?? false,
         onEvent: (data, type) => this.#onEvent(data, type),
         onEnd: () => this.#onStreamEnd(undefined),
         onFault,
@@ -92,8 +98,8 @@ export class Answer implements HttpRequest {
   }
 
   #onWhole(status: number, headers: ResponseHeaders, text: string): void {
-    const complaint = text ? this.#link.inbox.receive(text, this.trace) : undefined
-    if (this.trace.settled) return
+    const complaint = text ? this.#link.endpoint.inbox.receive(text, this.carries) : undefined
+    if (this.carries.settled) return
     if (/html/i.test(headerOf(headers, 'content-type'))) {
       const nextStep = 'Use the URL of the server’s MCP endpoint; it often ends in /mcp.'
       this.#fail(protocolFault('The server sent a web page, not an MCP answer.', nextStep))
@@ -102,16 +108,18 @@ export class Answer implements HttpRequest {
   }
 
   #errorPage(status: number, headers: ResponseHeaders): Body {
-    const { inbox, endpoint, sessionId } = this.#link
-    const request = this.trace
+    const { endpoint, sessionId } = this.#link
+    const { inbox } = endpoint
+    const request = this.carries
     const onText = (text: string): void => {
       const unknownSession = sessionId !== undefined && status === 404
-      // Many servers answer a lost session with 400. That proves less, so only the next Call gains.
+      // Many servers say so with 400. That proves less, so the request is not sent again.
       const doubted = sessionId !== undefined && status === 400 && /session/i.test(text)
       if (unknownSession) request.sent = false
       if (unknownSession || doubted) inbox.listener.onGone()
-      // An answer to this very request outranks the status; a challenge says more than either.
-      const challenged = status === 401 && request.method !== 'tools/call'
+      // An answer to this very request outranks the status, except that a Check needs the
+      // challenge of a 401, which tells whether the user can sign in.
+      const challenged = status === 401 && methodRow(request.draft.method)?.repeatable
       if (text.startsWith('{') && !unknownSession && !challenged) inbox.receive(text, request)
       else if (text) endpoint.options.onWire?.('received', text)
       this.#fail(refusal(endpoint, status, headers, text))
@@ -122,40 +130,44 @@ export class Answer implements HttpRequest {
 
   #onEvent(data: string, type: string): void {
     if (type !== 'message') return
-    const { inbox, endpoint } = this.#link
-    this.#complaint = inbox.receive(data, this.trace) ?? this.#complaint
-    if (!this.trace.settled) return
+    const { endpoint } = this.#link
+    this.#resumption?.onMessage()
+    this.#complaint = endpoint.inbox.receive(data, this.carries) ?? this.#complaint
+    if (!this.carries.settled) return
     this.#cancelTimer ??= endpoint.options.clock.after(LINGER_MS, () => this.#exchange.abort())
   }
 
   #onStreamEnd(fault: Fault | undefined): void {
-    if (this.trace.settled) return this.#cancelTimer?.()
-    const { lastEventId, retryMs = 0 } = this.#bookmark
-    this.#idleResumptions = lastEventId === this.#resumedFrom ? this.#idleResumptions + 1 : 0
+    if (this.carries.settled) return this.#cancelTimer?.()
+    const { lastEventId, retryMs } = this.#bookmark
     const resumable = lastEventId !== undefined && this.#link.sessionHeaders.length > 0
-    if (!resumable || this.#complaint || this.#idleResumptions > MOST_IDLE_RESUMPTIONS) {
+    if (!resumable || this.#complaint) {
       return this.#fail(this.#complaint ?? fault ?? lostFault('The response stream ended'))
     }
-    this.#resumedFrom = lastEventId
-    if (retryMs === 0) return this.#resume()
+    const resumption = (this.#resumption ??= new Resumption())
+    const wait = resumption.nextWait(retryMs)
+    if (wait === 0) return this.#resume(resumption)
     const { clock } = this.#link.endpoint.options
-    this.#cancelTimer = clock.after(Math.min(retryMs, MINUTE), () => this.#resume())
+    this.#cancelTimer = clock.after(wait, () => this.#resume(resumption))
   }
 
   /** Asks for the rest of the stream. The request itself is not sent again. */
-  #resume(): void {
+  #resume(resumption: Resumption): void {
     let opened = false
     this.#cancelTimer = undefined
     this.#exchange = openStream(this.#link.endpoint, {
       headers: this.#link.sessionHeaders,
       bookmark: this.#bookmark,
-      onOpen: () => (opened = true),
+      onHold: this.onHold,
+      onOpen() {
+        opened = true
+        resumption.onOpen()
+      },
       onEvent: (data, type) => this.#onEvent(data, type),
       onEnd: (fault) => {
-        // Whatever is wrong with this GET says nothing about whether the request ran.
-        if (!opened) this.#fail(lostFault('The response stream ended, and could not be resumed,'))
-        else if (fault) this.onFault(fault)
-        else this.#onStreamEnd(undefined)
+        if (fault && opened) this.onFault(fault)
+        else if (!fault || resumption.survives(fault)) this.#onStreamEnd(undefined)
+        else this.#fail(unresumable(fault))
       },
     })
   }

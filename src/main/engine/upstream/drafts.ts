@@ -1,0 +1,81 @@
+import { type Era, ERAS, MODERN_REVISION } from '../../../mcp/eras.ts'
+import { mirroredHeaders, parameterHeaders } from '../../../mcp/headers.ts'
+import { type JsonObject, onOneLine, parseObject } from '../../../mcp/json.ts'
+import { requestMessage } from '../../../mcp/messages.ts'
+import { modernMeta } from '../../../mcp/meta.ts'
+import type { Method } from '../../../mcp/methods.ts'
+import { VERSION } from '../../../shared/version.ts'
+import type { Draft } from './transport.ts'
+import type { UpstreamCall, UpstreamRequest } from './types.ts'
+
+export const CLIENT_INFO = { name: 'toolwatch', version: VERSION }
+export const USER_AGENT = `toolwatch/${VERSION}`
+
+const CALL: Method = 'tools/call'
+const NO_HEADERS: readonly string[] = []
+
+/** What stands between an object's braces, with a comma after it unless it is empty. */
+function membersOf(objectJson: string): string {
+  const members = objectJson.trim().slice(1, -1).trim()
+  return members && `${members},`
+}
+
+/** Writes requests as one era wants them. */
+export class Drafts {
+  /** What every request has in its `_meta`. Undefined in the legacy era, which has a handshake. */
+  readonly #meta: JsonObject | undefined
+  readonly #metaMembers: string
+  readonly #closingCancels: boolean
+
+  constructor(era: Era, capabilities: JsonObject | undefined) {
+    this.#meta = era === 'modern' ? modernMeta(CLIENT_INFO, capabilities) : undefined
+    this.#metaMembers = membersOf(JSON.stringify(this.#meta ?? {}))
+    this.#closingCancels = ERAS[era].closingCancels
+  }
+
+  headers(method: string, params: JsonObject): readonly string[] {
+    return this.#meta ? mirroredHeaders(MODERN_REVISION, method, params) : NO_HEADERS
+  }
+
+  /** A request that Toolwatch makes for itself. */
+  own(method: Method, params: JsonObject = {}): Draft {
+    return {
+      method,
+      headers: this.headers(method, params),
+      closingCancels: this.#closingCancels,
+      body: (id) => requestMessage(id, method, JSON.stringify({ ...params, _meta: this.#meta })),
+    }
+  }
+
+  toolsPage(cursor?: string): Draft {
+    return { ...this.own('tools/list', { cursor }), splitsTools: true }
+  }
+
+  call(call: UpstreamCall): Draft {
+    const { name, argumentsJson, headerParameters } = call
+    let headers = this.headers(CALL, { name })
+    if (this.#meta && headerParameters.length > 0) {
+      headers = headers.concat(parameterHeaders(headerParameters, call.arguments, argumentsJson))
+    }
+    const members = `"name":${JSON.stringify(name)},"arguments":${onOneLine(argumentsJson)},`
+    return this.#passedOn(CALL, headers, members, call.meta)
+  }
+
+  request({ method, paramsJson, meta }: UpstreamRequest): Draft {
+    const headers = this.headers(method, parseObject(paramsJson) ?? {})
+    return this.#passedOn(method, headers, membersOf(onOneLine(paramsJson)), meta)
+  }
+
+  /** The id doubles as the progress token, which is always sent: progress resets the idle timeout. */
+  #passedOn(method: string, headers: Draft['headers'], members: string, meta?: JsonObject): Draft {
+    const callers = meta ? membersOf(JSON.stringify({ ...meta, progressToken: undefined })) : ''
+    const metaMembers = callers + this.#metaMembers
+    return {
+      method,
+      headers,
+      closingCancels: this.#closingCancels,
+      body: (id) =>
+        requestMessage(id, method, `{${members}"_meta":{${metaMembers}"progressToken":${id}}}`),
+    }
+  }
+}

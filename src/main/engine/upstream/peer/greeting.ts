@@ -1,0 +1,29 @@
+import { isJsonObject, memberText, objectOf } from '../../../../mcp/json.ts'
+import { META_KEY } from '../../../../mcp/meta.ts'
+import { quoted } from '../fault.ts'
+import type { ResultReply } from '../transport.ts'
+import type { Greeting, UpstreamOptions } from '../types.ts'
+
+/** Reads the result of `initialize` or of `server/discover`. */
+export function greetingIn(
+  { value, text }: ResultReply,
+  revision: string,
+  { mask }: UpstreamOptions,
+): Greeting {
+  const info = objectOf(objectOf(value._meta)[META_KEY.serverInfo] ?? value.serverInfo)
+  const told = (field: unknown): string | null =>
+    typeof field === 'string' ? quoted(field, mask) : null
+  const { tools, prompts, resources } = objectOf(value.capabilities)
+  return {
+    revision,
+    json: memberText(text, 'result') ?? '{}',
+    server: {
+      name: told(info.name),
+      version: told(info.version),
+      has_prompts: isJsonObject(prompts),
+      has_resources: isJsonObject(resources),
+    },
+    hasTools: isJsonObject(tools),
+    announcesChanges: objectOf(tools).listChanged === true,
+  }
+}
