@@ -139,3 +139,13 @@ test('in a field, a double click selects a word and Enter and Space repeat', asy
   await page.keyboard.type('bye')
   await expect(key).toHaveValue('bye\n\n  ')
 })
+
+test('a double click on a row opens it and still selects the word', async () => {
+  await addShop('refund')
+  await ui.app.goto('/catalog')
+  await row('mcp_refund')
+    .getByText('refund', { exact: true })
+    .dblclick({ position: { x: 15, y: 8 } })
+  await expect(row('refund')).toHaveAttribute('aria-selected', 'true')
+  expect(await ui.app.page.evaluate(() => String(getSelection()))).toBe('refund')
+})

@@ -32,7 +32,7 @@ function acts(target: EventTarget | null): target is Element {
 
 /** The clicked control, and a margin around the pointer. */
 function areaOf(target: Element, { clientX: x, clientY: y }: MouseEvent): DOMRect {
-  const box = target.closest(CONTROLS)?.getBoundingClientRect() ?? new DOMRect(x, y)
+  const box = target.closest(`${CONTROLS}, label`)?.getBoundingClientRect() ?? new DOMRect(x, y)
   const left = Math.min(box.left, x - DRIFT_PX)
   const top = Math.min(box.top, y - DRIFT_PX)
   const right = Math.max(box.right, x + DRIFT_PX)
@@ -53,6 +53,14 @@ function actionKey(event: KeyboardEvent): string | undefined {
   if (key === ' ') return target.closest(`${CONTROLS}, [role=grid]`) ? 'Space' : undefined
   if (key !== 'Enter' || (target.isContentEditable && !isShortcut)) return undefined
   return `${isShortcut ? 'Mod+' : ''}${shiftKey ? 'Shift+' : ''}Enter`
+}
+
+/** Does what the ignored click would have done to the text of a row, where the first one left the caret. */
+function selectWordIn(clicked: Element | undefined): void {
+  const selection = getSelection()
+  if (!selection || !clicked?.contains(selection.anchorNode) || clicked.closest(CONTROLS)) return
+  selection.modify('move', 'forward', 'word')
+  selection.modify('extend', 'backward', 'word')
 }
 
 function swallow(event: Event): void {
@@ -103,6 +111,7 @@ function listen<Type extends keyof WindowEventMap>(
 function guardClicks(last: LastPress): void {
   // A label's click is followed by one on its input, so each press is judged once, as it begins.
   let press: 'new' | 'counted' | 'ignored' = 'counted'
+  let clicked: Element | undefined
 
   listen('pointerdown', (event) => {
     const area = last.current?.area
@@ -118,6 +127,7 @@ function guardClicks(last: LastPress): void {
     if (isSecond && (last.current?.area || acts(event.target))) press = 'ignored'
     if (press === 'ignored') swallow(event)
     else last.forget()
+    if (press === 'ignored' && event.detail === 2) selectWordIn(clicked)
   })
   for (const type of ['mouseup', 'click', 'dblclick'] as const) {
     // A click that a key or a script made has no count.
@@ -126,7 +136,8 @@ function guardClicks(last: LastPress): void {
   listen('click', (event) => {
     if (press !== 'new' || event.detail === 0) return
     press = 'counted'
-    if (acts(event.target)) last.set({ at: event.timeStamp, area: areaOf(event.target, event) })
+    clicked = acts(event.target) ? event.target : undefined
+    if (clicked) last.set({ at: event.timeStamp, area: areaOf(clicked, event) })
   })
   last.cover.addEventListener('wheel', () => last.forget(), { passive: true })
 }
