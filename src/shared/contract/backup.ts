@@ -8,7 +8,16 @@ export const exportedConnection = z.object({
   name: displayName,
   /** Each secret is a reference to a `TOOLWATCH_INPUT_…` variable, which `inputs` describes. */
   target,
-  inputs: z.array(z.object({ variable: z.string(), label: z.string() })).default([]),
+  inputs: z
+    .array(
+      z.object({
+        variable: z.string(),
+        label: z.string(),
+        /** Given again, the value is judged anew, and not marked as a credential. */
+        doubtful: z.literal(true).optional(),
+      }),
+    )
+    .default([]),
   /** Native names of the Tools that await review, and will do so after an import too. */
   awaiting_review: z.array(z.string()).default([]),
   ...source

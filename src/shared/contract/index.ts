@@ -13,6 +13,7 @@ import { historyContract } from './history.ts'
 import { oauthContract } from './oauth.ts'
 import { playgroundContract } from './playground.ts'
 import { reportContract } from './report.ts'
+import { secretsContract } from './secrets.ts'
 import { sourceContract } from './sources.ts'
 import { systemContract } from './system.ts'
 import { tasksContract } from './tasks.ts'
@@ -37,6 +38,7 @@ export const contract = {
   ...tasksContract,
   ...analyticsContract,
   ...sourceContract,
+  ...secretsContract,
   ...systemContract,
   ...toolContract,
   ...reportContract,

@@ -38,7 +38,10 @@ function rewriteUrl(url: string, rewrite: Rewrite): string {
   const held: string[] = []
   const restored = (text: string): string => text.replace(HELD, (_, at) => held[Number(at)] ?? '')
   const part: Rewrite = (text, field) => rewrite(restored(text), field)
-  const parts = URL_PARTS.exec(url.replace(REFERENCE, (text) => `\0${held.push(text) - 1}\0`))
+  const bare = url.replace(REFERENCE, (text) => `\0${held.push(text) - 1}\0`)
+  // A reference at the start supplies the scheme and the host.
+  const assumed = bare.startsWith('\0') ? 'https://' : ''
+  const parts = URL_PARTS.exec(assumed + bare)
   if (!parts) return rewrite(url, { name: '', kind: 'value' })
 
   const [, scheme = '', userInfo, host = '', path = '', query] = parts
@@ -54,7 +57,8 @@ function rewriteUrl(url: string, rewrite: Rewrite): string {
     return key + part(pair.slice(at), { name: key.slice(0, -1), kind: 'value' })
   })
   const authority = part(host, { name: 'host', kind: 'address' })
-  return scheme + user + authority + segments.join('/') + (pairs ? `?${pairs.join('&')}` : '')
+  const start = scheme.slice(assumed.length) + user + authority
+  return start + segments.join('/') + (pairs ? `?${pairs.join('&')}` : '')
 }
 
 function rewriteAuth(auth: Auth, rewrite: Rewrite): Auth {
@@ -80,12 +84,12 @@ function rewriteArguments({ command, args }: StdioTarget, rewrite: Rewrite): str
     }
     const flag = flagBefore(argument, args[at - 1])
     const [, name = '', value = ''] = /^([\w.-]+)=(?!=*$)(.*)$/s.exec(argument) ?? []
-    // After `--password`, or in a connection string, what stands before `=` names nothing.
-    if (
-      !isSettingName(name) ||
-      !isHarmlessName(flag) ||
-      (/[\s;]/.test(value) && !/^-|^[A-Z_]+$/.test(name))
-    ) {
+    // After `--password`, in a script or in a connection string, what is before `=` names nothing.
+    const isSetting =
+      isSettingName(name) &&
+      isHarmlessName(flag) &&
+      (!/[\s;]/.test(value) || (/^-|^[A-Z_]+$/.test(name) && !/^-l?c$/.test(flag)))
+    if (!isSetting) {
       return rewrite(argument, { name: flag, kind: 'value' })
     }
     return `${name}=${rewrite(value, { name, kind: 'value' })}`

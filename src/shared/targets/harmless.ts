@@ -103,7 +103,7 @@ export function flagBefore(word: string, previous = ''): string {
 
 /** The words of a shell line, or of options in one string, that are not plainly harmless. */
 export function doubtfulWords(line: string): string[] {
-  const words = line.split(/\s+/)
+  const words = line.split(/;?(?:\s+|$)/).map((word) => word.replace(/^(["'])(.*)\1$/, '$2'))
   return words.filter((word, at) => {
     const flag = flagBefore(word, words[at - 1])
     if (/^(?:&&|\|\|?|;|2>&1|2?>\/dev\/null)$/.test(word)) return false
@@ -122,7 +122,7 @@ export function isCommandLine(name: string, value: string): boolean {
 /** Whether a value in which no credential was recognised is plainly none. */
 export function isHarmless(name: string, value: string): boolean {
   if (value.length > LONGEST) return false
-  if (/^[\s*.,:/]{0,3}$/.test(value) || isSwitch(value) || isHarmlessUrl(value)) return true
+  if (/^[\s*.,:/{}[\]]{0,3}$/.test(value) || isSwitch(value) || isHarmlessUrl(value)) return true
   if (!isHarmlessName(name)) {
     const isPort = /^-[pP]$/.test(name) && PORTS.test(value)
     const isFlag = /^-[A-Za-z]$/.test(value)

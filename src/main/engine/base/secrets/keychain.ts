@@ -5,6 +5,8 @@ export interface Keychain {
   get(account: string): Promise<string | undefined>
   set(account: string, value: string): Promise<void>
   delete(account: string): Promise<void>
+  /** Ends a request that waits for the user, so that the process can exit. */
+  abandon?(): void
 }
 
 const SERVICE = 'toolwatch'

@@ -86,9 +86,9 @@ export class Call implements RunningCall {
   async #run(): Promise<FinishedCall> {
     const { events, pauses, upstreams } = this.#deps
     const { route } = this.#request
-    const learning = upstreams.learning()
-    if (learning) {
-      await this.#unlessCancelled(learning)
+    const reading = upstreams.secretReader.pending()
+    if (reading) {
+      await this.#unlessCancelled(reading)
       this.#maskable = !this.#cancelled
     }
     let facts = this.#facts()

@@ -6,10 +6,10 @@ import type { Clock } from '../../base/clock.ts'
 import type { Events, Signal } from '../../base/events.ts'
 import type { Log } from '../../base/log.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
-import type { Secrets } from '../../base/secrets/secrets.ts'
+import type { SecretKey, Secrets } from '../../base/secrets/secrets.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
-import type { TargetSecrets } from '../../tenant/sources/target-secrets.ts'
+import { secretKey, SIGN_IN, type TargetSecrets } from '../../tenant/sources/target-secrets.ts'
 import { Account } from '../../upstream/oauth/account.ts'
 import { authFailure } from '../../upstream/oauth/failures.ts'
 import {
@@ -35,8 +35,6 @@ export interface LoginDeps {
   lapsed: Signal<SourceRecord>
 }
 
-/** The name of the secret that holds a Source's Grant. */
-const SECRET = 'oauth'
 const BY_BROWSER = { mode: 'oauth', grant: 'authorization_code' } as const
 
 function stateOf(grant: Grant | undefined): SignInStatus['state'] {
@@ -111,7 +109,7 @@ export class Login {
   async signOut(): Promise<void> {
     await this.stop()
     this.#account.grant = undefined
-    if (this.#stored) await this.#deps.secrets.delete(this.#source.id, [SECRET])
+    if (this.#stored) await this.#deps.targets.signOut(this.#source.id, this.#source.target)
     this.#startAfresh()
   }
 
@@ -129,23 +127,38 @@ export class Login {
     )
   }
 
-  get #stored(): boolean {
-    return this.#deps.secrets.names(this.#source.id).includes(SECRET)
+  /** Of the Grant that is stored for the Connection's origin, if one is. */
+  get #stored(): SecretKey | undefined {
+    const { id, target } = this.#source
+    const key = target?.type === 'http' ? secretKey(id, target, SIGN_IN) : undefined
+    return key && this.#deps.secrets.entryOf(key) && key
+  }
+
+  async #store(key: SecretKey, grant: Grant): Promise<void> {
+    await this.#deps.secrets.keep(key, JSON.stringify(grant), 'recognised')
+    this.#remember(grant)
+  }
+
+  /** The safety check must know the tokens at the next start, even if the keychain is locked. */
+  #remember({ tokens, issuer }: Grant): void {
+    const met = [tokens?.accessToken, tokens?.refreshToken, issuer.client?.client_secret]
+      .filter((secret) => secret !== undefined)
+      .map((secret) => ({ secret, isCredential: true }))
+    this.#deps.secrets.ledger.remember(this.#source.id, SIGN_IN, met, { all: true })
   }
 
   #newAccount(): Account {
-    const { events, log, secrets } = this.#deps
+    const { events, log } = this.#deps
     const account = new Account(this.#context, async (grant) => {
       // A client can get a token at any time, so its tokens need no keychain.
-      if (account === this.#account && !this.#asClient && this.#stored) {
-        await secrets
-          .set(this.#source.id, SECRET, JSON.stringify(grant))
-          .catch((error: unknown) =>
-            log.error(
-              { source: this.#source.id, error: messageOf(error) },
-              'OAuth tokens not stored',
-            ),
-          )
+      const key = this.#stored
+      if (account === this.#account && !this.#asClient && key) {
+        await this.#store(key, grant).catch((error: unknown) =>
+          log.error(
+            { source: this.#source.id, error: messageOf(error) },
+            'OAuth tokens not stored',
+          ),
+        )
         if (!grant.tokens) this.#deps.lapsed.emit(this.#source)
       }
       events.changed('sources')
@@ -155,18 +168,19 @@ export class Login {
 
   /** Editing or deleting a Connection removes its stored Grant, and memory must follow. */
   async #load(): Promise<Account> {
-    const { id, target } = this.#source
+    const { target } = this.#source
     const edited = !isDeepStrictEqual(target, this.#settings)
     this.#settings = target
     if (!this.#stored && (edited || (this.#account.grant && !this.#asClient))) {
       this.#account = this.#newAccount()
     }
     const account = this.#account
-    if (account.grant) return account
-    const text = await this.#deps.secrets.get(id, SECRET).catch((error: unknown) => {
+    const key = this.#stored
+    if (account.grant || !key) return account
+    const text = await this.#deps.secrets.read(key).catch((error: unknown) => {
       throw authFailure(messageOf(error), 'Unlock the keychain, then check again.')
     })
-    if (text !== undefined) account.grant ??= JSON.parse(text) as Grant
+    if (text !== undefined) this.#remember((account.grant ??= JSON.parse(text) as Grant))
     return account
   }
 
@@ -202,9 +216,10 @@ export class Login {
   }
 
   async #keep(grant: Grant, startedUnder: HttpTarget): Promise<void> {
-    const { secrets, sources } = this.#deps
+    const { sources } = this.#deps
     const source = this.#source
-    const store = (): Promise<void> => secrets.set(source.id, SECRET, JSON.stringify(grant))
+    const store = (): Promise<void> =>
+      this.#store(secretKey(source.id, startedUnder, SIGN_IN), grant)
     await this.#account.renewing?.catch(() => undefined)
     if (!isDeepStrictEqual(source.target, startedUnder)) {
       throw authFailure('The Connection was changed during the sign-in.', 'Sign in again.')

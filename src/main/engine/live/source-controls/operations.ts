@@ -1,11 +1,12 @@
 import type { Handlers } from '../../../../shared/contract/index.ts'
+import type { secretsContract } from '../../../../shared/contract/secrets.ts'
 import type { Source, sourceContract } from '../../../../shared/contract/sources.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
-import type { Secrets } from '../../base/secrets/secrets.ts'
 import type { Catalog } from '../../tenant/catalog/catalog.ts'
 import { toolView } from '../../tenant/catalog/view.ts'
 import { isChecked, type SourceRecord } from '../../tenant/sources/source.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
+import type { TargetSecrets } from '../../tenant/sources/target-secrets.ts'
 import { withoutStaleCredentials } from '../../upstream/targets/rules.ts'
 import type { Environment } from '../../upstream/types.ts'
 import { checkOnce } from '../checks/check-once.ts'
@@ -16,15 +17,17 @@ import { sourceView, type SourceViewDeps } from './view.ts'
 interface SourceOperationsDeps extends SourceViewDeps {
   env: Environment
   shellEnv: () => Promise<Environment>
-  secrets: Secrets
+  targets: TargetSecrets
   sources: Sources
   catalog: Catalog
   logins: Logins
   upstreams: Upstreams
 }
 
-export function sourceOperations(deps: SourceOperationsDeps): Handlers<typeof sourceContract> {
-  const { approvals, catalog, checks, secrets, sources, upstreams } = deps
+export function sourceOperations(
+  deps: SourceOperationsDeps,
+): Handlers<typeof sourceContract & typeof secretsContract> {
+  const { approvals, catalog, checks, sources, targets, upstreams } = deps
 
   async function saved(source: SourceRecord, wait: boolean): Promise<Source> {
     if (wait && isChecked(source)) await checks.check(source)
@@ -89,10 +92,15 @@ export function sourceOperations(deps: SourceOperationsDeps): Handlers<typeof so
       const { check } = await checkOnce(tested, contract ?? lender?.options.contract, deps.env, {
         clock: deps.clock,
         shellEnv: deps.shellEnv,
-        ...(lender && { stored: (name) => secrets.get(lender.id, name) }),
+        ...(lender?.target && { stored: targets.readerOf(lender.id, lender.target) }),
         ...(lender && unchanged && { upstream: deps.logins.upstreamOptions(lender) }),
       })
       return check
+    },
+
+    async 'secrets.list'({ source }) {
+      const { id, target } = sources.find(source)
+      return { secrets: await targets.states(id, target) }
     },
 
     'sources.wire': ({ source }) => ({ entries: upstreams.wireOf(sources.find(source)).entries() }),

@@ -1,36 +1,20 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Database } from 'better-sqlite3'
 import type { Target } from '../../../../shared/contract/target.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
-import { SECOND } from '../../../../shared/time.ts'
-import type { Clock } from '../../base/clock.ts'
 import { type Events, Signal } from '../../base/events.ts'
-import { within } from '../../base/pacing.ts'
-import type { Masker } from '../../base/secrets/masker.ts'
 import { readLastCheck } from '../../tenant/sources/check-log.ts'
 import { type SourceRecord, isChecked } from '../../tenant/sources/source.ts'
-import type { Sources, SourceChange } from '../../tenant/sources/sources.ts'
-import type { TargetSecrets } from '../../tenant/sources/target-secrets.ts'
+import type { SourceChange } from '../../tenant/sources/sources.ts'
 import { createUpstream } from '../../upstream/peer/index.ts'
 import { CheckFailure, type Upstream, type Environment } from '../../upstream/types.ts'
-import type { Logins } from '../logins/logins.ts'
+import { SecretReader, type SecretReaderDeps } from './secret-reader.ts'
 import { WireLog } from './wire-log.ts'
 
-interface UpstreamsDeps {
-  db: Database
-  clock: Clock
+interface UpstreamsDeps extends SecretReaderDeps {
   events: Events
-  scheduled: boolean
   env: Environment
   shellEnv: () => Promise<Environment>
-  masker: Masker
-  targets: TargetSecrets
-  sources: Sources
-  logins: Logins
 }
-
-/** A keychain may wait for its user without end. Until it answers, nothing uses its secrets. */
-const LEARNING_MS = 10 * SECOND
 
 /** The live side of each Source: its session or child, and its recent traffic. */
 export class Upstreams {
@@ -38,6 +22,7 @@ export class Upstreams {
   readonly renewed = new Signal<SourceRecord>()
   /** A Source's catalog may have changed. */
   readonly stale = new Signal<SourceRecord>()
+  readonly secretReader: SecretReader
   readonly #deps: UpstreamsDeps
   readonly #current = new Map<SourceRecord, Upstream>()
   readonly #retiring = new Map<Upstream, SourceRecord>()
@@ -45,11 +30,9 @@ export class Upstreams {
   readonly #hosts = new Map<SourceRecord, Target>()
   readonly #wire = new Map<SourceRecord, WireLog>()
 
-  #learning: Promise<void> | undefined
-  #learnedAll = false
-
   constructor(deps: UpstreamsDeps) {
     this.#deps = deps
+    this.secretReader = new SecretReader(deps)
     deps.sources.saved.on((change) => this.#follow(change))
     deps.logins.switched.on((source) => this.#renew(source))
   }
@@ -67,27 +50,6 @@ export class Upstreams {
     const log = this.#wire.get(source) ?? new WireLog(this.#deps.masker)
     this.#wire.set(source, log)
     return log
-  }
-
-  /** Pending while credentials are being read: masking and the safety check need them all. */
-  learning(): Promise<void> | undefined {
-    if (!this.#learnedAll) {
-      this.#learnedAll = true
-      for (const source of this.#deps.sources.live()) this.learnSecrets(source)
-    }
-    return this.#learning
-  }
-
-  /** Reads the Source's secrets ahead of any use. A problem with them is its Check's to report. */
-  learnSecrets(source: SourceRecord): void {
-    if (!source.target) return
-    const reading = this.#deps.targets.fill(source.id, source.target)
-    const tokens = this.#deps.logins.learnSecrets(source)
-    const read = within(this.#deps.clock, LEARNING_MS, Promise.allSettled([reading, tokens]))
-    const learning = Promise.allSettled([this.#learning, read]).then(() => {
-      if (this.#learning === learning) this.#learning = undefined
-    })
-    this.#learning = learning
   }
 
   /** Says where a running Tool Host listens, until the returned function is called. */
@@ -137,7 +99,7 @@ export class Upstreams {
       ...this.#retiring.values(),
       ...this.#closing.keys(),
     ])
-    await Promise.all([...sources].map((source) => this.close(source)))
+    await Promise.all([this.secretReader.stop(), ...[...sources].map((it) => this.close(it))])
   }
 
   #renew(source: SourceRecord): void {
@@ -147,7 +109,7 @@ export class Upstreams {
 
   async #follow({ source, before, after }: SourceChange): Promise<void> {
     const moved = !isDeepStrictEqual(before.target, after.target)
-    if (moved) this.learnSecrets(source)
+    if (moved) this.secretReader.follow(source)
     // A Call over HTTP can finish under the old settings; a child is ended with them.
     if (!isChecked(source) || (moved && before.target?.type === 'stdio')) await this.close(source)
     else if (moved) this.retire(source)

@@ -3,10 +3,12 @@ import type { ExportedSettings } from '../../../../shared/contract/backup.ts'
 import type { Invoke } from '../../../../shared/contract/index.ts'
 import type { Source } from '../../../../shared/contract/sources.ts'
 import type { Target } from '../../../../shared/contract/target.ts'
+import { rewriteFields } from '../../../../shared/targets/fields.ts'
+import { PLACEHOLDER, REFERENCE } from '../../../../shared/targets/placeholders.ts'
 import type { SettingsStore } from '../../base/settings.ts'
 import type { Approvals } from '../../tenant/catalog/approvals.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
-import { PLACEHOLDER, REFERENCE, rewriteFields } from '../../upstream/targets/fields.ts'
+import type { TargetSecrets } from '../../tenant/sources/target-secrets.ts'
 import { secretPlaces } from '../../upstream/targets/secret-places.ts'
 import { standsForMissing, variableForMissing } from '../clients/read/server.ts'
 
@@ -14,6 +16,7 @@ export interface ExportDeps {
   db: Database
   settings: SettingsStore
   sources: Sources
+  targets: TargetSecrets
   approvals: Approvals
   invoke: Invoke
 }
@@ -21,28 +24,38 @@ export interface ExportDeps {
 type Connection = ExportedSettings['connections'][number]
 
 /** The source's id is in each variable, so that no answer can reach another Connection. */
-function withoutSecrets(source: Source, stored: Target): Pick<Connection, 'target' | 'inputs'> {
+function withoutSecrets(
+  targets: TargetSecrets,
+  source: Source,
+  stored: Target,
+): Pick<Connection, 'target' | 'inputs'> {
   const places = secretPlaces(stored)
   const unanswered = [...JSON.stringify(stored).matchAll(REFERENCE)]
     .map(([, variable = '']) => ({ variable, label: variable }))
     .filter(({ variable }) => standsForMissing(variable))
-  const inputs = [...unanswered]
+  const inputs: Connection['inputs'] = [...unanswered]
   const target = rewriteFields(stored, (text) =>
     text.replaceAll(PLACEHOLDER, (_, name: string) => {
       const variable = variableForMissing(`${source.source_id.slice(0, 8)} ${name}`)
-      inputs.push({ variable, label: `${places.get(name)} of ${source.source_name}` })
+      const label = `${places.get(name)} of ${source.source_name}`
+      const doubtful = targets.isDoubtful(source.source_id, stored, name)
+      inputs.push({ variable, label, ...(doubtful && { doubtful }) })
       return `\${env:${variable}}`
     }),
   )
   return { target, inputs }
 }
 
-function exported({ approvals, sources }: ExportDeps, source: Source, target: Target): Connection {
+function exported(
+  { approvals, sources, targets }: ExportDeps,
+  source: Source,
+  target: Target,
+): Connection {
   const { contract, enabled, calls_allowed, timeout_seconds } = source
   const { review_changes, keep_payloads, muted } = source
   return {
     name: source.source_name,
-    ...withoutSecrets(source, target),
+    ...withoutSecrets(targets, source, target),
     awaiting_review: approvals.awaiting(sources.find(source.source_id)).map((it) => it.nativeName),
     contract,
     enabled,

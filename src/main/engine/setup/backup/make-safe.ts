@@ -3,6 +3,7 @@ import type { Database } from 'better-sqlite3'
 import type { Instant } from '../../../../shared/domain.ts'
 import { History } from '../../base/store/history.ts'
 import { readSources, writeSource } from '../../tenant/sources/rows.ts'
+import { distrustFormat1Secrets } from '../../tenant/sources/upgrade.ts'
 import type { Present } from './present.ts'
 
 /** Starts what is stored in place of a token's hash, and matches no token. */
@@ -57,11 +58,13 @@ function disableCommands(db: Database, at: Instant): string[] {
 }
 
 /**
- * Changes a copy of a backup so that using it revives no token, sends no name to another Tool and
- * starts no command. Gives the ids of the Connections that it disabled.
+ * Changes a copy of a backup so that using it revives no token, sends no name to another Tool or
+ * secret to another server, and starts no command.
+ * Gives the ids of the Connections that it disabled.
  */
 export function makeSafe(db: Database, present: Present, at: Instant): string[] {
   keepValidTokens(db, present, at)
   keepOffers(db, present, at)
+  distrustFormat1Secrets(db)
   return disableCommands(db, at)
 }

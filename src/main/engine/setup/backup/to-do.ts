@@ -1,14 +1,13 @@
 import type { Restored } from '../../../../shared/contract/backup.ts'
-import type { Secrets } from '../../base/secrets/secrets.ts'
 import type { SettingsStore } from '../../base/settings.ts'
 import type { Agents } from '../../tenant/agents/agents.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
-import { secretPlaces } from '../../upstream/targets/secret-places.ts'
+import type { TargetSecrets } from '../../tenant/sources/target-secrets.ts'
 import { NO_TOKEN } from './make-safe.ts'
 
 export interface ToDoDeps {
   settings: SettingsStore
-  secrets: Secrets
+  targets: TargetSecrets
   sources: Sources
   agents: Agents
 }
@@ -25,20 +24,18 @@ export function keepRestoreRecord(settings: SettingsStore, record: RestoreRecord
   settings.write(KEY, record)
 }
 
+/** A secret that a locked keychain hides is not missing. */
 async function missingSecrets({
-  secrets,
   sources,
+  targets,
 }: ToDoDeps): Promise<Restored['missing_secrets']> {
-  const missing: Restored['missing_secrets'] = []
-  for (const { id, name, target } of sources.live()) {
-    const places: string[] = []
-    for (const [secret, place] of secretPlaces(target)) {
-      const value = await secrets.get(id, secret).catch(() => undefined)
-      if (value === undefined) places.push(place)
-    }
-    if (places.length > 0) missing.push({ id, name, secrets: places })
-  }
-  return missing
+  const all = await Promise.all(
+    sources.live().map(async ({ id, name, target }) => {
+      const missing = (await targets.states(id, target)).filter(({ state }) => state === 'missing')
+      return { id, name, secrets: missing.map(({ place }) => place) }
+    }),
+  )
+  return all.filter(({ secrets }) => secrets.length > 0)
 }
 
 /** The latest restore, with what is still left to do after it. */

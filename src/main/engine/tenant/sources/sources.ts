@@ -1,6 +1,4 @@
 import { randomUUID } from 'node:crypto'
-import { isDeepStrictEqual } from 'node:util'
-import type { Database } from 'better-sqlite3'
 import type { SourceOptions } from '../../../../shared/contract/sources.ts'
 import type { Target } from '../../../../shared/contract/target.ts'
 import type { SourceKind } from '../../../../shared/domain.ts'
@@ -8,25 +6,18 @@ import { ToolwatchError } from '../../../../shared/errors.ts'
 import type { Clock } from '../../base/clock.ts'
 import { type Events, Signal } from '../../base/events.ts'
 import { turns } from '../../base/pacing.ts'
-import type { Masker } from '../../base/secrets/masker.ts'
-import type { Secrets } from '../../base/secrets/secrets.ts'
 import { hashToken, newToken } from '../../base/secrets/tokens.ts'
 import { definedOnly } from '../../base/settings.ts'
 import { durably } from '../../base/store/open.ts'
-import { secretNamesIn } from '../../upstream/targets/fields.ts'
-import { sameOrigin, validTarget, withoutStaleCredentials } from '../../upstream/targets/rules.ts'
+import { validTarget, withoutStaleCredentials } from '../../upstream/targets/rules.ts'
 import { assertNameFree, byName, findNamed, sameName } from '../names.ts'
 import { readSources, writeObservation, writeSource } from './rows.ts'
 import { defaultOptions, type SourceRecord, type SourceSettings } from './source.ts'
-import type { TargetSecrets } from './target-secrets.ts'
+import { type UpgradeDeps, upgradeSecrets } from './upgrade.ts'
 
-interface SourcesDeps {
-  db: Database
+interface SourcesDeps extends UpgradeDeps {
   clock: Clock
   events: Events
-  masker: Masker
-  secrets: Secrets
-  targets: TargetSecrets
 }
 
 interface SourceEdit {
@@ -55,7 +46,9 @@ export class Sources {
 
   constructor(deps: SourcesDeps) {
     this.#deps = deps
+    upgradeSecrets(deps)
     this.#byId = new Map(readSources(deps.db).map((source) => [source.id, source]))
+    deps.secrets.ledger.watch(this.live().map(({ id }) => id))
   }
 
   /** Any Source that ever was, forgotten ones included. */
@@ -139,9 +132,10 @@ export class Sources {
 
   remove(source: SourceRecord): Promise<void> {
     return this.#inTurn(async () => {
+      const { target } = source
       await this.#save(assertLive(source), { status: 'deleted', target: null, tokenHash: null })
       this.#deps.masker.disown(source.id)
-      await this.#deps.secrets.delete(source.id)
+      await this.#deps.targets.dropUnused(source.id, null, target)
     })
   }
 
@@ -155,7 +149,9 @@ export class Sources {
     })
   }
 
+  /** For stopping: waits for the changes under way, but not for a keychain's prompt. */
   settled(): Promise<void> {
+    this.#deps.secrets.keychain.stop()
     return this.#inTurn(() => Promise.resolve())
   }
 
@@ -203,19 +199,13 @@ export class Sources {
     target: Target,
     change: () => Partial<SourceSettings>,
   ): Promise<void> {
-    const { secrets, targets } = this.#deps
+    const { targets } = this.#deps
     const previous = source.target
-    const signIn = secrets.names(source.id).filter((name) => !name.startsWith('secret-'))
     try {
-      const sealed = await targets.seal(source.id, target)
-      if (!sameSignIn(previous, sealed)) await secrets.delete(source.id, signIn)
+      const sealed = await targets.seal(source.id, target, previous)
       await this.#save(source, { ...change(), target: sealed })
     } finally {
-      const kept = new Set([...secretNamesIn(source.target), ...signIn])
-      await secrets.delete(
-        source.id,
-        secrets.names(source.id).filter((name) => !kept.has(name)),
-      )
+      await targets.dropUnused(source.id, source.target, previous)
     }
   }
 
@@ -246,10 +236,4 @@ function assertLive(source: SourceRecord): SourceRecord {
     'invalid_input',
     `The Source "${source.name}" was deleted. Add it again to use it.`,
   )
-}
-
-/** Whether OAuth tokens obtained under the old target are still good for the new one. */
-function sameSignIn(previous: Target | null, next: Target): boolean {
-  if (previous?.type !== 'http' || next.type !== 'http') return false
-  return sameOrigin(previous, next) && isDeepStrictEqual(previous.auth, next.auth)
 }

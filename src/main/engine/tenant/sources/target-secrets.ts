@@ -1,10 +1,23 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { StoredSecret } from '../../../../shared/contract/secrets.ts'
 import type { Target } from '../../../../shared/contract/target.ts'
 import { messageOf, ToolwatchError } from '../../../../shared/errors.ts'
-import { liftSecrets } from '../../../../shared/targets/lift.ts'
+import { fieldsIn, rewriteFields } from '../../../../shared/targets/fields.ts'
+import { isMarkedPlain, type Lifted, liftSecrets } from '../../../../shared/targets/lift.ts'
+import {
+  PLACEHOLDER,
+  placeholderOf,
+  secretNamesIn,
+} from '../../../../shared/targets/placeholders.ts'
+import { SECOND } from '../../../../shared/time.ts'
+import { systemClock } from '../../base/clock.ts'
+import { within } from '../../base/pacing.ts'
+import type { MetSecret } from '../../base/secrets/ledger.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
-import type { Secrets } from '../../base/secrets/secrets.ts'
-import { secretNamesIn } from '../../upstream/targets/fields.ts'
-import { fillTarget } from '../../upstream/targets/fill.ts'
+import type { SecretKey, Secrets } from '../../base/secrets/secrets.ts'
+import { fillTarget, fillWith, secretsOfField } from '../../upstream/targets/fill.ts'
+import { sameServer } from '../../upstream/targets/rules.ts'
+import { bindingOf, secretPlaces } from '../../upstream/targets/secret-places.ts'
 import { CheckFailure, type Environment } from '../../upstream/types.ts'
 
 interface TargetSecretsDeps {
@@ -14,7 +27,26 @@ interface TargetSecretsDeps {
   shellEnv: () => Promise<Environment>
 }
 
-/** Moves a Connection's secrets between its target and the keychain. */
+/** The name of the secret that holds a Connection's OAuth Grant, and of the group of its digests. */
+export const SIGN_IN = 'oauth'
+/** The group of the digests of everything else. */
+const TARGET = 'target'
+
+/** In real time. A keychain that takes longer is waiting for its user. */
+const ANSWER_MS = 3 * SECOND
+
+export function secretKey(owner: string, target: Target, name: string): SecretKey {
+  return { owner, name, binding: bindingOf(target, name) }
+}
+
+/** Every secret that may be stored for this target. */
+export function secretKeys(owner: string, target: Target | null): SecretKey[] {
+  if (!target) return []
+  const names = [...secretPlaces(target).keys(), ...(target.type === 'http' ? [SIGN_IN] : [])]
+  return names.map((name) => secretKey(owner, target, name))
+}
+
+/** Moves a Connection's secrets between its target and where they are stored. */
 export class TargetSecrets {
   readonly #deps: TargetSecretsDeps
 
@@ -22,43 +54,166 @@ export class TargetSecrets {
     this.#deps = deps
   }
 
-  /** Moves a target's new secrets to the keychain, beside the old ones, and gives its stored form. */
-  async seal(owner: string, target: Target): Promise<Target> {
-    const names = this.#deps.secrets.names(owner)
-    const unknown = secretNamesIn(target).find((name) => !names.includes(name))
+  /** Stores a target's new secrets beside those of `previous`, and gives its stored form. */
+  async seal(owner: string, target: Target, previous: Target | null): Promise<Target> {
+    const { masker, secrets } = this.#deps
+    const held = secretNamesIn(previous)
+    const unknown = secretNamesIn(target).find((name) => !held.includes(name))
     if (unknown !== undefined) {
       throw new ToolwatchError(
         'invalid_input',
-        `‹${unknown}› stands for a secret that this Connection does not have. Enter the secret itself.`,
+        `${placeholderOf(unknown)} stands for a secret that this Connection does not have. Enter the secret itself.`,
       )
     }
-    const lifted = liftSecrets(target, names)
-    for (const [name, { value }] of lifted.secrets) await this.#deps.secrets.set(owner, name, value)
+    const opened = previous ? await this.#withMarkedValues(owner, target, previous) : target
+    const lifted = liftSecrets(opened, [...secrets.names(owner), ...held])
+    for (const [name, { value, secrecy }] of lifted.secrets) {
+      await secrets.keep(secretKey(owner, lifted.target, name), value, secrecy)
+    }
+    if (!sameSignIn(previous, lifted.target)) await this.signOut(owner, previous)
+    for (const field of fieldsIn(lifted.target)) {
+      if (!isMarkedPlain(lifted.target, field.text, field)) continue
+      for (const { secret } of secretsOfField(field.text, field)) masker.forget(owner, secret)
+      masker.forget(owner, field.text)
+    }
+    this.follow(owner, previous, lifted)
     return lifted.target
+  }
+
+  /** Lets the secrets of `previous` serve the lifted target, and has its new ones masked. */
+  follow(owner: string, previous: Target | null, { target, secrets: added }: Lifted): void {
+    const { env, secrets } = this.#deps
+    for (const key of secretKeys(owner, target)) {
+      if (previous && !added.has(key.name)) secrets.carry(secretKey(owner, previous, key.name), key)
+    }
+    const values = new Map([...added].map(([name, { value }]) => [name, value]))
+    const { met } = fillWith(this.#withMarks(owner, target), values, (name) => env[name])
+    secrets.ledger.remember(owner, TARGET, met)
+  }
+
+  /** Deletes the secrets that `previous` had, or that a failed save left, and `target` does not use. */
+  async dropUnused(owner: string, target: Target | null, previous: Target | null): Promise<void> {
+    const { secrets } = this.#deps
+    const used = secretKeys(owner, target).map(({ name }) => name)
+    const unused = secrets.names(owner).filter((name) => !used.includes(name))
+    if (!target) secrets.ledger.remember(owner, TARGET, [], { all: true })
+    await secrets.drop(owner, secretKeys(owner, previous), unused)
+  }
+
+  async signOut(owner: string, target: Target | null): Promise<void> {
+    const { secrets } = this.#deps
+    const names = secrets.names(owner).filter((name) => name === SIGN_IN)
+    await secrets.drop(owner, secretKeys(owner, target), names)
+  }
+
+  /** Throws a `CheckFailure` for an unset variable, a missing secret or a locked keychain. */
+  fill(owner: string, target: Target): Promise<Target> {
+    return this.#fill(owner, target, this.readerOf(owner, target))
+  }
+
+  /** Reads every secret of the target. If it is still the Source's, older digests go. */
+  async learn(owner: string, target: Target, isCurrent: () => boolean): Promise<void> {
+    await this.#fill(owner, target, this.readerOf(owner, target), isCurrent)
+  }
+
+  /** Reads the target's variables alone. They may have changed since their digests were made. */
+  async learnVariables(owner: string, target: Target): Promise<void> {
+    await this.#fill(owner, target, () => Promise.resolve(undefined)).catch(() => {})
+  }
+
+  /** Gives a function that reads a stored secret of this target by its name. */
+  readerOf(owner: string, target: Target): (name: string) => Promise<string | undefined> {
+    return (name) =>
+      this.#deps.secrets.read(secretKey(owner, target, name)).catch((error: unknown) => {
+        const nextStep = 'Unlock the keychain, then check again.'
+        throw new CheckFailure({ stage: 'auth', message: messageOf(error), next_step: nextStep })
+      })
   }
 
   /** The stored secrets that can be read now, by name. They are for comparing, never for showing. */
   async values(owner: string, target: Target): Promise<Map<string, string>> {
+    const read = this.readerOf(owner, target)
     const values = new Map<string, string>()
     for (const name of secretNamesIn(target)) {
-      const value = await this.#deps.secrets.get(owner, name).catch(() => undefined)
+      const value = await read(name).catch(() => undefined)
       if (value !== undefined) values.set(name, value)
     }
     return values
   }
 
-  /** Throws a `CheckFailure` for an unset variable, a missing entry or a locked keychain. */
-  fill(owner: string, target: Target): Promise<Target> {
-    const { env, shellEnv, masker } = this.#deps
-    return fillTarget(target, {
-      env,
-      shellEnv,
-      stored: (name) =>
-        this.#deps.secrets.get(owner, name).catch((error: unknown) => {
-          const nextStep = 'Unlock the keychain, then check again.'
-          throw new CheckFailure({ stage: 'auth', message: messageOf(error), next_step: nextStep })
-        }),
-      learn: (secret, isCredential) => masker.learn(owner, secret, isCredential),
-    })
+  /** For each secret of the target, whether it is there. It does not wait for a keychain's prompt. */
+  states(owner: string, target: Target | null): Promise<StoredSecret[]> {
+    const { secrets } = this.#deps
+    async function stateOf(key: SecretKey): Promise<StoredSecret['state']> {
+      if ((await secrets.read(key)) === undefined) return 'missing'
+      return 'value' in (secrets.entryOf(key)?.kept ?? {}) ? 'file' : 'keychain'
+    }
+    if (!target) return Promise.resolve([])
+    return Promise.all(
+      [...secretPlaces(target)].map(async ([name, place]) => {
+        const asking = stateOf(secretKey(owner, target, name)).catch(() => undefined)
+        return { name, place, state: (await within(systemClock, ANSWER_MS, asking)) ?? 'locked' }
+      }),
+    )
   }
+
+  /** Whether a stored secret is only doubtful, as far as can be told without the keychain. */
+  isDoubtful(owner: string, target: Target, name: string): boolean {
+    return this.#deps.secrets.entryOf(secretKey(owner, target, name))?.secrecy === 'doubtful'
+  }
+
+  async #fill(
+    owner: string,
+    target: Target,
+    stored: (name: string) => Promise<string | undefined>,
+    isCurrent = (): boolean => false,
+  ): Promise<Target> {
+    const { env, secrets, shellEnv } = this.#deps
+    const met: MetSecret[] = []
+    const learn = (secret: string, isCredential: boolean): void =>
+      void met.push({ secret, isCredential })
+    let all = false
+    try {
+      const marked = this.#withMarks(owner, target)
+      const filled = await fillTarget(marked, { env, shellEnv, stored, learn })
+      all = isCurrent()
+      return filled
+    } finally {
+      secrets.ledger.remember(owner, TARGET, met, { all })
+    }
+  }
+
+  #withMarks(owner: string, target: Target): Target {
+    const marked = secretNamesIn(target).filter(
+      (name) => this.#deps.secrets.ledger.entry({ owner, name })?.secrecy === 'marked',
+    )
+    return { ...target, secret_values: marked.map(placeholderOf) }
+  }
+
+  /** A stored secret that the user marks is read, and then judged like a value just typed. */
+  async #withMarkedValues(owner: string, target: Target, previous: Target): Promise<Target> {
+    const { secret_values = [], plain_values = [] } = target
+    const values = new Map<string, string>()
+    for (const name of secretNamesIn([secret_values, plain_values])) {
+      const value = await this.#deps.secrets.read(secretKey(owner, previous, name))
+      if (value === undefined) {
+        const message = `${placeholderOf(name)} is missing, so it cannot be marked. Enter it again.`
+        throw new ToolwatchError('invalid_input', message)
+      }
+      values.set(name, value)
+    }
+    const opened = (text: string): string =>
+      text.replace(PLACEHOLDER, (whole, name: string) => values.get(name) ?? whole)
+    return {
+      ...rewriteFields(target, opened),
+      secret_values: secret_values.map(opened),
+      plain_values: plain_values.map(opened),
+    }
+  }
+}
+
+/** Whether OAuth tokens obtained under the old target are still good for the new one. */
+function sameSignIn(previous: Target | null, next: Target): boolean {
+  if (previous?.type !== 'http' || next.type !== 'http') return false
+  return sameServer(previous, next) && isDeepStrictEqual(previous.auth, next.auth)
 }

@@ -3,12 +3,13 @@ import { homedir } from 'node:os'
 import { isAbsolute } from 'node:path'
 import type { HttpTarget, StdioTarget, Target } from '../../../../shared/contract/target.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
-import { originOf, secretNamesIn } from './fields.ts'
+import { sameOrigin } from '../../../../shared/targets/fields.ts'
+import { PLACEHOLDER, secretNamesIn } from '../../../../shared/targets/placeholders.ts'
 
 const HEADER_NAME = /^[!#$%&'*+.^_`|~\w-]+$/
 const OUR_HEADERS =
   /^(?:host|cookie|content-.*|accept.*|mcp-.*|connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|expect|last-event-id)$/i
-const HEADER_VALUE = /^(?:[\t -~]|‹secret-\d+›)*$/
+const HEADER_VALUE = /^[\t -~]*$/
 
 function invalid(message: string): ToolwatchError {
   return new ToolwatchError('invalid_input', message)
@@ -30,7 +31,7 @@ function assertHeaders(target: HttpTarget): void {
     if (OUR_HEADERS.test(name))
       throw invalid(`The header ${name} is managed by Toolwatch and cannot be set.`)
     if (seen.has(name.toLowerCase())) throw invalid(`The header ${name} is set twice.`)
-    if (!HEADER_VALUE.test(value))
+    if (!HEADER_VALUE.test(value.replace(PLACEHOLDER, '')))
       throw invalid(
         `The value for ${name} holds a line break or a character outside ASCII, which a header cannot carry.`,
       )
@@ -46,7 +47,8 @@ function assertPath(path: string, what: string, kind: 'isFile' | 'isDirectory'):
 }
 
 function validHttp(target: HttpTarget): HttpTarget {
-  if (!target.url.includes('${env:') && !/^https?:$/.test(URL.parse(target.url)?.protocol ?? '')) {
+  const isIndirect = target.url.includes('${env:') || target.url.search(PLACEHOLDER) === 0
+  if (!isIndirect && !/^https?:$/.test(URL.parse(target.url)?.protocol ?? '')) {
     throw invalid(
       'The URL is not valid. It must start with https:// or http://, as in https://example.com/mcp.',
     )
@@ -73,8 +75,9 @@ export function validTarget(target: Target): Target {
   return target.type === 'http' ? validHttp(target) : validStdio(target)
 }
 
-export function sameOrigin(a: Target | null, b: Target): boolean {
-  if (a?.type === 'http' && b.type === 'http') return originOf(a.url) === originOf(b.url)
+/** Whether an edit from `a` to `b` may take stored secrets along. */
+export function sameServer(a: Target | null, b: Target): boolean {
+  if (a?.type === 'http' && b.type === 'http') return sameOrigin(a.url, b.url)
   return a?.type === b.type
 }
 
@@ -87,7 +90,7 @@ export function withoutStaleCredentials(
   previous: Target | null,
   given: boolean,
 ): Target {
-  if (!previous || sameOrigin(previous, next)) return next
+  if (!previous || sameServer(previous, next)) return next
   if (secretNamesIn(next.type === 'http' ? next.url : next).length > 0) {
     throw invalid('Stored secrets do not move to another server. Enter them again, in full.')
   }

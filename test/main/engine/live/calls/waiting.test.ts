@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest'
-import { SECOND } from '../../../../../src/shared/time.ts'
-import { addServer, gatewayWithServer, serveGateway } from '../../../../support/gateway.ts'
+import { gatewayWithServer } from '../../../../support/gateway.ts'
 
 test.for([
   ['sources.update', { source: 'Up', calls_allowed: false, wait: false }, 'calls_blocked'],
@@ -22,31 +21,6 @@ test.for([
 
   expect(server.calls).toEqual([])
   expect(await lastCall()).toMatchObject({ reason, sent: false })
-})
-
-/** A Call to a Source with no secrets, while the keychain asks its user about another's. */
-async function callBehindPrompt() {
-  const { engine: first, agent, server } = await gatewayWithServer()
-  const auth = { mode: 'bearer', token: 'tok-5f2c9e71d0b34a68' }
-  await addServer(first, 'Other', { tools: [] }, { target: { auth } })
-  const engine = await first.restart({ keychain: { get: () => new Promise(() => {}) } })
-  const calling = (await serveGateway(engine, agent.token)).call('mcp_echo')
-  await expect.poll(() => engine.services().calls.running).toBe(1)
-  return { engine, server, calling }
-}
-
-test('a keychain that does not answer holds up other Sources for ten seconds at most', async () => {
-  const { engine, server, calling } = await callBehindPrompt()
-  await engine.clock.advance(10 * SECOND)
-  expect((await calling).result.isError).toBeUndefined()
-  expect(server.calls).toHaveLength(1)
-})
-
-test('a keychain that does not answer does not keep the engine from stopping', async () => {
-  const { engine, server, calling } = await callBehindPrompt()
-  await engine.close()
-  expect((await calling).result.content[0].text).toContain('Nothing was sent')
-  expect(server.calls).toEqual([])
 })
 
 test('calls can be blocked while an edit waits for the keychain, and stay blocked after it', async () => {

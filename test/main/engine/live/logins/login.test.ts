@@ -157,7 +157,7 @@ test('a sign-in that is refused, cancelled or left too long ends and says so', a
   expect(await invoke('oauth.cancel', { source })).toMatchObject(ended(null))
   await start()
   await clock.advance(10 * MINUTE)
-  expect(await status()).toMatchObject(ended(expect.stringContaining('10 minutes')))
+  expect(await status()).toMatchObject(ended(expect.stringContaining('10 min')))
 })
 
 test('a Connection with a token changes to OAuth only when the sign-in succeeds', async () => {

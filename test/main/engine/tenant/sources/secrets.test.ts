@@ -85,8 +85,8 @@ test("a command's secrets reach the child and nothing else, not even through its
   })
 
   expect(source.target).toMatchObject({
-    args: ['-e', script, '‹secret-1›', '--password', '‹secret-2›', '/srv/data'],
-    env: { API_TOKEN: '‹secret-3›', MODE: 'fast' },
+    args: ['-e', '‹secret-1›', '‹secret-2›', '--password', '‹secret-3›', '/srv/data'],
+    env: { API_TOKEN: '‹secret-4›', MODE: 'fast' },
   })
   expect(source.last_check.failure.message).toContain(
     '"••••","--password","••••","/srv/data"],"••••","fast"]',

@@ -1,0 +1,106 @@
+import type { Digest, Digester } from './digests.ts'
+import { anchorOf, hidesAlphanumerics, layersOf } from './encodings.ts'
+import { TOKEN_FORM, TOKEN_LENGTH } from './tokens.ts'
+
+/** A `doubtful` secret is masked only as a whole word. A `blocking` one also stops a Call. */
+export type Weight = 'doubtful' | 'credential' | 'blocking'
+
+/** Whose secret a text is, and how much it weighs for each of them. */
+export type Holders = Map<string, Weight>
+
+export interface Spelling {
+  text: string
+  weight: Weight
+}
+
+export interface WeighedDigest extends Digest {
+  weight: Weight
+}
+
+export interface Recalled {
+  digester: Digester
+  digests: (WeighedDigest & { owner: string })[]
+}
+
+const WEIGHTS: Weight[] = ['doubtful', 'credential', 'blocking']
+
+/** Masking anything shorter would blank out ordinary words and numbers. */
+const SHORTEST = { doubtful: 6, credential: 4, blocking: 4 }
+const SHORTEST_BLOCKING = 12
+const SHORTEST_LINE = 16
+/** More of an anchor would make the search no more exact. */
+const ANCHOR_LENGTH = 16
+
+/** The texts to look for: the secret, what it decodes to, and its lines. */
+export function spellingsOf(untrimmed: string, isCredential: boolean): Spelling[] {
+  // A variable that was read from a file often ends in a line break, which no header carries.
+  const secret = untrimmed.trim()
+  const asCredential = secret.length >= SHORTEST_BLOCKING ? 'blocking' : 'credential'
+  const weight: Weight = isCredential ? asCredential : 'doubtful'
+  // Forms write a space as `+`.
+  const texts = new Set(layersOf(secret).flatMap((text) => [text, text.replaceAll(' ', '+')]))
+  // A child's stderr is logged a line at a time.
+  const lines = secret.includes('\n') ? secret.split('\n') : []
+  return [
+    ...[...texts].filter((it) => it.length >= SHORTEST[weight]).map((text) => ({ text, weight })),
+    ...lines
+      .filter((line) => line.trim().length >= SHORTEST_LINE)
+      .flatMap((line) => spellingsOf(line, false)),
+  ]
+}
+
+export function addHolder(holders: Holders, owner: string, weight: Weight): Holders {
+  const held = holders.get(owner)
+  return held && WEIGHTS.indexOf(held) > WEIGHTS.indexOf(weight)
+    ? holders
+    : holders.set(owner, weight)
+}
+
+/** The secrets of one moment, in the clear or as digests, arranged for searching. */
+export class KnownSecrets {
+  readonly longest: number
+  readonly #clear: Map<string, Holders>
+  /** By HMAC, the secrets that this process has not read. */
+  readonly #unread = new Map<string, Holders>()
+  readonly #findUnread: ((text: string) => [string, Holders][]) | undefined
+  /** One pass with this clears nearly all text. */
+  readonly #anchors: RegExp
+
+  constructor(clear: Map<string, Holders>, recalled: Recalled | undefined) {
+    this.#clear = new Map([...clear].map(([text, holders]) => [text, new Map(holders)]))
+    const lengths = [...clear.keys(), ...(recalled?.digests ?? [])].map(({ length }) => length)
+    this.longest = Math.max(TOKEN_LENGTH, ...lengths)
+    const anchors = [...clear.keys()].map((text) => anchorOf(text).slice(-ANCHOR_LENGTH))
+    this.#anchors = new RegExp([TOKEN_FORM, ...new Set(anchors)].join('|'))
+    if (!recalled) return
+
+    const { digester, digests } = recalled
+    const read = new Map([...this.#clear].map(([text, it]) => [digester.hmacOf(text), it]))
+    for (const { hmac, owner, weight } of digests) {
+      const holders = addHolder(
+        read.get(hmac) ?? this.#unread.get(hmac) ?? new Map(),
+        owner,
+        weight,
+      )
+      if (!read.has(hmac)) this.#unread.set(hmac, holders)
+    }
+    if (this.#unread.size === 0) return
+    const find = digester.finderOf(digests.filter(({ hmac }) => this.#unread.has(hmac)))
+    this.#findUnread = (text) =>
+      Array.from(find(text), (it) => [it, this.#unread.get(digester.hmacOf(it)) ?? new Map()])
+  }
+
+  /** False when no layer of the text can hold a secret or a Toolwatch token. */
+  mayBeIn(text: string): boolean {
+    return this.#findUnread !== undefined || this.#anchors.test(text) || hidesAlphanumerics(text)
+  }
+
+  /** The secrets that stand in the text as they are. */
+  foundIn(text: string): [secret: string, holders: Holders][] {
+    const clear = this.#anchors.test(text) ? [...this.#clear] : []
+    return [
+      ...clear.filter(([secret]) => text.includes(secret)),
+      ...(this.#findUnread?.(text) ?? []),
+    ]
+  }
+}

@@ -1,0 +1,149 @@
+import type { Database } from 'better-sqlite3'
+import { messageOf, ToolwatchError } from '../../../../shared/errors.ts'
+import type { Log } from '../log.ts'
+import { Digester } from './digests.ts'
+import { spellingsOf } from './known-secrets.ts'
+import type { Masker } from './masker.ts'
+import {
+  readSecretsFile,
+  type SecretEntry,
+  type SecretsFileContents,
+  writeSecretsFile,
+} from './secrets-file.ts'
+
+export interface LedgerDeps {
+  home: string
+  db: Database
+  log: Log
+  masker: Masker
+}
+
+export interface MetSecret {
+  secret: string
+  isCredential: boolean
+}
+
+interface EntryName {
+  owner: string
+  name: string
+}
+
+function accountOf(entry: SecretEntry | undefined): string | undefined {
+  return entry && 'account' in entry.kept ? entry.kept.account : undefined
+}
+
+/** What the data folder knows of secrets: where each is kept, what for, and its digests. */
+export class SecretLedger {
+  readonly #deps: LedgerDeps
+  readonly #contents: SecretsFileContents
+  readonly #digester: Digester
+  /** A restore can leave the ledger with owners that the database does not have. */
+  readonly #watched = new Set<string>()
+  #written: string
+
+  constructor(deps: LedgerDeps) {
+    this.#deps = deps
+    this.#contents = readSecretsFile(deps.home)
+    this.#digester = new Digester(this.#contents.digestKey)
+    this.#written = JSON.stringify(this.#contents)
+  }
+
+  get discarded(): readonly string[] {
+    return this.#contents.discarded
+  }
+
+  names(owner: string): string[] {
+    return Object.keys(this.#contents.owners[owner]?.secrets ?? {})
+  }
+
+  entry({ owner, name }: EntryName): SecretEntry | undefined {
+    return this.#contents.owners[owner]?.secrets[name]
+  }
+
+  put({ owner, name }: EntryName, entry: SecretEntry): void {
+    const { secrets } = this.#of(owner)
+    this.#discard(accountOf(secrets[name]))
+    secrets[name] = entry
+    this.#contents.discarded = this.discarded.filter((it) => it !== accountOf(entry))
+    this.#write()
+  }
+
+  remove(owner: string, names: readonly string[]): void {
+    const { secrets, digests } = this.#of(owner)
+    for (const name of names) {
+      this.#discard(accountOf(secrets[name]))
+      delete secrets[name]
+      delete digests[name]
+    }
+    this.#write()
+    this.#recall()
+  }
+
+  discard(account: string): void {
+    this.#discard(account)
+    this.#write()
+  }
+
+  purged(account: string): void {
+    this.#contents.discarded = this.discarded.filter((it) => it !== account)
+    this.#write()
+  }
+
+  /** Has the Masker look for these owners' secrets by their digests. */
+  watch(owners: readonly string[]): void {
+    for (const owner of owners) this.#watched.add(owner)
+    this.#recall()
+  }
+
+  /**
+   * Tells the Masker of secrets, and stores their digests for a start at which they cannot be read.
+   * With `all`, the group has no others any more.
+   */
+  remember(owner: string, group: string, met: readonly MetSecret[], { all = false } = {}): void {
+    const { log, masker } = this.#deps
+    for (const { secret, isCredential } of met) masker.learn(owner, secret, isCredential)
+    const before = this.#contents.owners[owner]?.digests[group] ?? []
+    const added = met
+      .flatMap(({ secret, isCredential }) => spellingsOf(secret, isCredential))
+      .map(({ text, weight }) => ({ ...this.#digester.digestOf(text), weight }))
+    const unique = new Map(
+      [...(all ? [] : before), ...added].map((it) => [it.hmac + it.weight, it]),
+    )
+    if (unique.size === before.length && before.every((it) => unique.has(it.hmac + it.weight))) {
+      return
+    }
+    this.#of(owner).digests[group] = [...unique.values()]
+    this.watch([owner])
+    try {
+      this.#write()
+    } catch (error) {
+      log.warn({ error: messageOf(error) }, 'The digests of secrets were not stored')
+    }
+  }
+
+  #of(owner: string): SecretsFileContents['owners'][string] {
+    return (this.#contents.owners[owner] ??= { secrets: {}, digests: {} })
+  }
+
+  #discard(account: string | undefined): void {
+    if (account) this.#contents.discarded = [...new Set([...this.discarded, account])]
+  }
+
+  #recall(): void {
+    if (!this.#deps.db.open) return
+    const digests = [...this.#watched].flatMap((owner) =>
+      Object.values(this.#contents.owners[owner]?.digests ?? {})
+        .flat()
+        .map((digest) => ({ ...digest, owner })),
+    )
+    this.#deps.masker.recall({ digester: this.#digester, digests })
+  }
+
+  #write(): void {
+    // Once the store has closed, the file belongs to the next opening.
+    if (!this.#deps.db.open) throw new ToolwatchError('unavailable', 'Toolwatch has stopped.')
+    const text = JSON.stringify(this.#contents)
+    if (text !== this.#written) writeSecretsFile(this.#deps.home, text)
+    this.#written = text
+  }
+}

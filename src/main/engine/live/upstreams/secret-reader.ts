@@ -1,0 +1,146 @@
+import { setImmediate } from 'node:timers/promises'
+import type { Database } from 'better-sqlite3'
+import { REFERENCE } from '../../../../shared/targets/placeholders.ts'
+import { MINUTE, SECOND } from '../../../../shared/time.ts'
+import { type Clock, systemClock } from '../../base/clock.ts'
+import type { Log } from '../../base/log.ts'
+import { within } from '../../base/pacing.ts'
+import type { Masker } from '../../base/secrets/masker.ts'
+import type { Secrets } from '../../base/secrets/secrets.ts'
+import { scrubRecords } from '../../tenant/sources/scrub.ts'
+import type { SourceRecord } from '../../tenant/sources/source.ts'
+import type { Sources } from '../../tenant/sources/sources.ts'
+import { secretKeys, type TargetSecrets } from '../../tenant/sources/target-secrets.ts'
+import { awaitingScrub, setAwaitingScrub } from '../../tenant/sources/upgrade.ts'
+import type { Logins } from '../logins/logins.ts'
+
+export interface SecretReaderDeps {
+  db: Database
+  clock: Clock
+  log: Log
+  scheduled: boolean
+  masker: Masker
+  secrets: Secrets
+  targets: TargetSecrets
+  sources: Sources
+  logins: Logins
+}
+
+/** The longest that Calls wait for a login shell, or for a secret that has no digest yet. */
+const WAIT_MS = 10 * SECOND
+const RETRY_MS = MINUTE
+/** In real time: how long the scrubbing may hold up a stop. The next start takes it up again. */
+const STOP_MS = 3 * SECOND
+
+/**
+ * Reads every Connection's secrets ahead of any use, disabled ones included. Masking and the safety
+ * check work from stored digests meanwhile, so Calls wait only for what has none: a variable, and a
+ * secret that came with an upgrade or a restore and was never read here.
+ */
+export class SecretReader {
+  readonly #deps: SecretReaderDeps
+  /** The latest reading of all Connections. */
+  #secretsRead: Promise<void> = Promise.resolve()
+  /** Pending until that reading, and the scrubbing after it, have ended. */
+  #reading: Promise<void> | undefined
+  #waitedFor: Promise<void> | undefined
+  #awaited: Promise<void> | undefined
+  #hasUnread: boolean
+  #readVariables = false
+  #retryAt = -Infinity
+
+  constructor(deps: SecretReaderDeps) {
+    const { db, scheduled, secrets, sources } = deps
+    this.#deps = deps
+    this.#hasUnread = sources.live().some((source) => this.#isUnread(source))
+    secrets.keychain.unlocked.on(() => void this.#readAll())
+    if (scheduled || awaitingScrub(db).length > 0) void this.#readAll()
+  }
+
+  /** What a Call must wait for before it is judged and recorded. Nearly always nothing. */
+  pending(): Promise<void> | undefined {
+    const { clock, sources } = this.#deps
+    if (!this.#readVariables) {
+      this.#readVariables = true
+      for (const source of sources.live()) this.#awaitVariables(source)
+    }
+    if (this.#hasUnread && clock.elapsed() >= this.#retryAt) {
+      this.#retryAt = clock.elapsed() + RETRY_MS
+      // A prompt that an earlier Call has waited for is not waited for again.
+      const reading = this.#readAll()
+      if (reading !== this.#waitedFor) this.#await((this.#waitedFor = reading))
+    }
+    return this.#awaited
+  }
+
+  /** A Connection's target has changed. */
+  follow(source: SourceRecord): void {
+    this.#awaitVariables(source)
+    void this.#read(source)
+  }
+
+  async stop(): Promise<void> {
+    await within(systemClock, STOP_MS, this.#reading ?? Promise.resolve())
+  }
+
+  #awaitVariables({ id, target }: SourceRecord): void {
+    if (target && JSON.stringify(target).search(REFERENCE) !== -1) {
+      this.#await(this.#deps.targets.learnVariables(id, target))
+    }
+  }
+
+  #await(work: Promise<void>): void {
+    const bounded = within(this.#deps.clock, WAIT_MS, work)
+    const awaited = Promise.allSettled([this.#awaited, bounded]).then(() => {
+      if (this.#awaited === awaited) this.#awaited = undefined
+    })
+    this.#awaited = awaited
+  }
+
+  #isUnread({ id, target }: SourceRecord): boolean {
+    return secretKeys(id, target).some((key) => this.#deps.secrets.entryOf(key)?.unread)
+  }
+
+  /** A problem with a secret is its Check's to report. */
+  async #read(source: SourceRecord): Promise<void> {
+    const { logins, secrets, targets } = this.#deps
+    const { id, target } = source
+    if (!target) return
+    await Promise.allSettled([
+      targets.learn(id, target, () => source.target === target),
+      logins.learnSecrets(source),
+      ...secretKeys(id, target).map((key) => secrets.settle(key)),
+    ])
+  }
+
+  /** Settles once the secrets are read. The scrubbing that may follow is not waited for. */
+  #readAll(): Promise<void> {
+    const { log, secrets, sources } = this.#deps
+    if (this.#reading) return this.#secretsRead
+    this.#secretsRead = Promise.all(sources.live().map((it) => this.#read(it))).then(() => {})
+    this.#reading = this.#secretsRead
+      .then(() => Promise.all([this.#scrub(), secrets.purge()]))
+      .then(
+        () => {},
+        (error: unknown) => log.warn({ err: error }, 'Stored records were not masked yet'),
+      )
+      .finally(() => (this.#reading = undefined))
+    return this.#secretsRead
+  }
+
+  /** Masks what was stored while a secret was unknown, now that it has been read. */
+  async #scrub(): Promise<void> {
+    const { db, masker, sources } = this.#deps
+    if (!db.open) return
+    const unread = sources.live().flatMap((source) => (this.#isUnread(source) ? [source.id] : []))
+    this.#hasUnread = unread.length > 0
+    for (const id of unread) setAwaitingScrub(db, id, true)
+    const ready = awaitingScrub(db).filter((id) => !unread.includes(id))
+    if (ready.length === 0) return
+    for (const _ of scrubRecords(db, masker)) {
+      await setImmediate()
+      if (!db.open) return
+    }
+    for (const id of ready) setAwaitingScrub(db, id, false)
+  }
+}
