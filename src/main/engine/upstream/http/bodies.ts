@@ -18,26 +18,37 @@ export type OnFault = (fault: Fault) => void
 const BYTE_ORDER_MARK = 0xfeff
 
 /** A body that is decoded once, when all of it has come. */
-export function wholeBody(limit: number, onText: (text: string) => void, onOver: OnFault): Body {
-  const chunks: Buffer[] = []
-  let bytes = 0
-  const body = {
-    held: 0,
-    push(chunk: Buffer): void {
-      bytes += chunk.length
-      body.held = bytes <= limit ? bytes : 0
-      if (bytes <= limit) return void chunks.push(chunk)
-      chunks.length = 0
-      onOver(oversizeFault(limit))
-    },
-    end(): void {
-      if (bytes > limit) return
-      const text = ((chunks.length === 1 && chunks[0]) || Buffer.concat(chunks, bytes)).toString()
-      chunks.length = 0
-      onText(text.charCodeAt(0) === BYTE_ORDER_MARK ? text.slice(1) : text)
-    },
+export class WholeBody implements Body {
+  readonly #limit: number
+  readonly #onText: (text: string) => void
+  readonly #onOver: OnFault
+  #chunks: Buffer[] = []
+  #bytes = 0
+
+  constructor(limit: number, onText: (text: string) => void, onOver: OnFault) {
+    this.#limit = limit
+    this.#onText = onText
+    this.#onOver = onOver
   }
-  return body
+
+  get held(): number {
+    return this.#bytes <= this.#limit ? this.#bytes : 0
+  }
+
+  push(chunk: Buffer): void {
+    this.#bytes += chunk.length
+    if (this.#bytes <= this.#limit) return void this.#chunks.push(chunk)
+    this.#chunks = []
+    this.#onOver(oversizeFault(this.#limit))
+  }
+
+  end(): void {
+    if (this.#bytes > this.#limit) return
+    const chunks = this.#chunks
+    const text = ((chunks.length === 1 && chunks[0]) || Buffer.concat(chunks)).toString()
+    this.#chunks = []
+    this.#onText(text.charCodeAt(0) === BYTE_ORDER_MARK ? text.slice(1) : text)
+  }
 }
 
 /** Where a stream of events may be taken up again. */

@@ -5,7 +5,7 @@ import { SECOND } from '../../../../shared/time.ts'
 import type { Cancel } from '../../base/clock.ts'
 import { Fault, oversizeFault, protocolFault } from '../fault.ts'
 import type { Outgoing } from '../transport.ts'
-import { eventBody, wholeBody, type Body, type Bookmark } from './bodies.ts'
+import { eventBody, WholeBody, type Body, type Bookmark } from './bodies.ts'
 import type { Endpoint } from './endpoint.ts'
 import { HttpExchange, headerOf, type HttpRequest, type ResponseHeaders } from './exchange.ts'
 import { lostFault } from './faults.ts'
@@ -94,7 +94,7 @@ export class PostedRequest implements HttpRequest {
       })
     }
     if (Number(headers['content-length']) > limit) onFault(oversizeFault(limit))
-    return wholeBody(limit, (text) => this.#onWhole(status, headers, text), onFault)
+    return new WholeBody(limit, (text) => this.#onWhole(status, headers, text), onFault)
   }
 
   #onWhole(status: number, headers: ResponseHeaders, text: string): void {
@@ -125,7 +125,7 @@ export class PostedRequest implements HttpRequest {
       this.#fail(refusal(endpoint, status, headers, text))
     }
     endpoint.options.onWire?.('note', `HTTP ${status}`)
-    return wholeBody(ERROR_PAGE_BYTES, onText, () => onText(''))
+    return new WholeBody(ERROR_PAGE_BYTES, onText, () => onText(''))
   }
 
   #onEvent(data: string, type: string): void {

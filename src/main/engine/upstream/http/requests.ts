@@ -2,7 +2,7 @@ import { ANSWER_TYPES, EVENT_STREAM_TYPE, HEADER, JSON_TYPE } from '../../../../
 import { KIB } from '../../../../shared/limits.ts'
 import { SECOND } from '../../../../shared/time.ts'
 import { quoted, timeoutFault, type Fault } from '../fault.ts'
-import { eventBody, skippedBody, wholeBody, type Bookmark } from './bodies.ts'
+import { eventBody, skippedBody, WholeBody, type Bookmark } from './bodies.ts'
 import type { Endpoint } from './endpoint.ts'
 import { HttpExchange, headerOf, type HttpRequest, type ResponseHeaders } from './exchange.ts'
 import { statusFault } from './faults.ts'
@@ -44,7 +44,7 @@ export function deliver(
         exchange.abort()
       }
       if (isEventStream(headers)) leave()
-      return wholeBody(UNREAD_BYTES, end, leave)
+      return new WholeBody(UNREAD_BYTES, end, leave)
     },
   })
   return { exchange, outcome: promise }
