@@ -16,7 +16,7 @@ import {
 import { LIMITS } from '../../../shared/limits.ts'
 import { limitFault, protocolFault, quoted, type Fault } from './fault.ts'
 import type { MessageCounts } from './intake.ts'
-import { cutEntries, plainResult } from './json-pieces.ts'
+import { cutEntries } from './tool-entries.ts'
 import type { Outgoing, ResultReply, RpcReply } from './transport.ts'
 import type { UpstreamOptions } from './types.ts'
 
@@ -154,8 +154,7 @@ export class Inbox implements MessageCounts {
       const fault = limitFault(`The server’s reply is nested over ${LIMITS.messageLevels} levels.`)
       return this.#unreadable(text, only, fault)
     }
-    const plain = cut ? undefined : plainResult(text)
-    const message = plain?.message ?? parseObject(parsed)
+    const message = parseObject(parsed)
     if (!message) return this.#unreadable(text, only, this.#notJsonRpc(text))
     if (typeof message.method === 'string') return this.#hear(text, message, only)
 
@@ -168,7 +167,7 @@ export class Inbox implements MessageCounts {
     }
     this.forget(request)
     this.answers++
-    const reply = replyOf(message, { text, json: plain?.json, entries: cut?.entries })
+    const reply = replyOf(message, { text, entries: cut?.entries })
     request.asker.onReply(reply, request)
     return undefined
   }

@@ -8,8 +8,6 @@ export interface ResultReply {
   value: JsonObject
   /** The whole message. */
   text: string
-  /** The text of `value`, when it was found without a search. */
-  json?: string
   /** For a Draft that `splitsTools`: the unparsed entries, which `value.tools` then lacks. */
   entries?: string[]
 }

@@ -170,7 +170,7 @@ export interface Upstream {
   /** Reads every page within a Check's time, page, count and size limits, or throws `CheckFailure`. */
   list(): Promise<Listing>
   /** Sends the Call at most once. */
-  call(call: UpstreamCall): CallInFlight
+  call(call: UpstreamCall): RequestInFlight
   /** Sends the request at most once. */
   request(request: UpstreamRequest): RequestInFlight
   /** Tells the present session, and opens none. False if the server did not get it. */

@@ -1,13 +1,13 @@
-import type { Dispatcher } from 'undici'
+import { type Dispatcher, Pool } from 'undici'
 import type { HttpTarget } from '../../../../shared/contract/target.ts'
 import { CONTRACTS, type ContractTerms } from '../../../../shared/limits.ts'
+import { SECOND } from '../../../../shared/time.ts'
 import { USER_AGENT } from '../drafts.ts'
-import { Fault } from '../fault.ts'
+import { asFault, Fault } from '../fault.ts'
 import type { Inbox } from '../inbox.ts'
 import type { Bearer, UpstreamOptions } from '../types.ts'
 import type { Cookies } from './cookies.ts'
 import { Dialer } from './dialer.ts'
-import { openPool } from './pool.ts'
 import { basicCredential } from './proxy.ts'
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/
@@ -33,6 +33,27 @@ export function fixedHeaders({ url, auth, headers }: HttpTarget): string[] {
       message: `The header "${name}" holds a character that HTTP does not allow.`,
       next_step: 'Enter it again, without line breaks or characters outside Latin-1.',
     })
+  })
+}
+
+/** HTTP/1.1 connections to the origin of `url`. Time limits are the caller's, on its Clock. */
+function openPool(url: URL, dialer: Dialer): Dispatcher {
+  return new Pool(url.origin, {
+    allowH2: false,
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    // A Call written to a socket just as the server closes it has an unknown Outcome. So an idle
+    // one is dropped before any common server would (the quickest waits 2 s), or 2 s before the
+    // time that the server states.
+    keepAliveTimeout: 1.5 * SECOND,
+    keepAliveTimeoutThreshold: 2 * SECOND,
+    keepAliveMaxTimeout: 30 * SECOND,
+    connect(_options, connected) {
+      dialer.dial(url).then(
+        (socket) => connected(null, socket),
+        (error: unknown) => connected(asFault(error), null),
+      )
+    },
   })
 }
 

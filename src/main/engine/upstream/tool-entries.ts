@@ -1,5 +1,4 @@
-import { type JsonObject, parseObject, splitArray, stringEnd } from '../../../mcp/json.ts'
-import { EDGE_CHARACTERS } from '../../../mcp/messages.ts'
+import { splitArray, stringEnd } from '../../../mcp/json.ts'
 import { LIMITS } from '../../../shared/limits.ts'
 
 const QUOTE = 0x22
@@ -34,21 +33,4 @@ export function cutEntries(text: string): { rest: string; entries: string[] } | 
     else if (code === CLOSE_OBJECT || code === CLOSE_ARRAY) depth--
   }
   return cut
-}
-
-const PLAIN_HEAD = /^\{(?:"jsonrpc":"2\.0","id":([1-9]\d*),)?"result":(?=\{)/
-const PLAIN_TAIL = /(?:,"jsonrpc":"2\.0","id":([1-9]\d*))?\}$/
-
-/**
- * Reads an answer in either of the two forms that the SDKs write, whose result is all that lies
- * between a known head and tail. If that parses, its text is found with no further pass.
- */
-export function plainResult(text: string): { message: JsonObject; json: string } | undefined {
-  const head = PLAIN_HEAD.exec(text)
-  const tail = head && PLAIN_TAIL.exec(text.slice(-EDGE_CHARACTERS))
-  const id = tail?.[1] ?? head?.[1]
-  if (!head || !tail || id === undefined) return undefined
-  const json = text.slice(head[0].length, -tail[0].length)
-  const result = parseObject(json)
-  return result && { message: { jsonrpc: '2.0', id: Number(id), result }, json }
 }

@@ -1,2 +1,0 @@
-// Temporary: importers are moving to ./peer/index.ts.
-export { createUpstream } from './peer/index.ts'
