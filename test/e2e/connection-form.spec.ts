@@ -1,9 +1,10 @@
+import { join } from 'node:path'
 import { expect, test } from '@playwright/test'
 import { startGuardedServer } from '../main/engine/live/logins/authorization-server.ts'
 import { selfSignedCertificate } from '../support/mcp-server/index.ts'
-import { sharedApp } from './support/screens.ts'
+import { freshApp } from './support/screens.ts'
 
-const ui = sharedApp()
+const ui = freshApp()
 const { button, field, tab, main } = ui
 const key = 'key-5b8e1f7a9c3d2046'
 
@@ -18,6 +19,49 @@ async function saveAndExpectActive() {
   await button('Save').click()
   await expect(ui.app.page.locator('header')).toContainText('Active')
 }
+
+async function openSettings(name, target) {
+  const { source_id } = await ui.app.invoke('sources.add', { name, target, enabled: false })
+  await ui.app.goto(`/sources/${source_id}`)
+  await tab('Settings').click()
+}
+
+const savedTarget = async (source) => (await ui.app.invoke('sources.get', { source })).target
+
+test('a lock shows which values are secret, and changes that either way', async () => {
+  const env = { PAGE_ID: 'x7Gq2mZ41', MODE: 'fast' }
+  await openSettings('Notes', { type: 'stdio', command: 'notes', args: ['--port', '80'], env })
+  await expect(field('Value of variable 1')).toHaveValue('Stored in the keychain')
+  await expect(button('Keep variable 1 secret')).toHaveAttribute('aria-pressed', 'true')
+  await expect(button('Keep argument 2 secret')).toHaveAttribute('aria-pressed', 'false')
+  await ui.expectSound('light')
+
+  await button('Keep variable 1 secret').click()
+  await button('Keep variable 2 secret').click()
+  await field('Value of variable 2').fill('slow')
+  await button('Save').click()
+  await expect
+    .poll(async () => (await savedTarget('Notes')).env)
+    .toEqual({ PAGE_ID: 'x7Gq2mZ41', MODE: '‹secret-2›' })
+})
+
+test('after a restore, a secret that is gone says so and can be entered again', async () => {
+  const { url } = await ui.server()
+  const file = join(ui.app.userHome, 'backup.db')
+  await openSettings('Ledger', { type: 'http', url, auth: { mode: 'bearer', token: key } })
+  await ui.app.invoke('backup.create', { file })
+  await ui.app.invoke('sources.update', { source: 'Ledger', target: { type: 'http', url } })
+  await ui.app.invoke('backup.restore', { file })
+
+  await expect(field('Token')).toHaveValue('Missing: enter it again')
+  await ui.expectSound('dark')
+  await button('Replace Token').click()
+  await field('Token').fill(key)
+  await button('Save').click()
+  await expect(field('Token')).toBeHidden()
+  await tab('Settings').click()
+  await expect(field('Token')).toHaveValue('Stored in the keychain')
+})
 
 test('an API key, its header and a CA file are saved and used', async () => {
   const { tls, caFile } = selfSignedCertificate(ui.app.userHome)
@@ -39,6 +83,8 @@ test('unsaved edits outlive the tab until they are discarded', async () => {
     await expect(field('Name')).toBeHidden()
     await tab('Settings').click()
   }
+  const auth = { mode: 'api_key', header: 'X-Ledger-Key', key }
+  await openSettings('Ledger', { type: 'http', url: (await ui.server()).url, auth })
   await field('Name').fill('Books')
   await field('Key header').fill('X-Books-Key')
   await leaveAndReturn()

@@ -71,7 +71,11 @@ export function register(program: Command): void {
       .option('--no-mute', 'raise them again'),
   )
     .description('Change the settings that you name, and keep the rest')
-    .example('connection edit crm --contract extended', 'connection edit files --env LOG=debug')
+    .example(
+      'connection edit crm --contract extended',
+      'connection edit files --env LOG=debug',
+      'connection edit notes --plain PAGE_ID',
+    )
     .action(edit)
   group
     .command('list')

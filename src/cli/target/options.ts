@@ -9,6 +9,8 @@ import { repeated } from '../values.ts'
 export interface TargetFlags {
   contract?: ContractName
   timeout?: number
+  secret?: string[]
+  plain?: string[]
   url?: string
   auth?: boolean
   bearerEnv?: string
@@ -57,6 +59,12 @@ export function withTarget(command: Command): Command {
       ).choices(CONTRACT_NAMES),
     )
     .option('--timeout <seconds>', 'how long a Call may go without progress', seconds)
+    .option(
+      '--secret <name>',
+      'keep the value of this variable, flag, header or query key as a credential (repeatable)',
+      repeated,
+    )
+    .option('--plain <name>', 'store and show that value as it is (repeatable)', repeated)
     .optionsGroup(URL_OPTIONS)
     .option('--url <url>', 'the server’s Streamable HTTP address')
     .option('--bearer-env <var>', 'read the bearer token from this variable at each use')

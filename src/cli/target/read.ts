@@ -1,10 +1,12 @@
 import { resolve } from 'node:path'
 import type { HttpTarget, StdioTarget, Target } from '../../shared/contract/target.ts'
 import type { ContractName } from '../../shared/domain.ts'
+import { sameOrigin } from '../../shared/targets/fields.ts'
 import { splitArgv } from '../argv.ts'
 import { note } from '../output.ts'
 import { wrongUsage } from '../usage.ts'
 import { readAuth, variableReference } from './auth.ts'
+import { withMarks } from './marks.ts'
 import type { TargetFlags } from './options.ts'
 
 /** The fields that `sources.add`, `sources.update` and `sources.test` share. */
@@ -16,6 +18,7 @@ interface TargetSettings {
 
 const URL_FLAG = /^(url|bearer|apiKey|oauth|header|unsetHeader|ca$|allowPrivateNetwork)/
 const COMMAND_FLAG = /^(env|unsetEnv|cwd)/
+const MARK_FLAG = /^(secret|plain)$/
 
 function firstGiven(flags: TargetFlags, kind: RegExp): string | undefined {
   if (kind === URL_FLAG && flags.auth === false) return '--no-auth'
@@ -28,10 +31,6 @@ function pairs(texts: string[] = [], separator: string, usage: string): [string,
     const at = text.indexOf(separator)
     return at > 0 ? [text.slice(0, at).trim(), text.slice(at + 1)] : wrongUsage(usage)
   })
-}
-
-function sameOrigin(one: string, other: string): boolean {
-  return (URL.parse(one)?.origin ?? one) === (URL.parse(other)?.origin ?? other)
 }
 
 async function httpTarget(flags: TargetFlags, url: string, saved?: HttpTarget): Promise<Target> {
@@ -89,7 +88,9 @@ async function targetOf(flags: TargetFlags, words: string[], saved?: Target): Pr
 
 /** Whether an edit touches the target at all. */
 export function changesTarget(flags: TargetFlags, words: string[]): boolean {
-  return Boolean(words.length > 0 || firstGiven(flags, URL_FLAG) || firstGiven(flags, COMMAND_FLAG))
+  return (
+    words.length > 0 || [URL_FLAG, COMMAND_FLAG, MARK_FLAG].some((kind) => firstGiven(flags, kind))
+  )
 }
 
 /** What the options of `withTarget` describe. With `saved`, only what they name is changed. */
@@ -98,6 +99,6 @@ export async function readTarget(
   words: string[],
   saved?: Target,
 ): Promise<TargetSettings> {
-  const target = await targetOf(flags, words, saved)
+  const target = withMarks(await targetOf(flags, words, saved), flags, saved)
   return { target, contract: flags.contract, timeout_seconds: flags.timeout }
 }

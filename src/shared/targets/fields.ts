@@ -14,6 +14,10 @@ export interface Field {
   kind: 'credential' | 'header' | 'value' | 'address'
 }
 
+export interface FieldValue extends Field {
+  text: string
+}
+
 type Rewrite = (text: string, field: Field) => string
 
 /** A backslash ends the host, as it does for the parser that decides where a request goes. */
@@ -126,8 +130,9 @@ export function rewriteFields(target: Target, rewrite: Rewrite): Target {
   }
 }
 
-export function fieldsIn(target: Target): (Field & { text: string })[] {
-  const fields: (Field & { text: string })[] = []
+/** Of a command: the command, then one field for each argument, then the variables. */
+export function fieldsIn(target: Target): FieldValue[] {
+  const fields: FieldValue[] = []
   rewriteFields(target, (text, field) => {
     fields.push({ ...field, text })
     return text

@@ -89,10 +89,14 @@ function isHarmlessUrl(value: string): boolean {
   )
 }
 
+/** A path segment that only says which endpoint is meant. */
+export function isRouteWord(segment = ''): boolean {
+  return /^(?:mcp|sse|api|http|stream|streamable(?:-?http)?|messages?|token|v\d+)$/.test(segment)
+}
+
 /** A path segment is named by the one before it, except for words that only route. */
 export function segmentName(segments: readonly string[], at: number): string {
-  const routes = /^(?:mcp|sse|api|http|stream|streamable(?:-?http)?|messages?|token|v\d+)$/
-  return routes.test(segments[at] ?? '') ? '' : (segments[at - 1] ?? '')
+  return isRouteWord(segments[at]) ? '' : (segments[at - 1] ?? '')
 }
 
 /** The flag that names the word after it, if `previous` is one. */

@@ -9,6 +9,7 @@ import { CheckResult } from './check-result.tsx'
 import type { Change } from './check-result.tsx'
 import { fieldsOf, optionsOf, pairProblem, targetOf, timeoutProblem } from './draft.ts'
 import type { Draft } from './draft.ts'
+import { withMarksFollowing } from './marks.ts'
 import { OptionFields } from './option-fields.tsx'
 import { TargetFields } from './target-fields.tsx'
 import classes from './connection.module.css'
@@ -52,7 +53,8 @@ export function ConnectionForm({
   const problem = pairProblem(draft.type === 'http' ? draft.headers : draft.env)
   const unchanged = source !== undefined && JSON.stringify(draft) === JSON.stringify(initial)
 
-  function change(fields: Partial<Draft>): void {
+  function change(edit: Partial<Draft>): void {
+    const fields = withMarksFollowing(draft, edit)
     setDraft((old) => ({ ...old, ...fields }))
     onEdit?.(fields)
     // A result speaks only of the settings that were tested.

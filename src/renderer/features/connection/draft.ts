@@ -1,6 +1,8 @@
 import type { SourceOptions } from '../../../shared/contract/sources.ts'
 import type { Auth, HttpTarget, StdioTarget, Target } from '../../../shared/contract/target.ts'
 import { LIMITS } from '../../../shared/limits.ts'
+import { fieldsIn, sameOrigin } from '../../../shared/targets/fields.ts'
+import { secretNamesIn } from '../../../shared/targets/placeholders.ts'
 import { SECOND } from '../../../shared/time.ts'
 
 export type Pair = [name: string, value: string]
@@ -27,6 +29,9 @@ export interface Draft extends Omit<Options, 'contract' | 'timeout_seconds'> {
   args: string[]
   env: Pair[]
   cwd: string
+  /** The values that the user has marked, either way. */
+  secret_values: string[]
+  plain_values: string[]
 }
 
 export const BLANK_DRAFT: Draft = {
@@ -47,6 +52,8 @@ export const BLANK_DRAFT: Draft = {
   args: [],
   env: [],
   cwd: '',
+  secret_values: [],
+  plain_values: [],
 }
 
 export function fieldsOf(target: Target): Partial<Draft> {
@@ -83,7 +90,13 @@ function stdioTarget({ command, args, env, cwd }: Draft): StdioTarget {
 }
 
 export function targetOf(draft: Draft): Target {
-  return draft.type === 'http' ? httpTarget(draft) : stdioTarget(draft)
+  const target = draft.type === 'http' ? httpTarget(draft) : stdioTarget(draft)
+  const texts = fieldsIn(target).map(({ text }) => text)
+  for (const list of ['secret_values', 'plain_values'] as const) {
+    const inUse = draft[list].filter((value) => value !== '' && texts.includes(value))
+    if (inUse.length > 0) target[list] = inUse
+  }
+  return target
 }
 
 export function optionsOf(draft: Pick<Draft, keyof Options> & { type?: Draft['type'] }): Options {
@@ -111,17 +124,13 @@ export function timeoutProblem({ timeout_seconds }: Draft): string | undefined {
   return `Enter a number above 0 and up to ${LIMITS.callTotalMs / SECOND}.`
 }
 
-export function isStoredSecret(value: string): boolean {
-  return /^‹secret-\d+›$/.test(value)
-}
-
 /** Whether the draft still counts on a saved credential, which does not follow it to another origin. */
 export function leavesCredential(saved: Draft, draft: Draft): boolean {
   const kept = JSON.stringify([draft.auth, draft.headers])
   return (
     draft.type === 'http' &&
-    URL.parse(saved.url)?.origin !== URL.parse(draft.url)?.origin &&
-    (kept.includes('‹secret-') || (!draft.credential_given && kept.includes('${env:')))
+    !sameOrigin(saved.url, draft.url) &&
+    (secretNamesIn(kept).length > 0 || (!draft.credential_given && kept.includes('${env:')))
   )
 }
 

@@ -1,10 +1,12 @@
 import { Button, PasswordInput, TextInput } from '@mantine/core'
-import { IconLock } from '@tabler/icons-react'
-import { useState } from 'react'
+import { IconAlertTriangle, IconLock } from '@tabler/icons-react'
+import { use, useState } from 'react'
 import type { ReactNode } from 'react'
+import type { StoredSecret } from '../../../shared/contract/secrets.ts'
+import { secretNamedBy } from '../../../shared/targets/placeholders.ts'
 import { useAction } from '../../services/engine.ts'
 import { useServices } from '../../services/services.ts'
-import { isStoredSecret } from './draft.ts'
+import { StoredSecrets } from './secrecy.tsx'
 import classes from './connection.module.css'
 
 export interface InputProps {
@@ -28,12 +30,21 @@ export function CodeInput({ onChange, ...props }: InputProps): ReactNode {
   )
 }
 
-/** A value that may be in the keychain, where it stays unless it is replaced. */
+const STATES: Record<StoredSecret['state'], string> = {
+  keychain: 'Stored in the keychain',
+  file: 'Stored in the data folder',
+  missing: 'Missing: enter it again',
+  locked: 'The keychain is locked',
+}
+
+/** A value that may be a stored secret, which stays as it is unless it is replaced. */
 export function SecretInput({ plain, ...props }: InputProps & { plain?: boolean }): ReactNode {
   const { value, onChange, ...rest } = props
   const [replaced, setReplaced] = useState(false)
   const [visible, setVisible] = useState(false)
-  if (isStoredSecret(value)) {
+  const name = secretNamedBy(value)
+  const state = use(StoredSecrets).find((secret) => secret.name === name)?.state
+  if (name !== undefined) {
     const replace = (
       <Button
         size="compact-xs"
@@ -53,8 +64,9 @@ export function SecretInput({ plain, ...props }: InputProps & { plain?: boolean 
         required={false}
         readOnly
         variant="filled"
-        value="Stored in the keychain"
-        leftSection={<IconLock size={14} />}
+        value={state ? STATES[state] : 'Looking for it…'}
+        error={state === 'missing'}
+        leftSection={state === 'missing' ? <IconAlertTriangle size={14} /> : <IconLock size={14} />}
         rightSection={replace}
         rightSectionWidth={68}
       />

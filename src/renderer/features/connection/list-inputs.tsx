@@ -14,6 +14,8 @@ interface ListProps<Item> {
   description?: string
   items: Item[]
   onChange: (items: Item[]) => void
+  /** The control that says whether a row's value is secret. */
+  secrecy: (item: Item, index: number, name: string) => ReactNode
 }
 
 interface RowsProps<Item> extends ListProps<Item> {
@@ -28,6 +30,7 @@ function Rows<Item>({
   description,
   items,
   onChange,
+  secrecy,
   blank,
   error,
   children,
@@ -47,6 +50,7 @@ function Rows<Item>({
             <Box flex={1}>
               {children(item, `${noun} ${index + 1}`, (next) => onChange(items.with(index, next)))}
             </Box>
+            {secrecy(item, index, `${noun} ${index + 1}`)}
             <ActionIcon
               aria-label={`Remove ${noun} ${index + 1}`}
               onClick={() => onChange(items.toSpliced(index, 1))}

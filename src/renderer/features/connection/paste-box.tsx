@@ -1,6 +1,6 @@
 import { Button, Group, Textarea } from '@mantine/core'
-import { useState } from 'react'
 import type { ReactNode } from 'react'
+import { useDraft } from '../../services/drafts.ts'
 import { useAction } from '../../services/engine.ts'
 import type { Pasted } from './adding.ts'
 import { BLANK_DRAFT, fieldsOf } from './draft.ts'
@@ -15,12 +15,13 @@ interface PasteBoxProps {
 }
 
 export function PasteBox({ action, variant, onRead }: PasteBoxProps): ReactNode {
-  const [text, setText] = useState('')
+  const [text, setText, discard] = useDraft('pasted server', '')
   const parse = useAction('clients.parse', {
     inlineError: true,
     onSuccess({ connections }, input) {
       // What worked in a client keeps working; only a URL on its own starts out strict.
       const contract = BARE_URL.test(input.text) ? undefined : 'extended'
+      discard()
       onRead(
         connections.map(({ name, target, problems }) => ({
           draft: { ...BLANK_DRAFT, name, contract, ...fieldsOf(target) },

@@ -1,12 +1,14 @@
 import { Anchor, Box, SegmentedControl, Switch } from '@mantine/core'
 import type { ReactNode } from 'react'
+import { fieldsIn } from '../../../shared/targets/fields.ts'
 import { Notice } from '../../components/notice.tsx'
 import { useAction } from '../../services/engine.ts'
 import { AuthFields } from './auth-fields.tsx'
-import { fieldsOf, leavesCredential } from './draft.ts'
+import { fieldsOf, leavesCredential, targetOf } from './draft.ts'
 import type { Draft, FieldsProps } from './draft.ts'
 import { CodeInput, PathInput } from './inputs.tsx'
 import { PairList, TextList } from './list-inputs.tsx'
+import { MissingSecrets, SecrecyToggle, UrlParts } from './secrecy.tsx'
 
 interface TargetProps extends FieldsProps {
   /** What is stored, when editing. */
@@ -16,6 +18,7 @@ interface TargetProps extends FieldsProps {
 export function TargetFields({ draft, saved, onChange }: TargetProps): ReactNode {
   return (
     <>
+      <MissingSecrets draft={draft} />
       <SegmentedControl
         aria-label="Kind of address"
         w="fit-content"
@@ -38,13 +41,16 @@ export function TargetFields({ draft, saved, onChange }: TargetProps): ReactNode
 function HttpFields({ draft, saved, onChange }: TargetProps): ReactNode {
   return (
     <>
-      <CodeInput
-        required
-        label="URL"
-        placeholder="https://example.com/mcp"
-        value={draft.url}
-        onChange={(url) => onChange({ url })}
-      />
+      <Box>
+        <CodeInput
+          required
+          label="URL"
+          placeholder="https://example.com/mcp"
+          value={draft.url}
+          onChange={(url) => onChange({ url })}
+        />
+        <UrlParts draft={draft} onChange={onChange} />
+      </Box>
       {saved && leavesCredential(saved, draft) && (
         <Notice tone="yellow" title="This URL is at another origin">
           The saved credentials do not follow it. Enter them again below, or saving drops them.
@@ -57,8 +63,16 @@ function HttpFields({ draft, saved, onChange }: TargetProps): ReactNode {
       <PairList
         label="Headers"
         noun="header"
-        description="Sent with every request. Values are kept in the keychain."
+        description="Sent with every request. Values are kept secret unless you open their lock."
         items={draft.headers}
+        secrecy={([name, text], _, row) => (
+          <SecrecyToggle
+            draft={draft}
+            onChange={onChange}
+            name={row}
+            field={{ name, text, kind: 'header' }}
+          />
+        )}
         onChange={(headers) =>
           onChange({
             headers,
@@ -87,10 +101,11 @@ function HttpFields({ draft, saved, onChange }: TargetProps): ReactNode {
 function CommandFields({ draft, onChange }: FieldsProps): ReactNode {
   const split = useAction('clients.parse', {
     onSuccess({ connections: [found] }) {
-      const { env = [], ...fields } = found ? fieldsOf(found.target) : {}
-      onChange({ ...fields, cwd: fields.cwd || draft.cwd, env: [...draft.env, ...env] })
+      const { env = [], ...parsed } = found ? fieldsOf(found.target) : {}
+      onChange({ ...parsed, cwd: parsed.cwd || draft.cwd, env: [...draft.env, ...env] })
     },
   })
+  const fields = fieldsIn(targetOf(draft))
   // A path can hold spaces too, so a whole command line is never split unasked.
   const maybeWholeLine = draft.args.length === 0 && draft.command.trim().includes(' ')
   return (
@@ -119,13 +134,24 @@ function CommandFields({ draft, onChange }: FieldsProps): ReactNode {
         label="Arguments"
         noun="argument"
         items={draft.args}
+        secrecy={(_, at, row) => (
+          <SecrecyToggle draft={draft} onChange={onChange} name={row} field={fields[at + 1]} />
+        )}
         onChange={(args) => onChange({ args })}
       />
       <PairList
         label="Environment variables"
         noun="variable"
-        description="Values that look like credentials are kept in the keychain. Write ${env:NAME} to pass on one of your own."
+        description="Whatever is not plainly harmless is kept secret; a row’s lock decides otherwise. Write ${env:NAME} to pass on one of your own."
         items={draft.env}
+        secrecy={([name, text], _, row) => (
+          <SecrecyToggle
+            draft={draft}
+            onChange={onChange}
+            name={row}
+            field={{ name, text, kind: 'value' }}
+          />
+        )}
         onChange={(env) => onChange({ env })}
       />
       <PathInput

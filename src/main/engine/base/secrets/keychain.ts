@@ -1,7 +1,9 @@
 import { messageOf, ToolwatchError } from '../../../../shared/errors.ts'
 import { turns } from '../pacing.ts'
+import { KeytarProcess } from './keytar-process.ts'
 
 export interface Keychain {
+  /** Undefined only when there is no such entry. A locked keychain throws. */
   get(account: string): Promise<string | undefined>
   set(account: string, value: string): Promise<void>
   delete(account: string): Promise<void>
@@ -14,39 +16,58 @@ const SERVICE = 'toolwatch'
 /** Windows holds 2,560 bytes per credential, less than some OAuth tokens. */
 const WINDOWS_ENTRY_BYTES = 2560
 
-/** Loaded on first use, so that a machine without libsecret can run everything else. */
-async function withKeytar<Result>(
-  use: (keytar: typeof import('keytar')) => Promise<Result>,
-): Promise<Result> {
-  try {
-    return await use((await import('keytar')).default)
-  } catch (error) {
-    throw new ToolwatchError(
-      'keychain_unavailable',
-      `The OS keychain is not available (${messageOf(error).split('\n')[0]}), and secrets are never stored as plain text. Unlock the keychain, or keep the secret in an environment variable: --bearer-env, --api-key-env or --env-from on the command line, or \${env:NAME} in any field.`,
-      { cause: error },
-    )
-  }
-}
+const PROBE = 'is-unlocked'
 
-export function osKeychain(): Keychain {
-  const keychain: Keychain = {
-    get: (account) =>
-      withKeytar(async (keytar) => (await keytar.getPassword(SERVICE, account)) ?? undefined),
-    set: (account, value) => withKeytar((keytar) => keytar.setPassword(SERVICE, account, value)),
-    async delete(account) {
-      await withKeytar((keytar) => keytar.deletePassword(SERVICE, account))
-    },
-  }
-  return oneAtATime(
-    process.platform === 'win32' ? inParts(keychain, WINDOWS_ENTRY_BYTES) : keychain,
+function unavailable(error: unknown): never {
+  throw new ToolwatchError(
+    'keychain_unavailable',
+    `The OS keychain is locked or not available (${messageOf(error).split('\n')[0]}), and credentials are never stored as plain text. Unlock the keychain, or keep the secret in an environment variable: --bearer-env, --api-key-env or --env-from on the command line, or \${env:NAME} in any field.`,
+    { cause: error },
   )
 }
 
+export function osKeychain(): Keychain {
+  const keytar = new KeytarProcess()
+  const keychain: Keychain = {
+    get: (account) => keytar.ask('getPassword', SERVICE, account).catch(unavailable),
+    async set(account, value) {
+      await keytar.ask('setPassword', SERVICE, account, value).catch(unavailable)
+    },
+    async delete(account) {
+      await keytar.ask('deletePassword', SERVICE, account).catch(unavailable)
+    },
+  }
+  const adapted =
+    process.platform === 'win32'
+      ? inParts(keychain, WINDOWS_ENTRY_BYTES)
+      : process.platform === 'darwin'
+        ? keychain
+        : sureOfAbsence(keychain)
+  return { ...oneAtATime(adapted), abandon: () => keytar.end() }
+}
+
 /**
- * A request that waits for the user to unlock holds one of Node's four worker threads, which DNS
- * and files need too. Turns also keep the parts of a long value from being read half written.
+ * When its prompt is dismissed, a locked Secret Service finds nothing and deletes nothing, without
+ * an error. It does refuse a write, so one is tried before an entry is taken to be absent.
  */
+export function sureOfAbsence(keychain: Keychain): Keychain {
+  async function get(account: string): Promise<string | undefined> {
+    const value = await keychain.get(account)
+    if (value !== undefined) return value
+    await keychain.set(PROBE, PROBE)
+    await keychain.delete(PROBE)
+    return keychain.get(account)
+  }
+  return {
+    get,
+    set: (account, value) => keychain.set(account, value),
+    async delete(account) {
+      if ((await get(account)) !== undefined) await keychain.delete(account)
+    },
+  }
+}
+
+/** The user sees one prompt at a time, and the parts of a long value are never read half written. */
 export function oneAtATime(keychain: Keychain): Keychain {
   const inTurn = turns()
   return {

@@ -13,7 +13,7 @@ import type { Approvals } from '../../tenant/catalog/approvals.ts'
 import type { CatalogEntry, Catalog } from '../../tenant/catalog/catalog.ts'
 import { type AdmissionFacts, refusalOf } from '../../tenant/offers/admission.ts'
 import { factsOf, isWorthRenewing } from '../../tenant/offers/facts.ts'
-import type { CallInFlight } from '../../upstream/types.ts'
+import type { RequestInFlight } from '../../upstream/types.ts'
 import type { Checks } from '../checks/checks.ts'
 import type { Pauses } from '../upstreams/pauses.ts'
 import type { Upstreams } from '../upstreams/upstreams.ts'
@@ -53,7 +53,7 @@ export class Call implements RunningCall {
   #tool: CatalogEntry | undefined
   #modelName: string | undefined
   #cancelled = false
-  #flight: CallInFlight | undefined
+  #flight: RequestInFlight | undefined
   /** Why a Call that was on its way out was held back. */
   #withdrawn: Ending | undefined
   /** False for a Call that ended before the secrets to mask in it were known. */

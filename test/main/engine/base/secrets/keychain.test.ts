@@ -1,5 +1,9 @@
 import { expect, test } from 'vitest'
-import { inParts, oneAtATime } from '../../../../../src/main/engine/base/secrets/keychain.ts'
+import {
+  inParts,
+  oneAtATime,
+  sureOfAbsence,
+} from '../../../../../src/main/engine/base/secrets/keychain.ts'
 import { memoryKeychain } from '../../../../support/engine.ts'
 
 test('a value longer than a keychain entry is spread over several, and leaves none behind', async () => {
@@ -27,4 +31,14 @@ test('the keychain is asked one thing at a time, and a refusal holds up nothing'
   await expect.poll(() => asked).toEqual(['a'])
   prompt.reject(new Error('Denied'))
   expect(await answers).toMatchObject([{ status: 'rejected' }, { value: 'value' }])
+})
+
+test('a locked keychain that finds nothing is not taken for an empty one', async () => {
+  const refuse = () => Promise.reject(new Error('Locked'))
+  const locked = sureOfAbsence({ ...memoryKeychain(), set: refuse })
+  await expect(locked.get('a')).rejects.toThrow('Locked')
+  await expect(locked.delete('a')).rejects.toThrow('Locked')
+
+  const open = memoryKeychain()
+  expect([await sureOfAbsence(open).get('a'), open.entries.size]).toEqual([undefined, 0])
 })
