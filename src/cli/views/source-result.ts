@@ -6,7 +6,7 @@ import { withProgress } from '../progress.ts'
 import type { Text } from '../text.ts'
 import { sourceView } from './sources.ts'
 
-async function withFullCheck(invoke: Invoke, source: Source): Promise<unknown> {
+async function withFullCheck(invoke: Invoke, source: Source): Promise<object> {
   const { last_check: check } = source
   if (!check) return source
   const listed = check.ok && source.retained_tool_count > 0
@@ -19,10 +19,18 @@ async function withFullCheck(invoke: Invoke, source: Source): Promise<unknown> {
 /** Runs a command whose result is a Source. In JSON its `last_check` is a whole Check. */
 export function outputSource(
   work: (invoke: Invoke) => Promise<Source>,
-  forPeople: (source: Source) => Text = sourceView,
+  forPeople?: (source: Source) => Text,
 ): Promise<void> {
   return withEngine(async ({ invoke }) => {
     const source = await withProgress('Waiting for the server', () => work(invoke))
-    output(wantsJson() && (await withFullCheck(invoke, source)), () => forPeople(source))
+    // A one-line answer, as for `disable`, must not make the keychain prompt.
+    const { secrets } = forPeople
+      ? { secrets: [] }
+      : await invoke('secrets.list', { source: source.source_id })
+    const json = wantsJson() && {
+      ...(await withFullCheck(invoke, source)),
+      ...(!forPeople && { secrets }),
+    }
+    output(json, () => forPeople?.(source) ?? sourceView(source, secrets))
   })
 }

@@ -1,7 +1,6 @@
-import { commandLine } from '../../shared/command-line.ts'
 import type { Check, CheckSummary } from '../../shared/contract/checks.ts'
+import type { StoredSecret } from '../../shared/contract/secrets.ts'
 import type { Source } from '../../shared/contract/sources.ts'
-import type { Auth, Target } from '../../shared/contract/target.ts'
 import type { Freshness } from '../../shared/domain.ts'
 import { FAILING, FRESHNESS, POLICY, policyOf } from '../../shared/explanations.ts'
 import { counted } from '../../shared/text.ts'
@@ -9,6 +8,7 @@ import { formatDuration } from '../../shared/words/durations.ts'
 import { fields, table } from '../table.ts'
 import { line, lines, paint, type Text, type Tone } from '../text.ts'
 import { localTime, relativeTime } from '../time.ts'
+import { addressOf, targetFields } from './target.ts'
 import { toolTable } from './tools.ts'
 
 const FRESHNESS_TONES: Record<Freshness, Tone> = {
@@ -26,50 +26,6 @@ function freshnessOf({ freshness, failing_since }: Source): Text {
 
 function policyLabel(source: Source): string {
   return POLICY[policyOf(source)].label
-}
-
-function addressOf(target: Target): string {
-  if (target.type === 'http') return target.url
-  return commandLine(target.command, target.args)
-}
-
-/** A secret is shown as the reference that stands for it. */
-function placeOf(secret: string): string {
-  const variable = /^\$\{env:(\w+)\}$/.exec(secret)?.[1]
-  if (variable) return `from the variable ${variable}`
-  return /^‹[\w-]+›$/.test(secret) ? 'kept in the keychain' : secret
-}
-
-function credentialOf(auth: Auth): string {
-  if (auth.mode === 'bearer') return `bearer token, ${placeOf(auth.token)}`
-  if (auth.mode === 'api_key') return `API key in ${auth.header}, ${placeOf(auth.key)}`
-  if (auth.mode === 'none') return 'none'
-  return [
-    auth.grant === 'client_credentials' ? 'OAuth client credentials' : 'OAuth',
-    auth.client_id && `client ${auth.client_id}`,
-    auth.scope && `scope ${auth.scope}`,
-  ]
-    .filter(Boolean)
-    .join(', ')
-}
-
-function listOf(entries: Record<string, string>, separator: string): string | undefined {
-  const listed = Object.entries(entries).map((entry) => entry.join(separator))
-  return listed.join('\n') || undefined
-}
-
-function targetFields(target: Target | null): Record<string, string | undefined> {
-  if (target === null) return {}
-  if (target.type === 'stdio') {
-    return { Command: addressOf(target), Folder: target.cwd, Variables: listOf(target.env, '=') }
-  }
-  return {
-    URL: target.url,
-    Credential: credentialOf(target.auth),
-    Headers: listOf(target.headers, ': '),
-    'CA file': target.ca_file,
-    'Private network': target.allow_private_network ? 'allowed' : undefined,
-  }
 }
 
 function lastCheckOf({ last_check: check }: Source): Text {
@@ -115,13 +71,13 @@ export function sourceTable(sources: Source[]): Text {
   ])
 }
 
-export function sourceView(source: Source): Text {
+export function sourceView(source: Source, secrets: StoredSecret[]): Text {
   const incompatible = source.retained_tool_count - source.compatible_tool_count
   return lines(
     fields({
       Name: paint('strong', source.source_name),
       Id: source.source_id,
-      ...targetFields(source.target),
+      ...targetFields(source.target, secrets),
       Contract: source.contract,
       Timeout: `${source.timeout_seconds} s without progress`,
       Payloads: source.keep_payloads ? undefined : 'not retained',

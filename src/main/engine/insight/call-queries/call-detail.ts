@@ -4,7 +4,7 @@ import type { Effect } from '../../../../shared/contract/effect.ts'
 import type { CallDetail } from '../../../../shared/contract/tasks.ts'
 import { estimateEffect } from '../../../../shared/effects/index.ts'
 import { payloadValue } from '../../../../shared/payload.ts'
-import { PAYLOAD_FLAGS } from '../../live/calls/recorder.ts'
+import { PAYLOAD_FLAGS } from '../../base/store/payload-flags.ts'
 import { noSuchCall, readCalls } from './read-calls.ts'
 
 type Retained = Pick<CallDetail, 'arguments_json' | 'result_json' | 'definition_json'> & {

@@ -2,15 +2,8 @@ import type { Database, Statement } from 'better-sqlite3'
 import { LRUCache } from 'lru-cache'
 import type { Outcome, Reason } from '../../../../shared/domain.ts'
 import { REASON } from '../../../../shared/explanations.ts'
+import { PAYLOAD_FLAGS } from '../../base/store/payload-flags.ts'
 import type { RetainedPayload } from './payloads.ts'
-
-/** Bits of `payloads.flags`. */
-export const PAYLOAD_FLAGS = {
-  argumentsMasked: 1,
-  argumentsCut: 2,
-  resultMasked: 4,
-  resultCut: 8,
-} as const
 
 const REMEMBERED_SUBJECTS = 50_000
 

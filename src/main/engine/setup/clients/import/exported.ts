@@ -23,7 +23,11 @@ function readConnection(entry: unknown): Server {
     target,
     options,
     withheld,
-    missing: inputs.map(({ variable, label }) => ({ variable, label, secret: true })),
+    missing: inputs.map(({ variable, label, doubtful }) => ({
+      variable,
+      label,
+      secret: !doubtful,
+    })),
   }
 }
 
