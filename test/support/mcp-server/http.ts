@@ -71,6 +71,7 @@ export async function startHttpServer(options: HttpOptions = {}) {
     for (const stream of streams.values()) sendEvent(stream, text)
   })
   let { intercept, token } = options
+  let unreadStatus: number | undefined
 
   function openStream(res: ServerResponse) {
     const id = randomUUID()
@@ -126,6 +127,7 @@ export async function startHttpServer(options: HttpOptions = {}) {
   }
 
   async function serve(req: IncomingMessage, res: ServerResponse) {
+    if (unreadStatus) return void res.writeHead(unreadStatus).end()
     const body = await readText(req).catch(() => undefined)
     if (body === undefined) return
     const { method, url, headers } = req
@@ -175,6 +177,8 @@ export async function startHttpServer(options: HttpOptions = {}) {
     release: protocol.release,
     intercept: (next: Intercept | undefined) => void (intercept = next),
     setToken: (next: string | undefined) => void (token = next),
+    /** From now on, answers with this status without reading the request's body. */
+    refuseUnread: (status: number) => void (unreadStatus = status),
     /** As after a restart: known session ids get 404. */
     forgetSessions: () => sessions.clear(),
     close: () =>

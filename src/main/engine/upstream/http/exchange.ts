@@ -174,7 +174,7 @@ export class HttpExchange implements Dispatcher.DispatchHandler {
   #renew(status: number, headers: ResponseHeaders): boolean {
     const { bearer } = this.#endpoint.visitor
     const { carries } = this.#request
-    if (!bearer || (carries?.draft.tentative && this.#token)) return false
+    if (!bearer || (status === 401 && carries?.draft.tentative && this.#token)) return false
     const challenge = headerOf(headers, 'www-authenticate')
     if (status !== 401 && !(status === 403 && challenge.includes('insufficient_scope')))
       return false

@@ -23,7 +23,11 @@ const INITIALIZED: Method = 'notifications/initialized'
 /** How long `server/discover` may go unanswered before `initialize` is tried beside it. */
 const PATIENCE_MS = { unknown: 3 * SECOND, modern: 15 * SECOND }
 /** The errors with which a server of the modern era alone refuses `initialize`. */
-const WRONG_ERA = new Set<unknown>([ERROR_CODE.unsupportedRevision, ERROR_CODE.methodNotFound])
+const WRONG_ERA = new Set<unknown>([
+  ERROR_CODE.unsupportedRevision,
+  ERROR_CODE.methodNotFound,
+  ERROR_CODE.headerMismatch,
+])
 
 /** One way of shaking hands did not work. */
 interface Setback {
@@ -115,7 +119,7 @@ export class Handshake {
 
   /** `server/discover` was refused. What `initialize` got tells if that was about the method. */
   async #weigh(newer: Setback, older: Attempt): Promise<Attempt> {
-    const wrongEra = !isGreeting(older) && WRONG_ERA.has(older.code)
+    const wrongEra = !isGreeting(older) && this.#isWrongEra(older)
     const tokenAtFault = this.#initializing?.renewedToken || wrongEra
     if (newer.fault.failure.stage === 'auth' && tokenAtFault) {
       const again = await within(
@@ -127,6 +131,11 @@ export class Handshake {
     }
     // A modern server's refusal of `initialize` is no news: the cause is why it was not discovered.
     return wrongEra && (newer.fault.status ?? 0) > 400 ? newer : older
+  }
+
+  #isWrongEra({ code, fault }: Setback): boolean {
+    const turnedDown = fault.reason === 'refused' && fault.failure.stage !== 'auth'
+    return WRONG_ERA.has(code) || (this.#known === 'modern' && turnedDown && fault.status === 400)
   }
 
   async #discover({ tentative = false, mayRepeat = true } = {}): Promise<Attempt> {

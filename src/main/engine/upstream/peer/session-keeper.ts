@@ -39,7 +39,7 @@ export class SessionKeeper {
 
   /** The session, if one can be used at once. */
   get ready(): ServerSession | undefined {
-    return this.#current?.usable ? this.#current : undefined
+    return this.#current?.usable && !this.closed ? this.#current : undefined
   }
 
   /** Rejects with a `Fault`. */

@@ -215,6 +215,26 @@ test('an old server cannot have its messages posted to another origin', async ()
   expect(other.requests).toEqual([])
 })
 
+test('large arguments go whole and with their length, also when a lost session has them sent again', async () => {
+  const { server, call } = await overHttp({ sessions: true })
+  await call('echo')
+  server.forgetSessions()
+  const text = 'é'.repeat(MIB)
+  expect((await call('echo', { text })).kind).toBe('result')
+  const { headers, body } = server.requests.findLast(
+    ({ message }) => message?.method === 'tools/call',
+  )
+  expect(Number(headers['content-length'])).toBe(Buffer.byteLength(body))
+  expect(server.calls.map((ran) => ran.arguments.text === text)).toEqual([false, true])
+})
+
+test('large arguments that are refused before they are read still end as refused', async () => {
+  const { server, call } = await overHttp()
+  await call('echo')
+  server.refuseUnread(413)
+  expect(await call('echo', { text: 'x'.repeat(8 * MIB) })).toMatchObject({ kind: 'refused' })
+})
+
 test('a socket that the server closed as idle costs no Call', async () => {
   const sockets = new Set()
   const { server, call } = await overHttp(always((res) => !sockets.add(res.socket)))
