@@ -37,7 +37,7 @@ function restoredView(restored: Restored): Text {
       missing_secrets.map(({ name, secrets }) => `${name}: ${secrets.join(', ')}`),
     ),
     toDo(
-      'In need of a new token:',
+      'In need of a new token (for a client that you connected, run toolwatch connect again):',
       need_tokens.map(({ kind, name }) => `${name} (toolwatch ${kind} rotate)`),
     ),
   )

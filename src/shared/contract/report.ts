@@ -14,6 +14,8 @@ const report = z.object({
    * Source on, and for 30 days. Null when there is no record of any of it.
    */
   on_record: z.object({ since: time, until: time }).nullable(),
+  /** The times from a backup to its restore, of which there is no record either. */
+  restore_gaps: z.array(z.object({ since: time, until: time, duration_ms: z.number() })),
   /** Sources that have no record of outages, or of catalog changes, for the start of that part. */
   dropped: z.array(
     z.object({ ...ofSource, of: z.enum(['outages', 'catalog_changes']), before: time }),

@@ -20,6 +20,10 @@ export function recordGaps(
       ({ source_name, before }) =>
         `There is no record for ${source_name} before ${show(before)}: its history outgrew ${HISTORY_SIZE}.`,
     )
-  if (known.since === since) return ofSources
-  return [`There is no record before ${show(known.since)}.`, ...ofSources]
+  const restored = report.restore_gaps.map(
+    (gap) =>
+      `There is no record from ${show(gap.since)} to ${show(gap.until)}, when a backup was restored.`,
+  )
+  const before = known.since === since ? [] : [`There is no record before ${show(known.since)}.`]
+  return [...before, ...restored, ...ofSources]
 }

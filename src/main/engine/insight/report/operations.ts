@@ -5,6 +5,7 @@ import { type Instant, PLAYGROUND, REASONS } from '../../../../shared/domain.ts'
 import { REASON } from '../../../../shared/explanations.ts'
 import { DAY, timestamp } from '../../../../shared/time.ts'
 import type { Clock } from '../../base/clock.ts'
+import { readRestoreGaps } from '../../base/store/restore-gaps.ts'
 import type { Agents } from '../../tenant/agents/agents.ts'
 import { readDroppedHistory } from '../../tenant/catalog/history-size.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
@@ -95,6 +96,7 @@ export function reportOperations(deps: ReportDeps): Handlers<typeof reportContra
         on_record: isKnown
           ? { since: timestamp(known.since), until: timestamp(known.until) }
           : null,
+        restore_gaps: isKnown ? readRestoreGaps(db, known).map(timed) : [],
         dropped: isKnown ? sources.flatMap((one) => droppedSince(db, one, known.since)) : [],
         outages: outages.filter((outage) =>
           wasHeld(outage.source_id, {

@@ -83,3 +83,16 @@ export function stateSpans(period: Span, { checks, downtime, disabled }: SourceP
   }
   return result
 }
+
+export function bySince(a: Span, b: Span): number {
+  return a.since - b.since
+}
+
+/** `spans`, with `no_record` in place of whatever they say of the `unknown` times. */
+export function withoutRecord(spans: StateSpan[], unknown: readonly Span[]): StateSpan[] {
+  if (unknown.length === 0) return spans
+  return [
+    ...spans.flatMap((span) => gapsIn(span, unknown).map((part) => ({ ...span, ...part }))),
+    ...unknown.map((span) => ({ ...span, state: 'no_record' as const, failing: false })),
+  ].sort(bySince)
+}

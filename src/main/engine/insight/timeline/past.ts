@@ -2,8 +2,9 @@ import type { Database } from 'better-sqlite3'
 import type { Instant } from '../../../../shared/domain.ts'
 import { MINUTE } from '../../../../shared/time.ts'
 import { HISTORY_LIMITS } from '../../../../shared/words/history.ts'
+import { readRestoreGaps } from '../../base/store/restore-gaps.ts'
 import { readDroppedHistory } from '../../tenant/catalog/history-size.ts'
-import { gapsIn, stateSpans } from './intervals.ts'
+import { bySince, gapsIn, stateSpans, withoutRecord } from './intervals.ts'
 import type { SourcePast, Span, StateSpan } from './intervals.ts'
 
 /** A running engine's record of its uptime trails the present by less than this. */
@@ -24,7 +25,7 @@ export function readDowntime(db: Database, asked: Span, now: Instant): Span[] {
     .all(period.since - UPTIME_LAG_MS, period.until)
   const last = uptime.at(-1)
   if (last && now - last.until < UPTIME_LAG_MS) last.until = Math.max(last.until, now)
-  return gapsIn(period, uptime)
+  return gapsIn(period, [...uptime, ...readRestoreGaps(db, period)].sort(bySince))
 }
 
 interface Asked extends Span {
@@ -85,7 +86,7 @@ export function stateReader(
       downtime,
       disabled: disabled.all(asked),
     })
-    if (since <= start) return spans
-    return [{ state: 'no_record', failing: false, since: start, until: since }, ...spans]
+    const dropped = since > start ? [{ since: start, until: since }] : []
+    return withoutRecord(spans, [...dropped, ...readRestoreGaps(db, asked)])
   }
 }

@@ -1,9 +1,11 @@
+import type { Database } from 'better-sqlite3'
 import type { Handlers } from '../../../../shared/contract/index.ts'
 import type { Why, whyContract } from '../../../../shared/contract/why.ts'
 import type { Instant } from '../../../../shared/domain.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { DAY, MINUTE, timestamp } from '../../../../shared/time.ts'
 import { HISTORY_LIMITS } from '../../../../shared/words/history.ts'
+import { readRestoreGaps } from '../../base/store/restore-gaps.ts'
 import type { Checks } from '../../live/checks/checks.ts'
 import { searchModeAt } from '../../tenant/agents/search-modes.ts'
 import { refusalOf } from '../../tenant/offers/admission.ts'
@@ -20,10 +22,14 @@ interface WhyDeps extends MomentDeps {
 
 const NOT_SENT = { outcome: 'failed', reason: 'not_sent' } as const
 
-function assertOnRecord({ agent }: Asked, at: Instant, now: Instant): void {
+function assertOnRecord(db: Database, { agent }: Asked, at: Instant, now: Instant): void {
   if (at > now + MINUTE) throw new ToolwatchError('invalid_input', 'That time is in the future.')
   if (at < now - HISTORY_LIMITS.ms && at >= agent.createdAt) {
     const message = `Only the last ${HISTORY_LIMITS.ms / DAY} days are on record.`
+    throw new ToolwatchError('invalid_input', message)
+  }
+  if (readRestoreGaps(db, { since: at, until: at + 1 }).length > 0) {
+    const message = 'There is no record of that time: a backup from before it was restored.'
     throw new ToolwatchError('invalid_input', message)
   }
 }
@@ -73,7 +79,7 @@ export function whyOperations(deps: WhyDeps): Handlers<typeof whyContract> {
         source: source === undefined ? undefined : sources.find(source),
       }
       const now = clock.now()
-      if (at !== undefined) assertOnRecord(asked, at, now)
+      if (at !== undefined) assertOnRecord(db, asked, at, now)
       return {
         ...(await verdictOf(deps, asked, at)),
         engine_running:

@@ -9,6 +9,7 @@ import { Events } from '../../base/events.ts'
 import { SILENT_LOG } from '../../base/log.ts'
 import { SettingsStore } from '../../base/settings.ts'
 import { damageFile, DRAFT_SUFFIX, storeFile } from '../../base/store/open.ts'
+import { recordRestoreGap } from '../../base/store/restore-gaps.ts'
 import { draftFrom } from './draft.ts'
 import { makeSafe } from './make-safe.ts'
 import { readPresent } from './present.ts'
@@ -32,6 +33,7 @@ function swapIn(draft: string, { home, file, now, port }: RestoreRequest): void 
   const db = new Database(draft)
   try {
     db.transaction(() => {
+      recordRestoreGap(db, at)
       const disabled = makeSafe(db, readPresent(store), at)
       const settings = new SettingsStore({ db, events: new Events(SILENT_LOG) })
       const inBackup = settings.get().port

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { request } from 'node:http'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { HOUR, timestamp } from '../../../../../src/shared/time.ts'
 import { scratchFolder, testEngine } from '../../../../support/engine.ts'
 import { addServer, gatewayWithServer, serveGateway } from '../../../../support/gateway.ts'
 import { tool } from '../../../../support/mcp-server/index.ts'
@@ -32,7 +33,7 @@ describe('a name keeps the meaning that it was last listed with', () => {
     await engine.invoke('agents.assign', { agent: 'Bot', sources: ['Sandbox'] })
     expect(await gateway.names()).toEqual(['mcp_echo'])
 
-    for (const _time of [1, 2]) {
+    for (let time = 0; time < 2; time++) {
       await engine.invoke('backup.restore', { file })
       expect((await gateway.call('mcp_echo')).error.code).toBe(-32602)
       expect(await lastCall()).toMatchObject({ source_name: 'Sandbox', sent: false })
@@ -189,4 +190,25 @@ test('a backup of format 1 is restored whole', async () => {
   await engine.invoke('backup.restore', { file })
   expect((await engine.invoke('sources.list')).sources).toHaveLength(4)
   expect((await engine.invoke('calls.list')).calls).toHaveLength(14)
+})
+
+test('the time between a backup and its restore has no record, and is not called downtime', async () => {
+  const { engine } = await gatewayWithServer()
+  const since = timestamp(engine.clock.now())
+  const file = await backUp(engine)
+  await engine.clock.advance(HOUR)
+  await engine.invoke('backup.restore', { file })
+
+  expect(await engine.invoke('report.get', { since })).toMatchObject({
+    downtime: [],
+    outages: [],
+    restore_gaps: [{ duration_ms: HOUR - 1 }],
+  })
+  const until = timestamp(engine.clock.now())
+  const { intervals } = await engine.invoke('timeline.get', { source: 'Up', since, until })
+  expect(intervals.map(({ state }) => state)).toEqual(['active', 'no_record'])
+  const at = timestamp(engine.clock.now() - HOUR / 2)
+  await expect(engine.invoke('agents.why', { agent: 'Bot', tool: 'mcp_echo', at })).rejects.toThrow(
+    /no record/,
+  )
 })

@@ -17,4 +17,10 @@ BEGIN UPDATE removed SET settings = 1; END;
 
 CREATE TRIGGER payload_removed AFTER DELETE ON payloads
 BEGIN UPDATE removed SET payloads = 1 WHERE payloads = 0; END;
+
+-- The time from a backup to its restore, of which this database knows nothing.
+CREATE TABLE restore_gaps (
+  since INTEGER NOT NULL,
+  until INTEGER NOT NULL
+) STRICT;
 `

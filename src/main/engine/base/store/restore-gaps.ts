@@ -1,0 +1,28 @@
+import type { Database } from 'better-sqlite3'
+import type { Instant } from '../../../../shared/domain.ts'
+
+interface Gap {
+  since: Instant
+  until: Instant
+}
+
+/** A restored database knows nothing from its latest record until `at`, the time of the restore. */
+export function recordRestoreGap(db: Database, at: Instant): void {
+  db.prepare(
+    `INSERT INTO restore_gaps SELECT * FROM (
+       SELECT max(at) + 1 AS since, @at FROM (
+         SELECT until AS at FROM uptime UNION ALL SELECT until FROM restore_gaps
+         UNION ALL SELECT observed_at FROM sources UNION ALL SELECT created_at FROM sources))
+     WHERE since < @at`,
+  ).run({ at })
+}
+
+/** The parts of a period that a restore left without a record, in order. */
+export function readRestoreGaps(db: Database, { since, until }: Gap): Gap[] {
+  return db
+    .prepare<Gap, Gap>(
+      `SELECT max(since, @since) AS since, min(until, @until) AS until FROM restore_gaps
+       WHERE restore_gaps.since < @until AND restore_gaps.until > @since ORDER BY 1`,
+    )
+    .all({ since, until })
+}
