@@ -86,6 +86,17 @@ export function nestsDeeperThan(text: string, levels: number): boolean {
   return false
 }
 
+/** How many `{`, `[`, `,` and `:` stand outside strings: a measure of what parsing will build. */
+export function countSeparators(text: string): number {
+  let count = 0
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at)
+    if (code === QUOTE) at = stringEnd(text, at)
+    else if (code === COMMA || code === COLON || opens(code)) count++
+  }
+  return count
+}
+
 /**
  * The source text of one member of a valid JSON object; the last if the key repeats, as in
  * `JSON.parse`. Arguments and results travel as such slices, so that they pass through unchanged.

@@ -1,5 +1,6 @@
 import type { RpcError } from './errors.ts'
-import { isJsonObject, type JsonObject, objectOf, splitArray, textAt } from './json.ts'
+import { isJsonObject, type JsonObject, objectOf, parseExact, splitArray, textAt } from './json.ts'
+import { META_KEY } from './meta.ts'
 
 /** An id or a progress token as JSON text, which keeps every digit and tells 1 from "1". */
 export type IdJson = string
@@ -92,6 +93,17 @@ export function requestMessage(id: IdJson | number, method: string, paramsJson?:
 
 export function notificationMessage(method: string, params?: object): string {
   return JSON.stringify({ jsonrpc: '2.0', method, params })
+}
+
+/** The `_meta` of each message on the stream of a `subscriptions/listen` with this id. */
+export function subscriptionMeta(id: IdJson): JsonObject {
+  return { [META_KEY.subscriptionId]: parseExact(id) }
+}
+
+/** For a modern client, this names the subscription that asked for it. */
+export function toolListChanged(subscription?: IdJson): string {
+  const params = subscription === undefined ? undefined : { _meta: subscriptionMeta(subscription) }
+  return notificationMessage('notifications/tools/list_changed', params)
 }
 
 /** What stands before a result in its message. A closing brace follows it. */

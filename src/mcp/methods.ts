@@ -62,6 +62,16 @@ export function methodRow(method: string | undefined): MethodRow | undefined {
   return ROWS.get(method)
 }
 
+/** Methods that the gateway does not serve, but that a server can be asked. */
+const OTHER_ROUTING_KEYS = new Map<string, MethodRow['routingKey']>([
+  ['prompts/get', 'name'],
+  ['resources/read', 'uri'],
+])
+
+export function routingKeyOf(method: string): MethodRow['routingKey'] {
+  return ROWS.get(method)?.routingKey ?? OTHER_ROUTING_KEYS.get(method)
+}
+
 /** Whether `side` may send `method` as a message of this kind in this era. */
 export function maySend<Side extends 'client' | 'server', Kind extends MethodRow['kind']>(
   method: string,

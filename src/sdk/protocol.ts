@@ -1,48 +1,50 @@
 import type { ServerResponse } from 'node:http'
-import { MODERN_REVISION } from '../shared/limits.ts'
+import { MODERN_REVISION } from '../mcp/eras.ts'
+import { ERROR_CODE, METHOD_NOT_FOUND } from '../mcp/errors.ts'
+import { EVENT_STREAM_TYPE, JSON_TYPE } from '../mcp/headers.ts'
+import { objectOf } from '../mcp/json.ts'
+import {
+  errorMessage,
+  notificationMessage,
+  resultMessage,
+  type RpcMessage,
+  type RpcRequest,
+} from '../mcp/messages.ts'
+import { COMPLETE, completedBy, UNCACHED } from '../mcp/results.ts'
 import { VERSION } from '../shared/version.ts'
 import type { HostedTool } from './tool.ts'
 import type { ToolContext } from './types.ts'
 
 export type Tools = ReadonlyMap<string, HostedTool>
 
-/** As the engine writes it; nothing else knows the secret that gets a request this far. */
-export interface RpcRequest {
-  id?: string | number
-  method: string
-  params: { name: string; arguments?: unknown; _meta?: { progressToken?: string | number } }
-}
-
-const UNCACHED = { ttlMs: 0, cacheScope: 'private' }
-
 const DISCOVERY = {
+  ...completedBy({ name: 'toolwatch-sdk', version: VERSION }),
   supportedVersions: [MODERN_REVISION],
   capabilities: { tools: {} },
-  _meta: { 'io.modelcontextprotocol/serverInfo': { name: 'toolwatch-sdk', version: VERSION } },
   ...UNCACHED,
 }
 
-function event(message: object): string {
-  return `data: ${JSON.stringify({ jsonrpc: '2.0', ...message })}\n\n`
+function event(message: string): string {
+  return `data: ${message}\n\n`
 }
 
-function reply(res: ServerResponse, status: number, message: object): void {
+function reply(res: ServerResponse, status: number, message: string): void {
   if (res.headersSent) return void res.end(event(message))
   res.statusCode = status
-  res.setHeader('content-type', 'application/json')
-  res.end(JSON.stringify({ jsonrpc: '2.0', ...message }))
+  res.setHeader('content-type', JSON_TYPE)
+  res.end(message)
 }
 
 function contextFor({ params }: RpcRequest, res: ServerResponse): ToolContext {
-  const progressToken = params._meta?.progressToken
+  const { progressToken } = objectOf(params._meta)
   const cancellation = new AbortController()
   res.on('close', () => res.writableEnded || cancellation.abort())
   return {
     signal: cancellation.signal,
     progress(step) {
       if (progressToken === undefined || res.writableEnded) return
-      if (!res.headersSent) res.writeHead(200, { 'content-type': 'text/event-stream' })
-      res.write(event({ method: 'notifications/progress', params: { ...step, progressToken } }))
+      if (!res.headersSent) res.writeHead(200, { 'content-type': EVENT_STREAM_TYPE })
+      res.write(event(notificationMessage('notifications/progress', { ...step, progressToken })))
     },
   }
 }
@@ -53,21 +55,21 @@ function contextFor({ params }: RpcRequest, res: ServerResponse): ToolContext {
  */
 export async function answer(
   tools: Tools,
-  request: RpcRequest,
+  message: RpcMessage,
   res: ServerResponse,
 ): Promise<void> {
-  const { id, method, params } = request
+  if (message.kind !== 'request') return void res.writeHead(202).end()
+  const { id, method, params } = message
   const succeed = (result: object): void =>
-    reply(res, 200, { id, result: { resultType: 'complete', ...result } })
-  if (id === undefined) return void res.writeHead(202).end()
+    reply(res, 200, resultMessage(id, JSON.stringify({ ...COMPLETE, ...result })))
   if (method === 'server/discover') return succeed(DISCOVERY)
   if (method === 'tools/list') {
     return succeed({ tools: Array.from(tools.values(), (tool) => tool.definition), ...UNCACHED })
   }
-  if (method !== 'tools/call') {
-    return reply(res, 404, { id, error: { code: -32601, message: 'Method not found' } })
-  }
-  const tool = tools.get(params.name)
-  if (tool) return succeed(await tool.run(params.arguments ?? {}, contextFor(request, res)))
-  reply(res, 200, { id, error: { code: -32602, message: `Unknown tool: ${params.name}` } })
+  if (method !== 'tools/call') return reply(res, 404, errorMessage(id, METHOD_NOT_FOUND))
+  const name = String(params.name)
+  const tool = tools.get(name)
+  if (tool) return succeed(await tool.run(params.arguments ?? {}, contextFor(message, res)))
+  const unknown = { code: ERROR_CODE.invalidParams, message: `Unknown tool: ${name}` }
+  reply(res, 200, errorMessage(id, unknown))
 }

@@ -13,8 +13,8 @@ export interface Run {
 }
 
 export function startRun(tools: Tools, settings: EngineSettings): Run {
-  const ending = new AbortController()
-  const { signal } = ending
+  const stopping = new AbortController()
+  const { signal } = stopping
   const link = linkToEngine(settings, signal)
   const serving = serveTools(tools)
   const report = (error: unknown): void =>
@@ -24,7 +24,7 @@ export function startRun(tools: Tools, settings: EngineSettings): Run {
 
   function stop(): Promise<void> {
     // The registration goes last, because the answers of running Calls depend on it.
-    return (stopped ??= serving.then((server) => server.close()).finally(() => ending.abort()))
+    return (stopped ??= serving.then((server) => server.close()).finally(() => stopping.abort()))
   }
 
   const published = new Promise<void>((resolve, reject) => {

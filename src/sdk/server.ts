@@ -2,11 +2,12 @@ import { randomBytes, timingSafeEqual } from 'node:crypto'
 import { once } from 'node:events'
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { json } from 'node:stream/consumers'
+import { text } from 'node:stream/consumers'
 import { setTimeout } from 'node:timers/promises'
+import { readMessage } from '../mcp/messages.ts'
 import { SECOND } from '../shared/time.ts'
 import { http } from './http.ts'
-import { answer, type RpcRequest, type Tools } from './protocol.ts'
+import { answer, type Tools } from './protocol.ts'
 
 const GRACE_MS = 2 * SECOND
 
@@ -27,8 +28,10 @@ export async function serveTools(tools: Tools): Promise<ToolServer> {
     const given = Buffer.from(req.headers.authorization ?? '')
     if (given.length !== expected.length || !timingSafeEqual(given, expected)) {
       res.writeHead(401, { 'www-authenticate': 'Bearer' }).end()
-    } else if (req.method === 'POST') await answer(tools, (await json(req)) as RpcRequest, res)
-    else res.writeHead(405, { allow: 'POST' }).end()
+    } else if (req.method === 'POST') {
+      const body = await text(req)
+      await answer(tools, readMessage(body, JSON.parse(body)), res)
+    } else res.writeHead(405, { allow: 'POST' }).end()
   }
 
   // No idle timeout: closing a connection just as the engine sends on it would lose that Call.

@@ -1,3 +1,4 @@
+import { failedResult, textResult } from '../mcp/results.ts'
 import { messageOf } from '../shared/errors.ts'
 import { describeIssue, toolInput } from './input.ts'
 import type { ToolContext, ToolHandler, ToolOptions } from './types.ts'
@@ -6,14 +7,6 @@ export interface HostedTool {
   definition: object
   /** Resolves with an MCP result, and never rejects. */
   run(input: unknown, context: ToolContext): Promise<object>
-}
-
-function textResult(text: string): object {
-  return { content: [{ type: 'text', text }] }
-}
-
-function failedResult(text: string): object {
-  return { ...textResult(text), isError: true }
 }
 
 function resultOf(value: unknown): object {

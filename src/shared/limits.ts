@@ -34,7 +34,36 @@ export const LIMITS = {
   requestBytes: 16 * MIB,
   /** Nesting of a request to the gateway, and of a server's reply to a Call. */
   messageLevels: 256,
+  batchMessages: 100,
+  /** Of one bridge: the requests that await an answer, and the output that its client has not read. */
+  bridgeRequestBytes: 128 * MIB,
+  bridgeUnreadBytes: 32 * MIB,
 } as const
+
+/**
+ * The gateway's budgets of memory, each for all Agents together. With `readingBytes`, they keep
+ * the engine under 1 GiB.
+ */
+export const IN_FLIGHT = {
+  /** A request or an answer that takes no more is ordinary, and never waits behind a large one. */
+  largeBytes: 64 * KIB,
+  /** Ordinary requests and streams that are open. */
+  ordinaryBytes: 64 * MIB,
+  /** Large bodies that are being read. */
+  arrivingBytes: 64 * MIB,
+  /** Large requests from parsing to their answer, each at several times its size. */
+  runningBytes: 224 * MIB,
+  /** Answers that clients have not read. */
+  unreadBytes: 256 * MIB,
+  /** How long a request is held back before it is refused. */
+  waitMs: 30 * SECOND,
+  /** How long an answer may lie unread. */
+  unreadMs: 60 * SECOND,
+  /** The same, while its Agent's Calls are held back for lack of that room. */
+  stalledMs: 5 * SECOND,
+}
+
+export type InFlightLimits = typeof IN_FLIGHT
 
 export { MODERN_REVISION }
 

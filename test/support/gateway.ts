@@ -5,6 +5,7 @@ import { Client as OldClient } from '@modelcontextprotocol/sdk/client/index.js'
 import { StreamableHTTPClientTransport as OldTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
 import { onTestFinished } from 'vitest'
 import { createGateway } from '../../src/main/server/gateway/index.ts'
+import { IN_FLIGHT } from '../../src/shared/limits.ts'
 import { testEngine } from './engine.ts'
 import { startHttpServer } from './mcp-server/index.ts'
 
@@ -23,8 +24,8 @@ export async function addServer(engine, name, serverOptions = {}, settings = {})
 }
 
 /** The engine's gateway on a free port, as one token's holder uses it. */
-export async function serveGateway(engine, token) {
-  const gateway = createGateway(engine.services)
+export async function serveGateway(engine, token, limits = {}) {
+  const gateway = createGateway(engine.services, { ...IN_FLIGHT, ...limits })
   const listener = createServer((req, res) => gateway.handle(req, res))
   await once(listener.listen(0, '127.0.0.1'), 'listening')
   onTestFinished(async () => {

@@ -1,17 +1,19 @@
 import { Lines } from '../../main/engine/upstream/stdio/lines.ts'
 import { dataFolder } from '../../main/server/data-folder.ts'
-import { onOneLine } from '../../mcp/json.ts'
-import { LIMITS } from '../../shared/limits.ts'
+import { ERROR_CODE } from '../../mcp/errors.ts'
+import { errorMessage, idAtEdges, NO_ID } from '../../mcp/messages.ts'
+import { LIMITS, MIB } from '../../shared/limits.ts'
+import { ClientOutput } from './client-output.ts'
 import { EngineLink } from './engine-link.ts'
-import { Gateway } from './gateway.ts'
-import { errorAnswer, idNearEdges, INVALID_REQUEST } from './message.ts'
+import { GatewayClient } from './gateway-client.ts'
 import { Relay } from './relay.ts'
 
 const NO_TOKEN =
   'error: The bridge needs an Agent’s token in TOOLWATCH_TOKEN. `toolwatch connect CLIENT` sets one up.'
 
-function write(message: string): void {
-  process.stdout.write(`${onOneLine(message)}\n`)
+const TOO_LARGE = {
+  code: ERROR_CODE.invalidRequest,
+  message: `The request is over ${LIMITS.requestBytes / MIB} MiB.`,
 }
 
 /** Serves the gateway on this process's stdio until its input ends. */
@@ -22,12 +24,14 @@ export function runBridge(): void {
     process.exitCode = 2
     return
   }
-  const relay = new Relay(new Gateway(new EngineLink(dataFolder(env), env), token.trim()), write)
+  const output = new ClientOutput(process.stdout)
+  const gateway = new GatewayClient(new EngineLink(dataFolder(env), env), token.trim(), output)
+  const relay = new Relay(gateway, output.write)
   const lines = new Lines({
     limit: () => LIMITS.requestBytes,
     onLine: (line) => relay.receive(line),
     onOversize: (head, tail) =>
-      write(errorAnswer(idNearEdges(head, tail), INVALID_REQUEST, 'The request is over 16 MiB.')),
+      output.write(errorMessage(idAtEdges(head, tail, 'request') ?? NO_ID, TOO_LARGE)),
   })
   process.stdout.on('error', () => process.exit())
   process.stdin

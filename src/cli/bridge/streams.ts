@@ -1,26 +1,28 @@
 import { memberText } from '../../mcp/json.ts'
+import { toolListChanged } from '../../mcp/messages.ts'
+import type { Method } from '../../mcp/methods.ts'
 import { SECOND } from '../../shared/time.ts'
 import { pause } from './engine-link.ts'
-import type { Ending, Exchange, Gateway } from './gateway.ts'
-import { isAnswer, LIST_CHANGED, mirroredHeaders, type Message } from './message.ts'
+import type { TripEnd, Trip, GatewayClient } from './gateway-client.ts'
+import { type BridgedMessage, isAnswer } from './message.ts'
 
 type Write = (message: string) => void
 
 const FIRST_RETRY_MS = 50
 const LAST_RETRY_MS = SECOND
-const ACKNOWLEDGED = '"notifications/subscriptions/acknowledged"'
+const ACKNOWLEDGED = JSON.stringify('notifications/subscriptions/acknowledged' satisfies Method)
 
 /**
  * Reopens a stream whenever it ends, until it is refused or aborted. It never starts an engine:
  * that would undo a quit, and race the app for the folder during a hand-over.
  */
-async function keepOpen(gateway: Gateway, exchange: Exchange): Promise<Ending> {
+async function keepOpen(gateway: GatewayClient, trip: Trip): Promise<TripEnd> {
   let rest = FIRST_RETRY_MS
-  while (!exchange.signal?.aborted) {
+  while (!trip.signal?.aborted) {
     const url = await gateway.link.find()
     const opened = Date.now()
-    const ending = url === undefined ? undefined : await gateway.send(url, exchange)
-    if (ending?.kind === 'refused') return ending
+    const end = url === undefined ? undefined : await gateway.send(url, trip)
+    if (end?.kind === 'refused') return end
     gateway.link.forget()
     rest = Date.now() - opened > LAST_RETRY_MS ? FIRST_RETRY_MS : Math.min(rest * 2, LAST_RETRY_MS)
     await pause(rest)
@@ -28,13 +30,13 @@ async function keepOpen(gateway: Gateway, exchange: Exchange): Promise<Ending> {
   return { kind: 'done' }
 }
 
-/** The GET stream of revisions before 2026-07-28. The list may have changed while it was down. */
+/** A legacy client's GET stream. The list may have changed while it was down. */
 export function followSession(
-  gateway: Gateway,
+  gateway: GatewayClient,
   headers: Record<string, string>,
   signal: AbortSignal,
   write: Write,
-): Promise<Ending> {
+): Promise<TripEnd> {
   let openings = 0
   return keepOpen(gateway, {
     method: 'GET',
@@ -42,25 +44,24 @@ export function followSession(
     signal,
     onMessage: write,
     onOpen() {
-      if (openings++ > 0) write(JSON.stringify({ jsonrpc: '2.0', method: LIST_CHANGED }))
+      if (openings++ > 0) write(toolListChanged())
     },
   })
 }
 
 /** A `subscriptions/listen`, which the client sees as one stream across engines. */
 export async function followSubscription(
-  gateway: Gateway,
-  message: Message,
+  gateway: GatewayClient,
+  message: BridgedMessage,
   signal: AbortSignal,
   write: Write,
-): Promise<Ending> {
-  const meta = `{"io.modelcontextprotocol/subscriptionId":${message.ids[0]}}`
+): Promise<TripEnd> {
   const failed = new AbortController()
   let acknowledged = false
   await gateway.link.reach()
   return keepOpen(gateway, {
     method: 'POST',
-    headers: mirroredHeaders(message),
+    headers: message.modernHeaders ?? {},
     body: message.text,
     signal: AbortSignal.any([signal, failed.signal]),
     onMessage(text) {
@@ -74,7 +75,7 @@ export async function followSubscription(
         acknowledged = true
         write(text)
       } else if (/"toolsListChanged":\s*true/.test(text)) {
-        write(`{"jsonrpc":"2.0","method":"${LIST_CHANGED}","params":{"_meta":${meta}}}`)
+        write(toolListChanged(message.id))
       }
     },
   })

@@ -1,52 +1,127 @@
-import type { IncomingMessage, ServerResponse } from 'node:http'
+import type { IncomingMessage } from 'node:http'
 import { nestsDeeperThan } from '../../../mcp/json.ts'
-import { LIMITS, MIB } from '../../../shared/limits.ts'
-import { INVALID_REQUEST, PARSE_ERROR, refuse, SERVER_ERROR } from './reply.ts'
+import { readMessages, type RpcMessage } from '../../../mcp/messages.ts'
+import { KIB, LIMITS } from '../../../shared/limits.ts'
+import type { Release } from './byte-budget.ts'
+import { costOf, type Footprint, REQUEST_OVERHEAD_BYTES } from './footprint.ts'
+import { type HttpRefusal, REFUSAL } from './refusals.ts'
 
-export interface Body {
-  text: string
-  value: unknown
+export interface PostBody {
+  messages: RpcMessage[]
+  isBatch: boolean
 }
+
+type Reading = PostBody | HttpRefusal
+
+/** A body this short is read even when its Agent has no room, since it may be a cancellation. */
+const ALWAYS_READ_BYTES = KIB
+/** What Node has read ahead of a request that is held back. */
+const READ_AHEAD_BYTES = 192 * KIB
 
 const utf8 = new TextDecoder('utf-8', { fatal: true })
 
-function refuseTooLarge(req: IncomingMessage, res: ServerResponse): void {
-  refuse(res, 413, SERVER_ERROR, `The request is over ${LIMITS.requestBytes / MIB} MiB.`)
-  // The rest is thrown away unread, so that the client sees the answer; but not without end.
+/** Empties `chunks`, so that the bytes are not kept beside their text. */
+function decode(chunks: Buffer[]): string | undefined {
+  const all = chunks.splice(0)
+  try {
+    return utf8.decode(all.length === 1 ? all[0] : Buffer.concat(all))
+  } catch {
+    return undefined
+  }
+}
+
+function parse(text: string): Reading {
+  if (nestsDeeperThan(text, LIMITS.messageLevels)) return REFUSAL.tooDeep
+  let value: unknown
+  try {
+    value = JSON.parse(text)
+  } catch {
+    return REFUSAL.notJson
+  }
+  const count = Array.isArray(value) ? value.length : 1
+  if (count === 0 || count > LIMITS.batchMessages) return REFUSAL.batchSize
+  return { messages: readMessages(text, value), isBatch: Array.isArray(value) }
+}
+
+/** An ordinary request never waits. Notifications pass free, since nothing is kept of them. */
+function takeOrdinary(text: string, cost: number, footprint: Footprint): Reading {
+  const body = parse(text)
+  if ('status' in body) return body
+  let requests = 0
+  for (const { kind } of body.messages) if (kind === 'request') requests++
+  if (requests === 0) return body
+  const bytes = cost + requests * REQUEST_OVERHEAD_BYTES
+  return footprint.take(footprint.budgets.ordinary, bytes) ? body : REFUSAL.overBudget
+}
+
+/** A large one waits for room before it is parsed, which is what multiplies its size. */
+async function takeLarge(text: string, cost: number, footprint: Footprint): Promise<Reading> {
+  const taken = await footprint.takeInTurn(footprint.budgets.running, cost)
+  return taken ? parse(text) : REFUSAL.overBudget
+}
+
+/** Throws the rest away, so that the client gets to see the refusal; but not without end. */
+function discard(req: IncomingMessage): void {
   let discarded = 0
   req.removeAllListeners('data').removeAllListeners('end')
-  req.on('data', (chunk: Buffer) => {
+  req.resume().on('data', (chunk: Buffer) => {
     if ((discarded += chunk.length) > 2 * LIMITS.requestBytes) req.destroy()
   })
 }
 
-function parse(bytes: Buffer, res: ServerResponse): Body | undefined {
-  try {
-    const text = utf8.decode(bytes)
-    if (!nestsDeeperThan(text, LIMITS.messageLevels)) return { text, value: JSON.parse(text) }
-    refuse(res, 400, INVALID_REQUEST, `The request nests over ${LIMITS.messageLevels} levels.`)
-  } catch {
-    refuse(res, 400, PARSE_ERROR, 'The request is not valid JSON in UTF-8.')
-  }
-  return undefined
-}
-
-/** Gives a request's JSON to `use`, or refuses the request, naming the limit that it passed. */
+/**
+ * Reads a POST within the limits and the budgets, and gives `use` its messages or the reason to
+ * refuse it. A large body is left in its socket until there is room for it.
+ */
 export function readBody(
   req: IncomingMessage,
-  res: ServerResponse,
-  use: (body: Body) => void,
+  footprint: Footprint,
+  use: (reading: Reading) => void,
 ): void {
-  if (Number(req.headers['content-length']) > LIMITS.requestBytes) return refuseTooLarge(req, res)
+  const { ordinary, arriving, limits } = footprint.budgets
+  const most = Number(req.headers['content-length'] ?? LIMITS.requestBytes)
   const chunks: Buffer[] = []
   let length = 0
+  /** A large body's place in the `arriving` budget. It gives undefined if the body was refused. */
+  let turn: Promise<Release | undefined> | undefined
+
+  function giveUp(reason: HttpRefusal): void {
+    chunks.length = 0
+    discard(req)
+    use(reason)
+  }
+
+  async function waitToRead(): Promise<Release | undefined> {
+    req.pause()
+    const release = await footprint.takeInTurn(arriving, most)
+    if (release) req.resume()
+    else giveUp(REFUSAL.overBudget)
+    return release
+  }
+
+  function finish(release?: Release): void {
+    const text = decode(chunks)
+    if (text === undefined) return use(REFUSAL.notJson)
+    const cost = costOf(text, length)
+    if (cost <= limits.largeBytes) return use(takeOrdinary(text, cost, footprint))
+    void takeLarge(text, cost, footprint).then((reading) => {
+      release?.()
+      use(reading)
+    })
+  }
+
+  if (most > LIMITS.requestBytes) return giveUp(REFUSAL.tooLarge)
+  if (most > ALWAYS_READ_BYTES && !footprint.take(ordinary, Math.min(most, READ_AHEAD_BYTES))) {
+    return giveUp(REFUSAL.overBudget)
+  }
   req.on('data', (chunk: Buffer) => {
-    if ((length += chunk.length) > LIMITS.requestBytes) refuseTooLarge(req, res)
-    else chunks.push(chunk)
+    if ((length += chunk.length) > LIMITS.requestBytes) return giveUp(REFUSAL.tooLarge)
+    chunks.push(chunk)
+    if (length > limits.largeBytes) turn ??= waitToRead()
   })
   req.on('end', () => {
-    const body = parse(chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks), res)
-    chunks.length = 0
-    if (body) use(body)
+    // A paused body ends too, if the chunk that paused it was its last.
+    if (turn) void turn.then((release) => release && finish(release))
+    else finish()
   })
 }

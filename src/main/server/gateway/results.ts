@@ -1,14 +1,14 @@
-import { isJsonObject, type JsonObject, parseExact } from '../../../mcp/json.ts'
+import { type Era, ERAS } from '../../../mcp/eras.ts'
+import { isJsonObject, type JsonObject, listOf, objectOf, parseExact } from '../../../mcp/json.ts'
+import { COMPLETE, completedBy, failedResult } from '../../../mcp/results.ts'
 import { VERSION } from '../../../shared/version.ts'
 import type { ToolResult } from '../../engine/live/calls/classify.ts'
-import { type Era, PROTOCOL_META } from './direct.ts'
 
 export const SERVER_INFO = { name: 'toolwatch', title: 'Toolwatch', version: VERSION }
 
-const SERVER_KEY = `${PROTOCOL_META}serverInfo`
-
-/** What a result of 2026-07-28 starts with. */
-export const MODERN_MEMBERS = `"resultType":"complete","_meta":${JSON.stringify({ [SERVER_KEY]: SERVER_INFO })},`
+const MODERN_START = completedBy(SERVER_INFO)
+const MODERN_MEMBERS = JSON.stringify(MODERN_START).slice(1, -1)
+const COMPLETE_MEMBER = JSON.stringify(COMPLETE).slice(1, -1)
 
 /** Members that clients take as absent, but refuse as null. */
 const OPTIONAL = ['isError', 'resultType', '_meta']
@@ -18,9 +18,13 @@ interface OutputTraits {
   wrapsStructuredContent: boolean
 }
 
-export function textResult(text: string, isError: boolean, era: Era): string {
-  const members = JSON.stringify({ content: [{ type: 'text', text }], ...(isError && { isError }) })
-  return era === 'modern' ? `{${MODERN_MEMBERS}${members.slice(1)}` : members
+/** A result that the gateway makes itself, in the form of the client's era. */
+export function ownResult(members: JsonObject, era: Era): { result: string } {
+  return { result: JSON.stringify(era === 'modern' ? { ...MODERN_START, ...members } : members) }
+}
+
+export function ownFailure(text: string, era: Era): { result: string } {
+  return ownResult(failedResult(text), era)
 }
 
 /**
@@ -36,15 +40,11 @@ function forOldClients(value: JsonObject, traits: OutputTraits): 'as_is' | 'wrap
 
 /** A server's result for an Agent: its very text, unless the Agent's era could not read that. */
 export function relayedResult({ value, json }: ToolResult, era: Era, traits: OutputTraits): string {
-  const change = era === 'legacy' ? forOldClients(value, traits) : 'as_is'
+  const change = ERAS[era].onlyObjectOutput ? forOldClients(value, traits) : 'as_is'
   let members = json
   if (change !== 'as_is' || !value.content || OPTIONAL.some((key) => value[key] === null)) {
-    const {
-      structuredContent: structured,
-      content: given,
-      ...rest
-    } = parseExact(json) as JsonObject
-    const content = Array.isArray(given) ? (given as unknown[]) : []
+    const { structuredContent: structured, content: given, ...rest } = objectOf(parseExact(json))
+    const content = listOf(given)
     const hasText = content.some((block) => isJsonObject(block) && block.type === 'text')
     if (change !== 'as_is' && !hasText)
       content.push({ type: 'text', text: JSON.stringify(structured) })
@@ -55,6 +55,6 @@ export function relayedResult({ value, json }: ToolResult, era: Era, traits: Out
     members = JSON.stringify({ content, structuredContent, ...rest })
   }
   if (era === 'legacy' || value.resultType) return members
-  const added = value._meta ? '"resultType":"complete",' : MODERN_MEMBERS
-  return `{${added}${members.slice(1)}`
+  const added = value._meta ? COMPLETE_MEMBER : MODERN_MEMBERS
+  return `{${added},${members.slice(1)}`
 }

@@ -1,4 +1,15 @@
-import { isJsonObject, type JsonObject, memberText } from '../../../mcp/json.ts'
+import type { Era } from '../../../mcp/eras.ts'
+import {
+  isJsonObject,
+  type JsonObject,
+  memberText,
+  objectOf,
+  parseExact,
+  textAt,
+} from '../../../mcp/json.ts'
+import { idJsonOf, notificationMessage } from '../../../mcp/messages.ts'
+import { passedOnMeta } from '../../../mcp/meta.ts'
+import { textResult } from '../../../mcp/results.ts'
 import type { Progress } from '../../../shared/contract/events.ts'
 import { messageOf } from '../../../shared/errors.ts'
 import { REASON } from '../../../shared/explanations.ts'
@@ -11,10 +22,15 @@ import type { FinishedCall } from '../../engine/live/calls/request.ts'
 import type { AgentRecord } from '../../engine/tenant/agents/rows.ts'
 import type { Catalog } from '../../engine/tenant/catalog/catalog.ts'
 import type { Offers } from '../../engine/tenant/offers/offers.ts'
-import { CALL_TOOL, FIND_TOOL } from '../../engine/tenant/tool-search/mode-tools.ts'
-import { type Era, PROTOCOL_META } from './direct.ts'
-import { relayedResult, textResult } from './results.ts'
-import { readCall, readFind } from './search-mode.ts'
+import {
+  CALL_TOOL,
+  DEFAULT_MATCHES,
+  FIND_TOOL,
+  MOST_MATCHES,
+} from '../../engine/tenant/tool-search/mode-tools.ts'
+import { type Answering, type ClientRequest, invalidParams } from './client-request.ts'
+import type { RequestAnswer } from './responder.ts'
+import { ownFailure, ownResult, relayedResult } from './results.ts'
 import type { ToolLists } from './tool-lists.ts'
 
 export interface ToolCallDeps {
@@ -23,94 +39,102 @@ export interface ToolCallDeps {
   calls: Calls
 }
 
-/** A `tools/call` as it arrived, directly or through the SDK. */
-export interface InboundCall {
+interface Caller {
+  deps: ToolCallDeps
   agent: AgentRecord
-  era: Era
-  session: string | undefined
-  /** From the HTTP header; one in `_meta` wins. */
-  traceparent: string | undefined
-  params: JsonObject
-  paramsJson: string
-  onProgress: ((progress: Progress) => void) | undefined
+  lists: ToolLists
 }
 
-/** The JSON of a result, or the message of a -32602 error. */
-type Answer = { result: string } | { invalid: string }
-
-export interface AnsweringCall {
-  /** Never rejects. */
-  answer: Promise<Answer>
-  cancel(): void
+/** A Tool's name and arguments, from the parameters of `tools/call` or the arguments of `call_tool`. */
+interface ToolUse {
+  name: string
+  values: JsonObject
+  valuesJson: string
 }
 
-function answered(answer: Answer | Promise<Answer>): AnsweringCall {
-  return { answer: Promise.resolve(answer), cancel() {} }
+const NOT_A_USE = 'Give "name" as a string, and "arguments" as an object.'
+
+function readUse({ name, arguments: values = {} }: JsonObject, json: string): ToolUse | undefined {
+  if (typeof name !== 'string' || !isJsonObject(values)) return undefined
+  return { name, values, valuesJson: memberText(json, 'arguments') ?? '{}' }
 }
 
-function ownMeta(meta: unknown): JsonObject | undefined {
-  if (!isJsonObject(meta)) return undefined
-  const own = Object.entries(meta).filter(
-    ([key]) => key !== 'progressToken' && !key.startsWith(PROTOCOL_META),
+function findTools(values: JsonObject, era: Era, caller: Caller): RequestAnswer | Answering {
+  const { query, limit } = values
+  if (typeof query !== 'string') return ownFailure('Give "query" as a string.', era)
+  const wanted = typeof limit === 'number' ? Math.trunc(limit) : DEFAULT_MATCHES
+  const most = Math.min(Math.max(wanted, 1), MOST_MATCHES)
+  const answer = caller.lists.find(caller.agent, query, most, era).then(
+    (text) => ownResult(textResult(text), era),
+    (error: unknown) => ownFailure(messageOf(error), era),
   )
-  return own.length > 0 ? Object.fromEntries(own) : undefined
+  return { answer }
 }
 
-function answerTo(deps: ToolCallDeps, call: FinishedCall, era: Era): Answer {
+/** Read again from the request's text, where numbers still have all their digits. */
+function exactMeta(params: JsonObject, paramsJson: string): JsonObject | undefined {
+  return passedOnMeta(params._meta) && passedOnMeta(parseExact(textAt(paramsJson, ['_meta'])))
+}
+
+function progressRelay(
+  { message, responder }: ClientRequest,
+  paramsJson: string,
+): ((progress: Progress) => void) | undefined {
+  const token = objectOf(message.params._meta).progressToken
+  if (token === undefined) return undefined
+  return (progress) => {
+    const progressToken = JSON.rawJSON(idJsonOf(token, paramsJson, '_meta', 'progressToken'))
+    responder.notify(notificationMessage('notifications/progress', { ...progress, progressToken }))
+  }
+}
+
+function answerTo({ catalog }: ToolCallDeps, call: FinishedCall, era: Era): RequestAnswer {
   const { reason, result, tool, modelName = '' } = call
-  if (result && tool && isPassedOn(call))
-    return { result: relayedResult(result, era, deps.catalog.traitsOf(tool)) }
-  if (reason !== 'unknown_tool' && reason !== 'not_assigned')
-    return { result: textResult(sentenceFor(call), true, era) }
+  if (result && tool && isPassedOn(call)) {
+    return { result: relayedResult(result, era, catalog.traitsOf(tool)) }
+  }
+  if (reason !== 'unknown_tool' && reason !== 'not_assigned') {
+    return ownFailure(sentenceFor(call), era)
+  }
   // The two read the same, so that an Agent cannot learn what others have been given.
   const name = shortened(modelName, LIMITS.toolNameCharacters)
-  return { invalid: `Unknown tool: ${name}. ${REASON.unknown_tool.nextStep}` }
+  return invalidParams(`Unknown tool: ${name}. ${REASON.unknown_tool.nextStep}`)
 }
 
 /** Takes a `tools/call` down the Call path, and words its end for the Agent. */
-export function answerCall(
-  deps: ToolCallDeps,
-  lists: ToolLists,
-  inbound: InboundCall,
-): AnsweringCall {
-  const { agent, era, params } = inbound
-  const failure = (error: unknown): Answer => ({ result: textResult(messageOf(error), true, era) })
-  let name = String(params.name)
-  let values = isJsonObject(params.arguments) ? params.arguments : {}
-  let argumentsJson = memberText(inbound.paramsJson, 'arguments') ?? '{}'
+export function answerCall(request: ClientRequest, caller: Caller): RequestAnswer | Answering {
+  const { message, era, session, responder } = request
+  const { deps, agent } = caller
+  const paramsJson = memberText(message.text, 'params') ?? '{}'
+  let use = readUse(message.params, paramsJson)
+  if (!use) return invalidParams(NOT_A_USE)
+  if (agent.searchMode && use.name === FIND_TOOL) return findTools(use.values, era, caller)
+  if (agent.searchMode && use.name === CALL_TOOL) use = readUse(use.values, use.valuesJson)
+  if (!use) return ownFailure(NOT_A_USE, era)
 
-  if (agent.searchMode && name === FIND_TOOL) {
-    const search = readFind(values)
-    if (!search) return answered(failure('Give "query" as a string.'))
-    const found = lists.find(agent, search.query, search.limit, era)
-    return answered(found.then((text) => ({ result: textResult(text, false, era) }), failure))
-  }
-  if (agent.searchMode && name === CALL_TOOL) {
-    const inner = readCall(values)
-    if (!inner) return answered(failure('Give "name" as a string, and "arguments" as an object.'))
-    ;({ name, values } = inner)
-    argumentsJson = memberText(argumentsJson, 'arguments') ?? '{}'
-  }
-
-  const meta = ownMeta(params._meta)
+  const failure = (error: unknown): RequestAnswer => ownFailure(messageOf(error), era)
+  const meta = exactMeta(message.params, paramsJson)
+  const traceparent = [meta?.traceparent, responder.res.req.headers.traceparent].find(
+    (given) => typeof given === 'string',
+  )
   try {
     const call = deps.calls.start({
       agent,
       admittedAs: agent,
-      modelName: name,
-      route: deps.offers.resolve(agent, name),
-      arguments: values,
-      argumentsJson,
+      modelName: use.name,
+      route: deps.offers.resolve(agent, use.name),
+      arguments: use.values,
+      argumentsJson: use.valuesJson,
       meta,
-      traceparent: typeof meta?.traceparent === 'string' ? meta.traceparent : inbound.traceparent,
-      session: inbound.session,
-      onProgress: inbound.onProgress,
+      traceparent,
+      session,
+      onProgress: progressRelay(request, paramsJson),
     })
     return {
       answer: call.finished.then((finished) => answerTo(deps, finished, era)).catch(failure),
       cancel: () => call.cancel(),
     }
   } catch (error) {
-    return answered(failure(error))
+    return failure(error)
   }
 }

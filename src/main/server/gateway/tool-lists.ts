@@ -1,3 +1,4 @@
+import type { Era } from '../../../mcp/eras.ts'
 import { mapInSlices } from '../../engine/base/pacing.ts'
 import type { Checks } from '../../engine/live/checks/checks.ts'
 import type { AgentRecord } from '../../engine/tenant/agents/rows.ts'
@@ -6,7 +7,6 @@ import { offeredDefinition } from '../../engine/tenant/compatibility/offered.ts'
 import type { Offered, Offers } from '../../engine/tenant/offers/offers.ts'
 import type { ToolSearch } from '../../engine/tenant/tool-search/index.ts'
 import { CALL_TOOL, SEARCH_MODE_TOOLS } from '../../engine/tenant/tool-search/mode-tools.ts'
-import type { Era } from './direct.ts'
 
 export interface ToolListsDeps {
   catalog: Catalog

@@ -50,7 +50,7 @@ test('a list of 2026-07-28 is private and never cached', async () => {
   expect(result.nextCursor).toBeUndefined()
 })
 
-test('the direct path and the SDK give the same answers', async () => {
+test('a request gets the same answer alone, in a batch, and with its name encoded', async () => {
   const { gateway } = await gatewayWithServer({ revision: '2026-07-28' }, { contract: 'extended' })
   const results = [
     { content: [{ type: 'image', data: 'AA==', mimeType: 'image/png' }] },
@@ -71,7 +71,6 @@ test('the direct path and the SDK give the same answers', async () => {
     const direct = await answerOf(gateway.post(message('tools/call', params)))
     expect(await answerOf(gateway.post([message('tools/call', params)]))).toEqual(direct)
 
-    // An encoded name is valid but unusual, so the SDK takes it.
     const request = message('tools/call', { ...params, _meta: MODERN_META })
     const [plain, encoded] = await Promise.all(
       [name, `=?base64?${btoa(name)}?=`].map((header) =>

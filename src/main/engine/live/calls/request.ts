@@ -18,7 +18,7 @@ export interface CallRequest extends TaskHints {
   arguments: JsonObject
   /** The caller's own text of `arguments`. */
   argumentsJson: string
-  /** The caller's `_meta`, without the protocol's own keys. */
+  /** The caller's `_meta`, without the protocol's own keys, as `parseExact` reads it. */
   meta?: JsonObject | undefined
   onProgress?: ((progress: Progress) => void) | undefined
 }

@@ -1,37 +1,39 @@
 import type { IncomingMessage } from 'node:http'
+import { HEADER } from '../../mcp/headers.ts'
 import { memberText } from '../../mcp/json.ts'
-import type { Gateway } from './gateway.ts'
+import type { GatewayClient } from './gateway-client.ts'
 import { followSession } from './streams.ts'
 
-/** What HTTP keeps beside the messages, in revisions before 2026-07-28. */
-export class Session {
+/** A legacy client's MCP session: the headers that HTTP needs for it, and its GET stream. */
+export class LegacySession {
   readonly headers: Record<string, string> = {}
-  readonly #gateway: Gateway
+  readonly #gateway: GatewayClient
   readonly #stream = new AbortController()
   #following = false
 
-  constructor(gateway: Gateway) {
+  constructor(gateway: GatewayClient) {
     this.#gateway = gateway
   }
 
-  takeId({ headers: { 'mcp-session-id': id } }: IncomingMessage): void {
-    if (typeof id === 'string') this.headers['mcp-session-id'] = id
+  takeId({ headers }: IncomingMessage): void {
+    const id = headers[HEADER.session]
+    if (typeof id === 'string') this.headers[HEADER.session] = id
   }
 
   takeRevision(answer: string): void {
     const revision = memberText(memberText(answer, 'result') ?? '{}', 'protocolVersion')
-    if (revision) this.headers['mcp-protocol-version'] = revision.slice(1, -1)
+    if (revision) this.headers[HEADER.revision] = revision.slice(1, -1)
   }
 
   follow(write: (message: string) => void): void {
-    if (this.#following || !this.headers['mcp-session-id']) return
+    if (this.#following || !this.headers[HEADER.session]) return
     this.#following = true
     void followSession(this.#gateway, this.headers, this.#stream.signal, write)
   }
 
   async end(): Promise<void> {
     this.#stream.abort()
-    const url = this.headers['mcp-session-id'] && (await this.#gateway.link.find())
+    const url = this.headers[HEADER.session] && (await this.#gateway.link.find())
     if (url) await this.#gateway.send(url, { method: 'DELETE', headers: this.headers })
   }
 }

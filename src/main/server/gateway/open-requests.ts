@@ -1,0 +1,92 @@
+import { LRUCache } from 'lru-cache'
+import { ERAS } from '../../../mcp/eras.ts'
+import type { IdJson } from '../../../mcp/messages.ts'
+import { methodRow } from '../../../mcp/methods.ts'
+import { KIB } from '../../../shared/limits.ts'
+import { type Answering, type ClientRequest, serverError } from './client-request.ts'
+import type { RequestAnswer } from './responder.ts'
+import { ownFailure } from './results.ts'
+
+const REMEMBERED_CHARACTERS = 64 * KIB
+
+const REVOKED_CALL =
+  'The token was revoked during the Call. The Tool may have run: check its effect before retrying.'
+const NO_ROOM =
+  'The Call has ended, but its result was dropped, because too many earlier results are still unread. The Tool may have run: check its effect before retrying.'
+
+interface OpenRequest {
+  request: ClientRequest
+  answering: Answering
+  /** Whether a keep-alive round has passed since it began. */
+  slow: boolean
+}
+
+function keyOf(session: string | undefined, id: IdJson): string {
+  return `${session ?? ''} ${id}`
+}
+
+export function respond({ message, era, responder }: ClientRequest, answer: RequestAnswer): void {
+  if (responder.answer(message.id, answer)) return
+  // Only a huge id leaves no room for this sentence either.
+  if (!responder.answer(message.id, ownFailure(NO_ROOM, era))) responder.res.destroy()
+}
+
+/** One Agent's requests that have no answer yet. */
+export class OpenRequests {
+  /** Counts the cancellations that found no request. */
+  missedCancellations = 0
+  readonly #open = new Set<OpenRequest>()
+  /** Their numbers in that count. Each may be for a request that is still being read or held back. */
+  readonly #missed = new LRUCache<string, number>({
+    maxSize: REMEMBERED_CHARACTERS,
+    sizeCalculation: (_, key) => key.length,
+  })
+
+  /** `missedBefore` is what `missedCancellations` was when the request began to arrive. */
+  add(request: ClientRequest, answering: Answering, missedBefore: number): void {
+    const { era, session, message, responder } = request
+    const open = { request, answering, slow: false }
+    this.#open.add(open)
+    responder.footprint.enter()
+    void answering.answer.then((answer) => {
+      if (this.#open.delete(open)) respond(request, answer)
+      responder.footprint.leave()
+    })
+    if (ERAS[era].closingCancels) {
+      responder.footprint.onClose(() => this.#open.has(open) && answering.cancel?.())
+    } else if (missedBefore < this.missedCancellations) {
+      const cancelledAt = this.#missed.get(keyOf(session, message.id)) ?? 0
+      if (cancelledAt > missedBefore) answering.cancel?.()
+    }
+  }
+
+  /** Clients without a session may share ids; then nobody's Call is cancelled on a guess. */
+  cancel(session: string | undefined, id: IdJson): void {
+    const [only, another] = [...this.#open].filter(
+      ({ request }) =>
+        !ERAS[request.era].closingCancels &&
+        request.session === session &&
+        request.message.id === id,
+    )
+    if (!only) this.#missed.set(keyOf(session, id), ++this.missedCancellations)
+    else if (!another) only.answering.cancel?.()
+  }
+
+  /** Keeps clients from timing out on a request that is long and silent. */
+  keepAlive(): void {
+    for (const open of this.#open) {
+      if (open.slow) open.request.responder.keepAlive()
+      open.slow = true
+    }
+  }
+
+  /** Nothing more reaches the holder of a revoked token, not even the results of running Calls. */
+  revoke(): void {
+    for (const { request, answering } of this.#open) {
+      const isCall = methodRow(request.message.method)?.recordedAs === 'call'
+      respond(request, serverError(isCall ? REVOKED_CALL : 'The token was revoked.'))
+      answering.cancel?.()
+    }
+    this.#open.clear()
+  }
+}

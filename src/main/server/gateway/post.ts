@@ -1,0 +1,75 @@
+import type { IncomingMessage, ServerResponse } from 'node:http'
+import type { Era } from '../../../mcp/eras.ts'
+import { isRpcId, type RpcMessage } from '../../../mcp/messages.ts'
+import { methodRow } from '../../../mcp/methods.ts'
+import type { AgentEndpoint } from './agent-endpoint.ts'
+import { type PostBody, readBody } from './body.ts'
+import { checkEnvelope } from './envelope.ts'
+import type { Footprint } from './footprint.ts'
+import { hearNotification, isCancellation, serveRequest } from './handlers.ts'
+import { type HttpRefusal, REFUSAL, refuse } from './refusals.ts'
+import { Responder } from './responder.ts'
+
+/** An HTTP request whose token and session are good. */
+export interface Visit {
+  req: IncomingMessage
+  res: ServerResponse
+  endpoint: AgentEndpoint
+  session: string | undefined
+  footprint: Footprint
+  /** Runs a later step, and answers 500 if it throws. */
+  guarded(step: () => void): void
+}
+
+function isCall(message: RpcMessage): boolean {
+  return message.kind === 'request' && methodRow(message.method)?.recordedAs === 'call'
+}
+
+function refuseBody({ res }: Visit, { messages, isBatch }: PostBody, reason: HttpRefusal): void {
+  const [only] = messages
+  const hasId = !isBatch && only?.kind === 'request' && isRpcId(only.value.id)
+  refuse(res, reason, hasId ? only.id : undefined)
+}
+
+function dispatch(visit: Visit, body: PostBody, era: Era, missedBefore: number): void {
+  const { res, endpoint, session, footprint } = visit
+  const { messages, isBatch } = body
+  // Asked here, since reading and waiting take time.
+  if (endpoint.isRevoked) return refuse(res, REFUSAL.token)
+  if (!endpoint.standing.deps.calls.accepting && !messages.every(isCancellation)) {
+    return refuseBody(visit, body, REFUSAL.stopping)
+  }
+  const requests = messages.filter(({ kind }) => kind === 'request').length
+  const responder = new Responder(res, footprint, isBatch ? requests : undefined)
+  for (const message of messages) {
+    if (message.kind === 'notification') hearNotification(message, { era, session }, endpoint)
+    if (message.kind !== 'request') continue
+    serveRequest({ message, era, session, responder }, endpoint, missedBefore)
+  }
+  if (requests === 0) res.writeHead(202).end()
+}
+
+/** The one path of every POST: read it, check its envelope, and hand each message to its method. */
+export function servePost(visit: Visit): void {
+  const { req, res, endpoint, footprint, guarded } = visit
+  const { unread } = footprint.budgets
+  const missedBefore = endpoint.requests.missedCancellations
+  const isReading = (): boolean => !unread.isTight(endpoint.agentId)
+
+  function serve(body: PostBody | HttpRefusal): void {
+    if ('status' in body) return refuse(res, body)
+    const era = checkEnvelope(req.headers, body)
+    if (typeof era !== 'string') return refuseBody(visit, body, era)
+    if (footprint.closed) return
+    if (isReading() || !body.messages.some(isCall)) return dispatch(visit, body, era, missedBefore)
+    // Running a Tool for an Agent that is behind with its results would only add one to drop.
+    void footprint.waitFor(unread, isReading).then((caughtUp) =>
+      guarded(() => {
+        if (caughtUp && !footprint.closed) dispatch(visit, body, era, missedBefore)
+        else refuseBody(visit, body, REFUSAL.overBudget)
+      }),
+    )
+  }
+
+  readBody(req, footprint, (body) => guarded(() => serve(body)))
+}

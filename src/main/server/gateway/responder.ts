@@ -1,0 +1,139 @@
+import type { ServerResponse } from 'node:http'
+import type { RpcError } from '../../../mcp/errors.ts'
+import { EVENT_STREAM_TYPE, JSON_TYPE } from '../../../mcp/headers.ts'
+import { onOneLine } from '../../../mcp/json.ts'
+import { errorMessage, type IdJson, resultOpening } from '../../../mcp/messages.ts'
+import type { Footprint } from './footprint.ts'
+import { Outbox, type TextPart } from './outbox.ts'
+
+/** A result as JSON text, in parts if it is long, or an error. */
+export type RequestAnswer = { result: string | readonly TextPart[] } | { error: RpcError }
+
+const STREAM_HEADERS = {
+  'content-type': EVENT_STREAM_TYPE,
+  'cache-control': 'no-cache, no-transform',
+}
+const EVENT_START = 'event: message\ndata: '
+const EVENT_END = '\n\n'
+const ANY_TYPE = /(?:\*|text)\/\*/
+
+function partsOf(id: IdJson, answer: RequestAnswer): TextPart[] {
+  if ('error' in answer) return [errorMessage(id, answer.error)]
+  const { result } = answer
+  return typeof result === 'string'
+    ? [resultOpening(id), result, '}']
+    : [resultOpening(id), ...result, '}']
+}
+
+function asEvent(parts: readonly TextPart[]): TextPart[] {
+  const lines = parts.map((part) => (typeof part === 'string' ? onOneLine(part) : part))
+  return [EVENT_START, ...lines, EVENT_END]
+}
+
+/**
+ * Writes one HTTP response: plain JSON, unless something has to be said before the answer, which
+ * makes it a stream of events. A batch is a stream for a client that asks for one, else an array.
+ */
+export class Responder {
+  readonly res: ServerResponse
+  readonly footprint: Footprint
+  #form: 'single' | 'array' | 'stream' = 'single'
+  #unanswered: number
+  #ended = false
+  #outbox: Outbox | undefined
+
+  /** `batchOf` is the number of requests in a batch. */
+  constructor(res: ServerResponse, footprint: Footprint, batchOf?: number) {
+    this.res = res
+    this.footprint = footprint
+    this.#unanswered = batchOf ?? 1
+    if (batchOf === undefined) return
+    this.#form = res.req.headers.accept?.includes(EVENT_STREAM_TYPE) ? 'stream' : 'array'
+  }
+
+  /** Makes the response a stream, whatever the client says that it accepts. */
+  openStream(): void {
+    this.#form = 'stream'
+    if (!this.res.headersSent) this.res.writeHead(200, STREAM_HEADERS).flushHeaders()
+  }
+
+  /** Dropped while the client is not reading: a notification is never worth unbounded memory. */
+  notify(json: string): void {
+    this.#interject(`${EVENT_START}${json}${EVENT_END}`)
+  }
+
+  keepAlive(): void {
+    this.#interject(':\n\n')
+  }
+
+  /** False, with nothing written, when the Agent has no room for one more unread result. */
+  answer(id: IdJson, answer: RequestAnswer): boolean {
+    if (this.#isOver()) return true
+    const parts = partsOf(id, answer)
+    let bytes = 0
+    let ownBytes = 0
+    for (const part of parts) {
+      const size = Buffer.byteLength(part)
+      bytes += size
+      if (typeof part === 'string') ownBytes += size
+    }
+    const isLarge = bytes > this.footprint.budgets.limits.largeBytes
+    const isCounted = isLarge || this.#outbox?.isEmpty === false
+    const hasRoom = !isCounted || this.#box().reserve(ownBytes)
+    if (!hasRoom && ownBytes > this.footprint.budgets.limits.largeBytes) return false
+
+    this.#ended = --this.#unanswered === 0
+    const framed = this.#frame(parts, bytes)
+    if (this.#ended && !isCounted) this.res.end(framed.join(''))
+    else this.#box().send(framed, this.#ended)
+    return true
+  }
+
+  /** Ends a stream that answers no request. */
+  end(): void {
+    if (this.#isOver()) return
+    this.#ended = true
+    this.res.end()
+  }
+
+  /** Sends the headers if they are due, and gives the answer as the response's form has it. */
+  #frame(parts: TextPart[], bytes: number): TextPart[] {
+    const { res } = this
+    if (this.#form === 'single') {
+      res.writeHead(200, ['content-type', JSON_TYPE, 'content-length', bytes])
+      return parts
+    }
+    if (this.#form === 'stream') {
+      this.openStream()
+      return asEvent(parts)
+    }
+    const before = res.headersSent ? ',' : '['
+    if (!res.headersSent) res.writeHead(200, ['content-type', JSON_TYPE])
+    return [before, ...parts, ...(this.#ended ? [']'] : [])]
+  }
+
+  #interject(text: string): void {
+    const { res } = this
+    const isBehind = res.writableNeedDrain || this.#outbox?.isEmpty === false
+    if (this.#isOver() || isBehind || !this.#mayStream()) return
+    const isLarge = text.length > this.footprint.budgets.limits.largeBytes
+    if (isLarge && !this.#box().reserve(Buffer.byteLength(text))) return
+    this.openStream()
+    if (isLarge) this.#box().send([text], false)
+    else res.write(text)
+  }
+
+  #mayStream(): boolean {
+    if (this.#form !== 'single') return this.#form === 'stream'
+    const { accept } = this.res.req.headers
+    return !accept || accept.includes(EVENT_STREAM_TYPE) || ANY_TYPE.test(accept)
+  }
+
+  #isOver(): boolean {
+    return this.#ended || this.footprint.closed
+  }
+
+  #box(): Outbox {
+    return (this.#outbox ??= new Outbox(this.res, this.footprint))
+  }
+}
