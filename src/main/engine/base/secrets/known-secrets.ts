@@ -1,5 +1,5 @@
 import type { Digest, Digester } from './digests.ts'
-import { anchorOf, hidesAlphanumerics, layersOf } from './encodings.ts'
+import { anchorOf, hidesAlphanumerics, layersOf, type Span } from './encodings.ts'
 import { TOKEN_FORM, TOKEN_LENGTH } from './tokens.ts'
 
 /** A `doubtful` secret is masked only as a whole word. A `blocking` one also stops a Call. */
@@ -30,6 +30,8 @@ const SHORTEST_BLOCKING = 12
 const SHORTEST_LINE = 16
 /** More of an anchor would make the search no more exact. */
 const ANCHOR_LENGTH = 16
+/** Room for one character of a secret in its encoded form. */
+const LONGEST_ESCAPE = 24
 
 /** The texts to look for: the secret, what it decodes to, and its lines. */
 export function spellingsOf(untrimmed: string, isCredential: boolean): Spelling[] {
@@ -58,7 +60,8 @@ export function addHolder(holders: Holders, owner: string, weight: Weight): Hold
 
 /** The secrets of one moment, in the clear or as digests, arranged for searching. */
 export class KnownSecrets {
-  readonly longest: number
+  /** The most characters that a secret can take up in a text. */
+  readonly reach: number
   readonly #clear: Map<string, Holders>
   /** By HMAC, the secrets that this process has not read. */
   readonly #unread = new Map<string, Holders>()
@@ -69,9 +72,9 @@ export class KnownSecrets {
   constructor(clear: Map<string, Holders>, recalled: Recalled | undefined) {
     this.#clear = new Map([...clear].map(([text, holders]) => [text, new Map(holders)]))
     const lengths = [...clear.keys(), ...(recalled?.digests ?? [])].map(({ length }) => length)
-    this.longest = Math.max(TOKEN_LENGTH, ...lengths)
+    this.reach = Math.max(TOKEN_LENGTH, ...lengths) * LONGEST_ESCAPE
     const anchors = [...clear.keys()].map((text) => anchorOf(text).slice(-ANCHOR_LENGTH))
-    this.#anchors = new RegExp([TOKEN_FORM, ...new Set(anchors)].join('|'))
+    this.#anchors = new RegExp([TOKEN_FORM, ...new Set(anchors)].join('|'), 'g')
     if (!recalled) return
 
     const { digester, digests } = recalled
@@ -90,14 +93,27 @@ export class KnownSecrets {
       Array.from(find(text), (it) => [it, this.#unread.get(digester.hmacOf(it)) ?? new Map()])
   }
 
-  /** False when no layer of the text can hold a secret or a Toolwatch token. */
-  mayBeIn(text: string): boolean {
-    return this.#findUnread !== undefined || this.#anchors.test(text) || hidesAlphanumerics(text)
+  /** The parts of a text that are worth decoding: no secret or Toolwatch token is outside them. */
+  stretchesIn(text: string): Span[] {
+    if (this.#findUnread || hidesAlphanumerics(text)) return [[0, text.length]]
+    const stretches: Span[] = []
+    const anchors = this.#anchors
+    anchors.lastIndex = 0
+    for (let found = anchors.exec(text); found; found = anchors.exec(text)) {
+      // The stretch is long enough for the anchors that are skipped here.
+      anchors.lastIndex += this.reach
+      const start = Math.max(0, found.index - this.reach)
+      const end = anchors.lastIndex + this.reach
+      const last = stretches.at(-1)
+      if (last && last[1] >= start) last[1] = end
+      else stretches.push([start, end])
+    }
+    return stretches
   }
 
   /** The secrets that stand in the text as they are. */
   foundIn(text: string): [secret: string, holders: Holders][] {
-    const clear = this.#anchors.test(text) ? [...this.#clear] : []
+    const clear = text.search(this.#anchors) !== -1 ? [...this.#clear] : []
     return [
       ...clear.filter(([secret]) => text.includes(secret)),
       ...(this.#findUnread?.(text) ?? []),

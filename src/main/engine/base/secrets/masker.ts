@@ -11,8 +11,6 @@ import {
 import { API_TOKEN_START, TOKEN_FORM } from './tokens.ts'
 
 const RENEWALS_KEPT = 24
-/** Room for one character of a secret in its encoded form. */
-const LONGEST_ESCAPE = 24
 const TOKENS = new RegExp(TOKEN_FORM, 'g')
 const TWO_ALPHANUMERICS = /^[A-Za-z\d]{2}$/
 
@@ -110,9 +108,7 @@ export class Masker {
   /** About the first `length` characters, masked first, so that a cut leaves no part of a secret. */
   maskStart(text: string, length: number): string {
     const known = this.#known
-    const window = text.slice(0, length + known.longest * LONGEST_ESCAPE)
-    if (!known.mayBeIn(window)) return text.slice(0, length)
-    const spans = spansInLayers(window, (layer) => [
+    const spans = this.#spans(text.slice(0, length + known.reach), (layer) => [
       ...Array.from(layer.matchAll(TOKENS), ({ index, 0: it }): Span => [index, index + it.length]),
       ...known.foundIn(layer).flatMap(([secret, holders]) => spansOf(secret, holders, layer)),
     ])
@@ -131,8 +127,8 @@ export class Masker {
       known
         .foundIn(layer)
         .flatMap(([secret, holders]) => (blocks(holders) ? spansOf(secret, holders, layer) : []))
-    if (!known.mayBeIn(json) || spansInLayers(json, find).length === 0) return json
-    return withStrings(json, (text) => masked(text, spansInLayers(text, find)))
+    if (this.#spans(json, find).length === 0) return json
+    return withStrings(json, (text) => masked(text, this.#spans(text, find)))
   }
 
   /** Whether the text holds a live Toolwatch token, or a credential that is not `owner`'s. */
@@ -144,14 +140,25 @@ export class Masker {
     const known = this.#known
     const isOurs = ([token]: RegExpExecArray): boolean =>
       token.startsWith(API_TOKEN_START) || isLiveToken(token)
-    return (
-      known.mayBeIn(text) &&
-      layersOf(text).some(
+    return known
+      .stretchesIn(text)
+      .flatMap((stretch) => layersOf(text.slice(...stretch)))
+      .some(
         (layer) =>
           layer.matchAll(TOKENS).some(isOurs) ||
           known.foundIn(layer).some(([, holders]) => blocks(holders) && !holders.has(owner)),
       )
-    )
+  }
+
+  #spans(text: string, find: (layer: string) => Span[]): Span[] {
+    return this.#known
+      .stretchesIn(text)
+      .flatMap(([from, to]) =>
+        spansInLayers(text.slice(from, to), find).map(([start, end]): Span => [
+          from + start,
+          from + end,
+        ]),
+      )
   }
 
   get #known(): KnownSecrets {

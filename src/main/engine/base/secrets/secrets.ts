@@ -44,6 +44,8 @@ export class Secrets {
   readonly #deps: SecretsDeps
   /** A secret is not read or replaced while it moves to another account. */
   readonly #inTurn = turns()
+  /** Accounts that the keychain was asked for in vain. */
+  readonly #absent = new Set<string>()
 
   constructor(deps: SecretsDeps) {
     this.#deps = deps
@@ -63,7 +65,8 @@ export class Secrets {
     const account = this.#accountOf(key)
     const mayExist =
       this.#listed(key.owner).includes(key.name) && !this.ledger.discarded.includes(account)
-    return mayExist ? { boundTo: [bindingHash(key)], kept: { account }, unread: true } : undefined
+    const unread = !this.#absent.has(account)
+    return mayExist ? { boundTo: [bindingHash(key)], kept: { account }, unread } : undefined
   }
 
   /** Undefined when it is missing. Throws when the keychain will not say. */
@@ -129,6 +132,11 @@ export class Secrets {
     await this.purge()
   }
 
+  /** Settles once the requests that were made before it have ended. */
+  idle(): Promise<void> {
+    return this.#inTurn(() => Promise.resolve())
+  }
+
   async purge(): Promise<void> {
     if (this.ledger.discarded.length > 0) await this.#inTurn(() => this.#purge())
   }
@@ -149,7 +157,11 @@ export class Secrets {
     if (!kept || 'value' in kept) return kept?.value
     const value = await this.keychain.get(kept.account)
     const entry = this.entryOf(key)
-    if (entry?.unread) this.ledger.put(key, { ...entry, unread: false })
+    const isInLedger = entry !== undefined && entry === this.ledger.entry(key)
+    if (value === undefined) this.#absent.add(kept.account)
+    if (entry && (isInLedger ? entry.unread : value !== undefined)) {
+      this.ledger.put(key, { ...entry, unread: false })
+    }
     return value
   }
 

@@ -29,7 +29,7 @@ export interface SecretReaderDeps {
 /** The longest that Calls wait for a login shell, or for a secret that has no digest yet. */
 const WAIT_MS = 10 * SECOND
 const RETRY_MS = MINUTE
-/** In real time: how long the scrubbing may hold up a stop. The next start takes it up again. */
+/** In real time: how long reading and scrubbing may hold up a stop. The next start takes it up again. */
 const STOP_MS = 3 * SECOND
 
 /**
@@ -43,6 +43,7 @@ export class SecretReader {
   #secretsRead: Promise<void> = Promise.resolve()
   /** Pending until that reading, and the scrubbing after it, have ended. */
   #reading: Promise<void> | undefined
+  #following: Promise<void> | undefined
   #waitedFor: Promise<void> | undefined
   #awaited: Promise<void> | undefined
   #hasUnread: boolean
@@ -76,11 +77,11 @@ export class SecretReader {
   /** A Connection's target has changed. */
   follow(source: SourceRecord): void {
     this.#awaitVariables(source)
-    void this.#read(source)
+    this.#following = Promise.all([this.#following, this.#read(source)]).then(() => {})
   }
 
   async stop(): Promise<void> {
-    await within(systemClock, STOP_MS, this.#reading ?? Promise.resolve())
+    await within(systemClock, STOP_MS, Promise.all([this.#reading, this.#following]))
   }
 
   #awaitVariables({ id, target }: SourceRecord): void {

@@ -50,8 +50,8 @@ export function* scrubRecords(db: Database, masker: Masker): Generator<void> {
     const rewrite = db.transaction((id: bigint, text: string, masked: string) => {
       update.run(masked, id)
       if (flag) notePayloadMasked(db, id, flag, Buffer.byteLength(text) - Buffer.byteLength(masked))
-      // The old text must leave the file too, and the search filters were made from it.
-      db.exec('UPDATE removed SET settings = 1; DELETE FROM search_blocks')
+      // Has the file rewritten, so that the old text leaves it too.
+      db.exec('UPDATE removed SET settings = 1')
     })
     let last = -1n
     for (let rows = select.all(last); rows.length > 0; rows = select.all(last)) {

@@ -144,15 +144,23 @@ export class TargetSecrets {
   /** For each secret of the target, whether it is there. It does not wait for a keychain's prompt. */
   states(owner: string, target: Target | null): Promise<StoredSecret[]> {
     const { secrets } = this.#deps
+    const isInFile = (key: SecretKey): boolean => 'value' in (secrets.entryOf(key)?.kept ?? {})
     async function stateOf(key: SecretKey): Promise<StoredSecret['state']> {
-      if ((await secrets.read(key)) === undefined) return 'missing'
-      return 'value' in (secrets.entryOf(key)?.kept ?? {}) ? 'file' : 'keychain'
+      // It may be on its way to the keychain, as after an upgrade.
+      if (isInFile(key)) await secrets.idle()
+      if (isInFile(key)) return 'file'
+      return (await secrets.read(key)) === undefined ? 'missing' : 'keychain'
     }
     if (!target) return Promise.resolve([])
     return Promise.all(
       [...secretPlaces(target)].map(async ([name, place]) => {
-        const asking = stateOf(secretKey(owner, target, name)).catch(() => undefined)
-        return { name, place, state: (await within(systemClock, ANSWER_MS, asking)) ?? 'locked' }
+        const key = secretKey(owner, target, name)
+        const state = await within(
+          systemClock,
+          ANSWER_MS,
+          stateOf(key).catch(() => undefined),
+        )
+        return { name, place, state: state ?? (isInFile(key) ? 'file' : 'locked') }
       }),
     )
   }

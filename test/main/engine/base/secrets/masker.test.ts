@@ -93,3 +93,14 @@ test('no cut of masked text shows the start of a secret', () => {
     { seed: 11, numRuns: 500 },
   )
 })
+
+test('a secret is found wherever it stands in a long text, also one without letters or digits', () => {
+  const gaps = fc.array(fc.nat(7000), { maxLength: 6 })
+  fc.assert(
+    fc.property(gaps, fc.constantFrom('tok+5f2c/9e71&d0b', 'пароль+пароль'), (lengths, secret) => {
+      const around = (inner) => [...lengths, 0].map((length) => '-'.repeat(length + 1)).join(inner)
+      expect(inTheClear(secret, true).mask(around(ENCODERS.go(secret)))).toBe(around('••••'))
+    }),
+    { seed: 5, numRuns: 100 },
+  )
+})

@@ -5,8 +5,9 @@ import { checkOnce } from '../../../../../src/main/engine/live/checks/check-once
 import { guardedFetch } from '../../../../../src/main/engine/upstream/oauth/fetch.ts'
 import { target as targetSchema } from '../../../../../src/shared/contract/target.ts'
 import { MINUTE } from '../../../../../src/shared/time.ts'
-import { memoryKeychain, testEngine } from '../../../../support/engine.ts'
+import { memoryKeychain, scratchFolder, testEngine } from '../../../../support/engine.ts'
 import { fakeClock } from '../../../../support/fake-clock.ts'
+import { lockedKeychain } from '../../../../support/keychains.ts'
 import { startHttpServer } from '../../../../support/mcp-server/index.ts'
 import { startGuardedServer } from './authorization-server.ts'
 
@@ -297,4 +298,32 @@ test('a redirect from a provider’s metadata is not followed', async () => {
   )
   await expect(start()).rejects.toThrow('OAuth')
   expect(elsewhere.requests).toEqual([])
+})
+
+test('with the keychain locked at start, tokens are still kept from other Sources', async () => {
+  const { restart, tokens } = await signedIn()
+  const { invoke } = await restart({ keychain: lockedKeychain() })
+  const other = await startHttpServer()
+  onTestFinished(other.close)
+  await invoke('sources.add', { name: 'other', target: { type: 'http', url: other.url } })
+  const arguments_json = JSON.stringify({ text: tokens.access })
+  expect(
+    await invoke('calls.run', { source: 'other', tool: 'echo', arguments_json }),
+  ).toMatchObject({ outcome: 'safety_blocked' })
+})
+
+test('a restore does not give one server’s sign-in to another', async () => {
+  const { invoke, server, signIn, status } = await signedIn()
+  const { file } = await invoke('backup.create', { file: join(scratchFolder(), 'saved') })
+  const second = await startGuardedServer()
+  onTestFinished(second.close)
+  const target = { type: 'http', url: second.server.url, auth: { mode: 'oauth' } }
+  await invoke('sources.update', { source, target })
+  await signIn()
+
+  const seen = server.requests.length
+  await invoke('backup.restore', { file })
+  await invoke('sources.check', { source })
+  expect(await status()).toMatchObject({ state: 'signed_out' })
+  expect(JSON.stringify(server.requests.slice(seen))).not.toContain('Bearer')
 })

@@ -40,7 +40,7 @@ describe('export', () => {
     expect(textOf(file)).not.toMatch(new RegExp(`${SECRET}|k-123|twa_`))
 
     const { engine: empty } = engineAtHome()
-    const { connections, notes } = await importAll(empty, { file })
+    const { connections, notes } = await importAll(empty, { file, settings: true })
     expect(connections).toMatchObject([
       { status: 'needs_input', imported: true, problems: ['Needs a value: API_KEY of Notes.'] },
       { status: 'needs_input', imported: true, problems: ['Needs a value: bearer token of Shop.'] },
