@@ -161,8 +161,6 @@ export interface RequestInFlight {
   cancel(): void
 }
 
-export type CallInFlight = RequestInFlight
-
 /** One Source's server. It connects on demand, and again whenever the session or child is lost. */
 export interface Upstream {
   /** Connects if need be, or throws `CheckFailure`. */
