@@ -10,7 +10,7 @@ interface Gap {
 export function recordRestoreGap(db: Database, at: Instant): void {
   db.prepare(
     `INSERT INTO restore_gaps SELECT * FROM (
-       SELECT max(at) + 1 AS since, @at FROM (
+       SELECT max(at) AS since, @at FROM (
          SELECT until AS at FROM uptime UNION ALL SELECT until FROM restore_gaps
          UNION ALL SELECT observed_at FROM sources UNION ALL SELECT created_at FROM sources))
      WHERE since < @at`,

@@ -195,6 +195,7 @@ test('a backup of format 1 is restored whole', async () => {
 test('the time between a backup and its restore has no record, and is not called downtime', async () => {
   const { engine } = await gatewayWithServer()
   const since = timestamp(engine.clock.now())
+  await engine.clock.advance(HOUR / 60)
   const file = await backUp(engine)
   await engine.clock.advance(HOUR)
   await engine.invoke('backup.restore', { file })
@@ -202,7 +203,7 @@ test('the time between a backup and its restore has no record, and is not called
   expect(await engine.invoke('report.get', { since })).toMatchObject({
     downtime: [],
     outages: [],
-    restore_gaps: [{ duration_ms: HOUR - 1 }],
+    restore_gaps: [{ duration_ms: HOUR }],
   })
   const until = timestamp(engine.clock.now())
   const { intervals } = await engine.invoke('timeline.get', { source: 'Up', since, until })
