@@ -9,17 +9,19 @@ const LONGEST_WORD = 24
 /** One part of a plain word: `debug`, `INFO`, `ReadOnly`, `1`, `v2`, `4o`, `utf8`. */
 const SYLLABLE =
   /^(?:[a-z]{1,16}|[A-Z]{1,16}|[a-z]{0,12}(?:[A-Z][a-z]{2,12}){1,3}|\d{1,2}|[A-Za-z]\d{1,2}|\d{1,3}[a-z]{1,2}|(?:utf|ipv|http|oauth|python|sqlite|base|sha|llama|win|arm|amd|ec|mp)\d{1,3}|k8s|neo4j)$/
+/** Generated passwords and licence keys can be all letters too. */
+const GENERATED = /[b-df-hj-np-tv-xz]{7}|^(?:[A-Z\d]{4,5}-){2,}[A-Z\d]{4,5}$/
 const NUMBER = /^-?\d{1,12}(?:\.\d{1,6})?(?:%|[A-Za-z]{1,2})?$/
 const VERSION =
   /^(?:[=~^<>]{0,2}v?\d{1,4}(?:\.\d{1,4}){1,3}(?:-[a-z]+\d{0,2})?|\d{4}-\d\d-\d\d(?:-[a-z]+)?)$/
 const PORTS = /^(?:(?:localhost|[\d.]{7,15}):)?\d{1,5}(?::\d{1,5})?(?:\/(?:tcp|udp))?$/
 const HOST =
-  /^(?:(?:[a-z\d-]+\.)+(?:[a-z]{2,3}|local|internal|cloud|example|test)(?::\d{1,5})?|[a-z-]+:\d{2,5})$/
+  /^(?:(?:[a-z\d-]+\.)+(?:[a-z]{2,3}|local|internal|cloud|example|test)(?::\d{1,5})?|(?!admin:|root:|user:|sa:)[a-z-]+:\d{2,5})$/
 const EMAIL = /^[\w.+-]+@(?:[a-z\d-]+\.)+[a-z]{2,}$/i
 
 /** `-pSECRET` is how MySQL takes a password, so one dash and `p` make only a few known flags. */
 const FLAG =
-  /^(?:--?|--[A-Za-z][A-Za-z\d]{0,23}(?:[-_.][A-Za-z\d]{1,24})*|-[A-Za-z]{1,3}|-(?!p)[A-Za-z][a-z]{1,11}(?:[A-Z-][a-z]{1,12})*|-p(?:ort|ath|ro(?:file|ject|xy|tocol)|assword)|-Xm[sx]\d+[kmgKMG])$/
+  /^(?:--?|--[A-Za-z][A-Za-z\d]{0,23}(?:[-_.][A-Za-z\d]{1,24})*|-[A-Za-z]{1,3}|-(?![pP])[A-Za-z][a-z]{1,11}(?:[A-Z-][a-z]{1,12})*|-p(?:ort|ath|ro(?:file|ject|xy|tocol)|assword)|-Xm[sx]\d+[kmgKMG])$/
 const VARIABLE_NAME = /^[A-Z]+\d?(?:_[A-Z]+\d?[A-Z]*)+$/
 const PACKAGE_VERSION =
   /(?:@|[=~>]=|:)(?:latest|next|beta|canary|main|stable|v?\d{1,4}(?:\.\d{1,4}){0,3}(?:-[a-z]+[.\d]{0,4})?)$/
@@ -39,7 +41,11 @@ const EMPTY_HEADER = /^[A-Za-z-]+: *(?:(?:bearer|basic|token) *)?$/i
 
 export function isPlainWord(value: string): boolean {
   const parts = value.split(/[-_.]/)
-  return value.length <= LONGEST_WORD && parts.every((part) => SYLLABLE.test(part))
+  return (
+    value.length <= LONGEST_WORD &&
+    !GENERATED.test(value) &&
+    parts.every((part) => SYLLABLE.test(part))
+  )
 }
 
 /** Whether the text can be what stands before `=` in a setting. */
@@ -61,6 +67,7 @@ function isPackage(value: string): boolean {
 function isPath(value: string): boolean {
   // Flags or settings after a path make it a command line or a connection string.
   if (/\s-|[=;?\n]|:[^/\\]*@/.test(value)) return false
+  if (value.includes('+') && !SURE_PATH.test(value)) return false
   const place = value.replace(/^[a-z][\w-]+:(?=\/[^/])/, '').replace(/:r[ow]$/, '')
   if (looksLikePath(place) || FILE.test(place) || /^(?:~|\.{1,2})$/.test(place)) return true
   return /[/\\]/.test(place) && place.split(/:?[/\\]/).every((part) => !part || isPlainWord(part))

@@ -41,7 +41,8 @@ export function namesCredential(name: string): boolean {
 /** Whether nothing in the name hints at a credential. A value with no name has a harmless one. */
 export function isHarmlessName(name: string): boolean {
   if (HINTING_FLAG.test(name) || namesCredential(name)) return false
-  return !HINT.test(words(name)) || isSetting(name)
+  // A session's id or an auth header is about a credential, and may well be one.
+  return !HINT.test(words(name)) || (isSetting(name) && !/_(?:id|header)$/.test(words(name)))
 }
 
 export function namesId(name: string): boolean {

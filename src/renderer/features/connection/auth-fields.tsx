@@ -11,7 +11,7 @@ const MODES: { label: string; blank: Auth }[] = [
   { label: 'OAuth: client credentials', blank: { mode: 'oauth', grant: 'client_credentials' } },
 ]
 
-const KEPT = 'Kept in the system keychain. To read it from a variable instead, write ${env:NAME}.'
+const KEPT = 'Goes to the system keychain. To read it from a variable instead, write ${env:NAME}.'
 
 function choiceOf(auth: Auth): string {
   return auth.mode === 'oauth' ? auth.grant : auth.mode

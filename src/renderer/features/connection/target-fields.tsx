@@ -142,7 +142,7 @@ function CommandFields({ draft, onChange }: FieldsProps): ReactNode {
       <PairList
         label="Environment variables"
         noun="variable"
-        description="Whatever is not plainly harmless is kept secret; a row’s lock decides otherwise. Write ${env:NAME} to pass on one of your own."
+        description="A closed lock keeps a value secret. Write ${env:NAME} to pass on one of your own."
         items={draft.env}
         secrecy={([name, text], _, row) => (
           <SecrecyToggle

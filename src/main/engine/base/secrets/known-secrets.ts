@@ -13,7 +13,7 @@ export interface Spelling {
   weight: Weight
 }
 
-export interface WeighedDigest extends Digest {
+interface WeighedDigest extends Digest {
   weight: Weight
 }
 

@@ -138,7 +138,8 @@ export class SecretReader {
     for (const id of unread) setAwaitingScrub(db, id, true)
     const ready = awaitingScrub(db).filter((id) => !unread.includes(id))
     if (ready.length === 0) return
-    for (const _ of scrubRecords(db, masker)) {
+    const batches = scrubRecords(db, masker)
+    while (!batches.next().done) {
       await setImmediate()
       if (!db.open) return
     }

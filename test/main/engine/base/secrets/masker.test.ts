@@ -43,7 +43,7 @@ describe.for([inTheClear, byDigest].map((knowing) => [knowing.name, knowing]))(
       masker.holdsForeignSecret(text, owner, () => false)
 
     test('a credential is masked and stopped however it is encoded, and the rest stays as it was', () => {
-      const middle = fc.array(fc.constantFrom(...'+/&!<"\\% =ñ😀aZ9'), {
+      const middle = fc.array(fc.constantFrom(...Array.from('+/&!<"\\% =ñ😀aZ9')), {
         minLength: 10,
         maxLength: 30,
       })
