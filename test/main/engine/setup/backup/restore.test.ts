@@ -205,8 +205,7 @@ test('the time between a backup and its restore has no record, and is not called
     outages: [],
     restore_gaps: [{ duration_ms: HOUR }],
   })
-  const until = timestamp(engine.clock.now())
-  const { intervals } = await engine.invoke('timeline.get', { source: 'Up', since, until })
+  const { intervals } = await engine.invoke('timeline.get', { source: 'Up', hours: 2 })
   expect(intervals.map(({ state }) => state)).toEqual(['active', 'no_record'])
   const at = timestamp(engine.clock.now() - HOUR / 2)
   await expect(engine.invoke('agents.why', { agent: 'Bot', tool: 'mcp_echo', at })).rejects.toThrow(
