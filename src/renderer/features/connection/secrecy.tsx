@@ -86,8 +86,8 @@ export function MissingSecrets({ draft }: Pick<FieldsProps, 'draft'>): ReactNode
   if (missing.length === 0) return null
   return (
     <Notice tone="yellow" title="Secrets are missing">
-      This machine does not hold them for this server, and a backup carries none. Enter again:{' '}
-      <Untrusted text={missing.map(({ place }) => place).join(', ')} />.
+      This machine does not hold them for this server, and a backup carries none. Enter again:
+      <Untrusted text={missing.map(({ place }) => place).join(', ')} />
     </Notice>
   )
 }
