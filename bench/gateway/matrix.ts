@@ -1,4 +1,5 @@
-import { KIB, MIB, MODERN_REVISION } from '../../src/shared/limits.ts'
+import { MODERN_REVISION } from '../../src/mcp/eras.ts'
+import { KIB, MIB } from '../../src/shared/limits.ts'
 import type { Target } from '../support/figures.ts'
 import { type Contestant, startUpstream, toolwatch } from './contestants.ts'
 import { BUSY } from './index.ts'

@@ -1,6 +1,7 @@
 /**
  * The cheapest MCP server that every gateway accepts, so that the gateway is what gets measured.
  * `node upstream.ts PORT|stdio REVISION TOOLS`. `echo` returns its text, repeated to `bytes` if given.
+ * With `hold`, it never answers.
  */
 import { createServer } from 'node:http'
 import { createInterface } from 'node:readline'
@@ -8,7 +9,7 @@ import { createInterface } from 'node:readline'
 interface Request {
   id?: number | string
   method: string
-  params?: { arguments?: { text: string; bytes?: number } }
+  params?: { arguments?: { text: string; bytes?: number; hold?: boolean } }
 }
 
 const [port, revision, toolCount] = process.argv.slice(2)
@@ -50,7 +51,7 @@ function resultOf({ method, params }: Request): string | undefined {
 
 function answer(text: string): string | undefined {
   const request = JSON.parse(text) as Request
-  if (request.id === undefined) return undefined
+  if (request.id === undefined || request.params?.arguments?.hold) return undefined
   const result = resultOf(request)
   const member = result
     ? `"result":${result}`

@@ -1,4 +1,4 @@
-import { MODERN_REVISION, REVISIONS } from '../mcp/eras.ts'
+import { REVISIONS } from '../mcp/eras.ts'
 import type { ContractName } from './domain.ts'
 import { MINUTE, SECOND } from './time.ts'
 
@@ -64,8 +64,6 @@ export const IN_FLIGHT = {
 }
 
 export type InFlightLimits = typeof IN_FLIGHT
-
-export { MODERN_REVISION }
 
 /** Everything that differs between the two contracts. */
 export interface ContractTerms {

@@ -53,7 +53,7 @@ export class Footprint {
   readonly #releases: Release[] = []
   readonly #closeListeners: (() => void)[] = []
   #users = 1
-  #waitUntil: number | undefined
+  #waitedMs = 0
 
   constructor(budgets: Budgets, agentId: string, clock: Clock, res: ServerResponse) {
     this.budgets = budgets
@@ -89,10 +89,11 @@ export class Footprint {
   waitFor<Value>(budget: ByteBudget, attempt: () => Value): Promise<Value | undefined> {
     const first = attempt()
     if (first || this.closed) return Promise.resolve(first)
-    const now = this.clock.elapsed()
-    const left = (this.#waitUntil ??= now + this.budgets.limits.waitMs) - now
+    const since = this.clock.awake()
+    const left = this.budgets.limits.waitMs - this.#waitedMs
     return new Promise((resolve) => {
       const settle = (value?: Value): void => {
+        this.#waitedMs += this.clock.awake() - since
         stopWatching()
         cancelTimer()
         resolve(value)
@@ -101,7 +102,7 @@ export class Footprint {
         const value = attempt()
         if (value) settle(value)
       })
-      const cancelTimer: Cancel = this.clock.after(left, () => settle())
+      const cancelTimer: Cancel = this.clock.deadline(left, () => settle())
       this.onClose(() => settle())
     })
   }
