@@ -25,7 +25,7 @@ export interface MethodRow {
 const request = { kind: 'request', from: 'client', repeatable: true } as const
 const notification = { kind: 'notification', repeatable: true } as const
 
-export const METHODS = {
+const METHODS = {
   initialize: { ...request, era: 'legacy' },
   ping: { ...request, from: 'either', era: 'legacy' },
   'server/discover': { ...request, era: 'modern' },

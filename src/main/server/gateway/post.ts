@@ -18,7 +18,7 @@ export interface Visit {
   session: string | undefined
   footprint: Footprint
   /** Runs a later step, and answers 500 if it throws. */
-  guarded(step: () => void): void
+  guarded: (step: () => void) => void
 }
 
 function isCall(message: RpcMessage): boolean {
