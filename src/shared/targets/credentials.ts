@@ -76,3 +76,9 @@ export function credentialsIn(name: string, value: string): string[] {
   }
   return found.filter((credential) => credential.trim() !== '')
 }
+
+/** Errs towards yes: 16 letters and digits in a row count too, even if they are only an id. */
+export function mayHoldCredential(text: string): boolean {
+  const isMixed = ([run]: RegExpExecArray): boolean => /\d/.test(run) && /\D/.test(run)
+  return text.matchAll(/[A-Za-z\d]{16,}/g).some(isMixed) || credentialsIn('', text).length > 0
+}

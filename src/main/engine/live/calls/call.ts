@@ -58,6 +58,8 @@ export class Call implements RunningCall {
   #withdrawn: Ending | undefined
   /** False for a Call that ended before the secrets to mask in it were known. */
   #maskable = true
+  /** The name of a Connection whose unread secret may be in the arguments, which are then not kept. */
+  #possibleOwner: string | undefined
   /** Ends whatever the Call is waiting for. */
   #interrupt: (() => void) | undefined
 
@@ -123,11 +125,10 @@ export class Call implements RunningCall {
     if (!route) return facts
     const outgoing = meta ? argumentsJson + JSON.stringify(meta) : argumentsJson
     facts.argumentCount = Object.keys(values).length
-    facts.carriesSecret = deps.masker.holdsForeignSecret(
-      outgoing,
-      route.source.id,
-      this.#calls.isLiveToken,
-    )
+    this.#possibleOwner = deps.upstreams.secretReader.possibleOwner(outgoing, route.source)?.name
+    facts.carriesSecret =
+      this.#possibleOwner !== undefined ||
+      deps.masker.holdsForeignSecret(outgoing, route.source.id, this.#calls.isLiveToken)
     facts.paused = deps.pauses.isPaused(route, now)
     return facts
   }
@@ -161,6 +162,9 @@ export class Call implements RunningCall {
   #detailOf(reason: Reason): string | undefined {
     const { route } = this.#request
     if (reason === 'incompatible') return this.#tool?.reasons[0]?.message
+    if (reason === 'secret_in_arguments' && this.#possibleOwner) {
+      return `Toolwatch could not read the secret of "${this.#possibleOwner}" yet, so it stops whatever looks like a credential. Unlocking the keychain once, or entering that secret again, ends this.`
+    }
     if (reason !== 'catalog_expired' || !route) return undefined
     return this.#deps.checks.lastCheck(route.source)?.failure?.message
   }
@@ -187,7 +191,7 @@ export class Call implements RunningCall {
 
   #retained(json: string | undefined): RetainedPayload | undefined {
     const keep = this.#request.route?.source.options.keep_payloads ?? true
-    return keep && this.#maskable && json !== undefined
+    return keep && this.#maskable && !this.#possibleOwner && json !== undefined
       ? retain(json, this.#deps.masker)
       : undefined
   }

@@ -1,10 +1,12 @@
 import { setImmediate } from 'node:timers/promises'
 import type { Database } from 'better-sqlite3'
+import { mayHoldCredential } from '../../../../shared/targets/credentials.ts'
 import { REFERENCE } from '../../../../shared/targets/placeholders.ts'
 import { MINUTE, SECOND } from '../../../../shared/time.ts'
 import { type Clock, systemClock } from '../../base/clock.ts'
 import type { Log } from '../../base/log.ts'
 import { within } from '../../base/pacing.ts'
+import { layersOf } from '../../base/secrets/encodings.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
 import type { Secrets } from '../../base/secrets/secrets.ts'
 import { scrubRecords } from '../../tenant/sources/scrub.ts'
@@ -46,14 +48,15 @@ export class SecretReader {
   #following: Promise<void> | undefined
   #waitedFor: Promise<void> | undefined
   #awaited: Promise<void> | undefined
-  #hasUnread: boolean
+  /** The Connections with a secret that has no digest yet, as of the latest reading. */
+  #unread: SourceRecord[]
   #readVariables = false
   #retryAt = -Infinity
 
   constructor(deps: SecretReaderDeps) {
     const { db, scheduled, secrets, sources } = deps
     this.#deps = deps
-    this.#hasUnread = sources.live().some((source) => this.#isUnread(source))
+    this.#unread = sources.live().filter((source) => this.#isUnread(source))
     secrets.keychain.unlocked.on(() => void this.#readAll())
     if (scheduled || awaitingScrub(db).length > 0) void this.#readAll()
   }
@@ -65,13 +68,22 @@ export class SecretReader {
       this.#readVariables = true
       for (const source of sources.live()) this.#awaitVariables(source)
     }
-    if (this.#hasUnread && clock.elapsed() >= this.#retryAt) {
+    if (this.#unread.length > 0 && clock.elapsed() >= this.#retryAt) {
       this.#retryAt = clock.elapsed() + RETRY_MS
       // A prompt that an earlier Call has waited for is not waited for again.
       const reading = this.#readAll()
       if (reading !== this.#waitedFor) this.#await((this.#waitedFor = reading))
     }
     return this.#awaited
+  }
+
+  /**
+   * A secret that was never read here cannot be told from other credentials. So this gives another
+   * Connection that has one, if the text holds anything that looks like a credential.
+   */
+  possibleOwner(text: string, destination: SourceRecord): SourceRecord | undefined {
+    const owner = this.#unread.find((source) => source !== destination && this.#isUnread(source))
+    return owner && layersOf(text).some(mayHoldCredential) ? owner : undefined
   }
 
   /** A Connection's target has changed. */
@@ -133,8 +145,8 @@ export class SecretReader {
   async #scrub(): Promise<void> {
     const { db, masker, sources } = this.#deps
     if (!db.open) return
-    const unread = sources.live().flatMap((source) => (this.#isUnread(source) ? [source.id] : []))
-    this.#hasUnread = unread.length > 0
+    this.#unread = sources.live().filter((source) => this.#isUnread(source))
+    const unread = this.#unread.map(({ id }) => id)
     for (const id of unread) setAwaitingScrub(db, id, true)
     const ready = awaitingScrub(db).filter((id) => !unread.includes(id))
     if (ready.length === 0) return

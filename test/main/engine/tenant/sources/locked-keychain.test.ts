@@ -39,6 +39,31 @@ test.for([
   },
 )
 
+test('while a secret has never been read here, whatever looks like a credential is stopped', async () => {
+  const token = 'tok_5f2c9e71d0b34a68'
+  const { engine: origin, server } = await gatewayWithServer()
+  await addServer(origin, 'Other', { tools: [] }, { target: bearer(token) })
+  const file = join(scratchFolder(), 'backup')
+  await origin.invoke('backup.create', { file })
+  const keychain = lockedKeychain(origin.keychain)
+  const engine = testEngine({ keychain })
+  await engine.invoke('backup.restore', { file })
+  const call = (text) =>
+    engine.invoke('calls.run', { tool: 'mcp_echo', arguments_json: JSON.stringify({ text }) })
+
+  expect(await call(token)).toMatchObject({
+    outcome: 'safety_blocked',
+    error: expect.stringContaining('"Other"'),
+  })
+  expect([server.calls, filesOf(engine.home).join().includes('5f2c9e71')]).toEqual([[], false])
+  expect((await call('hello')).outcome).toBe('succeeded')
+
+  keychain.unlock()
+  await engine.invoke('sources.check', { source: 'Other' })
+  expect((await call('commit 0123456789abcdef0123')).outcome).toBe('succeeded')
+  expect((await call(token)).outcome).toBe('safety_blocked')
+})
+
 test('a locked keychain is named as the cause, and never reads as a missing secret', async () => {
   const { engine: first } = await gatewayWithServer({}, { target: bearer(TOKEN) })
   const keychain = lockedKeychain(first.keychain)
