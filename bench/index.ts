@@ -26,6 +26,7 @@ const DEFAULT_PARTS: Record<string, Part> = {
 const PARTS: Record<string, Part> = {
   ...DEFAULT_PARTS,
   'ten-million': async () => (await import('./analytics/index.ts')).analyticsAtTenMillion(),
+  memory: async () => (await import('./gateway/memory.ts')).memory(),
   soak: async () => (await import('./soak/index.ts')).soak(),
 }
 

@@ -8,6 +8,7 @@ const CHECKS = [
   'tsc -p tsconfig.scripts.json',
   'oxlint --type-aware',
   'depcruise src',
+  'node scripts/folder-cycles.ts',
   'knip',
 ]
 

@@ -34,8 +34,6 @@ export function formatTime(
   return `${recent ? formatDay(at) : formatDate(at)}, ${clock}`
 }
 
-export { formatDuration } from '../../shared/words/durations.ts'
-
 /** `shortcutLabel('K')` is "⌘K" on a Mac and "Ctrl K" elsewhere. */
 export function shortcutLabel(key: string): string {
   return navigator.userAgent.includes('Macintosh') ? `⌘${key}` : `Ctrl ${key}`

@@ -19,15 +19,6 @@ export function freshApp(options: LaunchOptions = {}) {
   return ui
 }
 
-export function sharedApp() {
-  const ui = screens()
-  test.describe.configure({ mode: 'serial' })
-  test.beforeAll(async () => void (ui.app = await launchApp()))
-  test.afterEach(() => expect(ui.app.errors).toEqual([]))
-  test.afterAll(() => ui.close())
-  return ui
-}
-
 function screens() {
   const servers = []
   const ui = {

@@ -1,15 +1,9 @@
 import type { Database } from 'better-sqlite3'
 import { FORMAT_1 } from './formats/1.ts'
-import { HISTORY_2 } from './formats/2-history.ts'
-import { RECORDS_2 } from './formats/2-records.ts'
-import { SECRETS_2 } from './formats/2-secrets.ts'
-import { STORE_2 } from './formats/2-store.ts'
+import { FORMAT_2 } from './formats/2.ts'
 
 /** Entry N takes format N to N + 1. A released entry never changes: add another. */
-export const MIGRATIONS: readonly string[] = [
-  FORMAT_1,
-  [SECRETS_2, RECORDS_2, HISTORY_2, STORE_2].join('\n'),
-]
+export const MIGRATIONS: readonly string[] = [FORMAT_1, FORMAT_2]
 
 export function formatOf(db: Database): number {
   return Number(db.pragma('user_version', { simple: true }))
