@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import type { Invoke, Reply } from '../../src/shared/contract/index.ts'
+import type { Invoke, OperationAnswer } from '../../src/shared/contract/index.ts'
 import { eventually, ROOT, scratchFolder, startNode } from './processes.ts'
 
 export const TOOLWATCH_BIN = join(ROOT, 'bin/toolwatch.js')
@@ -36,7 +36,7 @@ export async function engineAt(home: string): Promise<RunningToolwatch> {
       headers,
       body: JSON.stringify(input),
     })
-    const reply = (await response.json()) as Reply
+    const reply = (await response.json()) as OperationAnswer
     if ('error' in reply) throw new Error(`${name}: ${reply.error.message}`)
     return reply.result
   }

@@ -1,4 +1,4 @@
-import { wantsJson } from './output.ts'
+import { wantsJson, note } from './output.ts'
 import { render } from './text.ts'
 
 export function canAsk(): boolean {
@@ -24,4 +24,11 @@ export async function ask(question: string, { hidden = false } = {}): Promise<st
 
 export async function confirm(question: string): Promise<boolean> {
   return /^y(es)?$/i.test(await ask(`${question} [y/N]`))
+}
+
+/** All of stdin. `what` completes the hint that a person at a terminal gets. */
+export async function readStdin(what: string): Promise<string> {
+  if (process.stdin.isTTY) note(`Paste ${what}, then press Enter and Ctrl-D.`)
+  const { text } = await import('node:stream/consumers')
+  return text(process.stdin)
 }

@@ -4,7 +4,6 @@ import { claimFolder } from '../main/server/claim-folder.ts'
 import { dataFolder } from '../main/server/data-folder.ts'
 import { MINUTE } from '../shared/time.ts'
 import { note } from './output.ts'
-import { STOP_SIGNALS } from './signals.ts'
 
 /** Outlasts another command's slowest Check: a start-up of 120 s, and 30 s for the catalog. */
 const WAIT_FOR_FOLDER_MS = 3 * MINUTE
@@ -50,3 +49,5 @@ export async function withEngine<Result>(
     work({ invoke, watch: async (listener) => subscribe(listener) }),
   )
 }
+
+export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const

@@ -5,7 +5,7 @@ import { paint, render, type Styled, type Text } from './text.ts'
 /** Null and undefined show as a dash. */
 type Cell = Text | number | null | undefined
 
-export interface Column<Row> {
+export interface TextColumn<Row> {
   title: string
   cell(row: Row): Cell
   /** Without it, a column of numbers is aligned right and any other left. */
@@ -23,7 +23,7 @@ function onOneRow(text: string): string {
   return /[\n\t]/.test(text) ? text.split(/\s+/).join(' ').trim() : text
 }
 
-function layOutColumn<Row>(column: Column<Row>, rows: readonly Row[], room: number): string[] {
+function layOutColumn<Row>(column: TextColumn<Row>, rows: readonly Row[], room: number): string[] {
   const values = rows.map((row) => column.cell(row))
   const numeric = values.some((value) => typeof value === 'number')
   const cells = [paint('faint', column.title.toUpperCase()), ...values].map((value) => {
@@ -40,7 +40,7 @@ function layOutColumn<Row>(column: Column<Row>, rows: readonly Row[], room: numb
 }
 
 /** On a terminal the last column is cut to fit, so put prose there. A pipe gets it whole. */
-export function table<Row>(rows: readonly Row[], columns: Column<Row>[]): Styled {
+export function table<Row>(rows: readonly Row[], columns: TextColumn<Row>[]): Styled {
   let laidOut: string[] = []
   for (const column of columns) {
     const used = widthOf(laidOut[0] ?? '')

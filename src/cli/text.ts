@@ -1,7 +1,7 @@
 import { stripVTControlCharacters, styleText } from 'node:util'
 
 const TONES = { good: 'green', bad: 'red', warn: 'yellow', faint: 'dim', strong: 'bold' } as const
-export type Tone = keyof typeof TONES
+export type TextTone = keyof typeof TONES
 
 /** Text that is ready for a terminal: its only escapes are our own colours. */
 export interface Styled {
@@ -23,7 +23,7 @@ export function render(text: Text): string {
 }
 
 /** Coloured only when stdout is a terminal that allows colour. */
-export function paint(tone: Tone, text: string): Styled {
+export function paint(tone: TextTone, text: string): Styled {
   const safe = harmless(text)
   return { styled: process.stdout.isTTY ? styleText(TONES[tone], safe) : safe }
 }

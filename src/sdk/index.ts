@@ -1,4 +1,4 @@
-import { startRun, type Run } from './run.ts'
+import { startRun, type ToolRun } from './run.ts'
 import { hostedTool, type HostedTool } from './tool.ts'
 import type { ToolHost, ToolHostOptions } from './types.ts'
 
@@ -16,7 +16,7 @@ export function createToolHost({ url, token, onError = warn }: ToolHostOptions):
   if (!token) throw new TypeError('A Tool Host needs a token: run `toolwatch host add NAME`.')
   const settings = { url: new URL(url), token: token.trim(), onError }
   const tools = new Map<string, HostedTool>()
-  let run: Run | undefined
+  let run: ToolRun | undefined
 
   const host: ToolHost = {
     tool(name, options, handler) {

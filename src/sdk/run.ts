@@ -4,7 +4,7 @@ import type { Tools } from './protocol.ts'
 import { serveTools } from './server.ts'
 
 /** A host from `start` until it is stopped, or the engine refuses it. */
-export interface Run {
+export interface ToolRun {
   published: Promise<void>
   ended: AbortSignal
   /** Publishes the Tools again; several changes in one turn make one Check. */
@@ -12,7 +12,7 @@ export interface Run {
   stop(): Promise<void>
 }
 
-export function startRun(tools: Tools, settings: EngineSettings): Run {
+export function startRun(tools: Tools, settings: EngineSettings): ToolRun {
   const stopping = new AbortController()
   const { signal } = stopping
   const link = linkToEngine(settings, signal)

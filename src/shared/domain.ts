@@ -99,3 +99,7 @@ export const PLAYGROUND = { id: 'playground', name: 'Playground' } as const
 
 /** Past retention, the names that meant no Tool are all counted under this one. */
 export const MADE_UP_NAMES = '(made-up names)'
+
+/** What Analytics can be broken down by. Apart from the contract, which would load zod. */
+export const BREAKDOWNS = ['source', 'tool', 'name', 'agent', 'reason'] as const
+export type Breakdown = (typeof BREAKDOWNS)[number]

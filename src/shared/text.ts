@@ -23,3 +23,10 @@ export function formatRate(percent: number): string {
 export function shortened(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).toWellFormed()}…`
 }
+
+/** A command as a person reads it: a word with a space or a quote in it is quoted. */
+export function commandLine(command: string, args: readonly string[]): string {
+  return [command, ...args]
+    .map((word) => (/^[^\s"']+$/.test(word) ? word : JSON.stringify(word)))
+    .join(' ')
+}

@@ -5,7 +5,7 @@ import { readDefinition } from '../../main/engine/tenant/compatibility/definitio
 import type { JudgedTool } from '../../main/engine/tenant/compatibility/verdict.ts'
 import { isJsonObject, parseExact, type JsonObject } from '../../mcp/json.ts'
 import { messageOf } from '../../shared/errors.ts'
-import { wrongUsage } from '../usage.ts'
+import { wrongUsage } from '../argv.ts'
 
 const REMAKE = 'Make one with `toolwatch check --save FILE`.'
 

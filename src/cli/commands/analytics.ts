@@ -1,12 +1,11 @@
 import { Option } from 'commander'
-import type { Breakdown } from '../../shared/breakdowns.ts'
-import { BREAKDOWNS } from '../../shared/breakdowns.ts'
+import { type Breakdown, BREAKDOWNS } from '../../shared/domain.ts'
+import { wrongUsage } from '../argv.ts'
 import type { Command } from '../command.ts'
 import { withEngine } from '../engine.ts'
 import { output, wantsJson } from '../output.ts'
 import { addSelectionOptions, selectionOf } from '../selection.ts'
 import type { SelectionOptions } from '../selection.ts'
-import { wrongUsage } from '../usage.ts'
 import { analyticsView } from '../views/analytics.ts'
 
 interface Options extends SelectionOptions {

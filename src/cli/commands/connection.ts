@@ -1,10 +1,10 @@
+import { wrongUsage } from '../argv.ts'
 import type { Command } from '../command.ts'
 import { withEngine } from '../engine.ts'
 import { markUnsuccessful, output } from '../output.ts'
 import { withProgress } from '../progress.ts'
 import { withTarget, withTargetChanges, type TargetFlags } from '../target/options.ts'
 import { changesTarget, readTarget } from '../target/read.ts'
-import { wrongUsage } from '../usage.ts'
 import { outputSource } from '../views/source-result.ts'
 import { checkView, sourceTable } from '../views/sources.ts'
 

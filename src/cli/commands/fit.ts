@@ -1,9 +1,9 @@
 import { Option } from 'commander'
 import { CLIENT_IDS, type ClientId } from '../../shared/client-ids.ts'
+import { wrongUsage } from '../argv.ts'
 import type { Command } from '../command.ts'
 import { withEngine } from '../engine.ts'
 import { output } from '../output.ts'
-import { wrongUsage } from '../usage.ts'
 import { fitText, toolFitText } from '../views/fit.ts'
 
 interface FitFlags {

@@ -3,9 +3,9 @@ import type { Invoke } from '../../shared/contract/index.ts'
 import type { SignInStatus } from '../../shared/contract/oauth.ts'
 import type { Source } from '../../shared/contract/sources.ts'
 import { ToolwatchError } from '../../shared/errors.ts'
+import { wrongUsage } from '../argv.ts'
 import type { Command } from '../command.ts'
 import { markUnsuccessful, note } from '../output.ts'
-import { wrongUsage } from '../usage.ts'
 import { outputSource } from '../views/source-result.ts'
 
 const POLL_MS = 200

@@ -1,6 +1,6 @@
 import type { Auth } from '../../shared/contract/target.ts'
-import { readStdin } from '../stdin.ts'
-import { wrongUsage } from '../usage.ts'
+import { wrongUsage } from '../argv.ts'
+import { readStdin } from '../ask.ts'
 import type { TargetFlags } from './options.ts'
 
 export function variableReference(name: string): string {

@@ -1,7 +1,7 @@
 import type { Target } from '../../shared/contract/target.ts'
 import { fieldsIn } from '../../shared/targets/fields.ts'
 import { secretNamesIn } from '../../shared/targets/placeholders.ts'
-import { wrongUsage } from '../usage.ts'
+import { wrongUsage } from '../argv.ts'
 import type { TargetFlags } from './options.ts'
 
 function simplified(name: string): string {

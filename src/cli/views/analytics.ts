@@ -5,7 +5,7 @@ import { OUTCOME } from '../../shared/explanations.ts'
 import { formatRate } from '../../shared/text.ts'
 import { formatDuration } from '../../shared/words/durations.ts'
 import { table } from '../table.ts'
-import type { Column } from '../table.ts'
+import type { TextColumn } from '../table.ts'
 import { lines, paint } from '../text.ts'
 import type { Text } from '../text.ts'
 import { localTime } from '../time.ts'
@@ -39,17 +39,19 @@ function summary(total: Figures): Text {
   ])
 }
 
-const OF_A_TOOL: Column<Row>[] = [
+const OF_A_TOOL: TextColumn<Row>[] = [
   { title: 'Source', cell: (row) => row.source_name ?? null },
   { title: 'Native name', cell: (row) => row.native_tool_name ?? null },
 ]
 
 /** Leaves out the Outcomes that no Call had, so that the table fits a terminal. */
 function breakdown(title: string, rows: Row[], total: Figures): Text {
-  const outcomes = COUNTED_OUTCOMES.filter((name) => total[name] > 0).map((name): Column<Row> => ({
-    title: SHORT_TITLES[name] ?? name,
-    cell: (row) => row[name],
-  }))
+  const outcomes = COUNTED_OUTCOMES.filter((name) => total[name] > 0).map(
+    (name): TextColumn<Row> => ({
+      title: SHORT_TITLES[name] ?? name,
+      cell: (row) => row[name],
+    }),
+  )
   return table(
     [...rows, { ...total, name: 'Total' }],
     [

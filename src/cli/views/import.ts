@@ -1,6 +1,5 @@
-import { commandLine } from '../../shared/command-line.ts'
 import type { ImportedConnection, ImportResult } from '../../shared/contract/clients.ts'
-import { counted } from '../../shared/text.ts'
+import { counted, commandLine } from '../../shared/text.ts'
 import { importedSentence, settingChange } from '../../shared/words/clients.ts'
 import { line, lines, paint, type Text } from '../text.ts'
 

@@ -12,10 +12,10 @@ import {
 import { formatDuration } from '../../shared/words/durations.ts'
 import { fields, table } from '../table.ts'
 import { line, lines, paint } from '../text.ts'
-import type { Text, Tone } from '../text.ts'
+import type { Text, TextTone } from '../text.ts'
 import { localTime } from '../time.ts'
 
-const TONES: Partial<Record<Outcome, Tone>> = { succeeded: 'good', failed: 'bad' }
+const TONES: Partial<Record<Outcome, TextTone>> = { succeeded: 'good', failed: 'bad' }
 
 function outcomeCell({ outcome }: RecordedCall): Text {
   return outcome === null ? paint('faint', 'running') : paint(TONES[outcome] ?? 'warn', outcome)

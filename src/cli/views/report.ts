@@ -2,11 +2,15 @@ import type { Report } from '../../shared/contract/report.ts'
 import { counted } from '../../shared/text.ts'
 import { formatDuration } from '../../shared/words/durations.ts'
 import { recordGaps, type ReportPart } from '../../shared/words/report.ts'
-import { type Column, fields, table } from '../table.ts'
+import { type TextColumn, fields, table } from '../table.ts'
 import { lines, paint, type Text } from '../text.ts'
 import { localTime } from '../time.ts'
 
-function section<Row>(title: string, rows: readonly Row[], columns: Column<Row>[]): Text | false {
+function section<Row>(
+  title: string,
+  rows: readonly Row[],
+  columns: TextColumn<Row>[],
+): Text | false {
   return rows.length > 0 && lines('', paint('strong', title), table(rows, columns))
 }
 

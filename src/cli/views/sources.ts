@@ -6,12 +6,12 @@ import { FAILING, FRESHNESS, POLICY, policyOf } from '../../shared/explanations.
 import { counted } from '../../shared/text.ts'
 import { formatDuration } from '../../shared/words/durations.ts'
 import { fields, table } from '../table.ts'
-import { line, lines, paint, type Text, type Tone } from '../text.ts'
+import { line, lines, paint, type Text, type TextTone } from '../text.ts'
 import { localTime, relativeTime } from '../time.ts'
 import { addressOf, targetFields } from './target.ts'
 import { toolTable } from './tools.ts'
 
-const FRESHNESS_TONES: Record<Freshness, Tone> = {
+const FRESHNESS_TONES: Record<Freshness, TextTone> = {
   active: 'good',
   expired: 'bad',
   no_tools_reported: 'warn',

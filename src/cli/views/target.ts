@@ -1,7 +1,7 @@
-import { commandLine } from '../../shared/command-line.ts'
 import type { StoredSecret } from '../../shared/contract/secrets.ts'
 import type { Auth, Target } from '../../shared/contract/target.ts'
 import { secretNamedBy, secretNamesIn } from '../../shared/targets/placeholders.ts'
+import { commandLine } from '../../shared/text.ts'
 
 const STATES: Record<StoredSecret['state'], string> = {
   keychain: 'kept in the keychain',

@@ -1,13 +1,17 @@
 import { ipcMain, type WebFrameMain } from 'electron'
-import type { Reply } from '../../shared/contract/index.ts'
+import type { OperationAnswer } from '../../shared/contract/index.ts'
 import { INVOKE_CHANNEL } from '../../shared/ipc.ts'
 import { isOurPage } from './page.ts'
 
-export type Dispatch = (name: string, input: unknown) => Promise<Reply>
+export type Dispatch = (name: string, input: unknown) => Promise<OperationAnswer>
 
 /** Answers our page's top frame and nothing else. Requests wait while the engine starts. */
 export function answerWindow(ready: Promise<Dispatch | undefined>): void {
-  async function reply(sender: WebFrameMain | null, name: string, input: unknown): Promise<Reply> {
+  async function reply(
+    sender: WebFrameMain | null,
+    name: string,
+    input: unknown,
+  ): Promise<OperationAnswer> {
     if (!sender || sender.parent || !isOurPage(sender.url))
       return { error: { code: 'unauthorized', message: 'Only the Toolwatch window is answered.' } }
     const dispatch = await ready

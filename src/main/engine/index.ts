@@ -1,4 +1,4 @@
-import type { Handlers, Invoke, Reply, Subscribe } from '../../shared/contract/index.ts'
+import type { Handlers, Invoke, OperationAnswer, Subscribe } from '../../shared/contract/index.ts'
 import { errorBody, ToolwatchError } from '../../shared/errors.ts'
 import { systemClock } from './base/clock.ts'
 import { Events } from './base/events.ts'
@@ -16,7 +16,7 @@ import { loginShellOf } from './upstream/login-shell.ts'
 import {
   createServices,
   operationsOf,
-  type Services,
+  type EngineServices,
   startServices,
   type Surroundings,
 } from './wiring.ts'
@@ -31,10 +31,10 @@ export type EngineOptions = Pick<Surroundings, 'home' | 'scheduled'> &
 
 export interface Engine {
   /** A restore replaces the services, so ask at each use. */
-  services: () => Services
+  services: () => EngineServices
   invoke: Invoke
   /** `invoke` for input from outside the process. It never rejects. */
-  dispatch: (name: string, input: unknown, abandoned?: AbortSignal) => Promise<Reply>
+  dispatch: (name: string, input: unknown, abandoned?: AbortSignal) => Promise<OperationAnswer>
   subscribe: Subscribe
   /** Adds or replaces operations that only the engine's host can carry out. */
   extend(handlers: Partial<Handlers>): void
@@ -49,7 +49,7 @@ export interface Engine {
 
 /** The services on one opening of the store. */
 interface Opening {
-  services: Services
+  services: EngineServices
   handlers: Partial<Handlers>
   /** Undefined once they have stopped. */
   stop: (() => Promise<void>) | undefined

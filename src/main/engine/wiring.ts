@@ -73,7 +73,7 @@ export interface Surroundings {
 }
 
 /** Each service is made from those before it. Its own type says which of them it uses. */
-// oxlint-disable-next-line typescript/explicit-function-return-type -- `Services` is this type.
+// oxlint-disable-next-line typescript/explicit-function-return-type -- `EngineServices` is this type.
 export function createServices(surroundings: Surroundings, db: Database) {
   const { clock, events } = surroundings
   const troubles = new Troubles(events)
@@ -106,10 +106,10 @@ export function createServices(surroundings: Surroundings, db: Database) {
 }
 
 /** For the engine's hosts and for tests. No floor imports this. */
-export type Services = ReturnType<typeof createServices>
+export type EngineServices = ReturnType<typeof createServices>
 
 /** Every operation but the desktop app's own, and those that replace the services. */
-export function operationsOf(services: Services): Partial<Handlers> {
+export function operationsOf(services: EngineServices): Partial<Handlers> {
   const { events, logins, sources } = services
   return {
     ...agentOperations(services),
@@ -138,7 +138,7 @@ export function operationsOf(services: Services): Partial<Handlers> {
 }
 
 /** Starts the work that nobody asks for. The returned function stops it. */
-export function startServices(services: Services): () => Promise<void> {
+export function startServices(services: EngineServices): () => Promise<void> {
   const { calls, checks, commits, health, heartbeat, logins, sources, upstreams } = services
   watchBreakingChanges(services)
   services.tally.queued.on((ids) => announceUnknown(services, ids))

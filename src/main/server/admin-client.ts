@@ -1,6 +1,6 @@
 import { request, type IncomingMessage, type RequestOptions } from 'node:http'
 import type { EngineEvent } from '../../shared/contract/events.ts'
-import type { Invoke, Reply } from '../../shared/contract/index.ts'
+import type { Invoke, OperationAnswer } from '../../shared/contract/index.ts'
 import { messageOf, ToolwatchError } from '../../shared/errors.ts'
 import type { EngineRecord, StartedBy } from './engine-record.ts'
 
@@ -31,9 +31,9 @@ export function send(
   })
 }
 
-async function readReply(response: IncomingMessage): Promise<Reply> {
+async function readReply(response: IncomingMessage): Promise<OperationAnswer> {
   const chunks = (await response.toArray()) as Buffer[]
-  return JSON.parse(Buffer.concat(chunks).toString()) as Reply
+  return JSON.parse(Buffer.concat(chunks).toString()) as OperationAnswer
 }
 
 export function adminClient(record: EngineRecord): RunningEngine {

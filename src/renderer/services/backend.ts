@@ -1,10 +1,10 @@
 import type { EngineEvent, Topic } from '../../shared/contract/events.ts'
-import type { Reply, Subscribe } from '../../shared/contract/index.ts'
+import type { OperationAnswer, Subscribe } from '../../shared/contract/index.ts'
 import { SECOND } from '../../shared/time.ts'
 
 /** The way to the engine: IPC in the window, `/admin` in a browser. */
 export interface Backend {
-  invoke: (name: string, input: unknown) => Promise<Reply>
+  invoke: (name: string, input: unknown) => Promise<OperationAnswer>
   subscribe: Subscribe
   /** Whether the `desktop.*` operations exist. */
   desktop: boolean

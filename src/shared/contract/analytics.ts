@@ -1,6 +1,5 @@
 import { z } from 'zod'
-import { BREAKDOWNS } from '../breakdowns.ts'
-import { COUNTED_OUTCOMES } from '../domain.ts'
+import { COUNTED_OUTCOMES, BREAKDOWNS } from '../domain.ts'
 import { instant, operation, reference, time } from './operation.ts'
 
 /** Which Calls are meant. Deleted Sources and removed Agents can be named too. */

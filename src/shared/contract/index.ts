@@ -59,7 +59,7 @@ export type Invoke = <Name extends OperationName>(
 export type Subscribe = (listener: (event: EngineEvent) => void) => () => void
 
 /** An operation's answer as it crosses IPC or HTTP. */
-export type Reply = { result: unknown } | { error: ErrorBody }
+export type OperationAnswer = { result: unknown } | { error: ErrorBody }
 
 /** The engine's side of the operations that `Part`, one of the contract's parts, declares. */
 export type Handlers<Part = typeof contract> = {

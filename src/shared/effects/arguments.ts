@@ -1,7 +1,7 @@
 import { isJsonObject } from '../../mcp/json.ts'
 import { shortened } from '../text.ts'
 import { readShell } from './shell.ts'
-import { DOES, type Meaning, type Signal, wordSet, wordsOf } from './signal.ts'
+import { DOES, type Meaning, type Clue, wordSet, wordsOf } from './signal.ts'
 import { readSql, type Statement } from './sql.ts'
 import { verbOfName } from './verbs.ts'
 
@@ -94,7 +94,7 @@ function statementOf({ key, value, topLevel }: Argument, use: Use): Statement | 
 }
 
 /** What the arguments tell the Tool to do. */
-export function argumentSignals(values: Argument[], use: Use): Signal[] {
+export function argumentSignals(values: Argument[], use: Use): Clue[] {
   return values.flatMap((argument) => {
     const found = statementOf(argument, use)
     if (!found) return []

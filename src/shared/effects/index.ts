@@ -3,7 +3,7 @@ import type { Effect, Evidence } from '../contract/effect.ts'
 import { type Argument, argumentSignals, flatten, switchedOn } from './arguments.ts'
 import { type Definition, readDefinition } from './definition.ts'
 import { reachOf } from './reach.ts'
-import { type Action, gravest, type Signal, wordSet, wordsOf } from './signal.ts'
+import { type Action, gravest, type Clue, wordSet, wordsOf } from './signal.ts'
 import { type Verb, verbOfDescription, verbOfName } from './verbs.ts'
 
 const USUALLY_REVERSIBLE: Partial<Record<Action, boolean>> = {
@@ -18,7 +18,7 @@ const FOR_GOOD_KEYS = wordSet('permanent permanently overwrite purge hard')
 
 type Verdict = Pick<Effect, 'action' | 'confidence' | 'evidence'> & { reversible?: boolean }
 
-function signalOf(from: 'name' | 'description', verb: Verb | undefined): Signal | undefined {
+function signalOf(from: 'name' | 'description', verb: Verb | undefined): Clue | undefined {
   return (
     verb && {
       ...verb,
@@ -70,7 +70,7 @@ function withArguments(general: Verdict, definition: Definition, values: Argumen
   if (!signal) return general
   const isConduit = ['read', 'execute', 'unknown'].includes(general.action)
   const narrows = general.action === 'update' && signal.action === 'create'
-  const isMilder = gravest<Verdict | Signal>([signal, general]) === general
+  const isMilder = gravest<Verdict | Clue>([signal, general]) === general
   if (!isConduit && !narrows && isMilder) return general
   const { action, reversible } = signal
   const confidence = action === 'unknown' ? 'low' : action === 'read' ? 'medium' : 'high'

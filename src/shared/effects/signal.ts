@@ -8,7 +8,7 @@ export interface Meaning {
   reversible?: boolean
 }
 
-export interface Signal extends Meaning {
+export interface Clue extends Meaning {
   evidence: Evidence
 }
 

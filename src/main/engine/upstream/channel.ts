@@ -9,7 +9,7 @@ import { within } from '../base/pacing.ts'
 import { closedFault, type Fault } from './fault.ts'
 import { Inbox } from './inbox.ts'
 import { Questions } from './questions.ts'
-import type { Asker, Draft, Outgoing, RpcReply, Transport } from './transport.ts'
+import type { Asker, MessageDraft, Outgoing, RpcReply, Transport } from './transport.ts'
 import type { UpstreamOptions } from './types.ts'
 
 /** A server that asks faster than it takes our answers gets no more of them. */
@@ -68,7 +68,7 @@ export class Channel {
   }
 
   /** The asker gets its reply once, and never before this returns. */
-  send(draft: Draft, asker: Asker): Outgoing {
+  send(draft: MessageDraft, asker: Asker): Outgoing {
     const request: Outgoing = {
       id: ++this.#lastId,
       draft,
@@ -85,7 +85,7 @@ export class Channel {
     return request
   }
 
-  ask(draft: Draft): { request: Outgoing; reply: Promise<RpcReply> } {
+  ask(draft: MessageDraft): { request: Outgoing; reply: Promise<RpcReply> } {
     const { promise, resolve } = Promise.withResolvers<RpcReply>()
     return { request: this.send(draft, { onReply: resolve }), reply: promise }
   }

@@ -5,7 +5,7 @@ import { requestMessage } from '../../../mcp/messages.ts'
 import { modernMeta } from '../../../mcp/meta.ts'
 import type { Method } from '../../../mcp/methods.ts'
 import { VERSION } from '../../../shared/version.ts'
-import type { Draft } from './transport.ts'
+import type { MessageDraft } from './transport.ts'
 import type { UpstreamCall, UpstreamRequest } from './types.ts'
 
 export const CLIENT_INFO = { name: 'toolwatch', version: VERSION }
@@ -38,7 +38,7 @@ export class Drafts {
   }
 
   /** A request that Toolwatch makes for itself. */
-  own(method: Method, params: JsonObject = {}): Draft {
+  own(method: Method, params: JsonObject = {}): MessageDraft {
     return {
       method,
       headers: this.headers(method, params),
@@ -47,11 +47,11 @@ export class Drafts {
     }
   }
 
-  toolsPage(cursor?: string): Draft {
+  toolsPage(cursor?: string): MessageDraft {
     return { ...this.own('tools/list', { cursor }), splitsTools: true }
   }
 
-  call(call: UpstreamCall): Draft {
+  call(call: UpstreamCall): MessageDraft {
     const { name, argumentsJson, headerParameters } = call
     let headers = this.headers(CALL, { name })
     if (this.#meta && headerParameters.length > 0) {
@@ -61,13 +61,18 @@ export class Drafts {
     return this.#passedOn(CALL, headers, members, call.meta)
   }
 
-  request({ method, paramsJson, meta }: UpstreamRequest): Draft {
+  request({ method, paramsJson, meta }: UpstreamRequest): MessageDraft {
     const headers = this.headers(method, parseObject(paramsJson) ?? {})
     return this.#passedOn(method, headers, membersOf(onOneLine(paramsJson)), meta)
   }
 
   /** The id doubles as the progress token, which is always sent: progress resets the idle timeout. */
-  #passedOn(method: string, headers: Draft['headers'], members: string, meta?: JsonObject): Draft {
+  #passedOn(
+    method: string,
+    headers: MessageDraft['headers'],
+    members: string,
+    meta?: JsonObject,
+  ): MessageDraft {
     const callers = meta ? membersOf(JSON.stringify({ ...meta, progressToken: undefined })) : ''
     const metaMembers = callers + this.#metaMembers
     return {

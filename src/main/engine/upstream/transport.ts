@@ -25,7 +25,7 @@ export interface ErrorReply {
 export type RpcReply = ResultReply | ErrorReply | { kind: 'fault'; fault: Fault }
 
 /** A request that still needs its id. */
-export interface Draft {
+export interface MessageDraft {
   readonly method: string
   /** Names and values in turn, for the transports that have headers. */
   readonly headers: readonly string[]
@@ -53,7 +53,7 @@ export interface Asker {
 /** A JSON-RPC request, from its writing to its one reply. */
 export interface Outgoing {
   readonly id: number
-  readonly draft: Draft
+  readonly draft: MessageDraft
   readonly asker: Asker
   /** Whether the server may have run it. Only the transport sets this. */
   sent: boolean

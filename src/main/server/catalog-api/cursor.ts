@@ -1,6 +1,6 @@
 import { createHmac, timingSafeEqual } from 'node:crypto'
 import type { Instant } from '../../../shared/domain.ts'
-import { Problem } from './problem.ts'
+import { ApiProblem } from './problem.ts'
 
 /** An item's place in its list's order. */
 export type SortKey = readonly string[]
@@ -32,7 +32,7 @@ export function cursorsFor(key: Uint8Array, traversal: unknown): Cursors {
       if (given.length === expected.length && timingSafeEqual(given, expected)) {
         return JSON.parse(Buffer.from(content, 'base64url').toString()) as Position
       }
-      throw new Problem(
+      throw new ApiProblem(
         400,
         'This cursor is not one of this list. Send next_cursor unchanged, with the same order and filters, or start again without it.',
       )

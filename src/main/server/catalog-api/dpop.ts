@@ -7,11 +7,11 @@ import { messageOf } from '../../../shared/errors.ts'
 import { SECOND } from '../../../shared/time.ts'
 import {
   grantOf,
-  type Grant,
+  type ApiGrant,
   type ApiTokenDeps,
 } from '../../engine/tenant/api-tokens/api-tokens.ts'
 import { proofSpender } from '../../engine/tenant/api-tokens/spent-proofs.ts'
-import { Problem } from './problem.ts'
+import { ApiProblem } from './problem.ts'
 
 export interface ProofDeps extends ApiTokenDeps {
   db: Database
@@ -32,7 +32,7 @@ type Proof = z.output<typeof proofClaims> & { thumbprint: string }
 
 function unauthorized(detail: string, error?: 'invalid_token' | 'invalid_dpop_proof'): never {
   const challenge = `DPoP ${error ? `error="${error}", ` : ''}algs="${ALGORITHMS}"`
-  throw new Problem(401, detail, { 'www-authenticate': challenge })
+  throw new ApiProblem(401, detail, { 'www-authenticate': challenge })
 }
 
 function badProof(problem: string): never {
@@ -65,7 +65,7 @@ function resourceOf(text: string): string | undefined {
 }
 
 /** Resolves with what a request's token grants, or rejects with a 401 `Problem`. */
-export function authenticator(deps: ProofDeps): (request: Request) => Promise<Grant> {
+export function authenticator(deps: ProofDeps): (request: Request) => Promise<ApiGrant> {
   const spend = proofSpender(deps.db, deps.clock)
   return async ({ headers, method, url }) => {
     const token = /^DPoP +(\S+)$/i.exec(headers.get('authorization') ?? '')?.[1]

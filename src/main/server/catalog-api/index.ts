@@ -10,8 +10,8 @@ import { cursorsFor } from './cursor.ts'
 import { authenticator, type ProofDeps } from './dpop.ts'
 import { openApiDocument } from './openapi.ts'
 import { firstAfter, lastBuilt } from './order.ts'
-import { Problem } from './problem.ts'
-import { ROUTES, type Body, type Paging } from './schemas.ts'
+import { ApiProblem } from './problem.ts'
+import { ROUTES, type ApiBody, type Paging } from './schemas.ts'
 
 interface CatalogApiDeps extends AgentListDeps, ProofDeps {
   log: Log
@@ -25,7 +25,7 @@ function valid<Schema extends z.ZodType>(schema: Schema, values: object): z.outp
   const result = schema.safeParse(values)
   if (result.success) return result.data
   const problems = result.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`)
-  throw new Problem(422, problems.join('; '))
+  throw new ApiProblem(422, problems.join('; '))
 }
 
 /** A repeated parameter stays a list, which no schema accepts. */
@@ -48,10 +48,10 @@ function createApp(deps: CatalogApiDeps): Hono {
   ): Promise<string[]> {
     const { tenant_id, permissions } = await authenticate(c.req.raw)
     if (valid(path, c.req.param()).tenant_id !== tenantId || tenant_id !== tenantId) {
-      throw new Problem(403, 'The token is for another Tenant.')
+      throw new ApiProblem(403, 'The token is for another Tenant.')
     }
     if (anyOf.some((permission) => permissions.includes(permission))) return permissions
-    throw new Problem(403, `The token lacks the permission ${anyOf.join(' or ')}.`)
+    throw new ApiProblem(403, `The token lacks the permission ${anyOf.join(' or ')}.`)
   }
 
   function pageOf<Item, Shown>(
@@ -77,20 +77,20 @@ function createApp(deps: CatalogApiDeps): Hono {
   const { listToolSources, listTools, listAgentTools } = ROUTES
   return new Hono()
     .on(['POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'], '*', () => {
-      throw new Problem(405, 'The catalog API only reads.', { allow: 'GET, HEAD' })
+      throw new ApiProblem(405, 'The catalog API only reads.', { allow: 'GET, HEAD' })
     })
     .get('/openapi.json', (c) => c.json(openApiDocument(new URL(c.req.url).origin)))
     .get(pattern(listToolSources), async (c) => {
       await admit(c, listToolSources.parameters, [READ_CATALOG])
       const query = valid(listToolSources.query, queryOf(c))
       const [sources, next_cursor] = pageOf(c, query, () => sourceList(deps, query))
-      return c.json({ sources, next_cursor } satisfies Body<'listToolSources'>)
+      return c.json({ sources, next_cursor } satisfies ApiBody<'listToolSources'>)
     })
     .get(pattern(listTools), async (c) => {
       await admit(c, listTools.parameters, [READ_CATALOG])
       const query = valid(listTools.query, queryOf(c))
       const [tools, next_cursor] = pageOf(c, query, () => toolList(query))
-      return c.json({ tools, next_cursor } satisfies Body<'listTools'>)
+      return c.json({ tools, next_cursor } satisfies ApiBody<'listTools'>)
     })
     .get(pattern(listAgentTools), async (c) => {
       const agent_id = c.req.param('agent_id') ?? ''
@@ -101,19 +101,19 @@ function createApp(deps: CatalogApiDeps): Hono {
       const query = valid(listAgentTools.query, queryOf(c))
       const agent = deps.agents.get(agent_id)
       if (agent?.removedAt !== null) {
-        if (permissions.includes(READ_AGENTS)) throw new Problem(404, 'There is no such Agent.')
-        throw new Problem(403, 'The token’s permission is for an Agent that is gone.')
+        if (permissions.includes(READ_AGENTS)) throw new ApiProblem(404, 'There is no such Agent.')
+        throw new ApiProblem(403, 'The token’s permission is for an Agent that is gone.')
       }
       const [tools, next_cursor] = pageOf(c, query, (pinned) => agentList(agent, query, pinned))
-      return c.json({ agent_id, tools, next_cursor } satisfies Body<'listAgentTools'>)
+      return c.json({ agent_id, tools, next_cursor } satisfies ApiBody<'listAgentTools'>)
     })
     .notFound(() =>
-      new Problem(404, 'There is no such route; /openapi.json lists them.').toResponse(),
+      new ApiProblem(404, 'There is no such route; /openapi.json lists them.').toResponse(),
     )
     .onError((error) => {
-      if (error instanceof Problem) return error.toResponse()
+      if (error instanceof ApiProblem) return error.toResponse()
       deps.log.error({ err: error }, 'A catalog API request failed')
-      return new Problem(500, 'Toolwatch could not answer; its log has the cause.').toResponse()
+      return new ApiProblem(500, 'Toolwatch could not answer; its log has the cause.').toResponse()
     })
 }
 

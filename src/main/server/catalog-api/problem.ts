@@ -11,7 +11,7 @@ export const problemBody = z.object({
   detail: z.string(),
 })
 
-export class Problem extends Error {
+export class ApiProblem extends Error {
   readonly status: number
   readonly #headers: Record<string, string>
 

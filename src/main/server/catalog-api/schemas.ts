@@ -65,4 +65,4 @@ export type Filters<Name extends RouteName> = Omit<
   z.output<(typeof ROUTES)[Name]['query']>,
   keyof Paging
 >
-export type Body<Name extends RouteName> = z.output<(typeof ROUTES)[Name]['response']>
+export type ApiBody<Name extends RouteName> = z.output<(typeof ROUTES)[Name]['response']>

@@ -1,9 +1,12 @@
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
-import type { Breakdown } from '../../../shared/breakdowns.ts'
 import type { Group } from '../../../shared/contract/analytics.ts'
-import { COUNTED_OUTCOMES, REASONS } from '../../../shared/domain.ts'
-import type { CountedOutcome } from '../../../shared/domain.ts'
+import {
+  COUNTED_OUTCOMES,
+  REASONS,
+  type Breakdown,
+  type CountedOutcome,
+} from '../../../shared/domain.ts'
 import { OUTCOME, REASON } from '../../../shared/explanations.ts'
 import { formatCount } from '../../../shared/text.ts'
 import type { Column } from '../../components/data-table.tsx'

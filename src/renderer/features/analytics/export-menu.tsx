@@ -1,7 +1,7 @@
 import { Button, Menu } from '@mantine/core'
 import { IconDownload } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
-import { BREAKDOWNS } from '../../../shared/breakdowns.ts'
+import { BREAKDOWNS } from '../../../shared/domain.ts'
 import { useAction } from '../../services/engine.ts'
 import { BREAKDOWN_TITLES } from './breakdown-columns.tsx'
 import type { Question } from './question.ts'

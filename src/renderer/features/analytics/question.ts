@@ -1,6 +1,5 @@
-import { BREAKDOWNS } from '../../../shared/breakdowns.ts'
-import type { Breakdown } from '../../../shared/breakdowns.ts'
 import type { Analytics, Group } from '../../../shared/contract/analytics.ts'
+import { BREAKDOWNS, type Breakdown } from '../../../shared/domain.ts'
 import { routeTo, useFilters } from '../../services/route.ts'
 import { PRESETS } from '../tasks/filters/period-picker.tsx'
 import type { Preset } from '../tasks/filters/period-picker.tsx'

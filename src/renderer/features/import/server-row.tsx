@@ -1,7 +1,7 @@
 import { Checkbox, Group, PasswordInput, Stack, Text } from '@mantine/core'
 import type { ReactNode } from 'react'
-import { commandLine } from '../../../shared/command-line.ts'
 import type { ImportedConnection } from '../../../shared/contract/clients.ts'
+import { commandLine } from '../../../shared/text.ts'
 import { Tag, type Tone } from '../../components/badges.tsx'
 import { TextLink } from '../../components/link.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'

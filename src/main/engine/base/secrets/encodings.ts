@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring'
 
-export type Span = [start: number, end: number]
+export type TextSpan = [start: number, end: number]
 
 /** JSON in a JSON string in a URL, and so on: how many layers are seen through. */
 const MOST_LAYERS = 5
@@ -35,7 +35,7 @@ export function layersOf(text: string): string[] {
 }
 
 /** Where spans of the next layer stand in `outer`. */
-function spansOutside(outer: string, spans: Span[]): Span[] {
+function spansOutside(outer: string, spans: TextSpan[]): TextSpan[] {
   const escapes = outer.matchAll(ESCAPE)
   const places = new Map<number, number>()
   let escape = escapes.next().value
@@ -50,8 +50,8 @@ function spansOutside(outer: string, spans: Span[]): Span[] {
 }
 
 /** What `find` finds in any layer, as spans of the text itself, in order. They may overlap. */
-export function spansInLayers(text: string, find: (layer: string) => Span[]): Span[] {
-  const spans = layersOf(text).reduceRight<Span[]>(
+export function spansInLayers(text: string, find: (layer: string) => TextSpan[]): TextSpan[] {
+  const spans = layersOf(text).reduceRight<TextSpan[]>(
     (inner, layer) => [...spansOutside(layer, inner), ...find(layer)],
     [],
   )

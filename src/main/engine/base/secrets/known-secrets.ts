@@ -1,5 +1,5 @@
 import type { Digest, Digester } from './digests.ts'
-import { anchorOf, hidesAlphanumerics, layersOf, type Span } from './encodings.ts'
+import { anchorOf, hidesAlphanumerics, layersOf, type TextSpan } from './encodings.ts'
 import { TOKEN_FORM, TOKEN_LENGTH } from './tokens.ts'
 
 /** A `doubtful` secret is masked only as a whole word. A `blocking` one also stops a Call. */
@@ -94,9 +94,9 @@ export class KnownSecrets {
   }
 
   /** The parts of a text that are worth decoding: no secret or Toolwatch token is outside them. */
-  stretchesIn(text: string): Span[] {
+  stretchesIn(text: string): TextSpan[] {
     if (this.#findUnread || hidesAlphanumerics(text)) return [[0, text.length]]
-    const stretches: Span[] = []
+    const stretches: TextSpan[] = []
     const anchors = this.#anchors
     anchors.lastIndex = 0
     for (let found = anchors.exec(text); found; found = anchors.exec(text)) {

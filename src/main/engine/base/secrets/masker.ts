@@ -1,6 +1,6 @@
 import { stringEnd } from '../../../../mcp/json.ts'
 import { MASK } from '../../../../shared/payload.ts'
-import { layersOf, type Span, spansInLayers } from './encodings.ts'
+import { layersOf, type TextSpan, spansInLayers } from './encodings.ts'
 import {
   addHolder,
   type Holders,
@@ -27,7 +27,7 @@ function withStrings(json: string, rewrite: (text: string) => string): string {
 }
 
 /** The text up to `length`, with a mask for each span that starts before that. */
-function masked(text: string, spans: Span[], length = text.length): string {
+function masked(text: string, spans: TextSpan[], length = text.length): string {
   let written = ''
   let at = 0
   for (const [start, end] of spans) {
@@ -38,10 +38,10 @@ function masked(text: string, spans: Span[], length = text.length): string {
   return written + text.slice(at, length)
 }
 
-function spansOf(secret: string, holders: Holders, text: string): Span[] {
+function spansOf(secret: string, holders: Holders, text: string): TextSpan[] {
   const wholeWords = holders.values().every((weight) => weight === 'doubtful')
   const insideWord = (at: number): boolean => TWO_ALPHANUMERICS.test(text.slice(at - 1, at + 1))
-  const spans: Span[] = []
+  const spans: TextSpan[] = []
   for (let at = text.indexOf(secret); at !== -1; at = text.indexOf(secret, at + secret.length)) {
     const end = at + secret.length
     if (!wholeWords || !(insideWord(at) || insideWord(end))) spans.push([at, end])
@@ -109,7 +109,10 @@ export class Masker {
   maskStart(text: string, length: number): string {
     const known = this.#known
     const spans = this.#spans(text.slice(0, length + known.reach), (layer) => [
-      ...Array.from(layer.matchAll(TOKENS), ({ index, 0: it }): Span => [index, index + it.length]),
+      ...Array.from(layer.matchAll(TOKENS), ({ index, 0: it }): TextSpan => [
+        index,
+        index + it.length,
+      ]),
       ...known.foundIn(layer).flatMap(([secret, holders]) => spansOf(secret, holders, layer)),
     ])
     return masked(text, spans, length)
@@ -123,7 +126,7 @@ export class Masker {
   /** The same for real credentials alone: a header's value may also be a word that a schema needs. */
   maskCredentials(json: string): string {
     const known = this.#known
-    const find = (layer: string): Span[] =>
+    const find = (layer: string): TextSpan[] =>
       known
         .foundIn(layer)
         .flatMap(([secret, holders]) => (blocks(holders) ? spansOf(secret, holders, layer) : []))
@@ -150,11 +153,11 @@ export class Masker {
       )
   }
 
-  #spans(text: string, find: (layer: string) => Span[]): Span[] {
+  #spans(text: string, find: (layer: string) => TextSpan[]): TextSpan[] {
     return this.#known
       .stretchesIn(text)
       .flatMap(([from, to]) =>
-        spansInLayers(text.slice(from, to), find).map(([start, end]): Span => [
+        spansInLayers(text.slice(from, to), find).map(([start, end]): TextSpan => [
           from + start,
           from + end,
         ]),

@@ -1,5 +1,5 @@
-import type { Breakdown } from '../../../../shared/breakdowns.ts'
 import type { Group } from '../../../../shared/contract/analytics.ts'
+import type { Breakdown } from '../../../../shared/domain.ts'
 import { mapInSlices } from '../../base/pacing.ts'
 import { addTo, cellsAt, countWhere, meaningOf, isCounted } from '../tally/cells.ts'
 import type { Cells, Groups } from '../tally/cells.ts'

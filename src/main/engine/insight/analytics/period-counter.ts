@@ -8,7 +8,7 @@ import type { IdRange } from '../tally/call-ranges.ts'
 import { addTo, cellsAt, eachCellOfCall } from '../tally/cells.ts'
 import type { Cells, Groups } from '../tally/cells.ts'
 import { rollupReader, talliedPart } from '../tally/rollup-reader.ts'
-import type { Reading, RollupReader, Visit } from '../tally/rollup-reader.ts'
+import type { Reading, RollupReader, RollupVisitor } from '../tally/rollup-reader.ts'
 import { allOf, subjectConditions } from '../tally/subject-filter.ts'
 import type { SubjectFilter } from '../tally/subject-filter.ts'
 
@@ -17,7 +17,7 @@ const ROWS_PER_READ = 10_000
 type EdgeRow = [key: string, outcome: Outcome, reason: Reason | null, sentMicros: number | null]
 
 interface PeriodReader extends Pick<RollupReader, 'keys' | 'scopesOf'> {
-  read: (period: Period, visit: Visit) => Promise<void>
+  read: (period: Period, visit: RollupVisitor) => Promise<void>
 }
 
 /**
@@ -47,7 +47,7 @@ export function periodReader(db: Database, filter: SubjectFilter, reading: Readi
     return until >= horizon && !anyCall.get(idsOf(rest)) ? rest.until : until
   }
 
-  async function read({ since, until }: Period, visit: Visit): Promise<void> {
+  async function read({ since, until }: Period, visit: RollupVisitor): Promise<void> {
     const { buckets, edges } = cover({
       since: Math.max(since, tallied.since),
       until: widened(Math.min(until, tallied.until)),

@@ -6,7 +6,7 @@ import { GROUPINGS } from '../tally/rollup-reader.ts'
 import { byCalls, describeGroups, largestFirst, splitByReason } from './breakdown.ts'
 import { figuresOf } from './figures.ts'
 import { periodCounter, periodReader } from './period-counter.ts'
-import { type AnalyticsDeps, type Question, questionOf } from './question.ts'
+import { type AnalyticsDeps, type SettledQuery, questionOf } from './question.ts'
 import { countOverTime } from './series.ts'
 
 interface Counted {
@@ -25,7 +25,7 @@ function sumOf(groups: Groups): Cells {
 /** Of many thousand Tools, only those that are shown have their durations read. */
 async function countTopTools(
   { db }: AnalyticsDeps,
-  { filter, period }: Question,
+  { filter, period }: SettledQuery,
   by: 'tool' | 'name',
   limit: number,
 ): Promise<Counted> {
@@ -61,7 +61,7 @@ async function countTopTools(
 
 async function count(
   deps: AnalyticsDeps,
-  question: Question,
+  question: SettledQuery,
   { by, limit }: AnalyticsQuery,
 ): Promise<Counted> {
   if ((by === 'tool' || by === 'name') && limit !== undefined)

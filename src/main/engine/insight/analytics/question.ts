@@ -20,7 +20,7 @@ export interface AnalyticsDeps {
   catalog: Catalog
 }
 
-export interface Question {
+export interface SettledQuery {
   filter: SubjectFilter
   period: Period
   rounded: boolean
@@ -30,7 +30,7 @@ export interface Question {
 export async function questionOf(
   deps: AnalyticsDeps,
   query: Omit<AnalyticsQuery, 'over_time'>,
-): Promise<Question> {
+): Promise<SettledQuery> {
   const filter = subjectFilter(deps.db, query)
   await deps.tally.catchUp()
 

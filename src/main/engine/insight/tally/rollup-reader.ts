@@ -31,7 +31,7 @@ export interface Reading extends Grouping {
 }
 
 /** Groups go by number, since a text key would cost more than all the rest. */
-export type Visit = (group: number, cell: number, count: number) => void
+export type RollupVisitor = (group: number, cell: number, count: number) => void
 
 export interface RollupReader {
   /** The most rows that one bucket can give. */
@@ -41,7 +41,7 @@ export interface RollupReader {
   groupOf: (key: string) => number
   /** The ids of the scopes that make up these groups. */
   scopesOf: (groupKeys: ReadonlySet<string>) => number[]
-  read: (buckets: readonly number[], visit: Visit) => void
+  read: (buckets: readonly number[], visit: RollupVisitor) => void
 }
 
 const END_OF_ROW = -1
@@ -101,7 +101,7 @@ export function rollupReader(db: Database, filter: SubjectFilter, reading: Readi
     )
     .raw()
 
-  function read(buckets: readonly number[], visit: Visit): void {
+  function read(buckets: readonly number[], visit: RollupVisitor): void {
     const [scopeIds = [], pairs = []] = (select.get(JSON.stringify(buckets)) ?? []).map(
       (list): number[] => JSON.parse(`[${list ?? ''}]`),
     )

@@ -4,7 +4,7 @@ import { bucketAt, GRAIN, type Grain, LEVELS } from './buckets.ts'
 import { addAll, addPacked, cellsAt, packed } from './cells.ts'
 import type { Cells } from './cells.ts'
 
-export interface Subject {
+export interface SubjectRow {
   id: number
   agent_id: string
   source_id: string
@@ -12,7 +12,7 @@ export interface Subject {
   quarters: Map<Instant, Cells>
 }
 
-function scopeFinder(db: Database): (grain: Grain, subject: Subject) => number {
+function scopeFinder(db: Database): (grain: Grain, subject: SubjectRow) => number {
   const select = db
     .prepare<[Grain, string, string], number>(
       'SELECT id FROM rollup_scopes WHERE grain = ? AND agent_id = ? AND source_id = ?',
@@ -50,7 +50,7 @@ export function rollupAdder(
 }
 
 /** Retention finds the roll-ups of a name that meant no Tool by when it was called. */
-function noteMadeUpNames(db: Database, subjects: readonly Subject[]): void {
+function noteMadeUpNames(db: Database, subjects: readonly SubjectRow[]): void {
   const madeUp = subjects.filter(({ source_id, quarters }) => source_id === '' && quarters.size > 0)
   if (madeUp.length === 0) return
   const note = db.prepare(
@@ -63,7 +63,7 @@ function noteMadeUpNames(db: Database, subjects: readonly Subject[]): void {
 }
 
 /** Adds a batch to every grain and level, writing each row that it touches once. */
-export function addToRollups(db: Database, subjects: readonly Subject[]): void {
+export function addToRollups(db: Database, subjects: readonly SubjectRow[]): void {
   const scopeOf = scopeFinder(db)
   const add = rollupAdder(db)
   for (const grain of Object.values(GRAIN)) {

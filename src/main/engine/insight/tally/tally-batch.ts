@@ -6,7 +6,7 @@ import { floorTo, QUARTER_HOUR } from './buckets.ts'
 import { PAYLOAD_BYTES_SQL } from './call-ranges.ts'
 import { addTo, cellsAt, eachCellOfCall } from './cells.ts'
 import { addToRollups } from './rollup-writer.ts'
-import type { Subject } from './rollup-writer.ts'
+import type { SubjectRow } from './rollup-writer.ts'
 import { addToTask, saveTasks } from './task-counts.ts'
 import type { TaskCounts } from './task-counts.ts'
 
@@ -45,7 +45,7 @@ const UNTALLIED_SQL = `
   LEFT JOIN payloads ON call_id = next_id`
 
 interface Batch {
-  subjects: Map<number, Subject>
+  subjects: Map<number, SubjectRow>
   tasks: Map<string, TaskCounts>
   lastCallByDefinition: Map<number, number>
   running: number[]
@@ -53,7 +53,7 @@ interface Batch {
   payloadBytes: number
 }
 
-function add(batch: Batch, subject: Subject, row: Row): void {
+function add(batch: Batch, subject: SubjectRow, row: Row): void {
   const [id, , taskId, definitionId, outcome, reason, sentMicros, payloadBytes] = row
   addToTask(batch.tasks, taskId, subject.agent_id, id, outcome)
   if (outcome === null) {
@@ -90,7 +90,7 @@ export function tallyBatch(db: Database, from: number, size: BatchSize): Tallied
   const rows: Row[] = JSON.parse(json ?? '[]')
   if (rows.length === 0) return { next: undefined, unknown: [] }
 
-  const selectSubject = db.prepare<[number], Omit<Subject, 'quarters'>>(
+  const selectSubject = db.prepare<[number], Omit<SubjectRow, 'quarters'>>(
     'SELECT id, agent_id, source_id FROM call_subjects WHERE id = ?',
   )
   const batch: Batch = {
@@ -101,7 +101,7 @@ export function tallyBatch(db: Database, from: number, size: BatchSize): Tallied
     unknown: [],
     payloadBytes: 0,
   }
-  function subjectOf(id: number): Subject {
+  function subjectOf(id: number): SubjectRow {
     const known = batch.subjects.get(id)
     if (known) return known
     const subject = {

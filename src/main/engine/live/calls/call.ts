@@ -42,7 +42,7 @@ const ERROR_LENGTH = 3000
 const CANCELLED: Ending = { outcome: 'cancelled_before_send', reason: 'cancelled', sent: false }
 
 /** The one path of a Call, wherever it came from: admit, record, send, classify, record. */
-export class Call implements RunningCall {
+export class LiveCall implements RunningCall {
   readonly finished: Promise<FinishedCall>
   readonly #deps: CallDeps
   readonly #calls: Calls

@@ -9,7 +9,7 @@ import { Roster } from '../../base/roster.ts'
 import type { CommitQueue } from '../../base/store/commit-queue.ts'
 import type { Agents } from '../../tenant/agents/agents.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
-import { Call, type CallDeps } from './call.ts'
+import { LiveCall, type CallDeps } from './call.ts'
 import { IdIssuer } from './id-issuer.ts'
 import { type ClosingRow, Recorder } from './recorder.ts'
 import type { CallRequest, FinishedCall, RunningCall } from './request.ts'
@@ -34,7 +34,7 @@ export class Calls {
   /** Every Call whose Outcome is committed. */
   readonly finished = new Signal<FinishedCall>()
   readonly #deps: CallsDeps
-  readonly #running = new Roster<Call>()
+  readonly #running = new Roster<LiveCall>()
   /** Outcomes that the store could not take yet. */
   #unwritten: ClosingRow[] = []
   /** Whether the latest Call found another one running. */
@@ -69,7 +69,7 @@ export class Calls {
     if (!this.accepting)
       throw new ToolwatchError('unavailable', 'Toolwatch is stopping. Nothing was sent.')
     this.#crowded = this.#running.size > 0
-    const call = new Call(this.#deps, this, request)
+    const call = new LiveCall(this.#deps, this, request)
     const place = this.#running.add(call)
     call.finished.then(
       (finished) => {

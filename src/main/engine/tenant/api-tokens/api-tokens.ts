@@ -28,7 +28,7 @@ const grant = z.object({
   cnf: z.object({ jkt: z.string() }),
 })
 /** What a valid token says of its holder. */
-export type Grant = z.output<typeof grant>
+export type ApiGrant = z.output<typeof grant>
 
 /** An Agent is given by name or id, and the token holds its id. */
 function knownPermission(deps: ApiTokenDeps, permission: string): string {
@@ -57,7 +57,7 @@ export async function issueApiToken(
     tenant_id,
     permissions,
     cnf: { jkt },
-  } satisfies Grant)
+  } satisfies ApiGrant)
     .setProtectedHeader(HEADER)
     .setIssuer(`urn:toolwatch:${tenant_id}`)
     .setAudience(AUDIENCE)
@@ -71,7 +71,7 @@ export async function issueApiToken(
 }
 
 /** Undefined unless this engine issued the token and it is in date. */
-export async function grantOf(deps: ApiTokenDeps, token: string): Promise<Grant | undefined> {
+export async function grantOf(deps: ApiTokenDeps, token: string): Promise<ApiGrant | undefined> {
   const verified = await jwtVerify(token, signingKey(deps.home), {
     algorithms: [HEADER.alg],
     typ: HEADER.typ,

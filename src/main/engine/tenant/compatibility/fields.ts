@@ -1,8 +1,8 @@
 import { isJsonObject, type JsonObject } from '../../../../mcp/json.ts'
-import type { Fault } from './schema/validate.ts'
+import type { SchemaFault } from './schema/validate.ts'
 
 /** What MCP clients demand of a value; they reject the whole list otherwise. */
-type Rule = (value: unknown, path: string[]) => Fault | undefined
+type Rule = (value: unknown, path: string[]) => SchemaFault | undefined
 
 function must(expected: string, fits: (value: unknown) => boolean): Rule {
   return (value, path) =>
@@ -65,6 +65,6 @@ const definition = object(
 )
 
 /** The first fault outside the two schemas. */
-export function fieldFault(tool: JsonObject): Fault | undefined {
+export function fieldFault(tool: JsonObject): SchemaFault | undefined {
   return definition(tool, [])
 }

@@ -1,7 +1,6 @@
 import { HEADER_KEYWORD, type HeaderParameter } from '../../../../mcp/headers.ts'
 import type { JsonObject } from '../../../../mcp/json.ts'
-import { quoted } from './schema/quoted.ts'
-import { faultAt, type Fault } from './schema/validate.ts'
+import { faultAt, quoted, type SchemaFault } from './schema/validate.ts'
 import { pathOf, rootNode, schemasBelow, type SchemaNode } from './schema/walk.ts'
 
 const HEADER_TOKEN = /^[!#$%&'*+.^`|~\w-]+$/
@@ -14,10 +13,10 @@ export function headerDeclarations(inputSchema: JsonObject): SchemaNode[] {
 /** The declarations that keep the rules of MCP 2026-07-28, and what is wrong with the others. */
 export function readHeaders(declarations: SchemaNode[]): {
   parameters: HeaderParameter[]
-  faults: Fault[]
+  faults: SchemaFault[]
 } {
   const parameters = new Map<string, HeaderParameter>()
-  const faults: Fault[] = []
+  const faults: SchemaFault[] = []
   for (const node of declarations) {
     const header = node.schema[HEADER_KEYWORD]
     const refuse = (message: string): number => faults.push(faultAt(node, HEADER_KEYWORD, message))

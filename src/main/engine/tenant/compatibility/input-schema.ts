@@ -4,15 +4,14 @@ import { isJsonObject, type JsonObject } from '../../../../mcp/json.ts'
 import type { ReasonDetail } from '../../../../shared/contract/tools.ts'
 import type { Incompatibility } from '../../../../shared/domain.ts'
 import { headerDeclarations, readHeaders } from './headers.ts'
-import { quoted } from './schema/quoted.ts'
-import { faultAt, validateSchema, type Fault } from './schema/validate.ts'
+import { faultAt, validateSchema, type SchemaFault, quoted } from './schema/validate.ts'
 import { pointerTo, propertiesOf } from './schema/walk.ts'
 import type { JudgingContext } from './verdict.ts'
 
 const REFUSED_AT_ROOT = ['anyOf', 'oneOf', 'allOf', 'not', 'enum']
 const ARGUMENT_NAME = /^[\w.-]{1,64}$/
 
-function reason(code: Incompatibility, fault: Fault | undefined): ReasonDetail[] {
+function reason(code: Incompatibility, fault: SchemaFault | undefined): ReasonDetail[] {
   if (!fault) return []
   return [{ code, pointer: pointerTo(['inputSchema', ...fault.path]), message: fault.message }]
 }
@@ -37,20 +36,20 @@ export function inputSchemaReasons(schema: unknown): ReasonDetail[] {
   ]
 }
 
-function refusedRoot(schema: JsonObject): Fault | undefined {
+function refusedRoot(schema: JsonObject): SchemaFault | undefined {
   const keyword = REFUSED_AT_ROOT.find((each) => each in schema)
   if (keyword === undefined) return undefined
   return { path: [keyword], message: `Model APIs refuse "${keyword}" at the root of a schema.` }
 }
 
-function refusedName(names: string[]): Fault | undefined {
+function refusedName(names: string[]): SchemaFault | undefined {
   const name = names.find((each) => !ARGUMENT_NAME.test(each))
   if (name === undefined) return undefined
   const message = `Model APIs refuse the argument name ${quoted(name)}: use 1 to 64 letters, digits, "_", "." or "-".`
   return { path: ['properties', name], message }
 }
 
-function reservedName(names: string[]): Fault | undefined {
+function reservedName(names: string[]): SchemaFault | undefined {
   const name = names.find(
     (each) => each === '__proto__' || each === '_meta' || each.startsWith('__toolwatch'),
   )

@@ -9,19 +9,18 @@ import { headerReasons, inputSchemaReasons } from './input-schema.ts'
 import { descriptionOverLimit, toolOverLimit } from './limits.ts'
 import { BROKEN_OUTPUT_SCHEMA, mentions } from './offered.ts'
 import { outputSchemaFault } from './output-schema.ts'
-import { quoted } from './schema/quoted.ts'
-import type { Fault } from './schema/validate.ts'
+import { type SchemaFault, quoted } from './schema/validate.ts'
 import { pointerTo } from './schema/walk.ts'
 import type { JudgedTool, JudgingContext } from './verdict.ts'
 
 function found<Code extends string>(
   code: Code,
-  { path, message }: Fault,
+  { path, message }: SchemaFault,
 ): Finding & { code: Code } {
   return { code, pointer: pointerTo(path), message }
 }
 
-function failCheck(name: string, { message }: Fault, underExtended: string): never {
+function failCheck(name: string, { message }: SchemaFault, underExtended: string): never {
   throw new CheckFailure({
     stage: 'limit',
     message: `The Tool ${quoted(name)} is over a limit of the strict contract. ${message}`,

@@ -1,32 +1,38 @@
 import type { JsonObject } from '../../../../mcp/json.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
 import { characterCount, counted, formatCount } from '../../../../shared/text.ts'
-import type { Fault } from './schema/validate.ts'
+import type { SchemaFault } from './schema/validate.ts'
 
-function over(path: string[], what: string, size: number, unit: string, limit: number): Fault {
+function over(
+  path: string[],
+  what: string,
+  size: number,
+  unit: string,
+  limit: number,
+): SchemaFault {
   const message = `${what} has ${counted(size, unit)}; the limit is ${formatCount(limit)}.`
   return { path, message }
 }
 
-function textOver(definition: JsonObject, key: string, limit: number): Fault | undefined {
+function textOver(definition: JsonObject, key: string, limit: number): SchemaFault | undefined {
   const text = definition[key]
   if (typeof text !== 'string' || text.length <= limit) return undefined
   const size = characterCount(text)
   return size > limit ? over([key], `The ${key}`, size, 'character', limit) : undefined
 }
 
-export function descriptionOverLimit(definition: JsonObject): Fault | undefined {
+export function descriptionOverLimit(definition: JsonObject): SchemaFault | undefined {
   return textOver(definition, 'description', LIMITS.toolDescriptionCharacters)
 }
 
 /** The first limit of one Tool that is exceeded, other than the description's. */
-export function toolOverLimit(definition: JsonObject, json: string): Fault | undefined {
+export function toolOverLimit(definition: JsonObject, json: string): SchemaFault | undefined {
   const bytes = Buffer.byteLength(json)
   if (bytes > LIMITS.toolBytes) return over([], 'The definition', bytes, 'byte', LIMITS.toolBytes)
   return textOver(definition, 'name', LIMITS.toolNameCharacters) ?? schemasOverLimit(definition)
 }
 
-function schemasOverLimit(definition: JsonObject): Fault | undefined {
+function schemasOverLimit(definition: JsonObject): SchemaFault | undefined {
   let total = 0
   for (const key of ['inputSchema', 'outputSchema']) {
     if (!(key in definition)) continue

@@ -1,8 +1,7 @@
 import { RegExpValidator } from '@eslint-community/regexpp'
 import { isJsonObject } from '../../../../mcp/json.ts'
-import { quoted } from './schema/quoted.ts'
 import type { SchemaDocument } from './schema/references.ts'
-import { faultAt, validateSchema, type Fault } from './schema/validate.ts'
+import { faultAt, validateSchema, type SchemaFault, quoted } from './schema/validate.ts'
 
 /** JavaScript engines refuse more groups than a pattern of this length can hold. */
 const LONGEST_PATTERN = 65_000
@@ -14,7 +13,7 @@ const LONGEST_CHAIN = 150
  * Why an output schema cannot be offered. Clients compile each one, the 1.x SDK's as it lists, so
  * one that does not compile would cost the Agent all of its Tools.
  */
-export function outputSchemaFault(schema: unknown): Fault | undefined {
+export function outputSchemaFault(schema: unknown): SchemaFault | undefined {
   const document = validateSchema(schema)
   if ('message' in document) return document
   return patternFault(document) ?? dynamicFault(document) ?? chainFault(document)
@@ -32,7 +31,7 @@ function isPattern(source: string): boolean {
   }
 }
 
-function patternFault({ nodes }: SchemaDocument): Fault | undefined {
+function patternFault({ nodes }: SchemaDocument): SchemaFault | undefined {
   for (const node of nodes) {
     const { pattern, patternProperties } = node.schema
     const sources = isJsonObject(patternProperties) ? Object.keys(patternProperties) : []
@@ -46,14 +45,14 @@ function patternFault({ nodes }: SchemaDocument): Fault | undefined {
 }
 
 /** Within one schema resource a dynamic reference is a plain one; across several it is not. */
-function dynamicFault({ nodes, references }: SchemaDocument): Fault | undefined {
+function dynamicFault({ nodes, references }: SchemaDocument): SchemaFault | undefined {
   const dynamic = references.find(({ keyword }) => keyword === '$dynamicRef')
   if (!dynamic || !nodes.some(({ parent, schema }) => parent && '$id' in schema)) return undefined
   const message = 'Clients cannot follow a dynamic reference between embedded schemas.'
   return faultAt(dynamic.node, dynamic.keyword, message)
 }
 
-function chainFault({ nodes, references }: SchemaDocument): Fault | undefined {
+function chainFault({ nodes, references }: SchemaDocument): SchemaFault | undefined {
   if (nodes.length <= LONGEST_CHAIN || references.length === 0) return undefined
   const applied = nodes.filter(({ steps }) => steps[0] !== '$defs' && steps[0] !== 'definitions')
   const children = Map.groupBy(applied, ({ parent }): unknown => parent?.schema)

@@ -17,7 +17,7 @@ import {
   type OAuthTarget,
   type Tokens,
 } from './grant.ts'
-import { Provider, suppliedClient } from './provider.ts'
+import { OAuthClient, suppliedClient } from './provider.ts'
 
 /** What a request for tokens starts from. */
 export interface Occasion {
@@ -57,7 +57,7 @@ export async function clientCredentials(occasion: Occasion): Promise<Grant> {
       'Give both to the Connection (--oauth-client-id, --oauth-client-secret-env).',
     )
   }
-  const provider = new Provider(target, context, last)
+  const provider = new OAuthClient(target, context, last)
   const options = authOptions(occasion)
   await auth(provider, options)
   return { ...provider.grant(options.scope), wantedScope: last?.wantedScope }
@@ -73,7 +73,7 @@ export interface Authorization {
 
 export async function authorize(occasion: Occasion, redirectUrl: string): Promise<Authorization> {
   const { target, context, last } = occasion
-  const provider = new Provider(target, context, last, redirectUrl)
+  const provider = new OAuthClient(target, context, last, redirectUrl)
   const options = authOptions(occasion)
   await auth(provider, options)
   const url = provider.authorizationUrl

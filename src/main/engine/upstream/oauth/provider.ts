@@ -16,7 +16,7 @@ export function suppliedClient({ auth }: OAuthTarget): StoredOAuthClientInformat
 }
 
 /** The SDK's view of one attempt to get tokens. Nothing is kept unless the attempt succeeds. */
-export class Provider implements OAuthClientProvider {
+export class OAuthClient implements OAuthClientProvider {
   readonly redirectUrl: string | undefined
   readonly clientMetadata: OAuthClientMetadata
   readonly sdkLogger = {}

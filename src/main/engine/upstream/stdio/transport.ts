@@ -11,9 +11,9 @@ import { Intake } from '../intake.ts'
 import { superviseTree } from '../processes/process-tree.ts'
 import type { Outgoing, Transport } from '../transport.ts'
 import type { UpstreamOptions } from '../types.ts'
+import { ChildInput } from './child-input.ts'
 import { launcher, spawnFault, startFault } from './launch.ts'
 import { Lines } from './lines.ts'
-import { Outbox } from './outbox.ts'
 import { watchStderr } from './stderr.ts'
 
 /** How long the exit code and the last output may lag behind the first sign of a child's end. */
@@ -26,7 +26,7 @@ class StdioTransport implements Transport {
   readonly kind = 'stdio'
   readonly evidence: () => string
   readonly #child: ChildProcess
-  readonly #outbox: Outbox
+  readonly #outbox: ChildInput
   readonly #inbox: Inbox
   readonly #endTree: () => Promise<void>
   readonly #ending = Promise.withResolvers<unknown>()
@@ -37,7 +37,7 @@ class StdioTransport implements Transport {
     const { stdin, stdout, stderr } = child
     if (!stdin || !stdout || !stderr) throw startFault(command, new Error('no pipes'))
     this.#child = child
-    this.#outbox = new Outbox(stdin, options)
+    this.#outbox = new ChildInput(stdin, options)
     this.#inbox = inbox
     this.#endTree = superviseTree(child)
     this.evidence = watchStderr(stderr, this.#ending.promise, options)

@@ -4,7 +4,7 @@ import type { JsonObject } from '../../../../mcp/json.ts'
 import { shapeOf } from '../../../components/json/shape.ts'
 import type { Problem } from '../problems/find.ts'
 import { ArrayEditor, ObjectEditor, UnionEditor } from './containers.tsx'
-import { type EditorProps, FormContext } from './context.ts'
+import { type FieldEditorProps, FormContext } from './context.ts'
 import { AnyEditor, BooleanEditor, ChoiceEditor, NumberEditor, TextEditor } from './scalars.tsx'
 import { formCanShow, isEcho } from './values.ts'
 
@@ -12,7 +12,7 @@ import { formCanShow, isEcho } from './values.ts'
  * The editor is chosen anew only when the value comes from elsewhere. Changing it over a value that
  * was typed into it would take the focus away after the first key.
  */
-function Editor(props: EditorProps): ReactNode {
+function Editor(props: FieldEditorProps): ReactNode {
   const { shape, value, path } = props
   const [given, setGiven] = useState<{ value: unknown; asJson: boolean }>()
   const asJson =
@@ -25,7 +25,7 @@ function Editor(props: EditorProps): ReactNode {
   return <Chosen {...props} onChange={onChange} />
 }
 
-function ShapedEditor(props: EditorProps): ReactNode {
+function ShapedEditor(props: FieldEditorProps): ReactNode {
   const { shape } = props
   switch (shape.kind) {
     case 'object':

@@ -4,7 +4,7 @@ import { type ReactNode, use, useState } from 'react'
 import { isJsonObject } from '../../../../mcp/json.ts'
 import { tagOf, variantText } from '../../../components/json/shape-text.ts'
 import { member, type Property, shapeOf } from '../../../components/json/shape.ts'
-import { type EditorProps, FormContext, pathText } from './context.ts'
+import { type FieldEditorProps, FormContext, pathText } from './context.ts'
 import { Field } from './field.tsx'
 import { bestVariant, blank, isEcho, sameJson, seed, withMember } from './values.ts'
 import classes from './form.module.css'
@@ -62,7 +62,7 @@ export function ObjectEditor({
   path,
   tag,
   onChange,
-}: EditorProps<'object'>): ReactNode {
+}: FieldEditorProps<'object'>): ReactNode {
   const { root } = use(FormContext)
   const [shown, setShown] = useState(FIELDS_AT_A_TIME)
   // A field beyond the first few is shown for its value, and must stay while it is being retyped.
@@ -125,7 +125,12 @@ export function ObjectEditor({
   )
 }
 
-export function ArrayEditor({ shape, value, path, onChange }: EditorProps<'array'>): ReactNode {
+export function ArrayEditor({
+  shape,
+  value,
+  path,
+  onChange,
+}: FieldEditorProps<'array'>): ReactNode {
   const { root } = use(FormContext)
   const items: unknown[] = Array.isArray(value) ? value : []
   return (
@@ -158,7 +163,12 @@ interface Picked {
 }
 
 /** The variant follows the value, except that the user's own pick holds while they fill it in. */
-export function UnionEditor({ shape, value, path, onChange }: EditorProps<'union'>): ReactNode {
+export function UnionEditor({
+  shape,
+  value,
+  path,
+  onChange,
+}: FieldEditorProps<'union'>): ReactNode {
   const { root, Editor } = use(FormContext)
   const [last, setLast] = useState<Picked>()
   const picked =

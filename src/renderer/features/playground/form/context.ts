@@ -2,7 +2,7 @@ import { createContext, type ReactNode } from 'react'
 import type { Shape } from '../../../components/json/shape.ts'
 import type { Problem } from '../problems/find.ts'
 
-export interface EditorProps<Kind extends Shape['kind'] = Shape['kind']> {
+export interface FieldEditorProps<Kind extends Shape['kind'] = Shape['kind']> {
   shape: Shape & { kind: Kind }
   /** Undefined when the argument is left out. */
   value: unknown
@@ -17,7 +17,7 @@ interface Form {
   root: unknown
   problems: Problem[]
   /** Passed down, since the editors of containers and the editor of any value need each other. */
-  Editor: (props: EditorProps) => ReactNode
+  Editor: (props: FieldEditorProps) => ReactNode
 }
 
 export const FormContext = createContext<Form>({

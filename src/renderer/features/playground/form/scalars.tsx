@@ -1,11 +1,11 @@
 import { NativeSelect, SegmentedControl, Textarea, TextInput } from '@mantine/core'
 import { type ReactNode, useState } from 'react'
 import { valueText } from '../../../components/json/shape-text.ts'
-import { type EditorProps, fieldId, pathText } from './context.ts'
+import { type FieldEditorProps, fieldId, pathText } from './context.ts'
 import { argumentsText, isEcho, isNumber, jsonOrText, sameJson } from './values.ts'
 import classes from './form.module.css'
 
-function inputProps({ shape, value, path }: EditorProps): {
+function inputProps({ shape, value, path }: FieldEditorProps): {
   id: string
   'aria-label': string
   size: 'xs'
@@ -18,7 +18,7 @@ function inputProps({ shape, value, path }: EditorProps): {
 }
 
 /** A text area, because a one-line input would drop the line breaks of a value. */
-export function TextEditor(props: EditorProps): ReactNode {
+export function TextEditor(props: FieldEditorProps): ReactNode {
   return (
     <Textarea
       {...inputProps(props)}
@@ -32,7 +32,7 @@ export function TextEditor(props: EditorProps): ReactNode {
 }
 
 /** Never rounds, clamps or refuses: what is not a number is sent as the text that was typed. */
-export function NumberEditor(props: EditorProps): ReactNode {
+export function NumberEditor(props: FieldEditorProps): ReactNode {
   const { value, onChange } = props
   const change = (text: string): void => {
     const typed = jsonOrText(text)
@@ -48,7 +48,7 @@ export function NumberEditor(props: EditorProps): ReactNode {
   )
 }
 
-export function BooleanEditor({ shape, value, onChange, path }: EditorProps): ReactNode {
+export function BooleanEditor({ shape, value, onChange, path }: FieldEditorProps): ReactNode {
   const fallback = shape.keywords.default
   const unset = {
     value: '',
@@ -66,7 +66,7 @@ export function BooleanEditor({ shape, value, onChange, path }: EditorProps): Re
   )
 }
 
-export function ChoiceEditor(props: EditorProps<'choice'>): ReactNode {
+export function ChoiceEditor(props: FieldEditorProps<'choice'>): ReactNode {
   const { shape, value, onChange } = props
   const { placeholder, ...input } = inputProps({ ...props, value: undefined })
   const isListed = value === undefined || shape.values.some((each) => sameJson(each, value))
@@ -89,7 +89,7 @@ export function ChoiceEditor(props: EditorProps<'choice'>): ReactNode {
 }
 
 /** For what a form cannot express. It keeps the user's own spacing while the value is theirs. */
-export function AnyEditor(props: EditorProps): ReactNode {
+export function AnyEditor(props: FieldEditorProps): ReactNode {
   const { shape, value, onChange } = props
   const [typed, setTyped] = useState<{ text: string; value: unknown }>()
   const change = (text: string): void => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { PAYLOAD_FLAGS } from '../../../../../src/main/engine/live/calls/recorder.ts'
+import { PAYLOAD_FLAGS } from '../../../../../src/main/engine/base/store/payload-flags.ts'
 import { recordingEngine } from '../../../../support/recorded-calls.ts'
 
 const DEFINITION = JSON.stringify({

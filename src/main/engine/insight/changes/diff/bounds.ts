@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../../../../mcp/json.ts'
 import { numberOf } from '../../../tenant/compatibility/schema/keywords.ts'
-import { quoted } from '../../../tenant/compatibility/schema/quoted.ts'
+import { quoted } from '../../../tenant/compatibility/schema/validate.ts'
 
 /** Keywords that limit a type from below and from above. */
 const BOUNDS: Readonly<Record<string, [lower: string[], upper: string[]]>> = {

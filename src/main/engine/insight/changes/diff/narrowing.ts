@@ -1,5 +1,5 @@
 import { isJsonObject, type JsonObject, listOf } from '../../../../../mcp/json.ts'
-import { quoted } from '../../../tenant/compatibility/schema/quoted.ts'
+import { quoted } from '../../../tenant/compatibility/schema/validate.ts'
 import { propertiesOf } from '../../../tenant/compatibility/schema/walk.ts'
 import { alternativesIn, type Alternatives } from './alternatives.ts'
 import { tightenedBounds } from './bounds.ts'

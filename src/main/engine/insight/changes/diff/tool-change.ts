@@ -3,7 +3,7 @@ import { isJsonObject, type JsonObject, listOf } from '../../../../../mcp/json.t
 import type { ToolChange } from '../../../../../shared/contract/history.ts'
 import { hasInvisible, revealed } from '../../../../../shared/invisible.ts'
 import { readDefinition } from '../../../tenant/compatibility/definition.ts'
-import { quoted } from '../../../tenant/compatibility/schema/quoted.ts'
+import { quoted } from '../../../tenant/compatibility/schema/validate.ts'
 import { propertiesOf } from '../../../tenant/compatibility/schema/walk.ts'
 import { narrowings } from './narrowing.ts'
 import { someOf } from './values.ts'

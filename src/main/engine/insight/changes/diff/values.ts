@@ -1,6 +1,6 @@
 import { isJsonObject, type JsonObject, canonicalJson } from '../../../../../mcp/json.ts'
 import { numberOf } from '../../../tenant/compatibility/schema/keywords.ts'
-import { quoted } from '../../../tenant/compatibility/schema/quoted.ts'
+import { quoted } from '../../../tenant/compatibility/schema/validate.ts'
 
 const EVERY_TYPE = ['string', 'number', 'boolean', 'object', 'array', 'null']
 

@@ -4,7 +4,7 @@ import { fileError, readTextFile, type TextFile } from '../../text-files.ts'
 import { CLIENTS } from '../known/clients.ts'
 import { formatOf } from '../read/config-text.ts'
 import { parseFile } from '../read/entries.ts'
-import { takeBack, type Change, type ConfigShape } from '../write/config-edit.ts'
+import { takeBack, type ConfigChange, type ConfigShape } from '../write/config-edit.ts'
 
 export function shapeOf(client: ClientId, path: string): ConfigShape {
   return { format: formatOf(path), root: String(CLIENTS[client].roots[0]) }
@@ -22,7 +22,7 @@ export function changing<Result>(path: string, change: () => Result): Result {
 export function readOriginal(
   client: ClientId,
   path: string,
-  change: Change | undefined,
+  change: ConfigChange | undefined,
 ): TextFile & { restored: string[] } {
   const file = existsSync(path) ? readTextFile(path) : { text: '', mark: '' }
   parseFile(path, file.text)

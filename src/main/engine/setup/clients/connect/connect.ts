@@ -7,7 +7,7 @@ import type { AgentRecord } from '../../../tenant/agents/rows.ts'
 import { replaceFile } from '../../text-files.ts'
 import type { Machine } from '../known/machine.ts'
 import { PairMemory } from '../pairing/memory.ts'
-import { writeEntry, type Change } from '../write/config-edit.ts'
+import { writeEntry, type ConfigChange } from '../write/config-edit.ts'
 import { addAgent, grantsFor, release } from './client-agent.ts'
 import { changing, readOriginal, shapeOf } from './client-file.ts'
 import { dropCuts, keepCuts } from './cuts.ts'
@@ -20,7 +20,7 @@ type ConnectInput = ParsedInput<'clients.connect'>
 type Connected = Output<'clients.connect'>
 
 /** From the file as it is now: a running client may write to it at any time. */
-function edited(plan: Plan, token: string, out: string[]): { text: string; change: Change } {
+function edited(plan: Plan, token: string, out: string[]): { text: string; change: ConfigChange } {
   const { client, path, earlierChange, entryFor } = plan
   const original = readOriginal(client, path, earlierChange)
   const { text, change } = changing(path, () =>

@@ -10,7 +10,7 @@ import type { AgentRecord } from '../../../tenant/agents/rows.ts'
 import { CLIENTS, OWN_ENTRY } from '../known/clients.ts'
 import { seemsInstalled, userFileOf } from '../known/files.ts'
 import type { Machine } from '../known/machine.ts'
-import { allEntriesOf, parseFile, type Entry } from '../read/entries.ts'
+import { allEntriesOf, parseFile, type ConfigEntry } from '../read/entries.ts'
 import { liveAgent } from './client-agent.ts'
 import { shapeOf } from './client-file.ts'
 import type { ConnectDeps } from './deps.ts'
@@ -22,7 +22,7 @@ const EDITED: ClientFault = {
   message: `Its entry "${OWN_ENTRY}" was edited, and is no longer the one that leads to its Agent.`,
 }
 
-function ownEntryIn(machine: Machine, client: ClientId, path: string): Entry | undefined {
+function ownEntryIn(machine: Machine, client: ClientId, path: string): ConfigEntry | undefined {
   if (!existsSync(path)) return undefined
   return allEntriesOf(machine, { path, client }, parseFile(path)).find(
     ({ name, root }) => name === OWN_ENTRY && String(root) === shapeOf(client, path).root,
@@ -57,7 +57,7 @@ function tokenOf(target: Target): string {
 /** Why the entry in the client's file would not reach its Agent now. */
 function entryFault(
   deps: ConnectDeps,
-  entry: Entry | undefined,
+  entry: ConfigEntry | undefined,
   edit: FileEdit,
   agent: AgentRecord | undefined,
 ): ClientFault | undefined {

@@ -4,7 +4,7 @@ import type { ParsedInput } from '../../../../../shared/contract/index.ts'
 import { CLIENTS } from '../known/clients.ts'
 import { userFileOf } from '../known/files.ts'
 import type { Machine } from '../known/machine.ts'
-import { snippetOf, type Change } from '../write/config-edit.ts'
+import { snippetOf, type ConfigChange } from '../write/config-edit.ts'
 import { standingOf, withdrawable, type Standing, type Wanted } from './client-agent.ts'
 import { readOriginal, shapeOf } from './client-file.ts'
 import { readCuts } from './cuts.ts'
@@ -28,7 +28,7 @@ export interface Plan {
   withdrawn: { id: string; name: string }[]
   /** Connecting again starts from the file as it was before the earlier set-up. */
   earlier: FileEdit | undefined
-  earlierChange: Change | undefined
+  earlierChange: ConfigChange | undefined
   /** Entries that were taken out earlier are gone from the keychain. */
   lost: boolean
 }

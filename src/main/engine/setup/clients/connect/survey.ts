@@ -7,14 +7,14 @@ import { CLIENTS, OWN_ENTRY } from '../known/clients.ts'
 import { filesOf } from '../known/files.ts'
 import type { Machine } from '../known/machine.ts'
 import { loadPairing, type Paired } from '../pairing/pairing.ts'
-import { entriesOf, parseFile, type Entry } from '../read/entries.ts'
+import { entriesOf, parseFile, type ConfigEntry } from '../read/entries.ts'
 import type { Standing } from './client-agent.ts'
 import type { ConnectDeps } from './deps.ts'
 import { verdictOn, verdictWithoutSource } from './verdict.ts'
 
 /** One of the client's servers, and what `connect` would do with it. */
 export interface Surveyed {
-  entry: Entry
+  entry: ConfigEntry
   inOurFile: boolean
   /** An earlier set-up took it out of the file. */
   alreadyOut: boolean
@@ -37,7 +37,7 @@ interface Original {
   restored: string[]
 }
 
-function entriesElsewhere(machine: Machine, client: ClientId, ourFile: string): Entry[] {
+function entriesElsewhere(machine: Machine, client: ClientId, ourFile: string): ConfigEntry[] {
   return filesOf(machine, client)
     .filter(({ path }) => path !== ourFile)
     .flatMap((file) => {

@@ -1,20 +1,20 @@
 import type { Source } from '../../../../../shared/contract/sources.ts'
 import type { Paired } from '../pairing/pairing.ts'
-import type { Entry } from '../read/entries.ts'
+import type { ConfigEntry } from '../read/entries.ts'
 import type { Standing } from './client-agent.ts'
 
-export interface Verdict {
+export interface EntryVerdict {
   assigned: boolean
   staysBecause: string | null
 }
 
 /** Given no folders, the reference file server takes them from the client's roots. */
-function usesRoots({ target }: Entry): boolean {
+function usesRoots({ target }: ConfigEntry): boolean {
   return target?.type === 'stdio' && /server-filesystem(@\S+)?$/.test(target.args.at(-1) ?? '')
 }
 
 /** Why the client must not get the server's Tools through the gateway at all. */
-function whyNotAssigned(entry: Entry, source: Source): string | undefined {
+function whyNotAssigned(entry: ConfigEntry, source: Source): string | undefined {
   if (entry.needsProject) return 'It depends on the open project, and the gateway serves them all.'
   if (usesRoots(entry)) return 'It asks the client for roots, which the gateway does not relay.'
   if (entry.options.enabled === false) return 'It is switched off in the client.'
@@ -47,10 +47,10 @@ function lossBehindGateway(source: Source): string | undefined {
 
 /** `inOurFile`: the entry is in the one list that `connect` edits. */
 export function verdictOn(
-  { entry, inOurFile }: { entry: Entry; inOurFile: boolean },
+  { entry, inOurFile }: { entry: ConfigEntry; inOurFile: boolean },
   source: Source,
   { declined, byHand }: Standing,
-): Verdict {
+): EntryVerdict {
   if (declined.has(source.source_id)) {
     return { assigned: false, staysBecause: 'You unassigned it from the Agent.' }
   }
@@ -63,7 +63,10 @@ export function verdictOn(
   return { assigned: true, staysBecause: lossBehindGateway(source) ?? elsewhere }
 }
 
-export function verdictWithoutSource(entry: Entry, { renewal, wasDeleted }: Paired): Verdict {
+export function verdictWithoutSource(
+  entry: ConfigEntry,
+  { renewal, wasDeleted }: Paired,
+): EntryVerdict {
   const cause = [
     !entry.target && entry.problems.join(' '),
     renewal && 'Its secret has changed since it was imported. Import it again.',

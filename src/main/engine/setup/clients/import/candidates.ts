@@ -6,13 +6,13 @@ import { CLIENTS } from '../known/clients.ts'
 import { identityOf, likenesses, partsOf } from '../pairing/likeness.ts'
 import { fingerprintOf } from '../pairing/memory.ts'
 import { likeliest, type Pairing } from '../pairing/pairing.ts'
-import type { Entry } from '../read/entries.ts'
+import type { ConfigEntry } from '../read/entries.ts'
 import type { Gathered } from './gather.ts'
 
 /** The entries that describe one server, and the Connection that they already are. */
 interface Group {
-  first: Entry
-  entries: Entry[]
+  first: ConfigEntry
+  entries: ConfigEntry[]
   source: Source | undefined
   /** What `source` becomes, when the entries have another secret. */
   renewed?: Target
@@ -23,12 +23,12 @@ export interface Candidate extends Omit<Group, 'first'> {
   key: string
   name: string
   /** The first entry, with the options of all. */
-  server: Entry
+  server: ConfigEntry
   /** By the variable of each missing value, the name under which the user gives it. */
   answerNames: Map<string, string>
 }
 
-function merged({ first, entries }: Group): Entry {
+function merged({ first, entries }: Group): ConfigEntry {
   const timeouts = entries.flatMap(({ options }) => options.timeout_seconds ?? [])
   return {
     ...first,
@@ -42,7 +42,7 @@ function merged({ first, entries }: Group): Entry {
   }
 }
 
-function hintOf({ file, root }: Entry): string | undefined {
+function hintOf({ file, root }: ConfigEntry): string | undefined {
   const project = file?.project ?? (root?.[0] === 'projects' ? root[1] : undefined)
   if (project !== undefined) return basename(project)
   return file?.client && CLIENTS[file.client].name
@@ -60,7 +60,7 @@ function supplies(host: Group, asking: Group, home: string): boolean {
   return likenesses(a, asking.first.missing, b).every((it) => it === 'same' || it === 'asked')
 }
 
-async function groupsOf(all: Entry[], pairing: Pairing, home: string): Promise<Group[]> {
+async function groupsOf(all: ConfigEntry[], pairing: Pairing, home: string): Promise<Group[]> {
   const pairs = await pairing.pair(all)
   const identical = Map.groupBy(all, (entry) =>
     entry.target ? identityOf(entry.target, home) : entry,
@@ -91,7 +91,7 @@ async function groupsOf(all: Entry[], pairing: Pairing, home: string): Promise<G
 }
 
 /** Two files may both call a value "token", and the answer for one must not reach the other. */
-function answerNamer(): (entry: Entry) => Map<string, string> {
+function answerNamer(): (entry: ConfigEntry) => Map<string, string> {
   const filesByVariable = new Map<string, (string | undefined)[]>()
   return ({ file, missing }) =>
     new Map(

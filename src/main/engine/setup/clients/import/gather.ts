@@ -6,13 +6,13 @@ import { messageOf, ToolwatchError } from '../../../../../shared/errors.ts'
 import { CLIENTS } from '../known/clients.ts'
 import { filesOf, identify, type ConfigFile } from '../known/files.ts'
 import type { Machine } from '../known/machine.ts'
-import { entriesOf, isOwnEntry, parseFile, type Entry } from '../read/entries.ts'
+import { entriesOf, isOwnEntry, parseFile, type ConfigEntry } from '../read/entries.ts'
 import { pastedConfig, readPasted } from '../read/pasted.ts'
 import { fromHome } from '../read/stdio-entry.ts'
 import { readExport, type Extras } from './exported.ts'
 
 export interface Gathered {
-  entries: Entry[]
+  entries: ConfigEntry[]
   files: ImportResult['files']
   /** Present when the input is one of our own exports. */
   extras?: Extras

@@ -12,7 +12,7 @@ import { REFERENCE } from '../../../../../shared/targets/placeholders.ts'
 import { keepToolsOff } from '../../../tenant/agents/rows.ts'
 import type { Machine } from '../known/machine.ts'
 import { loadPairing } from '../pairing/pairing.ts'
-import type { Entry } from '../read/entries.ts'
+import type { ConfigEntry } from '../read/entries.ts'
 import { standsForMissing, type MissingValue } from '../read/server.ts'
 import { candidatesOf, type Candidate } from './candidates.ts'
 import type { ImportDeps } from './deps.ts'
@@ -110,7 +110,7 @@ export async function runImport(
   }
 
   const connections: ImportedConnection[] = []
-  const pairs: { entry: Entry; sourceId: string }[] = []
+  const pairs: { entry: ConfigEntry; sourceId: string }[] = []
   const sourceIds = new Map<string, string>()
   for (const candidate of candidates) {
     const row =

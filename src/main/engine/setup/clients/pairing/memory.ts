@@ -5,7 +5,7 @@ import { z } from 'zod'
 import { fieldsIn } from '../../../../../shared/targets/fields.ts'
 import { maskedTarget, secrecyOf } from '../../../../../shared/targets/lift.ts'
 import { readTextFile, replaceFile } from '../../text-files.ts'
-import type { Entry } from '../read/entries.ts'
+import type { ConfigEntry } from '../read/entries.ts'
 import { identityOf } from './likeness.ts'
 
 const digestsFile = z.object({ key: z.string(), digests: z.record(z.string(), z.string()) })
@@ -14,24 +14,24 @@ function hashOf(parts: unknown[]): string {
   return createHash('sha256').update(JSON.stringify(parts)).digest('base64url')
 }
 
-function placeOf({ file, root, name }: Entry): string {
+function placeOf({ file, root, name }: ConfigEntry): string {
   return hashOf([file?.path, root, name])
 }
 
 /** Of the entry as it is shown, without its secrets. */
-export function fingerprintOf({ file, root, name, target }: Entry, home: string): string {
+export function fingerprintOf({ file, root, name, target }: ConfigEntry, home: string): string {
   return hashOf([file?.path, root, name, target && identityOf(maskedTarget(target), home)])
 }
 
 /** Format 1 remembered an entry by its fingerprint, and masked no doubtful value of a command. */
-function format1Fingerprint(entry: Entry, home: string): string {
+function format1Fingerprint(entry: ConfigEntry, home: string): string {
   if (entry.target?.type !== 'stdio') return fingerprintOf(entry, home)
   const plain = fieldsIn(entry.target).filter((it) => secrecyOf(it.text, it) === 'doubtful')
   const target = { ...entry.target, plain_values: plain.map(({ text }) => text) }
   return fingerprintOf({ ...entry, target }, home)
 }
 
-export interface Recalled {
+export interface RememberedEntry {
   sourceId: string
   /** Whether the entry was edited since. Undefined: it reads the same, but for its secrets perhaps. */
   changed: boolean | undefined
@@ -60,7 +60,7 @@ export class PairMemory {
     }
   }
 
-  recall(entry: Entry): Recalled | undefined {
+  recall(entry: ConfigEntry): RememberedEntry | undefined {
     const select = this.#db
       .prepare<[string], string>('SELECT source_id FROM imported_entries WHERE fingerprint = ?')
       .pluck()
@@ -76,7 +76,7 @@ export class PairMemory {
   }
 
   /** Pasted text is not remembered: the same text with another secret is another server. */
-  remember(pairs: { entry: Entry; sourceId: string | null }[]): void {
+  remember(pairs: { entry: ConfigEntry; sourceId: string | null }[]): void {
     const known = pairs.flatMap(({ entry, sourceId }) =>
       entry.file && sourceId !== null ? [{ entry, sourceId }] : [],
     )
@@ -91,7 +91,7 @@ export class PairMemory {
     replaceFile(this.#file, JSON.stringify(this.#kept))
   }
 
-  #digestOf({ target }: Entry, sourceId: string): string {
+  #digestOf({ target }: ConfigEntry, sourceId: string): string {
     return createHmac('sha256', this.#kept.key)
       .update(JSON.stringify([sourceId, target && identityOf(target, this.#userHome)]))
       .digest('base64url')

@@ -12,9 +12,9 @@ import {
 } from '../../../../../shared/targets/placeholders.ts'
 import type { Keychain } from '../../../base/secrets/keychain.ts'
 import type { TargetSecrets } from '../../../tenant/sources/target-secrets.ts'
-import type { Entry } from '../read/entries.ts'
+import type { ConfigEntry } from '../read/entries.ts'
 import { likenesses, partsOf, type Likeness, type Parts } from './likeness.ts'
-import { PairMemory, type Recalled } from './memory.ts'
+import { PairMemory, type RememberedEntry } from './memory.ts'
 
 export interface PairingDeps {
   home: string
@@ -79,8 +79,11 @@ export class Pairing {
    * `isUntouched`: Toolwatch has kept the entry, so the user cannot have changed it since. Yields
    * after each entry, so that a long list does not hold up Calls.
    */
-  async pair(entries: Entry[], isUntouched = (_: Entry) => false): Promise<Map<Entry, Paired>> {
-    const pairs = new Map<Entry, Paired>()
+  async pair(
+    entries: ConfigEntry[],
+    isUntouched = (_: ConfigEntry) => false,
+  ): Promise<Map<ConfigEntry, Paired>> {
+    const pairs = new Map<ConfigEntry, Paired>()
     for (const entry of entries) {
       pairs.set(entry, await setImmediate(await this.#pairSurely(entry, isUntouched(entry))))
     }
@@ -97,7 +100,7 @@ export class Pairing {
     return pairs
   }
 
-  async #pairSurely(entry: Entry, untouched: boolean): Promise<Paired> {
+  async #pairSurely(entry: ConfigEntry, untouched: boolean): Promise<Paired> {
     if (!entry.target) return {}
     const recalled = this.memory.recall(entry)
     const earlier = this.#byId.get(recalled?.sourceId ?? '')
@@ -115,10 +118,10 @@ export class Pairing {
 
   /** `source` is what the entry became. Either may have been edited since. */
   async #pairAsBefore(
-    entry: Entry,
+    entry: ConfigEntry,
     ours: Parts,
     source: Source,
-    { changed }: Recalled,
+    { changed }: RememberedEntry,
   ): Promise<Paired> {
     if (!source.target) return {}
     const theirs = await this.#open(source, source.target)
@@ -143,7 +146,7 @@ export class Pairing {
   }
 
   /** Where a client asks for a secret, the entry is the Connection that differs in nothing else. */
-  async #pairAcrossPrompt(entry: Entry, taken: Source[]): Promise<Paired> {
+  async #pairAcrossPrompt(entry: ConfigEntry, taken: Source[]): Promise<Paired> {
     if (!entry.target) return {}
     const ours = partsOf(entry.target)
     const matches = (await this.#alike(entry.target)).flatMap((theirs) => {
@@ -160,7 +163,7 @@ export class Pairing {
   }
 
   /** An entry that names no folder is also the Connection of its name, wherever that runs. */
-  #compare(entry: Entry, ours: Parts, theirs: Opened, named = false): Likeness[] | undefined {
+  #compare(entry: ConfigEntry, ours: Parts, theirs: Opened, named = false): Likeness[] | undefined {
     if (ours.outline !== theirs.outline) return undefined
     if (ours.target.type === 'stdio' && theirs.target.type === 'stdio') {
       const anywhere = named || theirs.source.source_name === entry.name

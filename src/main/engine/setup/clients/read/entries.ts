@@ -13,7 +13,7 @@ import type { Server } from './server.ts'
 import type { StdioScope } from './stdio-entry.ts'
 
 /** A server, and the file that lists it; none for pasted text. */
-export interface Entry extends Server {
+export interface ConfigEntry extends Server {
   file?: ConfigFile
   root?: string[]
 }
@@ -47,7 +47,11 @@ function enablementBeside({ path, client }: ConfigFile): JsonObject {
   return file && existsSync(file) ? parseFile(file) : {}
 }
 
-export function allEntriesOf(machine: Machine, file: ConfigFile, config: JsonObject): Entry[] {
+export function allEntriesOf(
+  machine: Machine,
+  file: ConfigFile,
+  config: JsonObject,
+): ConfigEntry[] {
   const where: StdioScope = { home: machine.home, project: file.project, readEnvFile }
   const servers = file.client
     ? readServers(config, CLIENTS[file.client], where)
@@ -60,6 +64,6 @@ export function allEntriesOf(machine: Machine, file: ConfigFile, config: JsonObj
 }
 
 /** Without Toolwatch's own. */
-export function entriesOf(machine: Machine, file: ConfigFile, config: JsonObject): Entry[] {
+export function entriesOf(machine: Machine, file: ConfigFile, config: JsonObject): ConfigEntry[] {
   return allEntriesOf(machine, file, config).filter((entry) => !isOwnEntry(entry))
 }

@@ -16,7 +16,7 @@ export interface ConfigShape {
 }
 
 /** All that is needed to take a change back. */
-export interface Change {
+export interface ConfigChange {
   scaffold: Scaffold
   cuts: Cut[]
 }
@@ -54,7 +54,7 @@ export function writeEntry(
   shape: ConfigShape,
   entry: JsonObject,
   leaving: string[],
-): { text: string; change: Change } {
+): { text: string; change: ConfigChange } {
   const editor = EDITORS[shape.format]
   const names = new Set([...leaving, OWN_ENTRY])
   const { text: grown, scaffold } = editor.add(original, shape.root, entry)
@@ -67,7 +67,7 @@ export function writeEntry(
 export function takeBack(
   current: string,
   shape: ConfigShape,
-  change: Change,
+  change: ConfigChange,
 ): { text: string; restored: string[] } {
   const editor = EDITORS[shape.format]
   const { servers } = contentOf(current, shape)

@@ -1,20 +1,20 @@
 import { isJsonObject } from '../../../../../mcp/json.ts'
+import { shortened } from '../../../../../shared/text.ts'
 import { dialectOf, type Keyword, numberOf } from './keywords.ts'
-import { quoted } from './quoted.ts'
 import { circularReference, readDocument, type SchemaDocument } from './references.ts'
 import { pathOf, type SchemaNode } from './walk.ts'
 
-export interface Fault {
+export interface SchemaFault {
   path: string[]
   message: string
 }
 
-export function faultAt(node: SchemaNode, keyword: string, message: string): Fault {
+export function faultAt(node: SchemaNode, keyword: string, message: string): SchemaFault {
   return { path: [...pathOf(node), keyword], message }
 }
 
 /** The schema, read in its dialect, or the first thing that is wrong with it. */
-export function validateSchema(schema: unknown): SchemaDocument | Fault {
+export function validateSchema(schema: unknown): SchemaDocument | SchemaFault {
   if (!isJsonObject(schema)) return { path: [], message: 'The schema must be an object.' }
   const keywords = dialectOf(schema)
   if (!keywords) {
@@ -50,7 +50,7 @@ function problemWith(name: string, value: unknown, keyword: Keyword = {}): strin
   return `${quoted(name + (error?.instancePath ?? ''))} ${rule?.replace('object,boolean', 'a schema')}.`
 }
 
-function shapeFault({ nodes, keywords }: SchemaDocument): Fault | undefined {
+function shapeFault({ nodes, keywords }: SchemaDocument): SchemaFault | undefined {
   for (const node of nodes) {
     for (const keyword in node.schema) {
       const problem = problemWith(keyword, node.schema[keyword], keywords.get(keyword))
@@ -60,11 +60,18 @@ function shapeFault({ nodes, keywords }: SchemaDocument): Fault | undefined {
   return undefined
 }
 
-function referenceFault(document: SchemaDocument): Fault | undefined {
+function referenceFault(document: SchemaDocument): SchemaFault | undefined {
   if (document.references.length === 0) return undefined
   const broken = document.references.find(({ target }) => !target) ?? circularReference(document)
   if (!broken) return undefined
   const { node, keyword, target } = broken
   const problem = target ? 'only leads back to itself' : 'leads to no schema in this definition'
   return faultAt(node, keyword, `The reference ${quoted(node.schema[keyword])} ${problem}.`)
+}
+
+/** A server's value inside one of our sentences: short, and with control characters escaped. */
+export function quoted(value: unknown): string {
+  return typeof value === 'string'
+    ? JSON.stringify(shortened(value, 80))
+    : shortened(JSON.stringify(value ?? null), 80)
 }

@@ -22,7 +22,7 @@ function isWanted(message: Queued): boolean {
  * Writes messages to a child no faster than it reads them. Until its turn, a request stays here
  * unsent and unwritten, so it costs no memory of its own and can still be withdrawn.
  */
-export class Outbox {
+export class ChildInput {
   readonly #stdin: Writable
   readonly #onWire: UpstreamOptions['onWire']
   #queue: Queued[] = []
