@@ -3,6 +3,7 @@ import { ERAS } from '../../../mcp/eras.ts'
 import type { IdJson } from '../../../mcp/messages.ts'
 import { methodRow } from '../../../mcp/methods.ts'
 import { KIB } from '../../../shared/limits.ts'
+import { Roster } from '../../engine/base/roster.ts'
 import { type Answering, type ClientRequest, serverError } from './client-request.ts'
 import type { RequestAnswer } from './responder.ts'
 import { ownFailure } from './results.ts'
@@ -19,6 +20,7 @@ interface OpenRequest {
   answering: Answering
   /** Whether a keep-alive round has passed since it began. */
   slow: boolean
+  answered: boolean
 }
 
 function keyOf(session: string | undefined, id: IdJson): string {
@@ -31,11 +33,16 @@ export function respond({ message, era, responder }: ClientRequest, answer: Requ
   if (!responder.answer(message.id, ownFailure(NO_ROOM, era))) responder.res.destroy()
 }
 
+function answerOnce(open: OpenRequest, answer: RequestAnswer): void {
+  if (!open.answered) respond(open.request, answer)
+  open.answered = true
+}
+
 /** One Agent's requests that have no answer yet. */
 export class OpenRequests {
   /** Counts the cancellations that found no request. */
   missedCancellations = 0
-  readonly #open = new Set<OpenRequest>()
+  readonly #open = new Roster<OpenRequest>()
   /** Their numbers in that count. Each may be for a request that is still being read or held back. */
   readonly #missed = new LRUCache<string, number>({
     maxSize: REMEMBERED_CHARACTERS,
@@ -45,15 +52,16 @@ export class OpenRequests {
   /** `missedBefore` is what `missedCancellations` was when the request began to arrive. */
   add(request: ClientRequest, answering: Answering, missedBefore: number): void {
     const { era, session, message, responder } = request
-    const open = { request, answering, slow: false }
-    this.#open.add(open)
+    const open = { request, answering, slow: false, answered: false }
+    const place = this.#open.add(open)
     responder.footprint.enter()
     void answering.answer.then((answer) => {
-      if (this.#open.delete(open)) respond(request, answer)
+      this.#open.remove(place)
+      answerOnce(open, answer)
       responder.footprint.leave()
     })
     if (ERAS[era].closingCancels) {
-      responder.footprint.onClose(() => this.#open.has(open) && answering.cancel?.())
+      responder.footprint.onClose(() => open.answered || answering.cancel?.())
     } else if (missedBefore < this.missedCancellations) {
       const cancelledAt = this.#missed.get(keyOf(session, message.id)) ?? 0
       if (cancelledAt > missedBefore) answering.cancel?.()
@@ -62,19 +70,21 @@ export class OpenRequests {
 
   /** Clients without a session may share ids; then nobody's Call is cancelled on a guess. */
   cancel(session: string | undefined, id: IdJson): void {
-    const [only, another] = [...this.#open].filter(
-      ({ request }) =>
-        !ERAS[request.era].closingCancels &&
-        request.session === session &&
-        request.message.id === id,
-    )
+    const [only, another] = this.#open
+      .all()
+      .filter(
+        ({ request }) =>
+          !ERAS[request.era].closingCancels &&
+          request.session === session &&
+          request.message.id === id,
+      )
     if (!only) this.#missed.set(keyOf(session, id), ++this.missedCancellations)
     else if (!another) only.answering.cancel?.()
   }
 
   /** Keeps clients from timing out on a request that is long and silent. */
   keepAlive(): void {
-    for (const open of this.#open) {
+    for (const open of this.#open.all()) {
       if (open.slow) open.request.responder.keepAlive()
       open.slow = true
     }
@@ -82,11 +92,10 @@ export class OpenRequests {
 
   /** Nothing more reaches the holder of a revoked token, not even the results of running Calls. */
   revoke(): void {
-    for (const { request, answering } of this.#open) {
-      const isCall = methodRow(request.message.method)?.recordedAs === 'call'
-      respond(request, serverError(isCall ? REVOKED_CALL : 'The token was revoked.'))
-      answering.cancel?.()
+    for (const open of this.#open.all()) {
+      const isCall = methodRow(open.request.message.method)?.recordedAs === 'call'
+      answerOnce(open, serverError(isCall ? REVOKED_CALL : 'The token was revoked.'))
+      open.answering.cancel?.()
     }
-    this.#open.clear()
   }
 }
