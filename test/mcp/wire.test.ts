@@ -1,7 +1,8 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { decodeHeaderValue, encodeHeaderValue } from '../../src/mcp/headers.ts'
-import { EDGE_CHARACTERS, idAtEdges, readMessages } from '../../src/mcp/messages.ts'
+import { memberText } from '../../src/mcp/json.ts'
+import { EDGE_CHARACTERS, idAtEdges, readMessages, plainResult } from '../../src/mcp/messages.ts'
 
 test('any text survives a header', () => {
   const texts = fc.oneof(fc.string({ unit: 'binary' }), fc.constant('=?base64?eA==?='))
@@ -46,4 +47,24 @@ test.for([
   const [head, tail] = [text.slice(0, EDGE_CHARACTERS), text.slice(-EDGE_CHARACTERS)]
   expect(idAtEdges(head, tail, kind)).toBe(id)
   expect(idAtEdges(head, tail, kind === 'answer' ? 'request' : 'answer')).toBeUndefined()
+})
+
+test('the quick reading of an answer agrees with the general one, or declines', () => {
+  const result = fc
+    .dictionary(fc.string(), fc.jsonValue())
+    .map((value) => `"result":${JSON.stringify(value)}`)
+  const id = fc.integer({ min: 1, max: 99 }).map((n) => `"jsonrpc":"2.0","id":${n}`)
+  const members = fc.array(fc.oneof(result, id, fc.constant('"error":{}')), { maxLength: 4 })
+  let read = 0
+  fc.assert(
+    fc.property(members, (parts) => {
+      const text = `{${parts.join(',')}}`
+      const plain = plainResult(text)
+      if (!plain) return
+      read++
+      expect(plain).toEqual({ message: JSON.parse(text), json: memberText(text, 'result') })
+    }),
+    { seed: 3, numRuns: 1000 },
+  )
+  expect(read).toBeGreaterThan(20)
 })

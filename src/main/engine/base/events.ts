@@ -55,15 +55,15 @@ export class Events {
  * order in which they were added, and a listener's throw reaches the service that emitted.
  */
 export class Signal<Value = void, Result = void> {
-  readonly #listeners = new Set<(value: Value) => Result>()
+  readonly #listeners: ((value: Value) => Result)[] = []
 
-  on(listener: (value: Value) => Result): () => void {
-    this.#listeners.add(listener)
-    return () => void this.#listeners.delete(listener)
+  /** A listener lasts as long as the service that it listens to. */
+  on(listener: (value: Value) => Result): void {
+    this.#listeners.push(listener)
   }
 
   /** Gives what each listener returned. */
   emit(value: Value): Result[] {
-    return Array.from(this.#listeners, (listener) => listener(value))
+    return this.#listeners.map((listener) => listener(value))
   }
 }

@@ -12,6 +12,7 @@ import {
   readMessage,
   type RpcNotification,
   type RpcRequest,
+  plainResult,
 } from '../../../mcp/messages.ts'
 import { LIMITS } from '../../../shared/limits.ts'
 import { limitFault, protocolFault, quoted, type Fault } from './fault.ts'
@@ -154,7 +155,8 @@ export class Inbox implements MessageCounts {
       const fault = limitFault(`The server’s reply is nested over ${LIMITS.messageLevels} levels.`)
       return this.#unreadable(text, only, fault)
     }
-    const message = parseObject(parsed)
+    const plain = plainResult(parsed)
+    const message = plain?.message ?? parseObject(parsed)
     if (!message) return this.#unreadable(text, only, this.#notJsonRpc(text))
     if (typeof message.method === 'string') return this.#hear(text, message, only)
 
@@ -167,7 +169,11 @@ export class Inbox implements MessageCounts {
     }
     this.forget(request)
     this.answers++
-    const reply = replyOf(message, { text, entries: cut?.entries })
+    const reply = replyOf(message, {
+      text,
+      json: cut ? undefined : plain?.json,
+      entries: cut?.entries,
+    })
     request.asker.onReply(reply, request)
     return undefined
   }

@@ -8,6 +8,8 @@ export interface ResultReply {
   value: JsonObject
   /** The whole message. */
   text: string
+  /** The text of `value`, if it was found in passing. */
+  json: string | undefined
   /** For a Draft that `splitsTools`: the unparsed entries, which `value.tools` then lacks. */
   entries?: string[]
 }

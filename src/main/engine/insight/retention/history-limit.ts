@@ -156,7 +156,7 @@ export function limitHistory(
     }).catch((error: unknown) => log.warn({ err: error }, 'Could not limit a history'))
   }
 
-  const unsubscribe = checks.checked.on(({ source, writtenBytes, foundChange }) => {
+  checks.checked.on(({ source, writtenBytes, foundChange }) => {
     const before = room.get(source)
     if (before === undefined) {
       if (foundChange) trimSoon(source)
@@ -169,7 +169,6 @@ export function limitHistory(
   const trimAll = (): void => sources.ever().forEach(trimSoon)
   const cancel = deps.scheduled ? clock.after(FIRST_PASS_MS, trimAll) : undefined
   return async () => {
-    unsubscribe()
     cancel?.()
     // A command that opened the folder itself has no later chance to finish.
     if (!deps.scheduled) await inTurn(() => Promise.resolve())

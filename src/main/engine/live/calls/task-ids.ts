@@ -35,11 +35,12 @@ export class TaskIds {
     if (traceId) return { id: `${traceId}-${agentId.slice(0, 8)}`, activeAt: now }
 
     const key = session ?? agentId
-    let task = this.#open.get(key) ?? (session ? undefined : this.#lastRecorded(agentId, now))
+    const open = this.#open.get(key)
+    let task = open ?? (session ? undefined : this.#lastRecorded(agentId, now))
     if (!task || Math.abs(now - task.activeAt) >= IDLE_GAP_MS)
       task = { id: String(callId), activeAt: now }
     task.activeAt = now
-    this.#open.set(key, task)
+    if (task !== open) this.#open.set(key, task)
     return task
   }
 

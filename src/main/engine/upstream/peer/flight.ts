@@ -26,7 +26,7 @@ function unsent({ reason, message: detail }: Fault): Delivery {
 
 function deliveryOf(reply: RpcReply, sent: boolean): Delivery {
   if (reply.kind === 'result') {
-    const json = memberText(reply.text, 'result') ?? '{}'
+    const json = reply.json ?? memberText(reply.text, 'result') ?? '{}'
     return { kind: 'result', value: reply.value, json }
   }
   if (reply.kind === 'error') {
