@@ -7,7 +7,7 @@ import { ensureSystemPackages, TEST_DESKTOP_PACKAGES } from '../setup/system-pac
 
 const WITH_KEYCHAIN_AND_DISPLAY = `
   printf test | gnome-keyring-daemon --unlock --components=secrets >/dev/null 2>&1
-  exec xvfb-run --auto-servernum --server-args='-screen 0 1920x1200x24' "$@" 2>&3 3>&-`
+  exec xvfb-run --server-num=$(($$ % 1000 + 100)) --auto-servernum --server-args='-screen 0 1920x1200x24' "$@" 2>&3 3>&-`
 
 // The bus reports every service that it starts, so only the command keeps our stderr.
 const WITH_BUS = 'exec dbus-run-session -- "$@" 3>&2 2>/dev/null'
