@@ -15,6 +15,9 @@ export const LEGACY_REVISIONS: readonly string[] = [
   '2024-11-05',
 ]
 
+/** With the draft that the first SDKs asked for. It differs in nothing that the gateway uses. */
+export const SERVED_LEGACY_REVISIONS = [...LEGACY_REVISIONS, '2024-10-07']
+
 /** Every revision that Toolwatch speaks, newest first. */
 export const REVISIONS: readonly string[] = [MODERN_REVISION, ...LEGACY_REVISIONS]
 

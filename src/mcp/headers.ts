@@ -92,3 +92,6 @@ export function parameterHeaders(
     return value === undefined ? [] : [`Mcp-Param-${header}`, value]
   })
 }
+
+/** What HTTP allows as the name of a header. */
+export const HEADER_NAME = /^[!#$%&'*+.^`|~\w-]+$/

@@ -173,3 +173,12 @@ function sortKeys(_key: string, value: unknown): unknown {
 export function canonicalJson(value: unknown): string {
   return typeof value === 'object' ? JSON.stringify(value, sortKeys) : JSON.stringify(value)
 }
+
+/** The first integer in valid JSON that `JSON.parse` would round. */
+export function roundedInteger(text: string): string | undefined {
+  if (!MAY_LOSE_DIGITS.test(text)) return undefined
+  for (const [, digits] of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|(-?[\d.eE+-]+)/g)) {
+    if (digits && /^-?\d{16,}$/.test(digits) && String(Number(digits)) !== digits) return digits
+  }
+  return undefined
+}

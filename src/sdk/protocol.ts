@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http'
 import { MODERN_REVISION } from '../mcp/eras.ts'
 import { ERROR_CODE, METHOD_NOT_FOUND } from '../mcp/errors.ts'
 import { EVENT_STREAM_TYPE, JSON_TYPE } from '../mcp/headers.ts'
-import { objectOf } from '../mcp/json.ts'
+import { objectOf, roundedInteger, textAt } from '../mcp/json.ts'
 import {
   errorMessage,
   notificationMessage,
@@ -10,7 +10,7 @@ import {
   type RpcMessage,
   type RpcRequest,
 } from '../mcp/messages.ts'
-import { COMPLETE, completedBy, UNCACHED } from '../mcp/results.ts'
+import { COMPLETE, completedBy, UNCACHED, failedResult } from '../mcp/results.ts'
 import { VERSION } from '../shared/version.ts'
 import type { HostedTool } from './tool.ts'
 import type { ToolContext } from './types.ts'
@@ -69,6 +69,14 @@ export async function answer(
   if (method !== 'tools/call') return reply(res, 404, errorMessage(id, METHOD_NOT_FOUND))
   const name = String(params.name)
   const tool = tools.get(name)
+  const rounded = tool && roundedInteger(textAt(message.text, ['params', 'arguments']))
+  if (rounded) {
+    return succeed(
+      failedResult(
+        `Invalid arguments. ${rounded} is too long for a JavaScript number, and would be rounded. Send it as a string.`,
+      ),
+    )
+  }
   if (tool) return succeed(await tool.run(params.arguments ?? {}, contextFor(message, res)))
   const unknown = { code: ERROR_CODE.invalidParams, message: `Unknown tool: ${name}` }
   reply(res, 200, errorMessage(id, unknown))

@@ -92,6 +92,17 @@ describe('a Tool', () => {
     expect((await call(runtime, 'sdk_plain', { count: 0 })).result.structuredContent).toBe(0)
   })
 
+  test('is not run with an integer that would be rounded', async () => {
+    const { runtime, host } = await setUp()
+    await host.tool('same', {}, (input) => input).start()
+    const id = JSON.rawJSON('9007199254740993')
+    expect((await call(runtime, 'sdk_same', { id })).error).toContain(
+      '9007199254740993 is too long',
+    )
+    const safe = { id: '9007199254740993', ratio: 0.1 + 0.2 }
+    expect((await call(runtime, 'sdk_same', safe)).result.structuredContent).toEqual(safe)
+  })
+
   test('reports progress, and is aborted when its Call is cancelled', async () => {
     const { runtime, host } = await setUp()
     const aborted = Promise.withResolvers()

@@ -13,7 +13,7 @@ const LAST_RETRY_MS = SECOND
 const ACKNOWLEDGED = JSON.stringify('notifications/subscriptions/acknowledged' satisfies Method)
 
 /**
- * Reopens a stream whenever it ends, until it is refused or aborted. It never starts an engine:
+ * Reopens a stream whenever it ends, until it is aborted or refused for good. It never starts an engine:
  * that would undo a quit, and race the app for the folder during a hand-over.
  */
 async function keepOpen(gateway: GatewayClient, trip: Trip): Promise<TripEnd> {
@@ -22,7 +22,7 @@ async function keepOpen(gateway: GatewayClient, trip: Trip): Promise<TripEnd> {
     const url = await gateway.link.find()
     const opened = Date.now()
     const end = url === undefined ? undefined : await gateway.send(url, trip)
-    if (end?.kind === 'refused') return end
+    if (end?.kind === 'refused' && end.status !== 429 && end.status < 500) return end
     gateway.link.forget()
     rest = Date.now() - opened > LAST_RETRY_MS ? FIRST_RETRY_MS : Math.min(rest * 2, LAST_RETRY_MS)
     await pause(rest)

@@ -2,6 +2,7 @@ import type { ServerResponse } from 'node:http'
 import type { Context, MiddlewareHandler } from 'hono'
 import { bodyLimit } from 'hono/body-limit'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
+import { EVENT_STREAM_TYPE } from '../../mcp/headers.ts'
 import { ToolwatchError, type ErrorBody, type ErrorCode } from '../../shared/errors.ts'
 import { IN_FLIGHT } from '../../shared/limits.ts'
 import { formatCount } from '../../shared/text.ts'
@@ -58,7 +59,7 @@ export async function jsonBody(c: Context): Promise<unknown> {
 
 /** Starts an event stream. Its route then answers with `RESPONSE_ALREADY_SENT`. */
 export function openStream(response: ServerResponse): ServerResponse {
-  response.writeHead(200, { 'content-type': 'text/event-stream', 'cache-control': 'no-store' })
+  response.writeHead(200, { 'content-type': EVENT_STREAM_TYPE, 'cache-control': 'no-store' })
   response.write(': open\n\n')
   return response
 }

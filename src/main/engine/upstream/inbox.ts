@@ -32,7 +32,7 @@ export interface InboxListener {
 /** Past this much noise in a row, no more time is spent on describing it. */
 const DESCRIBED_NOISE = 100
 const MOST_BATCHED = 4096
-/** Past this many ids, one stays for good, which stands for all that were not kept. */
+/** Beyond this many abandoned requests their ids are not tracked, and the server counts as busy. */
 const MOST_LATE_IDS = 1024
 const OBJECT = /^\s*\{/
 const BATCH = /^\s*\[\s*\{/
@@ -71,7 +71,8 @@ export class Inbox implements MessageCounts {
    * until a full collection, which made each minor one ten times slower.
    */
   readonly #waiting: Record<number, Outgoing> = {}
-  readonly #late = new Set<number>()
+  /** When each abandoned request was given up, by the clock's `elapsed`. */
+  readonly #late = new Map<number, number>()
   #listings = 0
   #lastNoise: Fault | undefined
 
@@ -103,10 +104,13 @@ export class Inbox implements MessageCounts {
    * error does not show it: servers acknowledge a cancellation with one while their work goes on.
    */
   expectLateResult(id: number): void {
-    this.#late.add(this.#late.size < MOST_LATE_IDS ? id : Infinity)
+    this.#late.set(this.#late.size < MOST_LATE_IDS ? id : Infinity, this.#options.clock.elapsed())
   }
 
+  /** Most servers never answer a cancelled request, so the wait ends with a Call's longest time. */
   get expectsLateResults(): boolean {
+    const oldest = this.#options.clock.elapsed() - LIMITS.callTotalMs
+    for (const [id, at] of this.#late) if (at <= oldest) this.#late.delete(id)
     return this.#late.size > 0
   }
 

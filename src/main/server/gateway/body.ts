@@ -100,6 +100,7 @@ export function readBody(
   }
 
   function finish(release?: Release): void {
+    if (!turn) readAhead?.()
     const text = decode(chunks)
     if (text === undefined) return use(REFUSAL.notJson)
     const cost = costOf(text, length)
@@ -111,9 +112,11 @@ export function readBody(
   }
 
   if (most > LIMITS.requestBytes) return giveUp(REFUSAL.tooLarge)
-  if (most > ALWAYS_READ_BYTES && !footprint.take(ordinary, Math.min(most, READ_AHEAD_BYTES))) {
-    return giveUp(REFUSAL.overBudget)
-  }
+  const needsRoom = most > ALWAYS_READ_BYTES
+  const readAhead = needsRoom
+    ? footprint.take(ordinary, Math.min(most, READ_AHEAD_BYTES))
+    : undefined
+  if (needsRoom && !readAhead) return giveUp(REFUSAL.overBudget)
   req.on('data', (chunk: Buffer) => {
     if ((length += chunk.length) > LIMITS.requestBytes) return giveUp(REFUSAL.tooLarge)
     chunks.push(chunk)

@@ -17,11 +17,14 @@ export class ByteBudget {
 
   /**
    * Undefined when the Agent has no room. What is larger than any share counts as a whole share,
-   * so it passes when it is alone.
+   * and an Agent that holds nothing may take whatever is free, so no request waits for ever.
    */
   take(agentId: string, wanted: number): Release | undefined {
     let bytes = Math.min(wanted, Math.floor(this.#total * SHARE))
-    if (this.#heldBy(agentId) + bytes > this.#shareOf(agentId)) return undefined
+    const held = this.#heldBy(agentId)
+    const fits =
+      held === 0 ? this.#used + bytes < this.#total : held + bytes <= this.#shareOf(agentId)
+    if (!fits) return undefined
     this.#add(agentId, bytes)
     return () => {
       this.#add(agentId, -bytes)

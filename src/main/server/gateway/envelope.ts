@@ -1,5 +1,11 @@
 import type { IncomingHttpHeaders } from 'node:http'
-import { type Era, eraOf, LEGACY_REVISIONS, MODERN_REVISION } from '../../../mcp/eras.ts'
+import {
+  type Era,
+  eraOf,
+  MODERN_REVISION,
+  SERVED_LEGACY_REVISIONS,
+  LEGACY_REVISIONS,
+} from '../../../mcp/eras.ts'
 import { ERROR_CODE, METHOD_NOT_FOUND } from '../../../mcp/errors.ts'
 import { decodeHeaderValue, HEADER, routingName } from '../../../mcp/headers.ts'
 import { isJsonObject, type JsonObject, objectOf } from '../../../mcp/json.ts'
@@ -13,9 +19,6 @@ import { isImplementation, META_KEY, revisionNamedIn } from '../../../mcp/meta.t
 import { maySend } from '../../../mcp/methods.ts'
 import type { PostBody } from './body.ts'
 import { badRequest, type HttpRefusal } from './refusals.ts'
-
-/** With the draft that the first SDKs asked for. It differs in nothing that the gateway uses. */
-export const SERVED_LEGACY_REVISIONS = [...LEGACY_REVISIONS, '2024-10-07']
 
 type Asking = RpcRequest | RpcNotification
 

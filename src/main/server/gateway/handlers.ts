@@ -1,4 +1,10 @@
-import { type Era, ERAS, MODERN_REVISION, NEWEST_LEGACY_REVISION } from '../../../mcp/eras.ts'
+import {
+  type Era,
+  ERAS,
+  MODERN_REVISION,
+  NEWEST_LEGACY_REVISION,
+  SERVED_LEGACY_REVISIONS,
+} from '../../../mcp/eras.ts'
 import { METHOD_NOT_FOUND } from '../../../mcp/errors.ts'
 import { HEADER } from '../../../mcp/headers.ts'
 import { isJsonObject } from '../../../mcp/json.ts'
@@ -16,7 +22,6 @@ import { messageOf } from '../../../shared/errors.ts'
 import { explainStoreError } from '../../engine/base/store/errors.ts'
 import type { AgentEndpoint } from './agent-endpoint.ts'
 import { type Answering, type ClientRequest, invalidParams, serverError } from './client-request.ts'
-import { SERVED_LEGACY_REVISIONS } from './envelope.ts'
 import { respond } from './open-requests.ts'
 import type { RequestAnswer } from './responder.ts'
 import { ownResult, SERVER_INFO } from './results.ts'

@@ -43,7 +43,7 @@ export class OpenRequests {
   /** Counts the cancellations that found no request. */
   missedCancellations = 0
   readonly #open = new Roster<OpenRequest>()
-  /** Their numbers in that count. Each may be for a request that is still being read or held back. */
+  /** Cancellations that may have come before their request, each with its place in that count. */
   readonly #missed = new LRUCache<string, number>({
     maxSize: REMEMBERED_CHARACTERS,
     sizeCalculation: (_, key) => key.length,

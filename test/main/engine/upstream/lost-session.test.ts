@@ -24,11 +24,6 @@ describe.each([
   ['an empty 400', plain(400, '')],
   ['401', plain(401, 'Unauthorized: Session not found')],
   ['410', plain(410, 'Sitzung abgelaufen')],
-  [
-    'an error with 200',
-    (res, { id, method }) =>
-      json(res, error(id, `method "${method}" is invalid during session initialization`, 0)),
-  ],
 ])('a session that the server dropped with %s', (_how, refuse) => {
   test('is renewed once, and the refused Calls may be made again', async () => {
     const { server, upstream, call } = await overHttp({ sessions: true })
@@ -51,6 +46,16 @@ describe.each([
 test.each([
   ['a 500', plain(500, 'TypeError')],
   [
+    'an error with 200',
+    (res, { id, method }) =>
+      json(res, error(id, `method "${method}" is invalid during session initialization`, 0)),
+  ],
+  [
+    'a 400 in other words than the trial gets',
+    (res, { id, method }) =>
+      json(res, error(id, method === 'tools/call' ? 'Charged' : 'No session'), {}, 400),
+  ],
+  [
     'an error that may have cut its work short',
     (res, { id, method }) =>
       json(res, error(id, method === 'tools/call' ? 'Session closed' : 'Unknown session')),
@@ -65,11 +70,13 @@ test.each([
 
 test.each([
   ['a 403', plain(403, 'Not for you')],
+  ['a 400 that names a session', plain(400, 'Charged, but the checkout session is still open')],
+  ['a 404 that answers it', (res, { id }) => json(res, error(id, 'No such order'), {}, 404)],
   ['an error about a session', (res, { id }) => json(res, error(id, 'session_id is required'))],
 ])('%s for one Call costs no session that still works', async (_what, refuse) => {
   const { server, call } = await overHttp({ sessions: true, ...on('tools/call', refuse) })
   expect(await call('echo')).not.toHaveProperty('sessionRenewed')
-  expect(count(server, 'initialize')).toBe(1)
+  expect([count(server, 'initialize'), count(server, 'tools/call')]).toEqual([1, 1])
 })
 
 test('a token that is refused after every handshake is not called a lost session', async () => {
@@ -79,15 +86,6 @@ test('a token that is refused after every handshake is not called a lost session
     (message, _req, res) => message?.method?.startsWith('tools/') && !!res.writeHead(401).end(),
   )
   expect(await call('echo')).toEqual({ kind: 'refused', detail: expect.stringContaining('401') })
-})
-
-test('a server that blames the session for every Call is believed only once', async () => {
-  const { call } = await overHttp({
-    sessions: true,
-    ...on('tools/call', plain(400, 'Bad session')),
-  })
-  expect(await call('echo')).toHaveProperty('sessionRenewed')
-  expect(await call('echo')).not.toHaveProperty('sessionRenewed')
 })
 
 test('when no new session opens either, the failure says why', async () => {

@@ -218,3 +218,20 @@ test('/admin refuses a large request while another fills its budget, and serves 
   for (const req of stuck) req.destroy()
   await expect.poll(() => status(large)).toBe(200)
 })
+
+test('another Agent’s small Call does not lock out one that is larger than any share', () => {
+  const budget = new ByteBudget(1000)
+  budget.take('a', 20)
+  expect(budget.take('b', 5000)).toBeDefined()
+})
+
+test('small Calls of unknown length cost no more than others', async () => {
+  const { gateway, server, headers } = await setUp({ ordinaryBytes: MIB })
+  for (let id = 1; id <= 10; id++) {
+    const req = request(gateway.url, { method: 'POST', headers }).on('error', () => {})
+    onTestFinished(() => void req.destroy())
+    req.write(JSON.stringify(call('mcp_hold', {}, id)))
+    req.end()
+    await expect.poll(() => server.calls.length).toBe(id)
+  }
+})

@@ -1,9 +1,8 @@
-import { HEADER_KEYWORD, type HeaderParameter } from '../../../../mcp/headers.ts'
+import { HEADER_KEYWORD, type HeaderParameter, HEADER_NAME } from '../../../../mcp/headers.ts'
 import type { JsonObject } from '../../../../mcp/json.ts'
 import { faultAt, quoted, type SchemaFault } from './schema/validate.ts'
 import { pathOf, rootNode, schemasBelow, type SchemaNode } from './schema/walk.ts'
 
-const HEADER_TOKEN = /^[!#$%&'*+.^`|~\w-]+$/
 const HEADER_TYPES = new Set<unknown>(['string', 'integer', 'boolean'])
 
 export function headerDeclarations(inputSchema: JsonObject): SchemaNode[] {
@@ -20,7 +19,7 @@ export function readHeaders(declarations: SchemaNode[]): {
   for (const node of declarations) {
     const header = node.schema[HEADER_KEYWORD]
     const refuse = (message: string): number => faults.push(faultAt(node, HEADER_KEYWORD, message))
-    if (typeof header !== 'string' || !HEADER_TOKEN.test(header)) {
+    if (typeof header !== 'string' || !HEADER_NAME.test(header)) {
       refuse(`${quoted(header)} cannot be the name of an HTTP header.`)
     } else if (!node.parent || !isReachedByProperties(node)) {
       refuse('A header can only be declared on an argument reached through "properties" alone.')

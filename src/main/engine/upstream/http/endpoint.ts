@@ -1,4 +1,5 @@
 import { type Dispatcher, Pool } from 'undici'
+import { HEADER_NAME } from '../../../../mcp/headers.ts'
 import type { HttpTarget } from '../../../../shared/contract/target.ts'
 import { CONTRACTS, type ContractTerms } from '../../../../shared/limits.ts'
 import { SECOND } from '../../../../shared/time.ts'
@@ -10,7 +11,6 @@ import type { Cookies } from './cookies.ts'
 import { Dialer } from './dialer.ts'
 import { basicCredential } from './proxy.ts'
 
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/
 const HEADER_VALUE = /^[\t\x20-\x7e\x80-\xff]*$/
 
 /** The headers of every request to a target, as names and values in turn. */

@@ -1,4 +1,5 @@
 import { HEADER } from '../../../../mcp/headers.ts'
+import { parseObject } from '../../../../mcp/json.ts'
 import { type Method, methodRow } from '../../../../mcp/methods.ts'
 import { KIB } from '../../../../shared/limits.ts'
 import { SECOND } from '../../../../shared/time.ts'
@@ -112,11 +113,15 @@ export class PostedRequest implements HttpRequest {
     const { inbox } = endpoint
     const request = this.carries
     const onText = (text: string): void => {
-      const unknownSession = sessionId !== undefined && status === 404
-      // Many servers say so with 400. That proves less, so the request is not sent again.
-      const doubted = sessionId !== undefined && status === 400 && /session/i.test(text)
-      if (unknownSession) request.sent = false
-      if (unknownSession || doubted) inbox.listener.onGone()
+      // A 404 that answers this very request, and blames no session, may come from the Tool.
+      const unknownSession =
+        sessionId !== undefined &&
+        status === 404 &&
+        (parseObject(text)?.id !== request.id || /session/i.test(text))
+      if (unknownSession) {
+        request.sent = false
+        inbox.listener.onGone()
+      }
       // An answer to this very request outranks the status, except that a Check needs the
       // challenge of a 401, which tells whether the user can sign in.
       const challenged = status === 401 && methodRow(request.draft.method)?.repeatable

@@ -39,7 +39,7 @@ export class Resumption {
 
   /** How long to wait before the next try, given the interval that the server asked for. */
   nextWait(retryMs = 0): number {
-    const doublings = this.#fruitless++ - PROMPT_TRIES
+    const doublings = (this.#failures || this.#fruitless++) - PROMPT_TRIES
     const ours = doublings < 0 ? 0 : Math.min(WAIT_MS.first * 2 ** doublings, WAIT_MS.longest)
     const asked = Math.min(retryMs, MINUTE)
     // A working server that names an interval knows best when its answer is due.

@@ -109,7 +109,6 @@ export class Flight implements RequestInFlight, Asker {
   onReply(reply: RpcReply, request: Outgoing): void {
     const session = this.#session
     const delivery = deliveryOf(reply, request.sent)
-    if (session && reply.kind === 'result') session.onProbation = false
     if (!session || reply.kind === 'result' || this.#resent || this.#context.keeper.closed) {
       this.#end(delivery)
     } else if (!request.sent && session.channel.gone) {
@@ -169,7 +168,8 @@ export class Flight implements RequestInFlight, Asker {
     if (!mayMeanLostSession(answered, session)) return this.#end(delivery)
     const { keeper, options } = this.#context
     this.#refusal = delivery
-    const recovery = await keeper.recover(session)
+    const { reply } = answered
+    const recovery = await keeper.recover(session, reply.kind === 'fault' ? reply.fault : undefined)
     if (recovery.kind === 'renewed') options.onStale?.()
     this.#end(explained(delivery, answered, recovery))
   }

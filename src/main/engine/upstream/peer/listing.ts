@@ -74,7 +74,7 @@ async function successorOf(
   if (failed.usable) {
     // Whatever its status and words, a refusal may be that of a session which the server dropped.
     const doubtful = !failed.isCommand && fault.status !== undefined && !isTemporary(fault.status)
-    if (!doubtful || (await keeper.recover(failed)).kind !== 'renewed') throw fault
+    if (!doubtful || (await keeper.recover(failed, fault)).kind !== 'renewed') throw fault
   }
   return keeper.open()
 }

@@ -9,6 +9,7 @@ import type { ServerSession } from './server-session.ts'
 
 const TRIAL_MS = 5 * SECOND
 const ABOUT_SESSION = /session|initiali[sz]/i
+const ABOUT_SESSION_ID = /session[ -]id/i
 
 /** A request of ours with the reply that it got. */
 export interface Answered {
@@ -52,6 +53,11 @@ export function mayMeanLostSession(answered: Answered, session: ServerSession): 
   return reply.kind === 'error' && ABOUT_SESSION.test(reply.message)
 }
 
+/** A 400 that is no answer to the request and blames the session's id: no Tool says that. */
+export function blamesSessionId({ status, failure }: Fault): boolean {
+  return status === 400 && ABOUT_SESSION_ID.test(failure.message)
+}
+
 /** Tries a session with a request that changes nothing. Undefined if no reply comes in time. */
 export async function tryOut(session: ServerSession, clock: Clock): Promise<Answered | undefined> {
   session.hold()
@@ -74,11 +80,12 @@ function wordsOf({ request, reply }: Answered): string | undefined {
 }
 
 /**
- * Whether a request on a lost session was turned away before it ran. A 4xx says so. An error with
- * 200 may also be the end of work that was cut short, unless the trial got the very same error.
+ * Whether a request on a lost session was turned away before it ran: it got a 4xx, and the trial,
+ * which runs nothing, was refused in the very same way. An error with 200 may be the end of work
+ * that was cut short.
  */
 export function wasTurnedAway(answered: Answered, trial: Answered | undefined): boolean {
   const status = statusOf(answered)
-  if (status >= 400) return status < 500
-  return trial !== undefined && wordsOf(trial) === wordsOf(answered)
+  if (!trial || status < 400 || status >= 500) return false
+  return statusOf(trial) === status && wordsOf(trial) === wordsOf(answered)
 }

@@ -17,8 +17,6 @@ export class ServerSession {
   /** Resolves once the session has been closed and its child has ended. */
   readonly ended: Promise<void>
   readonly #ending = Promise.withResolvers<void>()
-  /** It replaces a session that seemed lost, and has not yet brought a caller a result. */
-  onProbation = false
   users = 0
   #retired = false
 

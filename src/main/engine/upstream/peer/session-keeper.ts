@@ -3,7 +3,7 @@ import { asFault, closedFault, type Fault } from '../fault.ts'
 import { Cookies } from '../http/cookies.ts'
 import type { UpstreamOptions } from '../types.ts'
 import { Opening } from './opening.ts'
-import { type Answered, isTurnedDown, tryOut } from './refusals.ts'
+import { type Answered, blamesSessionId, isTurnedDown, tryOut } from './refusals.ts'
 import { ServerSession } from './server-session.ts'
 
 /** What came of doubting a session. */
@@ -57,10 +57,10 @@ export class SessionKeeper {
    * Finds out whether the server has dropped `session`, and replaces it if so. Requests that were
    * refused together share one inquiry. Never rejects.
    */
-  recover(session: ServerSession): Promise<Recovery> {
+  recover(session: ServerSession, fault: Fault | undefined): Promise<Recovery> {
     const known = this.#recoveries.get(session)
     if (known) return known
-    const recovery = this.#recover(session)
+    const recovery = this.#recover(session, fault !== undefined && blamesSessionId(fault))
       .catch((error: unknown): Recovery => ({ kind: 'failed', fault: asFault(error) }))
       .then((found) => {
         if (found.kind !== 'renewed') this.#recoveries.delete(session)
@@ -71,16 +71,15 @@ export class SessionKeeper {
   }
 
   /** A session may hold the user's state, so it is given up only for one that does better. */
-  async #recover(doubted: ServerSession): Promise<Recovery> {
+  async #recover(doubted: ServerSession, blamed: boolean): Promise<Recovery> {
     const { clock } = this.#options
     let trial: Answered | undefined
-    // The server's word that the session is gone is believed, but not twice in a row.
-    if (!doubted.channel.gone || doubted.onProbation) {
+    // No trial is needed once another request has had a 404 for the session.
+    if (!doubted.channel.gone) {
       trial = await tryOut(doubted, clock)
-      if (!trial || !isTurnedDown(trial)) return { kind: 'kept' }
+      if (!blamed && !(trial && isTurnedDown(trial))) return { kind: 'kept' }
     }
     const next = await (doubted.usable ? this.#connect() : this.open())
-    next.onProbation = true
     const second = await tryOut(next, clock)
     const works = second !== undefined && second.reply.kind !== 'fault' && !isTurnedDown(second)
     if (next !== this.#current) {

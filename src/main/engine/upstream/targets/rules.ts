@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { isAbsolute } from 'node:path'
+import { HEADER_NAME } from '../../../../mcp/headers.ts'
 import type { HttpTarget, StdioTarget, Target } from '../../../../shared/contract/target.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { sameOrigin } from '../../../../shared/targets/fields.ts'
 import { PLACEHOLDER, secretNamesIn } from '../../../../shared/targets/placeholders.ts'
 
-const HEADER_NAME = /^[!#$%&'*+.^_`|~\w-]+$/
 const OUR_HEADERS =
   /^(?:host|cookie|content-.*|accept.*|mcp-.*|connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|expect|last-event-id)$/i
 const HEADER_VALUE = /^[\t -~]*$/
