@@ -1,4 +1,6 @@
 import type { Database } from 'better-sqlite3'
+import { REASONS } from '../../../../shared/domain.ts'
+import { REASON } from '../../../../shared/explanations.ts'
 
 /** What a search looks through. A payload is JSON text, which may have been cut. */
 export type CallTexts = [
@@ -15,6 +17,8 @@ export const CALL_TEXTS_SQL = 'model_name, native_name, reason, error, arguments
 
 const JSON_ESCAPE = /\\(?:u[\dA-Fa-f]{4}|["\\/bfnrt])/g
 const UNICODE_ESCAPE = /\\u[\dA-Fa-f]{4}/g
+
+const REASON_LABELS = new Map<string | null, string>(REASONS.map((it) => [it, REASON[it].label]))
 
 const CONTROLS: Partial<Record<string, string>> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' }
 
@@ -38,7 +42,11 @@ function comparable(text: string): string {
 /** Stored filters were made from this text: a change here needs a migration that deletes them. */
 export function searchableText(...[model, native, reason, error, args, result]: CallTexts): string {
   const payloads = decoded(`${args ?? ''}\n${result ?? ''}`, JSON_ESCAPE)
-  return comparable(`${model}\n${native}\n${reason ?? ''}\n${error ?? ''}\n${payloads}`)
+  // A result's text is often JSON itself, whose strings are escaped once more.
+  const inner = decoded(payloads, JSON_ESCAPE)
+  const label = REASON_LABELS.get(reason)
+  const parts = [model, native, reason, label, error, payloads, inner !== payloads && inner]
+  return comparable(parts.filter(Boolean).join('\n'))
 }
 
 /** A search's words, as they occur in `searchableText`, with a space between them. */

@@ -26,6 +26,8 @@ test.each([
   [object({}), object({ b: {} }, 'b'), '"a.b" is new and required'],
   [object({ b: {} }), object({ b: {} }, 'b'), '"a.b" is now required'],
   [object({ b: {} }), { ...object({}), additionalProperties: false }, '"a.b" was removed'],
+  [number, { ...number, multipleOf: 5 }, 'new or changed "multipleOf"'],
+  [string, { ...string, not: { const: 'a' } }, 'new or changed "not"'],
   [string, number, 'no longer accepts any string; it takes number'],
   [number, integer, 'no longer accepts any number; it takes integer'],
   [{ type: ['string', 'null'] }, string, 'no longer accepts any null'],

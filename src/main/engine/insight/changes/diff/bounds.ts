@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../../../mcp/json.ts'
+import { type JsonObject, canonicalJson } from '../../../../../mcp/json.ts'
 import { numberOf } from '../../../tenant/compatibility/schema/keywords.ts'
 import { quoted } from '../../../tenant/compatibility/schema/validate.ts'
 
@@ -11,6 +11,29 @@ const BOUNDS: Readonly<Record<string, [lower: string[], upper: string[]]>> = {
     ['minimum', 'exclusiveMinimum'],
     ['maximum', 'exclusiveMaximum'],
   ],
+}
+
+/** Keywords whose two values are not compared, so that any new one counts as tighter. */
+const ANY_TYPE = ['not', 'if', 'then', 'else']
+const OTHER_LIMITS: Readonly<Record<string, string[]>> = {
+  string: ['format'],
+  number: ['multipleOf'],
+  integer: ['multipleOf'],
+  array: ['uniqueItems', 'contains', 'minContains', 'maxContains', 'unevaluatedItems'],
+  object: [
+    'patternProperties',
+    'propertyNames',
+    'dependencies',
+    'dependentRequired',
+    'dependentSchemas',
+    'unevaluatedProperties',
+  ],
+}
+
+function isNewLimit(keyword: string, old: unknown, now: unknown): boolean {
+  if (now === undefined || (keyword === 'uniqueItems' && now === false)) return false
+  if (keyword === 'multipleOf' && numberOf(old) % numberOf(now) === 0) return false
+  return canonicalJson(now) !== canonicalJson(old)
 }
 
 /** The tightest bound, scaled by `sign` so that higher is tighter. */
@@ -47,5 +70,8 @@ export function tightenedBounds(type: string, before: JsonObject, after: JsonObj
   if (type === 'string' && after.pattern !== undefined && after.pattern !== before.pattern) {
     tightened.push(`must now match ${quoted(after.pattern)}`)
   }
-  return tightened
+  const others = [...ANY_TYPE, ...(OTHER_LIMITS[type] ?? [])].filter((keyword) =>
+    isNewLimit(keyword, before[keyword], after[keyword]),
+  )
+  return [...tightened, ...others.map((keyword) => `has a new or changed "${keyword}"`)]
 }
