@@ -10,6 +10,7 @@ const KIND: Record<AttentionItem['kind'], string> = {
   changes_to_review: 'Changes to review',
   unknown_outcomes: 'Unknown Outcomes',
   store: 'The database has a problem',
+  keychain: 'The keychain is locked',
   telemetry: 'Telemetry is not exported',
 }
 

@@ -93,8 +93,9 @@ export function createEngine(options: EngineOptions): Engine {
   function open(): Opening {
     const db = openStore(storeFile(home))
     try {
-      eraseRemoved(db)
       const services = createServices(surroundings, db)
+      // After that, since making the services moves format 1's secrets out of the database.
+      eraseRemoved(db)
       const backups = backupOperations({ ...services, reopen })
       const handlers = { ...operationsOf(services), ...backups, ...extensions }
       return { services, handlers, stop: startServices(services) }

@@ -20,6 +20,8 @@ export const exportedConnection = z.object({
     .default([]),
   /** Native names of the Tools that await review, and will do so after an import too. */
   awaiting_review: z.array(z.string()).default([]),
+  /** Under *review changes*, the hashes of the approved definitions. Any other awaits review. */
+  approved: z.array(z.string()).optional(),
   ...source
     .pick({
       contract: true,

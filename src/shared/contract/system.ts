@@ -31,6 +31,7 @@ const attentionItem = z.object({
     'changes_to_review',
     'unknown_outcomes',
     'store',
+    'keychain',
     'telemetry',
   ]),
   /** Null for what concerns Toolwatch itself, or the Calls of all Sources. */

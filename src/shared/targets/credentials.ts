@@ -3,7 +3,7 @@ import { namesCredential, namesId, namesUser } from './names.ts'
 const PATH =
   /^(?:~|\.{1,2}|[A-Za-z]:|\\)[/\\]|^\/(?:.*[.]|[a-z]{3,}\/|(?:home|Users|Volumes|etc|var|run|tmp|opt|usr|root)\b)/
 const SWITCH =
-  /^(?:true|false|yes|no|on|off|none|null|auto|default|oauth|basic|bearer|token|stdio|sse|https?|streamable(?:-?http)?|\d{1,3})$/i
+  /^(?:true|false|yes|no|on|off|none|null|auto|default|oauth|basic|bearer|token|stdio|sse|https?|streamable(?:-?http)?|[01])$/i
 
 const ISSUED_TOKEN =
   /(?<![\w-])(?:(?:sk|pk|rk|xox[a-z]|xapp|glpat|pplx|tvly|PMAK)-|(?:gh[pousr]|github_pat|[spr]k_(?:live|test)|ntn|secret|hf|npm|sbp|lin_api|tw[aho])_|AKIA|AIza|eyJ)(?=[\w.-]{0,40}[\dA-Z])[\w.-]{12,}/g
@@ -80,5 +80,8 @@ export function credentialsIn(name: string, value: string): string[] {
 /** Errs towards yes: 16 letters and digits in a row count too, even if they are only an id. */
 export function mayHoldCredential(text: string): boolean {
   const isMixed = ([run]: RegExpExecArray): boolean => /\d/.test(run) && /\D/.test(run)
-  return text.matchAll(/[A-Za-z\d]{16,}/g).some(isMixed) || credentialsIn('', text).length > 0
+  return (
+    text.matchAll(/[A-Za-z\d]{16,}/g).some(isMixed) ||
+    credentialsIn('', text).some((it) => it.length >= 12)
+  )
 }

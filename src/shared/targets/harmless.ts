@@ -69,7 +69,8 @@ function isPath(value: string): boolean {
   if (/\s-|[=;?\n]|:[^/\\]*@/.test(value)) return false
   if (value.includes('+') && !SURE_PATH.test(value)) return false
   const place = value.replace(/^[a-z][\w-]+:(?=\/[^/])/, '').replace(/:r[ow]$/, '')
-  if (looksLikePath(place) || FILE.test(place) || /^(?:~|\.{1,2})$/.test(place)) return true
+  if (looksLikePath(place) || FILE.test(place) || /^(?:~|\.{1,2}|\.env(?:\.[a-z]+)?)$/.test(place))
+    return true
   return /[/\\]/.test(place) && place.split(/:?[/\\]/).every((part) => !part || isPlainWord(part))
 }
 

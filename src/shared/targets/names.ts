@@ -11,7 +11,7 @@ const HINTING_FLAG = /^-[aAkKpPstTwWx]$/
 
 /** The last word of a name that says its value is about a credential, or is no secret at all. */
 const HARMLESS_LAST_WORD =
-  /(?:^|_)(?:file|path|dir|id|ids|name|type|mode|method|region|header|env|url|uri|host|port|limit|ttl|timeout|user|username|sha|commit)$/
+  /(?:^|_)(?:file|path|dir|id|ids|name|type|mode|method|region|header|env|url|uri|host|port|limit|budget|ttl|timeout|user|username|sha|commit)$/
 
 /** A setting of authentication, or a key in another sense. A value that looks random still counts. */
 const SETTING =

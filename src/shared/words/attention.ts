@@ -4,6 +4,7 @@ import type { AttentionItem } from '../contract/system.ts'
 export function attentionRoute({ kind, source_id }: AttentionItem): string {
   if (kind === 'unknown_outcomes') return '/tasks?view=unknown'
   if (kind === 'telemetry') return '/settings?show=telemetry'
+  if (kind === 'keychain') return '/status'
   if (kind === 'store') return '/settings?show=backup'
   return `/sources/${source_id}${kind === 'changes_to_review' ? '?tab=changes' : ''}`
 }

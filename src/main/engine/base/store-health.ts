@@ -132,7 +132,7 @@ export class StoreHealth {
     if (this.#damage !== undefined) {
       return {
         message: `The database ${file} is damaged (${this.#damage}).`,
-        nextStep: 'Restore a backup, under Settings or with `toolwatch restore`.',
+        nextStep: 'Restore a backup, under Settings or with the command: toolwatch restore',
       }
     }
     if (sqliteCode(this.#writeFailure) === 'SQLITE_FULL' || hasNoRoom(file)) {

@@ -1,6 +1,6 @@
 import type { Events } from './events.ts'
 
-type Part = 'store' | 'telemetry'
+type Part = 'store' | 'keychain' | 'telemetry'
 
 export interface Trouble {
   message: string

@@ -28,6 +28,7 @@ const CAUSES: Record<string, string> = {
   EPERM: 'Permission is denied.',
   EROFS: 'It is on a read-only disk.',
   ENOSPC: 'The disk is full.',
+  ENOTDIR: 'A part of its path is not a folder.',
   EISDIR: 'It is a folder.',
   ERR_ENCODING_INVALID_ENCODED_DATA: 'It is not UTF-8 text. Save it as UTF-8.',
 }

@@ -37,8 +37,6 @@ export class SecretLedger {
   readonly #deps: LedgerDeps
   readonly #contents: SecretsFileContents
   readonly #digester: Digester
-  /** A restore can leave the ledger with owners that the database does not have. */
-  readonly #watched = new Set<string>()
   #written: string
 
   constructor(deps: LedgerDeps) {
@@ -46,6 +44,7 @@ export class SecretLedger {
     this.#contents = readSecretsFile(deps.home)
     this.#digester = new Digester(this.#contents.digestKey)
     this.#written = JSON.stringify(this.#contents)
+    this.#recall()
   }
 
   get discarded(): readonly string[] {
@@ -54,6 +53,10 @@ export class SecretLedger {
 
   names(owner: string): string[] {
     return Object.keys(this.#contents.owners[owner]?.secrets ?? {})
+  }
+
+  retiredNames(owner: string): readonly string[] {
+    return this.#contents.owners[owner]?.retired ?? []
   }
 
   entry({ owner, name }: EntryName): SecretEntry | undefined {
@@ -69,8 +72,9 @@ export class SecretLedger {
   }
 
   remove(owner: string, names: readonly string[]): void {
-    const { secrets, digests } = this.#of(owner)
+    const { secrets, digests, retired } = this.#of(owner)
     for (const name of names) {
+      if (!retired.includes(name)) retired.push(name)
       this.#discard(accountOf(secrets[name]))
       delete secrets[name]
       delete digests[name]
@@ -87,12 +91,6 @@ export class SecretLedger {
   purged(account: string): void {
     this.#contents.discarded = this.discarded.filter((it) => it !== account)
     this.#write()
-  }
-
-  /** Has the Masker look for these owners' secrets by their digests. */
-  watch(owners: readonly string[]): void {
-    for (const owner of owners) this.#watched.add(owner)
-    this.#recall()
   }
 
   /**
@@ -113,7 +111,7 @@ export class SecretLedger {
       return
     }
     this.#of(owner).digests[group] = [...unique.values()]
-    this.watch([owner])
+    this.#recall()
     try {
       this.#write()
     } catch (error) {
@@ -122,17 +120,18 @@ export class SecretLedger {
   }
 
   #of(owner: string): SecretsFileContents['owners'][string] {
-    return (this.#contents.owners[owner] ??= { secrets: {}, digests: {} })
+    return (this.#contents.owners[owner] ??= { secrets: {}, digests: {}, retired: [] })
   }
 
   #discard(account: string | undefined): void {
     if (account) this.#contents.discarded = [...new Set([...this.discarded, account])]
   }
 
+  /** Has the Masker look for every secret, even that of a Connection which a restore took away. */
   #recall(): void {
     if (!this.#deps.db.open) return
-    const digests = [...this.#watched].flatMap((owner) =>
-      Object.values(this.#contents.owners[owner]?.digests ?? {})
+    const digests = Object.entries(this.#contents.owners).flatMap(([owner, held]) =>
+      Object.values(held.digests)
         .flat()
         .map((digest) => ({ ...digest, owner })),
     )

@@ -12,6 +12,7 @@ import { API_TOKEN_START, TOKEN_FORM } from './tokens.ts'
 
 const RENEWALS_KEPT = 24
 const TOKENS = new RegExp(TOKEN_FORM, 'g')
+const SHORT_WORD = /^[a-z]{1,11}$/
 const TWO_ALPHANUMERICS = /^[A-Za-z\d]{2}$/
 
 function withStrings(json: string, rewrite: (text: string) => string): string {
@@ -39,7 +40,9 @@ function masked(text: string, spans: TextSpan[], length = text.length): string {
 }
 
 function spansOf(secret: string, holders: Holders, text: string): TextSpan[] {
-  const wholeWords = holders.values().every((weight) => weight === 'doubtful')
+  // A password such as `postgres` is also the start of ordinary words.
+  const wholeWords =
+    SHORT_WORD.test(secret) || holders.values().every((weight) => weight === 'doubtful')
   const insideWord = (at: number): boolean => TWO_ALPHANUMERICS.test(text.slice(at - 1, at + 1))
   const spans: TextSpan[] = []
   for (let at = text.indexOf(secret); at !== -1; at = text.indexOf(secret, at + secret.length)) {
@@ -106,16 +109,25 @@ export class Masker {
   readonly mask = (text: string): string => this.maskStart(text, text.length)
 
   /** About the first `length` characters, masked first, so that a cut leaves no part of a secret. */
-  maskStart(text: string, length: number): string {
+  maskStart(text: string, length: number, { doubtful = true } = {}): string {
     const known = this.#known
+    const isWanted = (holders: Holders): boolean =>
+      doubtful || holders.values().some((weight) => weight !== 'doubtful')
     const spans = this.#spans(text.slice(0, length + known.reach), (layer) => [
       ...Array.from(layer.matchAll(TOKENS), ({ index, 0: it }): TextSpan => [
         index,
         index + it.length,
       ]),
-      ...known.foundIn(layer).flatMap(([secret, holders]) => spansOf(secret, holders, layer)),
+      ...known
+        .foundIn(layer)
+        .flatMap(([secret, holders]) => (isWanted(holders) ? spansOf(secret, holders, layer) : [])),
     ])
     return masked(text, spans, length)
+  }
+
+  /** For history, where masking cannot be taken back: a doubtful value is often just an id. */
+  maskUnlessDoubtful(text: string): string {
+    return this.maskStart(text, text.length, { doubtful: false })
   }
 
   /** Masks inside strings alone, so that the JSON stays valid. */

@@ -30,6 +30,8 @@ const contents = z.object({
     z.object({
       secrets: z.record(z.string(), entry),
       digests: z.record(z.string(), z.array(digest)),
+      /** Names that are never used again, since a backup may mean another value by one. */
+      retired: z.array(z.string()).default([]),
     }),
   ),
   /** Accounts that are no longer used, until the keychain has deleted them. */

@@ -155,7 +155,11 @@ export class Secrets {
   async #read(key: SecretKey): Promise<string | undefined> {
     const kept = this.entryOf(key)?.kept
     if (!kept || 'value' in kept) return kept?.value
-    const value = await this.keychain.get(kept.account)
+    // A copy of this data folder may have moved the entry to its bound account already.
+    const bound = this.#accountOf(key)
+    const value =
+      (await this.keychain.get(kept.account)) ??
+      (kept.account === bound ? undefined : await this.keychain.get(bound))
     const entry = this.entryOf(key)
     const isInLedger = entry !== undefined && entry === this.ledger.entry(key)
     if (value === undefined) this.#absent.add(kept.account)

@@ -13,7 +13,7 @@ export function isDamage(error: unknown): boolean {
 export function damaged(file: string, cause: string, options?: ErrorOptions): ToolwatchError {
   return new ToolwatchError(
     'store_unusable',
-    `The database ${file} is damaged (${cause}). It was left as it is. Restore a backup with \`toolwatch restore\`, or move the file away to start afresh.`,
+    `The database ${file} is damaged (${cause}). It was left as it is. Restore a backup, or move the file away to start afresh.`,
     options,
   )
 }

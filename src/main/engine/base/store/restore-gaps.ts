@@ -1,5 +1,6 @@
 import type { Database } from 'better-sqlite3'
 import type { Instant } from '../../../../shared/domain.ts'
+import { MINUTE } from '../../../../shared/time.ts'
 
 interface Gap {
   since: Instant
@@ -8,6 +9,10 @@ interface Gap {
 
 /** A restored database knows nothing from its latest record until `at`, the time of the restore. */
 export function recordRestoreGap(db: Database, at: Instant): void {
+  // A running engine notes its uptime only every few seconds, so its last Check may be later.
+  db.exec(`UPDATE uptime SET until = max(until, coalesce((
+    SELECT max(at) FROM (SELECT observed_at AS at FROM sources UNION ALL SELECT created_at FROM sources)
+    WHERE at < uptime.until + ${MINUTE}), 0)) WHERE id = (SELECT max(id) FROM uptime)`)
   db.prepare(
     `INSERT INTO restore_gaps SELECT * FROM (
        SELECT max(at) AS since, @at FROM (

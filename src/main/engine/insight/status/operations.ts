@@ -124,7 +124,9 @@ function findings(deps: StatusDeps): Pick<Status, 'attention' | 'dropped_history
   const own = deps.troubles
     .all()
     .map(([part, { message, nextStep }]) => ownItem(part, message, nextStep))
-  return { attention: [...own, ...found], dropped_history: dropped }
+  const isUrgent = ({ kind }: AttentionItem): boolean => kind === 'store'
+  const attention = [...own.filter(isUrgent), ...found, ...own.filter((it) => !isUrgent(it))]
+  return { attention, dropped_history: dropped }
 }
 
 export function systemOperations(deps: StatusDeps): Handlers<typeof systemContract> {

@@ -1,6 +1,6 @@
 import type { Database } from 'better-sqlite3'
 import type { Instant } from '../../../../shared/domain.ts'
-import { MINUTE } from '../../../../shared/time.ts'
+import { MINUTE, SECOND } from '../../../../shared/time.ts'
 import { HISTORY_LIMITS } from '../../../../shared/words/history.ts'
 import { readRestoreGaps } from '../../base/store/restore-gaps.ts'
 import { readDroppedHistory } from '../../tenant/catalog/history-size.ts'
@@ -25,7 +25,9 @@ export function readDowntime(db: Database, asked: Span, now: Instant): Span[] {
     .all(period.since - UPTIME_LAG_MS, period.until)
   const last = uptime.at(-1)
   if (last && now - last.until < UPTIME_LAG_MS) last.until = Math.max(last.until, now)
-  return gapsIn(period, [...uptime, ...readRestoreGaps(db, period)].sort(bySince))
+  // Opening the restored database takes a moment, which is no downtime.
+  const restores = readRestoreGaps(db, period).map((gap) => ({ ...gap, until: gap.until + SECOND }))
+  return gapsIn(period, [...uptime, ...restores].sort(bySince))
 }
 
 interface Asked extends Span {

@@ -9,6 +9,7 @@ import { within } from '../../base/pacing.ts'
 import { layersOf } from '../../base/secrets/encodings.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
 import type { Secrets } from '../../base/secrets/secrets.ts'
+import type { Troubles } from '../../base/troubles.ts'
 import { scrubRecords } from '../../tenant/sources/scrub.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
@@ -20,6 +21,7 @@ export interface SecretReaderDeps {
   db: Database
   clock: Clock
   log: Log
+  troubles: Troubles
   scheduled: boolean
   masker: Masker
   secrets: Secrets
@@ -89,7 +91,7 @@ export class SecretReader {
   /** A Connection's target has changed. */
   follow(source: SourceRecord): void {
     this.#awaitVariables(source)
-    this.#following = Promise.all([this.#following, this.#read(source)]).then(() => {})
+    this.#following = Promise.all([this.#following, this.#read(source)]).then(() => this.#report())
   }
 
   async stop(): Promise<void> {
@@ -108,6 +110,16 @@ export class SecretReader {
       if (this.#awaited === awaited) this.#awaited = undefined
     })
     this.#awaited = awaited
+  }
+
+  #report(): void {
+    if (!this.#deps.db.open) return
+    const names = this.#unread.filter((it) => this.#isUnread(it)).map(({ name }) => `"${name}"`)
+    const trouble = {
+      message: `The secrets of ${names.join(', ')} have never been read here, so Calls that seem to hold a credential are stopped.`,
+      nextStep: 'Unlock the keychain once, or enter those secrets again.',
+    }
+    this.#deps.troubles.set('keychain', names.length > 0 ? trouble : undefined)
   }
 
   #isUnread({ id, target }: SourceRecord): boolean {
@@ -146,6 +158,7 @@ export class SecretReader {
     const { db, masker, sources } = this.#deps
     if (!db.open) return
     this.#unread = sources.live().filter((source) => this.#isUnread(source))
+    this.#report()
     const unread = this.#unread.map(({ id }) => id)
     for (const id of unread) setAwaitingScrub(db, id, true)
     const ready = awaitingScrub(db).filter((id) => !unread.includes(id))

@@ -10,7 +10,7 @@ import type { Approvals } from '../../tenant/catalog/approvals.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
 import type { TargetSecrets } from '../../tenant/sources/target-secrets.ts'
 import { secretPlaces } from '../../upstream/targets/secret-places.ts'
-import { standsForMissing, variableForMissing } from '../clients/read/server.ts'
+import { standsForMissing, variableForSecret } from '../clients/read/server.ts'
 
 export interface ExportDeps {
   db: Database
@@ -23,7 +23,6 @@ export interface ExportDeps {
 
 type Connection = ExportedSettings['connections'][number]
 
-/** The source's id is in each variable, so that no answer can reach another Connection. */
 function withoutSecrets(
   targets: TargetSecrets,
   source: Source,
@@ -36,7 +35,7 @@ function withoutSecrets(
   const inputs: Connection['inputs'] = [...unanswered]
   const target = rewriteFields(stored, (text) =>
     text.replaceAll(PLACEHOLDER, (_, name: string) => {
-      const variable = variableForMissing(`${source.source_id.slice(0, 8)} ${name}`)
+      const variable = variableForSecret(source.source_id, name)
       const label = `${places.get(name)} of ${source.source_name}`
       const doubtful = targets.isDoubtful(source.source_id, stored, name)
       inputs.push({ variable, label, ...(doubtful && { doubtful }) })
@@ -57,6 +56,7 @@ function exported(
     name: source.source_name,
     ...withoutSecrets(targets, source, target),
     awaiting_review: approvals.awaiting(sources.find(source.source_id)).map((it) => it.nativeName),
+    approved: approvals.approvedHashes(sources.find(source.source_id)),
     contract,
     enabled,
     calls_allowed,

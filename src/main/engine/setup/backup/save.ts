@@ -25,7 +25,7 @@ function assertFreeToWrite(home: string, { file, replace }: Destination): void {
   if (inFolder && OWN_FILES.test(basename(real))) {
     throw new ToolwatchError('invalid_input', `Toolwatch itself uses ${file}. Choose another file.`)
   }
-  const found = statSync(real, { throwIfNoEntry: false })
+  const found = existsSync(real) ? statSync(real) : undefined
   if (found && !found.isFile())
     throw new ToolwatchError('invalid_input', `${file} is not an ordinary file.`)
   if (!found || found.size === 0 || replace === 'anything') return

@@ -64,13 +64,40 @@ export class Approvals {
     return this.#deps.catalog.all([source]).filter((tool) => this.isAwaiting(tool))
   }
 
+  /** Undefined when there is no review, or nothing to review yet. */
+  approvedHashes(source: SourceRecord): string[] | undefined {
+    if (!source.options.review_changes) return undefined
+    if (!source.observed) return this.#expected(source)
+    const ids = [...this.#of(source).values()].filter((id) => id !== NO_DEFINITION)
+    return ids.map((id) => this.#deps.catalog.definitions.hash(id)).sort()
+  }
+
+  /** Limits what the first Check approves to the definitions with these hashes. */
+  expect(source: SourceRecord, hashes: readonly string[]): void {
+    const { db } = this.#deps
+    const insert = db.prepare('REPLACE INTO imported_approvals VALUES (?, ?)')
+    durably(db, () => insert.run(source.id, JSON.stringify(hashes)))
+  }
+
+  #expected({ id }: SourceRecord): string[] | undefined {
+    const json = this.#deps.db
+      .prepare<[string], string>('SELECT hashes_json FROM imported_approvals WHERE source_id = ?')
+      .pluck()
+      .get(id)
+    return json === undefined ? undefined : (JSON.parse(json) as string[])
+  }
+
   /** Review that was turned on before any Check starts from the first catalog. */
   approveFirst(source: SourceRecord, tools: readonly Approved[]): void {
+    const { catalog, db } = this.#deps
     const known = this.#of(source)
-    this.approve(
-      source,
-      tools.filter(({ nativeName }) => known.get(nativeName) !== NO_DEFINITION),
-    )
+    const hashes = this.#expected(source)
+    const expected = hashes && new Set(hashes)
+    const isTrusted = ({ nativeName, definitionId }: Approved): boolean =>
+      known.get(nativeName) !== NO_DEFINITION &&
+      (expected?.has(catalog.definitions.hash(definitionId)) ?? true)
+    this.approve(source, tools.filter(isTrusted))
+    db.prepare('DELETE FROM imported_approvals WHERE source_id = ?').run(source.id)
   }
 
   withhold(source: SourceRecord, nativeNames: readonly string[]): void {

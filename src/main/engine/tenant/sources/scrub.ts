@@ -6,7 +6,7 @@ interface TextColumn {
   table: string
   column: string
   /** A payload may be cut, and so counts as text. */
-  mask: 'mask' | 'maskJson' | 'maskCredentials'
+  mask: 'mask' | 'maskUnlessDoubtful' | 'maskJson' | 'maskCredentials'
   /** The bit of `payloads.flags` that says that the column was masked. */
   flag?: number
 }
@@ -19,8 +19,18 @@ const COLUMNS: TextColumn[] = [
   { table: 'definitions', column: 'json', mask: 'maskCredentials' },
   { table: 'definitions', column: 'description', mask: 'mask' },
   { table: 'calls', column: 'error', mask: 'mask' },
-  { table: 'payloads', column: 'arguments', mask: 'mask', flag: PAYLOAD_FLAGS.argumentsMasked },
-  { table: 'payloads', column: 'result', mask: 'mask', flag: PAYLOAD_FLAGS.resultMasked },
+  {
+    table: 'payloads',
+    column: 'arguments',
+    mask: 'maskUnlessDoubtful',
+    flag: PAYLOAD_FLAGS.argumentsMasked,
+  },
+  {
+    table: 'payloads',
+    column: 'result',
+    mask: 'maskUnlessDoubtful',
+    flag: PAYLOAD_FLAGS.resultMasked,
+  },
   { table: 'unknown_calls', column: 'note', mask: 'mask' },
   { table: 'saved_examples', column: 'arguments', mask: 'maskCredentials' },
 ]

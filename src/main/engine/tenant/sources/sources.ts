@@ -48,7 +48,6 @@ export class Sources {
     this.#deps = deps
     upgradeSecrets(deps)
     this.#byId = new Map(readSources(deps.db).map((source) => [source.id, source]))
-    deps.secrets.ledger.watch(this.live().map(({ id }) => id))
   }
 
   /** Any Source that ever was, forgotten ones included. */

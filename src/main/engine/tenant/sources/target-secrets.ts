@@ -66,9 +66,21 @@ export class TargetSecrets {
       )
     }
     const opened = previous ? await this.#withMarkedValues(owner, target, previous) : target
-    const lifted = liftSecrets(opened, [...secrets.names(owner), ...held])
+    const lifted = liftSecrets(opened, [
+      ...secrets.names(owner),
+      ...secrets.ledger.retiredNames(owner),
+      ...held,
+    ])
     for (const [name, { value, secrecy }] of lifted.secrets) {
-      await secrets.keep(secretKey(owner, lifted.target, name), value, secrecy)
+      await secrets
+        .keep(secretKey(owner, lifted.target, name), value, secrecy)
+        .catch((error: unknown) => {
+          if (!(error instanceof ToolwatchError) || error.code !== 'keychain_unavailable')
+            throw error
+          const place = secretPlaces(lifted.target).get(name)
+          const message = `${error.message} The credential here is: ${place}. If it is none, mark it with --plain, or open its lock in the form.`
+          throw new ToolwatchError(error.code, message, { cause: error })
+        })
     }
     if (!sameSignIn(previous, lifted.target)) await this.signOut(owner, previous)
     for (const field of fieldsIn(lifted.target)) {

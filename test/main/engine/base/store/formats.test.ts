@@ -31,8 +31,8 @@ test('every format has a data folder kept, which migrates to the very schema of 
   fresh.close()
 })
 
-test('a data folder of format 1 opens whole', async () => {
-  const { invoke, services } = opened(1)
+test.each([1, 2])('a data folder of format %i opens whole', async (format) => {
+  const { invoke, services } = opened(format)
   const crm = { source: 'CRM Production' }
 
   expect((await invoke('settings.get')).call_retention_days).toBe(90)

@@ -215,7 +215,11 @@ describe('saving', () => {
     const { engine, userHome } = engineAtHome({ keychain: NO_KEYCHAIN })
     writeClient(userHome, 'cursor', { ...github(SECRET), plain: { command: 'a' } })
     expect((await importAll(engine)).connections).toMatchObject([
-      { status: 'needs_input', imported: false, problems: ['There is no keychain.'] },
+      {
+        status: 'needs_input',
+        imported: false,
+        problems: [expect.stringMatching(/^There is no keychain\. .*GITHUB_TOKEN.*--plain/)],
+      },
       { status: 'new', imported: true },
     ])
   })

@@ -56,7 +56,10 @@ test('while a secret has never been read here, whatever looks like a credential 
     error: expect.stringContaining('"Other"'),
   })
   expect([server.calls, filesOf(engine.home).join().includes('5f2c9e71')]).toEqual([[], false])
-  expect((await call('hello')).outcome).toBe('succeeded')
+  expect((await call('sort key: name')).outcome).toBe('succeeded')
+  expect((await engine.invoke('system.status')).attention).toContainEqual(
+    expect.objectContaining({ kind: 'keychain' }),
+  )
 
   keychain.unlock()
   await engine.invoke('sources.check', { source: 'Other' })
@@ -168,4 +171,34 @@ test('an everyday word in a header or a variable is not masked in results', asyn
   )
   await gateway.call('mcp_echo', { text: 'markdown in production' })
   expect(lastArguments(engine)).toBe('{"text":"markdown in production"}')
+})
+
+test('a restored Connection never gets a later secret that stands in the same place', async () => {
+  const engine = testEngine({ scheduled: false })
+  const add = (host) => {
+    const target = {
+      type: 'stdio',
+      command: 'db-server',
+      args: [`postgresql://app:${TOKEN}@${host}/app`],
+    }
+    return engine.invoke('sources.add', { name: 'db', target, wait: false })
+  }
+  const file = join(scratchFolder(), 'backup')
+  await add('sandbox.test')
+  await engine.invoke('backup.create', { file })
+  await engine.invoke('sources.remove', { source: 'db' })
+  await add('production.test')
+  await engine.invoke('backup.restore', { file })
+  expect(await states(engine, 'db')).toEqual(['missing'])
+})
+
+test('the token of a Connection that a restore took away is still stopped', async () => {
+  const { engine: first, server } = await gatewayWithServer()
+  const file = join(scratchFolder(), 'backup')
+  await first.invoke('backup.create', { file })
+  await addServer(first, 'Late', { tools: [] }, { target: bearer(TOKEN) })
+  await first.invoke('backup.restore', { file })
+  const engine = await first.restart()
+  await engine.invoke('calls.run', { tool: 'mcp_echo', arguments_json: JSON.stringify({ TOKEN }) })
+  expect(server.calls).toEqual([])
 })

@@ -95,6 +95,12 @@ BEGIN UPDATE removed SET settings = 1; END;
 CREATE TRIGGER payload_removed AFTER DELETE ON payloads
 BEGIN UPDATE removed SET payloads = 1 WHERE payloads = 0; END;
 
+-- The hashes of the definitions that an imported export had approved, until the first Check.
+CREATE TABLE imported_approvals (
+  source_id TEXT PRIMARY KEY REFERENCES sources,
+  hashes_json TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
 -- The time from a backup to its restore, of which this database knows nothing.
 CREATE TABLE restore_gaps (
   since INTEGER NOT NULL,

@@ -5,14 +5,17 @@ import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { hashToken, newToken } from '../../../base/secrets/tokens.ts'
 import type { AgentRecord } from '../../../tenant/agents/rows.ts'
 import { replaceFile } from '../../text-files.ts'
+import { OWN_ENTRY } from '../known/clients.ts'
 import type { Machine } from '../known/machine.ts'
 import { PairMemory } from '../pairing/memory.ts'
+import { valueAt } from '../read/config-text.ts'
+import { parseFile } from '../read/entries.ts'
 import { writeEntry, type ConfigChange } from '../write/config-edit.ts'
 import { addAgent, grantsFor, release } from './client-agent.ts'
 import { changing, readOriginal, shapeOf } from './client-file.ts'
 import { dropCuts, keepCuts } from './cuts.ts'
 import type { ConnectDeps } from './deps.ts'
-import { bridgeLaunch } from './own-entry.ts'
+import { bridgeLaunch, withUsersFields } from './own-entry.ts'
 import { describePlan, MASKED_TOKEN, planConnect, type Plan } from './plan.ts'
 import { readSetups, recordSetup, type AgentLink, type FileEdit } from './setups.ts'
 
@@ -23,9 +26,10 @@ type Connected = Output<'clients.connect'>
 function edited(plan: Plan, token: string, out: string[]): { text: string; change: ConfigChange } {
   const { client, path, earlierChange, entryFor } = plan
   const original = readOriginal(client, path, earlierChange)
-  const { text, change } = changing(path, () =>
-    writeEntry(original.text, shapeOf(client, path), entryFor(token), out),
-  )
+  const shape = shapeOf(client, path)
+  const present = existsSync(path) ? valueAt(parseFile(path), [shape.root, OWN_ENTRY]) : undefined
+  const entry = withUsersFields(entryFor(token), present)
+  const { text, change } = changing(path, () => writeEntry(original.text, shape, entry, out))
   return { text: original.mark + text, change }
 }
 
@@ -110,6 +114,12 @@ export async function connect(
   new PairMemory(deps, machine.home).remember(pairs)
   if (!input.print) return write(deps, plan, input)
   const token = newToken('agent')
-  const { id, name } = equipAgent(deps, plan, token)
+  const before = readSetups(deps)[plan.client]
+  const { id, name } = equipAgent(deps, plan, token, (link) => {
+    if (before?.edit && before.agent.id !== link.id) return
+    // Nobody knows where a printed token went, so its Agent is never reused or removed unasked.
+    const made = link.made && before?.edit !== undefined
+    recordSetup(deps, plan.client, { agent: { ...link, made }, edit: before?.edit })
+  })
   return { ...describePlan(plan, { token }), agent_id: id, agent_name: name }
 }

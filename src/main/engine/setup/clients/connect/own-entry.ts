@@ -1,5 +1,5 @@
 import { installation, type Installation } from '../../../../../installation/paths.ts'
-import type { JsonObject } from '../../../../../mcp/json.ts'
+import { type JsonObject, objectOf } from '../../../../../mcp/json.ts'
 import type { ClientId } from '../../../../../shared/client-ids.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { CLIENTS } from '../known/clients.ts'
@@ -44,4 +44,14 @@ export function ownEntry(deps: ConnectDeps, client: ClientId, overHttp: boolean)
     [http.headers]: { Authorization: `Bearer ${token}` },
     ...patience,
   })
+}
+
+/** The fields that say where an entry leads, and whether it is on. */
+const ROUTE_FIELD =
+  /^(?:type|transport|command|args|cwd|env.*|.*url|.*headers|.*auth|bearer.*|(?:dis|en)abled)$/i
+
+/** Keeps what the user has added to our entry, such as Tools that are off or a timeout. */
+export function withUsersFields(entry: JsonObject, present: unknown): JsonObject {
+  const kept = Object.entries(objectOf(present)).filter(([name]) => !ROUTE_FIELD.test(name))
+  return { ...entry, ...Object.fromEntries(kept) }
 }

@@ -40,7 +40,10 @@ export async function undo(deps: ConnectDeps, client: ClientId): Promise<Output<
   const { name } = CLIENTS[client]
   const { edit, agent: link } = readSetups(deps)[client] ?? {}
   if (!edit || !link) {
-    throw new ToolwatchError('not_found', `${name} is not connected: nothing to undo.`)
+    throw new ToolwatchError(
+      'not_found',
+      `${name} is not connected from this data folder: nothing to undo. If its config has an entry "${OWN_ENTRY}", remove that by hand.`,
+    )
   }
   const { file, scaffold } = edit
   const cuts = await readCuts(deps.keychain, edit)

@@ -1,12 +1,15 @@
 import { basename } from 'node:path'
 import type { Source } from '../../../../../shared/contract/sources.ts'
 import type { Target } from '../../../../../shared/contract/target.ts'
+import { rewriteFields } from '../../../../../shared/targets/fields.ts'
+import { PLACEHOLDER } from '../../../../../shared/targets/placeholders.ts'
 import { FreeNames } from '../../../tenant/free-names.ts'
 import { CLIENTS } from '../known/clients.ts'
 import { identityOf, likenesses, partsOf } from '../pairing/likeness.ts'
 import { fingerprintOf } from '../pairing/memory.ts'
 import { likeliest, type Pairing } from '../pairing/pairing.ts'
 import type { ConfigEntry } from '../read/entries.ts'
+import { variableForSecret } from '../read/server.ts'
 import type { Gathered } from './gather.ts'
 
 /** The entries that describe one server, and the Connection that they already are. */
@@ -16,6 +19,8 @@ interface Group {
   source: Source | undefined
   /** What `source` becomes, when the entries have another secret. */
   renewed?: Target
+  /** Of an export: `source` has its name, but may be another server or account. */
+  namesake?: boolean
 }
 
 /** One Connection to be, or to be updated. */
@@ -104,6 +109,15 @@ function answerNamer(): (entry: ConfigEntry) => Map<string, string> {
     )
 }
 
+/** Whether the entry is this very Connection: the same target, with the same stored secrets. */
+function wasExported({ source_id: id, target }: Source, entry: ConfigEntry, home: string): boolean {
+  if (!target || !entry.target) return false
+  const exported = rewriteFields(target, (text) =>
+    text.replaceAll(PLACEHOLDER, (_, name: string) => `\${env:${variableForSecret(id, name)}}`),
+  )
+  return identityOf(exported, home) === identityOf(entry.target, home)
+}
+
 /** An export's Connections are never merged, and are known by their names. */
 export async function candidatesOf(
   { entries, extras }: Gathered,
@@ -112,11 +126,15 @@ export async function candidatesOf(
 ): Promise<Candidate[]> {
   const byName = new Map(pairing.sources.map((it) => [it.source_name.toLowerCase(), it]))
   const groups = extras
-    ? entries.map((first) => ({
-        first,
-        entries: [first],
-        source: byName.get(first.name.toLowerCase()),
-      }))
+    ? entries.map((first): Group => {
+        const source = byName.get(first.name.toLowerCase())
+        return {
+          first,
+          entries: [first],
+          source,
+          namesake: source && !wasExported(source, first, home),
+        }
+      })
     : await groupsOf(entries, pairing, home)
   const names = new FreeNames(pairing.sources.map(({ source_name: name }) => name))
   const answerNamesOf = answerNamer()

@@ -91,6 +91,10 @@ export async function describe(
   const waiting = needs.length > 0 ? 'needs_input' : ready
   const status = renewed ? 'update' : waiting
   const remarks = source ? [] : remarksOn(candidate)
+  if (candidate.namesake)
+    remarks.push(
+      'The Connection of this name may be another server. It is left as it is, and no imported Agent gets it.',
+    )
   if (renewed)
     remarks.push('Its secret replaces the one in Toolwatch, for every Agent that has it.')
   const clients = entries.flatMap(({ file }) => (file?.client ? [CLIENTS[file.client].name] : []))

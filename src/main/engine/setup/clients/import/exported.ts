@@ -17,12 +17,13 @@ function readConnection(entry: unknown): Server {
     const name = valueAt(entry, ['name'])
     return { ...blankServer(typeof name === 'string' ? name : ''), problems: describeIssues(error) }
   }
-  const { name, target, inputs, awaiting_review: withheld, ...options } = data
+  const { name, target, inputs, awaiting_review: withheld, approved, ...options } = data
   return {
     ...blankServer(name),
     target,
     options,
     withheld,
+    approved,
     missing: inputs.map(({ variable, label, doubtful }) => ({
       variable,
       label,

@@ -69,6 +69,7 @@ async function save(
   keepToolsOff(deps.db, added.source_id, server.toolsOff)
   if (server.withheld?.length)
     deps.approvals.withhold(deps.sources.find(added.source_id), server.withheld)
+  if (server.approved) deps.approvals.expect(deps.sources.find(added.source_id), server.approved)
   return added
 }
 
@@ -128,7 +129,7 @@ export async function runImport(
     // An update that was not made is offered again.
     if (!chosen || sourceId === null || (candidate.renewed && !imported)) continue
     pairs.push(...candidate.entries.map((entry) => ({ entry, sourceId })))
-    sourceIds.set(candidate.server.name, sourceId)
+    if (!candidate.namesake) sourceIds.set(candidate.server.name, sourceId)
   }
   pairing.memory.remember(pairs)
 

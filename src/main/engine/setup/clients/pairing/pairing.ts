@@ -43,6 +43,8 @@ export interface Paired {
 interface Opened extends Parts {
   source: Source
   secrets: string[]
+  /** Those that are not merely doubtful. Another project's id is no renewed token. */
+  credentials: string[]
   /** As it is stored, with placeholders. */
   stored: Parts
 }
@@ -170,7 +172,7 @@ export class Pairing {
       const folder = ours.target.cwd ?? (anywhere ? theirs.target.cwd : this.#home)
       if (folder !== theirs.target.cwd) return undefined
     }
-    return likenesses(ours, entry.missing, theirs, theirs.secrets)
+    return likenesses(ours, entry.missing, theirs, theirs.credentials)
   }
 
   async #alike(target: Target): Promise<Opened[]> {
@@ -193,6 +195,9 @@ export class Pairing {
       ...partsOf(target),
       source,
       secrets: [...values.values()],
+      credentials: [...values].flatMap(([name, value]) =>
+        this.#deps.targets.isDoubtful(source.source_id, stored, name) ? [] : [value],
+      ),
       stored: partsOf(stored),
     }
     this.#opened.set(source, opened)

@@ -133,7 +133,7 @@ function readCommand(given: string[]): CommandEntry[] {
     env[name] = value
   }
   const [command = refuse('The command line has no command.'), ...args] = words
-  if (/^https?:\/\//i.test(command))
+  if (addressIn(command) !== undefined)
     return [{ ...readAdd('', ['', ...words], env), name: undefined }]
   if (args.some((word) => /^--add-mcp(=|$)/.test(word))) return readEditorAdd(args)
 

@@ -1,3 +1,4 @@
+import { visit } from 'jsonc-parser'
 import { isJsonObject, type JsonObject } from '../../../../../mcp/json.ts'
 import type { Output } from '../../../../../shared/contract/index.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
@@ -36,11 +37,30 @@ export function readSnippet(config: JsonObject, where: StdioScope): Server[] {
   return readServers(config, { ...ANY_DIALECT, roots: [[]] }, where)
 }
 
+/** Two snippets that were joined may use one name twice, and parsing would drop the first. */
+function parseJsonOnce(text: string): JsonObject {
+  const config = parseConfig(text, 'json')
+  const seen = new Set<string>()
+  visit(text, {
+    onObjectProperty(name, _offset, _length, line, _column, pathOf) {
+      const path = JSON.stringify([...pathOf(), name])
+      if (seen.has(path)) {
+        throw new ToolwatchError(
+          'invalid_input',
+          `Line ${line + 1}: "${name}" is there twice. Rename or remove one.`,
+        )
+      }
+      seen.add(path)
+    },
+  })
+  return config
+}
+
 /** The config in a text; undefined when the text is a URL or a command line. */
 export function pastedConfig(pasted: string): JsonObject | undefined {
   const text = pasted.trim().replaceAll(CODE_FENCE, '').trim()
-  if (/^(\{|\/[/*])/.test(text)) return parseConfig(text.replace(/,$/, ''), 'json')
-  if (/^"[^"\n]*"\s*:/.test(text)) return parseConfig(`{${text}\n}`, 'json')
+  if (/^(\{|\/[/*])/.test(text)) return parseJsonOnce(text.replace(/,$/, ''))
+  if (/^"[^"\n]*"\s*:/.test(text)) return parseJsonOnce(`{${text}\n}`)
   return /^[ \t]*\[mcp_servers\b/m.test(text) ? parseConfig(text, 'toml') : undefined
 }
 

@@ -20,6 +20,8 @@ export interface Server {
   toolsOn?: string[]
   /** Of an export: the Tools that awaited review. */
   withheld?: string[]
+  /** Of an export: the hashes of the definitions that were approved. */
+  approved?: string[]
   missing: MissingValue[]
   problems: string[]
   /** It belongs to one project, or follows whichever is open. */
@@ -35,6 +37,11 @@ const MISSING_PREFIX = 'TOOLWATCH_INPUT_'
 /** Prefixed, so that a variable that happens to be set is never sent in place of the value. */
 export function variableForMissing(id: string): string {
   return MISSING_PREFIX + id.toUpperCase().replaceAll(/[^A-Z0-9]+/g, '_')
+}
+
+/** What an export has in place of a secret. With the Source's id, no answer can reach another Connection. */
+export function variableForSecret(sourceId: string, name: string): string {
+  return variableForMissing(`${sourceId.slice(0, 8)} ${name}`)
 }
 
 export function standsForMissing(variable: string): boolean {
