@@ -11,7 +11,7 @@ import { useAction, useEngine } from '../../services/engine.ts'
 import { useStatus } from '../../services/reads.ts'
 import { useFilters } from '../../services/route.ts'
 import { useServices } from '../../services/services.ts'
-import { showDone, showError } from '../../services/toast.ts'
+import { showDone } from '../../services/toast.ts'
 import { RestoredReport } from './restored.tsx'
 
 function Row({
@@ -36,9 +36,14 @@ function Row({
   )
 }
 
+function exists(error: unknown): boolean {
+  return errorBody(error).code === 'name_taken'
+}
+
 /** The system's picker has asked before it gives an existing file. A typed path has not. */
 function useSaving(name: 'backup.exportTo' | 'backup.create'): {
   pending: boolean
+  error: Error | null
   save: (file: string) => void
 } {
   const { desktop } = useServices()
@@ -48,13 +53,7 @@ function useSaving(name: 'backup.exportTo' | 'backup.create'): {
   })
 
   function save(file: string, replace: 'nothing' | 'anything'): void {
-    saving.mutate(
-      { file, replace },
-      {
-        onError: (error) =>
-          errorBody(error).code === 'name_taken' ? askToReplace(file) : showError(error),
-      },
-    )
+    saving.mutate({ file, replace }, { onError: (error) => exists(error) && askToReplace(file) })
   }
 
   function askToReplace(file: string): void {
@@ -70,7 +69,11 @@ function useSaving(name: 'backup.exportTo' | 'backup.create'): {
     })
   }
 
-  return { pending: saving.isPending, save: (file) => save(file, desktop ? 'anything' : 'nothing') }
+  return {
+    pending: saving.isPending,
+    error: exists(saving.error) ? null : saving.error,
+    save: (file) => save(file, desktop ? 'anything' : 'nothing'),
+  }
 }
 
 function Restoring(): ReactNode {
@@ -99,6 +102,7 @@ export function BackupPanel(): ReactNode {
   const backup = useSaving('backup.create')
   const restore = useAction('backup.restore', { inlineError: true })
   const { data: state } = useEngine('backup.state', {}, ['settings', 'sources', 'agents'])
+  const trouble = useStatus().data?.attention.find(({ kind }) => kind === 'store')
 
   function askToRestore(file: string): void {
     askFirst({
@@ -157,7 +161,8 @@ export function BackupPanel(): ReactNode {
       <Row title="Restore a backup" action={restoreButton}>
         No revoked token comes back, and commands stay disabled until you review them.
       </Row>
-      <ErrorNotice error={restore.error} />
+      <ErrorNotice error={exporting.error ?? backup.error ?? restore.error} />
+      {trouble && <Notice tone="red" title={trouble.message} />}
       {state?.restoring ? (
         <Restoring />
       ) : (

@@ -83,13 +83,19 @@ export function markKept(store: Benches, key: string, text: string): void {
 }
 
 /** Every way of loading arguments comes through here, so that none overwrites unsent ones unasked. */
-export function loadArguments(store: Benches, key: string, loaded: Bench & { text: string }): void {
+export function loadArguments(
+  store: Benches,
+  key: string,
+  loaded: Bench & { text: string },
+  onLoaded?: () => void,
+): void {
   const bench = (): Bench | undefined => store.getState().benches.get(key)
   function load(): void {
     // A Call that is under way keeps the result pane.
     const run = isUnderWay(bench()?.run) ? bench()?.run : (loaded.run ?? bench()?.run)
     const fresh = { unsent: false, incomplete: undefined, replayed: undefined }
     changeBench(store, key, { ...fresh, ...loaded, run })
+    onLoaded?.()
   }
   if (!bench()?.unsent || bench()?.text === loaded.text) load()
   else {
@@ -103,7 +109,12 @@ export function loadArguments(store: Benches, key: string, loaded: Bench & { tex
 }
 
 /** Puts a recorded Call on a Tool's bench. */
-export function openRecorded(store: Benches, key: string, call: CallDetail): void {
+export function openRecorded(
+  store: Benches,
+  key: string,
+  call: CallDetail,
+  onLoaded?: () => void,
+): void {
   const json = call.arguments_json
   const text = json === null ? '{}' : layOut(json)
   const why =
@@ -115,5 +126,10 @@ export function openRecorded(store: Benches, key: string, call: CallDetail): voi
           ? 'masked'
           : undefined
   const run: Run = { id: call.id, since: call.started_at, phase: 'ended', call }
-  loadArguments(store, key, { text, incomplete: why && { text, why }, replayed: call, run })
+  loadArguments(
+    store,
+    key,
+    { text, incomplete: why && { text, why }, replayed: call, run },
+    onLoaded,
+  )
 }

@@ -21,8 +21,11 @@ function OpenOn({ tool, call }: { tool: ToolId; call: CallDetail }): ReactNode {
   const store = useBenches()
   const open = useEffectEvent(() => {
     const agent = call.agent_id === PLAYGROUND.id ? undefined : call.agent_id
-    navigate(playgroundRoute(tool, agent), { replace: true })
-    openRecorded(store, toolKey(tool), call)
+    navigate(playgroundRoute(tool), { replace: true })
+    // The Agent comes with the arguments, which the user may yet decline.
+    openRecorded(store, toolKey(tool), call, () =>
+      navigate(playgroundRoute(tool, agent), { replace: true }),
+    )
   })
   useEffect(() => open(), [])
   return null

@@ -41,8 +41,12 @@ export function createRunner({ invoke, subscribe }: Services, store: Benches, ke
       show({ ...run, phase: 'ended', call })
       markKept(store, key, request.arguments_json)
       // A Call that was turned away has not repeated anything, so the next try is warned again.
-      if (call.sent && bench()?.replayed === replayed)
-        changeBench(store, key, { replayed: undefined })
+      if (call.sent && bench()?.replayed === replayed) {
+        const mayHaveRun = replayed && call.outcome === 'outcome_unknown'
+        changeBench(store, key, {
+          replayed: mayHaveRun ? { ...call, resolution: null } : undefined,
+        })
+      }
     } catch (error) {
       show({ ...run, phase: 'refused', message: messageOf(error) })
     } finally {

@@ -23,6 +23,7 @@ import { TextLink } from '../../components/link.tsx'
 import { QueryView } from '../../components/states.tsx'
 import { TwoLines } from '../../components/two-lines.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
+import { useEngine } from '../../services/engine.ts'
 import { useStatus } from '../../services/reads.ts'
 import classes from './status.module.css'
 
@@ -33,6 +34,7 @@ const KINDS: Record<AttentionItem['kind'], { label: string; icon: Icon; tone: To
   changes_to_review: { label: 'Changes to review', icon: IconGitCompare, tone: 'blue' },
   unknown_outcomes: { label: 'Unknown Outcomes', icon: IconHelpCircle, tone: 'orange' },
   store: { label: 'Database problem', icon: IconDatabaseExclamation, tone: 'red' },
+  keychain: { label: 'Keychain locked', icon: IconKey, tone: 'yellow' },
   telemetry: { label: 'Telemetry failing', icon: IconAlertCircle, tone: 'yellow' },
 }
 
@@ -60,6 +62,7 @@ export function Attention(): ReactNode {
                 </ul>
               </>
             )}
+            <AfterRestore />
             {dropped_history.map(({ source_id, source_name, before }) => (
               <p key={source_id} className={classes.line}>
                 <IconHistory size={16} color="var(--mantine-color-dimmed)" />
@@ -82,6 +85,24 @@ export function Attention(): ReactNode {
         )}
       </QueryView>
     </section>
+  )
+}
+
+/** What a restore left to do is listed in Settings until it is done or dismissed. */
+function AfterRestore(): ReactNode {
+  const latest = useEngine('backup.state', {}, ['settings', 'sources', 'agents']).data?.latest
+  const left = latest
+    ? latest.disabled.length + latest.missing_secrets.length + latest.need_tokens.length
+    : 0
+  if (left === 0) return null
+  return (
+    <p className={classes.line}>
+      <IconHistory size={16} color="var(--mantine-color-yellow-text)" />
+      <span>
+        A backup was restored, which left{' '}
+        <TextLink to="/settings?show=backup">{counted(left, 'thing')} to do</TextLink>.
+      </span>
+    </p>
   )
 }
 

@@ -70,7 +70,7 @@ export function MarkingBar({ ticks, total, onTickAll, onMarked }: MarkingBarProp
         about={TICKED}
         w={180}
         aria-label="Note on the selected Calls"
-        placeholder="How do you know? (optional)"
+        placeholder="Note (optional)"
       />
       {KEYS.map(([verdict, key]) => (
         <Button
@@ -90,9 +90,7 @@ export function MarkingBar({ ticks, total, onTickAll, onMarked }: MarkingBarProp
         </Button>
       ))}
       <span role="status" className={classes.markingNote}>
-        {marked
-          ? `${counted(marked.ids.length, 'Call')} marked`
-          : 'These may have run. Look in the system behind the Tool first.'}
+        {marked ? `${counted(marked.ids.length, 'Call')} marked` : 'These may have run.'}
       </span>
       {marked && (
         <Button

@@ -41,6 +41,14 @@ function tickColumn(ticks: Ticks): Column<RecordedCall> {
   }
 }
 
+/** While the pointer is over the table, new Calls wait, so that no other row comes under it. */
+function withoutArrivals(waiting: RecordedCall[], held: readonly RecordedCall[]): RecordedCall[] {
+  const shown = new Set(held.map(({ id }) => id))
+  const oldest = Number(held.at(-1)?.id)
+  const steady = waiting.filter(({ id }) => shown.has(id) || Number(id) < oldest)
+  return steady.length > 0 ? steady : waiting
+}
+
 const STEPS: Partial<Record<string, number>> = { ArrowDown: 1, ArrowUp: -1 }
 
 export function UnknownView(): ReactNode {
@@ -48,7 +56,9 @@ export function UnknownView(): ReactNode {
   const filters = useQueueQuery()
   const [limit, setLimit] = useState(FIRST_ROWS)
   const query = useEngine('calls.unknown', { ...filters, limit }, ['calls'], { keepPrevious: true })
-  const { calls = [], total = 0 } = query.data ?? {}
+  const { calls: waiting = [], total = 0 } = query.data ?? {}
+  const [held, hold] = useState<readonly RecordedCall[]>()
+  const calls = held ? withoutArrivals(waiting, held) : waiting
   const ticks = useTicks(calls)
   const readAll = useAction('calls.unknown', {
     onSuccess(all) {
@@ -86,7 +96,13 @@ export function UnknownView(): ReactNode {
   function list(): ReactNode {
     if (calls.length > 0) {
       return (
-        <div role="presentation" className={classes.keys} onKeyDown={onKeyDown}>
+        <div
+          role="presentation"
+          className={classes.keys}
+          onKeyDown={onKeyDown}
+          onPointerEnter={() => hold(calls)}
+          onPointerLeave={() => hold(undefined)}
+        >
           <CallTable
             label="Unknown Outcomes"
             rows={calls}
