@@ -293,6 +293,18 @@ test('notes outlive their row, and several Calls are marked at once by keyboard'
   await expect(page.getByRole('heading', { name: 'Nothing to review' })).toBeVisible()
 })
 
+test('a new unknown Outcome waits until the pointer has left the queue', async () => {
+  await call('mcp_exit')
+  await app.goto('/tasks?view=unknown')
+  await rows().hover()
+  await page.getByRole('grid', { name: 'Unknown Outcomes' }).press('ControlOrMeta+a')
+  await call('mcp_exit')
+  await expect(page.getByText('1 of 2 selected')).toBeVisible()
+  await expect(rows()).toHaveCount(1)
+  await page.getByLabel('Note on the selected Calls').hover()
+  await expect(rows()).toHaveCount(2)
+})
+
 test('both screens show Loading, then Unavailable with Retry', async () => {
   await expectLoadingThenUnavailable(app, '/tasks', 'calls.list')
   await expectLoadingThenUnavailable(app, '/analytics', 'analytics.query')

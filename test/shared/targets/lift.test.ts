@@ -15,6 +15,7 @@ test.for([
   [command([], { GITHUB_PERSONAL_ACCESS_TOKEN: 'abc' }), ['abc']],
   [command([], { apiKey: 'abc', PGPASSWORD: '123456', DB_PASS: 'x y' }), ['abc', '123456', 'x y']],
   [command([], { AWS_SECRET_ACCESS_KEY: '/wJalr+XUtn/FEMI' }), ['/wJalr+XUtn/FEMI']],
+  [command(['--password', '123']), ['123']],
   [command([], { ANYTHING: ISSUED }), [ISSUED]],
   [command([], { DATABASE_URL: 'mysql://root:pw@db/app' }), ['mysql://root:pw@db/app']],
   [

@@ -57,8 +57,11 @@ export function UnknownView(): ReactNode {
   const [limit, setLimit] = useState(FIRST_ROWS)
   const query = useEngine('calls.unknown', { ...filters, limit }, ['calls'], { keepPrevious: true })
   const { calls: waiting = [], total = 0 } = query.data ?? {}
-  const [held, hold] = useState<readonly RecordedCall[]>()
-  const calls = held ? withoutArrivals(waiting, held) : waiting
+  const [held, hold] = useState<{ scope: string; calls: readonly RecordedCall[] }>()
+  // A table that is replaced under the pointer never hears it leave.
+  const scope = JSON.stringify([filters, waiting.length > 0])
+  if (held && held.scope !== scope) hold(undefined)
+  const calls = held ? withoutArrivals(waiting, held.calls) : waiting
   const ticks = useTicks(calls)
   const readAll = useAction('calls.unknown', {
     onSuccess(all) {
@@ -100,7 +103,7 @@ export function UnknownView(): ReactNode {
           role="presentation"
           className={classes.keys}
           onKeyDown={onKeyDown}
-          onPointerEnter={() => hold(calls)}
+          onPointerOver={() => held ?? hold({ scope, calls })}
           onPointerLeave={() => hold(undefined)}
         >
           <CallTable

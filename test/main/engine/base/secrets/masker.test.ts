@@ -36,6 +36,14 @@ function byDigest(secret, isCredential) {
   return masker
 }
 
+test('history keeps a value that is only doubtful, and loses a credential', () => {
+  const masker = inTheClear('order-7f3a9c1e', false)
+  masker.learn('crm', 'crm-5b2d80467f3a', true)
+  const text = 'order-7f3a9c1e crm-5b2d80467f3a'
+  expect(masker.mask(text)).toBe('•••• ••••')
+  expect(masker.maskUnlessDoubtful(text)).toBe('order-7f3a9c1e ••••')
+})
+
 describe.for([inTheClear, byDigest].map((knowing) => [knowing.name, knowing]))(
   'known %s',
   ([, knowing]) => {

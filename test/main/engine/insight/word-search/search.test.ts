@@ -41,6 +41,8 @@ test.each([
   ['REFUND ord-104 declined', true],
   ['  ledger\tmcp_look ', true],
   ['tool_error', true],
+  ['"müller"', true],
+  ['tool error', true],
   ['refund absent', false],
   ['café', true],
   ['MÜLLER', true],

@@ -201,6 +201,23 @@ describe('running', () => {
     },
   )
 
+  test('a child that stays stuck after a cancelled Call is replaced in the end', async () => {
+    const { call, start, failure, clock, logged } = scripted(`(id, { blocks }) => {
+      if (blocks) process.kill(process.pid, 'SIGSTOP')
+      write(JSON.stringify({ jsonrpc: '2.0', id, result: { pid: process.pid } }) + '\\n')
+    }`)
+    const { pid } = (await call('a')).value
+    const slow = start('a', { blocks: true })
+    await expect.poll(() => isStopped(pid)).toBe(true)
+    slow.cancel()
+    await clock.advance(LIMITS.callTotalMs)
+    const failed = failure()
+    await logged('sent', 'tools/list', 1)
+    await clock.advance(LIMITS.checkMs)
+    expect((await failed).next_step).not.toContain('left running')
+    await gone(pid)
+  })
+
   test('more large Calls than fit in one string wait unsent, and fail no other Call', async () => {
     const { call, start } = scripted(
       `(id) => write(JSON.stringify({ id, result: { pid: process.pid } }) + '\\n')`,
