@@ -43,6 +43,7 @@ async function checkSdk(installed: Installed, url: string): Promise<void> {
     cwd,
     env: { ...env, HOST_TOKEN: token },
     reject: false,
+    timeout: 60_000,
   })`node host.mjs ${url}`
   try {
     assert.equal(await firstLine(host), 'started')

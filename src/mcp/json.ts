@@ -8,9 +8,9 @@ declare global {
 }
 
 export function isJsonObject(value: unknown): value is JsonObject {
-  return (
-    typeof value === 'object' && value !== null && !Array.isArray(value) && !JSON.isRawJSON(value)
-  )
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return false
+  // The SDK runs on its user's Node, and Node 20 has no raw JSON values.
+  return !JSON.isRawJSON?.(value)
 }
 
 /** For reading untrusted JSON: anything else counts as empty. */
