@@ -5,7 +5,9 @@ import { memoryKeychain, scratchFolder, testEngine } from '../../../../support/e
 import { addServer, gatewayWithServer, serveGateway } from '../../../../support/gateway.ts'
 import { lockedKeychain, promptingKeychain } from '../../../../support/keychains.ts'
 
-const TOKEN = 'tok+5f2c/9e71&d0b!34a68'
+/** No encoding changes this part, and it is too long to turn up in a random id or hash. */
+const MARK = '5f2cQzWm7Kx4'
+const TOKEN = `tok+${MARK}/9e71&d0b!34a68`
 const TEAM = 'team4711sales-emea'
 const bearer = (token) => ({ auth: { mode: 'bearer', token } })
 const filesOf = (home) => readdirSync(home).map((file) => readFileSync(join(home, file), 'latin1'))
@@ -35,7 +37,7 @@ test.for([
     expect((await gateway.call('mcp_echo', { text: 'hello' })).result.isError).toBeUndefined()
 
     await engine.close()
-    expect(filesOf(engine.home).join()).not.toContain('5f2c')
+    expect(filesOf(engine.home).join()).not.toContain(MARK)
   },
 )
 
