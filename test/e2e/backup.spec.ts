@@ -76,3 +76,16 @@ test('the app offers to restore a backup when its database is damaged', async ()
     await damaged.close()
   }
 })
+
+test('a failed restore shows its own error after a failed export', async () => {
+  const { page, userHome } = ui.app
+  const notes = join(userHome, 'notes.txt')
+  writeFileSync(notes, 'Not a backup')
+  await ui.app.goto('/settings')
+  await answerDialogs(ui.app, join(notes, 'export.json'), notes)
+  await button('Export…').click()
+  await expect(main().getByText('export.json')).toBeVisible()
+  await button('Restore…').click()
+  await button('Restore').click()
+  await expect(page.getByText('notes.txt cannot be restored')).toBeVisible()
+})

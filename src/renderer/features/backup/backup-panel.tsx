@@ -155,13 +155,15 @@ export function BackupPanel(): ReactNode {
         Connections, Agents and settings as JSON, to{' '}
         <TextLink to="/connections/import">import</TextLink> elsewhere.
       </Row>
+      <ErrorNotice error={exporting.error} />
       <Row title="Back up everything" action={backupButton}>
         The whole database, with the arguments and results of Calls.
       </Row>
+      <ErrorNotice error={backup.error} />
       <Row title="Restore a backup" action={restoreButton}>
         No revoked token comes back, and commands stay disabled until you review them.
       </Row>
-      <ErrorNotice error={exporting.error ?? backup.error ?? restore.error} />
+      <ErrorNotice error={restore.error} />
       {trouble && <Notice tone="red" title={trouble.message} />}
       {state?.restoring ? (
         <Restoring />

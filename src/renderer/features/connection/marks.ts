@@ -28,8 +28,10 @@ export function withMarksFollowing(draft: Draft, change: Partial<Draft>): Partia
   const before = fieldsIn(targetOf(draft)).map(({ text }) => text)
   const after = fieldsIn(targetOf({ ...draft, ...change })).map(({ text }) => text)
   const isEdit = before.length === after.length && change.type === undefined
-  const secret_values = draft.secret_values.map((value) =>
-    isEdit && !after.includes(value) ? (after[before.indexOf(value)] ?? value) : value,
-  )
+  const secret_values = draft.secret_values.map((value) => {
+    // A URL always has an empty part, so finding one does not show that a cleared value is still there.
+    if (!isEdit || (value !== '' && after.includes(value))) return value
+    return after.find((text, at) => before[at] === value && text !== value) ?? value
+  })
   return { ...change, secret_values }
 }

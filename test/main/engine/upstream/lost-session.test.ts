@@ -72,6 +72,10 @@ test.each([
   ['a 403', plain(403, 'Not for you')],
   ['a 400 that names a session', plain(400, 'Charged, but the checkout session is still open')],
   ['a 404 that answers it', (res, { id }) => json(res, error(id, 'No such order'), {}, 404)],
+  [
+    'a 404 that answers it with the id as text',
+    (res, { id }) => json(res, error(String(id), 'No such order'), {}, 404),
+  ],
   ['an error about a session', (res, { id }) => json(res, error(id, 'session_id is required'))],
 ])('%s for one Call costs no session that still works', async (_what, refuse) => {
   const { server, call } = await overHttp({ sessions: true, ...on('tools/call', refuse) })

@@ -48,6 +48,7 @@ function notePayloadMasked(db: Database, id: bigint, flag: number, bytes: number
 
 /** Masks the secrets that are known now in rows that were stored earlier. Yields after each batch. */
 export function* scrubRecords(db: Database, masker: Masker): Generator<void> {
+  const dropFilter = db.prepare('DELETE FROM search_segments WHERE from_call <= ? AND to_call > ?')
   for (const { table, column, mask, flag } of COLUMNS) {
     const select = db
       .prepare<[bigint], [bigint, string]>(
@@ -60,6 +61,8 @@ export function* scrubRecords(db: Database, masker: Masker): Generator<void> {
     const rewrite = db.transaction((id: bigint, text: string, masked: string) => {
       update.run(masked, id)
       if (flag) notePayloadMasked(db, id, flag, Buffer.byteLength(text) - Buffer.byteLength(masked))
+      // A search filter holds hashes of the old text. Indexing makes it anew.
+      if (table === 'calls' || table === 'payloads') dropFilter.run(id, id)
       // Has the file rewritten, so that the old text leaves it too.
       db.exec('UPDATE removed SET settings = 1')
     })

@@ -117,7 +117,7 @@ export class PostedRequest implements HttpRequest {
       const unknownSession =
         sessionId !== undefined &&
         status === 404 &&
-        (parseObject(text)?.id !== request.id || /session/i.test(text))
+        (inbox.find(parseObject(text)?.id) !== request || /session/i.test(text))
       if (unknownSession) {
         request.sent = false
         inbox.listener.onGone()

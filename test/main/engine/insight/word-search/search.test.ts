@@ -7,6 +7,7 @@ import {
 import { NO_END } from '../../../../../src/main/engine/insight/tally/call-ranges.ts'
 import { indexCalls } from '../../../../../src/main/engine/insight/word-search/indexing.ts'
 import { wordSlicer } from '../../../../../src/main/engine/insight/word-search/word-slicer.ts'
+import { scrubRecords } from '../../../../../src/main/engine/tenant/sources/scrub.ts'
 import { DAY, HOUR, MINUTE, SECOND } from '../../../../../src/shared/time.ts'
 import { recordingEngine } from '../../../../support/recorded-calls.ts'
 
@@ -192,4 +193,17 @@ test('a running engine indexes by itself, but not while many Calls are being mad
   expect(segments()).toEqual([])
   await clock.advance(10 * SECOND)
   await vi.waitFor(() => expect(segments()).toHaveLength(1))
+})
+
+test('a secret that is masked later takes the filter that was made from it', async () => {
+  const { record, orders, found, index, clock, segments, db, services } = setUp()
+  const { id } = record({ at: clock.now() - DAY, args: '{"key":"tok-9e71d0b34a68"}' })
+  orders(300)
+  await index()
+  expect(segments()).toHaveLength(1)
+  services.masker.learn('crm', 'tok-9e71d0b34a68', true)
+  Array.from(scrubRecords(db, services.masker))
+  expect(db.prepare('SELECT count(*) FROM search_pieces').pluck().get()).toBe(0)
+  await index()
+  expect([await found('••••'), await found('tok-9e71d0b34a68')]).toEqual([[id], []])
 })
