@@ -11,10 +11,10 @@ export default async function test(args: string[]): Promise<void> {
   if (everything || endToEnd) {
     await ensureSystemPackages(['chromium'])
     // Only one window of a display can have the keyboard, so each half gets a display of its own.
-    const halves = everything && process.platform === 'linux' ? [1, 2] : []
-    const runs = halves.map((half) => [`--shard=${half}/2`, `--output=test-results/${half}`])
-    await Promise.all(
-      (runs.length > 0 ? runs : [args]).map((it) => desktop(['playwright', 'test', ...it])),
-    )
+    const runs =
+      everything && process.platform === 'linux'
+        ? [1, 2].map((half) => [`--shard=${half}/2`, `--output=test-results/${half}`])
+        : [args]
+    await Promise.all(runs.map((it) => desktop(['playwright', 'test', ...it])))
   }
 }

@@ -76,7 +76,7 @@ export const POLICY: Record<Policy, Explanation> = {
   ),
 }
 
-const CHECK_FIRST = 'The Tool may have run: check its effect before retrying.'
+export const CHECK_FIRST = 'The Tool may have run: check its effect before retrying.'
 
 export const OUTCOME: Record<Outcome, Explanation> = {
   succeeded: explained(

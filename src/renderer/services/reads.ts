@@ -20,6 +20,10 @@ export function useStatus(): UseQueryResult<Output<'system.status'>> {
   return useEngine('system.status', {}, STATUS)
 }
 
+export function useBackupState(): UseQueryResult<Output<'backup.state'>> {
+  return useEngine('backup.state', {}, ['settings', 'sources', 'agents'])
+}
+
 /** Lets the engine work on what Status shows while React renders for the first time. */
 export function readAhead({ queries, invoke }: Services): void {
   void Promise.allSettled([

@@ -15,7 +15,7 @@ const report = z.object({
    */
   on_record: z.object({ since: time, until: time }).nullable(),
   /** The times from a backup to its restore, of which there is no record either. */
-  restore_gaps: z.array(z.object({ since: time, until: time, duration_ms: z.number() })),
+  restore_gaps: z.array(period),
   /** Sources that have no record of outages, or of catalog changes, for the start of that part. */
   dropped: z.array(
     z.object({ ...ofSource, of: z.enum(['outages', 'catalog_changes']), before: time }),

@@ -15,6 +15,11 @@ export function freeSecretName(taken: ReadonlySet<string>): string {
   return `secret-${number}`
 }
 
+/** The variables that a target refers to, as matches of `REFERENCE`. */
+export function referencesIn(value: unknown): RegExpExecArray[] {
+  return [...JSON.stringify(value ?? null).matchAll(REFERENCE)]
+}
+
 /** The stored secrets that a target, or a part of one, points to. */
 export function secretNamesIn(value: unknown): string[] {
   return [...JSON.stringify(value).matchAll(PLACEHOLDER)].map(([, name = '']) => name)

@@ -1,6 +1,7 @@
 import type { Era } from '../../../mcp/eras.ts'
 import { ERROR_CODE } from '../../../mcp/errors.ts'
-import type { RpcRequest } from '../../../mcp/messages.ts'
+import type { RpcMessage, RpcRequest } from '../../../mcp/messages.ts'
+import { methodRow } from '../../../mcp/methods.ts'
 import type { RequestAnswer, Responder } from './responder.ts'
 
 /** One request of an Agent's client, whose envelope has been checked. */
@@ -18,6 +19,10 @@ export interface Answering {
   /** Never rejects. */
   answer: Promise<RequestAnswer>
   cancel?(): void
+}
+
+export function isCall(message: RpcMessage): boolean {
+  return message.kind === 'request' && methodRow(message.method)?.recordedAs === 'call'
 }
 
 export function invalidParams(message: string): RequestAnswer {

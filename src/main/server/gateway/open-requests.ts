@@ -1,19 +1,17 @@
 import { LRUCache } from 'lru-cache'
 import { ERAS } from '../../../mcp/eras.ts'
 import type { IdJson } from '../../../mcp/messages.ts'
-import { methodRow } from '../../../mcp/methods.ts'
+import { CHECK_FIRST } from '../../../shared/explanations.ts'
 import { KIB } from '../../../shared/limits.ts'
 import { Roster } from '../../engine/base/roster.ts'
-import { type Answering, type ClientRequest, serverError } from './client-request.ts'
+import { type Answering, type ClientRequest, isCall, serverError } from './client-request.ts'
 import type { RequestAnswer } from './responder.ts'
 import { ownFailure } from './results.ts'
 
 const REMEMBERED_CHARACTERS = 64 * KIB
 
-const REVOKED_CALL =
-  'The token was revoked during the Call. The Tool may have run: check its effect before retrying.'
-const NO_ROOM =
-  'The Call has ended, but its result was dropped, because too many earlier results are still unread. The Tool may have run: check its effect before retrying.'
+const REVOKED_CALL = `The token was revoked during the Call. ${CHECK_FIRST}`
+const NO_ROOM = `The Call has ended, but its result was dropped, because too many earlier results are still unread. ${CHECK_FIRST}`
 
 interface OpenRequest {
   request: ClientRequest
@@ -93,8 +91,10 @@ export class OpenRequests {
   /** Nothing more reaches the holder of a revoked token, not even the results of running Calls. */
   revoke(): void {
     for (const open of this.#open.all()) {
-      const isCall = methodRow(open.request.message.method)?.recordedAs === 'call'
-      answerOnce(open, serverError(isCall ? REVOKED_CALL : 'The token was revoked.'))
+      answerOnce(
+        open,
+        serverError(isCall(open.request.message) ? REVOKED_CALL : 'The token was revoked.'),
+      )
       open.answering.cancel?.()
     }
   }

@@ -1,9 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { Era } from '../../../mcp/eras.ts'
-import { isRpcId, type RpcMessage } from '../../../mcp/messages.ts'
-import { methodRow } from '../../../mcp/methods.ts'
+import { isRpcId } from '../../../mcp/messages.ts'
 import type { AgentEndpoint } from './agent-endpoint.ts'
 import { type PostBody, readBody } from './body.ts'
+import { isCall } from './client-request.ts'
 import { checkEnvelope } from './envelope.ts'
 import type { Footprint } from './footprint.ts'
 import { hearNotification, isCancellation, serveRequest } from './handlers.ts'
@@ -19,10 +19,6 @@ export interface Visit {
   footprint: Footprint
   /** Runs a later step, and answers 500 if it throws. */
   guarded: (step: () => void) => void
-}
-
-function isCall(message: RpcMessage): boolean {
-  return message.kind === 'request' && methodRow(message.method)?.recordedAs === 'call'
 }
 
 function refuseBody({ res }: Visit, { messages, isBatch }: PostBody, reason: HttpRefusal): void {

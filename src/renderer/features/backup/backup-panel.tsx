@@ -7,8 +7,8 @@ import { TextLink } from '../../components/link.tsx'
 import { ErrorNotice, Notice } from '../../components/notice.tsx'
 import { Section } from '../../components/page.tsx'
 import { PathButton } from '../../components/path-button.tsx'
-import { useAction, useEngine } from '../../services/engine.ts'
-import { useStatus } from '../../services/reads.ts'
+import { useAction } from '../../services/engine.ts'
+import { useBackupState, useStatus } from '../../services/reads.ts'
 import { useFilters } from '../../services/route.ts'
 import { useServices } from '../../services/services.ts'
 import { showDone } from '../../services/toast.ts'
@@ -101,7 +101,7 @@ export function BackupPanel(): ReactNode {
   const exporting = useSaving('backup.exportTo')
   const backup = useSaving('backup.create')
   const restore = useAction('backup.restore', { inlineError: true })
-  const { data: state } = useEngine('backup.state', {}, ['settings', 'sources', 'agents'])
+  const { data: state } = useBackupState()
   const trouble = useStatus().data?.attention.find(({ kind }) => kind === 'store')
 
   function askToRestore(file: string): void {

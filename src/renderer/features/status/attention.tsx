@@ -23,8 +23,7 @@ import { TextLink } from '../../components/link.tsx'
 import { QueryView } from '../../components/states.tsx'
 import { TwoLines } from '../../components/two-lines.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
-import { useEngine } from '../../services/engine.ts'
-import { useStatus } from '../../services/reads.ts'
+import { useBackupState, useStatus } from '../../services/reads.ts'
 import classes from './status.module.css'
 
 const KINDS: Record<AttentionItem['kind'], { label: string; icon: Icon; tone: Tone }> = {
@@ -90,7 +89,7 @@ export function Attention(): ReactNode {
 
 /** What a restore left to do is listed in Settings until it is done or dismissed. */
 function AfterRestore(): ReactNode {
-  const latest = useEngine('backup.state', {}, ['settings', 'sources', 'agents']).data?.latest
+  const latest = useBackupState().data?.latest
   const left = latest
     ? latest.disabled.length + latest.missing_secrets.length + latest.need_tokens.length
     : 0

@@ -110,17 +110,14 @@ export class Masker {
 
   /** About the first `length` characters, masked first, so that a cut leaves no part of a secret. */
   maskStart(text: string, length: number, { doubtful = true } = {}): string {
-    const known = this.#known
     const isWanted = (holders: Holders): boolean =>
       doubtful || holders.values().some((weight) => weight !== 'doubtful')
-    const spans = this.#spans(text.slice(0, length + known.reach), (layer) => [
+    const spans = this.#spans(text.slice(0, length + this.#known.reach), (layer) => [
       ...Array.from(layer.matchAll(TOKENS), ({ index, 0: it }): TextSpan => [
         index,
         index + it.length,
       ]),
-      ...known
-        .foundIn(layer)
-        .flatMap(([secret, holders]) => (isWanted(holders) ? spansOf(secret, holders, layer) : [])),
+      ...this.#secretSpans(layer, isWanted),
     ])
     return masked(text, spans, length)
   }
@@ -137,11 +134,7 @@ export class Masker {
 
   /** The same for real credentials alone: a header's value may also be a word that a schema needs. */
   maskCredentials(json: string): string {
-    const known = this.#known
-    const find = (layer: string): TextSpan[] =>
-      known
-        .foundIn(layer)
-        .flatMap(([secret, holders]) => (blocks(holders) ? spansOf(secret, holders, layer) : []))
+    const find = (layer: string): TextSpan[] => this.#secretSpans(layer, blocks)
     if (this.#spans(json, find).length === 0) return json
     return withStrings(json, (text) => masked(text, this.#spans(text, find)))
   }
@@ -178,5 +171,11 @@ export class Masker {
 
   get #known(): KnownSecrets {
     return (this.#arranged ??= new KnownSecrets(this.#clear, this.#recalled))
+  }
+
+  #secretSpans(layer: string, isWanted: (holders: Holders) => boolean): TextSpan[] {
+    return this.#known
+      .foundIn(layer)
+      .flatMap(([secret, holders]) => (isWanted(holders) ? spansOf(secret, holders, layer) : []))
   }
 }

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto'
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { messageOf, ToolwatchError } from '../../../../shared/errors.ts'
+import { replaceOwnerOnlyFile } from '../store/files.ts'
 
 const entry = z.object({
   /** Hashes of what the user has entered or kept it for. It is given to nothing else. */
@@ -61,8 +62,7 @@ export function readSecretsFile(home: string): SecretsFileContents {
 export function writeSecretsFile(home: string, text: string): void {
   const file = secretsFile(home)
   try {
-    writeFileSync(`${file}.new`, text, { mode: 0o600, flush: true })
-    renameSync(`${file}.new`, file)
+    replaceOwnerOnlyFile(file, text)
   } catch (error) {
     const message = `${file} cannot be written: ${messageOf(error)}`
     throw new ToolwatchError('store_unusable', message, { cause: error })

@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, statSync, writeFileSync } from 'node:fs'
+import { chmodSync, mkdirSync, renameSync, statSync, writeFileSync } from 'node:fs'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 
 export function makeOwnerOnlyFolder(folder: string): void {
@@ -15,4 +15,10 @@ export function makeOwnerOnlyFile(file: string): void {
   if (!found) writeFileSync(file, '', { flag: 'a', mode: 0o600 })
   else if (found.isFile()) chmodSync(file, 0o600)
   else throw new ToolwatchError('store_unusable', `${file} is not an ordinary file.`)
+}
+
+/** A crash leaves the old contents or the new, whole. */
+export function replaceOwnerOnlyFile(file: string, contents: string | Uint8Array): void {
+  writeFileSync(`${file}.new`, contents, { mode: 0o600, flush: true })
+  renameSync(`${file}.new`, file)
 }

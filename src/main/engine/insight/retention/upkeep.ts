@@ -2,6 +2,7 @@ import { HOUR, MINUTE, SECOND } from '../../../../shared/time.ts'
 import type { Cancel } from '../../base/clock.ts'
 import type { Events } from '../../base/events.ts'
 import type { Log } from '../../base/log.ts'
+import { turns } from '../../base/pacing.ts'
 import { idsOf } from '../tally/call-ranges.ts'
 import { indexCalls } from '../word-search/indexing.ts'
 import { runSteps, type Steps, type StepsDeps } from './batches.ts'
@@ -28,7 +29,7 @@ interface Job {
 
 function job(deps: UpkeepDeps, name: string, work: () => Promise<void>): Job {
   let timer: { due: number; cancel: Cancel } | undefined
-  let running = Promise.resolve()
+  const inTurn = turns()
   let stopped = false
   return {
     within(ms) {
@@ -37,9 +38,9 @@ function job(deps: UpkeepDeps, name: string, work: () => Promise<void>): Job {
       timer?.cancel()
       const cancel = deps.clock.after(ms, () => {
         timer = undefined
-        running = running
-          .then(() => (stopped ? undefined : work()))
-          .catch((error: unknown) => deps.log.warn({ err: error }, `${name} failed`))
+        inTurn(async () => (stopped ? undefined : work())).catch((error: unknown) =>
+          deps.log.warn({ err: error }, `${name} failed`),
+        )
       })
       timer = { due, cancel }
     },

@@ -1,4 +1,5 @@
 import { isJsonObject, type JsonObject, parseExact } from '../../../../mcp/json.ts'
+import { COMPLETE } from '../../../../mcp/results.ts'
 import type { Outcome, Reason } from '../../../../shared/domain.ts'
 import { CONTRACTS, type ContractTerms, MIB } from '../../../../shared/limits.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
@@ -69,7 +70,7 @@ function rejectionOf(
   // Servers in Go, Java and Python often write null for a member that they leave out.
   const { task } = result.value
   const content = result.value.content ?? []
-  const resultType = result.value.resultType ?? 'complete'
+  const resultType = result.value.resultType ?? COMPLETE.resultType
   const isError = result.value.isError ?? false
   if (!Array.isArray(content) || !content.every(isBlock) || typeof isError !== 'boolean') {
     return {
@@ -87,7 +88,7 @@ function rejectionOf(
   }
   if (resultType === 'input_required') return unsupported('input_required')
   if (resultType === 'task' || isJsonObject(task)) return unsupported('task_handle')
-  if (resultType !== 'complete') {
+  if (resultType !== COMPLETE.resultType) {
     return unsupported('unsupported_content', `Its resultType is ${JSON.stringify(resultType)}.`)
   }
   if (!isError) return undefined

@@ -4,7 +4,7 @@ import type { Invoke } from '../../../../shared/contract/index.ts'
 import type { Source } from '../../../../shared/contract/sources.ts'
 import type { Target } from '../../../../shared/contract/target.ts'
 import { rewriteFields } from '../../../../shared/targets/fields.ts'
-import { PLACEHOLDER, REFERENCE } from '../../../../shared/targets/placeholders.ts'
+import { PLACEHOLDER, referencesIn } from '../../../../shared/targets/placeholders.ts'
 import type { SettingsStore } from '../../base/settings.ts'
 import type { Approvals } from '../../tenant/catalog/approvals.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
@@ -29,7 +29,7 @@ function withoutSecrets(
   stored: Target,
 ): Pick<Connection, 'target' | 'inputs'> {
   const places = secretPlaces(stored)
-  const unanswered = [...JSON.stringify(stored).matchAll(REFERENCE)]
+  const unanswered = referencesIn(stored)
     .map(([, variable = '']) => ({ variable, label: variable }))
     .filter(({ variable }) => standsForMissing(variable))
   const inputs: Connection['inputs'] = [...unanswered]

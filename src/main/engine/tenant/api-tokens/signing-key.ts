@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { replaceOwnerOnlyFile } from '../../base/store/files.ts'
 
 const KEY_BYTES = 32
 
@@ -12,9 +13,7 @@ function keyFile(home: string): string {
 /** Ends every API token and cursor that was made before. */
 export function replaceSigningKey(home: string): Uint8Array {
   const key = randomBytes(KEY_BYTES)
-  const draft = `${keyFile(home)}.new`
-  writeFileSync(draft, key, { mode: 0o600, flush: true })
-  renameSync(draft, keyFile(home))
+  replaceOwnerOnlyFile(keyFile(home), key)
   return key
 }
 

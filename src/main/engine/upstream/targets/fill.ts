@@ -9,7 +9,12 @@ import {
 } from '../../../../shared/targets/fields.ts'
 import { isHarmless, isPlainWord } from '../../../../shared/targets/harmless.ts'
 import { isMarkedPlain, secrecyOf, secretWordsIn } from '../../../../shared/targets/lift.ts'
-import { PLACEHOLDER, REFERENCE, secretNamesIn } from '../../../../shared/targets/placeholders.ts'
+import {
+  PLACEHOLDER,
+  REFERENCE,
+  referencesIn,
+  secretNamesIn,
+} from '../../../../shared/targets/placeholders.ts'
 import type { MetSecret } from '../../base/secrets/ledger.ts'
 import { CheckFailure, type Environment } from '../types.ts'
 import { secretPlaces } from './secret-places.ts'
@@ -129,7 +134,7 @@ export async function fillTarget(target: Target, filling: Filling): Promise<Targ
   } catch (error) {
     failures.push(error)
   }
-  const references = [...JSON.stringify([target, ...stored.values()]).matchAll(REFERENCE)]
+  const references = referencesIn([target, ...stored.values()])
   const needsShell = references.some(([, name = '']) => !filling.env[name])
   const shellEnv = needsShell ? await filling.shellEnv() : {}
   const filled = fillWith(target, stored, (name) => filling.env[name] || shellEnv[name])

@@ -46,8 +46,8 @@ function sharers(deps: ConnectDeps, client: ClientId, agent: AgentRecord | undef
   )
 }
 
-function tokenIsAnothers(deps: ConnectDeps, client: ClientId, agent: AgentRecord): boolean {
-  return sharers(deps, client, agent).some(({ tokenHash }) => tokenHash === agent.tokenHash)
+function tokenIsAnothers(others: AgentLink[], agent: AgentRecord): boolean {
+  return others.some(({ tokenHash }) => tokenHash === agent.tokenHash)
 }
 
 /**
@@ -62,7 +62,8 @@ export function standingOf(
   const { agent: earlierLink, edit } = readSetups(deps)[client] ?? {}
   const earlier = liveAgent(deps, earlierLink?.id)
   const isSpare = earlierLink?.made && earlier?.tokenHash === earlierLink.tokenHash
-  const reusable = earlier && (edit ? !tokenIsAnothers(deps, client, earlier) : isSpare)
+  const reusable =
+    earlier && (edit ? !tokenIsAnothers(sharers(deps, client, earlier), earlier) : isSpare)
   const agent = chosen === 'new' ? undefined : (chosen ?? (reusable ? earlier : undefined))
   const limited = agent ?? earlier
   const link = limited && limited === earlier ? earlierLink : undefined
@@ -155,7 +156,7 @@ export function release(
   const others = sharers(deps, client, agent)
   const withdrawn = [...link.granted, ...link.withdrawn]
   const unassign = withdrawn.filter((id) => !others.some(({ granted }) => granted.includes(id)))
-  const tokenHash = tokenIsAnothers(deps, client, agent) ? undefined : hashToken(newToken('agent'))
+  const tokenHash = tokenIsAnothers(others, agent) ? undefined : hashToken(newToken('agent'))
   deps.agents.regrant(agent, { unassign }, tokenHash)
   if (!link.made || others.length > 0 || holdsUsersWork(agent, link)) {
     return { ...link, tokenHash, granted: [], withdrawn }

@@ -4,14 +4,14 @@ import type { Target } from '../../../../../shared/contract/target.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { credentialsIn } from '../../../../../shared/targets/credentials.ts'
 import { liftSecrets } from '../../../../../shared/targets/lift.ts'
-import { REFERENCE } from '../../../../../shared/targets/placeholders.ts'
+import { referencesIn } from '../../../../../shared/targets/placeholders.ts'
 import type { Keychain } from '../../../base/secrets/keychain.ts'
 import { cutSchema, type Cut } from '../write/editor.ts'
 import type { FileEdit } from './setups.ts'
 
 /** `"API_KEY": "${KEY}"` names a secret and holds none. */
 function withoutVariables(text: string, target: Target | undefined): string {
-  const names = new Set([...JSON.stringify(target ?? null).matchAll(REFERENCE)].map((it) => it[1]))
+  const names = new Set(referencesIn(target).map((it) => it[1]))
   return text.replaceAll(
     /\$\{(?:env:)?(\w+)\}|\$(\w+)|(?<=["'])(\w+)(?=["'](?!\s*[:=]))/g,
     (whole, braced?: string, bare?: string, quoted?: string) =>

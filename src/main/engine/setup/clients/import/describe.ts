@@ -3,7 +3,7 @@ import type { ImportedConnection } from '../../../../../shared/contract/clients.
 import type { Target } from '../../../../../shared/contract/target.ts'
 import { messageOf } from '../../../../../shared/errors.ts'
 import { maskedTarget } from '../../../../../shared/targets/lift.ts'
-import { REFERENCE } from '../../../../../shared/targets/placeholders.ts'
+import { referencesIn } from '../../../../../shared/targets/placeholders.ts'
 import { validTarget } from '../../../upstream/targets/rules.ts'
 import { CLIENTS } from '../known/clients.ts'
 import { standsForMissing, type MissingValue } from '../read/server.ts'
@@ -24,7 +24,7 @@ export function isOnLocalNetwork(target: Target): boolean {
 
 /** The variables that a target cannot do without. */
 function variablesIn(target: Target | null | undefined): string[] {
-  const references = [...JSON.stringify(target ?? null).matchAll(REFERENCE)]
+  const references = referencesIn(target)
   const needed = references.filter(([, , fallback]) => fallback === undefined)
   return [...new Set(needed.map(([, name = '']) => name))]
 }

@@ -70,8 +70,9 @@ export class PairMemory {
     if (sourceId !== undefined && digest === this.#digestOf(entry, sourceId)) {
       return { sourceId, changed: false }
     }
-    const alike = select.get(format1Fingerprint(entry, this.#userHome))
-    if (alike !== undefined && digest === undefined) return { sourceId: alike, changed: undefined }
+    const alike =
+      digest === undefined ? select.get(format1Fingerprint(entry, this.#userHome)) : undefined
+    if (alike !== undefined) return { sourceId: alike, changed: undefined }
     return sourceId === undefined ? undefined : { sourceId, changed: true }
   }
 

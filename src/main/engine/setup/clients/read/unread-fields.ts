@@ -1,4 +1,4 @@
-import { isJsonObject } from '../../../../../mcp/json.ts'
+import { isJsonObject, objectOf } from '../../../../../mcp/json.ts'
 import type { Target } from '../../../../../shared/contract/target.ts'
 import { entryFields } from './entry-fields.ts'
 import { OAUTH_FIELDS } from './http-entry.ts'
@@ -26,7 +26,7 @@ const OTHER_KIND: Record<Target['type'], string[]> = {
 function givenKeys(object: unknown): string[] {
   const isBlank = (value: unknown): boolean =>
     typeof value === 'object' ? Object.keys(value ?? {}).length === 0 : !value
-  return Object.entries(isJsonObject(object) ? object : {})
+  return Object.entries(objectOf(object))
     .filter(([key, value]) => !isBlank(value) && !LABEL.test(key))
     .map(([key]) => key)
 }

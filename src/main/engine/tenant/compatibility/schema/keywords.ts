@@ -1,4 +1,5 @@
 import type { ValidateFunction } from 'ajv'
+import { HEADER_KEYWORD } from '../../../../../mcp/headers.ts'
 import { isJsonObject, type JsonObject } from '../../../../../mcp/json.ts'
 import { draft07, draft2020 } from './meta-schemas.js'
 
@@ -38,7 +39,7 @@ const HOLDS_NAMED =
   /^(?:definitions|\$defs|properties|patternProperties|dependencies|dependentSchemas)$/
 
 function keywordsOf(validators: Record<string, ValidateFunction | undefined>): Keywords {
-  const unchecked = ['nullable', 'x-mcp-header', ...FOREIGN_KEYWORDS]
+  const unchecked = ['nullable', HEADER_KEYWORD, ...FOREIGN_KEYWORDS]
   return new Map(
     [...Object.keys(validators), ...unchecked].map((name) => {
       const holds = HOLDS_SCHEMAS.test(name)
