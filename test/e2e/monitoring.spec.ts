@@ -70,6 +70,10 @@ test('the report stands beside Analytics, and leads to the Calls and the diff', 
     await expect(page.getByRole('region', { name })).toContainText(
       'None on record. There is no record before',
     )
+  const [since, until] = [0, 3_600_000].map((ms) => new Date(Date.now() + ms).toISOString())
+  await app.goto(`/analytics?${new URLSearchParams({ tab: 'report', since, until })}`)
+  await expect(page.getByText('No server changed its Tools.')).toBeVisible()
+  await app.goto('/analytics?tab=report')
 
   await callAsAgent('mcp_fail')
   server.setTools([tool('echo')])

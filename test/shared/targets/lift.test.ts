@@ -246,3 +246,8 @@ test('lifting and filling give back the same target', async () => {
     { seed: 7, numRuns: 300 },
   )
 })
+
+test('“basic” in a sentence is not taken for a credential', () => {
+  const { secrets } = liftSecrets(command(['--instructions', 'Use the basic configuration']))
+  expect([...secrets.values()]).toMatchObject([{ secrecy: 'doubtful' }])
+})

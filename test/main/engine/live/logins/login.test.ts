@@ -7,6 +7,7 @@ import { target as targetSchema } from '../../../../../src/shared/contract/targe
 import { MINUTE } from '../../../../../src/shared/time.ts'
 import { memoryKeychain, scratchFolder, testEngine } from '../../../../support/engine.ts'
 import { fakeClock } from '../../../../support/fake-clock.ts'
+import { addServer } from '../../../../support/gateway.ts'
 import { lockedKeychain } from '../../../../support/keychains.ts'
 import { startHttpServer } from '../../../../support/mcp-server/index.ts'
 import { startGuardedServer } from './authorization-server.ts'
@@ -212,16 +213,18 @@ test('tokens do not follow a URL whose variable now names another origin', async
   expect(other.server.requests).toEqual([])
 })
 
+async function sendToAnotherSource(invoke, text) {
+  await addServer({ invoke }, 'other')
+  const arguments_json = JSON.stringify({ text })
+  return invoke('calls.run', { source: 'other', tool: 'echo', arguments_json })
+}
+
 test('after a restart, a token that has not been used yet is still kept from other Sources', async () => {
   const { restart, tokens } = await signedIn()
   const { invoke } = await restart({ scheduled: true })
-  const other = await startHttpServer()
-  onTestFinished(other.close)
-  await invoke('sources.add', { name: 'other', target: { type: 'http', url: other.url } })
-  const arguments_json = JSON.stringify({ text: tokens.refresh })
-  expect(
-    await invoke('calls.run', { source: 'other', tool: 'echo', arguments_json }),
-  ).toMatchObject({ outcome: 'safety_blocked' })
+  expect(await sendToAnotherSource(invoke, tokens.refresh)).toMatchObject({
+    outcome: 'safety_blocked',
+  })
 })
 
 test('the authorization server gets none of the Connection’s secrets', async () => {
@@ -303,13 +306,9 @@ test('a redirect from a provider’s metadata is not followed', async () => {
 test('with the keychain locked at start, tokens are still kept from other Sources', async () => {
   const { restart, tokens } = await signedIn()
   const { invoke } = await restart({ keychain: lockedKeychain() })
-  const other = await startHttpServer()
-  onTestFinished(other.close)
-  await invoke('sources.add', { name: 'other', target: { type: 'http', url: other.url } })
-  const arguments_json = JSON.stringify({ text: tokens.access })
-  expect(
-    await invoke('calls.run', { source: 'other', tool: 'echo', arguments_json }),
-  ).toMatchObject({ outcome: 'safety_blocked' })
+  expect(await sendToAnotherSource(invoke, tokens.access)).toMatchObject({
+    outcome: 'safety_blocked',
+  })
 })
 
 test('a restore does not give one server’s sign-in to another', async () => {

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync } from 'node:fs'
+import { readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import Database from 'better-sqlite3'
 import { describe, expect, test } from 'vitest'
@@ -6,6 +6,7 @@ import { FORMAT_1 } from '../../../../../src/main/engine/base/store/formats/1.ts
 import { defaultOptions } from '../../../../../src/main/engine/tenant/sources/source.ts'
 import { memoryKeychain, scratchFolder, testEngine } from '../../../../support/engine.ts'
 import { lockedKeychain } from '../../../../support/keychains.ts'
+import { everythingIn } from '../../setup/clients/support.ts'
 
 const FIRST = 'first-token-5f2c9e71'
 const SECOND = 'second-token-d0b34a68'
@@ -25,7 +26,6 @@ const add = (engine, target) =>
   engine.invoke('sources.add', { name: source, target, enabled: false })
 const backUp = async (engine) =>
   (await engine.invoke('backup.create', { file: join(scratchFolder(), 'saved') })).file
-const filesOf = (home) => readdirSync(home).map((file) => readFileSync(join(home, file), 'latin1'))
 
 /** What a Check or a Call would be made with. */
 function filled(engine) {
@@ -116,7 +116,7 @@ describe('format 1', () => {
     const engine = testEngine({ keychain, home: format1('a', keychain, FIRST).home })
     expect(await filled(engine)).toMatchObject(whole('a', FIRST))
     await engine.close()
-    expect(filesOf(engine.home).join()).not.toMatch(/swordfish|first-token/)
+    expect(everythingIn(engine.home)).not.toMatch(/swordfish|first-token/)
     expect([...keychain.entries.values()].sort()).toEqual([FIRST, PASSWORD])
   })
 
@@ -135,7 +135,7 @@ describe('format 1', () => {
     expect(await filled(engine)).toMatchObject(whole('a', FIRST))
     await expect.poll(() => behind.entries.size).toBe(2)
     await engine.close()
-    expect(filesOf(engine.home).join()).not.toMatch(/swordfish|first-token/)
+    expect(everythingIn(engine.home)).not.toMatch(/swordfish|first-token/)
   })
 
   test.for([

@@ -1,16 +1,15 @@
-import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { memoryKeychain, scratchFolder, testEngine } from '../../../../support/engine.ts'
 import { addServer, gatewayWithServer, serveGateway } from '../../../../support/gateway.ts'
 import { lockedKeychain, promptingKeychain } from '../../../../support/keychains.ts'
+import { everythingIn } from '../../setup/clients/support.ts'
 
 /** No encoding changes this part, and it is too long to turn up in a random id or hash. */
 const MARK = '5f2cQzWm7Kx4'
 const TOKEN = `tok+${MARK}/9e71&d0b!34a68`
 const TEAM = 'team4711sales-emea'
 const bearer = (token) => ({ auth: { mode: 'bearer', token } })
-const filesOf = (home) => readdirSync(home).map((file) => readFileSync(join(home, file), 'latin1'))
 const states = async (engine, source) =>
   (await engine.invoke('secrets.list', { source })).secrets.map(({ state }) => state)
 const lastArguments = (engine) =>
@@ -37,7 +36,7 @@ test.for([
     expect((await gateway.call('mcp_echo', { text: 'hello' })).result.isError).toBeUndefined()
 
     await engine.close()
-    expect(filesOf(engine.home).join()).not.toContain(MARK)
+    expect(everythingIn(engine.home)).not.toContain(MARK)
   },
 )
 
@@ -57,7 +56,7 @@ test('while a secret has never been read here, whatever looks like a credential 
     outcome: 'safety_blocked',
     error: expect.stringContaining('"Other"'),
   })
-  expect([server.calls, filesOf(engine.home).join().includes('5f2c9e71')]).toEqual([[], false])
+  expect([server.calls, everythingIn(engine.home).includes('5f2c9e71')]).toEqual([[], false])
   expect((await call('sort key: name')).outcome).toBe('succeeded')
   expect((await engine.invoke('system.status')).attention).toContainEqual(
     expect.objectContaining({ kind: 'keychain' }),
@@ -120,7 +119,7 @@ describe('with no keychain', () => {
     const folder = scratchFolder()
     await engine.invoke('backup.create', { file: join(folder, 'backup') })
     await engine.invoke('backup.exportTo', { file: join(folder, 'export') })
-    expect(JSON.stringify([other.source, filesOf(folder)])).not.toContain(TEAM)
+    expect(JSON.stringify([other.source, everythingIn(folder)])).not.toContain(TEAM)
     const elsewhere = testEngine({ keychain: lockedKeychain() })
     await elsewhere.invoke('backup.restore', { file: join(folder, 'backup') })
     expect(await states(elsewhere, 'Other')).toEqual(['missing'])
@@ -131,7 +130,7 @@ describe('with no keychain', () => {
     await addServer(first, 'Up', {}, { target: { headers } })
     const engine = await first.restart({ keychain: memoryKeychain() })
     await expect.poll(() => states(engine, 'Up')).toEqual(['keychain'])
-    expect(filesOf(engine.home).join()).not.toContain(TEAM)
+    expect(everythingIn(engine.home)).not.toContain(TEAM)
   })
 
   test('a value that is marked secret is refused, and a recognised one marked plain is saved', async () => {
