@@ -34,6 +34,7 @@ import { Heartbeat } from './live/checks/heartbeat.ts'
 import { Logins } from './live/logins/logins.ts'
 import { oauthOperations } from './live/logins/operations.ts'
 import { playgroundOperations } from './live/playground/operations.ts'
+import { ClientSessions } from './live/sessions/client-sessions.ts'
 import { hostOperations } from './live/source-controls/host-operations.ts'
 import { sourceOperations } from './live/source-controls/operations.ts'
 import { Pauses } from './live/upstreams/pauses.ts'
@@ -95,12 +96,13 @@ export function createServices(surroundings: Surroundings, db: Database) {
   const tenant = { ...base, targets, sources, catalog, approvals, search, agents, offers }
 
   const logins = new Logins(tenant)
-  const upstreams = new Upstreams({ ...tenant, logins })
+  const sessions = new ClientSessions({ clock, events })
+  const upstreams = new Upstreams({ ...tenant, logins, sessions })
   const pauses = new Pauses({ db, clock, events, log, upstreams })
   const heartbeat = new Heartbeat({ db, clock, log })
   const checks = new Checks({ ...tenant, logins, upstreams, pauses, heartbeat })
   const calls = new Calls({ ...tenant, upstreams, pauses, checks })
-  const live = { ...tenant, logins, upstreams, pauses, heartbeat, checks, calls }
+  const live = { ...tenant, logins, sessions, upstreams, pauses, heartbeat, checks, calls }
 
   return { ...live, tally: new Tally(db, commits) }
 }
@@ -155,6 +157,7 @@ export function startServices(services: EngineServices): () => Promise<void> {
     checks.stop()
     heartbeat.stop()
     await Promise.all([upstreams.closeAll(), calls.stop(), sources.settled()])
+    services.sessions.endAll()
     await logins.stop()
     await commits.add(() => {}).catch(() => {})
     await stopTelemetry()

@@ -1,5 +1,5 @@
 /** What a view may have to read again. */
-export type Topic = 'sources' | 'catalog' | 'agents' | 'calls' | 'wire' | 'settings'
+export type Topic = 'sources' | 'catalog' | 'agents' | 'calls' | 'wire' | 'settings' | 'sessions'
 
 export interface Progress {
   progress: number

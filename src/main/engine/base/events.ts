@@ -5,6 +5,11 @@ import type { Log } from './log.ts'
 const SETTINGS_DELAY_MS = 15
 const TRAFFIC_DELAY_MS = 250
 
+/** Whether the topic changes with clients' use, and never changes what an Agent may do. */
+export function isTraffic(topic: Topic): boolean {
+  return topic === 'calls' || topic === 'wire' || topic === 'sessions'
+}
+
 /** What the engine tells the window, the dashboard and the gateway. */
 export class Events {
   /** Counts changes to anything but traffic, so that a snapshot can tell that it is still good. */
@@ -36,7 +41,7 @@ export class Events {
 
   /** Changes are gathered and announced together. */
   changed(topic: Topic): void {
-    const traffic = topic === 'calls' || topic === 'wire'
+    const traffic = isTraffic(topic)
     if (!traffic) this.revision++
     if (this.#pending.has(topic)) return
     this.#pending.add(topic)

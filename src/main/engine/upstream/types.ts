@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net'
+import type { ClientProfile } from '../../../mcp/client-profile.ts'
 import type { RpcError } from '../../../mcp/errors.ts'
 import type { HeaderParameter } from '../../../mcp/headers.ts'
 import type { JsonObject } from '../../../mcp/json.ts'
@@ -39,6 +40,8 @@ export interface UpstreamOptions {
    * With neither this nor `listener`, no stream for announcements is opened.
    */
   onStale?: () => void
+  /** The client that the server is told of, and whose era is tried first. Default: Toolwatch. */
+  client?: ClientProfile
   /** The client capabilities that the server is told. Default: none. */
   capabilities?: JsonObject
   /** Takes what the server asks and says, unless the listener of one request has taken it. */

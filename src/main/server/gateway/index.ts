@@ -6,7 +6,7 @@ import { toolListChanged } from '../../../mcp/messages.ts'
 import { IN_FLIGHT, type InFlightLimits } from '../../../shared/limits.ts'
 import { SECOND } from '../../../shared/time.ts'
 import type { Clock } from '../../engine/base/clock.ts'
-import type { Events } from '../../engine/base/events.ts'
+import { type Events, isTraffic } from '../../engine/base/events.ts'
 import type { Log } from '../../engine/base/log.ts'
 import { AgentEndpoint, type EndpointDeps } from './agent-endpoint.ts'
 import { createBudgets, Footprint, REQUEST_OVERHEAD_BYTES } from './footprint.ts'
@@ -130,7 +130,7 @@ export function createGateway(
 
   const unsubscribe = deps().events.subscribe((event) => {
     if (event.type !== 'changed' || !deps().db.open) return
-    if (event.topics.every((topic) => topic === 'calls' || topic === 'wire')) return
+    if (event.topics.every(isTraffic)) return
     endRevoked()
     for (const endpoint of endpoints.values()) endpoint.announceIfChanged()
   })

@@ -7,11 +7,13 @@ import { type SourceRecord, isChecked } from '../../tenant/sources/source.ts'
 import type { SourceChange } from '../../tenant/sources/sources.ts'
 import { createUpstream } from '../../upstream/peer/index.ts'
 import { CheckFailure, type Upstream, type Environment } from '../../upstream/types.ts'
+import type { ClientSessions } from '../sessions/client-sessions.ts'
 import { SecretReader, type SecretReaderDeps } from './secret-reader.ts'
 import { WireLog } from './wire-log.ts'
 
 interface UpstreamsDeps extends SecretReaderDeps {
   events: Events
+  sessions: ClientSessions
   env: Environment
   shellEnv: () => Promise<Environment>
 }
