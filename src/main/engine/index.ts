@@ -6,7 +6,7 @@ import { maskedLog, SILENT_LOG } from './base/log.ts'
 import { Notices } from './base/notices.ts'
 import { osKeychain } from './base/secrets/keychain.ts'
 import { Masker } from './base/secrets/masker.ts'
-import { eraseRemoved } from './base/store/erase.ts'
+import { closeAndErase, eraseRemoved } from './base/store/erase.ts'
 import { explainStoreError } from './base/store/errors.ts'
 import { lockFolder } from './base/store/lock.ts'
 import { openStore, storeFile } from './base/store/open.ts'
@@ -105,20 +105,15 @@ export function createEngine(options: EngineOptions): Engine {
     }
   }
 
-  function stopThen(next: () => void): Promise<void> {
+  function stopThen(next: () => Promise<void> | void): Promise<void> {
     const done = turning.then(async () => {
       if (!current.stop) return
       await current.stop()
       current.stop = undefined
-      next()
+      await next()
     })
     turning = done.catch(() => {})
     return done
-  }
-
-  function closeStore(): void {
-    eraseRemoved(current.services.db)
-    current.services.db.close()
   }
 
   function reopen(whileClosed: () => void): Promise<void> {
@@ -159,6 +154,6 @@ export function createEngine(options: EngineOptions): Engine {
     listensAt: (url) => void (address = url),
     wake: () => current.services.heartbeat.wake(),
     drain: () => current.services.calls.drain(),
-    close: () => stopThen(closeStore).finally(unlock),
+    close: () => stopThen(() => closeAndErase(current.services.db)).finally(unlock),
   }
 }

@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
 import { ToolwatchError } from '../../shared/errors.ts'
 import { SECOND } from '../../shared/time.ts'
+import { isBeingRewritten } from '../engine/base/store/erase.ts'
 import type { Engine } from '../engine/index.ts'
 import type { RunningEngine } from './admin-client.ts'
 import { findEngine } from './discovery.ts'
@@ -26,7 +27,8 @@ function explained(error: unknown, home: string): unknown {
 
 /**
  * Finds the folder's running engine, or else opens the folder. A holder that does not listen is
- * a one-off command, or an engine that is starting or stopping, so it is waited for.
+ * a one-off command, or an engine that is starting or stopping, so it is waited for. The time
+ * that it spends rewriting the database does not count.
  */
 export async function claimFolder(
   home: string,
@@ -36,6 +38,7 @@ export async function claimFolder(
   // Not `performance`, whose first use loads all of node:perf_hooks.
   const start = process.uptime()
   let tell = onWaiting
+  let giveUpAfter = waitMs
   for (;;) {
     const running = await findEngine(home)
     if (running) return { running }
@@ -51,7 +54,8 @@ export async function claimFolder(
       tell?.()
       tell = undefined
     }
-    if (waited > waitMs) {
+    if (isBeingRewritten(home)) giveUpAfter = waited + waitMs
+    if (waited > giveUpAfter) {
       throw new ToolwatchError(
         'engine_running',
         `Another Toolwatch process holds the data folder ${home} and does not answer; it may be a command that is still running. Wait for it, or run \`toolwatch serve\` first so that commands share one engine.`,

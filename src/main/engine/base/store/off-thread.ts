@@ -5,15 +5,16 @@ import { Worker } from 'node:worker_threads'
 import { makeOwnerOnlyFile } from './files.ts'
 
 // Given as text, so that it runs the same from source, from a bundle and from the app's archive.
-const READ_WHOLE = `
-const { driver, from, to, check } = process.getBuiltinModule('node:worker_threads').workerData
+const JOB = `
+const { driver, from, to, check, sql } = process.getBuiltinModule('node:worker_threads').workerData
 const Database = process.getBuiltinModule('node:module').createRequire(driver)(driver)
 let db
 try {
-  db = new Database(from, { readonly: true, fileMustExist: true })
+  db = new Database(from, { readonly: !sql, fileMustExist: true })
   const problem = check ? db.pragma(check + '(1)', { simple: true }) : 'ok'
   if (problem !== 'ok') throw { message: problem, code: 'SQLITE_CORRUPT' }
   if (to) db.prepare('VACUUM INTO ?').run(to)
+  if (sql) db.exec(sql)
 } catch (error) {
   // The driver's own errors do not cross threads whole.
   const { message, code } = error
@@ -26,17 +27,23 @@ interface Job {
   from: string
   to?: string
   check?: 'quick_check' | 'integrity_check'
+  sql?: string
 }
 
 /** Runs on its own thread and connection, so that Calls keep flowing. */
-async function readWhole(job: Job): Promise<void> {
+async function runJob(job: Job): Promise<void> {
   const driver = createRequire(import.meta.url).resolve('better-sqlite3')
-  await once(new Worker(READ_WHOLE, { eval: true, workerData: { driver, ...job } }), 'exit')
+  await once(new Worker(JOB, { eval: true, workerData: { driver, ...job } }), 'exit')
 }
 
 /** Reads every page of a database, and rejects with SQLite's error if one is damaged. */
 export function checkPages(file: string): Promise<void> {
-  return readWhole({ from: file, check: 'quick_check' })
+  return runJob({ from: file, check: 'quick_check' })
+}
+
+/** Runs statements that write for a long time, on a database that nothing else has open. */
+export function execute(file: string, sql: string): Promise<void> {
+  return runJob({ from: file, sql })
 }
 
 /**
@@ -47,7 +54,7 @@ export async function snapshot(from: string, to: string, { check = false } = {})
   rmSync(to, { force: true })
   makeOwnerOnlyFile(to)
   try {
-    await readWhole({ from, to, ...(check && { check: 'integrity_check' }) })
+    await runJob({ from, to, ...(check && { check: 'integrity_check' }) })
   } catch (error) {
     rmSync(to, { force: true })
     throw error

@@ -1,9 +1,13 @@
 import { cpSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
 import Database from 'better-sqlite3'
 import { expect, test } from 'vitest'
+import { isBeingRewritten } from '../../../../../src/main/engine/base/store/erase.ts'
 import { storeFile } from '../../../../../src/main/engine/base/store/open.ts'
 import { pruneEverything } from '../../../../../src/main/engine/insight/retention/prune.ts'
+import { claimFolder } from '../../../../../src/main/server/claim-folder.ts'
+import { MIB } from '../../../../../src/shared/limits.ts'
 import { DAY } from '../../../../../src/shared/time.ts'
 import { scratchFolder, testEngine } from '../../../../support/engine.ts'
 import { gatewayWithServer } from '../../../../support/gateway.ts'
@@ -54,6 +58,28 @@ test('pruned payloads are erased, and their space is given back', async () => {
   expect(everythingIn(home)).not.toContain('confidential')
   expect(everythingIn(home)).toContain('recent')
   expect(statSync(storeFile(home)).size).toBeLessThan(500_000)
+})
+
+test('one pruned payload has a large file rewritten at the stop, which the next engine waits for', async () => {
+  const { engine, gateway } = await gatewayWithServer({}, {}, { scheduled: false })
+  const { home } = engine
+  await gateway.call('mcp_echo', { text: 'confidential '.repeat(5000) })
+  await engine.services().tally.catchUp()
+  engine.services().db.exec(`CREATE TABLE ballast AS SELECT zeroblob(${257 * MIB})`)
+  engine.clock.jump(31 * DAY)
+  Array.from(pruneEverything(engine.services()))
+  const freePages = ({ db }) => db.pragma('freelist_count', { simple: true })
+  expect(freePages(engine.services())).toBeGreaterThan(0)
+
+  let closed = false
+  void engine.close().then(() => (closed = true))
+  const isBusyOrClosed = () => isBeingRewritten(home) || closed
+  while (!isBusyOrClosed()) await setImmediate()
+  expect(closed).toBe(false)
+  const open = () => testEngine({ home, scheduled: false })
+  const { opened } = await claimFolder(home, open, { waitMs: 0 })
+  expect([freePages(opened.services()), isBeingRewritten(home)]).toEqual([0, false])
+  expect(readFileSync(storeFile(home)).includes('confidential')).toBe(false)
 })
 
 test('what format 1 left readable is erased by the migration, with its copy', () => {
