@@ -21,17 +21,27 @@ export const formatFullTime = lazyFormat({ dateStyle: 'medium', timeStyle: 'long
 /** Beyond this, a date without its year could be taken for a recent one. */
 const YEARLESS_MS = 300 * DAY
 
+function needsYear(date: Date): boolean {
+  return Math.abs(Date.now() - date.getTime()) >= YEARLESS_MS
+}
+
 /** In the user's zone and locale. The date is left out for today, and the year for recent months. */
 export function formatTime(
   at: string | Instant,
   precision: 'minute' | 'second' = 'second',
 ): string {
   const date = new Date(at)
-  const now = new Date()
   const clock = CLOCKS[precision](at)
-  if (date.toDateString() === now.toDateString()) return clock
-  const recent = Math.abs(now.getTime() - date.getTime()) < YEARLESS_MS
-  return `${recent ? formatDay(at) : formatDate(at)}, ${clock}`
+  if (date.toDateString() === new Date().toDateString()) return clock
+  return `${needsYear(date) ? formatDate(at) : formatDay(at)}, ${clock}`
+}
+
+/** To the minute. The year is left out only for recent months of this year. */
+export function formatPeriod(since: string, until: string): string {
+  const [from, to] = [new Date(since), new Date(until)]
+  const withYear = needsYear(from) || from.getFullYear() !== new Date().getFullYear()
+  const day = { year: withYear ? 'numeric' : undefined, month: 'short', day: 'numeric' } as const
+  return new Intl.DateTimeFormat(undefined, { ...day, ...MINUTES }).formatRange(from, to)
 }
 
 /** `shortcutLabel('K')` is "⌘K" on a Mac and "Ctrl K" elsewhere. */

@@ -3,7 +3,7 @@ import { IconCalendar, IconCheck, IconChevronDown } from '@tabler/icons-react'
 import { useState } from 'react'
 import type { ReactNode } from 'react'
 import { MINUTE, timestamp } from '../../../../shared/time.ts'
-import { formatTime } from '../../../components/format.ts'
+import { formatPeriod, formatTime } from '../../../components/format.ts'
 import classes from './filters.module.css'
 
 interface Bounds {
@@ -23,15 +23,8 @@ export const PRESETS: readonly Preset[] = [
   { label: 'Last 30 days', hours: 30 * 24 },
 ]
 
-const RANGE = new Intl.DateTimeFormat(undefined, {
-  month: 'short',
-  day: 'numeric',
-  hour: 'numeric',
-  minute: '2-digit',
-})
-
 function boundsLabel({ since, until }: Bounds): string | undefined {
-  if (since && until) return RANGE.formatRange(new Date(since), new Date(until))
+  if (since && until) return formatPeriod(since, until)
   return since
     ? `Since ${formatTime(since, 'minute')}`
     : until && `Before ${formatTime(until, 'minute')}`
