@@ -19,6 +19,7 @@ import { SECOND } from '../../../../shared/time.ts'
 import { VERSION } from '../../../../shared/version.ts'
 import type { FinishedCall } from '../../live/calls/request.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
+import { takeRejection } from './partial-success.ts'
 
 /** How long stopping waits for the last export. */
 const FLUSH_MS = SECOND
@@ -41,7 +42,7 @@ interface Exporting<Batch> {
 }
 
 function failureOf({ code, error }: ExportResult): string | undefined {
-  if (code === ExportResultCode.SUCCESS) return undefined
+  if (code === ExportResultCode.SUCCESS) return takeRejection()
   const cause = error && 'code' in error ? error.code : undefined
   if (typeof cause === 'number') return `it answered HTTP ${cause}`
   // A refused connection to a name with several addresses has a code and no message.

@@ -56,11 +56,12 @@ test('a collector that never answers holds up neither Calls nor stopping', async
   await engine.close()
 })
 
-test('a collector that refuses exports needs attention until it takes one, or is turned off', async () => {
+test('a collector that refuses or rejects exports needs attention until it takes one, or is turned off', async () => {
   const { engine, collector } = await exporting()
   const attention = async () => (await engine.invoke('system.status')).attention
   // A full batch of spans is exported at once.
-  async function exportBatch(status) {
+  async function exportBatch(status, partialSuccess) {
+    collector.answers['/v1/traces'] = { partialSuccess }
     collector.statuses['/v1/traces'] = status
     const before = collector.bodies['/v1/traces'].length
     while (collector.bodies['/v1/traces'].length === before)
@@ -75,6 +76,12 @@ test('a collector that refuses exports needs attention until it takes one, or is
   await exportBatch(401)
   await expect.poll(attention).toMatchObject(refused)
   await exportBatch(200)
+  await expect.poll(attention).toEqual([])
+  await exportBatch(200, { rejectedSpans: '512', errorMessage: 'over quota' })
+  await expect
+    .poll(attention)
+    .toMatchObject([{ message: expect.stringContaining('it rejected 512 spans (over quota)') }])
+  await exportBatch(200, { rejectedSpans: '0', errorMessage: 'only a remark' })
   await expect.poll(attention).toEqual([])
   await exportBatch(401)
   await expect.poll(attention).toMatchObject(refused)
