@@ -65,3 +65,14 @@ test('an export changes settings only with --settings', async () => {
   await cli.run(['import', '-', '--yes', '--settings'], { input })
   expect((await cli.ok('export')).settings.port).toBe(7400)
 })
+
+test('import exits 1 when no entry can be saved, and 0 once one is, or is there already', async () => {
+  const { cli } = cliWithCursor()
+  const exitCode = async (mcpServers, ...flags) =>
+    (await cli.run(['import', '-', ...flags], { input: JSON.stringify({ mcpServers }) })).exitCode
+  const bad = { url: 'ftp://127.0.0.1/mcp' }
+  expect(await exitCode({ bad })).toBe(1)
+  expect(await exitCode({ bad }, '--yes')).toBe(1)
+  expect(await exitCode({ bad, good: stdioServer() }, '--yes')).toBe(0)
+  expect(await exitCode({ bad, good: stdioServer() }, '--yes')).toBe(0)
+})

@@ -10,7 +10,7 @@ import { wrongUsage } from '../argv.ts'
 import { ask, canAsk, confirm, readStdin } from '../ask.ts'
 import type { Command } from '../command.ts'
 import { withEngine } from '../engine.ts'
-import { note, output, wantsJson } from '../output.ts'
+import { markUnsuccessful, note, output, wantsJson } from '../output.ts'
 import { withProgress } from '../progress.ts'
 import { lines } from '../text.ts'
 import { importSummary, importView } from '../views/import.ts'
@@ -57,10 +57,12 @@ async function runImport(
   const from = { ...(await inputOf(file)), places: placeVariables(process.env) }
   const preview = await withEngine(({ invoke }) => invoke('clients.previewImport', from))
   const usable = preview.connections.filter(({ status }) => status !== 'unsupported')
+  const noneUsable = preview.connections.length > 0 && usable.length === 0
   const fresh = usable.filter(({ status }) => status !== 'exists')
   const hasExtras = preview.notes.length > 0 || (settings && preview.settings.length > 0)
   if (dryRun || (fresh.length === 0 && !hasExtras && !yes)) {
-    const last = dryRun ? 'Nothing was imported.' : 'There is nothing new to import.'
+    const last = dryRun || noneUsable ? 'Nothing was imported.' : 'There is nothing new to import.'
+    if (!dryRun && noneUsable) markUnsuccessful()
     return output(preview, () =>
       lines(importView(preview, settings), preview.connections.length > 0 && last),
     )
@@ -97,6 +99,8 @@ async function runImport(
       importSummary(result),
     ),
   )
+  const savedAny = result.settings_applied || result.connections.some(({ imported }) => imported)
+  if (!savedAny && (noneUsable || failed.length > 0)) markUnsuccessful()
 }
 
 export function register(program: Command): void {
