@@ -2,9 +2,9 @@ import { mkdir, writeFile } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { diffCatalogs } from '../../main/engine/insight/changes/diff/index.ts'
 import { checkOnce } from '../../main/engine/live/checks/check-once.ts'
+import { fileError } from '../../main/engine/setup/text-files.ts'
 import type { Check } from '../../shared/contract/checks.ts'
 import type { CatalogDiff } from '../../shared/contract/history.ts'
-import { messageOf } from '../../shared/errors.ts'
 import { counted } from '../../shared/text.ts'
 import { wrongUsage } from '../argv.ts'
 import { markUnsuccessful, note, output } from '../output.ts'
@@ -30,7 +30,7 @@ async function write(file: string, text: string): Promise<void> {
     await mkdir(dirname(file), { recursive: true })
     await writeFile(file, text)
   } catch (error) {
-    wrongUsage(`${file} cannot be written: ${messageOf(error)}`)
+    throw fileError(file, 'cannot be written', error)
   }
 }
 

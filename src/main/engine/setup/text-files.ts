@@ -36,7 +36,10 @@ const CAUSES: Record<string, string> = {
 /** `failed` says what could not be done to the file, such as "cannot be read". */
 export function fileError(path: string, failed: string, error: unknown): ToolwatchError {
   const code = error instanceof Error && 'code' in error ? String(error.code) : ''
-  const message = `${path} ${failed}. ${CAUSES[code] ?? messageOf(error)}`
+  // Making a folder where a file stands fails with EEXIST, which reads as if all were well.
+  const blocked = error instanceof Error && 'syscall' in error && error.syscall === 'mkdir'
+  const cause = CAUSES[blocked && code === 'EEXIST' ? 'ENOTDIR' : code]
+  const message = `${path} ${failed}. ${cause ?? messageOf(error)}`
   return new ToolwatchError('invalid_input', message, { cause: error })
 }
 

@@ -183,6 +183,17 @@ test.each(['backup.create', 'backup.exportTo'])('%s overwrites only what it may'
   await engine.invoke(save, { file: await backUp(engine), replace: 'a_backup' })
 })
 
+test.each(['backup.create', 'backup.exportTo'])(
+  '%s says that a file is in its path',
+  async (save) => {
+    const file = join(scratchFolder(), 'thesis.txt')
+    writeFileSync(file, '')
+    await expect(testEngine().invoke(save, { file: join(file, 'saved') })).rejects.toThrow(
+      /cannot be written. A part of its path is not a folder.$/,
+    )
+  },
+)
+
 test('a backup of format 1 is restored whole', async () => {
   const file = join(scratchFolder(), 'saved')
   writeFileSync(file, readFileSync('test/fixtures/format-1/toolwatch.db'))
