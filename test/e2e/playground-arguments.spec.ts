@@ -143,15 +143,24 @@ test('Replay runs as the Call’s Agent, also after the model name has changed',
   const id = await callAsBot(shop, 'mcp_echo')
   const { url } = await ui.server({ tools: [ECHO] })
   await ui.app.invoke('sources.add', { name: 'Other', target: { type: 'http', url } })
+  const runAs = ui.field('Run as').locator(':checked')
+
+  // The Agent comes with the arguments, so declining those declines it too.
+  await field('n').fill('2')
   await ui.app.goto(`/playground?call=${id}`)
-  await expect(ui.field('Run as').locator(':checked')).toHaveText('Run as Bot')
+  await button('Cancel').click()
+  await expect(field('n')).toHaveValue('2')
+  await expect(runAs).not.toHaveText('Run as Bot')
+  await ui.app.goto(`/playground?call=${id}`)
+  await button('Replace').click()
+  await expect(runAs).toHaveText('Run as Bot')
   expect(await run(server)).toEqual({ n: 7 })
 
   await ui.app.invoke('agents.switchTool', { agent: 'Bot', source: shop, tool: 'echo', on: false })
   await button('Run').click()
   await expect(result()).toContainText('Switched off')
   await ui.app.invoke('agents.remove', { agent: 'Bot' })
-  await expect(ui.field('Run as').locator(':checked')).toHaveText('Run as a removed Agent')
+  await expect(runAs).toHaveText('Run as a removed Agent')
   expect(server.calls).toHaveLength(2)
 })
 
@@ -193,4 +202,10 @@ test('Replay asks before repeating a Call that may have run, unless it is marked
   await ui.app.invoke('calls.resolve', { ids: [id], verdict: 'did_not_run' })
   await button('Run').click()
   await expect.poll(() => received).toBe(2)
+
+  // The replay's own Outcome is unknown too, and nobody has marked that one.
+  await expect(result()).toContainText('Outcome unknown')
+  await button('Run').click()
+  await expect(dialog()).toContainText('This Call may already have run')
+  expect(received).toBe(2)
 })
