@@ -1,5 +1,6 @@
 import type { Instant } from '../../../shared/domain.ts'
 import { SECOND } from '../../../shared/time.ts'
+import { Roster } from './roster.ts'
 
 export type Cancel = () => void
 
@@ -41,9 +42,18 @@ export function withAwakeTime(time: PassingTime): Clock {
     return elapsed - stalled
   }
 
+  /** Deadlines that were set since the last reading. Most end before the next, and never need a timer. */
+  const young = new Roster<() => void>()
+  let cancelReading: Cancel | undefined
+
+  function read(): void {
+    cancelReading = undefined
+    for (const startTimer of young.all()) startTimer()
+  }
+
   function deadline(ms: number, expire: () => void): Cancel {
     const due = awake() + ms
-    let cancel = time.after(Math.min(ms, READING_MS), wait)
+    let cancel: Cancel
     function wait(): void {
       const left = due - awake()
       if (left > 0) {
@@ -53,6 +63,21 @@ export function withAwakeTime(time: PassingTime): Clock {
       // Node runs timers before it reads sockets, and the answer may be waiting in one.
       const afterReading = setImmediate(expire)
       cancel = () => clearImmediate(afterReading)
+    }
+    if (ms <= READING_MS) cancel = time.after(ms, wait)
+    else {
+      const place = young.add(() => {
+        young.remove(place)
+        wait()
+      })
+      cancelReading ??= time.after(READING_MS, read)
+      cancel = () => {
+        cancel = () => {}
+        young.remove(place)
+        if (young.size > 0) return
+        cancelReading?.()
+        cancelReading = undefined
+      }
     }
     return () => cancel()
   }

@@ -26,6 +26,8 @@ export class Outbox {
   readonly #releases: Release[] = []
   #writing = false
   #ending = false
+  /** Of the text in the queue. */
+  #encoding: 'utf8' | 'latin1' = 'utf8'
   /** Counted in rounds of the timer, so that time for which the engine was suspended is not. */
   #stalledMs = 0
   #cancelTimer: Cancel | undefined
@@ -48,7 +50,9 @@ export class Outbox {
     return release !== undefined
   }
 
-  send(parts: readonly TextPart[], isLast: boolean): void {
+  /** Parts that are all ASCII are copied to the socket rather than encoded, which is much faster. */
+  send(parts: readonly TextPart[], isLast: boolean, isAscii = false): void {
+    this.#encoding = isAscii && (!this.#writing || this.#encoding === 'latin1') ? 'latin1' : 'utf8'
     this.#queue.push(...parts.flatMap(piecesOf))
     this.#ending = isLast
     if (this.#writing) return
@@ -65,7 +69,7 @@ export class Outbox {
     for (let piece = queue.shift(); piece !== undefined; piece = queue.shift()) {
       room -= piece.length
       const enough = room <= 0 || queue.length === 0
-      res.write(piece, enough ? this.#written : undefined)
+      res.write(piece, this.#encoding, enough ? this.#written : undefined)
       if (enough) break
     }
     if (this.#ending && queue.length === 0) res.end()

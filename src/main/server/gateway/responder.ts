@@ -72,10 +72,12 @@ export class Responder {
     const parts = partsOf(id, answer)
     let bytes = 0
     let ownBytes = 0
+    let isAscii = true
     for (const part of parts) {
       const size = Buffer.byteLength(part)
       bytes += size
       if (typeof part === 'string') ownBytes += size
+      isAscii &&= size === part.length
     }
     const isLarge = bytes > this.footprint.budgets.limits.largeBytes
     const isCounted = isLarge || this.#outbox?.isEmpty === false
@@ -84,8 +86,8 @@ export class Responder {
 
     this.#ended = --this.#unanswered === 0
     const framed = this.#frame(parts, bytes)
-    if (this.#ended && !isCounted) this.res.end(framed.join(''))
-    else this.#box().send(framed, this.#ended)
+    if (this.#ended && !isCounted) this.res.end(framed.join(''), isAscii ? 'latin1' : 'utf8')
+    else this.#box().send(framed, this.#ended, isAscii)
     return true
   }
 

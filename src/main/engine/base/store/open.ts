@@ -74,7 +74,7 @@ export function openStore(
       PRAGMA foreign_keys = ON;
       PRAGMA secure_delete = ON;
       PRAGMA cache_size = -8000;
-      PRAGMA wal_autocheckpoint = 2000;
+      PRAGMA wal_autocheckpoint = 4000;
       PRAGMA journal_size_limit = ${32 * MIB};
     `)
     migrateAfterCopy(db, migrations)

@@ -44,6 +44,8 @@ export class Recorder {
     maxSize: REMEMBERED_SUBJECTS,
     sizeCalculation: () => 1,
   })
+  /** Calls often repeat their Tool, and comparing is cheaper than making a key. */
+  #last: { subject: Subject; id: number } | undefined
   readonly #sql: Record<'subject' | 'open' | 'enlist' | 'arguments' | 'close' | 'result', Statement>
 
   constructor(db: Database) {
@@ -74,9 +76,12 @@ export class Recorder {
    */
   subjectId(subject: Subject): SubjectId {
     if (subject[1] === '') return () => this.#store(subject)
+    const last = this.#last
+    if (last?.subject.every((part, at) => part === subject[at])) return last.id
     const key = subject.join('\0')
     let id = this.#subjects.get(key)
     if (id === undefined) this.#subjects.set(key, (id = this.#store(subject)))
+    this.#last = { subject, id }
     return id
   }
 
