@@ -27,6 +27,8 @@ export function eraOf(revision: string): Era {
 }
 
 interface EraTraits {
+  /** Whether a handshake opens a session, with a stream on which the server speaks unasked. */
+  hasSessions: boolean
   /** Over HTTP, whether closing the response cancels a request. If not, a notification does. */
   closingCancels: boolean
   /** Whether a Tool may have arguments mirrored into headers with `x-mcp-header`. */
@@ -37,6 +39,16 @@ interface EraTraits {
 
 /** What differs between the eras, apart from their methods and the `_meta` of a request. */
 export const ERAS: Record<Era, EraTraits> = {
-  legacy: { closingCancels: false, headerParameters: false, onlyObjectOutput: true },
-  modern: { closingCancels: true, headerParameters: true, onlyObjectOutput: false },
+  legacy: {
+    hasSessions: true,
+    closingCancels: false,
+    headerParameters: false,
+    onlyObjectOutput: true,
+  },
+  modern: {
+    hasSessions: false,
+    closingCancels: true,
+    headerParameters: true,
+    onlyObjectOutput: false,
+  },
 }

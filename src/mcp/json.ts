@@ -159,6 +159,12 @@ function stringValue(text: string, start: number, end: number): unknown {
   return inner.includes('\\') ? JSON.parse(`"${inner}"`) : inner
 }
 
+/** What stands between an object's braces, with a comma after it unless it is empty. */
+export function membersOf(objectJson: string): string {
+  const members = objectJson.trim().slice(1, -1).trim()
+  return members && `${members},`
+}
+
 /** Valid JSON has line breaks only between tokens; stdio and SSE framing allow none. */
 export function onOneLine(json: string): string {
   return json.includes('\n') || json.includes('\r') ? json.replaceAll(/[\r\n]/g, ' ') : json

@@ -1,4 +1,4 @@
-import type { JsonObject } from './json.ts'
+import { isJsonObject, type JsonObject } from './json.ts'
 import { type Implementation, META_KEY } from './meta.ts'
 
 /** Marks a modern result as the answer itself, rather than a question or an MCP task. */
@@ -6,6 +6,14 @@ export const COMPLETE = { resultType: 'complete' } as const
 
 /** Modern lists must say how they may be cached. Ours depend on the token, and on the moment. */
 export const UNCACHED = { ttlMs: 0, cacheScope: 'private' } as const
+
+/** What a result is, in either era: the answer, a question, an MCP task, or a type that we do not know. */
+export function resultKind(result: JsonObject): 'complete' | 'input_required' | 'task' | 'unknown' {
+  const type = result.resultType ?? COMPLETE.resultType
+  if (type === 'input_required') return type
+  if (type === 'task' || isJsonObject(result.task)) return 'task'
+  return type === COMPLETE.resultType ? type : 'unknown'
+}
 
 /** What a server's own modern results start with. */
 export function completedBy(server: Implementation, meta?: JsonObject): JsonObject {

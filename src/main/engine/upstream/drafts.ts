@@ -1,6 +1,6 @@
 import { type Era, ERAS, MODERN_REVISION } from '../../../mcp/eras.ts'
 import { mirroredHeaders, parameterHeaders } from '../../../mcp/headers.ts'
-import { type JsonObject, onOneLine, parseObject } from '../../../mcp/json.ts'
+import { type JsonObject, membersOf, onOneLine, parseObject } from '../../../mcp/json.ts'
 import { requestMessage } from '../../../mcp/messages.ts'
 import { modernMeta } from '../../../mcp/meta.ts'
 import type { Method } from '../../../mcp/methods.ts'
@@ -14,23 +14,17 @@ export const USER_AGENT = `toolwatch/${VERSION}`
 const CALL: Method = 'tools/call'
 const NO_HEADERS: readonly string[] = []
 
-/** What stands between an object's braces, with a comma after it unless it is empty. */
-function membersOf(objectJson: string): string {
-  const members = objectJson.trim().slice(1, -1).trim()
-  return members && `${members},`
-}
-
 /** Writes requests as one era wants them. */
 export class Drafts {
   /** What every request has in its `_meta`. Undefined in the legacy era, which has a handshake. */
   readonly #meta: JsonObject | undefined
   readonly #metaMembers: string
-  readonly #closingCancels: boolean
+  readonly #era: Era
 
   constructor(era: Era, capabilities: JsonObject | undefined) {
-    this.#meta = era === 'modern' ? modernMeta(CLIENT_INFO, capabilities) : undefined
+    this.#meta = ERAS[era].hasSessions ? undefined : modernMeta(CLIENT_INFO, capabilities)
     this.#metaMembers = membersOf(JSON.stringify(this.#meta ?? {}))
-    this.#closingCancels = ERAS[era].closingCancels
+    this.#era = era
   }
 
   headers(method: string, params: JsonObject): readonly string[] {
@@ -42,7 +36,7 @@ export class Drafts {
     return {
       method,
       headers: this.headers(method, params),
-      closingCancels: this.#closingCancels,
+      closingCancels: ERAS[this.#era].closingCancels,
       body: (id) => requestMessage(id, method, JSON.stringify({ ...params, _meta: this.#meta })),
     }
   }
@@ -54,7 +48,7 @@ export class Drafts {
   call(call: UpstreamCall): MessageDraft {
     const { name, argumentsJson, headerParameters } = call
     let headers = this.headers(CALL, { name })
-    if (this.#meta && headerParameters.length > 0) {
+    if (ERAS[this.#era].headerParameters && headerParameters.length > 0) {
       headers = headers.concat(parameterHeaders(headerParameters, call.arguments, argumentsJson))
     }
     const members = `"name":${JSON.stringify(name)},"arguments":${onOneLine(argumentsJson)},`
@@ -78,7 +72,7 @@ export class Drafts {
     return {
       method,
       headers,
-      closingCancels: this.#closingCancels,
+      closingCancels: ERAS[this.#era].closingCancels,
       body: (id) =>
         requestMessage(id, method, `{${members}"_meta":{${metaMembers}"progressToken":${id}}}`),
     }

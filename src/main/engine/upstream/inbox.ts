@@ -14,10 +14,10 @@ import {
   type RpcRequest,
   plainResult,
 } from '../../../mcp/messages.ts'
+import { cutEntries } from '../../../mcp/tool-entries.ts'
 import { LIMITS } from '../../../shared/limits.ts'
 import { limitFault, protocolFault, quoted, type Fault } from './fault.ts'
 import type { MessageCounts } from './intake.ts'
-import { cutEntries } from './tool-entries.ts'
 import type { Outgoing, ResultReply, RpcReply } from './transport.ts'
 import type { UpstreamOptions } from './types.ts'
 
@@ -31,6 +31,8 @@ export interface InboxListener {
 
 /** Past this much noise in a row, no more time is spent on describing it. */
 const DESCRIBED_NOISE = 100
+/** One entry more than a catalog may hold is enough to refuse it. */
+const MOST_ENTRIES = LIMITS.catalogTools + 1
 const MOST_BATCHED = 4096
 /** Beyond this many abandoned requests their ids are not tracked, and the server counts as busy. */
 const MOST_LATE_IDS = 1024
@@ -153,7 +155,7 @@ export class Inbox implements MessageCounts {
   }
 
   #read(text: string, only: Outgoing | undefined, whole = false): Fault | undefined {
-    const cut = this.#listings > 0 && !whole ? cutEntries(text) : undefined
+    const cut = this.#listings > 0 && !whole ? cutEntries(text, MOST_ENTRIES) : undefined
     const parsed = cut?.rest ?? text
     if (nestsDeeperThan(parsed, LIMITS.messageLevels)) {
       const fault = limitFault(`The server’s reply is nested over ${LIMITS.messageLevels} levels.`)

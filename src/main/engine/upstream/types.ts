@@ -11,8 +11,6 @@ import type { ContractName } from '../../../shared/domain.ts'
 import type { Clock } from '../base/clock.ts'
 import type { ReadingBudget } from './reading-budget.ts'
 
-export type { HeaderParameter }
-
 export type Environment = Readonly<Record<string, string | undefined>>
 
 export interface UpstreamOptions {

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { setImmediate } from 'node:timers/promises'
-import { eraOf } from '../../../mcp/eras.ts'
+import { eraOf, ERAS } from '../../../mcp/eras.ts'
 import { HEADER } from '../../../mcp/headers.ts'
 import { toolListChanged } from '../../../mcp/messages.ts'
 import { IN_FLIGHT, type InFlightLimits } from '../../../shared/limits.ts'
@@ -96,8 +96,8 @@ export function createGateway(
     }
     agents.seen(endpoint.standing.agent, clock.now())
 
-    const legacy = eraOf(req.headers[HEADER.revision]?.toString() ?? '') === 'legacy'
-    const session = legacy ? req.headers[HEADER.session]?.toString() : undefined
+    const { hasSessions } = ERAS[eraOf(req.headers[HEADER.revision]?.toString() ?? '')]
+    const session = hasSessions ? req.headers[HEADER.session]?.toString() : undefined
     if (session !== undefined && !sessions.isOpen(endpoint.agentId, session)) {
       return refuse(res, REFUSAL.session)
     }
@@ -106,7 +106,7 @@ export function createGateway(
     if (req.method === 'POST') {
       if (JSON_CONTENT.test(req.headers['content-type'] ?? '')) servePost(visit)
       else refuse(res, REFUSAL.contentType)
-    } else if (req.method === 'GET' && legacy) openStream(visit)
+    } else if (req.method === 'GET' && hasSessions) openStream(visit)
     else if (req.method === 'DELETE' && session !== undefined) {
       sessions.end(session)
       endpoint.watchers.end(session)

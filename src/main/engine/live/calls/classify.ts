@@ -1,5 +1,5 @@
 import { isJsonObject, type JsonObject, parseExact } from '../../../../mcp/json.ts'
-import { COMPLETE } from '../../../../mcp/results.ts'
+import { resultKind } from '../../../../mcp/results.ts'
 import type { Outcome, Reason } from '../../../../shared/domain.ts'
 import { CONTRACTS, type ContractTerms, MIB } from '../../../../shared/limits.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
@@ -68,9 +68,7 @@ function rejectionOf(
   remedy: string,
 ): Rejection | undefined {
   // Servers in Go, Java and Python often write null for a member that they leave out.
-  const { task } = result.value
   const content = result.value.content ?? []
-  const resultType = result.value.resultType ?? COMPLETE.resultType
   const isError = result.value.isError ?? false
   if (!Array.isArray(content) || !content.every(isBlock) || typeof isError !== 'boolean') {
     return {
@@ -86,10 +84,12 @@ function rejectionOf(
     const hint = CONTRACTS.extended.blockTypes.includes(foreign) ? remedy : ''
     return unsupported('unsupported_content', `It has a block of type "${foreign}".${hint}`)
   }
-  if (resultType === 'input_required') return unsupported('input_required')
-  if (resultType === 'task' || isJsonObject(task)) return unsupported('task_handle')
-  if (resultType !== COMPLETE.resultType) {
-    return unsupported('unsupported_content', `Its resultType is ${JSON.stringify(resultType)}.`)
+  const kind = resultKind(result.value)
+  if (kind === 'input_required') return unsupported('input_required')
+  if (kind === 'task') return unsupported('task_handle')
+  if (kind === 'unknown') {
+    const type = JSON.stringify(result.value.resultType)
+    return unsupported('unsupported_content', `Its resultType is ${type}.`)
   }
   if (!isError) return undefined
   const detail = content.flatMap(({ text }) => (typeof text === 'string' ? [text] : [])).join('\n')

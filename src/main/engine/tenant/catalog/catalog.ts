@@ -1,7 +1,7 @@
 import type { Database } from 'better-sqlite3'
+import type { HeaderParameter } from '../../../../mcp/headers.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { type Events, Signal } from '../../base/events.ts'
-import type { HeaderParameter } from '../../upstream/types.ts'
 import { headerParameters, mentions, wrapsStructuredContent } from '../compatibility/offered.ts'
 import type { JudgedTool } from '../compatibility/verdict.ts'
 import { assignModelNames } from '../naming/index.ts'

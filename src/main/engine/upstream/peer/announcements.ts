@@ -1,3 +1,4 @@
+import { ERAS } from '../../../../mcp/eras.ts'
 import type { Method } from '../../../../mcp/methods.ts'
 import { keepOpen } from '../reconnect.ts'
 import type { Outgoing, RpcReply } from '../transport.ts'
@@ -26,8 +27,9 @@ export function followAnnouncements(session: ServerSession, options: UpstreamOpt
     if (resumed) missed = false
     if (resumed || method === LIST_CHANGED) onStale?.()
   }
-  if (era === 'legacy' && (onStale || listener)) channel.transport.listen?.()
-  if (era === 'legacy' || !onStale || !greeting.announcesChanges) return
+  const { hasSessions } = ERAS[era]
+  if (hasSessions && (onStale || listener)) channel.transport.listen?.()
+  if (hasSessions || !onStale || !greeting.announcesChanges) return
   const listen = drafts.own('subscriptions/listen', { notifications: { toolsListChanged: true } })
   const stop = keepOpen(clock, (again) => {
     channel.send(listen, {

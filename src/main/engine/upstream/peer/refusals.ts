@@ -1,3 +1,4 @@
+import { ERAS } from '../../../../mcp/eras.ts'
 import { ERROR_CODE } from '../../../../mcp/errors.ts'
 import { SECOND } from '../../../../shared/time.ts'
 import type { Clock } from '../../base/clock.ts'
@@ -45,7 +46,7 @@ function statusOf({ request, reply }: Answered): number {
 export function mayMeanLostSession(answered: Answered, session: ServerSession): boolean {
   const { reply } = answered
   if (reply.kind === 'result' || session.isCommand) return false
-  if (reply.kind === 'error' && session.era === 'modern') {
+  if (reply.kind === 'error' && !ERAS[session.era].hasSessions) {
     return reply.code === ERROR_CODE.unsupportedRevision
   }
   const status = statusOf(answered)

@@ -1,5 +1,4 @@
-import { splitArray, stringEnd } from '../../../mcp/json.ts'
-import { LIMITS } from '../../../shared/limits.ts'
+import { splitArray, stringEnd } from './json.ts'
 
 const QUOTE = 0x22
 const COLON = 0x3a
@@ -9,10 +8,13 @@ const OPEN_OBJECT = 0x7b
 const CLOSE_OBJECT = 0x7d
 
 /**
- * Takes the entries out of a message's `result.tools`. Parsing megabytes in one piece would stall
+ * Takes up to `most` entries out of a message's `result.tools`. Parsing megabytes in one piece would stall
  * every Call; what is left parses at once, and the entries can be parsed a few at a time.
  */
-export function cutEntries(text: string): { rest: string; entries: string[] } | undefined {
+export function cutEntries(
+  text: string,
+  most: number,
+): { rest: string; entries: string[] } | undefined {
   const keys: string[] = []
   let cut: { rest: string; entries: string[] } | undefined
   let depth = 0
@@ -25,8 +27,7 @@ export function cutEntries(text: string): { rest: string; entries: string[] } | 
       at = end
     } else if (code === COLON && depth <= 2) keys[depth] = lastString
     else if (code === OPEN_ARRAY && depth === 2 && keys[1] === 'result' && keys[2] === 'tools') {
-      // One entry more than a catalog may hold is enough to refuse it.
-      const { elements, end } = splitArray(text, at, LIMITS.catalogTools + 1)
+      const { elements, end } = splitArray(text, at, most)
       cut = { rest: text.slice(0, at + 1) + text.slice(end), entries: elements }
       at = end
     } else if (code === OPEN_OBJECT || code === OPEN_ARRAY) depth++

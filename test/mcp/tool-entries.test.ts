@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { cutEntries } from '../../../../src/main/engine/upstream/tool-entries.ts'
+import { cutEntries } from '../../src/mcp/tool-entries.ts'
 
 test('cutting the entries out of a list loses nothing', () => {
   fc.assert(
@@ -10,7 +10,7 @@ test('cutting the entries out of a list loses nothing', () => {
         null,
         indent,
       )
-      const { rest, entries } = cutEntries(text)
+      const { rest, entries } = cutEntries(text, Infinity)
       const message = JSON.parse(rest)
       expect(message.result.tools).toEqual([])
       message.result.tools = entries.map((entry) => JSON.parse(entry))
