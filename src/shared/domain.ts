@@ -91,6 +91,8 @@ export const REASONS = [
   'input_required',
   'task_handle',
   'tool_error',
+  'not_continued',
+  'invalid_result',
 ] as const
 export type Reason = (typeof REASONS)[number]
 

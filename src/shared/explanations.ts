@@ -106,7 +106,7 @@ export const OUTCOME: Record<Outcome, Explanation> = {
   ),
   unsupported: explained(
     'Unsupported',
-    "The Tool, its arguments or its result lie outside the Source's contract.",
+    "The Tool, its arguments or its result lie outside the Source's contract, or the result breaks its schema.",
     'If a result was rejected, the Tool may have run: check its effect before retrying.',
   ),
   cancelled_before_send: explained(
@@ -116,8 +116,8 @@ export const OUTCOME: Record<Outcome, Explanation> = {
   ),
   other: explained(
     'Other',
-    'The Call named no known Tool. Nothing was sent.',
-    'Have the client list the Tools again.',
+    'The Call named no known Tool, or the client did not go on after the server asked for input.',
+    'Look at the reason of the Call.',
   ),
   safety_blocked: explained(
     'Safety blocked',
@@ -247,18 +247,28 @@ export const REASON: Record<Reason, Explanation> = {
   ),
   input_required: explained(
     'Input required',
-    'The server asked for further input, which Toolwatch does not relay.',
+    'The server asked for further input, which the strict contract does not relay.',
     CHECK_FIRST,
   ),
   task_handle: explained(
     'Task handle',
-    'The server answered with a task to follow up, which Toolwatch does not do.',
+    'The server answered with an MCP task, which the strict contract does not follow.',
     CHECK_FIRST,
   ),
   tool_error: explained(
     'Tool error',
     'The Tool ran and reported an error.',
     "Read the Tool's message, and correct the Call before trying again.",
+  ),
+  not_continued: explained(
+    'Not continued',
+    'The server asked for further input, and the client did not answer before its session ended or 10 minutes passed.',
+    'The Tool did not finish. Call it again, and answer its question.',
+  ),
+  invalid_result: explained(
+    'Invalid result',
+    "The result breaks the Tool's output schema or MCP's. It was passed on unchanged, and the client may have refused it.",
+    'The Tool ran: check its effect before retrying. Have the server correct its result or its schema.',
   ),
 }
 
@@ -290,7 +300,7 @@ export const INCOMPATIBILITY: Record<Incompatibility, Explanation> = {
   ),
   requires_tasks: explained(
     'Requires tasks',
-    'The Tool can only run as an MCP task, and Toolwatch waits for complete results.',
+    'The Tool can only run as an MCP task, which the strict contract does not follow.',
     'Have the server allow ordinary calls to it.',
   ),
   duplicate_name: explained(

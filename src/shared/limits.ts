@@ -79,6 +79,10 @@ export interface ContractTerms {
   blockTypes: readonly string[]
   longDescription: 'fails_check' | 'warns'
   toolOverLimit: 'fails_check' | 'incompatible'
+  /** Whether null or empty, where MCP wants a member left out, is read as absent. */
+  readsEmptyAsAbsent: boolean
+  /** Whether all of MCP is relayed, or only Tools that a model can be given. */
+  relaysAll: boolean
   result: { bytes: number; textBlocks: number; textBlockBytes: number } | undefined
   responseBytes: number
 }
@@ -96,6 +100,8 @@ export const CONTRACTS: Record<ContractName, ContractTerms> = {
     blockTypes: ['text'],
     longDescription: 'fails_check',
     toolOverLimit: 'fails_check',
+    readsEmptyAsAbsent: false,
+    relaysAll: false,
     result: { bytes: 2 * MIB, textBlocks: 32, textBlockBytes: MIB },
     responseBytes: 4 * MIB,
   },
@@ -109,6 +115,8 @@ export const CONTRACTS: Record<ContractName, ContractTerms> = {
     blockTypes: ['text', 'image', 'audio', 'resource', 'resource_link'],
     longDescription: 'warns',
     toolOverLimit: 'incompatible',
+    readsEmptyAsAbsent: true,
+    relaysAll: true,
     result: undefined,
     responseBytes: 16 * MIB,
   },

@@ -1,3 +1,4 @@
+import type { Finding } from './contract/tools.ts'
 import { type Explanation, FRESHNESS, POLICY, REASON } from './explanations.ts'
 
 export const TOOL_STATES = [
@@ -8,6 +9,7 @@ export const TOOL_STATES = [
   'blocking',
   'expired',
   'awaiting_review',
+  'source_only',
 ] as const
 export type ToolState = (typeof TOOL_STATES)[number]
 
@@ -27,4 +29,27 @@ export const TOOL_STATE: Record<ToolState, Explanation> = {
     meaning: 'It is new or has changed, and is withheld until that is approved.',
     nextStep: 'Review the change, and approve it if you trust it.',
   },
+  source_only: {
+    label: 'Source endpoint only',
+    meaning:
+      'Its Source endpoint offers it, under its native name. The combined endpoint does not.',
+    nextStep: 'To use it, connect the client to its Source endpoint.',
+  },
+}
+
+/** The code of the warning on a Tool that only its server's own App may call. */
+export const APP_ONLY = 'app_only'
+
+export const EXTENDED_OFFERS = 'The extended contract would offer it.'
+
+/**
+ * What in a Tool's definition keeps it from an endpoint. `asItself` means its Source endpoint, and
+ * otherwise the combined one.
+ */
+export function obstacleTo(
+  { reasons, warnings }: { reasons: readonly Finding[]; warnings: readonly Finding[] },
+  asItself: boolean,
+): Finding | undefined {
+  const holds = ({ unless }: Finding): boolean => !asItself || unless !== 'source_endpoint'
+  return reasons.find(holds) ?? warnings.find((it) => it.code === APP_ONLY && holds(it))
 }

@@ -11,6 +11,7 @@ import {
   IconHelpCircle,
   IconLock,
   IconPlayerPause,
+  IconPlug,
   IconProgress,
   IconShieldX,
   IconTrash,
@@ -108,6 +109,7 @@ const TOOL_LOOKS: Record<ToolState, Look> = {
   expired: FRESHNESS_LOOKS.expired,
   incompatible: { tone: 'yellow', icon: IconAlertTriangle },
   awaiting_review: { tone: 'blue', icon: IconEye },
+  source_only: { tone: 'blue', icon: IconPlug },
 }
 
 /** `failing` is about its Source, and is shown only where the Tool would otherwise look well. */

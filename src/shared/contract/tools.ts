@@ -4,7 +4,13 @@ import { TOOL_STATES } from '../tool-states.ts'
 import { operation, reference, time } from './operation.ts'
 
 /** Something wrong with a Tool's definition, and where. */
-const finding = z.object({ code: z.string(), pointer: z.string(), message: z.string() })
+const finding = z.object({
+  code: z.string(),
+  pointer: z.string(),
+  message: z.string(),
+  /** Where the Tool is offered all the same: at its Source endpoint, or under the other contract. */
+  unless: z.enum(['source_endpoint', 'extended_contract']).optional(),
+})
 export type Finding = z.output<typeof finding>
 
 const reasonDetail = finding.extend({ code: z.enum(INCOMPATIBILITIES) })
@@ -31,13 +37,13 @@ export const tool = catalogTool.extend({
   /** Why the model name is not the plain one, as a sentence. */
   name_note: z.string().nullable(),
   awaiting_review: z.boolean(),
-  /** The first thing that keeps it from every Agent, or else `active`. */
+  /** The first thing that keeps it from every Agent, or from the combined endpoint; else `active`. */
   state: z.enum(TOOL_STATES),
 })
 export type Tool = z.output<typeof tool>
 
 export const toolContract = {
-  /** Ordered by Source name, then native name. With `agent`: what that Agent is offered. */
+  /** Ordered by Source name, then native name. With `agent`: what either endpoint offers it. */
   'tools.list': operation(
     z.object({
       source: reference.optional(),

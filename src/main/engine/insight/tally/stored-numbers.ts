@@ -47,4 +47,6 @@ export const REASON_NUMBERS: Readonly<Record<Reason, number>> = {
   input_required: 25,
   task_handle: 26,
   tool_error: 27,
+  not_continued: 28,
+  invalid_result: 29,
 }

@@ -186,7 +186,7 @@ export class LiveCall implements RunningCall {
     const delivery = await flight.delivery
     this.#flight = undefined
     const withdrawn = delivery.kind === 'unsent' && this.#withdrawn
-    return withdrawn || classify(delivery, source)
+    return withdrawn || classify(delivery, source, this.#deps.catalog.traitsOf(tool))
   }
 
   #retained(json: string | undefined): RetainedPayload | undefined {

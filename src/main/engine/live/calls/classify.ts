@@ -1,15 +1,25 @@
-import { isJsonObject, type JsonObject, parseExact } from '../../../../mcp/json.ts'
+import {
+  isJsonObject,
+  type JsonObject,
+  listOf,
+  objectOf,
+  parseExact,
+} from '../../../../mcp/json.ts'
 import { resultKind } from '../../../../mcp/results.ts'
 import type { Outcome, Reason } from '../../../../shared/domain.ts'
 import { CONTRACTS, type ContractTerms, MIB } from '../../../../shared/limits.ts'
+import type { Mismatch } from '../../tenant/compatibility/output-thread.ts'
+import {
+  outputMismatch,
+  type OutputTraits,
+  protocolMismatch,
+  repairResult,
+  type ToolResult,
+} from '../../tenant/compatibility/results.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
 import type { Delivery } from '../../upstream/types.ts'
 
-export interface ToolResult {
-  value: JsonObject
-  /** The server's own text of `value`, with every digit. */
-  json: string
-}
+export type { ToolResult }
 
 /** How a Call ended. `detail` names the cause, and may hold secrets until it is recorded. */
 export interface Ending {
@@ -19,6 +29,8 @@ export interface Ending {
   detail?: string
   /** What the server returned, whether accepted or not. */
   result?: ToolResult
+  /** The server's JSON-RPC error, whole and unmasked. `dataJson` is its own text of `data`. */
+  rpcError?: { code: number; message: string; dataJson: string | undefined }
   /** It was refused only because the server had dropped the MCP session, which is mended. */
   sessionRenewed?: true
 }
@@ -30,6 +42,7 @@ export const SESSION_RENEWED =
   'The server had dropped its MCP session, so the Tool did not run. Toolwatch has opened a new one: it is safe to call again.'
 
 const EXTENDED_WOULD = ' The extended contract would accept it.'
+const EXTENDED_RELAYS = 'The extended contract would relay it: switch the Connection to it.'
 
 function unsupported(reason: Reason, detail?: string): Rejection {
   return { outcome: 'unsupported', reason, ...(detail && { detail }) }
@@ -37,11 +50,6 @@ function unsupported(reason: Reason, detail?: string): Rejection {
 
 function exceeds(text: string, bytes: number): boolean {
   return text.length * 3 > bytes && Buffer.byteLength(text) > bytes
-}
-
-function isBlock(block: unknown): block is JsonObject & { type: string } {
-  if (!isJsonObject(block) || typeof block.type !== 'string') return false
-  return block.type !== 'text' || typeof block.text === 'string'
 }
 
 function oversize(
@@ -62,38 +70,66 @@ function oversize(
   return undefined
 }
 
+/** What keeps a result from the caller. */
 function rejectionOf(
   result: ToolResult,
   terms: ContractTerms,
   remedy: string,
 ): Rejection | undefined {
-  // Servers in Go, Java and Python often write null for a member that they leave out.
-  const content = result.value.content ?? []
-  const isError = result.value.isError ?? false
-  if (!Array.isArray(content) || !content.every(isBlock) || typeof isError !== 'boolean') {
-    return {
-      outcome: 'outcome_unknown',
-      reason: 'invalid_response',
-      detail: 'It is not a Tool result.',
-    }
-  }
-  const tooLarge = oversize(result, content, terms.result)
+  const blocks = listOf(result.value.content).filter(isJsonObject)
+  const tooLarge = oversize(result, blocks, terms.result)
   if (tooLarge) return unsupported('result_too_large', tooLarge + remedy)
-  const foreign = content.find(({ type }) => !terms.blockTypes.includes(type))?.type
-  if (foreign !== undefined) {
+  const foreign = blocks.find(
+    ({ type }) => typeof type === 'string' && !terms.blockTypes.includes(type),
+  )?.type
+  if (typeof foreign === 'string') {
     const hint = CONTRACTS.extended.blockTypes.includes(foreign) ? remedy : ''
     return unsupported('unsupported_content', `It has a block of type "${foreign}".${hint}`)
   }
+  const relayed = remedy && EXTENDED_RELAYS
   const kind = resultKind(result.value)
-  if (kind === 'input_required') return unsupported('input_required')
-  if (kind === 'task') return unsupported('task_handle')
+  if (kind === 'input_required') return unsupported('input_required', relayed)
+  if (kind === 'task') return unsupported('task_handle', relayed)
   if (kind === 'unknown') {
     const type = JSON.stringify(result.value.resultType)
     return unsupported('unsupported_content', `Its resultType is ${type}.`)
   }
-  if (!isError) return undefined
-  const detail = content.flatMap(({ text }) => (typeof text === 'string' ? [text] : [])).join('\n')
+  return undefined
+}
+
+function invalid(whose: string, { pointer, message }: Mismatch, remedy = ''): Rejection {
+  return unsupported('invalid_result', `It breaks ${whose} at ${pointer}: ${message}${remedy}`)
+}
+
+function toolError({ content }: JsonObject): Rejection {
+  const texts = listOf(content).map((block) => objectOf(block).text)
+  const detail = texts.filter((text) => typeof text === 'string').join('\n')
   return { outcome: 'failed', reason: 'tool_error', detail }
+}
+
+function classifyResult(
+  delivered: ToolResult,
+  { kind, options }: Pick<SourceRecord, 'kind' | 'options'>,
+  traits: OutputTraits,
+): Ending | Promise<Ending> {
+  const terms = CONTRACTS[options.contract]
+  // A Tool Host cannot change its contract.
+  const remedy = kind === 'mcp' && options.contract === 'strict' ? EXTENDED_WOULD : ''
+  const result = terms.readsEmptyAsAbsent ? repairResult(delivered, traits) : delivered
+  const ending: Ending = { outcome: 'succeeded', reason: null, sent: true, result }
+
+  const rejection = rejectionOf(result, terms, remedy)
+  if (rejection) return { ...ending, ...rejection }
+  const mismatch = protocolMismatch(result.value, traits)
+  if (mismatch) {
+    const mends = remedy && !protocolMismatch(repairResult(result, traits).value, traits)
+    return { ...ending, ...invalid("MCP's schema", mismatch, mends ? remedy : '') }
+  }
+  if (result.value.isError) return { ...ending, ...toolError(result.value) }
+  if (traits.outputSchemaJson === undefined) return ending
+  return outputMismatch(result, traits.outputSchemaJson).then((found) =>
+    found ? { ...ending, ...invalid("the Tool's output schema", found) } : ending,
+  )
 }
 
 function refusal(
@@ -107,20 +143,25 @@ function refusal(
     : ending
 }
 
-/** The lower half of the Outcome table: what a Delivery means under its Source's contract. */
+/**
+ * The lower half of the Outcome table: what a Delivery means under its Source's contract. It is a
+ * promise only while a result is held to an output schema, and never rejects.
+ */
 export function classify(
   delivery: Delivery,
-  { kind, options }: Pick<SourceRecord, 'kind' | 'options'>,
-): Ending {
+  source: Pick<SourceRecord, 'kind' | 'options'>,
+  traits: OutputTraits,
+): Ending | Promise<Ending> {
   switch (delivery.kind) {
-    case 'result': {
-      // A Tool Host cannot change its contract.
-      const remedy = kind === 'mcp' ? EXTENDED_WOULD : ''
-      const rejection = rejectionOf(delivery, CONTRACTS[options.contract], remedy)
-      return { outcome: 'succeeded', reason: null, sent: true, result: delivery, ...rejection }
+    case 'result':
+      return classifyResult(delivery, source, traits)
+    case 'rpc_error': {
+      const { code, message, dataJson } = delivery
+      return {
+        ...refusal('protocol_error', `${message} (code ${code})`, delivery),
+        rpcError: { code, message, dataJson },
+      }
     }
-    case 'rpc_error':
-      return refusal('protocol_error', `${delivery.message} (code ${delivery.code})`, delivery)
     case 'refused':
       return refusal('refused', delivery.detail, delivery)
     case 'lost':
@@ -139,5 +180,5 @@ export function classify(
 
 /** Whether the server's own result goes to the caller. */
 export function isPassedOn({ outcome, reason }: Pick<Ending, 'outcome' | 'reason'>): boolean {
-  return outcome === 'succeeded' || reason === 'tool_error'
+  return outcome === 'succeeded' || reason === 'tool_error' || reason === 'invalid_result'
 }

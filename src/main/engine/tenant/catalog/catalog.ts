@@ -1,8 +1,7 @@
 import type { Database } from 'better-sqlite3'
-import type { HeaderParameter } from '../../../../mcp/headers.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { type Events, Signal } from '../../base/events.ts'
-import { headerParameters, mentions, wrapsStructuredContent } from '../compatibility/offered.ts'
+import { readTraits, type ToolTraits } from '../compatibility/traits.ts'
 import type { JudgedTool } from '../compatibility/verdict.ts'
 import { assignModelNames } from '../naming/index.ts'
 import type { SourceRecord } from '../sources/source.ts'
@@ -32,12 +31,6 @@ interface ModelName {
   note: string | null
 }
 
-interface Traits {
-  headerParameters: HeaderParameter[]
-  hasOutputSchema: boolean
-  wrapsStructuredContent: boolean
-}
-
 interface Names {
   ofTool: Map<CatalogEntry, ModelName>
   tools: Map<string, CatalogEntry>
@@ -50,7 +43,7 @@ export class Catalog {
   readonly definitions: Definitions
   readonly #deps: CatalogDeps
   readonly #tools = new Map<SourceRecord, Map<string, CatalogEntry>>()
-  readonly #traits = new WeakMap<CatalogEntry, Traits>()
+  readonly #traits = new WeakMap<CatalogEntry, ToolTraits>()
   readonly #searchText = new WeakMap<CatalogEntry, string>()
   #names: Names | undefined
   #preparing = 0
@@ -100,15 +93,10 @@ export class Catalog {
   }
 
   /** What a Call needs from the definition, read once. */
-  traitsOf(tool: CatalogEntry): Traits {
+  traitsOf(tool: CatalogEntry): ToolTraits {
     let traits = this.#traits.get(tool)
     if (!traits) {
-      const json = this.definitions.json(tool.definitionId)
-      traits = {
-        headerParameters: headerParameters(json),
-        hasOutputSchema: mentions(json, 'outputSchema'),
-        wrapsStructuredContent: wrapsStructuredContent(json, tool),
-      }
+      traits = readTraits(this.definitions.json(tool.definitionId), tool)
       this.#traits.set(tool, traits)
     }
     return traits

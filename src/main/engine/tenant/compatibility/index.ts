@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto'
 import { canonicalJson } from '../../../../mcp/json.ts'
+import { CONTRACTS } from '../../../../shared/limits.ts'
 import { mapInSlices } from '../../base/pacing.ts'
 import type { ListedTool } from '../../upstream/types.ts'
 import { isOverNested, readDefinition } from './definition.ts'
@@ -25,7 +26,9 @@ export async function judgeCatalog(
     const contents = repeated.get(tool.name) ?? new Set([contentOf(other.json)])
     repeated.set(tool.name, contents.add(contentOf(tool.json)))
   })
-  return [...byName.values()].map((tool) => withDuplicates(tool, repeated.get(tool.name)?.size))
+  return [...byName.values()].map((tool) =>
+    withDuplicates(tool, context, repeated.get(tool.name)?.size),
+  )
 }
 
 /** An entry without a name stays visible, under a name that lasts as long as its content. */
@@ -37,11 +40,13 @@ function contentOf(json: string): string {
   return isOverNested(json) ? json : canonicalJson(readDefinition(json))
 }
 
-function withDuplicates(tool: JudgedTool, definitions = 1): JudgedTool {
+/** No client rejects a list over this, so a Source endpoint offers the definition that is kept. */
+function withDuplicates(tool: JudgedTool, context: JudgingContext, definitions = 1): JudgedTool {
   if (definitions === 1) return tool
   const message = `The Source lists this name with ${definitions} different definitions.`
+  const unless = CONTRACTS[context.contract].relaysAll ? 'source_endpoint' : 'extended_contract'
   return {
     ...tool,
-    reasons: [{ code: 'duplicate_name', pointer: '/name', message }, ...tool.reasons],
+    reasons: [{ code: 'duplicate_name', pointer: '/name', message, unless }, ...tool.reasons],
   }
 }

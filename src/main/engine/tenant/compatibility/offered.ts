@@ -1,50 +1,69 @@
 import { ERAS, type Era } from '../../../../mcp/eras.ts'
-import { HEADER_KEYWORD, type HeaderParameter } from '../../../../mcp/headers.ts'
+import { HEADER_KEYWORD } from '../../../../mcp/headers.ts'
 import { isJsonObject, type JsonObject } from '../../../../mcp/json.ts'
-import { readDefinition } from './definition.ts'
-import { headerDeclarations, readHeaders } from './headers.ts'
+import { CONTRACTS } from '../../../../shared/limits.ts'
+import { dropApp } from './apps.ts'
+import { mentions, readDefinition } from './definition.ts'
+import { headerDeclarations } from './headers.ts'
 import { makePortable, spellOutBooleans } from './portable.ts'
-import type { Verdict } from './verdict.ts'
+import { readRepaired } from './repair.ts'
+import { soundOutputSchema, taskSupportOf } from './traits.ts'
+import type { SourcedVerdict } from './verdict.ts'
 
-export const BROKEN_OUTPUT_SCHEMA = 'invalid_output_schema'
-
-/** A compatible Tool as Agents get it: the JSON text of an object that lacks only `name`. */
-export function offeredDefinition(definitionJson: string, verdict: Verdict, era: Era): string {
-  const { name: _name, execution: _execution, ...offered } = readDefinition(definitionJson)
-  const { inputSchema } = offered
-  if (isJsonObject(inputSchema)) {
-    spellOutBooleans(inputSchema)
-    const declarations = mentions(definitionJson, HEADER_KEYWORD)
-      ? headerDeclarations(inputSchema)
-      : []
-    for (const { schema } of declarations) delete schema[HEADER_KEYWORD]
-  }
-  const output = soundOutputSchema(offered, verdict)
-  offered.outputSchema = output && offeredOutputSchema(output, era)
+/** A compatible Tool at the combined endpoint: the JSON text of an object that lacks only `name`. */
+export function offeredDefinition(definitionJson: string, tool: SourcedVerdict, era: Era): string {
+  const { name: _name, ...offered } = plainDefinition(definitionJson, tool, era)
   return JSON.stringify(offered)
 }
 
-/** Whether a legacy Agent expects this Tool's structured content as `{ result: … }`. */
-export function wrapsStructuredContent(definitionJson: string, verdict: Verdict): boolean {
-  if (!mentions(definitionJson, 'outputSchema')) return false
-  const output = soundOutputSchema(readDefinition(definitionJson), verdict)
-  return output !== undefined && output.type !== 'object'
+/**
+ * A Tool at its Source endpoint, with its name. It is the server's very text, unless a repair or
+ * the client's era needs a change.
+ */
+export function nativeDefinition(
+  definitionJson: string,
+  tool: SourcedVerdict,
+  { clientEra, serverEra }: { clientEra: Era; serverEra: Era },
+): string {
+  if (!relaysAll(tool)) return JSON.stringify(plainDefinition(definitionJson, tool, clientEra))
+  const definition = readRepaired(definitionJson, tool)
+  const output = soundOutputSchema(definition, tool)
+  if (!ERAS[clientEra].headerParameters || !ERAS[serverEra].headerParameters) {
+    dropHeaderDeclarations(definition, definitionJson)
+  }
+  if (clientEra === 'modern') {
+    definition.execution = undefined
+    definition.outputSchema = output
+  } else {
+    if (isJsonObject(definition.inputSchema)) spellOutBooleans(definition.inputSchema)
+    definition.outputSchema = output && nativeLegacyOutputSchema(output)
+  }
+  const json = JSON.stringify(definition)
+  return json === JSON.stringify(readDefinition(definitionJson)) ? definitionJson : json
 }
 
-export function headerParameters(definitionJson: string): HeaderParameter[] {
-  if (!mentions(definitionJson, HEADER_KEYWORD)) return []
-  const { inputSchema } = readDefinition(definitionJson)
-  return isJsonObject(inputSchema) ? readHeaders(headerDeclarations(inputSchema)).parameters : []
+function relaysAll({ source }: SourcedVerdict): boolean {
+  return CONTRACTS[source.options.contract].relaysAll
 }
 
-/** False only when the text cannot hold that key, which saves parsing or walking it. */
-export function mentions(json: string, key: string): boolean {
-  return json.includes(key) || json.includes('\\u00')
+/** The Tool with nothing in it that depends on the client seeing the server as itself. */
+function plainDefinition(json: string, tool: SourcedVerdict, era: Era): JsonObject {
+  const definition = readRepaired(json, tool)
+  if (isJsonObject(definition.inputSchema)) spellOutBooleans(definition.inputSchema)
+  dropHeaderDeclarations(definition, json)
+  dropApp(definition)
+  // Never `required`: Toolwatch follows the MCP task for a client that does not ask for one.
+  const runsAsTask =
+    era === 'legacy' && relaysAll(tool) && taskSupportOf(definition) !== 'forbidden'
+  definition.execution = runsAsTask ? { taskSupport: 'optional' } : undefined
+  const output = soundOutputSchema(definition, tool)
+  definition.outputSchema = output && offeredOutputSchema(output, era)
+  return definition
 }
 
-function soundOutputSchema({ outputSchema }: JsonObject, verdict: Verdict): JsonObject | undefined {
-  const broken = verdict.warnings.some(({ code }) => code === BROKEN_OUTPUT_SCHEMA)
-  return !broken && isJsonObject(outputSchema) ? outputSchema : undefined
+function dropHeaderDeclarations({ inputSchema }: JsonObject, json: string): void {
+  if (!isJsonObject(inputSchema) || !mentions(json, HEADER_KEYWORD)) return
+  for (const { schema } of headerDeclarations(inputSchema)) delete schema[HEADER_KEYWORD]
 }
 
 /** Before 2026-07-28 an output schema had to describe an object. */
@@ -55,4 +74,17 @@ function offeredOutputSchema(schema: JsonObject, era: Era): JsonObject {
   if (!wraps) return schema
   const { $schema } = schema
   return { $schema, type: 'object', properties: { result: schema }, required: ['result'] }
+}
+
+/**
+ * The 1.x client compiles each output schema as it lists, so it needs the portable form. But it
+ * meets no other server's schemas here, and one that only has an address of its own can stay.
+ */
+function nativeLegacyOutputSchema(schema: JsonObject): JsonObject {
+  const { $id, ...anonymous } = schema
+  const before = JSON.stringify(anonymous)
+  const original = { ...schema }
+  const portable = offeredOutputSchema(schema, 'legacy')
+  const hasAddress = typeof $id === 'string' && URL.canParse($id) && !/#./.test($id)
+  return hasAddress && JSON.stringify(portable) === before ? original : portable
 }

@@ -91,8 +91,9 @@ export class Offers {
     agent: AgentRecord,
     tool: CatalogEntry,
     now: Instant,
+    asItself = false,
   ): ReturnType<typeof refusalOf> {
-    return refusalOf(factsOf(this.#deps.approvals, agent, tool, tool, now))
+    return refusalOf(factsOf(this.#deps.approvals, agent, tool, tool, now, asItself))
   }
 
   /** Must succeed before these names reach the Agent. Entries are added or overwritten, never removed. */

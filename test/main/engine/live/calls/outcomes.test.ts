@@ -305,7 +305,7 @@ describe('a result', () => {
       'task_handle',
       'task_handle',
     ],
-    ['whose content is no list', { content: 'hello' }, 'invalid_response', 'invalid_response'],
+    ['whose content is no list', { content: 'hello' }, 'invalid_result', 'invalid_result'],
     ['with structured content alone', { structuredContent: { a: 1 } }, null, null],
   ])('%s', async ([, result, strict, extended]) => {
     const { engine, gateway, lastCall } = await gatewayWithServer()
@@ -314,9 +314,8 @@ describe('a result', () => {
       const answer = (await gateway.call('mcp_raw', { result })).result
       expect(await lastCall()).toMatchObject({ reason, sent: true })
       const rejected = { isError: true, content: [text(expect.stringContaining('may have run'))] }
-      expect(answer).toEqual(
-        reason && reason !== 'tool_error' ? rejected : { content: [], ...result },
-      )
+      const isPassedOn = [null, 'tool_error', 'invalid_result'].includes(reason)
+      expect(answer).toEqual(isPassedOn ? { content: [], ...result } : rejected)
     }
   })
 

@@ -6,11 +6,15 @@ import { Ajv } from 'ajv'
 import { Ajv2020 } from 'ajv/dist/2020.js'
 import fc from 'fast-check'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { offeredDefinition } from '../../../../../src/main/engine/tenant/compatibility/offered.ts'
+import {
+  nativeDefinition,
+  offeredDefinition,
+} from '../../../../../src/main/engine/tenant/compatibility/offered.ts'
 import { validateSchema } from '../../../../../src/main/engine/tenant/compatibility/schema/validate.ts'
 import { assignModelNames } from '../../../../../src/main/engine/tenant/naming/index.ts'
+import { obstacleTo } from '../../../../../src/shared/tool-states.ts'
 import { realCatalogs } from '../../../../support/catalogs.ts'
-import { DRAFT_07, judge, schemas, withInput } from './support.ts'
+import { DRAFT_07, judge, schemas, under, withInput } from './support.ts'
 
 const sample = (arbitrary, count) => fc.sample(arbitrary, { seed: 11, numRuns: count })
 const compatible = (tools) => tools.filter(({ reasons }) => reasons.length === 0)
@@ -18,8 +22,14 @@ const compatible = (tools) => tools.filter(({ reasons }) => reasons.length === 0
 const offered = (tools, era) =>
   tools.map((tool, at) => ({
     name: `t${at}`,
-    ...JSON.parse(offeredDefinition(tool.json, tool, era)),
+    ...JSON.parse(offeredDefinition(tool.json, under(tool), era)),
   }))
+
+/** Of a legacy server: a modern client drops a Tool whose x-mcp-header is wrong, though no other. */
+const native = (tools, era) =>
+  tools.map((tool) =>
+    JSON.parse(nativeDefinition(tool.json, under(tool), { clientEra: era, serverEra: 'legacy' })),
+  )
 
 /** The names that a real client lists, from a server that answers with exactly these Tools. */
 async function listedBy(SdkClient, tools, era) {
@@ -44,13 +54,13 @@ async function listedBy(SdkClient, tools, era) {
   return listed.tools.length
 }
 
-async function expectClientsToRead(tools) {
+async function expectClientsToRead(tools, listOf = offered) {
   // Their validator logs each format that it does not know.
   const warn = vi.spyOn(console, 'warn').mockReturnValue()
   onTestFinished(() => warn.mockRestore())
-  expect(await listedBy(OldClient, offered(tools, 'legacy'), 'legacy')).toBe(tools.length)
-  expect(await listedBy(Client, offered(tools, 'legacy'), 'legacy')).toBe(tools.length)
-  expect(await listedBy(Client, offered(tools, 'modern'), 'modern')).toBe(tools.length)
+  expect(await listedBy(OldClient, listOf(tools, 'legacy'), 'legacy')).toBe(tools.length)
+  expect(await listedBy(Client, listOf(tools, 'legacy'), 'legacy')).toBe(tools.length)
+  expect(await listedBy(Client, listOf(tools, 'modern'), 'modern')).toBe(tools.length)
   const validator = new AjvJsonSchemaValidator()
   for (const { outputSchema } of offered(tools, 'modern')) {
     if (outputSchema) validator.getValidator(outputSchema)
@@ -90,7 +100,7 @@ test('outside its schemas, a definition is invalid exactly when the SDK says so'
     ...each,
     name: `t${at}`,
   }))
-  const tools = await judge(all)
+  const tools = await judge(all, { contract: 'strict' })
   expect(
     all.filter((each, at) => ToolSchema.safeParse(each).success === tools[at].reasons.length > 0),
   ).toEqual([])
@@ -107,9 +117,28 @@ test('whatever a server lists, the 1.x and 2.x clients read all that is offered'
     outputSchema: fc.oneof(schema, objectSchema, fc.jsonValue({ maxDepth: 1 })),
   })
   const entries = [...sample(definition, 1200), ...sample(fc.jsonValue(), 300)]
-  const tools = compatible(await judge(entries, { transport: 'stdio' }))
+  const judged = await judge(entries, { transport: 'stdio' })
+  const tools = compatible(judged)
   expect(tools.filter(({ warnings }) => warnings.length === 0).length).toBeGreaterThan(200)
   await expectClientsToRead(tools)
+
+  const asItself = judged.filter((tool) => !obstacleTo(tool, true))
+  expect(asItself.length - tools.length).toBeGreaterThan(50)
+  await expectClientsToRead(asItself, native)
+})
+
+test('a Source endpoint withholds a Tool for its input schema only if a client rejects the list', async () => {
+  const inputs = sample(schemas({ references: true }), 1500).map((schema, at) => ({
+    name: `t${at}`,
+    inputSchema: { type: 'object', ...schema },
+  }))
+  const withheld = (await judge(inputs)).filter((tool) => obstacleTo(tool, true))
+  expect(withheld.length).toBeGreaterThan(20)
+  for (const tool of withheld) {
+    await expect(listedBy(OldClient, native([tool], 'legacy'), 'legacy')).rejects.toThrow(
+      'inputSchema',
+    )
+  }
 })
 
 describe.skipIf(realCatalogs.length === 0)('real catalogs', () => {

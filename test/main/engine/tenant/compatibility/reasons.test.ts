@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest'
+import { obstacleTo } from '../../../../../src/shared/tool-states.ts'
 import { DRAFT_07, judge, judgeOne, withArgument, withInput, withOutput } from './support.ts'
 
 const header = (type, name = 'Region') => ({ type, 'x-mcp-header': name })
+const STRICT = { contract: 'strict' }
 const A = '/inputSchema/properties/a'
 
 const INCOMPATIBLE = {
@@ -78,11 +80,38 @@ const INCOMPATIBLE = {
 
 for (const [code, cases] of Object.entries(INCOMPATIBLE)) {
   test.each(cases)(`%s is ${code}, and hides no other Tool`, async (_, definition, pointer) => {
-    const [bad, good] = await judge([definition, { ...withInput({}), name: 'good' }])
-    expect(bad.reasons).toEqual([{ code, pointer, message: expect.stringMatching(/\.$/) }])
+    const [bad, good] = await judge([definition, { ...withInput({}), name: 'good' }], STRICT)
+    expect(bad.reasons).toMatchObject([{ code, pointer, message: expect.stringMatching(/\.$/) }])
+    expect(obstacleTo(bad, true)).toBe(bad.reasons[0])
     expect(good).toMatchObject({ name: 'good', reasons: [], warnings: [] })
   })
 }
+
+test('extended lifts requires_tasks and the empty members, and strict says that it would', async () => {
+  const all = Object.values(INCOMPATIBLE).flat()
+  const lifted = []
+  const withheld = []
+  for (const [label, definition] of all) {
+    const [strict, extended] = [await judgeOne(definition, STRICT), await judgeOne(definition)]
+    if (extended.reasons.length === 0) lifted.push(label)
+    else expect(extended.reasons[0].pointer).toBe(strict.reasons[0].pointer)
+    const isWithheld = obstacleTo(extended, true) !== undefined
+    if (isWithheld) withheld.push(label)
+    expect(strict.reasons[0].unless).toBe(isWithheld ? undefined : 'extended_contract')
+  }
+  expect(lifted).toEqual(['an array as the schema', 'required task support', 'a null description'])
+  expect(withheld).toEqual([
+    'no input schema',
+    'only $schema',
+    'a root of another type',
+    'null as an entry',
+    'no name',
+    'half a character in the name',
+    'an icon without src',
+    'a hint in quotes',
+    'endless nesting',
+  ])
+})
 
 test.each([
   ['a schema that refers to itself', withArgument({ items: { $ref: '#/properties/a' } })],
@@ -115,7 +144,7 @@ test('a header needs 2026-07-28 over HTTP, and means nothing over stdio', async 
   expect(overStdio.reasons).toEqual([])
 })
 
-test.each([[null], [{ type: 'int' }], [{ $ref: '#/gone' }], [{ pattern: '(?P<x>a)' }]])(
+test.each([[5], [{ type: 'int' }], [{ $ref: '#/gone' }], [{ pattern: '(?P<x>a)' }]])(
   'the output schema %j is a warning',
   async (schema) => {
     expect(await judgeOne(withOutput(schema))).toMatchObject({

@@ -24,6 +24,12 @@ export async function judgeOne(definition, context) {
   return tool
 }
 
+/** A judged Tool as a catalog holds it. */
+export const under = (tool, contract = 'extended') => ({
+  ...tool,
+  source: { options: { contract } },
+})
+
 export const withInput = (schema) => ({ name: 't', inputSchema: { type: 'object', ...schema } })
 export const withArgument = (schema) => withInput({ properties: { a: schema } })
 export const withOutput = (outputSchema) => ({ ...withInput({}), outputSchema })
