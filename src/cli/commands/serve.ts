@@ -1,11 +1,12 @@
 import { Option } from 'commander'
 import { installation } from '../../installation/paths.ts'
 import { dataFolder } from '../../main/server/data-folder.ts'
-import { findEngine } from '../../main/server/discovery.ts'
+import { findEngine, handOver } from '../../main/server/discovery.ts'
 import { ToolwatchError } from '../../shared/errors.ts'
 import type { Command } from '../command.ts'
 import { STOP_SIGNALS } from '../engine.ts'
 import { note, output } from '../output.ts'
+import { withProgress } from '../progress.ts'
 import { fields } from '../table.ts'
 import { lines, paint } from '../text.ts'
 import { wholeNumber } from '../values.ts'
@@ -47,7 +48,7 @@ async function serve({ port, forBridge }: { port?: number; forBridge?: true }): 
     ),
   )
   await runtime.stopped
-  if (!signalled && !forBridge) note('Handed over to the Toolwatch app.')
+  if (!signalled && !forBridge) note('Stopped for the Toolwatch app, or by `toolwatch stop`.')
 }
 
 async function open(): Promise<void> {
@@ -56,6 +57,16 @@ async function open(): Promise<void> {
     throw new ToolwatchError('unavailable', 'No engine is running. Start one with: toolwatch serve')
   const dashboard_url = await engine.dashboardLink()
   output({ dashboard_url }, () => dashboard_url)
+}
+
+async function stop(): Promise<void> {
+  const home = dataFolder(process.env)
+  const engine = await findEngine(home)
+  if (engine)
+    await withProgress('Waiting for running Calls to finish', () => handOver(home, engine))
+  output({ stopped: engine !== undefined }, () =>
+    engine ? `Stopped the engine (process ${engine.pid}).` : 'No engine is running.',
+  )
 }
 
 export function register(program: Command): void {
@@ -70,6 +81,11 @@ export function register(program: Command): void {
     .addOption(new Option('--for-bridge').hideHelp())
     .example('serve', 'serve --port 0 --json')
     .action(serve)
+  program
+    .command('stop')
+    .description('End an engine that has no window, once its running Calls have finished')
+    .example('stop')
+    .action(stop)
   program
     .command('open')
     .description('Print a one-time link to the dashboard of `toolwatch serve`')

@@ -10,12 +10,14 @@ export interface RunningEngine {
   pid: number
   startedBy: StartedBy
   invoke: Invoke
-  /** Resolves once events flow, with the function that ends them. */
-  watch(listener: (event: EngineEvent) => void): Promise<() => void>
+  /** Resolves once events flow, with the function that ends them. `onEnd` runs however they end. */
+  watch(listener: (event: EngineEvent) => void, onEnd?: () => void): Promise<() => void>
   /** A one-time link to the browser dashboard. */
   dashboardLink(): Promise<string>
   /** Asks a headless engine to finish its running Calls and exit. */
   askToStop(): Promise<void>
+  /** The same, once no client session is live. It resolves only then. */
+  askToStopWhenUnused(withdrawn: AbortSignal): Promise<void>
 }
 
 export function send(
@@ -40,10 +42,10 @@ export function adminClient(record: EngineRecord): RunningEngine {
   const { url, pid } = record
   const headers = { authorization: `Bearer ${record.token}`, 'content-type': 'application/json' }
 
-  async function post<Result>(path: string, input: unknown): Promise<Result> {
+  async function post<Result>(path: string, input: unknown, signal?: AbortSignal): Promise<Result> {
     const reply = await send(
       `${url}/admin/${path}`,
-      { method: 'POST', headers },
+      { method: 'POST', headers, signal },
       JSON.stringify(input),
     )
       .then(readReply)
@@ -62,12 +64,18 @@ export function adminClient(record: EngineRecord): RunningEngine {
     invoke: (name, input) => post(`invoke/${name}`, input),
     dashboardLink: () => post('link', {}),
     askToStop: () => post('hand-over', {}),
-    async watch(listener) {
+    askToStopWhenUnused: (withdrawn) => post('hand-over', { when: 'unused' }, withdrawn),
+    async watch(listener, onEnd) {
       const { createParser } = await import('eventsource-parser')
       const parser = createParser({
         onEvent: ({ data }) => listener(JSON.parse(data) as EngineEvent),
       })
       const stream = await send(`${url}/admin/events`, { headers })
+      if (stream.statusCode !== 200) {
+        stream.destroy()
+        throw new ToolwatchError('unavailable', `The engine at ${url} has stopped.`)
+      }
+      if (onEnd) stream.once('close', onEnd)
       stream.setEncoding('utf8').on('data', (text: string) => parser.feed(text))
       return () => stream.destroy()
     },

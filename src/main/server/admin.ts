@@ -1,12 +1,13 @@
 import type { HttpBindings } from '@hono/node-server'
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response'
 import { Hono, type MiddlewareHandler } from 'hono'
-import { isJsonObject } from '../../mcp/json.ts'
+import { isJsonObject, objectOf } from '../../mcp/json.ts'
 import { ToolwatchError } from '../../shared/errors.ts'
 import { KIB, LIMITS, MIB } from '../../shared/limits.ts'
 import type { Engine } from '../engine/index.ts'
 import type { Admin, AdminAccess } from './admin-access.ts'
-import { isProof, proofOf } from './engine-record.ts'
+import type { Disuse } from './disuse.ts'
+import { isProof, PROOF_HEADER, proofOf } from './engine-record.ts'
 import { bearerToken, errorReply, jsonBody, limitedTo, openStream } from './replies.ts'
 
 /** A Call's arguments arrive as a JSON string, and escaping can double their size. */
@@ -16,8 +17,12 @@ const UNREAD_EVENT_BYTES = 4 * MIB
 export interface AdminOptions {
   engine: Engine
   access: AdminAccess
+  disuse: Disuse
+  /** Aborted once the engine has stopped. */
+  ended: AbortSignal
   dashboardLink(): string
-  handOver(): void
+  /** Resolves once the engine has begun to stop, or the caller has gone. */
+  handOver(when: 'now' | 'unused', abandoned: AbortSignal): Promise<void>
 }
 
 function unauthorized(message: string): never {
@@ -25,7 +30,7 @@ function unauthorized(message: string): never {
 }
 
 export function adminRoutes(options: AdminOptions): Hono<{ Bindings: HttpBindings }> {
-  const { engine, access } = options
+  const { engine, access, disuse, ended } = options
 
   function only(...admins: Admin[]): MiddlewareHandler {
     return (c, next) => {
@@ -38,10 +43,10 @@ export function adminRoutes(options: AdminOptions): Hono<{ Bindings: HttpBinding
   return new Hono<{ Bindings: HttpBindings }>()
     .get('/hello/:challenge', (c) => {
       const challenge = c.req.param('challenge')
-      if (!isProof(c.req.header('toolwatch-proof'), access.ownerToken, 'caller', challenge)) {
+      if (!isProof(c.req.header(PROOF_HEADER), access.ownerToken, 'caller', challenge)) {
         unauthorized('This engine serves another data folder, or has been started again.')
       }
-      c.header('toolwatch-proof', proofOf(access.ownerToken, 'engine', challenge))
+      c.header(PROOF_HEADER, proofOf(access.ownerToken, 'engine', challenge))
       return c.body(null, 204)
     })
     .post('/session', limitedTo(KIB), async (c) => {
@@ -53,23 +58,32 @@ export function adminRoutes(options: AdminOptions): Hono<{ Bindings: HttpBinding
       )
     })
     .post('/link', only('owner'), (c) => c.json({ result: options.dashboardLink() }))
-    .post('/hand-over', only('owner'), (c) => {
-      options.handOver()
+    .post('/hand-over', only('owner'), limitedTo(KIB), async (c) => {
+      const { when } = objectOf(await jsonBody(c))
+      await options.handOver(when === 'unused' ? when : 'now', c.req.raw.signal)
       return c.json({ result: {} })
     })
     .use(only('owner', 'dashboard'))
     .post('/invoke/:name', limitedTo(INPUT_BYTES), async (c) => {
-      const reply = await engine.dispatch(c.req.param('name'), await jsonBody(c), c.req.raw.signal)
+      const reply = await disuse.during(async () =>
+        engine.dispatch(c.req.param('name'), await jsonBody(c), c.req.raw.signal),
+      )
       return 'error' in reply ? errorReply(c, reply.error) : c.json(reply)
     })
     .get('/events', (c) => {
+      if (ended.aborted) throw new ToolwatchError('unavailable', 'Toolwatch has stopped.')
       const stream = openStream(c.env.outgoing)
       const unsubscribe = engine.subscribe((event) => {
         // A reader that has stopped reading is dropped; it reads everything again on reconnecting.
         if (stream.writableLength > UNREAD_EVENT_BYTES) stream.destroy()
         else stream.write(`data: ${JSON.stringify(event)}\n\n`)
       })
-      stream.on('close', unsubscribe)
+      const end = (): void => void stream.destroy()
+      ended.addEventListener('abort', end)
+      stream.on('close', () => {
+        unsubscribe()
+        ended.removeEventListener('abort', end)
+      })
       return RESPONSE_ALREADY_SENT
     })
 }

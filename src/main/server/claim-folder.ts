@@ -4,6 +4,7 @@ import { SECOND } from '../../shared/time.ts'
 import { isBeingRewritten } from '../engine/base/store/erase.ts'
 import type { Engine } from '../engine/index.ts'
 import type { RunningEngine } from './admin-client.ts'
+import { rememberDesktop } from './desktop-session.ts'
 import { findEngine } from './discovery.ts'
 
 const USUAL_WAIT_MS = 15 * SECOND
@@ -43,7 +44,9 @@ export async function claimFolder(
     const running = await findEngine(home)
     if (running) return { running }
     try {
-      return { opened: await open() }
+      const opened = await open()
+      rememberDesktop(home, opened.services().env)
+      return { opened }
     } catch (error) {
       if (!(error instanceof ToolwatchError) || error.code !== 'engine_running') {
         throw explained(error, home)

@@ -3,6 +3,11 @@ import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { isJsonObject } from '../../mcp/json.ts'
 import { messageOf, ToolwatchError } from '../../shared/errors.ts'
+import { SECOND } from '../../shared/time.ts'
+
+export const PROOF_HEADER = 'toolwatch-proof'
+/** How long whoever listens at a record's address has to prove itself. */
+export const GREETING_MS = 10 * SECOND
 
 export type StartedBy = 'app' | 'person' | 'bridge'
 
@@ -13,6 +18,8 @@ export interface EngineRecord {
   token: string
   pid: number
   started_by: StartedBy
+  /** What it speaks to bridges. The first versions do not say. */
+  bridge_protocol?: string
 }
 
 function recordFile(home: string): string {
@@ -53,8 +60,22 @@ export function readRecord(home: string): EngineRecord | undefined {
   }
 }
 
+/** The folder's record, unless its process has gone. */
+export function liveRecord(home: string): EngineRecord | undefined {
+  const record = readRecord(home)
+  try {
+    return record && process.kill(record.pid, 0) ? record : undefined
+  } catch {
+    return undefined
+  }
+}
+
 /** Shows that one side knows the owner token, without giving the token away. */
-export function proofOf(token: string, side: 'caller' | 'engine', challenge: string): string {
+export function proofOf(
+  token: string,
+  side: 'caller' | 'engine' | 'bridge',
+  challenge: string,
+): string {
   return createHmac('sha256', token).update(`${side} ${challenge}`).digest('base64url')
 }
 

@@ -46,7 +46,8 @@ function otherRoutes(options: RouteOptions): RequestListener {
   return (request, response) => void listener(request, response)
 }
 
-const GATEWAY_PATH = /^\/mcp\/?(?:\?|$)/
+/** `/mcp`, or `/mcp/SOURCE`. */
+const GATEWAY_PATH = /^\/mcp(?:\/[^/?]+)?\/?(?:\?|$)/
 
 /** Everything that the port serves. The gateway is reached with no framework in between. */
 export function createRoutes(options: RouteOptions): RequestListener {

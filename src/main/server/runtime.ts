@@ -1,10 +1,12 @@
+import { setMaxListeners } from 'node:events'
 import { setImmediate } from 'node:timers/promises'
 import { ToolwatchError } from '../../shared/errors.ts'
-import { SECOND } from '../../shared/time.ts'
+import { MINUTE, SECOND } from '../../shared/time.ts'
 import { createEngine, type Engine, type EngineOptions } from '../engine/index.ts'
 import { AdminAccess } from './admin-access.ts'
 import type { RunningEngine } from './admin-client.ts'
 import { claimFolder } from './claim-folder.ts'
+import { Disuse } from './disuse.ts'
 import { removeRecord, writeRecord, type StartedBy } from './engine-record.ts'
 import { createGateway } from './gateway/index.ts'
 import { createLog } from './log.ts'
@@ -13,9 +15,11 @@ import { createRoutes } from './routes.ts'
 
 /**
  * After a hand-over, open connections still get 503 for this long: a Call that met a closing socket
- * could not be sent again. It outlasts the time for which the bridge keeps an idle one.
+ * could not be sent again.
  */
 const LINGER_MS = 3 * SECOND
+/** How long an engine that a bridge started outlives its last client session. */
+const UNUSED_MS = 10 * MINUTE
 
 interface RuntimeOptions extends Omit<EngineOptions, 'scheduled' | 'log'> {
   port?: number
@@ -31,7 +35,7 @@ export interface Runtime {
   dashboardLink(): string
   /** Ends running Calls as interrupted, and frees the port and the folder. */
   stop(): Promise<void>
-  /** Resolves after `stop`, or after handing over to the app. */
+  /** Resolves after `stop`, or once the engine has ended because it was asked to, or was not used. */
   stopped: Promise<void>
 }
 
@@ -51,6 +55,9 @@ async function serve(
   const access = new AdminAccess({ clock, masker })
   const gateway = createGateway(engine.services)
   const stopRequest = Promise.withResolvers<void>()
+  const disuse = new Disuse(engine)
+  const ended = new AbortController()
+  setMaxListeners(0, ended.signal)
   let url = ''
   let handingOver = false
 
@@ -62,12 +69,27 @@ async function serve(
     )
   }
 
-  function handOver(): void {
-    if (startedBy === 'app')
-      throw new ToolwatchError('engine_running', 'The app does not hand over.')
-    log.info({}, 'Handing over once running Calls have finished')
+  function stopAfterCalls(cause: 'asked' | 'unused'): void {
+    if (handingOver) return
+    log.info({ cause }, 'Stopping once running Calls have finished')
     handingOver = true
     void engine.drain().then(stopRequest.resolve)
+  }
+
+  async function handOver(when: 'now' | 'unused', abandoned: AbortSignal): Promise<void> {
+    if (startedBy === 'app') {
+      throw new ToolwatchError(
+        'engine_running',
+        'The Toolwatch app is running. Quit it from its menu or its tray icon.',
+      )
+    }
+    if (when === 'unused' && !abandoned.aborted) {
+      await new Promise<void>((resolve) => {
+        const cancel = disuse.after(0, resolve)
+        abandoned.addEventListener('abort', () => resolve(cancel()))
+      })
+    }
+    if (when === 'now' || !abandoned.aborted) stopAfterCalls('asked')
   }
 
   const port = await openPort(engine, {
@@ -75,6 +97,8 @@ async function serve(
     handle: createRoutes({
       engine,
       access,
+      disuse,
+      ended: ended.signal,
       dashboardDir,
       dashboardLink,
       handOver,
@@ -93,7 +117,11 @@ async function serve(
     },
   })
 
+  const stay =
+    startedBy === 'bridge' ? disuse.after(UNUSED_MS, () => stopAfterCalls('unused')) : undefined
+
   const stopped = stopRequest.promise.then(async () => {
+    stay?.()
     port.stopAccepting()
     try {
       await engine.close()
@@ -104,6 +132,7 @@ async function serve(
       if (handingOver) setTimeout(() => port.dropConnections(), LINGER_MS).unref()
       else port.dropConnections()
       removeRecord(home, access.ownerToken)
+      ended.abort()
       log.info({}, 'Stopped')
     }
   })

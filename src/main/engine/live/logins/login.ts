@@ -71,6 +71,10 @@ export class Login {
     this.#account = this.#newAccount()
   }
 
+  get awaitsBrowser(): boolean {
+    return this.#signIn !== undefined
+  }
+
   async bearer(target: OAuthTarget): Promise<Bearer> {
     return (await this.#load()).bearer(target)
   }

@@ -29,6 +29,11 @@ export class Logins {
     return login
   }
 
+  /** Whether a sign-in is under way. The browser comes back to this very process. */
+  get awaitsBrowser(): boolean {
+    return this.#logins.values().some((login) => login.awaitsBrowser)
+  }
+
   upstreamOptions(source: SourceRecord): Pick<UpstreamOptions, 'oauth'> {
     return { oauth: (target) => this.of(source).bearer(target as OAuthTarget) }
   }
