@@ -1,4 +1,4 @@
-import type { Status } from '../../shared/contract/system.ts'
+import type { AttentionItem, Status } from '../../shared/contract/system.ts'
 import { droppedHistory, HISTORY_LIMITED } from '../../shared/words/history.ts'
 import type { Command } from '../command.ts'
 import { withEngine } from '../engine.ts'
@@ -7,17 +7,21 @@ import { fields } from '../table.ts'
 import { line, lines, paint, type Text } from '../text.ts'
 import { localTime } from '../time.ts'
 
-const REVIEW_UNKNOWNS =
-  '  List them with `toolwatch calls --outcome outcome_unknown`; `calls resolve` settles them.'
+const COMMANDS_FOR: Partial<Record<AttentionItem['kind'], string>> = {
+  unknown_outcomes:
+    '  List them with `toolwatch calls --outcome outcome_unknown`; `calls resolve` settles them.',
+  names_changed: '  `toolwatch agent names AGENT` lists them; `--acknowledge` clears this.',
+}
 
 function statusView(status: Status): Text {
-  const attention = status.attention.map(({ kind, source_name, message, next_step }) =>
-    lines(
-      line(paint('warn', `! ${source_name === null ? '' : `${source_name}: `}`), message),
+  const attention = status.attention.map(({ kind, agent, source_name, message, next_step }) => {
+    const subject = agent?.name ?? source_name
+    return lines(
+      line(paint('warn', `! ${subject === null ? '' : `${subject}: `}`), message),
       `  Next step: ${next_step}`,
-      kind === 'unknown_outcomes' && REVIEW_UNKNOWNS,
-    ),
-  )
+      COMMANDS_FOR[kind],
+    )
+  })
   return lines(
     fields({
       Engine: status.running

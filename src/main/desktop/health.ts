@@ -9,6 +9,7 @@ const KIND: Record<AttentionItem['kind'], string> = {
   tool_paused: 'A Tool is paused',
   changes_to_review: 'Changes to review',
   unknown_outcomes: 'Unknown Outcomes',
+  names_changed: 'A model name changed',
   store: 'The database has a problem',
   keychain: 'The keychain is locked',
   telemetry: 'Telemetry is not exported',
@@ -30,7 +31,9 @@ export function healthOf(status: Pick<Status, 'attention'> | undefined): Health 
     summary: count === 1 ? '1 thing needs attention' : `${count} things need attention`,
     items: status.attention.slice(0, MAX_ITEMS).map((item) => ({
       // In a menu a single & marks a shortcut key and is not shown.
-      label: [item.source_name?.replaceAll('&', '&&'), KIND[item.kind]].filter(Boolean).join(': '),
+      label: [(item.agent?.name ?? item.source_name)?.replaceAll('&', '&&'), KIND[item.kind]]
+        .filter(Boolean)
+        .join(': '),
       // What is wrong with the database is spelled out only on Status.
       route: item.kind === 'store' ? '/status' : attentionRoute(item),
     })),

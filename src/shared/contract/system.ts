@@ -30,6 +30,7 @@ const attentionItem = z.object({
     'tool_paused',
     'changes_to_review',
     'unknown_outcomes',
+    'names_changed',
     'store',
     'keychain',
     'telemetry',
@@ -37,6 +38,8 @@ const attentionItem = z.object({
   /** Null for what concerns Toolwatch itself, or the Calls of all Sources. */
   source_id: z.string().nullable(),
   source_name: z.string().nullable(),
+  /** For what concerns one Agent. */
+  agent: z.object({ id: z.string(), name: z.string() }).optional(),
   message: z.string(),
   next_step: z.string(),
 })

@@ -9,6 +9,7 @@ import {
   IconHelpCircle,
   IconKey,
   IconPlayerPause,
+  IconTag,
 } from '@tabler/icons-react'
 import type { Icon } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
@@ -32,6 +33,7 @@ const KINDS: Record<AttentionItem['kind'], { label: string; icon: Icon; tone: To
   tool_paused: { label: 'Tool paused', icon: IconPlayerPause, tone: 'yellow' },
   changes_to_review: { label: 'Changes to review', icon: IconGitCompare, tone: 'blue' },
   unknown_outcomes: { label: 'Unknown Outcomes', icon: IconHelpCircle, tone: 'orange' },
+  names_changed: { label: 'Model name changed', icon: IconTag, tone: 'orange' },
   store: { label: 'Database problem', icon: IconDatabaseExclamation, tone: 'red' },
   keychain: { label: 'Keychain locked', icon: IconKey, tone: 'yellow' },
   telemetry: { label: 'Telemetry failing', icon: IconAlertCircle, tone: 'yellow' },
@@ -56,7 +58,10 @@ export function Attention(): ReactNode {
                 </h2>
                 <ul>
                   {attention.map((item) => (
-                    <Item key={`${item.kind}/${item.source_id}/${item.message}`} item={item} />
+                    <Item
+                      key={`${item.kind}/${item.agent?.id ?? item.source_id}/${item.message}`}
+                      item={item}
+                    />
                   ))}
                 </ul>
               </>
@@ -119,7 +124,11 @@ function Item({ item }: { item: AttentionItem }): ReactNode {
         <TwoLines under={<span style={{ color }}>{label}</span>}>
           <span className={classes.name}>
             <Untrusted
-              text={item.source_name ?? (item.kind === 'unknown_outcomes' ? 'Calls' : 'Toolwatch')}
+              text={
+                item.agent?.name ??
+                item.source_name ??
+                (item.kind === 'unknown_outcomes' ? 'Calls' : 'Toolwatch')
+              }
             />
           </span>
         </TwoLines>
