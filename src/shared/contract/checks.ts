@@ -25,6 +25,8 @@ const serverInfo = z.object({
   version: z.string().nullable(),
   has_prompts: z.boolean(),
   has_resources: z.boolean(),
+  /** Absent from Checks that an earlier version stored. */
+  has_instructions: z.boolean().optional(),
 })
 export type ServerInfo = z.output<typeof serverInfo>
 

@@ -22,6 +22,7 @@ export function greetingIn(
       version: told(info.version),
       has_prompts: isJsonObject(prompts),
       has_resources: isJsonObject(resources),
+      has_instructions: typeof value.instructions === 'string' && value.instructions.trim() !== '',
     },
     hasTools: isJsonObject(tools),
     announcesChanges: objectOf(tools).listChanged === true,
