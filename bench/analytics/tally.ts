@@ -24,7 +24,9 @@ export async function printTallyCost(stack: AsyncDisposableStack): Promise<void>
       `INSERT INTO call_subjects VALUES (?, 'agent', ?, 'echo', 'mcp_echo')`,
     )
     for (let id = 0; id < tools; id++) subject.run(id, `source ${id}`)
-    const call = db.prepare(`INSERT INTO calls VALUES (?, ?, ?, 1, 'succeeded', NULL, 1, ?, NULL)`)
+    const call =
+      db.prepare(`INSERT INTO calls (id, subject_id, task_id, definition_id, outcome, sent, duration_us)
+       VALUES (?, ?, ?, 1, 'succeeded', 1, ?)`)
     const payload = db.prepare(`INSERT INTO payloads VALUES (?, 0, '{}', '${'x'.repeat(200)}')`)
     const untallied = db.prepare('INSERT INTO untallied VALUES (?)')
     const first = firstIdAt(Date.now())

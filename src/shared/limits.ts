@@ -27,6 +27,9 @@ export const LIMITS = {
   callIdleMs: 60 * SECOND,
   callTotalMs: 30 * MINUTE,
   retainedPayloadBytes: 256 * KIB,
+  /** Of one Call's questions and answers. Later rounds are only counted. */
+  retainedRounds: 1000,
+  retainedRoundsBytes: 8 * MIB,
 
   /** Of responses that are still being read from all servers. Past it, large ones take turns. */
   readingBytes: 64 * MIB,

@@ -24,8 +24,8 @@ function callRecorder(services) {
     )
     .pluck()
   const insert = db.prepare(
-    `INSERT INTO calls (id, subject_id, task_id, definition_id, outcome, reason, sent, duration_us, error)
-     VALUES (@number, @subject, @task, @definition, @outcome, @reason, @sent, @micros, @error)`,
+    `INSERT INTO calls (id, subject_id, task_id, definition_id, outcome, reason, sent, duration_us, error, read_kind)
+     VALUES (@number, @subject, @task, @definition, @outcome, @reason, @sent, @micros, @error, nullif(@kind, 'tool'))`,
   )
   const payload = db.prepare('INSERT INTO payloads VALUES (@number, @flags, @args, @result)')
   const untallied = db.prepare('INSERT INTO untallied VALUES (?)')
@@ -34,6 +34,7 @@ function callRecorder(services) {
   function record(fields = {}) {
     const call = {
       at: services.clock.now(),
+      kind: 'tool',
       agent: 'a1',
       source: 's1',
       native: 'lookup',

@@ -1,4 +1,5 @@
 import { Option } from 'commander'
+import { CALL_KINDS } from '../../shared/call-kinds.ts'
 import type { Input } from '../../shared/contract/index.ts'
 import { OUTCOME_FILTERS, REASONS } from '../../shared/domain.ts'
 import { payloadValue } from '../../shared/payload.ts'
@@ -13,7 +14,10 @@ import { wholeNumber } from '../values.ts'
 import { callDetailView, callTable } from '../views/recorded-calls.ts'
 
 type ListOptions = SelectionOptions &
-  Pick<Input<'calls.list'>, 'outcome' | 'reason' | 'query' | 'task' | 'playground' | 'cursor'> & {
+  Pick<
+    Input<'calls.list'>,
+    'outcome' | 'reason' | 'kind' | 'query' | 'task' | 'playground' | 'cursor'
+  > & {
     limit: number
   }
 
@@ -42,9 +46,14 @@ async function list(options: ListOptions): Promise<void> {
 
 async function show(id: string): Promise<void> {
   const call = await withEngine(({ invoke }) => invoke('calls.get', { id }))
-  const { arguments_json, result_json, definition_json, ...rest } = call
+  const { arguments_json, result_json, definition_json, rounds, ...rest } = call
   const values = {
     arguments: payloadValue(arguments_json),
+    rounds: rounds.map(({ question_json, answer_json, ...round }) => ({
+      ...round,
+      question: payloadValue(question_json),
+      answer: payloadValue(answer_json),
+    })),
     result: payloadValue(result_json),
     definition: payloadValue(definition_json),
   }
@@ -67,15 +76,21 @@ async function resolve(
 }
 
 export function register(program: Command): void {
-  const calls = program.command('calls').description('List recorded Calls, newest first')
+  const calls = program.command('calls').description('List recorded Calls and reads, newest first')
   addSelectionOptions(calls)
     .addOption(
       new Option('--outcome <outcome>', 'only Calls that ended so').choices(OUTCOME_FILTERS),
     )
     .addOption(new Option('--reason <reason>', 'only Calls with this reason').choices(REASONS))
+    .addOption(
+      new Option(
+        '--kind <kind>',
+        'only Tool Calls, or only reads of prompts or of resources',
+      ).choices(CALL_KINDS),
+    )
     .option(
       '--query <words>',
-      'only Calls with all of these in their id, Tool, arguments, result, reason or error',
+      'only Calls with all of these in their id, Tool, arguments, questions, answers, result, reason or error',
     )
     .option(
       '--no-playground',
@@ -99,7 +114,7 @@ export function register(program: Command): void {
 
   calls
     .command('show')
-    .description('Show one Call with its arguments, result and Effect estimate')
+    .description('Show one Call with its arguments, questions, result and Effect estimate')
     .argument('<id>')
     .example('calls show 3684235673600000')
     .action(show)

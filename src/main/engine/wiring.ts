@@ -29,6 +29,7 @@ import { unknownQueueOperations } from './insight/unknown-queue/queue.ts'
 import { whyOperations } from './insight/why/operations.ts'
 import { Calls } from './live/calls/calls.ts'
 import { callOperations } from './live/calls/operations.ts'
+import { Records } from './live/calls/records.ts'
 import { Checks } from './live/checks/checks.ts'
 import { Heartbeat } from './live/checks/heartbeat.ts'
 import { Logins } from './live/logins/logins.ts'
@@ -101,8 +102,9 @@ export function createServices(surroundings: Surroundings, db: Database) {
   const pauses = new Pauses({ db, clock, events, log, upstreams })
   const heartbeat = new Heartbeat({ db, clock, log })
   const checks = new Checks({ ...tenant, logins, upstreams, pauses, heartbeat })
-  const calls = new Calls({ ...tenant, upstreams, pauses, checks })
-  const live = { ...tenant, logins, sessions, upstreams, pauses, heartbeat, checks, calls }
+  const recording = { ...tenant, records: new Records({ ...tenant, sessions, upstreams }) }
+  const calls = new Calls({ ...recording, upstreams, pauses, checks })
+  const live = { ...recording, logins, sessions, upstreams, pauses, heartbeat, checks, calls }
 
   return { ...live, tally: new Tally(db, commits) }
 }
@@ -158,6 +160,7 @@ export function startServices(services: EngineServices): () => Promise<void> {
     heartbeat.stop()
     await Promise.all([upstreams.closeAll(), calls.stop(), sources.settled()])
     services.sessions.endAll()
+    await services.records.stop()
     await logins.stop()
     await commits.add(() => {}).catch(() => {})
     await stopTelemetry()

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { CALL_KINDS } from '../call-kinds.ts'
 import { OUTCOME_FILTERS, REASONS } from '../domain.ts'
 import { callSelection } from './analytics.ts'
 import { call } from './calls.ts'
@@ -21,7 +22,9 @@ const queueQuery = callSelection.extend({ reason: z.enum(REASONS).optional(), ..
 
 const callQuery = queueQuery.extend({
   outcome: z.enum(OUTCOME_FILTERS).optional(),
-  /** Each word must be the Call's id, or occur in its Tool's names, arguments, result, reason or error. */
+  /** `tool` leaves out the reads of prompts and resources, as Analytics does. So does `counted`. */
+  kind: z.enum(CALL_KINDS).optional(),
+  /** Each word must be the Call's id, or occur in its names, payloads, rounds, reason or error. */
   query: z.string().max(2000, 'A search can have at most 2,000 characters').optional(),
   /** Only the Calls that have no Source, or no model name. */
   without: z.enum(['source', 'name']).optional(),
@@ -38,7 +41,44 @@ const verdict = z.enum(['ran', 'did_not_run'])
 const resolution = z.object({ verdict, note: z.string(), resolved_at: time })
 export type Resolution = z.output<typeof resolution>
 
-const recordedCall = call.extend({ resolution: resolution.nullable() })
+/** The client that a Call came from, in its own words. Only a bridge tells its folder. */
+const recordedSession = z.object({
+  client_name: z.string().nullable(),
+  client_version: z.string().nullable(),
+  folder: z.string().nullable(),
+})
+export type RecordedSession = z.output<typeof recordedSession>
+
+/** A question that the server put to the client during a Call, and the answer. */
+const recordedRound = z.object({
+  /** Such as `elicitation/create`, `sampling/createMessage` or `roots/list`. */
+  method: z.string(),
+  asked_at: time,
+  state: z.enum(['waiting', 'answered', 'unanswered']),
+  /** Null while it waits, and when the Call ended first. */
+  waited_ms: z.number().nullable(),
+  /** The request's parameters and the client's result, as JSON text like a Call's payloads. */
+  question_json: z.string().nullable(),
+  question_masked: z.boolean(),
+  question_cut: z.boolean(),
+  answer_json: z.string().nullable(),
+  answer_masked: z.boolean(),
+  answer_cut: z.boolean(),
+})
+export type RecordedRound = z.output<typeof recordedRound>
+
+const recordedCall = call.extend({
+  kind: z.enum(CALL_KINDS),
+  /** The prompt's name or the resource's URI. A read has no Tool names. */
+  read_name: z.string().nullable(),
+  /** Null when nothing is known of the client, as for the Playground. */
+  session: recordedSession.nullable(),
+  /** How many questions the server has asked. */
+  round_count: z.int(),
+  /** It is running, and a question is still open. */
+  waiting: z.boolean(),
+  resolution: resolution.nullable(),
+})
 export type RecordedCall = z.output<typeof recordedCall>
 
 const callDetail = recordedCall.extend({
@@ -51,7 +91,10 @@ const callDetail = recordedCall.extend({
   result_cut: z.boolean(),
   /** The definition that the Call was made against. */
   definition_json: z.string().nullable(),
-  effect,
+  /** Oldest first. Fewer than `round_count` only past the limit on rounds. */
+  rounds: z.array(recordedRound),
+  /** Null for a read. */
+  effect: effect.nullable(),
 })
 export type CallDetail = z.output<typeof callDetail>
 
@@ -61,11 +104,15 @@ const task = z.object({
   agent_name: z.string(),
   started_at: time,
   last_call_at: time,
-  /** The Tool of its first Call, as called. */
+  /** That of its newest Call. Only a trace id brings several sessions into one Task. */
+  session: recordedSession.nullable(),
+  /** The Tool of its first Call as called, or what was read. */
   first_tool_name: z.string().nullable(),
-  /** Running Calls included. */
+  /** Running Calls and reads included. */
   calls: z.int(),
   running: z.int(),
+  /** Those of the running Calls that wait for the client's answer. */
+  waiting: z.int(),
   succeeded: z.int(),
   failed: z.int(),
   outcome_unknown: z.int(),

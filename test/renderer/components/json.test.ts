@@ -56,3 +56,20 @@ test.each([
 test('a result that was cut is shown as its text', () => {
   expect(resultParts('{"content":[{"ty')).toEqual([{ kind: 'json', text: '{"content":[{"ty' }])
 })
+
+test('a prompt shows each message under its role, and a resource each part under its URI', () => {
+  const messages = [{ role: 'user', content: { type: 'text', text: 'Review it' } }]
+  expect(resultParts(JSON.stringify({ messages }))).toEqual([
+    { kind: 'text', text: 'Review it', label: 'user' },
+  ])
+  const contents = [
+    { uri: 'a://text', text: 'Hello' },
+    { uri: 'a://logo', mimeType: 'image/png', blob: 'AA==' },
+    { uri: 'a://page', mimeType: 'text/html', blob: 'AA==' },
+  ]
+  expect(resultParts(JSON.stringify({ contents }))).toMatchObject([
+    { kind: 'text', text: 'Hello', label: 'a://text' },
+    { kind: 'image', label: 'a://logo' },
+    { kind: 'json' },
+  ])
+})

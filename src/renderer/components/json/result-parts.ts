@@ -1,4 +1,11 @@
-import { isJsonObject, memberText, parseExact } from '../../../mcp/json.ts'
+import {
+  isJsonObject,
+  type JsonObject,
+  listOf,
+  memberText,
+  objectOf,
+  parseExact,
+} from '../../../mcp/json.ts'
 import { MIB } from '../../../shared/limits.ts'
 
 /** One thing to show of a result. A label, where there is one, may be the server's own text. */
@@ -45,11 +52,31 @@ function blockPart(block: unknown): ResultPart {
   }
 }
 
-/** What a `tools/call` result holds; the text itself when it is cut or is no such result. */
+/** One entry of a resource's `contents`, which is text or a blob. */
+function contentsPart(contents: unknown): ResultPart {
+  const { uri, mimeType, blob: data } = objectOf(contents)
+  const type = String(mimeType).split('/')[0]
+  const media = blockPart({ type, mimeType, data })
+  if ('dataUrl' in media) return { ...media, label: String(uri) }
+  return blockPart({ type: 'resource', resource: contents })
+}
+
+function messagePart(message: unknown): ResultPart {
+  const { role, content } = objectOf(message)
+  const part = blockPart(content)
+  return { ...part, label: [role, part.label].filter((it) => typeof it === 'string').join(': ') }
+}
+
+function blocksOf({ content, contents, messages }: JsonObject): ResultPart[] {
+  if (Array.isArray(content)) return content.map(blockPart)
+  return [...listOf(contents).map(contentsPart), ...listOf(messages).map(messagePart)]
+}
+
+/** What the result of a Call or a read holds; the text itself when it is cut or is no such result. */
 export function resultParts(json: string): ResultPart[] {
   const result = parsed(json)
   if (!isJsonObject(result)) return [{ kind: 'json', text: json }]
-  const blocks = Array.isArray(result.content) ? result.content.map(blockPart) : []
+  const blocks = blocksOf(result)
   const structured = memberText(json, 'structuredContent')
   if (structured === undefined) return blocks.length > 0 ? blocks : [{ kind: 'json', text: json }]
   // Servers are told to repeat a structured result as text; once is enough to read.

@@ -43,6 +43,8 @@ export function callsRoute(question: Question, answer: Analytics, more: RouteFil
     ...selection,
     playground: playground || (more.agent ?? selection.agent) ? undefined : 'no',
     outcome: 'counted',
+    // `counted` leaves reads out by itself.
+    kind: more.outcome && more.outcome !== 'counted' ? 'tool' : undefined,
     ...more,
   })
 }

@@ -92,6 +92,13 @@ function FindTool({ tool, call }: { tool: ToolId; call: CallDetail }): ReactNode
 
 function Recorded({ call }: { call: CallDetail }): ReactNode {
   const { source_id, native_tool_name } = call
+  if (call.kind !== 'tool') {
+    return (
+      <Empty icon={IconTool} title="Only Tool Calls can be replayed">
+        This record is the read of a {call.kind}.
+      </Empty>
+    )
+  }
   if (source_id === null || native_tool_name === null) return <ChooseTool call={call} />
   return <FindTool tool={{ source_id, native_tool_name }} call={call} />
 }

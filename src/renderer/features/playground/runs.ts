@@ -44,7 +44,7 @@ export function createRunner({ invoke, subscribe }: Services, store: Benches, ke
       if (call.sent && bench()?.replayed === replayed) {
         const mayHaveRun = replayed && call.outcome === 'outcome_unknown'
         changeBench(store, key, {
-          replayed: mayHaveRun ? { ...call, resolution: null } : undefined,
+          replayed: mayHaveRun ? { ...replayed, ...call, resolution: null } : undefined,
         })
       }
     } catch (error) {

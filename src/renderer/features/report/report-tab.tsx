@@ -64,8 +64,14 @@ type Filter = Record<'source' | 'agent', string | undefined>
 /** Each count, with the route of a list of just those Calls. */
 function callRows(report: Report, filter: Filter): { name: string; count: number; to: string }[] {
   const { since, until } = report
-  // The counts leave the Playground's Calls out, unless it is the Agent asked for.
-  const among = { ...filter, since, until, playground: filter.agent ? undefined : 'no' }
+  // The counts leave out reads, and the Playground's Calls unless it is the Agent asked for.
+  const among = {
+    ...filter,
+    since,
+    until,
+    kind: 'tool',
+    playground: filter.agent ? undefined : 'no',
+  }
   return [
     {
       name: 'Unknown Outcomes that await review',

@@ -1,11 +1,18 @@
-import { Group } from '@mantine/core'
-import type { ReactNode } from 'react'
+import { Anchor, Group } from '@mantine/core'
+import { type ReactNode, useState } from 'react'
 import type { CallDetail, RecordedCall } from '../../../shared/contract/tasks.ts'
 import { REASON } from '../../../shared/explanations.ts'
-import { explanationOf, missingPayload, payloadCaveat } from '../../../shared/words/calls.ts'
+import {
+  clientLabel,
+  explanationOf,
+  KIND,
+  missingPayload,
+  payloadCaveat,
+  WAITING,
+} from '../../../shared/words/calls.ts'
 import type { PayloadPart } from '../../../shared/words/calls.ts'
 import { formatDuration } from '../../../shared/words/durations.ts'
-import { OutcomeBadge } from '../../components/badges.tsx'
+import { roundsCaveat } from '../../../shared/words/rounds.ts'
 import { CopyButton } from '../../components/copy.tsx'
 import { EffectSummary } from '../../components/effect-summary.tsx'
 import { formatFullTime } from '../../components/format.ts'
@@ -18,24 +25,31 @@ import { Untrusted } from '../../components/untrusted.tsx'
 import { useAgents } from '../../services/reads.ts'
 import { routeTo } from '../../services/route.ts'
 import { shortTaskId } from './call-filters.tsx'
+import { CallState } from './call-table.tsx'
 import { type RouteFilters, useTasksRoute } from './filters/selection.ts'
 import { Review } from './review.tsx'
+import { Rounds } from './rounds.tsx'
 import classes from './tasks.module.css'
 
 function Part({
   title,
   note,
+  action,
   children,
 }: {
   title: string
   note?: string
+  action?: ReactNode
   children: ReactNode
 }): ReactNode {
   return (
     <section className={classes.part} aria-label={title}>
-      <h3>
-        {title} {note && <span>{note}</span>}
-      </h3>
+      <Group justify="space-between" align="baseline" wrap="nowrap">
+        <h3>
+          {title} {note && <span>{note}</span>}
+        </h3>
+        {action}
+      </Group>
       {children}
     </section>
   )
@@ -45,14 +59,17 @@ function Part({
 const REFUSED = new Set<CallDetail['outcome']>(['blocked', 'denied', 'unsupported'])
 
 function WhyLink({ call }: { call: CallDetail }): ReactNode {
-  const { agent_id, model_tool_name: tool, started_at: at } = call
+  const { agent_id, model_tool_name, started_at: at } = call
+  const tool = model_tool_name ?? call.native_tool_name
+  // At a Source endpoint a Tool is called by its native name.
+  const source = model_tool_name === null ? (call.source_id ?? undefined) : undefined
   const agents = useAgents().data?.agents ?? []
   // The Playground and deleted Agents have no screen to go to.
   if (call.sent || !tool || !REFUSED.has(call.outcome) || !agents.some(({ id }) => id === agent_id))
     return null
   return (
     <p>
-      <TextLink to={routeTo(`/agents/${agent_id}`, { tab: 'why', tool, at })}>
+      <TextLink to={routeTo(`/agents/${agent_id}`, { tab: 'why', tool, source, at })}>
         Why was it refused?
       </TextLink>
     </p>
@@ -67,11 +84,11 @@ function OutcomePart({ call }: { call: CallDetail }): ReactNode {
   return (
     <section className={classes.part} aria-label="Outcome">
       <Group gap={8}>
-        <OutcomeBadge outcome={call.outcome} />
+        <CallState call={call} />
         {call.reason && <strong>{REASON[call.reason].label}</strong>}
       </Group>
       <p>
-        {words?.meaning ?? 'No answer has come back yet.'}{' '}
+        {words?.meaning ?? (call.waiting ? WAITING : 'No answer has come back yet.')}{' '}
         {call.outcome !== 'succeeded' && !call.resolution && words?.nextStep}
       </p>
       {error && (
@@ -88,9 +105,15 @@ function factsOf(
   call: CallDetail,
   routeWith: (changes: RouteFilters) => string,
 ): Record<string, ReactNode> {
-  const { id, task_id, source_id, native_tool_name, duration_ms } = call
+  const { id, task_id, source_id, native_tool_name, duration_ms, kind, session } = call
+  const client = clientLabel(session)
   return {
+    ...(kind !== 'tool' && {
+      [KIND[kind]]: call.read_name && <Untrusted text={call.read_name} mono />,
+    }),
     Agent: call.agent_name,
+    Client: client && <Untrusted text={client} />,
+    Folder: session?.folder && <Untrusted text={session.folder} mono />,
     Source: source_id && <TextLink to={`/sources/${source_id}`}>{call.source_name}</TextLink>,
     'Native name': native_tool_name && (
       <TextLink to={routeWith({ source: source_id ?? undefined, native_tool: native_tool_name })}>
@@ -128,6 +151,22 @@ function Payload({ call, part }: { call: CallDetail; part: PayloadPart }): React
   )
 }
 
+function RoundsPart({ call }: { call: CallDetail }): ReactNode {
+  const [asJson, setAsJson] = useState(false)
+  const caveat = roundsCaveat(call)
+  const toggle = call.rounds.some((round) => round.question_json !== null) && (
+    <Anchor component="button" size="xs" onClick={() => setAsJson(!asJson)}>
+      {asJson ? 'Show as text' : 'Show as JSON'}
+    </Anchor>
+  )
+  return (
+    <Part title="Questions" action={toggle}>
+      <Rounds rounds={call.rounds} asJson={asJson} />
+      {caveat && <p className={classes.quiet}>{caveat}</p>}
+    </Part>
+  )
+}
+
 interface CallDetailsProps {
   call: CallDetail
   onResolved: ((call: RecordedCall) => void) | undefined
@@ -138,13 +177,18 @@ export function CallDetails({ call, onResolved }: CallDetailsProps): ReactNode {
   return (
     <PaneBody>
       <OutcomePart call={call} />
-      {call.outcome === 'outcome_unknown' && <Review call={call} onResolved={onResolved} />}
+      {call.outcome === 'outcome_unknown' && call.kind === 'tool' && (
+        <Review call={call} onResolved={onResolved} />
+      )}
       <Facts facts={factsOf(call, routeWith)} />
       <Payload call={call} part="arguments" />
+      {call.round_count > 0 && <RoundsPart call={call} />}
       <Payload call={call} part="result" />
-      <Part title="Effect estimate">
-        <EffectSummary effect={call.effect} />
-      </Part>
+      {call.effect && (
+        <Part title="Effect estimate">
+          <EffectSummary effect={call.effect} />
+        </Part>
+      )}
       {call.definition_json && (
         <details className={classes.definition}>
           <summary>The definition at the time</summary>

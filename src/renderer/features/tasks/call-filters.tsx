@@ -3,6 +3,7 @@ import { useDebouncedValue } from '@mantine/hooks'
 import { IconListDetails } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
+import { CALL_KINDS, type CallKind } from '../../../shared/call-kinds.ts'
 import type { Input } from '../../../shared/contract/index.ts'
 import { OUTCOME_FILTERS, OUTCOMES, REASONS } from '../../../shared/domain.ts'
 import { OUTCOME, REASON } from '../../../shared/explanations.ts'
@@ -28,6 +29,11 @@ const OUTCOME_OPTIONS = [
 ]
 const REASON_OPTIONS = REASONS.map((value) => ({ value, label: REASON[value].label }))
 const LACKING = { source: 'a Source', name: 'a model name' }
+const ONLY: Record<CallKind, string> = {
+  tool: 'Tool Calls',
+  prompt: 'Prompts',
+  resource: 'Resources',
+}
 const TYPING_PAUSE_MS = 150
 
 /** The filters that the unknown queue has too. */
@@ -42,6 +48,7 @@ export function useCallQuery(): Input<'calls.list'> {
   return {
     ...useQueueQuery(),
     outcome: oneOf(OUTCOME_FILTERS, route.outcome),
+    kind: oneOf(CALL_KINDS, route.kind),
     query: words || undefined,
     task: route.task,
     without: oneOf(['source', 'name'], route.without),
@@ -80,13 +87,14 @@ export function QueueFilters({ children }: { children?: ReactNode }): ReactNode 
 }
 
 export function CallFilters(): ReactNode {
-  const { task, without } = useCallQuery()
+  const { task, without, kind } = useCallQuery()
   return (
     <>
       <QueueFilters>
         <FilterSelect name="outcome" label="Outcome" options={OUTCOME_OPTIONS} />
       </QueueFilters>
       {without && <FilterChip name="without" label="Without" text={LACKING[without]} />}
+      {kind && <FilterChip name="kind" label="Only" text={ONLY[kind]} />}
       {task && <FilterChip name="task" label="Task" text={shortTaskId(task)} />}
       <FilterChip name="playground" label="Playground" text="left out" />
     </>

@@ -4,13 +4,13 @@ import { IconPlayerPlay } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
 import type { CallDetail, RecordedCall } from '../../../shared/contract/tasks.ts'
+import { calledName } from '../../../shared/words/calls.ts'
 import { Pane, Split } from '../../components/split.tsx'
 import { QueryView } from '../../components/states.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { useEngine } from '../../services/engine.ts'
 import { routeTo, useFilters } from '../../services/route.ts'
 import { CallDetails } from './call-details.tsx'
-import { toolNameOf } from './call-table.tsx'
 
 type OnResolved = (call: RecordedCall) => void
 
@@ -44,7 +44,7 @@ function CallPane({ id, onResolved }: { id: string; onResolved?: OnResolved }): 
   return (
     <Pane
       label="Call"
-      title={query.data ? <Untrusted text={toolNameOf(query.data)} /> : 'Call'}
+      title={query.data ? <Untrusted text={calledName(query.data)} /> : 'Call'}
       action={query.data && <Replay call={query.data} />}
       onClose={close}
     >

@@ -1,9 +1,18 @@
+import { IconMessageQuestion } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
-import type { RecordedCall } from '../../../shared/contract/tasks.ts'
+import type { RecordedCall, RecordedSession } from '../../../shared/contract/tasks.ts'
 import { REASON } from '../../../shared/explanations.ts'
-import { VERDICT } from '../../../shared/words/calls.ts'
+import { counted } from '../../../shared/text.ts'
+import {
+  calledName,
+  clientLabel,
+  folderName,
+  KIND,
+  VERDICT,
+  WAITING,
+} from '../../../shared/words/calls.ts'
 import { formatDuration } from '../../../shared/words/durations.ts'
-import { OutcomeBadge } from '../../components/badges.tsx'
+import { OutcomeBadge, Tag } from '../../components/badges.tsx'
 import { DataTable } from '../../components/data-table.tsx'
 import type { Column } from '../../components/data-table.tsx'
 import type { Rows } from '../../components/row-cursor.ts'
@@ -12,12 +21,45 @@ import { useFilters } from '../../services/route.ts'
 import { TIME_CELL_WIDTH, TimeCell } from './time-cell.tsx'
 import classes from './tasks.module.css'
 
-export function toolNameOf(call: RecordedCall): string {
-  return call.model_tool_name ?? call.native_tool_name ?? '(no name)'
+/** Its Outcome, or how it is running. */
+export function CallState({ call }: { call: RecordedCall }): ReactNode {
+  if (!call.waiting) return <OutcomeBadge outcome={call.outcome} />
+  return (
+    <Tag tone="blue" icon={IconMessageQuestion} title={WAITING}>
+      Awaiting answer
+    </Tag>
+  )
 }
 
-function remarkOn({ reason, resolution }: RecordedCall): string | null {
-  return resolution ? VERDICT[resolution.verdict] : reason && REASON[reason].label
+function CalledName({ call }: { call: RecordedCall }): ReactNode {
+  return (
+    <>
+      {call.kind !== 'tool' && <span className={classes.kind}>{KIND[call.kind]}</span>}
+      <Untrusted text={calledName(call)} mono />
+    </>
+  )
+}
+
+/** Short text about a session, with all that is known of it as a tooltip. */
+export function SessionText(props: {
+  session: RecordedSession | null
+  text: string | undefined
+}): ReactNode {
+  const { session, text } = props
+  const title = [clientLabel(session), session?.folder].filter(Boolean).join('\n')
+  return (
+    text && (
+      <span className={classes.quiet} title={title}>
+        <Untrusted text={text} />
+      </span>
+    )
+  )
+}
+
+function remarkOn({ reason, resolution, round_count }: RecordedCall): string | null {
+  if (resolution) return VERDICT[resolution.verdict]
+  if (reason) return REASON[reason].label
+  return round_count > 0 ? counted(round_count, 'question') : null
 }
 
 const STARTED: Column<RecordedCall> = {
@@ -28,9 +70,18 @@ const STARTED: Column<RecordedCall> = {
 }
 
 const SUBJECT: Column<RecordedCall>[] = [
-  { header: 'Tool', width: '3.6fr', cell: (call) => <Untrusted text={toolNameOf(call)} mono /> },
+  { header: 'Tool', width: '3.6fr', cell: (call) => <CalledName call={call} /> },
   { header: 'Source', width: '1.5fr', hideBelow: 860, cell: (call) => call.source_name },
-  { header: 'Agent', width: '1.5fr', hideBelow: 660, cell: (call) => call.agent_name },
+  {
+    header: 'Agent',
+    width: '2.2fr',
+    hideBelow: 660,
+    cell: ({ agent_name, session }) => (
+      <>
+        {agent_name} <SessionText session={session} text={folderName(session)} />
+      </>
+    ),
+  },
 ]
 
 const REMARK: Column<RecordedCall> = {
@@ -45,7 +96,7 @@ export const QUEUE_COLUMNS = [STARTED, ...SUBJECT, REMARK]
 const COLUMNS: Column<RecordedCall>[] = [
   STARTED,
   ...SUBJECT,
-  { header: 'Outcome', width: 140, cell: (call) => <OutcomeBadge outcome={call.outcome} /> },
+  { header: 'Outcome', width: 140, cell: (call) => <CallState call={call} /> },
   { ...REMARK, hideBelow: 980 },
   {
     header: 'Duration',

@@ -4,6 +4,7 @@ import { Link } from 'wouter'
 import type { Task } from '../../../shared/contract/tasks.ts'
 import type { OutcomeFilter } from '../../../shared/domain.ts'
 import { formatCount } from '../../../shared/text.ts'
+import { clientLabel, folderName } from '../../../shared/words/calls.ts'
 import { formatDuration } from '../../../shared/words/durations.ts'
 import { Tag } from '../../components/badges.tsx'
 import type { Tone } from '../../components/badges.tsx'
@@ -13,6 +14,7 @@ import { QueryView } from '../../components/states.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { routeTo, useFilters } from '../../services/route.ts'
 import { NothingListed, useCallQuery } from './call-filters.tsx'
+import { SessionText } from './call-table.tsx'
 import { ListToolbar } from './list-toolbar.tsx'
 import { useLiveRows } from './live-rows.ts'
 import { TIME_CELL_WIDTH, TimeCell } from './time-cell.tsx'
@@ -33,11 +35,16 @@ function CountLink(link: { task: Task; outcome?: OutcomeFilter; children: ReactN
   )
 }
 
+function runningWord({ running, waiting }: Task): string {
+  if (waiting === running) return 'awaiting answer'
+  return waiting > 0 ? `running, ${formatCount(waiting)} awaiting answer` : 'running'
+}
+
 function Outcomes({ task }: { task: Task }): ReactNode {
   const { calls, running, succeeded, failed, outcome_unknown } = task
   if (succeeded === calls) return <span className={classes.quiet}>All succeeded</span>
   const parts: [number, string, Tone, OutcomeFilter][] = [
-    [running, 'running', 'blue', 'running'],
+    [running, runningWord(task), 'blue', 'running'],
     [outcome_unknown, 'unknown', 'orange', 'outcome_unknown'],
     [failed, 'failed', 'red', 'failed'],
     [calls - running - succeeded - failed - outcome_unknown, 'stopped', 'yellow', 'stopped'],
@@ -64,6 +71,18 @@ const COLUMNS: Column<Task>[] = [
     cell: (task) => <TimeCell at={task.last_call_at} />,
   },
   { header: 'Agent', width: '1.3fr', cell: (task) => task.agent_name },
+  {
+    header: 'Client',
+    width: '1.5fr',
+    hideBelow: 900,
+    cell: ({ session }) => <SessionText session={session} text={clientLabel(session)} />,
+  },
+  {
+    header: 'Folder',
+    width: '1.1fr',
+    hideBelow: 700,
+    cell: ({ session }) => <SessionText session={session} text={folderName(session)} />,
+  },
   {
     header: 'Began with',
     width: '2fr',

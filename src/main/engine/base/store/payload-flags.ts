@@ -1,4 +1,4 @@
-/** Bits of `payloads.flags`. */
+/** Bits of `payloads.flags`. In `rounds.flags`, they are about the question and the answer. */
 export const PAYLOAD_FLAGS = {
   argumentsMasked: 1,
   argumentsCut: 2,

@@ -5,7 +5,7 @@ import { ceilTo, cover, QUARTER_HOUR } from '../tally/buckets.ts'
 import type { Period } from '../tally/buckets.ts'
 import { horizonOf, idsOf, rangeSlicer } from '../tally/call-ranges.ts'
 import type { IdRange } from '../tally/call-ranges.ts'
-import { addTo, cellsAt, eachCellOfCall } from '../tally/cells.ts'
+import { addTo, cellsAt, eachCellOfCall, isReadCell } from '../tally/cells.ts'
 import type { Cells, Groups } from '../tally/cells.ts'
 import { rollupReader, talliedPart } from '../tally/rollup-reader.ts'
 import type { Reading, RollupReader, RollupVisitor } from '../tally/rollup-reader.ts'
@@ -36,7 +36,7 @@ export function periodReader(db: Database, filter: SubjectFilter, reading: Readi
       `SELECT json_group_array(
          json_array(${reading.key}, outcome, reason, iif(sent, duration_us, NULL)))
        FROM calls CROSS JOIN call_subjects ON call_subjects.id = subject_id
-       WHERE calls.id >= @from AND calls.id < @to AND outcome IS NOT NULL
+       WHERE calls.id >= @from AND calls.id < @to AND outcome IS NOT NULL AND read_kind IS NULL
          AND ${allOf(subjectConditions(filter))}`,
     )
     .pluck()
@@ -78,7 +78,9 @@ export function periodCounter(
   const { keys, read } = periodReader(db, filter, reading)
   return async (period) => {
     const groups = new Map<number, Cells>()
-    await read(period, (group, cell, count) => addTo(cellsAt(groups, group), cell, count))
+    await read(period, (group, cell, count) => {
+      if (!isReadCell(cell)) addTo(cellsAt(groups, group), cell, count)
+    })
     return new Map(groups.entries().map(([group, cells]) => [keys[group] ?? '', cells]))
   }
 }

@@ -1,14 +1,45 @@
 import type { Database } from 'better-sqlite3'
 import { isJsonObject } from '../../../../mcp/json.ts'
 import type { Effect } from '../../../../shared/contract/effect.ts'
-import type { CallDetail } from '../../../../shared/contract/tasks.ts'
+import type { CallDetail, RecordedRound } from '../../../../shared/contract/tasks.ts'
 import { estimateEffect } from '../../../../shared/effects/index.ts'
+import { LIMITS } from '../../../../shared/limits.ts'
 import { payloadValue } from '../../../../shared/payload.ts'
+import { timestamp } from '../../../../shared/time.ts'
 import { PAYLOAD_FLAGS } from '../../base/store/payload-flags.ts'
 import { noSuchCall, readCalls } from './read-calls.ts'
 
 type Retained = Pick<CallDetail, 'arguments_json' | 'result_json' | 'definition_json'> & {
   flags: number
+}
+
+type RoundRow = Pick<RecordedRound, 'method' | 'waited_ms' | 'question_json' | 'answer_json'> &
+  Record<'asked_at' | 'answered' | 'flags', number>
+
+function has(flags: number, flag: keyof typeof PAYLOAD_FLAGS): boolean {
+  return (flags & PAYLOAD_FLAGS[flag]) !== 0
+}
+
+function readRounds(db: Database, callId: number, isRunning: boolean): RecordedRound[] {
+  const rows = db
+    .prepare<[number], RoundRow>(
+      `SELECT method, asked_at, waited_us / 1000.0 AS waited_ms, answered, flags,
+         question AS question_json, answer AS answer_json
+       FROM rounds WHERE call_id = ? ORDER BY number LIMIT ${LIMITS.retainedRounds}`,
+    )
+    .all(callId)
+  return rows.map(({ asked_at, answered, flags, ...round }) => {
+    const withoutAnswer = isRunning && round.waited_ms === null ? 'waiting' : 'unanswered'
+    return {
+      ...round,
+      asked_at: timestamp(asked_at),
+      state: answered ? 'answered' : withoutAnswer,
+      question_masked: has(flags, 'argumentsMasked'),
+      question_cut: has(flags, 'argumentsCut'),
+      answer_masked: has(flags, 'resultMasked'),
+      answer_cut: has(flags, 'resultCut'),
+    }
+  })
 }
 
 /** Without the whole arguments nothing can be called a read for sure, since they outweigh all else. */
@@ -42,14 +73,14 @@ export function callDetail(db: Database, id: string): CallDetail {
     .get(Number(id))
   if (!call || !retained) throw noSuchCall(id)
   const { flags, ...texts } = retained
-  const has = (flag: keyof typeof PAYLOAD_FLAGS): boolean => (flags & PAYLOAD_FLAGS[flag]) !== 0
   const detail = {
     ...call,
     ...texts,
-    arguments_masked: has('argumentsMasked'),
-    arguments_cut: has('argumentsCut'),
-    result_masked: has('resultMasked'),
-    result_cut: has('resultCut'),
+    arguments_masked: has(flags, 'argumentsMasked'),
+    arguments_cut: has(flags, 'argumentsCut'),
+    result_masked: has(flags, 'resultMasked'),
+    result_cut: has(flags, 'resultCut'),
+    rounds: readRounds(db, Number(id), call.outcome === null),
   }
-  return { ...detail, effect: effectOf(detail) }
+  return { ...detail, effect: call.kind === 'tool' ? effectOf(detail) : null }
 }

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
 import type { Database } from 'better-sqlite3'
+import type { CallKind } from '../../../../shared/call-kinds.ts'
 import type { CallQuery } from '../../../../shared/contract/tasks.ts'
 import {
   type Outcome,
@@ -12,7 +13,7 @@ import { firstIdAt, startOf } from '../../live/calls/call-id.ts'
 import { bucketAt, floorTo, spanOf, TOP_LEVEL } from '../tally/buckets.ts'
 import { horizonOf, idsOf, NO_END, overlap } from '../tally/call-ranges.ts'
 import type { IdRange } from '../tally/call-ranges.ts'
-import { meaningOf } from '../tally/cells.ts'
+import { cellsWhere } from '../tally/cells.ts'
 import { GROUPINGS, rollupReader, talliedPart } from '../tally/rollup-reader.ts'
 import { subjectFilter } from '../tally/subject-filter.ts'
 import type { SubjectFilter } from '../tally/subject-filter.ts'
@@ -21,6 +22,7 @@ import { defineHoldsWords, wordsOf } from '../word-search/words.ts'
 export interface CallFilter extends SubjectFilter {
   outcomes?: readonly (Outcome | null)[] | undefined
   reason?: Reason | undefined
+  kind?: CallKind | undefined
   task_id?: string | undefined
   /** As `wordsOf` gives them. */
   words?: string | undefined
@@ -50,6 +52,7 @@ export function searchOf(db: Database, query: CallQuery): Search {
       without,
       outcomes: outcome && outcomesOf(outcome),
       reason,
+      kind: query.kind ?? (outcome === 'counted' ? 'tool' : undefined),
       task_id: task,
       words,
     },
@@ -70,17 +73,18 @@ export async function* rangesWorthScanning(
   range: IdRange,
 ): AsyncGenerator<IdRange> {
   const rollups = rollupReader(db, filter, { ...GROUPINGS.none, durations: false })
-  const { outcomes, reason } = filter
+  const wanted = cellsWhere(
+    (kind, { outcome, reason }) =>
+      kind === (filter.kind ?? kind) &&
+      reason === (filter.reason ?? reason) &&
+      (filter.outcomes?.includes(outcome) ?? true),
+  )
   // A search by words has an index of its own to skip by, which is cheaper than quarter hours.
   const finestLevel = filter.words ? 1 : 0
 
   function holdsMatch(bucket: number): boolean {
     let found = false
-    rollups.read([bucket], (_group, cell) => {
-      const meaning = meaningOf(cell)
-      if (!meaning || (reason && reason !== meaning.reason)) return
-      found ||= outcomes?.includes(meaning.outcome) ?? true
-    })
+    rollups.read([bucket], (_group, cell) => (found ||= wanted.has(cell)))
     return found
   }
 

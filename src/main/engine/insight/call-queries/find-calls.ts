@@ -20,6 +20,7 @@ export function callConditions(filter: CallFilter): string[] {
       .filter((column) => filter[column] !== undefined)
       .map((column) => `${column} = @${column}`),
     ...(filter.outcomes ? [outcomeCondition(filter.outcomes)] : []),
+    ...(filter.kind ? [`coalesce(read_kind, 'tool') = @kind`] : []),
     ...subjectConditions(filter),
     ...(filter.words ? [HOLDS_WORDS_SQL] : []),
   ]

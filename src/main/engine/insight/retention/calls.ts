@@ -2,7 +2,7 @@ import type { Database } from 'better-sqlite3'
 import type { Instant } from '../../../../shared/domain.ts'
 import { MIB } from '../../../../shared/limits.ts'
 import { firstIdAt, startOf } from '../../live/calls/call-id.ts'
-import { PAYLOAD_BYTES_SQL } from '../tally/call-ranges.ts'
+import { PAYLOAD_BYTES_SQL, ROUND_BYTES_SQL } from '../tally/call-ranges.ts'
 import { deleteInBatches, ROWS_PER_BATCH } from './batches.ts'
 import type { Steps } from './batches.ts'
 
@@ -34,7 +34,8 @@ export function* pruneCalls(db: Database, cutoff: Instant): Steps {
   const to = firstIdAt(cutoff)
   const select = db
     .prepare<[number, number], Sized>(
-      `SELECT id, ${PAYLOAD_BYTES_SQL} FROM calls LEFT JOIN payloads ON payloads.call_id = id
+      `SELECT id, ${PAYLOAD_BYTES_SQL} + ${ROUND_BYTES_SQL}
+       FROM calls LEFT JOIN payloads ON payloads.call_id = id
        WHERE id >= ? AND id < ?
          AND NOT EXISTS (SELECT 1 FROM untallied WHERE call_id = id)
          AND NOT EXISTS (SELECT 1 FROM unknown_calls WHERE call_id = id AND verdict IS NULL)
@@ -60,12 +61,26 @@ export function* pruneCalls(db: Database, cutoff: Instant): Steps {
   yield* deleteInBatches(db, `DELETE FROM definition_uses WHERE ${before}`, {})
 }
 
-/** Removes the oldest payloads until the rest fit in `limitBytes`. Their Calls stay. */
+/**
+ * Removes the sessions that were last seen before `cutoff` and have no Call left. An HTTP session
+ * makes its handshake only once, so its row stays until `httpCutoff`. Prune the Calls first.
+ */
+export function* pruneSessions(db: Database, cutoff: Instant, httpCutoff: Instant): Steps {
+  const sql = `DELETE FROM client_sessions
+    WHERE seen_at < @cutoff AND (kind != 'http' OR seen_at < @httpCutoff) AND last_call < @to
+      AND id NOT IN (
+        SELECT session_id FROM calls WHERE id < @to AND session_id NOT NULL UNION ALL
+        SELECT session_id FROM untallied CROSS JOIN calls ON id = call_id WHERE session_id NOT NULL)`
+  yield* deleteInBatches(db, sql, { cutoff, httpCutoff, to: firstIdAt(cutoff) })
+}
+
+/** Removes the oldest payloads until the rest fit in `limitBytes`. Their Calls and rounds stay. */
 export function* prunePayloads(db: Database, limitBytes: number): Steps {
   const stored = db.prepare<[], number>('SELECT payload_bytes FROM retention').pluck()
   const oldest = db
     .prepare<[], Sized>(
-      `SELECT call_id, ${PAYLOAD_BYTES_SQL} FROM payloads
+      `SELECT call_id, ${PAYLOAD_BYTES_SQL} + ${ROUND_BYTES_SQL}
+       FROM payloads LEFT JOIN calls ON calls.id = call_id
        WHERE NOT EXISTS (SELECT 1 FROM untallied WHERE untallied.call_id = payloads.call_id)
        ORDER BY call_id LIMIT ${ROWS_PER_BATCH}`,
     )

@@ -29,6 +29,11 @@ export function horizonOf(db: Database): Instant {
 export const PAYLOAD_BYTES_SQL =
   'coalesce(octet_length(arguments), 0) + coalesce(octet_length(result), 0)'
 
+/** The size of the questions and answers of a row of `calls`. */
+export const ROUND_BYTES_SQL = `iif(round_count IS NULL, 0, (
+  SELECT sum(coalesce(octet_length(question), 0) + coalesce(octet_length(answer), 0))
+  FROM rounds WHERE rounds.call_id = calls.id))`
+
 const CALLS_PER_SLICE = 10_000
 
 /**

@@ -1,3 +1,4 @@
+import { CALL_KINDS, type CallKind } from '../../../../shared/call-kinds.ts'
 import { OUTCOMES, REASONS } from '../../../../shared/domain.ts'
 import type { Outcome, Reason } from '../../../../shared/domain.ts'
 import { CELLS_PER_OUTCOME, OUTCOME_NUMBERS, REASON_NUMBERS } from './stored-numbers.ts'
@@ -30,9 +31,36 @@ const MEANINGS = new Map(
   ),
 )
 
-/** Undefined for a duration's cell. */
+/** Undefined for a duration's cell, and for a read's. */
 export function meaningOf(cell: number): OutcomeAndReason | undefined {
   return MEANINGS.get(cell)
+}
+
+/**
+ * Added to the cell of an Outcome. Reads are in the roll-ups only so that a filtered list finds
+ * them: their cells lie past all that a figure is made of.
+ */
+const KIND_OFFSETS: Readonly<Record<CallKind, number>> = { tool: 0, prompt: 4096, resource: 8192 }
+
+export function cellOfKind(kind: CallKind, outcome: Outcome, reason: Reason | null): number {
+  return KIND_OFFSETS[kind] + outcomeCell(outcome, reason)
+}
+
+export function isReadCell(cell: number): boolean {
+  return cell >= KIND_OFFSETS.prompt
+}
+
+/** The cells of the Calls and reads that pass a test. */
+export function cellsWhere(
+  passes: (kind: CallKind, ending: OutcomeAndReason) => boolean,
+): Set<number> {
+  return new Set(
+    CALL_KINDS.flatMap((kind) =>
+      [...MEANINGS].flatMap(([cell, ending]) =>
+        passes(kind, ending) ? KIND_OFFSETS[kind] + cell : [],
+      ),
+    ),
+  )
 }
 
 export function addTo(cells: Cells, cell: number, count: number): void {

@@ -1,10 +1,11 @@
 import type { Database } from 'better-sqlite3'
+import type { ReadKind } from '../../../../shared/call-kinds.ts'
 import { PLAYGROUND } from '../../../../shared/domain.ts'
 import type { Outcome, Reason } from '../../../../shared/domain.ts'
 import { startOf } from '../../live/calls/call-id.ts'
 import { floorTo, QUARTER_HOUR } from './buckets.ts'
 import { PAYLOAD_BYTES_SQL } from './call-ranges.ts'
-import { addTo, cellsAt, eachCellOfCall } from './cells.ts'
+import { addTo, cellOfKind, cellsAt, eachCellOfCall } from './cells.ts'
 import { addToRollups } from './rollup-writer.ts'
 import type { SubjectRow } from './rollup-writer.ts'
 import { addToTask, saveTasks } from './task-counts.ts'
@@ -33,13 +34,15 @@ type Row = [
   reason: Reason | null,
   sentMicros: number | null,
   payloadBytes: number,
+  sessionId: number | null,
+  readKind: ReadKind | null,
 ]
 
 /** As one JSON text, which is several times quicker than row by row. */
 const UNTALLIED_SQL = `
   SELECT json_group_array(json_array(
     id, subject_id, task_id, definition_id, outcome, reason, iif(sent, duration_us, NULL),
-    ${PAYLOAD_BYTES_SQL}))
+    ${PAYLOAD_BYTES_SQL}, session_id, read_kind))
   FROM (SELECT call_id AS next_id FROM untallied WHERE call_id >= ? ORDER BY call_id LIMIT ?)
   CROSS JOIN calls ON id = next_id
   LEFT JOIN payloads ON call_id = next_id`
@@ -48,23 +51,40 @@ interface Batch {
   subjects: Map<number, SubjectRow>
   tasks: Map<string, TaskCounts>
   lastCallByDefinition: Map<number, number>
+  lastCallBySession: Map<number, number>
   running: number[]
   unknown: number[]
   payloadBytes: number
 }
 
 function add(batch: Batch, subject: SubjectRow, row: Row): void {
-  const [id, , taskId, definitionId, outcome, reason, sentMicros, payloadBytes] = row
+  const [
+    id,
+    ,
+    taskId,
+    definitionId,
+    outcome,
+    reason,
+    sentMicros,
+    payloadBytes,
+    sessionId,
+    readKind,
+  ] = row
+  if (sessionId !== null) batch.lastCallBySession.set(sessionId, id)
   addToTask(batch.tasks, taskId, subject.agent_id, id, outcome)
   if (outcome === null) {
     batch.running.push(id)
     return
   }
   const cells = cellsAt(subject.quarters, floorTo(startOf(id), QUARTER_HOUR))
+  batch.payloadBytes += payloadBytes
+  if (readKind !== null) {
+    addTo(cells, cellOfKind(readKind, outcome, reason), 1)
+    return
+  }
   eachCellOfCall(outcome, reason, sentMicros, (cell) => addTo(cells, cell, 1))
   if (definitionId !== null) batch.lastCallByDefinition.set(definitionId, id)
   if (outcome === 'outcome_unknown' && subject.agent_id !== PLAYGROUND.id) batch.unknown.push(id)
-  batch.payloadBytes += payloadBytes
 }
 
 function save(db: Database, batch: Batch): void {
@@ -75,6 +95,8 @@ function save(db: Database, batch: Batch): void {
      ON CONFLICT DO UPDATE SET last_call = max(last_call, excluded.last_call)`,
   )
   for (const [definitionId, callId] of batch.lastCallByDefinition) use.run(definitionId, callId)
+  const attend = db.prepare('UPDATE client_sessions SET last_call = max(last_call, ?) WHERE id = ?')
+  for (const [sessionId, callId] of batch.lastCallBySession) attend.run(callId, sessionId)
   db.prepare('INSERT OR IGNORE INTO unknown_calls (call_id) SELECT value FROM json_each(?)').run(
     JSON.stringify(batch.unknown),
   )
@@ -97,6 +119,7 @@ export function tallyBatch(db: Database, from: number, size: BatchSize): Tallied
     subjects: new Map(),
     tasks: new Map(),
     lastCallByDefinition: new Map(),
+    lastCallBySession: new Map(),
     running: [],
     unknown: [],
     payloadBytes: 0,

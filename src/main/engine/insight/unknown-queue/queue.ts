@@ -25,7 +25,7 @@ export function unreviewedUnknownCount(db: Database): number {
        SELECT count(*) FROM untallied
        CROSS JOIN calls ON calls.id = call_id
        CROSS JOIN call_subjects ON call_subjects.id = subject_id
-       WHERE outcome = 'outcome_unknown' AND agent_id != '${PLAYGROUND.id}'
+       WHERE outcome = 'outcome_unknown' AND read_kind IS NULL AND agent_id != '${PLAYGROUND.id}'
          AND call_id NOT IN (SELECT call_id FROM unknown_calls))`,
   )
   return count.pluck().get() ?? 0
@@ -58,6 +58,10 @@ function resolveUnknown(
     for (const id of ids) {
       const call = calls.get(id)
       if (!call) throw noSuchCall(id)
+      if (call.kind !== 'tool') {
+        const message = `${id} is the read of a ${call.kind}, which changes nothing. Only a Tool Call can be resolved.`
+        throw new ToolwatchError('invalid_input', message)
+      }
       if (call.outcome !== 'outcome_unknown') {
         const state = call.outcome === null ? 'is still running' : `ended as ${call.outcome}`
         const message = `Call ${id} ${state}. Only a Call whose Outcome is unknown can be resolved.`

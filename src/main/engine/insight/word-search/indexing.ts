@@ -1,6 +1,6 @@
 import type { Database } from 'better-sqlite3'
 import { MIB } from '../../../../shared/limits.ts'
-import { type IdRange, NO_END, PAYLOAD_BYTES_SQL } from '../tally/call-ranges.ts'
+import { type IdRange, NO_END, PAYLOAD_BYTES_SQL, ROUND_BYTES_SQL } from '../tally/call-ranges.ts'
 import { filterPieces, TEXTS_PER_FILTER } from './gram-filter.ts'
 import { CALL_TEXTS_SQL, type CallTexts, searchableText } from './words.ts'
 
@@ -17,7 +17,8 @@ export function segmentFiller(
   const sizes = db
     .prepare<IdRange, string>(
       `SELECT json_group_array(json_array(id, bytes)) FROM (
-         SELECT id, coalesce(octet_length(error), 0) + ${PAYLOAD_BYTES_SQL} AS bytes
+         SELECT id, coalesce(octet_length(error), 0) + ${PAYLOAD_BYTES_SQL} + ${ROUND_BYTES_SQL}
+           AS bytes
          FROM calls LEFT JOIN payloads ON call_id = id
          WHERE id >= @from AND id < @to ORDER BY id ${order} LIMIT ${SEGMENT.calls})`,
     )

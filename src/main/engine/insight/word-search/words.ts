@@ -10,10 +10,14 @@ export type CallTexts = [
   error: string | null,
   argumentsJson: string | null,
   resultJson: string | null,
+  roundsJson?: string | null,
 ]
 
 /** SQL for `CallTexts`, over `calls`, `call_subjects` and `payloads`. */
-export const CALL_TEXTS_SQL = 'model_name, native_name, reason, error, arguments, result'
+export const CALL_TEXTS_SQL = `coalesce(read_name, model_name), native_name, reason, error,
+  arguments, result, iif(round_count IS NULL, NULL, (
+    SELECT group_concat(concat_ws(char(10), question, answer), char(10))
+    FROM rounds WHERE rounds.call_id = calls.id))`
 
 const JSON_ESCAPE = /\\(?:u[\dA-Fa-f]{4}|["\\/bfnrt])/g
 const UNICODE_ESCAPE = /\\u[\dA-Fa-f]{4}/g
@@ -40,8 +44,12 @@ function comparable(text: string): string {
 }
 
 /** Stored filters were made from this text: a change here needs a migration that deletes them. */
-export function searchableText(...[model, native, reason, error, args, result]: CallTexts): string {
-  const payloads = decoded(`${args ?? ''}\n${result ?? ''}`, JSON_ESCAPE)
+export function searchableText(...texts: CallTexts): string {
+  const [model, native, reason, error, args, result, rounds] = texts
+  const payloads = decoded(
+    `${args ?? ''}\n${result ?? ''}${rounds ? `\n${rounds}` : ''}`,
+    JSON_ESCAPE,
+  )
   // A result's text is often JSON itself, whose strings are escaped once more.
   const inner = decoded(payloads, JSON_ESCAPE)
   const label = REASON_LABELS.get(reason)

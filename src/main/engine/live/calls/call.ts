@@ -3,7 +3,6 @@ import type { Reason } from '../../../../shared/domain.ts'
 import { messageOf, ToolwatchError } from '../../../../shared/errors.ts'
 import { REASON } from '../../../../shared/explanations.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
-import { shortened } from '../../../../shared/text.ts'
 import { SECOND } from '../../../../shared/time.ts'
 import type { Clock } from '../../base/clock.ts'
 import type { Events } from '../../base/events.ts'
@@ -20,8 +19,9 @@ import type { Upstreams } from '../upstreams/upstreams.ts'
 import { startOf } from './call-id.ts'
 import type { Calls } from './calls.ts'
 import { classify, type Ending } from './classify.ts'
-import { retain, type RetainedPayload } from './payloads.ts'
+import { ERROR_CHARACTERS, retain, type RetainedPayload, shortMasked } from './payloads.ts'
 import type { ClosingRow, OpenRow } from './recorder.ts'
+import type { Records } from './records.ts'
 import type { CallRequest, FinishedCall, RunningCall } from './request.ts'
 import type { OpenTask } from './task-ids.ts'
 
@@ -35,9 +35,8 @@ export interface CallDeps {
   upstreams: Upstreams
   pauses: Pauses
   checks: Checks
+  records: Records
 }
-
-const ERROR_LENGTH = 3000
 
 const CANCELLED: Ending = { outcome: 'cancelled_before_send', reason: 'cancelled', sent: false }
 
@@ -68,8 +67,8 @@ export class LiveCall implements RunningCall {
     this.#calls = calls
     this.#request = request
     this.#started = deps.clock.elapsed()
-    this.#id = calls.ids.next(deps.clock.now())
-    this.#task = calls.tasks.taskOf(this.#id, request.agent.id, request)
+    this.#id = deps.records.ids.next(deps.clock.now())
+    this.#task = deps.records.tasks.taskOf(this.#id, request.agent.id, request)
     this.finished = this.#run()
   }
 
@@ -197,19 +196,21 @@ export class LiveCall implements RunningCall {
   }
 
   #openRow(): OpenRow {
-    const { agent, route, argumentsJson } = this.#request
+    const { records } = this.#deps
+    const { agent, route, session, argumentsJson } = this.#request
     const name = this.#modelName ?? ''
     // A name that means no Tool is any text at all.
     const modelName = route ? name : this.#short(name, LIMITS.toolNameCharacters)
     return {
       id: this.#id,
-      subjectId: this.#calls.recorder.subjectId([
+      subjectId: records.recorder.subjectId([
         agent.id,
         route?.source.id ?? '',
         route?.nativeName ?? '',
         modelName,
       ]),
       taskId: this.#task.id,
+      sessionId: typeof session === 'object' ? records.sessionId(session) : undefined,
       definitionId: this.#tool?.definitionId ?? null,
       arguments: this.#retained(argumentsJson),
     }
@@ -218,7 +219,7 @@ export class LiveCall implements RunningCall {
   /** With `closing`, the Call ended before it was sent, and one commit is enough. */
   async #open(closing?: ClosingRow): Promise<void> {
     const { db, events } = this.#deps
-    const { recorder } = this.#calls
+    const { recorder } = this.#deps.records
     try {
       const row = this.#openRow()
       await this.#calls.commit(() => {
@@ -239,7 +240,7 @@ export class LiveCall implements RunningCall {
     const { clock } = this.#deps
     const { outcome, reason, sent, result } = ending
     const durationUs = Math.round((clock.elapsed() - this.#started) * 1000)
-    const error = reason && this.#short(ending.detail || REASON[reason].meaning, ERROR_LENGTH)
+    const error = reason && this.#short(ending.detail || REASON[reason].meaning, ERROR_CHARACTERS)
     const id = this.#id
     const row = {
       id,
@@ -269,6 +270,6 @@ export class LiveCall implements RunningCall {
   }
 
   #short(text: string, length: number): string {
-    return shortened(this.#deps.masker.maskStart(text, length + 1), length).toWellFormed()
+    return shortMasked(text, length, this.#deps.masker)
   }
 }

@@ -10,10 +10,8 @@ import type { CommitQueue } from '../../base/store/commit-queue.ts'
 import type { Agents } from '../../tenant/agents/agents.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
 import { LiveCall, type CallDeps } from './call.ts'
-import { IdIssuer } from './id-issuer.ts'
-import { type ClosingRow, Recorder } from './recorder.ts'
+import type { ClosingRow } from './recorder.ts'
 import type { CallRequest, FinishedCall, RunningCall } from './request.ts'
-import { TaskIds } from './task-ids.ts'
 
 interface CallsDeps extends CallDeps {
   commits: CommitQueue
@@ -28,9 +26,6 @@ const LONGEST_HOLD_MS = 2 * SECOND
 
 /** The Calls that are running, and what they share. */
 export class Calls {
-  readonly ids: IdIssuer
-  readonly tasks: TaskIds
-  readonly recorder: Recorder
   /** Every Call whose Outcome is committed. */
   readonly finished = new Signal<FinishedCall>()
   readonly #deps: CallsDeps
@@ -45,9 +40,6 @@ export class Calls {
 
   constructor(deps: CallsDeps) {
     this.#deps = deps
-    this.ids = new IdIssuer(deps.db)
-    this.tasks = new TaskIds(deps.db)
-    this.recorder = new Recorder(deps.db)
     for (const policy of [deps.sources.saved, deps.catalog.replaced, deps.agents.saved]) {
       policy.on(() => this.#readmit())
     }
@@ -98,7 +90,7 @@ export class Calls {
   /** An Outcome that cannot be written is kept and tried again, and its caller is told the truth. */
   async commitOutcome(row: ClosingRow): Promise<void> {
     try {
-      await this.commit(() => this.recorder.close(row))
+      await this.commit(() => this.#deps.records.recorder.close(row))
       this.#deps.events.changed('calls')
     } catch (error) {
       this.#deps.log.error({ err: error, call: row.id }, 'Could not record an Outcome')

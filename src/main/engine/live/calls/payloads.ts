@@ -1,5 +1,7 @@
 import { LIMITS } from '../../../../shared/limits.ts'
+import { shortened } from '../../../../shared/text.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
+import { PAYLOAD_FLAGS } from '../../base/store/payload-flags.ts'
 
 export interface RetainedPayload {
   /** UTF-8 bytes once it had to be measured, which saves encoding it twice. */
@@ -7,6 +9,8 @@ export interface RetainedPayload {
   masked: boolean
   cut: boolean
 }
+
+export const ERROR_CHARACTERS = 3000
 
 const MOST_BYTES = LIMITS.retainedPayloadBytes
 
@@ -22,4 +26,14 @@ export function retain(json: string, masker: Masker): RetainedPayload {
     masked,
     cut: read < text.length || json.length > MOST_BYTES,
   }
+}
+
+/** The bits of a `flags` column that describe this payload. */
+export function flagsOf({ masked, cut }: RetainedPayload, part: 'arguments' | 'result'): number {
+  return (masked ? PAYLOAD_FLAGS[`${part}Masked`] : 0) | (cut ? PAYLOAD_FLAGS[`${part}Cut`] : 0)
+}
+
+/** The copy of a name or an error that is stored. */
+export function shortMasked(text: string, length: number, masker: Masker): string {
+  return shortened(masker.maskStart(text, length + 1), length).toWellFormed()
 }

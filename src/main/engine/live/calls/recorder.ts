@@ -1,9 +1,9 @@
 import type { Database, Statement } from 'better-sqlite3'
 import { LRUCache } from 'lru-cache'
+import type { ReadKind } from '../../../../shared/call-kinds.ts'
 import type { Outcome, Reason } from '../../../../shared/domain.ts'
 import { REASON } from '../../../../shared/explanations.ts'
-import { PAYLOAD_FLAGS } from '../../base/store/payload-flags.ts'
-import type { RetainedPayload } from './payloads.ts'
+import { flagsOf, type RetainedPayload } from './payloads.ts'
 
 const REMEMBERED_SUBJECTS = 50_000
 
@@ -20,7 +20,10 @@ export interface OpenRow {
   id: number
   subjectId: SubjectId
   taskId: string
+  sessionId: number | undefined
   definitionId: number | null
+  /** Absent for a Tool Call. A read's subject has no names. */
+  read?: { kind: ReadKind; name: string }
   arguments: RetainedPayload | undefined
 }
 
@@ -34,10 +37,6 @@ export interface ClosingRow {
   result: RetainedPayload | undefined
 }
 
-function flagsOf(payload: RetainedPayload, masked: number, cut: number): number {
-  return (payload.masked ? masked : 0) | (payload.cut ? cut : 0)
-}
-
 /** The SQL of a Call's two commits. */
 export class Recorder {
   readonly #subjects = new LRUCache<string, number>({
@@ -46,14 +45,19 @@ export class Recorder {
   })
   /** Calls often repeat their Tool, and comparing is cheaper than making a key. */
   #last: { subject: Subject; id: number } | undefined
-  readonly #sql: Record<'subject' | 'open' | 'enlist' | 'arguments' | 'close' | 'result', Statement>
+  readonly #sql: Record<
+    'subject' | 'open' | 'read' | 'enlist' | 'arguments' | 'close' | 'result',
+    Statement
+  >
 
   constructor(db: Database) {
     this.#sql = {
       subject: db.prepare(SUBJECT_ID_SQL).pluck(),
       open: db.prepare(
-        'INSERT INTO calls (id, subject_id, task_id, definition_id, sent) VALUES (?, ?, ?, ?, 1)',
+        `INSERT INTO calls (id, subject_id, task_id, session_id, definition_id, sent)
+         VALUES (?, ?, ?, ?, ?, 1)`,
       ),
+      read: db.prepare('UPDATE calls SET read_kind = ?, read_name = ? WHERE id = ?'),
       enlist: db.prepare('INSERT INTO untallied VALUES (?)'),
       arguments: db.prepare('INSERT INTO payloads VALUES (?, ?, CAST(? AS TEXT), NULL)'),
       close: db.prepare(
@@ -65,7 +69,8 @@ export class Recorder {
     }
     const { meaning } = REASON.interrupted
     db.prepare(
-      `UPDATE calls SET outcome = 'outcome_unknown', reason = 'interrupted', error = ?
+      `UPDATE calls SET outcome = 'outcome_unknown', reason = 'interrupted',
+         error = iif(read_kind IS NULL, ?, NULL)
        WHERE id IN (SELECT call_id FROM untallied) AND outcome IS NULL`,
     ).run(meaning)
   }
@@ -90,22 +95,17 @@ export class Recorder {
   }
 
   /** From here on the Call counts as possibly sent. */
-  open({ id, subjectId, taskId, definitionId, arguments: payload }: OpenRow): void {
+  open(row: OpenRow): void {
+    const { id, subjectId, taskId, sessionId, definitionId, read, arguments: payload } = row
     const subject = typeof subjectId === 'number' ? subjectId : subjectId()
-    this.#sql.open.run(id, subject, taskId, definitionId)
+    this.#sql.open.run(id, subject, taskId, sessionId ?? null, definitionId)
+    if (read) this.#sql.read.run(read.kind, read.name, id)
     this.#sql.enlist.run(id)
-    if (!payload) return
-    const flags = flagsOf(payload, PAYLOAD_FLAGS.argumentsMasked, PAYLOAD_FLAGS.argumentsCut)
-    this.#sql.arguments.run(id, flags, payload.text)
+    if (payload) this.#sql.arguments.run(id, flagsOf(payload, 'arguments'), payload.text)
   }
 
   close({ id, outcome, reason, sent, durationUs, error, result }: ClosingRow): void {
     this.#sql.close.run(outcome, reason, Number(sent), durationUs, error, id)
-    if (!result) return
-    this.#sql.result.run(
-      flagsOf(result, PAYLOAD_FLAGS.resultMasked, PAYLOAD_FLAGS.resultCut),
-      result.text,
-      id,
-    )
+    if (result) this.#sql.result.run(flagsOf(result, 'result'), result.text, id)
   }
 }

@@ -48,6 +48,20 @@ function keepOffers(db: Database, present: Present, at: Instant): void {
   history.begin(later, at)
 }
 
+/** A session that began after the backup goes on, and its server must still learn its capabilities. */
+function keepHttpSessions(db: Database, present: Present): void {
+  const add = db.prepare(
+    `INSERT INTO client_sessions
+       (agent_id, key_hash, kind, seen_at, client_name, client_version, profile_json)
+     SELECT @agent_id, @key_hash, @kind, @seen_at, @client_name, @client_version, @profile_json
+     WHERE EXISTS (SELECT 1 FROM agents WHERE id = @agent_id)`,
+  )
+  const see = db.prepare(
+    'UPDATE client_sessions SET seen_at = @seen_at WHERE agent_id = @agent_id AND key_hash = @key_hash',
+  )
+  for (const session of present.httpSessions) if (see.run(session).changes === 0) add.run(session)
+}
+
 /** Gives the ids of the Connections that it disabled. */
 function disableCommands(db: Database, at: Instant): string[] {
   const commands = readSources(db).filter((it) => it.target?.type === 'stdio' && it.options.enabled)
@@ -65,6 +79,7 @@ function disableCommands(db: Database, at: Instant): string[] {
 export function makeSafe(db: Database, present: Present, at: Instant): string[] {
   keepValidTokens(db, present, at)
   keepOffers(db, present, at)
+  keepHttpSessions(db, present)
   distrustFormat1Secrets(db)
   return disableCommands(db, at)
 }

@@ -14,6 +14,14 @@ export interface Present {
   /** What each name meant when it was last listed to an Agent. */
   offers: ReturnType<History<'offers'>['rows']>
   spentProofs: [hash: string, expiresAt: Instant][]
+  /** MCP sessions over HTTP, whose clients do not make their handshake again. */
+  httpSessions: object[]
+}
+
+function readHttpSessions(db: Database.Database): object[] {
+  // No engine may have opened this database since sessions came to be stored.
+  if (!db.prepare(`SELECT 1 FROM sqlite_schema WHERE name = 'client_sessions'`).get()) return []
+  return db.prepare<[], object>(`SELECT * FROM client_sessions WHERE kind = 'http'`).all()
 }
 
 /**
@@ -32,9 +40,16 @@ export function readPresent(file: string): Present {
       agentTokens: new Map(db.prepare<[], [string, string]>(tokens).raw().all()),
       offers: new History(db, 'offers').rows({}),
       spentProofs: db.prepare<[], [string, Instant]>('SELECT * FROM spent_proofs').raw().all(),
+      httpSessions: readHttpSessions(db),
     }
   } catch {
-    return { sources: new Map(), agentTokens: new Map(), offers: [], spentProofs: [] }
+    return {
+      sources: new Map(),
+      agentTokens: new Map(),
+      offers: [],
+      spentProofs: [],
+      httpSessions: [],
+    }
   } finally {
     db?.close()
   }

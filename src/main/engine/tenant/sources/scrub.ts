@@ -7,7 +7,7 @@ interface TextColumn {
   column: string
   /** A payload may be cut, and so counts as text. */
   mask: 'mask' | 'maskUnlessDoubtful' | 'maskJson' | 'maskCredentials'
-  /** The bit of `payloads.flags` that says that the column was masked. */
+  /** The bit of the table's `flags` that says that the column was masked. */
   flag?: number
 }
 
@@ -31,15 +31,39 @@ const COLUMNS: TextColumn[] = [
     mask: 'maskUnlessDoubtful',
     flag: PAYLOAD_FLAGS.resultMasked,
   },
+  {
+    table: 'rounds',
+    column: 'question',
+    mask: 'maskUnlessDoubtful',
+    flag: PAYLOAD_FLAGS.argumentsMasked,
+  },
+  {
+    table: 'rounds',
+    column: 'answer',
+    mask: 'maskUnlessDoubtful',
+    flag: PAYLOAD_FLAGS.resultMasked,
+  },
+  { table: 'rounds', column: 'method', mask: 'maskUnlessDoubtful' },
+  { table: 'calls', column: 'read_name', mask: 'maskUnlessDoubtful' },
+  { table: 'client_sessions', column: 'client_name', mask: 'maskUnlessDoubtful' },
+  { table: 'client_sessions', column: 'client_version', mask: 'maskUnlessDoubtful' },
+  { table: 'client_sessions', column: 'folder', mask: 'maskUnlessDoubtful' },
+  { table: 'client_sessions', column: 'profile_json', mask: 'maskCredentials' },
   { table: 'unknown_calls', column: 'note', mask: 'mask' },
   { table: 'saved_examples', column: 'arguments', mask: 'maskCredentials' },
 ]
 
 const BATCH_ROWS = 64
 
-/** Keeps what the store derives from a payload true, now that it has shrunk by `bytes`. */
-function notePayloadMasked(db: Database, id: bigint, flag: number, bytes: number): void {
-  db.prepare('UPDATE payloads SET flags = flags | ? WHERE call_id = ?').run(flag, id)
+/** The column that holds the Call's id, in each table whose text a search looks through. */
+const CALL_IDS: Partial<Record<string, string>> = {
+  calls: 'id',
+  payloads: 'call_id',
+  rounds: 'call_id',
+}
+
+/** Keeps the size of all payloads true. For rounds, a trigger does that. */
+function notePayloadShrunk(db: Database, id: bigint, bytes: number): void {
   db.prepare(
     `UPDATE retention SET payload_bytes = payload_bytes - ?
      WHERE NOT EXISTS (SELECT 1 FROM untallied WHERE call_id = ?)`,
@@ -48,7 +72,6 @@ function notePayloadMasked(db: Database, id: bigint, flag: number, bytes: number
 
 /** Masks the secrets that are known now in rows that were stored earlier. Yields after each batch. */
 export function* scrubRecords(db: Database, masker: Masker): Generator<void> {
-  const dropFilter = db.prepare('DELETE FROM search_segments WHERE from_call <= ? AND to_call > ?')
   for (const { table, column, mask, flag } of COLUMNS) {
     const select = db
       .prepare<[bigint], [bigint, string]>(
@@ -57,12 +80,21 @@ export function* scrubRecords(db: Database, masker: Masker): Generator<void> {
       )
       .raw()
       .safeIntegers()
-    const update = db.prepare(`UPDATE ${table} SET ${column} = ? WHERE rowid = ?`)
+    const flagged = flag ? `, flags = flags | ${flag}` : ''
+    const update = db.prepare(`UPDATE ${table} SET ${column} = ?${flagged} WHERE rowid = ?`)
+    const callId = CALL_IDS[table]
+    const dropFilter =
+      callId &&
+      db.prepare(
+        `DELETE FROM search_segments WHERE EXISTS (
+           SELECT 1 FROM ${table} WHERE rowid = ? AND ${callId} >= from_call AND ${callId} < to_call)`,
+      )
     const rewrite = db.transaction((id: bigint, text: string, masked: string) => {
       update.run(masked, id)
-      if (flag) notePayloadMasked(db, id, flag, Buffer.byteLength(text) - Buffer.byteLength(masked))
+      if (table === 'payloads')
+        notePayloadShrunk(db, id, Buffer.byteLength(text) - Buffer.byteLength(masked))
       // A search filter holds hashes of the old text. Indexing makes it anew.
-      if (table === 'calls' || table === 'payloads') dropFilter.run(id, id)
+      if (dropFilter) dropFilter.run(id)
       // Has the file rewritten, so that the old text leaves it too.
       db.exec('UPDATE removed SET settings = 1')
     })

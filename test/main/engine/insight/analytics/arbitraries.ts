@@ -42,9 +42,11 @@ export const anyCall = fc
     tool: fc.constantFrom('mcp_get', 'mcp_put', 'mcp_renamed'),
     task: fc.nat(9),
     ending,
+    kind: fc.constantFrom('tool', 'tool', 'tool', 'tool', 'tool', 'tool', 'prompt', 'resource'),
   })
   .map(({ ending: [outcome, reason], task, ...call }) => ({
     ...call,
+    ...(call.kind !== 'tool' && { native: '', tool: '' }),
     task: `${call.agent}-${task}`,
     outcome,
     reason,
@@ -75,6 +77,7 @@ export function matching(calls, query) {
     native_tool: 'native',
     reason: 'reason',
     task: 'task',
+    kind: 'kind',
   }
   return calls.filter(
     (call) =>

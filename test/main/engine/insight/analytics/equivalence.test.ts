@@ -34,7 +34,7 @@ test('Analytics equals a plain count of the Calls, for any period, filters and b
   let counted = 0
 
   async function compare(calls, query) {
-    const expected = matching(calls, query).filter((call) =>
+    const expected = matching(calls, { ...query, kind: 'tool' }).filter((call) =>
       COUNTED_OUTCOMES.includes(call.outcome),
     )
     const { total, groups, series } = await invoke('analytics.query', query)

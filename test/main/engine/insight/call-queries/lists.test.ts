@@ -28,6 +28,8 @@ const anyQuery = fc
       { reason: 'cancelled' },
       { task: 'a1-1' },
       { task: 'absent' },
+      { kind: 'tool' },
+      { kind: 'prompt' },
     ),
     limit: fc.integer({ min: 4, max: 30 }),
   })
