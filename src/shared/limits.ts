@@ -9,6 +9,7 @@ export const MIB = 1024 * KIB
 export const LIMITS = {
   nameCharacters: 100,
   agentsPerSource: 1000,
+  processesPerSource: 32,
 
   checkMs: 30 * SECOND,
   commandStartMs: 120 * SECOND,
@@ -76,6 +77,8 @@ export interface ContractTerms {
   /** Same-origin 307 and 308 answers followed per request. */
   redirects: number
   cookies: boolean
+  /** How long a Call may go without progress, unless its Connection says. */
+  callIdleMs: number
   compression: boolean
   /** Whether an empty cursor that leads back to the same page, or to -32602, ends the list. */
   forgivesEmptyCursor: boolean
@@ -98,6 +101,7 @@ export const CONTRACTS: Record<ContractName, ContractTerms> = {
     sseTransport: false,
     redirects: 0,
     cookies: false,
+    callIdleMs: LIMITS.callIdleMs,
     compression: false,
     forgivesEmptyCursor: false,
     blockTypes: ['text'],
@@ -113,6 +117,7 @@ export const CONTRACTS: Record<ContractName, ContractTerms> = {
     sseTransport: true,
     redirects: 3,
     cookies: true,
+    callIdleMs: Infinity,
     compression: true,
     forgivesEmptyCursor: true,
     blockTypes: ['text', 'image', 'audio', 'resource', 'resource_link'],

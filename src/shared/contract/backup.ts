@@ -4,7 +4,7 @@ import { source } from './sources.ts'
 import { settings } from './system.ts'
 import { target } from './target.ts'
 
-export const exportedConnection = z.object({
+const connectionFields = z.object({
   name: displayName,
   /** Each secret is a reference to a `TOOLWATCH_INPUT_…` variable, which `inputs` describes. */
   target,
@@ -28,12 +28,26 @@ export const exportedConnection = z.object({
       enabled: true,
       calls_allowed: true,
       timeout_seconds: true,
+      share: true,
+      follow_client: true,
       review_changes: true,
       keep_payloads: true,
       muted: true,
     })
     .partial().shape,
 })
+
+/** An export from before `share` existed has 60 s where no timeout was set, and follows no client. */
+export const exportedConnection = connectionFields.overwrite((connection) =>
+  connection.share === undefined
+    ? {
+        share: 'session' as const,
+        follow_client: false,
+        ...connection,
+        ...(connection.timeout_seconds === 60 && { timeout_seconds: null }),
+      }
+    : connection,
+)
 
 export const exportedSettings = z.object({
   toolwatch_export: z.literal(1, 'This export was written by a newer Toolwatch'),

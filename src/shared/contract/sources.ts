@@ -23,11 +23,16 @@ const sourceOptions = z.object({
   contract: z.enum(CONTRACT_NAMES),
   enabled: z.boolean(),
   calls_allowed: z.boolean(),
-  /** How long a Call may go without progress. */
+  /** How long a Call may go without progress. Null: 60 s under `strict`, no limit under `extended`. */
   timeout_seconds: z
     .number()
     .positive()
-    .max(LIMITS.callTotalMs / SECOND),
+    .max(LIMITS.callTotalMs / SECOND)
+    .nullable(),
+  /** Who uses one process or upstream session: one client session, one Agent's sessions, or all. */
+  share: z.enum(['session', 'agent', 'all']),
+  /** A command that is not shared starts with the folder, variables and arguments of its bridge. */
+  follow_client: z.boolean(),
   review_changes: z.boolean(),
   keep_payloads: z.boolean(),
   muted: z.boolean(),
@@ -45,6 +50,8 @@ export const source = catalogSource.extend({
   /** From the first failed Check until the next success. Null too while it is disabled or deleted. */
   failing_since: time.nullable(),
   checking: z.boolean(),
+  /** It runs only with what a client's window gives it, so it is checked only while one uses it. */
+  needs_client: z.boolean(),
   last_check: checkSummary.nullable(),
   next_check_at: time.nullable(),
 })

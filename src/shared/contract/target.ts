@@ -51,7 +51,7 @@ const stdioTarget = z.object({
   command: template.trim().min(1, 'The command is empty'),
   args: z.array(template).default([]),
   env: z.record(z.string(), template).default({}),
-  /** An absolute path. Absent on saving: the user's home folder. */
+  /** An absolute path. Absent on saving: the client's folder if it follows one, else the home folder. */
   cwd: z.string().min(1).optional(),
   ...marks.shape,
 })

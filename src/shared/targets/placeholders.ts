@@ -20,6 +20,18 @@ export function referencesIn(value: unknown): RegExpExecArray[] {
   return [...JSON.stringify(value ?? null).matchAll(REFERENCE)]
 }
 
+/** Whether a client fills this variable in anew for each window. */
+export function isWindowVariable(name: string): boolean {
+  return /^(?:TOOLWATCH_INPUT_WORKSPACE|CLAUDE_PROJECT_DIR$|WORKSPACE_FOLDER_PATHS$)/.test(name)
+}
+
+/** Whether a target, or a part of one, cannot be filled in without a client's window. */
+export function refersToWindow(value: unknown): boolean {
+  return referencesIn(value).some(
+    ([, name = '', fallback]) => fallback === undefined && isWindowVariable(name),
+  )
+}
+
 /** The stored secrets that a target, or a part of one, points to. */
 export function secretNamesIn(value: unknown): string[] {
   return [...JSON.stringify(value).matchAll(PLACEHOLDER)].map(([, name = '']) => name)

@@ -27,6 +27,12 @@ export interface UpstreamOptions {
   env: Environment
   /** The login shell's environment, read once. */
   shellEnv: () => Promise<Environment>
+  /** The variables of the client that a command follows. They take the place of the safe ones. */
+  clientEnv?: Environment
+  /** A command's process has started, or with undefined has exited. */
+  onProcess?: (pid: number | undefined) => void
+  /** A session has opened. What this sends goes ahead of the requests that waited for it. */
+  onOpen?: () => void
   /** The revision of the last successful Check, which saves probing for the era. */
   knownRevision?: string
   /** Hides known secrets. Text is masked before it is cut, so that no part of one is left. */
@@ -103,6 +109,22 @@ export interface Listing {
   server: ServerInfo
   tools: ListedTool[]
   warnings: string[]
+  /** The result of the handshake, unmasked. */
+  greetingJson: string
+  /** Absent when they were not asked for, or could not be read. */
+  prompts?: ListedTool[] | undefined
+  templates?: ListedTool[] | undefined
+}
+
+export type ListName = 'tools' | 'prompts' | 'resources' | 'templates'
+
+export interface ListingOptions {
+  /** Reads the prompts and resource templates too. A failure there is only a warning. */
+  surface?: boolean
+  /** A client uses the session, so it is kept even if it seems stuck. */
+  inUse?: boolean
+  /** Fails rather than start a command that is neither running nor starting. */
+  runningOnly?: boolean
 }
 
 interface RequestSettings {
@@ -164,10 +186,16 @@ export interface RequestInFlight {
 
 /** One Source's server. It connects on demand, and again whenever the session or child is lost. */
 export interface Upstream {
+  /** Whether a session is open or opening. */
+  readonly connected: boolean
+  /** Whether a handshake or a request is under way. A request that lasts does not count. */
+  readonly busy: boolean
   /** Connects if need be, or throws `CheckFailure`. */
   greet(): Promise<Greeting>
   /** Reads every page within a Check's time, page, count and size limits, or throws `CheckFailure`. */
-  list(): Promise<Listing>
+  list(options?: ListingOptions): Promise<Listing>
+  /** The same for another list. Empty if the server does not know the method. */
+  listAll(name: Exclude<ListName, 'tools'>): Promise<ListedTool[]>
   /** Sends the Call at most once. */
   call(call: UpstreamCall): RequestInFlight
   /** Sends the request at most once. */

@@ -17,7 +17,7 @@ export interface Draft extends Omit<Options, 'contract' | 'timeout_seconds'> {
   /** Undefined until chosen: it then follows the kind of address. */
   contract: Options['contract'] | undefined
   /** Text while the field is empty or half typed. */
-  timeout_seconds: number | string
+  timeout_seconds: number | string | null
   url: string
   auth: Auth
   /** The user has edited the credential, and so means it for whatever the URL now is. */
@@ -38,7 +38,9 @@ export const BLANK_DRAFT: Draft = {
   name: '',
   type: 'http',
   contract: undefined,
-  timeout_seconds: LIMITS.callIdleMs / SECOND,
+  timeout_seconds: null,
+  share: 'session',
+  follow_client: false,
   review_changes: false,
   keep_payloads: true,
   muted: false,
@@ -103,7 +105,9 @@ export function optionsOf(draft: Pick<Draft, keyof Options> & { type?: Draft['ty
   const { review_changes, keep_payloads, muted } = draft
   return {
     contract: draft.contract ?? (draft.type === 'http' ? 'strict' : 'extended'),
-    timeout_seconds: Number(draft.timeout_seconds),
+    timeout_seconds: draft.timeout_seconds === null ? null : Number(draft.timeout_seconds),
+    share: draft.share,
+    follow_client: draft.follow_client,
     review_changes,
     keep_payloads,
     muted,
@@ -120,6 +124,7 @@ export function pairProblem(pairs: Pair[]): string | undefined {
 
 export function timeoutProblem({ timeout_seconds }: Draft): string | undefined {
   const ms = Number(timeout_seconds) * SECOND
+  if (timeout_seconds === null) return undefined
   if (ms > 0 && ms <= LIMITS.callTotalMs) return undefined
   return `Enter a number above 0 and up to ${LIMITS.callTotalMs / SECOND}.`
 }

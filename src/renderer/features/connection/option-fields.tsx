@@ -52,7 +52,7 @@ export function OptionFields({
         error={timeoutProblem(draft)}
         styles={{ wrapper: { width: 120 } }}
         allowNegative={false}
-        value={draft.timeout_seconds}
+        value={draft.timeout_seconds ?? ''}
         onChange={(timeout_seconds) => onChange({ timeout_seconds })}
       />
       {SWITCHES.map(({ key, ...words }) => (

@@ -1,5 +1,4 @@
 import type { Output } from '../../../../shared/contract/index.ts'
-import { ToolwatchError } from '../../../../shared/errors.ts'
 import { mapInSlices } from '../../base/pacing.ts'
 import type { Approvals } from '../../tenant/catalog/approvals.ts'
 import type { CatalogEntry, Catalog } from '../../tenant/catalog/catalog.ts'
@@ -43,10 +42,8 @@ export function reviewDefinitions(
   hash: string | undefined,
 ): Output<'history.reviewDefinitions'> {
   const { definitions } = deps.catalog
-  const tool = deps.catalog.find(source, nativeName)
-  if (hash !== undefined && hash !== definitions.hash(tool.definitionId)) {
-    throw new ToolwatchError('not_found', `"${nativeName}" has changed again since it was listed.`)
-  }
+  const found = deps.approvals.find(source, nativeName, hash)
+  const tool = found.find((one) => deps.approvals.isAwaiting(one)) ?? found[0]
   return {
     before: shownDefinition(approvedJson(deps, tool)),
     after: shownDefinition(definitions.json(tool.definitionId)),

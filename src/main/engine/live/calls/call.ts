@@ -3,7 +3,6 @@ import type { Reason } from '../../../../shared/domain.ts'
 import { messageOf, ToolwatchError } from '../../../../shared/errors.ts'
 import { REASON } from '../../../../shared/explanations.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
-import { SECOND } from '../../../../shared/time.ts'
 import type { Clock } from '../../base/clock.ts'
 import type { Events } from '../../base/events.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
@@ -12,6 +11,7 @@ import type { Approvals } from '../../tenant/catalog/approvals.ts'
 import type { CatalogEntry, Catalog } from '../../tenant/catalog/catalog.ts'
 import { type AdmissionFacts, refusalOf } from '../../tenant/offers/admission.ts'
 import { factsOf, isWorthRenewing } from '../../tenant/offers/facts.ts'
+import { idleLimitOf } from '../../tenant/sources/source.ts'
 import type { RequestInFlight } from '../../upstream/types.ts'
 import type { Checks } from '../checks/checks.ts'
 import type { Pauses } from '../upstreams/pauses.ts'
@@ -171,13 +171,13 @@ export class LiveCall implements RunningCall {
   async #send(tool: CatalogEntry): Promise<Ending> {
     const { source, nativeName } = tool
     const { arguments: values, argumentsJson, meta, onProgress } = this.#request
-    const flight = this.#deps.upstreams.of(source).call({
+    const flight = this.#deps.upstreams.leaseOf(source, undefined).upstream.call({
       name: nativeName,
       arguments: values,
       argumentsJson,
       headerParameters: this.#deps.catalog.traitsOf(tool).headerParameters,
       meta,
-      idleMs: source.options.timeout_seconds * SECOND,
+      idleMs: idleLimitOf(source),
       onProgress,
     })
     this.#interrupt = () => flight.cancel()

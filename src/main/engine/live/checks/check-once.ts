@@ -8,6 +8,7 @@ import { judgeCatalog } from '../../tenant/compatibility/index.ts'
 import type { JudgedTool } from '../../tenant/compatibility/verdict.ts'
 import { assignModelNames } from '../../tenant/naming/index.ts'
 import { defaultContract } from '../../tenant/sources/source.ts'
+import { EVERY_CAPABILITY, NO_CLIENT } from '../../upstream/capabilities.ts'
 import { loginShellOf } from '../../upstream/login-shell.ts'
 import { unsavedOAuth } from '../../upstream/oauth/unsaved.ts'
 import { createUpstream } from '../../upstream/peer/index.ts'
@@ -50,6 +51,7 @@ export async function checkOnce(
     shellEnv,
     mask: masker.mask,
     oauth: unsavedOAuth({ clock, env, shellEnv, masker }),
+    ...(contract === 'extended' && { capabilities: EVERY_CAPABILITY, listener: NO_CLIENT }),
     ...borrowed.upstream,
   })
   try {

@@ -3,15 +3,21 @@ import type { Instant } from '../../../../shared/domain.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { SECOND } from '../../../../shared/time.ts'
 import { Signal } from '../../base/events.ts'
+import type { CatalogEntry } from '../../tenant/catalog/catalog.ts'
 import { isFresh } from '../../tenant/sources/freshness.ts'
 import { isChecked, type SourceRecord } from '../../tenant/sources/source.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
 import type { Logins } from '../logins/logins.ts'
+import type { ClientSession } from '../sessions/client-sessions.ts'
+import type { Lease } from '../upstreams/lease.ts'
 import type { Pauses } from '../upstreams/pauses.ts'
-import type { FinishedCheck } from './run-check.ts'
+import { yieldsToClients } from '../upstreams/upstreams.ts'
+import { type FinishedCheck, settledSurface } from './findings.ts'
+import { LeaseLists } from './lease-lists.ts'
+import { CheckReport } from './summary.ts'
 import { Watch, type WatchDeps } from './watch.ts'
 
-interface ChecksDeps extends WatchDeps {
+interface ChecksDeps extends Omit<WatchDeps, 'lists'> {
   sources: Sources
   logins: Logins
   pauses: Pauses
@@ -29,14 +35,24 @@ const LIST_WAIT_MS = 10 * SECOND
 export class Checks {
   /** Every Check, except those discarded because the Source's settings changed meanwhile. */
   readonly checked = new Signal<FinishedCheck>()
-  readonly #deps: ChecksDeps
+  /** A lease's Tools have changed since it first listed, whoever had it list again. */
+  readonly relisted: Signal<Lease>
+  readonly #deps: ChecksDeps & WatchDeps
+  /** The leases through which `listThrough` is reading. */
+  readonly #listing = new WeakSet<Lease>()
   readonly #watches = new Map<SourceRecord, Watch>()
   /** Sources that have had no Check since start-up or waking. */
   readonly #unchecked = new Map<SourceRecord, { since: number; last: CheckSummary | undefined }>()
   #stopped = false
 
   constructor(deps: ChecksDeps) {
-    this.#deps = deps
+    this.#deps = { ...deps, lists: new LeaseLists(deps) }
+    this.relisted = this.#deps.lists.changed
+    deps.upstreams.opened.on((lease) => this.#takeBaseline(lease))
+    deps.upstreams.starting.on(({ source, isOwn }) => {
+      if (!isOwn && this.needsClient(source)) this.demand(source)
+    })
+    deps.catalog.replaced.on(({ source }) => this.#relist(source))
     deps.sources.saved.on(({ source }) => this.settingsChanged(source))
     deps.upstreams.renewed.on((source) => this.settingsChanged(source))
     deps.upstreams.stale.on((source) => this.#announced(source))
@@ -52,6 +68,11 @@ export class Checks {
   /** Since when the Source's Checks have been failing. A Source that is not checked is not failing. */
   failingSince(source: SourceRecord): Instant | undefined {
     return isChecked(source) ? this.#watch(source).failingSince : undefined
+  }
+
+  /** Whether the command runs only with what a client gives it, and is not checked without one. */
+  needsClient(source: SourceRecord): boolean {
+    return this.#watch(source).needsClient
   }
 
   isChecking(source: SourceRecord): boolean {
@@ -78,19 +99,84 @@ export class Checks {
   async checkNow(source: SourceRecord): Promise<CheckSummary> {
     const watch = this.#watch(source)
     const before = watch.last
+    watch.doubtNeed()
     await this.check(source)
     if (!watch.last || watch.last === before) {
-      throw new ToolwatchError('unavailable', `"${source.name}" was stopped during the Check.`)
+      const cause = watch.needsClient
+        ? 'runs only for a client’s window, so it is checked while one uses it'
+        : 'was stopped during the Check'
+      throw new ToolwatchError('unavailable', `"${source.name}" ${cause}.`)
     }
     if (watch.last.ok) this.#deps.pauses.clear(source)
     return watch.last
   }
 
   /** Before a Call to an expired Source. */
-  async renew(source: SourceRecord): Promise<void> {
+  async renew(source: SourceRecord, session?: ClientSession): Promise<void> {
+    if (session && yieldsToClients(source)) {
+      // Toolwatch's own copy would only have to make way for the session's, or could not run at all.
+      await this.#listFor(source, session).catch(() => {})
+      if (isFresh(this.#deps.clock.now(), source.observed)) return
+    }
     const { running, failures, endedAt } = this.#watch(source)
     const justFailed = failures > 0 && this.#deps.clock.elapsed() - endedAt < RECENT_FAILURE_MS
     if (running || !justFailed) await this.check(source)
+  }
+
+  /**
+   * Lists afresh for a client, and makes that the lease's Tools. The list counts as a Check when
+   * the Source lacks one, or when a new process shows that the server has changed. Throws a
+   * `CheckFailure`.
+   */
+  async listThrough(lease: Lease): Promise<readonly CatalogEntry[]> {
+    const { catalog, clock, lists } = this.#deps
+    const { source } = lease
+    const watch = this.#watch(source)
+    const report = new CheckReport(clock, lease.masker.mask)
+    const isExpired = (): boolean => !isFresh(clock.now(), source.observed)
+    // Where Toolwatch keeps a session of its own, that alone says what the catalog is.
+    const mayCount = yieldsToClients(source)
+    this.#listing.add(lease)
+    const [listing] = await Promise.all([
+      lease.upstream.list({ inUse: true }).finally(() => this.#listing.delete(lease)),
+      !mayCount && isExpired() ? this.renew(source) : undefined,
+    ])
+    report.listing = listing
+    await lists.take(lease, listing, (comparison) => {
+      const { isFirst, differs } = comparison
+      if (lease.vacated || this.#stopped) return
+      const isNewServer = settledSurface(catalog, source)?.serverVersion !== listing.server.version
+      const isOwed = watch.failingSince !== undefined || (isFirst && (differs || isNewServer))
+      const counts = isExpired() || (mayCount && isOwed)
+      if (counts) watch.count(() => comparison.commit(report))
+      // Later changes keep to the pace of announcements. Prompts are left to a whole Check.
+      const { has_prompts, has_resources } = listing.server
+      const hasNews = counts ? isNewServer && (has_prompts || has_resources) : differs
+      if (hasNews && (mayCount || isFirst)) {
+        lease.announcedAt = clock.elapsed()
+        watch.announce()
+      }
+    })
+    return [...(lease.tools?.values() ?? [])]
+  }
+
+  async #listFor(source: SourceRecord, session: ClientSession): Promise<void> {
+    await this.listThrough(this.#deps.upstreams.leaseOf(source, session))
+  }
+
+  /** A client of the combined endpoint never lists, but a later Check needs a list to compare with. */
+  #takeBaseline(lease: Lease): void {
+    const { source, isOwn, holders, tools } = lease
+    if (isOwn || tools || this.#listing.has(lease) || !yieldsToClients(source)) return
+    if ([...holders].some((session) => !session.source)) this.listThrough(lease).catch(() => {})
+  }
+
+  /** A server at a URL has changed for its sessions too, whether or not it told them. */
+  #relist(source: SourceRecord): void {
+    if (yieldsToClients(source)) return
+    for (const lease of this.#deps.upstreams.running(source)) {
+      if (lease.tools) this.listThrough(lease).catch(() => {})
+    }
   }
 
   /** After a Call could not connect, or an Agent listed while the Source was expired. */

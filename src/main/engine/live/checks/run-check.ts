@@ -1,128 +1,140 @@
-import { createHash } from 'node:crypto'
-import type { Database } from 'better-sqlite3'
-import type { CheckSummary } from '../../../../shared/contract/checks.ts'
-import { VERSION } from '../../../../shared/version.ts'
 import type { Clock } from '../../base/clock.ts'
 import type { Log } from '../../base/log.ts'
-import { mapInSlices } from '../../base/pacing.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
 import { explainStoreError } from '../../base/store/errors.ts'
-import type { Approvals } from '../../tenant/catalog/approvals.ts'
-import type { Catalog } from '../../tenant/catalog/catalog.ts'
-import { storedBytes } from '../../tenant/catalog/history-size.ts'
-import { insertVersion, type PreparedVersion, readVersion } from '../../tenant/catalog/versions.ts'
-import type { JudgingContext } from '../../tenant/compatibility/verdict.ts'
+import { versionOf } from '../../tenant/catalog/versions.ts'
 import { writeCheck } from '../../tenant/sources/check-log.ts'
-import { writeObservation } from '../../tenant/sources/rows.ts'
-import type { ObservedCatalog, SourceRecord } from '../../tenant/sources/source.ts'
-import type { Listing } from '../../upstream/types.ts'
-import type { Upstreams } from '../upstreams/upstreams.ts'
-import { CheckReport, judgingContext, withoutCredentials } from './summary.ts'
+import { followsClient, isCommand, type SourceRecord } from '../../tenant/sources/source.ts'
+import type { TargetSecrets } from '../../tenant/sources/target-secrets.ts'
+import type { Lease } from '../upstreams/lease.ts'
+import { type Upstreams, yieldsToClients } from '../upstreams/upstreams.ts'
+import {
+  commitSuccess,
+  type FindingsDeps,
+  finished,
+  type FinishedCheck,
+  fingerprintOf,
+  settledSurface,
+  withJudged,
+} from './findings.ts'
+import type { LeaseLists } from './lease-lists.ts'
+import { CheckReport } from './summary.ts'
 
-export interface CheckDeps {
-  db: Database
+export interface CheckDeps extends FindingsDeps {
   clock: Clock
   log: Log
   masker: Masker
-  catalog: Catalog
-  approvals: Approvals
+  targets: TargetSecrets
   upstreams: Upstreams
+  lists: LeaseLists
 }
 
-/** A Check that ran to its end under the Source's present settings. */
-export interface FinishedCheck {
+export interface CheckRun {
   source: SourceRecord
-  summary: CheckSummary
-  /** Whether it stored a new catalog version. */
-  foundChange: boolean
-  /** About how much it added to the Source's history. */
-  writtenBytes: number
+  /** Nothing is kept of the Check once this is false. */
+  isCurrent: () => boolean
+  /** The command is known to run only for a client. */
+  needsClient: boolean
 }
 
-function finished(source: SourceRecord, summary: CheckSummary, versionBytes = 0): FinishedCheck {
-  const { server, warnings, failure } = summary
-  const text = Buffer.byteLength(JSON.stringify([server, warnings, failure]))
-  const writtenBytes = storedBytes('check', text) + versionBytes
-  return { source, summary, foundChange: versionBytes > 0, writtenBytes }
+/** Whom to ask, best first: those that answered, the latest to announce a change, the idle, the newest. */
+function clientLeases({ upstreams }: CheckDeps, source: SourceRecord): Lease[] {
+  if (!yieldsToClients(source)) return []
+  return upstreams
+    .running(source)
+    .reverse()
+    .sort(
+      (a, b) =>
+        Number(a.failedCheck) - Number(b.failedCheck) ||
+        (b.announcedAt ?? -1) - (a.announcedAt ?? -1) ||
+        Number(b.idle) - Number(a.idle),
+    )
 }
 
-/** A hash of all that verdicts depend on, Toolwatch's version included. A match needs no judging. */
-async function fingerprintOf(listing: Listing, context: JudgingContext): Promise<string> {
-  const digest = createHash('sha256').update(VERSION + JSON.stringify(context))
-  await mapInSlices(listing.tools, ({ json }) => digest.update(json).update('\n'))
-  return digest.digest('base64url')
-}
-
-/** Replaces the catalog whole, or confirms the present one, in one transaction. */
-function commitSuccess(
+async function checkThrough(
   deps: CheckDeps,
-  source: SourceRecord,
+  lease: Lease,
   report: CheckReport,
-  found: (PreparedVersion | ObservedCatalog) & { fingerprint: string },
-): FinishedCheck {
-  const { db, catalog } = deps
-  const previous = source.observed
-  const { hash, compatibleCount, fingerprint } = found
-  const toolCount = 'rows' in found ? found.rows.length : found.toolCount
-  const summary = report.succeeded(toolCount)
-  const at = Date.parse(summary.finished_at)
-
-  const observed = db.transaction((): ObservedCatalog => {
-    const kept = previous?.hash === hash ? previous : undefined
-    const versionId =
-      'rows' in found
-        ? (kept?.versionId ?? insertVersion(db, source.id, found, at))
-        : found.versionId
-    const next = { at, versionId, hash, toolCount, compatibleCount, fingerprint }
-    writeObservation(db, source.id, next)
-    writeCheck(db, source.id, summary, versionId)
-    if (!previous && source.options.review_changes)
-      deps.approvals.approveFirst(source, readVersion(db, versionId))
-    return next
-  })()
-
-  source.observed = observed
-  if (!('rows' in found) || observed.versionId === previous?.versionId)
-    return finished(source, summary)
-  catalog.refresh(source, {
-    source,
-    versionId: observed.versionId,
-    previousVersionId: previous?.versionId,
-  })
-  return finished(source, summary, found.addedBytes)
-}
-
-/** One Check of a Source. Nothing is kept of it, and it gives undefined, once `isCurrent` is false. */
-export async function runCheck(
-  deps: CheckDeps,
-  source: SourceRecord,
   isCurrent: () => boolean,
 ): Promise<FinishedCheck | undefined> {
-  const { catalog, db, masker } = deps
-  const report = new CheckReport(deps.clock, masker.mask)
-  try {
-    const listing = (report.listing = await deps.upstreams.of(source).list())
-    const context = judgingContext(source.options.contract, source.target, listing)
-    const fingerprint = await fingerprintOf(listing, context)
-    if (!isCurrent()) return undefined
-    if (source.observed?.fingerprint === fingerprint)
-      return commitSuccess(deps, source, report, source.observed)
-
-    const { judgeCatalog } = await import('../../tenant/compatibility/index.ts')
-    const judged = await judgeCatalog(await withoutCredentials(listing.tools, masker), context)
-    if (!isCurrent()) return undefined
-    return await catalog.withPrepared(judged, (version) =>
-      isCurrent() ? commitSuccess(deps, source, report, { ...version, fingerprint }) : undefined,
-    )
-  } catch (error) {
-    if (!isCurrent()) return undefined
-    const summary = report.failed(explainStoreError(error, db.name))
-    deps.log.info({ source: source.name, failure: summary.failure }, 'A Check failed')
-    try {
-      writeCheck(db, source.id, summary, null)
-    } catch (storeError) {
-      deps.log.error({ err: storeError }, 'Could not record a Check')
-    }
-    return finished(source, summary)
+  const { catalog, lists } = deps
+  const { source, isOwn, launch } = lease
+  // Prompts may depend on the folder too, so a following command's count only when it says so.
+  const hasNews = !launch || lease.announcedAt !== undefined || !settledSurface(catalog, source)
+  lease.announcedAt = undefined
+  const listing = (report.listing = await lease.upstream.list({
+    surface: hasNews && source.options.contract === 'extended',
+    inUse: lease.holders.size > 0,
+    runningOnly: !isOwn && isCommand(source),
+  }))
+  lease.failedCheck = false
+  if (!isCurrent()) return undefined
+  if (!isOwn || lease.tools) {
+    return lists.take(lease, listing, (it) => (isCurrent() ? it.commit(report) : undefined))
   }
+
+  const fingerprint = await fingerprintOf(source, listing)
+  if (!isCurrent()) return undefined
+  if (source.observed?.fingerprint === fingerprint)
+    return commitSuccess(deps, lease, report, listing, source.observed)
+  return withJudged(catalog, lease, listing, ({ rows, definitionBytes }) => {
+    const found = { ...versionOf(rows, definitionBytes), fingerprint }
+    return isCurrent() ? commitSuccess(deps, lease, report, listing, found) : undefined
+  })
+}
+
+function commitFailure(
+  { db, log }: CheckDeps,
+  source: SourceRecord,
+  report: CheckReport,
+  error: unknown,
+): FinishedCheck {
+  const summary = report.failed(explainStoreError(error, db.name))
+  log.info({ source: source.name, failure: summary.failure }, 'A Check failed')
+  try {
+    writeCheck(db, source.id, summary, null)
+  } catch (storeError) {
+    log.error({ err: storeError }, 'Could not record a Check')
+  }
+  return finished(source, summary)
+}
+
+/** Whether clients have run the command as it is now, and Toolwatch never has. */
+function ranOnlyForClients({ catalog }: CheckDeps, source: SourceRecord): boolean {
+  return followsClient(source) && settledSurface(catalog, source)?.byOwnCopy === false
+}
+
+/**
+ * One Check of a Source: through a client's process if one runs, else through Toolwatch's own copy.
+ * Gives `needs_client`, and records nothing, if no copy runs and ours could not.
+ */
+export async function runCheck(
+  deps: CheckDeps,
+  { source, isCurrent, needsClient }: CheckRun,
+): Promise<FinishedCheck | 'needs_client' | undefined> {
+  const { targets, upstreams } = deps
+  const report = new CheckReport(deps.clock, deps.masker.mask)
+  const mayRunOwn =
+    !needsClient && !(followsClient(source) && (await targets.needWindow(source.id, source.target)))
+  /** One client's process may be stuck or wrongly started, so another copy gets a turn. */
+  let setback: { lease: Lease; error: unknown } | undefined
+  while (isCurrent()) {
+    const running = clientLeases(deps, source)
+    const lease =
+      running.find((it) => it !== setback?.lease) ??
+      (mayRunOwn && running.length === 0 ? upstreams.ownLease(source) : undefined)
+    if (!lease) return setback ? commitFailure(deps, source, report, setback.error) : 'needs_client'
+    if (!lease.isOwn) upstreams.spareOwn(source)
+    try {
+      return await checkThrough(deps, lease, report, isCurrent)
+    } catch (error) {
+      // It ended with its session, or made way for one. That says nothing of the server.
+      if (lease.vacated || !isCurrent()) continue
+      if (lease.isOwn && !setback && ranOnlyForClients(deps, source)) return 'needs_client'
+      lease.failedCheck = true
+      if (lease.isOwn || setback) return commitFailure(deps, source, report, error)
+      setback = { lease, error }
+    }
+  }
+  return undefined
 }

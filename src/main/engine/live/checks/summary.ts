@@ -18,7 +18,10 @@ export function judgingContext(
 }
 
 /** Some servers print their own credential into a description, which would be stored and offered. */
-export function withoutCredentials(tools: ListedTool[], masker: Masker): Promise<ListedTool[]> {
+export function withoutCredentials(
+  tools: ListedTool[],
+  masker: Pick<Masker, 'maskCredentials'>,
+): Promise<ListedTool[]> {
   return mapInSlices(tools, (tool) => ({
     name: tool.name,
     json: masker.maskCredentials(tool.json),

@@ -1,15 +1,18 @@
 import type { CheckSummary } from '../../../../shared/contract/checks.ts'
 import type { Instant } from '../../../../shared/domain.ts'
 import { FRESHNESS } from '../../../../shared/explanations.ts'
+import { refersToWindow } from '../../../../shared/targets/placeholders.ts'
 import { MINUTE } from '../../../../shared/time.ts'
 import type { Cancel } from '../../base/clock.ts'
 import type { Events } from '../../base/events.ts'
 import type { Notices } from '../../base/notices.ts'
 import { readFailingSince, readLastCheck } from '../../tenant/sources/check-log.ts'
 import { expiryOf, isFresh } from '../../tenant/sources/freshness.ts'
-import { isChecked, type SourceRecord } from '../../tenant/sources/source.ts'
+import { followsClient, isChecked, type SourceRecord } from '../../tenant/sources/source.ts'
+import { yieldsToClients } from '../upstreams/upstreams.ts'
+import type { FinishedCheck } from './findings.ts'
 import type { Heartbeat } from './heartbeat.ts'
-import { runCheck, type CheckDeps, type FinishedCheck } from './run-check.ts'
+import { runCheck, type CheckDeps } from './run-check.ts'
 import { AnnouncementPace, delayAfter, DEMAND_GAP_MS } from './schedule.ts'
 
 export interface WatchDeps extends CheckDeps {
@@ -22,6 +25,13 @@ export interface WatchDeps extends CheckDeps {
 
 /** A catalog that expires this soon after waking or starting does so because we were away. */
 const AWAY_GRACE_MS = 2 * MINUTE
+
+/** What led to a Check, and how the catalog stood before it. */
+interface Occasion {
+  announced: boolean
+  demanded: boolean
+  wasFresh: boolean
+}
 
 /** The Checks of one Source: one at a time, each followed by the timer for the next. */
 export class Watch {
@@ -42,6 +52,8 @@ export class Watch {
   /** Whether the server has announced a change, or an Agent needed a Check, since one last began. */
   #announced = false
   #demanded = false
+  /** Whether a Check has found that the command runs only for a client. */
+  #failsAlone = false
   #pace = new AnnouncementPace()
   /** By the clock's `elapsed`: when the next Check is due, and when a demanded one last began. */
   #dueAt = Infinity
@@ -55,6 +67,22 @@ export class Watch {
     this.#source = source
     this.last = readLastCheck(deps.db, source.id)
     this.failingSince = readFailingSince(deps.db, source.id)
+  }
+
+  get needsClient(): boolean {
+    const source = this.#source
+    return this.#failsAlone || (followsClient(source) && refersToWindow(source.target))
+  }
+
+  /** Lets the next Check find out anew whether the command runs without a client. */
+  doubtNeed(): void {
+    this.#failsAlone = false
+  }
+
+  /** Runs `commit`, which records a session's list as a Check. A running Check goes on. */
+  count(commit: () => FinishedCheck): void {
+    const wasFresh = isFresh(this.#deps.clock.now(), this.#source.observed)
+    this.#ended(commit(), { announced: false, demanded: false, wasFresh })
   }
 
   /** Starts a Check unless one runs, and waits until one has ended under the latest settings. */
@@ -93,7 +121,7 @@ export class Watch {
     this.#generation++
     this.running = undefined
     this.failures = 0
-    this.#announced = this.#demanded = false
+    this.#announced = this.#demanded = this.#failsAlone = false
     this.#pace = new AnnouncementPace()
     this.#unschedule()
   }
@@ -134,7 +162,8 @@ export class Watch {
     const source = this.#source
     events.changed('sources')
     events.changed('catalog')
-    if (!isChecked(source) || at - heartbeat.awakeSince() < AWAY_GRACE_MS) return
+    if (!isChecked(source) || this.needsClient) return
+    if (at - heartbeat.awakeSince() < AWAY_GRACE_MS) return
     notices.raise({
       key: `expired ${source.id} ${at}`,
       title: `${source.name}: catalog expired`,
@@ -149,25 +178,35 @@ export class Watch {
     const generation = this.#generation
     const isCurrent = (): boolean => generation === this.#generation
     const wasFresh = isFresh(clock.now(), this.#source.observed)
-    const cause = { announced: this.#announced, demanded: this.#demanded }
+    const cause = { announced: this.#announced, demanded: this.#demanded, wasFresh }
     if (cause.demanded) this.#demandedAt = clock.elapsed()
     this.#announced = this.#demanded = false
     this.#unschedule()
-    this.running = runCheck(this.#deps, this.#source, isCurrent).then((check) => {
+    const run = { source: this.#source, isCurrent, needsClient: this.needsClient }
+    this.running = runCheck(this.#deps, run).then((check) => {
       if (!check || !isCurrent()) return
-      const { ok } = check.summary
-      const wasFailing = this.failingSince !== undefined
-      // The catalog's state has changed, though its Tools may be the same.
-      if (ok ? wasFailing || !wasFresh : !wasFailing) events.changed('catalog')
-      this.#ended(check, cause)
+      this.running = undefined
+      if (check === 'needs_client') this.#skipped()
+      else this.#ended(check, cause)
     })
     events.changed('sources')
   }
 
-  #ended(check: FinishedCheck, cause: { announced: boolean; demanded: boolean }): void {
-    const { clock, events, random } = this.#deps
+  /** Nothing was checked. A failure from before this was known came of the missing client. */
+  #skipped(): void {
+    const { events, random } = this.#deps
+    if (!this.#failsAlone && this.last?.ok === false) this.last = this.failingSince = undefined
+    this.#failsAlone = true
+    this.checkIn(delayAfter(0, random()))
+    events.changed('sources')
+  }
+
+  #ended(check: FinishedCheck, cause: Occasion): void {
+    const { clock, events, random, upstreams } = this.#deps
     const { summary } = check
-    this.running = undefined
+    const wasFailing = this.failingSince !== undefined
+    // The catalog's state has changed, though its Tools may be the same.
+    if (summary.ok ? wasFailing || !cause.wasFresh : !wasFailing) events.changed('catalog')
     this.last = summary
     this.endedAt = clock.elapsed()
     if (summary.ok) {
@@ -182,6 +221,10 @@ export class Watch {
     this.#onChecked(check)
     this.watchExpiry()
     this.checkIn(delayAfter(this.failures, random()))
+    // A Check lists through one process, and several may have announced.
+    this.#announced ||=
+      yieldsToClients(this.#source) &&
+      upstreams.running(this.#source).some((lease) => lease.announcedAt !== undefined)
     if (this.#announced && summary.ok) this.announce()
     events.changed('sources')
   }

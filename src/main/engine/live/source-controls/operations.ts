@@ -107,12 +107,9 @@ export function sourceOperations(
 
     'sources.approve'({ source: reference, tools }) {
       const source = sources.findLive(reference)
-      const chosen = tools?.map(({ native_tool_name: name, definition_hash: seen }) => {
-        const tool = catalog.find(source, name)
-        if (seen === undefined || seen === catalog.definitions.hash(tool.definitionId)) return tool
-        const message = `"${name}" has changed again since you looked. Review its new definition.`
-        throw new ToolwatchError('invalid_input', message)
-      })
+      const chosen = tools?.flatMap(({ native_tool_name: name, definition_hash: seen }) =>
+        approvals.find(source, name, seen),
+      )
       approvals.approve(source, chosen ?? approvals.awaiting(source))
       return sourceView(deps, source)
     },

@@ -49,6 +49,7 @@ export function sourceView(deps: SourceViewDeps, source: SourceRecord): Source {
       .map(({ nativeName, until }) => ({ native_tool_name: nativeName, until: timestamp(until) })),
     failing_since: timestampOrNull(checks.failingSince(source)),
     checking: checks.isChecking(source),
+    needs_client: checks.needsClient(source),
     last_check: checks.lastCheck(source) ?? null,
     next_check_at: timestampOrNull(checks.nextCheckAt(source)),
   }

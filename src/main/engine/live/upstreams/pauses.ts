@@ -5,7 +5,8 @@ import type { Clock } from '../../base/clock.ts'
 import type { Events } from '../../base/events.ts'
 import type { Log } from '../../base/log.ts'
 import type { Route } from '../../tenant/offers/offers.ts'
-import type { SourceRecord } from '../../tenant/sources/source.ts'
+import { isCommand, type SourceRecord } from '../../tenant/sources/source.ts'
+import type { ClientSession } from '../sessions/client-sessions.ts'
 import type { Upstreams } from './upstreams.ts'
 
 interface PausesDeps {
@@ -34,9 +35,23 @@ interface Streak {
   until?: Instant
   /** The one Call let through after the pause. */
   trial?: object | undefined
+  /** Whose processes failed. Undefined when the failures concern everybody. */
+  failedFor?: WeakSet<object> | undefined
 }
 
-/** Keeps Agents from hammering a Tool that cannot be reached. */
+/** Who makes a Call. The Playground has no session. */
+interface Caller {
+  session?: ClientSession | undefined
+}
+
+/** What stands for the caller's process, if the Source has one for each session or Agent. */
+function processOf(source: SourceRecord, caller: Caller | undefined): object | undefined {
+  const { share } = source.options
+  if (!caller || !isCommand(source) || share === 'all') return undefined
+  return (share === 'agent' ? caller.session?.agent : caller.session) ?? source
+}
+
+/** Keeps Agents from hammering a Tool that cannot be reached. A failing process pauses it only for its users. */
 export class Pauses {
   readonly #deps: PausesDeps
   readonly #streaks = new Map<string, Map<string, Streak>>()
@@ -54,8 +69,9 @@ export class Pauses {
     }
   }
 
-  isPaused({ source, nativeName }: Route, now: Instant): boolean {
-    const streak = this.#streaks.get(source.id)?.get(nativeName)
+  /** Without a caller: whether it is paused for anybody. */
+  isPaused(route: Route, now: Instant, caller?: Caller): boolean {
+    const streak = this.#streakFor(route, caller)
     return streak !== undefined && (streak.trial !== undefined || holds(streak, now))
   }
 
@@ -67,8 +83,8 @@ export class Pauses {
   }
 
   /** `call` was admitted. After a pause it is the trial, and others wait for its end. */
-  begin({ source, nativeName }: Route, call: object): void {
-    const streak = this.#streaks.get(source.id)?.get(nativeName)
+  begin(route: Route, call: object, caller?: Caller): void {
+    const streak = this.#streakFor(route, caller)
     if (streak?.until !== undefined) streak.trial = call
   }
 
@@ -80,11 +96,12 @@ export class Pauses {
       sent,
       sessionRenewed,
     }: { reason: Reason | null; sent: boolean; sessionRenewed?: true },
+    caller?: Caller,
   ): void {
-    const streak = this.#streaks.get(route.source.id)?.get(route.nativeName)
+    const streak = this.#streakFor(route, caller)
     if (streak?.trial === call) streak.trial = undefined
     // The Agent has just been told that calling again will work.
-    if (COUNTED.has(reason) && !sessionRenewed) this.#failed(route, streak ?? { failures: 0 })
+    if (COUNTED.has(reason) && !sessionRenewed) this.#failed(route, caller)
     else if (streak && sent && reason !== 'cancelled' && reason !== 'interrupted') {
       this.#lift(route.source, route.nativeName)
     }
@@ -94,8 +111,20 @@ export class Pauses {
     for (const nativeName of this.#of(source.id).keys()) this.#lift(source, nativeName)
   }
 
-  #failed({ source, nativeName }: Route, streak: Streak): void {
+  #streakFor({ source, nativeName }: Route, caller: Caller | undefined): Streak | undefined {
+    const streak = this.#streaks.get(source.id)?.get(nativeName)
+    const process = streak?.failedFor && processOf(source, caller)
+    return process && !streak.failedFor?.has(process) ? undefined : streak
+  }
+
+  #failed({ source, nativeName }: Route, caller: Caller | undefined): void {
     const now = this.#deps.clock.now()
+    const process = processOf(source, caller)
+    const streak: Streak = this.#of(source.id).get(nativeName) ?? {
+      failures: 0,
+      failedFor: new WeakSet(),
+    }
+    streak.failedFor = process && streak.failedFor?.add(process)
     this.#of(source.id).set(nativeName, streak)
     if (++streak.failures < FAILURES_TO_PAUSE || holds(streak, now)) return
     streak.until = now + PAUSE_MS

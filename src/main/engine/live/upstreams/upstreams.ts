@@ -1,46 +1,134 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Target } from '../../../../shared/contract/target.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
+import { MINUTE } from '../../../../shared/time.ts'
 import { type Events, Signal } from '../../base/events.ts'
+import type { Agents } from '../../tenant/agents/agents.ts'
+import type { Catalog } from '../../tenant/catalog/catalog.ts'
 import { readLastCheck } from '../../tenant/sources/check-log.ts'
-import { type SourceRecord, isChecked } from '../../tenant/sources/source.ts'
+import {
+  followsClient,
+  isChecked,
+  isCommand,
+  type SourceRecord,
+  type SourceSettings,
+} from '../../tenant/sources/source.ts'
 import type { SourceChange } from '../../tenant/sources/sources.ts'
+import { EVERY_CAPABILITY, NO_CLIENT } from '../../upstream/capabilities.ts'
+import { closedFault } from '../../upstream/fault.ts'
 import { createUpstream } from '../../upstream/peer/index.ts'
+import { passedOnVariables } from '../../upstream/targets/following.ts'
 import { CheckFailure, type Upstream, type Environment } from '../../upstream/types.ts'
-import type { ClientSessions } from '../sessions/client-sessions.ts'
+import type { ClientSession, ClientSessions } from '../sessions/client-sessions.ts'
+import { ClientSecrets } from './client-secrets.ts'
+import { Lease } from './lease.ts'
 import { SecretReader, type SecretReaderDeps } from './secret-reader.ts'
+import { lesseeOf, SourceLeases } from './source-leases.ts'
 import { WireLog } from './wire-log.ts'
 
 interface UpstreamsDeps extends SecretReaderDeps {
   events: Events
+  agents: Agents
+  catalog: Catalog
   sessions: ClientSessions
   env: Environment
   shellEnv: () => Promise<Environment>
 }
 
-/** The live side of each Source: its session or child, and its recent traffic. */
+/** How long Toolwatch's own copy stays beside the clients' after the Playground has used it. */
+const PLAYGROUND_MS = 5 * MINUTE
+
+/** Whether Toolwatch keeps no process or upstream session of its own beside those of clients. */
+export function yieldsToClients(source: SourceRecord): boolean {
+  return isCommand(source) || source.options.share === 'all'
+}
+
+/** The settings that a lease is made with, and cannot change. */
+function termsOf(source: SourceSettings): unknown[] {
+  return [source.options.contract, source.options.share, followsClient(source)]
+}
+
+/** The live side of each Source: its processes or upstream sessions, and its recent traffic. */
 export class Upstreams {
   /** A Source is now reached another way: by a new sign-in, a new Tool Host or a restart. */
   readonly renewed = new Signal<SourceRecord>()
   /** A Source's catalog may have changed. */
   readonly stale = new Signal<SourceRecord>()
+  /** A new lease, before its first use. */
+  readonly leased = new Signal<Lease>()
+  /** A lease is about to start its process, or to connect. */
+  readonly starting = new Signal<Lease>()
+  /** A lease has shaken hands. What a listener sends at once goes ahead of the waiting requests. */
+  readonly opened = new Signal<Lease>()
   readonly secretReader: SecretReader
   readonly #deps: UpstreamsDeps
-  readonly #current = new Map<SourceRecord, Upstream>()
-  readonly #retiring = new Map<Upstream, SourceRecord>()
-  readonly #closing = new Map<SourceRecord, Promise<unknown>>()
+  readonly #clientSecrets: ClientSecrets
+  readonly #bySource = new Map<SourceRecord, SourceLeases>()
+  readonly #bySession = new WeakMap<ClientSession, Set<Lease>>()
   readonly #hosts = new Map<SourceRecord, Target>()
   readonly #wire = new Map<SourceRecord, WireLog>()
+  #stopped = false
 
   constructor(deps: UpstreamsDeps) {
     this.#deps = deps
     this.secretReader = new SecretReader(deps)
+    this.#clientSecrets = new ClientSecrets(deps.masker)
     deps.sources.saved.on((change) => this.#follow(change))
     deps.logins.switched.on((source) => this.#renew(source))
+    deps.agents.saved.on((agent) => this.#bySource.forEach((leases) => leases.follow(agent)))
+    deps.sessions.ended.on((session) => {
+      for (const lease of this.#bySession.get(session) ?? []) {
+        this.#of(lease.source).leave(lease, session)
+      }
+    })
   }
 
-  of(source: SourceRecord): Upstream {
-    return this.#current.get(source) ?? this.#open(source)
+  /**
+   * The lease that a session uses, or with none the Playground's. It starts nothing. Throws a
+   * `ToolwatchError` if the session has ended, or would need one process too many.
+   */
+  leaseOf(source: SourceRecord, session: ClientSession | undefined): Lease {
+    const leases = this.#of(source)
+    const lessee = session ? lesseeOf(source, session) : 'own'
+    const found = (session ? undefined : leases.get('all')) ?? leases.get(lessee)
+    if (!found && session?.ended) throw new ToolwatchError('unavailable', 'The client has gone.')
+    const lease = found ?? leases.add(lessee, session)
+    lease.usedAt = this.#deps.clock.elapsed()
+    if (session && !session.ended && !lease.holders.has(session)) this.#join(lease, session)
+    if (!found) this.leased.emit(lease)
+    return lease
+  }
+
+  /** Toolwatch's own copy, for a Check. */
+  ownLease(source: SourceRecord): Lease {
+    const leases = this.#of(source)
+    const found = leases.get('own')
+    const lease = found ?? leases.add('own', undefined)
+    if (!found) this.leased.emit(lease)
+    return lease
+  }
+
+  /** The clients' leases that are connected, oldest first. */
+  running(source: SourceRecord): Lease[] {
+    return this.#of(source)
+      .ofClients()
+      .filter((lease) => lease.upstream.connected)
+  }
+
+  /** Clients run the Source, so Toolwatch's own copy stays only if the Playground is using it. */
+  spareOwn(source: SourceRecord): void {
+    const own = this.#of(source).get('own')
+    if (own?.idle && this.#deps.clock.elapsed() - own.usedAt >= PLAYGROUND_MS) own.retire()
+  }
+
+  /** The leases that still take a session's work. Once it has ended, the shared ones that it used. */
+  leasesOf(session: ClientSession): Lease[] {
+    return [...(this.#bySession.get(session) ?? [])].filter((lease) => !lease.vacated)
+  }
+
+  /** Every lease, with those that are leaving and have not ended yet. */
+  leases(): Lease[] {
+    return [...this.#bySource.values()].flatMap((leases) => [...leases.all])
   }
 
   /** False for a Tool Host whose program is not running. */
@@ -49,7 +137,7 @@ export class Upstreams {
   }
 
   wireOf(source: SourceRecord): WireLog {
-    const log = this.#wire.get(source) ?? new WireLog(this.#deps.masker)
+    const log = this.#wire.get(source) ?? new WireLog()
     this.#wire.set(source, log)
     return log
   }
@@ -69,39 +157,39 @@ export class Upstreams {
     }
   }
 
-  /** New work goes to a new session, while running Calls finish on the old one. */
+  /** New work goes to new leases, while running Calls finish on the old ones. */
   retire(source: SourceRecord): void {
-    const upstream = this.#current.get(source)
-    if (!upstream) return
-    this.#current.delete(source)
-    this.#retiring.set(upstream, source)
-    void upstream.retire().finally(() => this.#retiring.delete(upstream))
+    for (const lease of this.#of(source).all) lease.retire()
   }
 
-  /** Ends the child or session at once. The next use starts another. */
+  /** Ends every process or upstream session at once. The next use starts another. */
   restart(source: SourceRecord): void {
     void this.close(source)
     this.renewed.emit(source)
   }
 
   async close(source: SourceRecord): Promise<void> {
-    const retiring = [...this.#retiring].filter(([, owner]) => owner === source).map(([one]) => one)
-    const closing = Promise.all([
-      this.#closing.get(source) ?? Promise.resolve(),
-      ...[this.#current.get(source) ?? [], retiring].flat().map((upstream) => upstream.close()),
-    ]).then(() => {})
-    this.#current.delete(source)
-    this.#closing.set(source, closing)
-    await closing
+    await Promise.all([...this.#of(source).all].map((lease) => lease.close()))
   }
 
   async closeAll(): Promise<void> {
-    const sources = new Set([
-      ...this.#current.keys(),
-      ...this.#retiring.values(),
-      ...this.#closing.keys(),
-    ])
-    await Promise.all([this.secretReader.stop(), ...[...sources].map((it) => this.close(it))])
+    this.#stopped = true
+    await Promise.all([this.secretReader.stop(), ...this.leases().map((lease) => lease.close())])
+  }
+
+  #of(source: SourceRecord): SourceLeases {
+    let leases = this.#bySource.get(source)
+    if (!leases) {
+      leases = new SourceLeases(source, this.#deps.clock, (session) => this.#open(source, session))
+      this.#bySource.set(source, leases)
+    }
+    return leases
+  }
+
+  #join(lease: Lease, session: ClientSession): void {
+    this.#of(lease.source).join(lease, session)
+    this.#bySession.set(session, (this.#bySession.get(session) ?? new Set<Lease>()).add(lease))
+    this.#deps.events.changed('sessions')
   }
 
   #renew(source: SourceRecord): void {
@@ -112,43 +200,98 @@ export class Upstreams {
   async #follow({ source, before, after }: SourceChange): Promise<void> {
     const moved = !isDeepStrictEqual(before.target, after.target)
     if (moved) this.secretReader.follow(source)
-    // A Call over HTTP can finish under the old settings; a child is ended with them.
-    if (!isChecked(source) || (moved && before.target?.type === 'stdio')) await this.close(source)
-    else if (moved) this.retire(source)
+    // A Call over HTTP can finish under the old settings; a child is ended with its command line.
+    if (!isChecked(source) || (moved && isCommand(before))) await this.close(source)
+    else if (moved || !isDeepStrictEqual(termsOf(before), termsOf(after))) this.retire(source)
   }
 
-  #open(source: SourceRecord): Upstream {
-    const { clock, db, env, events, logins, masker, scheduled, shellEnv } = this.#deps
+  #open(source: SourceRecord, session: ClientSession | undefined): Lease {
+    const { clock, events } = this.#deps
+    const masker = this.#clientSecrets.forProcess()
+    const lease = new Lease({ source, session, clock, masker, connect: (it) => this.#connect(it) })
+    events.changed('sessions')
+    void lease.ended.then(() => {
+      for (const holder of lease.holders) this.#bySession.get(holder)?.delete(lease)
+      events.changed('sessions')
+    })
+    return lease
+  }
+
+  #connect(lease: Lease): Upstream {
+    const { clock, env, events, logins, scheduled, shellEnv } = this.#deps
+    const { source, client, launch, masker } = lease
     const wire = this.wireOf(source)
-    const knownRevision = readLastCheck(db, source.id)?.protocol_version
-    const upstream = createUpstream({
-      target: () => this.#target(source),
+    const knownRevision = this.#knownRevision(source)
+    const declaresAll = lease.isOwn && source.options.contract === 'extended'
+    const onStale = (): void => {
+      lease.announcedAt = clock.elapsed()
+      if (scheduled) this.stale.emit(source)
+    }
+    return createUpstream({
+      target: () => this.#target(lease),
       contract: () => source.options.contract,
       clock,
       env,
       shellEnv,
       mask: masker.mask,
       onWire(kind, text) {
-        wire.add(clock.now(), kind, text)
+        wire.add(clock.now(), kind, text, masker)
         events.changed('wire')
       },
+      onProcess(pid) {
+        lease.pid = pid
+        events.changed('sessions')
+      },
+      onOpen: () => void this.opened.emit(lease),
+      ...(scheduled && { onStale }),
+      ...((scheduled || client || declaresAll) && {
+        listener: {
+          onRequest: (request, withdrawn) =>
+            lease.listener?.onRequest?.(request, withdrawn) ??
+            (declaresAll ? NO_CLIENT.onRequest?.(request, withdrawn) : undefined),
+          onNotification(notification) {
+            if (notification.method === 'notifications/prompts/list_changed') onStale()
+            lease.listener?.onNotification?.(notification)
+          },
+        },
+      }),
       ...(knownRevision && { knownRevision }),
-      ...(scheduled && { onStale: () => void this.stale.emit(source) }),
+      ...(client && { client }),
+      ...(declaresAll && { capabilities: EVERY_CAPABILITY }),
+      ...(launch && { clientEnv: passedOnVariables(launch.env) }),
       ...logins.upstreamOptions(source),
     })
-    this.#current.set(source, upstream)
-    return upstream
   }
 
-  async #target(source: SourceRecord): Promise<Target> {
-    // One child per Connection: the last one must be gone before the next starts.
-    await this.#closing.get(source)
+  /** A session's revision is its client's choice, and says little of the server. */
+  #knownRevision(source: SourceRecord): string | undefined {
+    const { catalog, db } = this.#deps
+    const record = catalog.surfaces.of(source)
+    if (record) return record.byOwnCopy ? record.surface.revision : undefined
+    return readLastCheck(db, source.id)?.protocol_version ?? undefined
+  }
+
+  async #target(lease: Lease): Promise<Target> {
+    const { source, launch, masker } = lease
+    const leases = this.#of(source)
+    // A server may lock a port or a file, so the copies that are to leave go first.
+    const mayLock = yieldsToClients(source)
+    if (mayLock && !lease.isOwn) leases.get('own')?.retire()
+    await Promise.all(
+      [...leases.all].flatMap((other) => (mayLock && other !== lease && other.vacated) || []),
+    )
+    if (this.#stopped || !isChecked(source)) throw closedFault()
+    this.starting.emit(lease)
     const target = source.target ?? this.#hosts.get(source)
-    if (target) return this.#deps.targets.fill(source.id, target)
-    throw new CheckFailure({
-      stage: 'connect',
-      message: `The Tool Host "${source.name}" is not running.`,
-      next_step: 'Start the program that hosts these Tools. It finds Toolwatch by itself.',
-    })
+    if (!target) {
+      throw new CheckFailure({
+        stage: 'connect',
+        message: `The Tool Host "${source.name}" is not running.`,
+        next_step: 'Start the program that hosts these Tools. It finds Toolwatch by itself.',
+      })
+    }
+    if (!launch || target.type !== 'stdio') return this.#deps.targets.fill(source.id, target)
+    masker.learnFrom(target.command, launch)
+    return this.#deps.targets.fillFor(source.id, target, launch, masker.learn)
   }
 }

@@ -1,4 +1,5 @@
 import type { Database } from 'better-sqlite3'
+import { ToolwatchError } from '../../../../shared/errors.ts'
 import type { Clock } from '../../base/clock.ts'
 import type { Events } from '../../base/events.ts'
 import { History } from '../../base/store/history.ts'
@@ -21,54 +22,86 @@ const NO_DEFINITION = 0
 
 type Approved = Pick<VersionTool, 'nativeName' | 'definitionId'>
 
-/** Under *review changes*, the one definition of each Tool that may be offered. */
+type ApprovalRow = ReturnType<History<'approvals'>['rows']>[number]
+
+function keyOf({ nativeName, definitionId }: Approved): string {
+  return `${definitionId} ${nativeName}`
+}
+
+/**
+ * Under *review changes*, the definitions that may be offered. A Tool has several when the server
+ * defines it differently for different clients or folders.
+ */
 export class Approvals {
   readonly history: History<'approvals'>
   readonly #deps: ApprovalsDeps
-  readonly #approved = new Map<SourceRecord, Map<string, number>>()
+  /** By native name, the ids of its definitions, the latest approved last. */
+  readonly #approved = new Map<SourceRecord, Map<string, number[]>>()
 
   constructor(deps: ApprovalsDeps) {
     this.#deps = deps
     this.history = new History(deps.db, 'approvals')
     deps.sources.saving.on(({ source, before, after }) => {
       if (after.options.review_changes && !before.options.review_changes) {
-        this.approve(source, deps.catalog.all([source]))
+        this.approve(source, this.present(source))
       }
     })
   }
 
   /** The id of the definition last approved under this name. */
   approvedDefinition(source: SourceRecord, nativeName: string): number | undefined {
-    const id = this.#of(source).get(nativeName)
+    const id = this.#of(source).get(nativeName)?.at(-1)
     return id === NO_DEFINITION ? undefined : id
   }
 
-  #of(source: SourceRecord): Map<string, number> {
+  #of(source: SourceRecord): Map<string, number[]> {
     let approved = this.#approved.get(source)
-    if (!approved) {
-      const rows = this.history.rows({ source_id: source.id })
-      approved = new Map(rows.map((row) => [row.native_name, row.definition_id]))
-      this.#approved.set(source, approved)
+    if (approved) return approved
+    approved = new Map()
+    for (const { native_name, definition_id } of this.history.rows({ source_id: source.id })) {
+      approved.set(native_name, [...(approved.get(native_name) ?? []), definition_id])
     }
+    this.#approved.set(source, approved)
     return approved
   }
 
   isAwaiting({ source, nativeName, definitionId }: CatalogEntry): boolean {
     return (
-      source.options.review_changes && this.approvedDefinition(source, nativeName) !== definitionId
+      source.options.review_changes && !this.#of(source).get(nativeName)?.includes(definitionId)
     )
+  }
+
+  /** Each definition that the Source gives now, once: the catalog's, then those that only sessions get. */
+  present(source: SourceRecord): CatalogEntry[] {
+    const { catalog } = this.#deps
+    const tools = [...catalog.all([source]), ...catalog.sessionLists.present(source)]
+    return [...Map.groupBy(tools, keyOf).values()].flatMap((same) => same.slice(0, 1))
+  }
+
+  /** The present definitions of one name, or the one that has this hash. Never none. */
+  find(source: SourceRecord, nativeName: string, hash?: string): [CatalogEntry, ...CatalogEntry[]] {
+    const { catalog } = this.#deps
+    const listed = catalog.sessionLists.present(source).filter((it) => it.nativeName === nativeName)
+    const isRetained = listed.length === 0 || catalog.toolsOf(source).has(nativeName)
+    const named = isRetained ? [catalog.find(source, nativeName), ...listed] : listed
+    const [first, ...others] = named.filter(
+      (tool) => hash === undefined || hash === catalog.definitions.hash(tool.definitionId),
+    )
+    if (first) return [first, ...others]
+    const message = `"${nativeName}" has changed again since you looked. Review its new definition.`
+    throw new ToolwatchError('invalid_input', message)
   }
 
   awaiting(source: SourceRecord): CatalogEntry[] {
     if (!source.options.review_changes) return []
-    return this.#deps.catalog.all([source]).filter((tool) => this.isAwaiting(tool))
+    return this.present(source).filter((tool) => this.isAwaiting(tool))
   }
 
   /** Undefined when there is no review, or nothing to review yet. */
   approvedHashes(source: SourceRecord): string[] | undefined {
     if (!source.options.review_changes) return undefined
     if (!source.observed) return this.#expected(source)
-    const ids = [...this.#of(source).values()].filter((id) => id !== NO_DEFINITION)
+    const ids = [...this.#of(source).values()].flat().filter((id) => id !== NO_DEFINITION)
     return ids.map((id) => this.#deps.catalog.definitions.hash(id)).sort()
   }
 
@@ -94,33 +127,42 @@ export class Approvals {
     const hashes = this.#expected(source)
     const expected = hashes && new Set(hashes)
     const isTrusted = ({ nativeName, definitionId }: Approved): boolean =>
-      known.get(nativeName) !== NO_DEFINITION &&
+      !known.get(nativeName)?.includes(NO_DEFINITION) &&
       (expected?.has(catalog.definitions.hash(definitionId)) ?? true)
     this.approve(source, tools.filter(isTrusted))
     db.prepare('DELETE FROM imported_approvals WHERE source_id = ?').run(source.id)
   }
 
   withhold(source: SourceRecord, nativeNames: readonly string[]): void {
-    this.approve(
-      source,
-      nativeNames.map((nativeName) => ({ nativeName, definitionId: NO_DEFINITION })),
-    )
+    const tools = nativeNames.map((nativeName) => ({ nativeName, definitionId: NO_DEFINITION }))
+    this.#replace(source, tools, [])
   }
 
+  /** Earlier approvals of these names end, except of definitions that some client still gets. */
   approve(source: SourceRecord, tools: readonly Approved[]): void {
+    const { catalog } = this.#deps
+    this.#replace(source, tools, [...catalog.all([source]), ...catalog.sessionLists.all(source)])
+  }
+
+  #replace(source: SourceRecord, tools: readonly Approved[], kept: readonly Approved[]): void {
     const { db, clock, events } = this.#deps
     const now = clock.now()
-    const definitions = new Map(tools.map((tool) => [tool.nativeName, tool.definitionId]))
-    const key = (name: string): { source_id: string; native_name: string } => ({
+    const added = new Map(tools.map((tool) => [keyOf(tool), tool]))
+    const staying = new Set(kept.map(keyOf)).difference(added)
+    const earlier = [...new Set(tools.map((tool) => tool.nativeName))].flatMap((nativeName) =>
+      (this.#of(source).get(nativeName) ?? []).map((definitionId) => ({
+        nativeName,
+        definitionId,
+      })),
+    )
+    const rowOf = (tool: Approved): ApprovalRow => ({
       source_id: source.id,
-      native_name: name,
+      native_name: tool.nativeName,
+      definition_id: tool.definitionId,
     })
     durably(db, () => {
-      this.history.end([...definitions.keys()].map(key), now)
-      this.history.begin(
-        [...definitions].map(([name, id]) => ({ ...key(name), definition_id: id })),
-        now,
-      )
+      this.history.end(earlier.filter((tool) => !staying.has(keyOf(tool))).map(rowOf), now)
+      this.history.begin([...added.values()].map(rowOf), now)
     })
     this.#approved.delete(source)
     events.changed('catalog')

@@ -7,7 +7,9 @@ import { assignModelNames } from '../naming/index.ts'
 import type { SourceRecord } from '../sources/source.ts'
 import type { Sources } from '../sources/sources.ts'
 import { Definitions } from './definitions.ts'
-import { type PreparedVersion, prepareVersion, readVersion, type VersionTool } from './versions.ts'
+import { SessionLists } from './session-lists.ts'
+import { type Surface, Surfaces } from './surfaces.ts'
+import { readVersion, type StoredTools, storeTools, type VersionTool } from './versions.ts'
 
 interface CatalogDeps {
   db: Database
@@ -41,6 +43,8 @@ export class Catalog {
   /** A Check has replaced a Source's catalog. */
   readonly replaced = new Signal<VersionChange>()
   readonly definitions: Definitions
+  readonly surfaces: Surfaces
+  readonly sessionLists: SessionLists
   readonly #deps: CatalogDeps
   readonly #tools = new Map<SourceRecord, Map<string, CatalogEntry>>()
   readonly #traits = new WeakMap<CatalogEntry, ToolTraits>()
@@ -51,6 +55,13 @@ export class Catalog {
   constructor(deps: CatalogDeps) {
     this.#deps = deps
     this.definitions = new Definitions(deps.db)
+    this.surfaces = new Surfaces(deps)
+    this.sessionLists = new SessionLists(deps.db)
+    deps.sources.saving.on(({ source, after }) => {
+      if (after.status !== 'forgotten') return
+      this.surfaces.forget(source)
+      this.sessionLists.forget(source)
+    })
     deps.sources.saved.on(({ source, before, after }) => {
       if (after.name !== before.name || after.observed !== before.observed) this.refresh(source)
     })
@@ -72,6 +83,11 @@ export class Catalog {
     return tools
   }
 
+  /** What the Source has beside its Tools. It is the same object until it changes. */
+  surfaceOf(source: SourceRecord): Surface | undefined {
+    return this.surfaces.of(source)?.surface
+  }
+
   /** Ordered by Source name, then native name. */
   all(sources: readonly SourceRecord[] = this.#deps.sources.all()): CatalogEntry[] {
     return sources.flatMap((source) => [...this.toolsOf(source).values()])
@@ -83,9 +99,10 @@ export class Catalog {
     throw new ToolwatchError('not_found', `"${source.name}" has no Tool named "${nativeName}".`)
   }
 
-  /** Undefined for an incompatible Tool. */
+  /** Undefined for an incompatible Tool, and for one that only a session was listed. */
   nameOf(tool: CatalogEntry): ModelName | undefined {
-    return this.#currentNames().ofTool.get(tool)
+    const retained = this.toolsOf(tool.source).get(tool.nativeName)
+    return retained && this.#currentNames().ofTool.get(retained)
   }
 
   byModelName(name: string): CatalogEntry | undefined {
@@ -113,13 +130,13 @@ export class Catalog {
   }
 
   /** Stores the definitions, then runs `commit`, which may make a version of them. */
-  async withPrepared<Result>(
+  async withStored<Result>(
     tools: readonly JudgedTool[],
-    commit: (version: PreparedVersion) => Result,
+    commit: (stored: StoredTools) => Result,
   ): Promise<Result> {
     this.#preparing++
     try {
-      return commit(await prepareVersion(this.#deps.db, this.definitions, tools))
+      return commit(await storeTools(this.#deps.db, this.definitions, tools))
     } finally {
       this.#preparing--
     }

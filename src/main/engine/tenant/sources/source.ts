@@ -1,7 +1,7 @@
 import type { SourceOptions } from '../../../../shared/contract/sources.ts'
 import type { Target } from '../../../../shared/contract/target.ts'
 import type { ContractName, SourceKind } from '../../../../shared/domain.ts'
-import { LIMITS } from '../../../../shared/limits.ts'
+import { CONTRACTS } from '../../../../shared/limits.ts'
 import { SECOND } from '../../../../shared/time.ts'
 import type { Observation } from './freshness.ts'
 
@@ -36,6 +36,21 @@ export function isChecked(source: SourceSettings): boolean {
   return source.status === 'live' && source.options.enabled
 }
 
+/** How long a Call may go without progress, in milliseconds. It may be `Infinity`. */
+export function idleLimitOf({ options }: SourceSettings): number {
+  const seconds = options.timeout_seconds
+  return seconds === null ? CONTRACTS[options.contract].callIdleMs : seconds * SECOND
+}
+
+export function isCommand(source: SourceSettings): boolean {
+  return source.target?.type === 'stdio'
+}
+
+/** A shared process follows no client, whatever its setting says. */
+export function followsClient(source: SourceSettings): boolean {
+  return isCommand(source) && source.options.follow_client && source.options.share === 'session'
+}
+
 export function defaultContract(target: Target | null): ContractName {
   return target?.type === 'stdio' ? 'extended' : 'strict'
 }
@@ -45,7 +60,9 @@ export function defaultOptions(target: Target | null): SourceOptions {
     contract: defaultContract(target),
     enabled: true,
     calls_allowed: true,
-    timeout_seconds: LIMITS.callIdleMs / SECOND,
+    timeout_seconds: null,
+    share: target ? 'session' : 'all',
+    follow_client: false,
     review_changes: false,
     keep_payloads: true,
     muted: false,

@@ -94,7 +94,7 @@ export class Sources {
 
   add(name: string, target: Target, options: Partial<SourceOptions>): Promise<SourceRecord> {
     return this.#inTurn(async () => {
-      const valid = validTarget(target)
+      const valid = validTarget(target, options.follow_client)
       const source = this.#recordFor('mcp', name)
       await this.#saveWithTarget(source, valid, () => ({
         name,
@@ -166,13 +166,15 @@ export class Sources {
       name,
       'Source',
     )
-    if (source.kind === 'sdk' && (target || settings().options.contract !== 'strict')) {
-      const message = 'A Tool Host has no address to edit, and always has the strict contract.'
+    const { contract, share, follow_client } = settings().options
+    if (source.kind === 'sdk' && (target || contract !== 'strict' || share !== 'all')) {
+      const message =
+        'A Tool Host has no address to edit, always has the strict contract, and is shared by all.'
       throw new ToolwatchError('invalid_input', message)
     }
     if (!target) return this.#save(source, settings())
-    const next = validTarget(withoutStaleCredentials(target, source.target, credentialGiven))
-    return this.#saveWithTarget(source, next, settings)
+    const next = withoutStaleCredentials(target, source.target, credentialGiven)
+    return this.#saveWithTarget(source, validTarget(next, follow_client), settings)
   }
 
   /** The deleted Source whose Tools and history this name takes over, or a new one. */

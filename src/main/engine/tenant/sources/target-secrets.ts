@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { StoredSecret } from '../../../../shared/contract/secrets.ts'
-import type { Target } from '../../../../shared/contract/target.ts'
+import type { StdioTarget, Target } from '../../../../shared/contract/target.ts'
 import { messageOf, ToolwatchError } from '../../../../shared/errors.ts'
 import { fieldsIn, rewriteFields } from '../../../../shared/targets/fields.ts'
 import { isMarkedPlain, type Lifted, liftSecrets } from '../../../../shared/targets/lift.ts'
 import {
   PLACEHOLDER,
   placeholderOf,
+  refersToWindow,
   secretNamesIn,
 } from '../../../../shared/targets/placeholders.ts'
 import { SECOND } from '../../../../shared/time.ts'
@@ -15,7 +16,8 @@ import { within } from '../../base/pacing.ts'
 import type { MetSecret } from '../../base/secrets/ledger.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
 import type { SecretKey, Secrets } from '../../base/secrets/secrets.ts'
-import { fillTarget, fillWith, secretsOfField } from '../../upstream/targets/fill.ts'
+import { type Filling, fillTarget, fillWith, secretsOfField } from '../../upstream/targets/fill.ts'
+import { type ClientSetting, fillFollowing } from '../../upstream/targets/following.ts'
 import { sameServer } from '../../upstream/targets/rules.ts'
 import { bindingOf, secretPlaces } from '../../upstream/targets/secret-places.ts'
 import { CheckFailure, type Environment } from '../../upstream/types.ts'
@@ -121,6 +123,24 @@ export class TargetSecrets {
   /** Throws a `CheckFailure` for an unset variable, a missing secret or a locked keychain. */
   fill(owner: string, target: Target): Promise<Target> {
     return this.#fill(owner, target, this.readerOf(owner, target))
+  }
+
+  /** The same for a command that follows a client. What that supplies goes to `learn`, and leaves no digest. */
+  fillFor(
+    owner: string,
+    target: StdioTarget,
+    client: ClientSetting,
+    learn: Filling['learn'],
+  ): Promise<Target> {
+    const { env, shellEnv } = this.#deps
+    const stored = this.readerOf(owner, target)
+    return fillFollowing(target, client, { env, shellEnv, stored, learn })
+  }
+
+  /** Whether the target, or a secret of it, refers to a value that only a client's window has. */
+  async needWindow(owner: string, target: Target | null): Promise<boolean> {
+    if (!target || refersToWindow(target)) return target !== null
+    return refersToWindow([...(await this.values(owner, target)).values()])
   }
 
   /** Reads every secret of the target. If it is still the Source's, older digests go. */

@@ -1,4 +1,5 @@
 import { notificationMessage } from '../../../../mcp/messages.ts'
+import { methodRow } from '../../../../mcp/methods.ts'
 import type {
   RequestInFlight,
   Upstream,
@@ -8,12 +9,15 @@ import type {
 } from '../types.ts'
 import { followAnnouncements } from './announcements.ts'
 import { Flight } from './flight.ts'
-import { readListing, withMaskedFailure } from './listing.ts'
+import { readListing, readPages, withMaskedFailure } from './listing.ts'
 import type { ServerSession } from './server-session.ts'
 import { SessionKeeper } from './session-keeper.ts'
 
 export function createUpstream(options: UpstreamOptions): Upstream {
-  const keeper = new SessionKeeper(options, (session) => followAnnouncements(session, options))
+  const keeper = new SessionKeeper(options, (session) => {
+    followAnnouncements(session, options)
+    options.onOpen?.()
+  })
   const drained = Promise.withResolvers<void>()
   let running = 0
   let retiring = false
@@ -24,6 +28,9 @@ export function createUpstream(options: UpstreamOptions): Upstream {
 
   const context = { options, keeper, onEnd }
   function start(wanted: UpstreamCall | UpstreamRequest): RequestInFlight {
+    if ('method' in wanted && methodRow(wanted.method)?.lasting) {
+      return new Flight(wanted, { ...context, onEnd() {} })
+    }
     running++
     return new Flight(wanted, context)
   }
@@ -36,8 +43,15 @@ export function createUpstream(options: UpstreamOptions): Upstream {
   }
 
   return {
+    get connected() {
+      return (keeper.ready ?? keeper.opening) !== undefined
+    },
+    get busy() {
+      return running > 0 || keeper.opening !== undefined
+    },
     greet: async () => (await withMaskedFailure(allowedSession(), options)).greeting,
-    list: () => withMaskedFailure(readListing(keeper, options), options),
+    list: (wanted = {}) => withMaskedFailure(readListing(keeper, options, wanted), options),
+    listAll: (name) => withMaskedFailure(readPages(keeper, options, name), options),
     call: start,
     request: start,
     async notify(method, params) {

@@ -1,14 +1,35 @@
 import type { Failure } from '../../../../shared/contract/checks.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
+import { SECOND } from '../../../../shared/time.ts'
 import { within } from '../../base/pacing.ts'
-import { asFault, Fault, isTemporary } from '../fault.ts'
-import { CheckFailure, type Listing, type UpstreamOptions } from '../types.ts'
-import { checkTimeout, Pages } from './pages.ts'
+import { asFault, closedFault, Fault, isTemporary } from '../fault.ts'
+import {
+  CheckFailure,
+  type ListedTool,
+  type Listing,
+  type ListingOptions,
+  type ListName,
+  type UpstreamOptions,
+} from '../types.ts'
+import { type ListDeadline, listTimeout, Pages } from './pages.ts'
 import type { ServerSession } from './server-session.ts'
 import type { SessionKeeper } from './session-keeper.ts'
 
 const LEFT_RUNNING =
   'The command may still be working on a Call that timed out or was cancelled, so it was left running. Wait for it, or Restart it.'
+
+/** For prompts and resource templates, which must not hold a Check up for long. */
+const SURFACE_MS = 10 * SECOND
+
+/** One list to read, and what to make of it. */
+interface Reading<Value> extends ListingOptions {
+  name: ListName
+  read(session: ServerSession, deadline: ListDeadline): Promise<Value>
+}
+
+function deadlineIn(ms: number, { clock }: UpstreamOptions): ListDeadline {
+  return { at: clock.awake() + ms, ms }
+}
 
 function masked({ fix, ...failure }: Failure, { mask }: UpstreamOptions): Failure {
   const leaks = fix?.action === 'use_url' && mask(fix.url) !== fix.url
@@ -40,16 +61,17 @@ function endsSession(session: ServerSession, { failure, reason, status }: Fault)
   return reason === 'connection_lost' || status === 400 || status === 404 || isBreach
 }
 
-async function readFrom(
+async function readFrom<Value>(
   session: ServerSession,
-  deadline: number,
+  deadline: ListDeadline,
   options: UpstreamOptions,
-): Promise<Listing> {
+  reading: Reading<Value>,
+): Promise<Value> {
   session.hold()
   try {
     const breach = session.breach(options.contract())
     if (breach) throw breach
-    return await new Pages(session, options, deadline).read()
+    return await reading.read(session, deadline)
   } catch (error) {
     const fault = asFault(error)
     if (fault.reason === 'timeout' && session.channel.hasAbandonedWork) {
@@ -57,7 +79,7 @@ async function readFrom(
     }
     // A stuck session is replaced at the next use, but a child is never ended under a Call.
     const stuck = fault.reason === 'timeout' && (!session.isCommand || session.users === 1)
-    if (stuck || endsSession(session, fault)) session.retire()
+    if ((stuck && !reading.inUse) || endsSession(session, fault)) session.retire()
     throw fault
   } finally {
     session.release()
@@ -79,25 +101,74 @@ async function successorOf(
   return keeper.open()
 }
 
-/** Reads the whole catalog. Listing changes nothing, so it is repeated if the session was lost. */
-export async function readListing(
+/** Listing changes nothing, so it is repeated if the session was lost. */
+async function readRepeating<Value>(
   keeper: SessionKeeper,
   options: UpstreamOptions,
-): Promise<Listing> {
+  reading: Reading<Value>,
+): Promise<Value> {
   const { clock } = options
-  const deadline = clock.awake() + LIMITS.checkMs
-  let opening: Promise<ServerSession | undefined> | undefined
+  const deadline = deadlineIn(LIMITS.checkMs, options)
+  let opening: Promise<ServerSession | undefined> | undefined = keeper.opening
   const kept = keeper.ready
   if (kept) {
     try {
-      return await readFrom(kept, deadline, options)
+      return await readFrom(kept, deadline, options, reading)
     } catch (error) {
+      if (reading.runningOnly) throw error
       const next = successorOf(kept, asFault(error), keeper)
-      opening = kept.isCommand ? next : within(clock, deadline - clock.awake(), next)
+      opening = kept.isCommand ? next : within(clock, deadline.at - clock.awake(), next)
     }
   }
+  if (!opening && reading.runningOnly) throw closedFault()
   const session = await (opening ?? keeper.open())
-  if (!session) throw checkTimeout()
+  if (!session) throw listTimeout(reading.name, deadline)
   // A command's start-up has a limit of its own.
-  return readFrom(session, session.isCommand ? clock.awake() + LIMITS.checkMs : deadline, options)
+  const left = session.isCommand ? deadlineIn(LIMITS.checkMs, options) : deadline
+  return readFrom(session, left, options, reading)
+}
+
+/** Every page of one list, for a client. */
+export function readPages(
+  keeper: SessionKeeper,
+  options: UpstreamOptions,
+  name: ListName,
+): Promise<ListedTool[]> {
+  return readRepeating(keeper, options, {
+    name,
+    inUse: true,
+    read: (session, deadline) => new Pages(name, session, options, deadline).read(),
+  })
+}
+
+/** Reads the whole catalog. */
+export function readListing(
+  keeper: SessionKeeper,
+  options: UpstreamOptions,
+  wanted: ListingOptions,
+): Promise<Listing> {
+  async function read(session: ServerSession, deadline: ListDeadline): Promise<Listing> {
+    const pages = new Pages('tools', session, options, deadline)
+    const tools = await pages.read()
+    const { warnings } = pages
+    const { revision, server, json } = session.greeting
+    const listing = { protocolVersion: revision, server, tools, warnings, greetingJson: json }
+    if (!wanted.surface) return listing
+
+    async function others(name: ListName, declared: boolean): Promise<ListedTool[] | undefined> {
+      if (!declared) return []
+      return new Pages(name, session, options, deadlineIn(SURFACE_MS, options))
+        .read()
+        .catch((error: unknown) => {
+          warnings.push(`Its ${name} could not be listed. ${asFault(error).message}`)
+          return undefined
+        })
+    }
+    const [prompts, templates] = await Promise.all([
+      others('prompts', server.has_prompts),
+      others('templates', server.has_resources),
+    ])
+    return { ...listing, prompts, templates }
+  }
+  return readRepeating(keeper, options, { ...wanted, name: 'tools', read })
 }

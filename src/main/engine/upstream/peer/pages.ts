@@ -1,6 +1,13 @@
 import { createHash } from 'node:crypto'
 import { ERROR_CODE } from '../../../../mcp/errors.ts'
-import { isJsonObject, nestsDeeperThan, parseExact } from '../../../../mcp/json.ts'
+import {
+  isJsonObject,
+  memberText,
+  nestsDeeperThan,
+  parseExact,
+  splitArray,
+} from '../../../../mcp/json.ts'
+import type { Method } from '../../../../mcp/methods.ts'
 import { COMPLETE } from '../../../../mcp/results.ts'
 import { CONTRACTS, LIMITS, MIB } from '../../../../shared/limits.ts'
 import { counted } from '../../../../shared/text.ts'
@@ -14,15 +21,39 @@ import {
   timeoutFault,
 } from '../fault.ts'
 import type { ErrorReply, Outgoing, ResultReply } from '../transport.ts'
-import type { ListedTool, Listing, UpstreamOptions } from '../types.ts'
+import type { ListedTool, ListName, UpstreamOptions } from '../types.ts'
 import { errorFault } from './refusals.ts'
 import type { ServerSession } from './server-session.ts'
 
 const EMPTY_CURSOR =
   'The server ends its list with an empty nextCursor, which leads to no new page.'
 
-export function checkTimeout(): Fault {
-  return timeoutFault('The server did not list its Tools', LIMITS.checkMs)
+interface ListKind {
+  method: string
+  /** The member of the result that holds the entries. */
+  member: string
+  noun: string
+}
+
+const LISTS: Record<ListName, ListKind> = {
+  tools: { method: 'tools/list', member: 'tools', noun: 'Tool' },
+  prompts: { method: 'prompts/list', member: 'prompts', noun: 'prompt' },
+  resources: { method: 'resources/list', member: 'resources', noun: 'resource' },
+  templates: {
+    method: 'resources/templates/list',
+    member: 'resourceTemplates',
+    noun: 'resource template',
+  },
+}
+
+/** When a list must be complete, by the clock's `awake`, and how long it was given. */
+export interface ListDeadline {
+  at: number
+  ms: number
+}
+
+export function listTimeout(name: ListName, { ms }: ListDeadline): Fault {
+  return timeoutFault(`The server did not list its ${LISTS[name].noun}s`, ms)
 }
 
 function paginationFault(message: string, remedy?: typeof EXTENDED_ACCEPTS): Fault {
@@ -30,32 +61,36 @@ function paginationFault(message: string, remedy?: typeof EXTENDED_ACCEPTS): Fau
   return new Fault('invalid_response', { stage: 'pagination', message, next_step, ...remedy })
 }
 
-function tooManyBytes(): Fault {
-  return limitFault(`The Tool definitions are over the limit of ${LIMITS.catalogBytes / MIB} MiB.`)
+function tooManyBytes({ noun }: ListKind): Fault {
+  return limitFault(
+    `The ${noun} definitions are over the limit of ${LIMITS.catalogBytes / MIB} MiB.`,
+  )
 }
 
-function listedTool(text: string): ListedTool {
+function listedEntry(text: string, kind: ListKind): ListedTool {
   // Writing such a value would overflow the stack. It is far past a Tool's limits in any form.
   const tooDeep = nestsDeeperThan(text, LIMITS.messageLevels)
-  if (tooDeep && text.length > LIMITS.catalogBytes) throw tooManyBytes()
+  if (tooDeep && text.length > LIMITS.catalogBytes) throw tooManyBytes(kind)
   let entry: unknown
   try {
     entry = tooDeep ? JSON.parse(text) : parseExact(text)
   } catch {
-    throw protocolFault('The server’s list of Tools is not valid JSON.')
+    throw protocolFault(`The server’s list of ${kind.noun}s is not valid JSON.`)
   }
   const name = isJsonObject(entry) && typeof entry.name === 'string' ? entry.name : undefined
   return { name, json: tooDeep ? text : JSON.stringify(entry) }
 }
 
-function entriesOf({ value, entries }: ResultReply): string[] {
-  if (
-    Array.isArray(value.tools) &&
-    (value.resultType ?? COMPLETE.resultType) === COMPLETE.resultType
-  ) {
-    return entries ?? value.tools.map((entry) => JSON.stringify(entry))
+function entriesOf({ value, entries, json, text }: ResultReply, kind: ListKind): string[] {
+  const { method, member, noun } = kind
+  const isComplete = (value.resultType ?? COMPLETE.resultType) === COMPLETE.resultType
+  if (!Array.isArray(value[member]) || !isComplete) {
+    throw protocolFault(`The server’s answer to ${method} has no list of ${noun}s.`)
   }
-  throw protocolFault('The server’s answer to tools/list has no list of Tools.')
+  if (entries) return entries
+  const list = memberText(json ?? memberText(text, 'result') ?? '{}', member) ?? '[]'
+  // One entry more than a list may hold is enough to refuse it.
+  return splitArray(list, 0, LIMITS.catalogTools + 1).elements
 }
 
 /** Pages and cursors are remembered by digest: 128 of either could be gigabytes. */
@@ -65,38 +100,50 @@ function digest(texts: string[]): string {
   return hash.digest('base64')
 }
 
-/** One reading of a catalog, page by page. */
+/** One reading of a list, page by page. Every list has the limits of a catalog. */
 export class Pages {
+  readonly warnings: string[] = []
+  readonly #name: ListName
+  readonly #kind: ListKind
   readonly #session: ServerSession
   readonly #options: UpstreamOptions
-  readonly #deadline: number
-  readonly #tools: ListedTool[] = []
-  readonly #warnings: string[] = []
+  readonly #deadline: ListDeadline
+  readonly #entries: ListedTool[] = []
   readonly #cursors = new Set<string>()
   readonly #pages: string[] = []
   #bytes = 0
 
-  constructor(session: ServerSession, options: UpstreamOptions, deadline: number) {
+  constructor(
+    name: ListName,
+    session: ServerSession,
+    options: UpstreamOptions,
+    deadline: ListDeadline,
+  ) {
+    this.#name = name
+    this.#kind = LISTS[name]
     this.#session = session
     this.#options = options
     this.#deadline = deadline
   }
 
-  async read(): Promise<Listing> {
+  async read(): Promise<ListedTool[]> {
     let cursor = await this.#readPage(undefined)
     while (cursor !== undefined) cursor = await this.#readPage(cursor)
-    const { revision, server } = this.#session.greeting
-    return { protocolVersion: revision, server, tools: this.#tools, warnings: this.#warnings }
+    return this.#entries
   }
 
   async #ask(cursor: string | undefined): Promise<[ResultReply | ErrorReply, Outgoing]> {
     const { channel, drafts } = this.#session
     const { clock } = this.#options
-    const { request, reply: replying } = channel.ask(drafts.toolsPage(cursor))
-    const reply = await within(clock, this.#deadline - clock.awake(), replying)
+    const { request, reply: replying } = channel.ask(
+      this.#name === 'tools'
+        ? drafts.toolsPage(cursor)
+        : drafts.own(this.#kind.method as Method, { cursor }),
+    )
+    const reply = await within(clock, this.#deadline.at - clock.awake(), replying)
     if (!reply) {
       channel.cancel(request, 'The Check timed out.')
-      throw checkTimeout()
+      throw listTimeout(this.#name, this.#deadline)
     }
     if (reply.kind === 'fault') throw reply.fault
     return [reply, request]
@@ -106,14 +153,14 @@ export class Pages {
   async #readPage(cursor: string | undefined): Promise<string | undefined> {
     const [reply, request] = await this.#ask(cursor)
     if (reply.kind === 'error') return this.#onError(reply, request, cursor)
-    const entries = entriesOf(reply)
+    const entries = entriesOf(reply, this.#kind)
     const { nextCursor } = reply.value
     const onlyPage = cursor === undefined && nextCursor === undefined
     const page = onlyPage ? '' : digest(entries)
     const repeated = this.#pages.includes(page)
     if (repeated && cursor === '') return this.#endAtEmptyCursor()
     if (repeated && entries.length > 0) {
-      throw paginationFault('The server sent the same page of Tools twice.')
+      throw paginationFault(`The server sent the same page of ${this.#kind.noun}s twice.`)
     }
     this.#pages.push(page)
     await this.#keep(entries)
@@ -128,26 +175,29 @@ export class Pages {
         ? fault
         : paginationFault(`Page ${this.#pages.length + 1} failed. ${fault.message}`)
     }
-    // A server with only prompts or resources has an empty catalog, not a broken one.
-    if (error.code !== ERROR_CODE.methodNotFound || this.#session.greeting.hasTools) throw fault
+    // Many servers declare prompts or resources that they do not have, and some have no Tools.
+    const owed = this.#name === 'tools' && this.#session.greeting.hasTools
+    if (error.code !== ERROR_CODE.methodNotFound || owed) throw fault
   }
 
   #endAtEmptyCursor(): undefined {
     if (!CONTRACTS[this.#options.contract()].forgivesEmptyCursor) {
       throw paginationFault(EMPTY_CURSOR, EXTENDED_ACCEPTS)
     }
-    this.#warnings.push(EMPTY_CURSOR)
+    this.warnings.push(EMPTY_CURSOR)
   }
 
   async #keep(entries: string[]): Promise<void> {
-    if (this.#tools.length + entries.length > LIMITS.catalogTools) {
-      throw limitFault(`The server lists more than ${counted(LIMITS.catalogTools, 'Tool')}.`)
+    if (this.#entries.length + entries.length > LIMITS.catalogTools) {
+      throw limitFault(
+        `The server lists more than ${counted(LIMITS.catalogTools, this.#kind.noun)}.`,
+      )
     }
     await mapInSlices(entries, (text) => {
-      const tool = listedTool(text)
-      this.#bytes += Buffer.byteLength(tool.json)
-      if (this.#bytes > LIMITS.catalogBytes) throw tooManyBytes()
-      this.#tools.push(tool)
+      const entry = listedEntry(text, this.#kind)
+      this.#bytes += Buffer.byteLength(entry.json)
+      if (this.#bytes > LIMITS.catalogBytes) throw tooManyBytes(this.#kind)
+      this.#entries.push(entry)
     })
   }
 

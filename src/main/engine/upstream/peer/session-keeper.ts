@@ -42,6 +42,11 @@ export class SessionKeeper {
     return this.#current?.usable && !this.closed ? this.#current : undefined
   }
 
+  /** The session that is on its way, if one is. */
+  get opening(): Promise<ServerSession> | undefined {
+    return this.#opening
+  }
+
   /** Rejects with a `Fault`. */
   async open(): Promise<ServerSession> {
     // One child per Connection: the last one ends before the next starts.

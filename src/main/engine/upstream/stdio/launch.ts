@@ -16,21 +16,35 @@ const INHERITED = WINDOWS
      WINDIR`.split(/\s+/)
   : ['HOME', 'LOGNAME', 'SHELL', 'TERM', 'USER']
 
+/** The locale, the temporary folder and the display. The login shell's stand in for the engine's. */
+const SURROUNDINGS =
+  /^(?:LANG|LANGUAGE|LC_[A-Z]+|TZ|TMPDIR|TMP|TEMP|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|XDG_RUNTIME_DIR|XDG_SESSION_TYPE)$/
+
 /** Windows ignores the case of a variable's name, but a plain object does not. */
 function normalised(env: Environment): Environment {
   if (!WINDOWS) return env
   return Object.fromEntries(Object.entries(env).map(([name, value]) => [name.toUpperCase(), value]))
 }
 
-function childEnvironment(own: Environment, engine: Environment, shell: Environment): Environment {
+function safeEnvironment(engine: Environment, shell: Environment): Environment {
   // An old shell exports its functions as values that start with "()".
   const safe = INHERITED.filter((name) => engine[name]?.startsWith('()') === false)
   const folders = [shell.PATH, engine.PATH].flatMap((path) => path?.split(delimiter) ?? [])
   return {
+    ...Object.fromEntries(
+      Object.entries({ ...shell, ...engine }).filter(([name]) => SURROUNDINGS.test(name)),
+    ),
     ...Object.fromEntries(safe.map((name) => [name, engine[name]])),
     ...(folders.length > 0 && { PATH: [...new Set(folders)].filter(Boolean).join(delimiter) }),
-    ...own,
   }
+}
+
+async function inheritedEnvironment(options: UpstreamOptions): Promise<Environment> {
+  const client = options.clientEnv && normalised(options.clientEnv)
+  if (client?.PATH !== undefined) return client
+  const safe = safeEnvironment(normalised(options.env), await options.shellEnv())
+  // A bridge is started by its full path, so a client may have given it no PATH at all.
+  return client ? { ...client, PATH: safe.PATH } : safe
 }
 
 export function spawnFault(message: string, nextStep: string): Fault {
@@ -71,13 +85,12 @@ export async function launcher(
       'Create it, or choose another folder for the Connection.',
     )
   }
-  const shell = await options.shellEnv()
-  const env = childEnvironment(normalised(target.env), normalised(options.env), shell)
+  const env = { ...(await inheritedEnvironment(options)), ...normalised(target.env) }
   // Windows runs a `.cmd` launcher only through cmd.exe, whose quoting cross-spawn knows.
   const start = WINDOWS ? (await import('cross-spawn')).default : spawn
   return () => {
     try {
-      return withoutInherited((rest) =>
+      const child = withoutInherited((rest) =>
         start(target.command, target.args, {
           cwd,
           env,
@@ -86,6 +99,8 @@ export async function launcher(
           windowsHide: true,
         }),
       )
+      options.onProcess?.(child.pid)
+      return child.once('exit', () => options.onProcess?.(undefined))
     } catch (error) {
       throw error instanceof Error ? startFault(target.command, error) : error
     }

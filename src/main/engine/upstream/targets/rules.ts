@@ -58,7 +58,7 @@ function validHttp(target: HttpTarget): HttpTarget {
   return target
 }
 
-function validStdio(target: StdioTarget): StdioTarget {
+function validStdio(target: StdioTarget, followsClient: boolean): StdioTarget {
   const { command, args, env, cwd = homedir() } = target
   if (Object.keys(env).some((name) => name === '' || name.includes('='))) {
     throw invalid('The name of an environment variable cannot be empty or hold "=".')
@@ -67,12 +67,12 @@ function validStdio(target: StdioTarget): StdioTarget {
     throw invalid('A command, its arguments and its environment cannot hold a NUL character.')
   }
   assertPath(cwd, 'working folder', 'isDirectory')
-  return { ...target, cwd }
+  return followsClient ? target : { ...target, cwd }
 }
 
-/** Refuses what could never work, and fixes a command's folder. */
-export function validTarget(target: Target): Target {
-  return target.type === 'http' ? validHttp(target) : validStdio(target)
+/** Refuses what could never work, and fixes the folder of a command that follows no client. */
+export function validTarget(target: Target, followsClient = false): Target {
+  return target.type === 'http' ? validHttp(target) : validStdio(target, followsClient)
 }
 
 /** Whether an edit from `a` to `b` may take stored secrets along. */

@@ -155,16 +155,14 @@ describe('a child', () => {
     return { engine, target, starts, child: JSON.parse(JSON.parse(result).content[0].text) }
   }
 
-  test('gets its own variables alone, and outlives a rename or a change of contract', async () => {
+  test('gets its own variables alone, outlives a rename, and starts anew for another contract', async () => {
     const { engine, child, starts } = await withChild()
     expect([child.env.MINE, child.env.PRIVATE]).toEqual(['yes', undefined])
-    await engine.invoke('sources.update', {
-      source: 'Up',
-      name: 'Down',
-      contract: 'strict',
-      timeout_seconds: 9,
-    })
+    await engine.invoke('sources.update', { source: 'Up', name: 'Down', timeout_seconds: 9 })
     expect(starts()).toHaveLength(1)
+    // It was told of client capabilities that the strict contract does not declare.
+    await engine.invoke('sources.update', { source: 'Down', contract: 'strict' })
+    expect(starts()).toHaveLength(2)
   })
 
   test.for([

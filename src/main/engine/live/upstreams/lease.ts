@@ -1,0 +1,120 @@
+import type { ClientProfile } from '../../../../mcp/client-profile.ts'
+import { SECOND } from '../../../../shared/time.ts'
+import type { Clock } from '../../base/clock.ts'
+import { within } from '../../base/pacing.ts'
+import type { CatalogEntry } from '../../tenant/catalog/catalog.ts'
+import { followsClient, type SourceRecord } from '../../tenant/sources/source.ts'
+import { combinedCapabilities, sharedProfile } from '../../upstream/capabilities.ts'
+import type { ServerListener, Upstream } from '../../upstream/types.ts'
+import type { ClientLaunch, ClientSession } from '../sessions/client-sessions.ts'
+import type { ProcessMasker } from './client-secrets.ts'
+
+/** How long a process waits to start for the Calls of one that is to leave. */
+const VACATING_MS = 10 * SECOND
+
+/** The client as its server is told of it. A modern client's profile may change with each request. */
+function profileFor(session: ClientSession): ClientProfile {
+  return {
+    get revision() {
+      return session.profile.revision
+    },
+    get info() {
+      return session.profile.info
+    },
+    get capabilities() {
+      const { capabilities } = session.profile
+      return session.source ? capabilities : combinedCapabilities(capabilities)
+    },
+  }
+}
+
+interface LeaseStart {
+  source: SourceRecord
+  /** The session that it is made for. Undefined for Toolwatch's own copy. */
+  session: ClientSession | undefined
+  clock: Clock
+  masker: ProcessMasker
+  connect: (lease: Lease) => Upstream
+}
+
+/** One process or upstream session of a Source, and who uses it. It starts at its first use. */
+export class Lease {
+  readonly source: SourceRecord
+  readonly upstream: Upstream
+  readonly holders = new Set<ClientSession>()
+  /** Made for Checks and the Playground, so that its list is the catalog. */
+  readonly isOwn: boolean
+  /** By the share setting. */
+  readonly shared: boolean
+  /** The client that the server is told of. None under `strict`, and for Toolwatch's own copy. */
+  readonly client: ClientProfile | undefined
+  /** What the command starts with, if it follows a client. */
+  readonly launch: ClientLaunch | undefined
+  readonly masker: ProcessMasker
+  /** Resolves once it was closed and its process has exited. */
+  readonly ended: Promise<void>
+  listener: ServerListener | undefined
+  /** What it last listed, in the server's order. */
+  tools: ReadonlyMap<string, CatalogEntry> | undefined
+  pid: number | undefined
+  /** By the clock's `elapsed`: its last use, Checks apart. */
+  usedAt: number
+  /** By the same: when its server announced a change that no Check has followed yet. */
+  announcedAt: number | undefined
+  /** Whether the latest Check through it failed. */
+  failedCheck = false
+  /** Set once it takes no new work. Resolves when another process need wait for it no longer. */
+  vacated: Promise<unknown> | undefined
+  readonly #clock: Clock
+  readonly #ending = Promise.withResolvers<void>()
+  #holds = 0
+
+  constructor({ source, session, clock, masker, connect }: LeaseStart) {
+    const { contract, share } = source.options
+    this.source = source
+    this.isOwn = !session
+    this.shared = share === 'all' || (share === 'agent' && !this.isOwn)
+    const client = session && contract === 'extended' ? profileFor(session) : undefined
+    this.client = client && this.shared ? sharedProfile(client) : client
+    const launch = followsClient(source) ? session?.launch : undefined
+    // Arguments are for the Source that the bridge named.
+    this.launch = launch && session?.source !== source ? { ...launch, args: [] } : launch
+    this.masker = masker
+    this.ended = this.#ending.promise
+    this.usedAt = clock.elapsed()
+    this.#clock = clock
+    this.upstream = connect(this)
+  }
+
+  get idle(): boolean {
+    return this.#holds === 0 && !this.upstream.busy
+  }
+
+  /** A Call is using it, perhaps with no request under way, until the returned function is called. */
+  hold(): () => void {
+    let held = true
+    this.#holds++
+    return () => {
+      if (!held) return
+      held = false
+      this.usedAt = this.#clock.elapsed()
+      if (--this.#holds === 0 && this.vacated) this.#closeWhenDone()
+    }
+  }
+
+  /** Lets its Calls finish, then closes. */
+  retire(): void {
+    this.vacated ??= within(this.#clock, VACATING_MS, this.ended)
+    if (this.#holds === 0) this.#closeWhenDone()
+  }
+
+  close(): Promise<void> {
+    this.vacated ??= this.ended
+    void this.upstream.close().finally(this.#ending.resolve)
+    return this.ended
+  }
+
+  #closeWhenDone(): void {
+    void this.upstream.retire().finally(this.#ending.resolve)
+  }
+}

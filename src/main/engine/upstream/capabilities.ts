@@ -1,0 +1,50 @@
+import type { ClientProfile } from '../../../mcp/client-profile.ts'
+import { type JsonObject, objectOf } from '../../../mcp/json.ts'
+import type { ServerListener } from './types.ts'
+
+const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks'
+
+/** What a Check declares under the extended contract, so that the server holds no Tool back. */
+export const EVERY_CAPABILITY: JsonObject = {
+  elicitation: { form: {}, url: {} },
+  sampling: { tools: {} },
+  roots: { listChanged: true },
+  tasks: { requests: { elicitation: { create: {} }, sampling: { createMessage: {} } } },
+  extensions: {
+    [TASKS_EXTENSION]: {},
+    'io.modelcontextprotocol/ui': { mimeTypes: ['text/html;profile=mcp-app'] },
+  },
+}
+
+const ANSWERS_OF_NOBODY = new Map([
+  ['roots/list', '{"roots":[]}'],
+  ['elicitation/create', '{"action":"decline"}'],
+])
+
+/** Answers for the capabilities that a Check declares, where no client is there to ask. */
+export const NO_CLIENT: ServerListener = {
+  onRequest({ method }) {
+    const resultJson = ANSWERS_OF_NOBODY.get(method)
+    return resultJson === undefined ? undefined : Promise.resolve({ resultJson })
+  },
+}
+
+/** The client's capabilities that the combined endpoint relays. */
+export function combinedCapabilities(capabilities: JsonObject): JsonObject {
+  const { elicitation, sampling, roots, tasks, extensions } = capabilities
+  const extension = objectOf(extensions)[TASKS_EXTENSION]
+  const relayed = {
+    elicitation,
+    sampling,
+    roots,
+    tasks,
+    extensions: extension && { [TASKS_EXTENSION]: extension },
+  }
+  return Object.fromEntries(Object.entries(relayed).filter(([, value]) => value))
+}
+
+/** What a shared server is told of its first client. Roots would be one window's alone. */
+export function sharedProfile({ revision, info, capabilities }: ClientProfile): ClientProfile {
+  const { roots: _, ...others } = capabilities
+  return { revision, info, capabilities: others }
+}

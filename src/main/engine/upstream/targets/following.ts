@@ -1,0 +1,87 @@
+import type { StdioTarget, Target } from '../../../../shared/contract/target.ts'
+import {
+  PLACEHOLDER,
+  referencesIn,
+  secretNamesIn,
+} from '../../../../shared/targets/placeholders.ts'
+import { CheckFailure, type Environment } from '../types.ts'
+import { type Filling, fillTarget } from './fill.ts'
+
+/** What a client would have started a command with. No arguments mean the Connection's. */
+export interface ClientSetting {
+  folder: string
+  env: Environment
+  args: readonly string[]
+}
+
+/** What starts a bridge or tells it of Toolwatch. */
+const BRIDGE_VARIABLE = /^(?:TOOLWATCH_|ELECTRON_RUN_AS_NODE$)/i
+/** What an entry gives for the Connection's references, and not for the command itself. */
+const INPUT_VARIABLE = /^TOOLWATCH_INPUT_/i
+
+function only(env: Environment, isWanted: (name: string) => boolean): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => isWanted(name)))
+}
+
+/** The client's variables as the command gets them. */
+export function passedOnVariables(env: Environment): Environment {
+  return only(env, (name) => !BRIDGE_VARIABLE.test(name))
+}
+
+/** What to fill in for one of the client's arguments. Undefined if it holds no secret of ours. */
+function templateOf(target: StdioTarget, args: readonly string[], at: number): string | undefined {
+  const names = secretNamesIn(args[at])
+  if (names.length === 0) return undefined
+  const held = secretNamesIn(target)
+  if (names.every((name) => held.includes(name))) return args[at]
+  // A secret that is entered again gets a new name, while the client's entry keeps the old one.
+  const own = args.length === target.args.length ? target.args[at] : undefined
+  if (own !== undefined && secretNamesIn(own).length > 0) return own
+  throw new CheckFailure({
+    stage: 'spawn',
+    message: 'The client’s entry names a secret that this Connection no longer has.',
+    next_step: 'Connect the client again.',
+  })
+}
+
+/** The Connection's variables, less those whose references the client has filled in by itself. */
+async function unfilledVariables(
+  target: StdioTarget,
+  client: Environment,
+  { stored }: Filling,
+): Promise<StdioTarget['env']> {
+  const kept = await Promise.all(
+    Object.entries(target.env).map(async ([name, value]) => {
+      if (client[name] === undefined) return [[name, value] as const]
+      const secrets = await Promise.all(secretNamesIn(value).map((secret) => stored(secret)))
+      const references = referencesIn([value.replace(PLACEHOLDER, ''), secrets])
+      const isLeftToClient = references.some(([, variable = '']) => !client[variable])
+      return isLeftToClient ? [] : [[name, value] as const]
+    }),
+  )
+  return Object.fromEntries(kept.flat())
+}
+
+/** `fillTarget` for a command that follows a client, whose variables come before the engine's. */
+export async function fillFollowing(
+  target: StdioTarget,
+  { folder, env, args }: ClientSetting,
+  filling: Filling,
+): Promise<Target> {
+  const client = { ...passedOnVariables(env), ...only(env, (name) => INPUT_VARIABLE.test(name)) }
+  const templates = args.map((_, at) => templateOf(target, args, at))
+  const filled = await fillTarget(
+    {
+      ...target,
+      args: args.length > 0 ? templates.map((template) => template ?? '') : target.args,
+      env: await unfilledVariables(target, client, filling),
+      cwd: target.cwd ?? folder,
+    },
+    { ...filling, env: { ...filling.env, ...client } },
+  )
+  if (filled.type !== 'stdio' || args.length === 0) return filled
+  return {
+    ...filled,
+    args: args.map((given, at) => (templates[at] ? filled.args[at] : given) ?? ''),
+  }
+}
