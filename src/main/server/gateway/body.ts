@@ -11,7 +11,7 @@ export interface PostBody {
   isBatch: boolean
 }
 
-type Reading = PostBody | HttpRefusal
+export type Reading = PostBody | HttpRefusal
 
 /** A body this short is read even when its Agent has no room, since it may be a cancellation. */
 const ALWAYS_READ_BYTES = KIB
@@ -55,9 +55,23 @@ function takeOrdinary(text: string, cost: number, footprint: Footprint): Reading
 }
 
 /** A large one waits for room before it is parsed, which is what multiplies its size. */
-async function takeLarge(text: string, cost: number, footprint: Footprint): Promise<Reading> {
-  const taken = await footprint.takeInTurn(footprint.budgets.running, cost)
-  return taken ? parse(text) : REFUSAL.overBudget
+function takeLarge(text: string, cost: number, footprint: Footprint): Reading | Promise<Reading> {
+  const { running } = footprint.budgets
+  if (footprint.take(running, cost)) return parse(text)
+  return footprint
+    .takeInTurn(running, cost)
+    .then((taken) => (taken ? parse(text) : REFUSAL.overBudget))
+}
+
+/** Parses a body or a bridge's line within the limits and the budgets. A promise if it has to wait. */
+export function takeText(
+  text: string,
+  bytes: number,
+  footprint: Footprint,
+): Reading | Promise<Reading> {
+  const cost = costOf(text, bytes)
+  const take = cost <= footprint.budgets.limits.largeBytes ? takeOrdinary : takeLarge
+  return take(text, cost, footprint)
 }
 
 /** Throws the rest away, so that the client gets to see the refusal; but not without end. */
@@ -103,12 +117,13 @@ export function readBody(
     if (!turn) readAhead?.()
     const text = decode(chunks)
     if (text === undefined) return use(REFUSAL.notJson)
-    const cost = costOf(text, length)
-    if (cost <= limits.largeBytes) return use(takeOrdinary(text, cost, footprint))
-    void takeLarge(text, cost, footprint).then((reading) => {
+    function taken(reading: Reading): void {
       release?.()
       use(reading)
-    })
+    }
+    const reading = takeText(text, length, footprint)
+    if (reading instanceof Promise) void reading.then(taken)
+    else taken(reading)
   }
 
   if (most > LIMITS.requestBytes) return giveUp(REFUSAL.tooLarge)

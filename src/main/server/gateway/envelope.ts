@@ -51,18 +51,38 @@ function faultyMetaKey(meta: JsonObject): string | undefined {
   return client === undefined || isImplementation(client) ? undefined : META_KEY.clientInfo
 }
 
-function checkModern(headers: IncomingHttpHeaders, message: Asking): HttpRefusal | undefined {
+/** Whether the headers of a modern message say what its body says, apart from the revision. */
+function checkMirrored(headers: IncomingHttpHeaders, message: Asking): HttpRefusal | undefined {
   const { method, params } = message
+  const { [HEADER.method]: methodHeader, [HEADER.name]: nameHeader } = headers
+  const isRequest = message.kind === 'request'
+  if (methodHeader !== method && (isRequest || methodHeader !== undefined)) {
+    return mismatch('Mcp-Method', method)
+  }
+  if (!isRequest) return undefined
+  const name = routingName(method, params)
+  const told = typeof nameHeader === 'string' ? decodeHeaderValue(nameHeader) : undefined
+  if (name !== undefined && told !== name) return mismatch('Mcp-Name', name)
+  return maySend(method, 'client', 'request', 'modern')
+    ? undefined
+    : { status: 404, ...METHOD_NOT_FOUND }
+}
+
+function checkModern(
+  headers: IncomingHttpHeaders | undefined,
+  message: Asking,
+): HttpRefusal | undefined {
+  const { params } = message
   const isRequest = message.kind === 'request'
   const faulty = isRequest && faultyMetaKey(objectOf(params._meta))
   if (faulty) {
     const problem = `MCP ${MODERN_REVISION} needs a valid "${faulty}" in the request’s _meta.`
     return badRequest(ERROR_CODE.invalidParams, problem)
   }
-  const { [HEADER.revision]: revisionHeader, [HEADER.method]: methodHeader } = headers
+  const revisionHeader = headers?.[HEADER.revision]
   const revision = revisionNamedIn(params) ?? String(revisionHeader)
   // A notification may leave its headers out, but may not contradict them.
-  if (revisionHeader !== revision && (isRequest || revisionHeader !== undefined)) {
+  if (headers && revisionHeader !== revision && (isRequest || revisionHeader !== undefined)) {
     return mismatch('MCP-Protocol-Version', revision)
   }
   if (revision !== MODERN_REVISION) {
@@ -70,17 +90,7 @@ function checkModern(headers: IncomingHttpHeaders, message: Asking): HttpRefusal
     const problem = `Unsupported protocol version: ${revision}`
     return badRequest(ERROR_CODE.unsupportedRevision, problem, data)
   }
-  if (methodHeader !== method && (isRequest || methodHeader !== undefined)) {
-    return mismatch('Mcp-Method', method)
-  }
-  if (!isRequest) return undefined
-  const name = routingName(method, params)
-  const nameHeader = headers[HEADER.name]
-  const told = typeof nameHeader === 'string' ? decodeHeaderValue(nameHeader) : undefined
-  if (name !== undefined && told !== name) return mismatch('Mcp-Name', name)
-  return maySend(method, 'client', 'request', 'modern')
-    ? undefined
-    : { status: 404, ...METHOD_NOT_FOUND }
+  return headers && checkMirrored(headers, message)
 }
 
 function checkLegacy(revision: string | undefined, body: PostBody): HttpRefusal | undefined {
@@ -99,10 +109,16 @@ function checkLegacy(revision: string | undefined, body: PostBody): HttpRefusal 
   )
 }
 
-/** The era of a POST, or why it breaks the rules of JSON-RPC, of its era or of its own headers. */
-export function checkEnvelope(headers: IncomingHttpHeaders, body: PostBody): Era | HttpRefusal {
+/**
+ * The era of a POST, or why it breaks the rules of JSON-RPC, of its era or of its own headers.
+ * A bridge's line has no headers.
+ */
+export function checkEnvelope(
+  headers: IncomingHttpHeaders | undefined,
+  body: PostBody,
+): Era | HttpRefusal {
   if (!body.messages.every(isWellFormed)) return invalid('The request is not valid JSON-RPC.')
-  const revision = headers[HEADER.revision]?.toString()
+  const revision = headers?.[HEADER.revision]?.toString()
   const only = body.isBatch ? undefined : body.messages[0]
   if (!isAsking(only)) return checkLegacy(revision, body) ?? 'legacy'
 

@@ -38,8 +38,8 @@ export function costOf(text: string, bytes: number): number {
 }
 
 /**
- * What one HTTP request holds of the budgets. All of it is given back once the response has closed
- * and the work that the request started has ended.
+ * What one request or stream holds of the budgets. All of it is given back once the response has
+ * closed and the work that the request started has ended.
  *
  * A request takes the budgets in one order (ordinary, arriving, running), and an answer never
  * waits. So whoever waits, waits for somebody who can finish without them.
@@ -55,15 +55,17 @@ export class Footprint {
   #users = 1
   #waitedMs = 0
 
-  constructor(budgets: Budgets, agentId: string, clock: Clock, res: ServerResponse) {
+  /** Without an HTTP response to close with, it is closed by `close`. */
+  constructor(budgets: Budgets, agentId: string, clock: Clock, res?: ServerResponse) {
     this.budgets = budgets
     this.agentId = agentId
     this.clock = clock
-    res.on('close', this.#close)
+    if (!res) return
+    res.on('close', this.close)
     // A pipelined response has no socket yet, and never closes if the connection ends first.
     if (res.socket) return
-    const socket = res.req.socket.setMaxListeners(0).on('close', this.#close)
-    this.onClose(() => socket.off('close', this.#close))
+    const socket = res.req.socket.setMaxListeners(0).on('close', this.close)
+    this.onClose(() => socket.off('close', this.close))
   }
 
   onClose(listener: () => void): void {
@@ -116,7 +118,7 @@ export class Footprint {
     if (--this.#users === 0) for (const release of this.#releases) release()
   }
 
-  readonly #close = (): void => {
+  readonly close = (): void => {
     if (this.closed) return
     this.closed = true
     for (const listener of this.#closeListeners) listener()

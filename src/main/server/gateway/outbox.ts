@@ -1,4 +1,5 @@
-import type { ServerResponse } from 'node:http'
+import { ServerResponse } from 'node:http'
+import type { Writable } from 'node:stream'
 import { MIB } from '../../../shared/limits.ts'
 import type { Cancel } from '../../engine/base/clock.ts'
 import type { Release } from './byte-budget.ts'
@@ -18,11 +19,15 @@ function piecesOf(part: TextPart): TextPart[] {
   )
 }
 
-/** The part of one response that its client has not read yet. */
+/** The part of one response, or of what a bridge is sent, that its client has not read yet. */
 export class Outbox {
-  readonly #res: ServerResponse
+  readonly #res: Writable
   readonly #footprint: Footprint
-  readonly #queue: TextPart[] = []
+  /** The pieces of each text, and after them what is to be done once they have been written. */
+  readonly #queue: (TextPart | Release)[] = []
+  /** Those that follow the pieces being written. */
+  readonly #due: Release[] = []
+  /** Of the room that was reserved for the next text. */
   readonly #releases: Release[] = []
   #writing = false
   #ending = false
@@ -32,7 +37,7 @@ export class Outbox {
   #stalledMs = 0
   #cancelTimer: Cancel | undefined
 
-  constructor(res: ServerResponse, footprint: Footprint) {
+  constructor(res: Writable, footprint: Footprint) {
     this.#res = res
     this.#footprint = footprint
     footprint.onClose(() => this.#clear())
@@ -51,9 +56,10 @@ export class Outbox {
   }
 
   /** Parts that are all ASCII are copied to the socket rather than encoded, which is much faster. */
-  send(parts: readonly TextPart[], isLast: boolean, isAscii = false): void {
+  send(parts: readonly TextPart[], isLast: boolean, isAscii = false, onWritten?: () => void): void {
     this.#encoding = isAscii && (!this.#writing || this.#encoding === 'latin1') ? 'latin1' : 'utf8'
-    this.#queue.push(...parts.flatMap(piecesOf))
+    this.#queue.push(...parts.flatMap(piecesOf), ...this.#releases.splice(0))
+    if (onWritten) this.#queue.push(onWritten)
     this.#ending = isLast
     if (this.#writing) return
     this.#watch()
@@ -66,7 +72,7 @@ export class Outbox {
     this.#writing = true
     res.cork()
     let room = PIECE_BYTES
-    for (let piece = queue.shift(); piece !== undefined; piece = queue.shift()) {
+    for (let piece = this.#nextPiece(); piece !== undefined; piece = this.#nextPiece()) {
       room -= piece.length
       const enough = room <= 0 || queue.length === 0
       res.write(piece, this.#encoding, enough ? this.#written : undefined)
@@ -76,10 +82,23 @@ export class Outbox {
     else res.uncork()
   }
 
+  /** The queue starts with a piece, unless it is empty, and is left so. */
+  #nextPiece(): TextPart | undefined {
+    const queue = this.#queue
+    const piece = queue.shift()
+    for (let next = queue[0]; typeof next === 'function'; next = queue[0]) {
+      this.#due.push(next)
+      queue.shift()
+    }
+    return typeof piece === 'function' ? undefined : piece
+  }
+
   readonly #written = (): void => {
     this.#stalledMs = 0
+    const due = this.#due.splice(0)
     if (this.#queue.length > 0) this.#write()
     else this.#clear()
+    for (const done of due) done()
   }
 
   /** Cuts off a client that has stopped reading: soon if its Agent needs the room, else late. */
@@ -88,7 +107,9 @@ export class Outbox {
     const { stalledMs, unreadMs } = budgets.limits
     this.#cancelTimer = clock.after(stalledMs, () => {
       const patience = budgets.unread.isTight(agentId) ? stalledMs : unreadMs
-      if (this.#stalledMs >= patience) return void this.#res.req.socket.destroy()
+      const res = this.#res
+      const connection = res instanceof ServerResponse ? res.req.socket : res
+      if (this.#stalledMs >= patience) return void connection.destroy()
       this.#stalledMs += stalledMs
       this.#watch()
     })
@@ -96,8 +117,9 @@ export class Outbox {
 
   #clear(): void {
     this.#writing = false
-    this.#queue.length = 0
     this.#cancelTimer?.()
-    for (const release of this.#releases.splice(0)) release()
+    for (const left of [this.#due, this.#queue, this.#releases].flatMap((list) => list.splice(0))) {
+      if (typeof left === 'function') left()
+    }
   }
 }
