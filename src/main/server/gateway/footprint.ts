@@ -109,6 +109,16 @@ export class Footprint {
     })
   }
 
+  /**
+   * Running a Tool for an Agent that is behind with its results would only add one to drop.
+   * Undefined when it is not behind, and else a promise of whether it has caught up in time.
+   */
+  catchingUp(): Promise<boolean | undefined> | undefined {
+    const { unread } = this.budgets
+    if (!unread.isTight(this.agentId)) return undefined
+    return this.waitFor(unread, () => !unread.isTight(this.agentId))
+  }
+
   /** Keeps the bytes until `leave` is called, since a Call may outlive its response. */
   enter(): void {
     this.#users++
