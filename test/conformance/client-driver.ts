@@ -1,5 +1,8 @@
+import { z } from 'zod'
 import { systemClock } from '../../src/main/engine/base/clock.ts'
+import { connectClient } from '../relay/support/clients.ts'
 import { testEngine } from '../support/engine.ts'
+import { serveGateway } from '../support/gateway.ts'
 
 const source = 'server'
 const METADATA_DOCUMENT = 'https://conformance-test.local/client-metadata.json'
@@ -28,13 +31,50 @@ async function callsFor(scenario, context, invoke) {
   return [{ name: names.find((name) => name.includes('echo')), arguments: { schema } }]
 }
 
+async function callEveryTool(client) {
+  client.reply = () => ({ action: 'accept', content: {} })
+  for (const { name } of (await client.sdk.listTools()).tools) {
+    const result = await client.call(name, {})
+    if (result.isError) throw new Error(JSON.stringify(result))
+  }
+}
+
+/** What an Agent's client does in the scenarios that need one behind Toolwatch. */
+const AGENT_PARTS = {
+  'elicitation-sep1034-client-defaults': callEveryTool,
+  'sep-2322-client-request-state': callEveryTool,
+  'sep-2640-client-no-prefetch': ({ sdk }) =>
+    sdk.request({ method: 'skills/list' }, z.object({ skills: z.array(z.unknown()).min(1) })),
+}
+
+/** Plays the part through the Source's endpoint, with an official client of each era. */
+async function playAsAgent(engine, part) {
+  for (const era of ['legacy', 'modern']) {
+    const { token } = await engine.invoke('agents.add', { name: era, sources: [source] })
+    const { url } = await serveGateway(engine, token)
+    const client = await connectClient(
+      era,
+      { url: `${url}/${source}`, headers: { authorization: `Bearer ${token}` } },
+      { capabilities: { elicitation: { form: { applyDefaults: true } } } },
+    )
+    try {
+      await part(client)
+    } finally {
+      await client.sdk.close()
+    }
+  }
+  return 'done'
+}
+
 /** What a user would do: add the server, sign in when asked to, and call its Tools. */
 export async function playScenario(scenario, url, context) {
-  const { invoke, close } = testEngine({ scheduled: false, clock: systemClock })
+  const engine = testEngine({ scheduled: false, clock: systemClock })
+  const { invoke, close } = engine
 
   async function use() {
     const { failure } = await invoke('sources.check', { source })
     if (failure) return failure.fix?.action === 'sign_in' ? 'sign_in' : failure.message
+    if (AGENT_PARTS[scenario]) return playAsAgent(engine, AGENT_PARTS[scenario])
     for (const call of await callsFor(scenario, context, invoke)) {
       const { reason } = await invoke('calls.run', {
         source,

@@ -1,15 +1,11 @@
-import { fileURLToPath } from 'node:url'
-import { execa } from 'execa'
 import { expect, onTestFinished, test } from 'vitest'
 import { startHttpServer } from '../support/mcp-server/index.ts'
 import { playScenario } from './client-driver.ts'
-
-const SUITE = fileURLToPath(import.meta.resolve('@modelcontextprotocol/conformance/dist/index.js'))
+import { conformance } from './suite.ts'
 
 /** The scenarios of what Toolwatch does not do, with the reason. */
 const NOT_APPLICABLE = [
-  [/^elicitation-|^sep-2322-/, 'it never continues a Call that asks for input'],
-  [/^sep-2640-/, 'it relays only Tools'],
+  [/^sep-2640-client-verify-/, 'the client that loads a skill verifies it'],
   [
     /^auth\/(client-credentials-jwt|enterprise-|dpop|wif-)/,
     'an extension outside the core revisions',
@@ -46,30 +42,17 @@ async function runSuite(selection, skipped = []) {
   })
   onTestFinished(relay.close)
   const command = `sh client-relay.sh ${relay.url}`
-  const args = [
-    SUITE,
-    'client',
-    '--command',
-    command,
-    '--timeout',
-    '90000',
-    '--verbose',
-    ...selection,
-  ]
-  const { all } = await execa(process.execPath, args, {
-    cwd: import.meta.dirname,
-    reject: false,
-    all: true,
-  })
+  const args = ['client', '--command', command, '--timeout', '90000', '--verbose']
+  const output = await conformance([...args, ...selection])
   for (const [scenario, ending] of Object.entries(endings)) {
     expect.soft(ending, scenario).toContain(REFUSALS[scenario] ?? 'done')
   }
-  return { output: all, scenarios: Object.keys(endings) }
+  return { output, scenarios: Object.keys(endings) }
 }
 
 test.each([
-  [['--suite', 'all'], 36],
-  [['--requirements', '2026-07-28'], 33],
+  [['--suite', 'all'], 39],
+  [['--requirements', '2026-07-28'], 34],
 ])('the client scenarios of %j pass', { timeout: 120_000 }, async (selection, count) => {
   const { output, scenarios } = await runSuite(selection, ['sse-retry'])
   const summary = output.slice(output.indexOf('SUITE SUMMARY'))

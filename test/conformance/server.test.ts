@@ -1,154 +1,154 @@
 import { once } from 'node:events'
-import { mkdtempSync, rmSync } from 'node:fs'
+import { existsSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs'
 import { createServer, request } from 'node:http'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
-import { execa } from 'execa'
-import { afterAll, beforeAll, expect, test } from 'vitest'
-import { startRuntime } from '../../src/main/server/runtime.ts'
-import { startHttpServer, tool } from '../support/mcp-server/index.ts'
+import { afterAll, beforeAll, describe, test } from 'vitest'
+import { startConformanceServer } from '../support/conformance-server/index.ts'
+import { sharedRuntime } from '../support/shared-runtime.ts'
+import { conformance } from './suite.ts'
 
-const say = (words) => ({ type: 'text', text: words })
-const image = { type: 'image', mimeType: 'image/png', data: 'iVBORw0KGgo=' }
-const resource = {
-  type: 'resource',
-  resource: { uri: 'test://note', mimeType: 'text/plain', text: 'A note' },
-}
-
-/** What the suite expects of the Tools that it calls by name. */
-const RESULTS = {
-  test_simple_text: { content: [say('Hello')] },
-  test_error_handling: { content: [say('It failed')], isError: true },
-  test_image_content: { content: [image] },
-  test_audio_content: { content: [{ type: 'audio', mimeType: 'audio/wav', data: 'UklGRg==' }] },
-  test_embedded_resource: { content: [resource] },
-  test_multiple_content_types: { content: [say('Mixed'), image, resource] },
-}
-
-const SCHEMA_2020 = {
-  $schema: 'https://json-schema.org/draft/2020-12/schema',
-  type: 'object',
-  $defs: {
-    address: { $anchor: 'addressDef', type: 'object', properties: { city: { type: 'string' } } },
-  },
-  properties: { name: { type: 'string' }, address: { $ref: '#/$defs/address' } },
-  additionalProperties: false,
-  ...JSON.parse('{"if":{"required":["address"]},"then":{"required":["name"]},"else":{}}'),
-}
-
-/** The suite knows native names and sends no token, so this front translates and adds ours. */
-function front(engineUrl, token) {
-  const toModelNames = (words) =>
-    words
-      .replaceAll(/\b(?=test_|json_schema_2020_12_tool)/g, 'mcp_')
-      .replace('mcp_test_tool_with_progress', 'mcp_progress')
-  return createServer((req, res) => {
-    void text(req).then((body) => {
-      const own = `127.0.0.1:${req.socket.localPort}`
-      const headers = Object.fromEntries(
-        Object.entries(req.headers)
-          .filter(([name]) => name !== 'content-length')
-          .map(([name, value]) => [
-            name,
-            toModelNames(value).replace(own, new URL(engineUrl).host),
-          ]),
-      )
-      const relay = request(
-        `${engineUrl}/mcp`,
-        { method: req.method, headers: { ...headers, authorization: `Bearer ${token}` } },
-        (answer) => {
-          const { 'content-length': _length, ...kept } = answer.headers
-          res.writeHead(answer.statusCode, kept).flushHeaders()
-          answer.on('data', (chunk) =>
-            res.write(String(chunk).replaceAll('"name":"mcp_', '"name":"')),
-          )
-          answer.on('close', () => res.end())
-        },
-      )
-      relay.on('error', () => res.destroy())
-      res.on('close', () => relay.destroy())
-      relay.end(toModelNames(body))
-    })
-  })
-}
-
-let url
 const stops = []
-
-beforeAll(async () => {
-  const home = mkdtempSync(join(tmpdir(), 'toolwatch-conformance-'))
-  const tools = [
-    tool('json_schema_2020_12_tool', { inputSchema: SCHEMA_2020 }),
-    tool('progress'),
-    ...Object.keys(RESULTS).map((name) => tool(name)),
-  ]
-  const upstream = await startHttpServer({ tools, results: RESULTS })
-  const runtime = await startRuntime({ home, port: 0, startedBy: 'person' })
-  await runtime.engine.invoke('sources.add', {
-    name: 'Suite',
-    contract: 'extended',
-    target: { type: 'http', url: upstream.url },
-  })
-  const { token } = await runtime.engine.invoke('agents.add', { name: 'Suite', sources: ['Suite'] })
-  const server = front(runtime.url, token)
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  url = `http://127.0.0.1:${server.address().port}/mcp`
-  stops.push(
-    () => server.close().closeAllConnections(),
-    () => runtime.stop(),
-    upstream.close,
-    () => rmSync(home, { recursive: true }),
-  )
-})
-
 afterAll(async () => {
-  for (const stop of stops) await stop()
+  for (const stop of stops.toReversed()) await stop()
 })
 
-async function conformance(scenario, revision) {
-  const args = ['server', '--url', url, '--scenario', scenario, '--spec-version', revision]
-  const options = { preferLocal: true, localDir: import.meta.dirname, cwd: tmpdir() }
-  return (await execa('conformance', args, { ...options, all: true, reject: false })).all
+const unchanged = (words) => words
+
+/**
+ * The suite sends no token, so it is given this front, which adds ours. A `Host` or `Origin` that
+ * names the front names the endpoint instead; any other reaches the endpoint as it was sent.
+ */
+async function startFront({ url, headers }, { inward = unchanged, outward = unchanged } = {}) {
+  const front = createServer(async (req, res) => {
+    const body = inward(await text(req))
+    const { 'content-length': _length, ...sent } = req.headers
+    for (const [name, value] of Object.entries(sent)) {
+      sent[name] = inward(value).replace(address, new URL(url).host)
+    }
+    const relay = request(url, { method: req.method, headers: { ...sent, ...headers } })
+    relay.on('response', (answer) => {
+      const { 'content-length': _size, ...kept } = answer.headers
+      res.writeHead(answer.statusCode, kept).flushHeaders()
+      answer.setEncoding('utf8').on('data', (chunk) => res.write(outward(chunk)))
+      answer.on('close', () => res.end())
+    })
+    relay.on('error', () => res.destroy())
+    res.on('close', () => relay.destroy())
+    relay.end(body)
+  })
+  await once(front.listen(0, '127.0.0.1'), 'listening')
+  stops.push(() => front.close().closeAllConnections())
+  const address = `127.0.0.1:${front.address().port}`
+  return `http://${address}/mcp`
 }
 
-const CALLS = [
-  'simple-text',
-  'error',
-  'with-progress',
-  'image',
-  'audio',
-  'embedded-resource',
-  'mixed-content',
-]
-const BOTH_ERAS = [
-  'tools-list',
-  ...CALLS.map((name) => `tools-call-${name}`),
-  'server-sse-multiple-streams',
-  'dns-rebinding-protection',
-]
+/** The suite knows only native names, so the front of the combined endpoint also translates. */
+const MODEL_NAMES = {
+  inward: (words) => words.replaceAll(/\b(?=test_|json_schema_2020_12_tool)/g, 'mcp_'),
+  outward: (words) => words.replaceAll('"name":"mcp_', '"name":"'),
+}
 
-test.concurrent.for([
-  ...[
-    'server-initialize',
-    'server-session-lifecycle',
-    'ping',
+/** Runs all scenarios of a revision in one process, and gives each one's checks. */
+async function play(url, revision, scratch) {
+  const folder = mkdtempSync(join(scratch, 'results-'))
+  const args = ['server', '--url', url, '--requirements', revision, '--output-dir', folder]
+  const output = await conformance(args)
+  return Object.fromEntries(
+    readdirSync(folder).map((name) => {
+      const [, scenario] = /^server-(.+)-\d{4}-\d\d-\d\dT/.exec(name)
+      const file = join(folder, name, 'checks.json')
+      if (existsSync(file)) return [scenario, JSON.parse(readFileSync(file, 'utf8'))]
+      const errorMessage = new RegExp(`Failed to run scenario ${scenario}:.*`).exec(output)?.[0]
+      return [scenario, [{ id: scenario, status: 'FAILURE', errorMessage }]]
+    }),
+  )
+}
+
+async function playEverywhere(revision) {
+  const results = {}
+  for (const place of ['direct', 'source', 'combined']) {
+    const upstream = await startConformanceServer({ rootAllOf: place !== 'combined' })
+    const engine = await sharedRuntime()
+    stops.push(upstream.close, engine.close)
+    await engine.addSource('Suite', { type: 'http', url: upstream.url })
+    const { token } = await engine.invoke('agents.add', { name: 'Suite', sources: ['Suite'] })
+    const urls = {
+      direct: () => upstream.url,
+      source: () => startFront(engine.endpoint(token, 'Suite').http),
+      combined: () => startFront(engine.endpoint(token).http, MODEL_NAMES),
+    }
+    results[place] = await play(await urls[place](), revision, engine.scratch)
+  }
+  return results
+}
+
+async function requiredBy(revision) {
+  const listing = await conformance(['list', '--requirements', revision])
+  const [, lines] = /^Server scenarios.*\n((?: {2}- .+\n)+)/m.exec(listing)
+  return lines.match(/(?<=- ).+/g)
+}
+
+/** Scenarios that the suite runs but does not require, and that we hold ourselves to as well. */
+const OPTIONAL = {
+  '2025-11-25': ['server-session-lifecycle', 'json-schema-2020-12'],
+  '2026-07-28': [
     'json-schema-2020-12',
-    ...BOTH_ERAS,
-  ].map((name) => [name, '2025-11-25']),
-  ...['http-header-validation', ...BOTH_ERAS].map((name) => [name, '2026-07-28']),
-])(
-  'the conformance scenario %s passes under %s',
-  { timeout: 90_000 },
-  async ([scenario, revision]) => {
-    expect(await conformance(scenario, revision)).toMatch(/Passed: [1-9]\d*\/\d+, 0 failed/)
-  },
+    'http-header-validation',
+    'http-custom-header-server-validation',
+    'tasks-lifecycle',
+    'tasks-capability-negotiation',
+    'tasks-wire-fields',
+    'tasks-request-state-removal',
+    'tasks-mrtr-input',
+    'tasks-request-headers',
+    'tasks-dispatch-and-envelope',
+    'tasks-required-task-error',
+    'tasks-mrtr-composition',
+  ],
+}
+
+/** The checks that the combined endpoint misses by design, with the reason. */
+const COMBINED_MISSES = {
+  '2025-11-25': {},
+  '2026-07-28': {},
+}
+
+const passed = (checks) => checks.filter(({ status }) => status === 'SUCCESS').map(({ id }) => id)
+const faults = (checks) =>
+  checks
+    .filter(({ status }) => status === 'FAILURE' || status === 'WARNING')
+    .map(({ id, status, errorMessage }) => ({ id, status, errorMessage }))
+
+const REVISIONS = await Promise.all(
+  Object.keys(OPTIONAL).map(async (revision) => [revision, await requiredBy(revision)]),
 )
 
-// Under 2026-07-28 the scenario also wants a Tool with `allOf` at its root. Model APIs refuse such
-// a Tool, so Toolwatch never offers one.
-test('json-schema-2020-12 under 2026-07-28 misses only its check for a root allOf', async () => {
-  const report = await conformance('json-schema-2020-12', '2026-07-28')
-  expect(report).toContain('Passed: 7/8, 1 failed')
-  expect(report).toMatch(/composition-keywords-preserved.*FAILURE/)
+describe.concurrent.each(REVISIONS)('under %s', (revision, required) => {
+  const scenarios = [...required, ...OPTIONAL[revision]]
+  let results
+  beforeAll(async () => {
+    results = await playEverywhere(revision)
+  }, 180_000)
+
+  test.for(scenarios)('our upstream passes %s directly', (scenario, { expect }) => {
+    expect(faults(results.direct[scenario])).toEqual([])
+    expect(passed(results.direct[scenario])).not.toEqual([])
+  })
+
+  test.for(scenarios)('a Source endpoint passes %s', (scenario, { expect }) => {
+    expect(faults(results.source[scenario])).toEqual([])
+    // A check that the suite skips is no fault, so none may be skipped that passes directly.
+    expect(passed(results.source[scenario])).toEqual(
+      expect.arrayContaining(passed(results.direct[scenario])),
+    )
+  })
+
+  test.for(scenarios)('the combined endpoint passes %s', (scenario, { expect }) => {
+    const checks = results.combined[scenario]
+    expect(faults(checks)).toMatchObject(
+      (COMBINED_MISSES[revision][scenario] ?? []).map((id) => ({ id })),
+    )
+    expect(passed(checks)).not.toEqual([])
+  })
 })
