@@ -30,6 +30,12 @@ jobs:
         run: |
           sudo apt-get update
           sudo apt-get install --yes xvfb xauth dbus-x11 gnome-keyring libsecret-tools libxss1 fonts-inter
+      - name: Install the Python SDK for the tests
+        if: runner.os == 'Linux'
+        run: |
+          python3 -m venv "$RUNNER_TEMP/python"
+          "$RUNNER_TEMP/python/bin/pip" install mcp==1.28.1
+          echo "TOOLWATCH_TEST_PYTHON=$RUNNER_TEMP/python/bin/python" >> "$GITHUB_ENV"
       - run: npm run lint
         if: runner.os == 'Linux'
       - run: npm test
