@@ -13,7 +13,7 @@ const OTHER_COMMANDS = 'Try and inspect:'
 
 /** Headings of `--help`, in their order. */
 const SECTIONS: Record<string, string[]> = {
-  'Run:': ['serve', 'stop', 'status', 'open', 'bridge'],
+  'Run:': ['serve', 'stop', 'status', 'sessions', 'open', 'bridge'],
   'Set up:': [
     'connection',
     'agent',

@@ -30,3 +30,8 @@ export function commandLine(command: string, args: readonly string[]): string {
     .map((word) => (/^[^\s"']+$/.test(word) ? word : JSON.stringify(word)))
     .join(' ')
 }
+
+/** "a", "a and b", "a, b and c". */
+export function listed(items: readonly string[]): string {
+  return new Intl.ListFormat('en-GB').format(items)
+}

@@ -3,6 +3,7 @@ import { dirname } from 'node:path'
 import { diffCatalogs } from '../../main/engine/insight/changes/diff/index.ts'
 import { checkOnce } from '../../main/engine/live/checks/check-once.ts'
 import { fileError } from '../../main/engine/setup/text-files.ts'
+import { defaultContract } from '../../main/engine/tenant/sources/source.ts'
 import type { Check } from '../../shared/contract/checks.ts'
 import type { CatalogDiff } from '../../shared/contract/history.ts'
 import { counted } from '../../shared/text.ts'
@@ -13,7 +14,7 @@ import type { TargetFlags } from '../target/options.ts'
 import { readTarget } from '../target/read.ts'
 import { line, lines, paint, type Text } from '../text.ts'
 import { diffSummary, toolChangeText } from '../views/changes.ts'
-import { checkView } from '../views/sources.ts'
+import { checkView, heldBackNote } from '../views/sources.ts'
 import { baselineText, comparedTool, readBaseline } from './baseline.ts'
 import { offencesIn, type Condition, type Offence } from './gate.ts'
 import { junitXml } from './junit.ts'
@@ -77,6 +78,9 @@ export async function runCheck(words: string[], flags: CheckFlags): Promise<void
   }
   const failed_on =
     failOn.length > 0 ? [...new Set(matched.map((each) => each.condition))] : undefined
-  output({ ...check, diff, failed_on }, () => checkText(check, diff, matched))
+  const isStrict = (contract ?? defaultContract(target)) === 'strict'
+  output({ ...check, diff, failed_on }, () =>
+    lines(checkText(check, diff, matched), isStrict && heldBackNote(check, check.tools)),
+  )
   if (!check.ok || matched.length > 0) markUnsuccessful()
 }

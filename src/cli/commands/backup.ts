@@ -3,6 +3,7 @@ import { dataFolder } from '../../main/server/data-folder.ts'
 import type { Restored } from '../../shared/contract/backup.ts'
 import { ToolwatchError } from '../../shared/errors.ts'
 import type { Command } from '../command.ts'
+import { type CuttingFlags, mayCut, yesOption } from '../cutting.ts'
 import { withEngine } from '../engine.ts'
 import { output } from '../output.ts'
 import { withProgress } from '../progress.ts'
@@ -71,8 +72,10 @@ export function register(program: Command): void {
     .command('restore')
     .description('Replace the database with a backup, and keep the one replaced')
     .argument('<file>', 'a file that `backup` wrote')
+    .addOption(yesOption())
     .example('restore toolwatch-backup.db')
-    .action(async (file: string) => {
+    .action(async (file: string, flags: CuttingFlags) => {
+      if (!(await mayCut(flags))) return
       const restored = await withProgress('Restoring, once the running Calls have ended', () =>
         restore(resolve(file)),
       )

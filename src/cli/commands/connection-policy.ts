@@ -2,6 +2,7 @@ import type { Invoke } from '../../shared/contract/index.ts'
 import type { Source, SourceOptions } from '../../shared/contract/sources.ts'
 import { counted } from '../../shared/text.ts'
 import type { Command } from '../command.ts'
+import { type CuttingFlags, mayCut, yesOption } from '../cutting.ts'
 import { onOrOff, type OnOrOff } from '../values.ts'
 import { outputSource } from '../views/source-result.ts'
 
@@ -10,6 +11,8 @@ interface Action {
   run: (invoke: Invoke, source: string) => Promise<Source>
   /** What follows the Source's name once done. Without it, the whole Source is shown. */
   done?: string
+  /** It ends the Source's processes, and so its clients' sessions with them. */
+  cuts?: true
 }
 
 function setting(change: Partial<SourceOptions> & { wait?: false }): Action['run'] {
@@ -21,6 +24,7 @@ const ACTIONS: Record<string, Action> = {
   disable: {
     description: 'Stop a Source’s Checks and Calls; settings and assignments stay',
     run: setting({ enabled: false }),
+    cuts: true,
     done: 'is disabled. Its settings and assignments are kept.',
   },
   block: {
@@ -34,12 +38,14 @@ const ACTIONS: Record<string, Action> = {
     done: 'no longer blocks Calls.',
   },
   restart: {
-    description: 'End a Source’s process or MCP session, clear its pauses, and Check it',
+    description: 'End a Source’s processes or MCP sessions, clear its pauses, and Check it',
     run: (invoke, source) => invoke('sources.restart', { source }),
+    cuts: true,
   },
   remove: {
     description: 'Delete a Source and its secrets; its Tools and Calls stay visible',
     run: (invoke, source) => invoke('sources.remove', { source }),
+    cuts: true,
     done: 'is deleted, with its secrets. Its Calls stay visible,\nand so do its Tools until `toolwatch connection forget` removes them.',
   },
   forget: {
@@ -80,14 +86,18 @@ function registerReview(group: Command): void {
 
 export function register(program: Command): void {
   const group = program.group('connection')
-  for (const [verb, { description, run, done }] of Object.entries(ACTIONS)) {
+  for (const [verb, { description, run, done, cuts }] of Object.entries(ACTIONS)) {
     const forPeople = done ? (source: Source): string => `${source.source_name} ${done}` : undefined
-    group
+    const command = group
       .command(verb)
       .description(description)
       .argument('<name>')
       .example(`connection ${verb} crm`)
-      .action((source: string) => outputSource((invoke) => run(invoke, source), forPeople))
+      .action(async (source: string, flags: CuttingFlags) => {
+        if (cuts && !(await mayCut(flags, source))) return
+        await outputSource((invoke) => run(invoke, source), forPeople)
+      })
+    if (cuts) command.addOption(yesOption())
   }
   registerReview(group)
 }

@@ -1,43 +1,49 @@
+import type { SourceOptions } from '../../shared/contract/sources.ts'
+import { endsProcesses } from '../../shared/ends-processes.ts'
 import { wrongUsage } from '../argv.ts'
 import type { Command } from '../command.ts'
+import { type CuttingFlags, mayCut, yesOption } from '../cutting.ts'
 import { withEngine } from '../engine.ts'
 import { markUnsuccessful, output } from '../output.ts'
 import { withProgress } from '../progress.ts'
-import { withTarget, withTargetChanges, type TargetFlags } from '../target/options.ts'
+import { withSharing, withTarget, withTargetChanges, type SharingFlags } from '../target/options.ts'
 import { changesTarget, readTarget } from '../target/read.ts'
 import { outputSource } from '../views/source-result.ts'
 import { checkView, sourceTable } from '../views/sources.ts'
 
-interface EditFlags extends TargetFlags {
+interface EditFlags extends SharingFlags, CuttingFlags {
   name?: string
   payloads?: boolean
   mute?: boolean
 }
 
-async function add(name: string, words: string[], flags: TargetFlags): Promise<void> {
-  const settings = await readTarget(flags, words)
-  await outputSource((invoke) => invoke('sources.add', { name, ...settings }))
+function optionsIn({
+  contract,
+  timeout,
+  share,
+  followClient,
+}: SharingFlags): Partial<SourceOptions> {
+  const timeout_seconds = timeout === false ? null : timeout
+  return { contract, timeout_seconds, share, follow_client: followClient }
+}
+
+async function add(name: string, words: string[], flags: SharingFlags): Promise<void> {
+  const { target } = await readTarget(flags, words)
+  await outputSource((invoke) => invoke('sources.add', { name, target, ...optionsIn(flags) }))
 }
 
 async function edit(source: string, words: string[], flags: EditFlags): Promise<void> {
-  const { name, contract, timeout: timeout_seconds, payloads: keep_payloads, mute: muted } = flags
-  const options = { name, contract, timeout_seconds, keep_payloads, muted }
-  if (!changesTarget(flags, words)) {
-    if (Object.values(options).every((value) => value === undefined)) {
-      wrongUsage('Say what to change; --help lists the options.')
-    }
-    return outputSource((invoke) => invoke('sources.update', { source, ...options }))
+  const { name, payloads: keep_payloads, mute: muted } = flags
+  const options = { ...optionsIn(flags), name, keep_payloads, muted }
+  const retargets = changesTarget(flags, words)
+  if (!retargets && Object.values(options).every((value) => value === undefined)) {
+    wrongUsage('Say what to change; --help lists the options.')
   }
   const saved = await withEngine(({ invoke }) => invoke('sources.get', { source }))
-  const { target } = await readTarget(flags, words, saved.target ?? undefined)
-  return outputSource((invoke) =>
-    invoke('sources.update', {
-      source: saved.source_id,
-      ...options,
-      target,
-      credential_given: true,
-    }),
-  )
+  const read = retargets ? await readTarget(flags, words, saved.target ?? undefined) : undefined
+  const change = { ...options, target: read?.target, credential_given: retargets }
+  if (endsProcesses(saved, change) && !(await mayCut(flags, saved.source_id))) return
+  await outputSource((invoke) => invoke('sources.update', { source: saved.source_id, ...change }))
 }
 
 async function check(source: string): Promise<void> {
@@ -53,7 +59,7 @@ export function register(program: Command): void {
     .group('connection')
     .description('Add, check and manage MCP servers')
     .example('connection add crm --url https://crm.example.com/mcp', 'connection list')
-  withTarget(group.command('add').argument('<name>', 'what to call it'))
+  withTarget(withSharing(group.command('add').argument('<name>', 'what to call it')))
     .description('Save a Connection and run its first Check')
     .example(
       'connection add crm --url https://crm.example.com/mcp --bearer-env CRM_TOKEN',
@@ -61,19 +67,20 @@ export function register(program: Command): void {
     )
     .action(add)
   withTargetChanges(
-    group
-      .command('edit')
+    withSharing(group.command('edit'))
       .argument('<name>', 'the Source’s name or id')
       .option('--name <name>', 'rename it')
       .option('--payloads', 'retain the arguments and results of its Calls')
       .option('--no-payloads', 'retain none')
       .option('--mute', 'raise no notifications about it')
-      .option('--no-mute', 'raise them again'),
+      .option('--no-mute', 'raise them again')
+      .addOption(yesOption()),
   )
     .description('Change the settings that you name, and keep the rest')
     .example(
       'connection edit crm --contract extended',
       'connection edit files --env LOG=debug',
+      'connection edit browser --share all',
       'connection edit notes --plain PAGE_ID',
     )
     .action(edit)

@@ -1,14 +1,16 @@
 import { InvalidArgumentError, Option } from 'commander'
+import type { SourceOptions } from '../../shared/contract/sources.ts'
 import { CONTRACT_NAMES, type ContractName } from '../../shared/domain.ts'
 import { LIMITS } from '../../shared/limits.ts'
 import { SECOND } from '../../shared/time.ts'
+import { SHARE } from '../../shared/words/sessions.ts'
 import type { Command } from '../command.ts'
 import { repeated } from '../values.ts'
 
 /** What commander makes of the options below. `false` comes from a `--no-…` option of an edit. */
 export interface TargetFlags {
   contract?: ContractName
-  timeout?: number
+  timeout?: number | false
   secret?: string[]
   plain?: string[]
   url?: string
@@ -30,7 +32,9 @@ export interface TargetFlags {
   env?: string[]
   envFrom?: string[]
   unsetEnv?: string[]
-  cwd?: string
+  cwd?: string | false
+  /** The option of `withSharing`, which decides the folder when `cwd` does not. */
+  followClient?: boolean
 }
 
 const URL_OPTIONS = 'For a URL:'
@@ -87,10 +91,31 @@ export function withTarget(command: Command): Command {
     .optionsGroup('Options:')
 }
 
+export interface SharingFlags extends TargetFlags {
+  share?: SourceOptions['share']
+}
+
+/** The options of a saved Connection that say how its clients' sessions use it. */
+export function withSharing(command: Command): Command {
+  return command
+    .addOption(
+      new Option(
+        '--share <who>',
+        'who uses one process or upstream session: each session its own (the default), one Agent’s sessions, or all',
+      ).choices(Object.keys(SHARE)),
+    )
+    .option(
+      '--follow-client',
+      'start a command with the client’s variables, and in its folder unless --cwd fixes one',
+    )
+    .option('--no-follow-client', 'start it the same way for every client (the default)')
+}
+
 /** TARGET for a command that changes a saved one, with the options that take things away. */
 export function withTargetChanges(command: Command): Command {
   return withTarget(command)
     .usage(command.usage().replace('(', '[').replace(')', ']'))
+    .option('--no-timeout', 'leave the timeout to the contract again')
     .optionsGroup(URL_OPTIONS)
     .option('--no-auth', 'drop the credential')
     .option('--no-ca', 'drop the certificate authority')
@@ -98,4 +123,5 @@ export function withTargetChanges(command: Command): Command {
     .option('--unset-header <name>', 'drop a fixed header (repeatable)', repeated)
     .optionsGroup(COMMAND_OPTIONS)
     .option('--unset-env <key>', 'drop a variable (repeatable)', repeated)
+    .option('--no-cwd', 'run in the client’s folder when following it, and else in the home folder')
 }

@@ -12,7 +12,6 @@ import type { TargetFlags } from './options.ts'
 interface TargetSettings {
   target: Target
   contract: ContractName | undefined
-  timeout_seconds: number | undefined
 }
 
 const URL_FLAG = /^(url|bearer|apiKey|oauth|header|unsetHeader|ca$|allowPrivateNetwork)/
@@ -62,7 +61,9 @@ function stdioTarget(flags: TargetFlags, words: string[], saved?: StdioTarget): 
     ...pairs(flags.env, '=', '--env takes KEY=VALUE; --env-from VAR passes a variable on.'),
     ...(flags.envFrom ?? []).map((name): [string, string] => [name, variableReference(name)]),
   ])
-  return { type: 'stdio', command, args, env, cwd: resolve(flags.cwd ?? saved?.cwd ?? '.') }
+  // A command that follows its client has no folder of its own, unless one is given.
+  const cwd = flags.cwd ?? (saved ? saved.cwd : !flags.followClient && '.')
+  return { type: 'stdio', command, args, env, cwd: cwd ? resolve(cwd) : undefined }
 }
 
 function refuse(flags: TargetFlags, kind: RegExp, why: string): void {
@@ -99,5 +100,5 @@ export async function readTarget(
   saved?: Target,
 ): Promise<TargetSettings> {
   const target = withMarks(await targetOf(flags, words, saved), flags, saved)
-  return { target, contract: flags.contract, timeout_seconds: flags.timeout }
+  return { target, contract: flags.contract }
 }

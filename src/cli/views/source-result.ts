@@ -1,19 +1,15 @@
 import type { Invoke } from '../../shared/contract/index.ts'
 import type { Source } from '../../shared/contract/sources.ts'
+import type { Tool } from '../../shared/contract/tools.ts'
 import { withEngine } from '../engine.ts'
 import { output, wantsJson } from '../output.ts'
 import { withProgress } from '../progress.ts'
 import type { Text } from '../text.ts'
 import { sourceView } from './sources.ts'
 
-async function withFullCheck(invoke: Invoke, source: Source): Promise<object> {
-  const { last_check: check } = source
-  if (!check) return source
-  const listed = check.ok && source.retained_tool_count > 0
-  const { tools } = listed
-    ? await invoke('tools.list', { source: source.source_id })
-    : { tools: [] }
-  return { ...source, last_check: { ...check, tools } }
+async function checkedTools(invoke: Invoke, source: Source): Promise<Tool[]> {
+  if (!source.last_check?.ok || source.retained_tool_count === 0) return []
+  return (await invoke('tools.list', { source: source.source_id })).tools
 }
 
 /** Runs a command whose result is a Source. In JSON its `last_check` is a whole Check. */
@@ -27,10 +23,14 @@ export function outputSource(
     const { secrets } = forPeople
       ? { secrets: [] }
       : await invoke('secrets.list', { source: source.source_id })
-    const json = wantsJson() && {
-      ...(await withFullCheck(invoke, source)),
+    const { last_check: check, compatible_tool_count, retained_tool_count } = source
+    const showsTools = wantsJson() || (!forPeople && compatible_tool_count < retained_tool_count)
+    const tools = showsTools ? await checkedTools(invoke, source) : []
+    const json = {
+      ...source,
+      last_check: check && { ...check, tools },
       ...(!forPeople && { secrets }),
     }
-    output(json, () => forPeople?.(source) ?? sourceView(source, secrets))
+    output(json, () => forPeople?.(source) ?? sourceView(source, secrets, tools))
   })
 }

@@ -1,10 +1,13 @@
 import type { Check, CheckSummary } from '../../shared/contract/checks.ts'
 import type { StoredSecret } from '../../shared/contract/secrets.ts'
 import type { Source } from '../../shared/contract/sources.ts'
+import type { Tool } from '../../shared/contract/tools.ts'
 import type { Freshness } from '../../shared/domain.ts'
 import { FAILING, FRESHNESS, POLICY, policyOf } from '../../shared/explanations.ts'
 import { counted } from '../../shared/text.ts'
+import { defaultTimeout, heldBackByStrict } from '../../shared/words/contracts.ts'
 import { formatDuration } from '../../shared/words/durations.ts'
+import { SHARE } from '../../shared/words/sessions.ts'
 import { fields, table } from '../table.ts'
 import { line, lines, paint, type Text, type TextTone } from '../text.ts'
 import { localTime, relativeTime } from '../time.ts'
@@ -71,15 +74,37 @@ export function sourceTable(sources: Source[]): Text {
   ])
 }
 
-export function sourceView(source: Source, secrets: StoredSecret[]): Text {
+/** `--contract` is an option of `check` and of `connection edit` alike. */
+export function heldBackNote(check: CheckSummary, tools: Tool[]): Text | undefined {
+  const heldBack = heldBackByStrict(check, tools)
+  return heldBack && `${heldBack} To relay all of MCP, use --contract extended.`
+}
+
+function followingOf({ follow_client, share }: Source, folder: string | undefined): string {
+  if (!follow_client) return 'no'
+  if (share !== 'session') return 'not while it is shared'
+  return folder === undefined ? 'yes' : 'yes, but in its own folder (--no-cwd frees it)'
+}
+
+function timeoutOf({ contract, timeout_seconds }: Source): string {
+  if (timeout_seconds !== null) return `${timeout_seconds} s without progress`
+  return `not set (${defaultTimeout(contract)})`
+}
+
+export function sourceView(source: Source, secrets: StoredSecret[], tools: Tool[]): Text {
+  const { contract, last_check: check, target } = source
   const incompatible = source.retained_tool_count - source.compatible_tool_count
   return lines(
     fields({
       Name: paint('strong', source.source_name),
       Id: source.source_id,
       ...targetFields(source.target, secrets),
-      Contract: source.contract,
-      Timeout: `${source.timeout_seconds} s without progress`,
+      Contract: contract,
+      Share: target
+        ? `${source.share} (${SHARE[source.share].label.replace('One', 'one')})`
+        : undefined,
+      'Follows client': target?.type === 'stdio' ? followingOf(source, target.cwd) : undefined,
+      Timeout: timeoutOf(source),
       Payloads: source.keep_payloads ? undefined : 'not retained',
       Notifications: source.muted ? 'muted' : undefined,
       Policy: policyLabel(source),
@@ -93,8 +118,13 @@ export function sourceView(source: Source, secrets: StoredSecret[]): Text {
       Paused: source.paused_tools.map((tool) => tool.native_tool_name).join(', ') || undefined,
       Agents: source.assigned_agent_count,
       'Last Check': lastCheckOf(source),
-      'Next Check': source.next_check_at ? relativeTime(source.next_check_at) : undefined,
+      'Next Check': source.next_check_at
+        ? relativeTime(source.next_check_at)
+        : source.needs_client
+          ? 'when a client uses it'
+          : undefined,
     }),
-    source.last_check && lines('', checkVerdict(source.last_check)),
+    check && lines('', checkVerdict(check)),
+    check && target && contract === 'strict' && heldBackNote(check, tools),
   )
 }

@@ -54,7 +54,7 @@ export function targetFields(
   )
   if (target.type === 'stdio') {
     const Variables = listOf(Object.entries(target.env), '=')
-    return { Command: addressOf(target), Folder: target.cwd, Variables, Secrets }
+    return { Command: addressOf(target), Folder: target.cwd ?? 'the client’s', Variables, Secrets }
   }
   return {
     URL: target.url,

@@ -19,6 +19,7 @@ import { fitOperations } from './insight/fit/operations.ts'
 import { reportOperations } from './insight/report/operations.ts'
 import { limitHistory } from './insight/retention/history-limit.ts'
 import { startUpkeep } from './insight/retention/upkeep.ts'
+import { sessionOperations } from './insight/sessions/operations.ts'
 import { systemOperations } from './insight/status/operations.ts'
 import { Tally } from './insight/tally/tally.ts'
 import { taskOperations } from './insight/tasks/list-tasks.ts'
@@ -133,6 +134,7 @@ export function operationsOf(services: EngineServices): Partial<Handlers> {
     ...taskOperations(services),
     ...unknownQueueOperations(services),
     ...reportOperations(services),
+    ...sessionOperations(services),
     ...systemOperations(services),
     ...timelineOperations(services),
     ...whyOperations(services),

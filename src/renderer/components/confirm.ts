@@ -4,7 +4,7 @@ import type { ReactNode } from 'react'
 /** Resolved by the app once dialogs can be shown. One that is asked for sooner waits for that. */
 export const dialogsReady = Promise.withResolvers<void>()
 
-interface Question {
+export interface Question {
   title: string
   /** What will happen, and what is kept. */
   body: ReactNode

@@ -1,12 +1,15 @@
 import { Tabs } from '@mantine/core'
 import { Fragment, useDeferredValue } from 'react'
 import type { ReactNode } from 'react'
+import { formatCount } from '../../shared/text.ts'
 import { useFilters } from '../services/route.ts'
 import classes from './route-tabs.module.css'
 
 export interface Tab {
   id: string
   title: string
+  /** Shown after the title, unless it is zero. */
+  count?: number
   /** Fills a column that does not scroll, like the children of `Page`. */
   content: ReactNode
 }
@@ -33,9 +36,10 @@ export function RouteTabs({ tabs, above }: RouteTabsProps): ReactNode {
     >
       <div className={classes.above}>{above}</div>
       <Tabs.List>
-        {tabs.map(({ id, title }) => (
+        {tabs.map(({ id, title, count = 0 }) => (
           <Tabs.Tab key={id} value={id}>
             {title}
+            {count > 0 && <span className={classes.count}> {formatCount(count)}</span>}
           </Tabs.Tab>
         ))}
       </Tabs.List>

@@ -1,4 +1,4 @@
-import type { EngineEvent, Topic } from '../../shared/contract/events.ts'
+import { type EngineEvent, TOPICS } from '../../shared/contract/events.ts'
 import type { OperationAnswer, Subscribe } from '../../shared/contract/index.ts'
 import { SECOND } from '../../shared/time.ts'
 
@@ -17,7 +17,6 @@ declare global {
 }
 
 const TOKEN_KEY = 'toolwatch.token'
-const ALL_TOPICS: Topic[] = ['sources', 'catalog', 'agents', 'calls', 'wire', 'settings']
 
 /** Undefined in a browser whose link is missing, used or expired. */
 export async function connectBackend(): Promise<Backend | undefined> {
@@ -98,14 +97,14 @@ async function followEvents(token: string, emit: (event: EngineEvent) => void): 
     const response = await admin(token, 'events').catch(() => undefined)
     if (response?.ok && response.body) {
       // Anything may have changed while the stream was down.
-      emit({ type: 'changed', topics: ALL_TOPICS })
+      emit({ type: 'changed', topics: [...TOPICS] })
       await response.body
         .pipeThrough(new TextDecoderStream())
         .pipeThrough(new EventSourceParserStream())
         .pipeTo(new WritableStream({ write: ({ data }) => emit(JSON.parse(data)) }))
         .catch(() => undefined)
       // Reading again shows Unavailable if the engine has gone, instead of stale good news.
-      emit({ type: 'changed', topics: ALL_TOPICS })
+      emit({ type: 'changed', topics: [...TOPICS] })
     }
     await new Promise((resolve) => setTimeout(resolve, SECOND))
   }

@@ -8,6 +8,8 @@ import type { Services } from './services.ts'
 const SETUP = ['sources', 'catalog', 'agents'] as const
 const STATUS = [...SETUP, 'calls', 'settings'] as const
 
+export const SESSIONS = ['sessions', 'sources', 'agents'] as const
+
 export function useSources(): UseQueryResult<Output<'sources.list'>> {
   return useEngine('sources.list', {}, SETUP)
 }
@@ -18,6 +20,11 @@ export function useAgents(): UseQueryResult<Output<'agents.list'>> {
 
 export function useStatus(): UseQueryResult<Output<'system.status'>> {
   return useEngine('system.status', {}, STATUS)
+}
+
+/** The live sessions, of one Source if it is given, without their memory. */
+export function useSessions(source?: string): UseQueryResult<Output<'sessions.list'>> {
+  return useEngine('sessions.list', { source, memory: false }, SESSIONS)
 }
 
 export function useBackupState(): UseQueryResult<Output<'backup.state'>> {

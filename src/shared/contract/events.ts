@@ -1,5 +1,14 @@
 /** What a view may have to read again. */
-export type Topic = 'sources' | 'catalog' | 'agents' | 'calls' | 'wire' | 'settings' | 'sessions'
+export const TOPICS = [
+  'sources',
+  'catalog',
+  'agents',
+  'calls',
+  'wire',
+  'settings',
+  'sessions',
+] as const
+export type Topic = (typeof TOPICS)[number]
 
 export interface Progress {
   progress: number

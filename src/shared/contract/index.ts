@@ -14,6 +14,7 @@ import { oauthContract } from './oauth.ts'
 import { playgroundContract } from './playground.ts'
 import { reportContract } from './report.ts'
 import { secretsContract } from './secrets.ts'
+import { sessionsContract } from './sessions.ts'
 import { sourceContract } from './sources.ts'
 import { systemContract } from './system.ts'
 import { tasksContract } from './tasks.ts'
@@ -39,6 +40,7 @@ export const contract = {
   ...analyticsContract,
   ...sourceContract,
   ...secretsContract,
+  ...sessionsContract,
   ...systemContract,
   ...toolContract,
   ...reportContract,

@@ -28,6 +28,7 @@ export interface ServerOptions {
   pageSize?: number
   serverInfo?: object
   capabilities?: object
+  instructions?: string
   /** A file that gains one line, `{name, argumentsJson}`, before each Call runs. */
   callLog?: string
   /** Results by Tool name, in place of the usual behaviour. */
@@ -211,12 +212,13 @@ export function createProtocol(options: ServerOptions, broadcast: (text: string)
     if (modern && method === 'subscriptions/listen') return listen(message, exchange, cancelled)
     if (modern && method === 'server/discover') {
       const _meta = { [`${PREFIX}serverInfo`]: serverInfo }
-      return { supportedVersions: revisions, capabilities, _meta, ...UNCACHED }
+      const { instructions } = options
+      return { supportedVersions: revisions, capabilities, instructions, _meta, ...UNCACHED }
     }
     if (!modern && method === 'ping') return {}
     if (!modern && method === 'initialize') {
       const protocolVersion = legacyRevisions.includes(requested) ? requested : legacyRevisions[0]
-      return { protocolVersion, capabilities, serverInfo }
+      return { protocolVersion, capabilities, serverInfo, instructions: options.instructions }
     }
     throw new RpcError(-32601, 'Method not found')
   }

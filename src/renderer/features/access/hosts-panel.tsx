@@ -2,6 +2,7 @@ import { Button, Group, Stack, Table, Text, TextInput } from '@mantine/core'
 import type { ReactNode } from 'react'
 import type { Source } from '../../../shared/contract/sources.ts'
 import { counted } from '../../../shared/text.ts'
+import { askBeforeCutting } from '../../components/ask-before-cutting.tsx'
 import { SourceState } from '../../components/badges.tsx'
 import { askFirst } from '../../components/confirm.ts'
 import { TextLink } from '../../components/link.tsx'
@@ -11,6 +12,7 @@ import { Untrusted } from '../../components/untrusted.tsx'
 import { useDraft } from '../../services/drafts.ts'
 import { useAction } from '../../services/engine.ts'
 import { useSources } from '../../services/reads.ts'
+import { useServices } from '../../services/services.ts'
 import { AddDialog, SubmitRow } from './add-dialog.tsx'
 import { showHostToken } from './host-token.tsx'
 
@@ -58,6 +60,7 @@ function HostActions({
 }): ReactNode {
   const rotate = useAction('hosts.rotate', { onSuccess: ({ token }) => showHostToken(name, token) })
   const remove = useAction('sources.remove')
+  const { invoke } = useServices()
   const askToRotate = (): void =>
     askFirst({
       title: `Rotate the token of ${name}?`,
@@ -66,7 +69,8 @@ function HostActions({
       onConfirm: () => rotate.mutate({ source }),
     })
   const askToDelete = (): void =>
-    askFirst({
+    void askBeforeCutting(invoke, {
+      source,
       title: `Delete ${name}?`,
       body: 'Its token stops working at once. Its Tools, assignments and Calls stay visible.',
       action: 'Delete',

@@ -2,6 +2,7 @@ import { Button, Group, Text } from '@mantine/core'
 import type { ReactNode } from 'react'
 import { errorBody } from '../../../shared/errors.ts'
 import { counted } from '../../../shared/text.ts'
+import { askBeforeCutting } from '../../components/ask-before-cutting.tsx'
 import { askFirst } from '../../components/confirm.ts'
 import { TextLink } from '../../components/link.tsx'
 import { ErrorNotice, Notice } from '../../components/notice.tsx'
@@ -98,6 +99,7 @@ function Restoring(): ReactNode {
 
 export function BackupPanel(): ReactNode {
   const [{ show }] = useFilters()
+  const { invoke } = useServices()
   const exporting = useSaving('backup.exportTo')
   const backup = useSaving('backup.create')
   const restore = useAction('backup.restore', { inlineError: true })
@@ -105,7 +107,7 @@ export function BackupPanel(): ReactNode {
   const trouble = useStatus().data?.attention.find(({ kind }) => kind === 'store')
 
   function askToRestore(file: string): void {
-    askFirst({
+    void askBeforeCutting(invoke, {
       title: 'Restore this backup?',
       body: 'It replaces every Connection, Agent, setting and Call, once running Calls have finished. The port stays. The present database is kept in the data folder.',
       action: 'Restore',

@@ -4,6 +4,7 @@ import type { CheckSummary, Failure } from '../../../shared/contract/checks.ts'
 import type { Target } from '../../../shared/contract/target.ts'
 import type { ContractName } from '../../../shared/domain.ts'
 import { counted } from '../../../shared/text.ts'
+import { USE_EXTENDED } from '../../../shared/words/contracts.ts'
 import { formatDuration } from '../../../shared/words/durations.ts'
 import { Notice } from '../../components/notice.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
@@ -21,7 +22,7 @@ function remedyFor(
 ): { label: string; change: Change } | undefined {
   if (!target) return undefined
   if (fix?.action === 'use_extended')
-    return { label: 'Use the extended contract', change: { contract: 'extended' } }
+    return { label: USE_EXTENDED, change: { contract: 'extended' } }
   if (target.type !== 'http') return undefined
   if (fix?.action === 'use_url')
     return { label: 'Use that URL', change: { target: { ...target, url: fix.url } } }
@@ -46,39 +47,40 @@ interface CheckResultProps {
   check: CheckSummary
   /** What was checked; with `onFix`, a failure that has a one-click fix offers it. */
   target?: Target | null
+  /** What the strict contract would hold back, which `onFix` offers to change. */
+  heldBack?: string
   fixing?: boolean
   onFix?: (change: Change) => void
 }
 
-export function CheckResult({ check, target, fixing, onFix }: CheckResultProps): ReactNode {
+export function CheckResult({
+  check,
+  target,
+  heldBack,
+  fixing,
+  onFix,
+}: CheckResultProps): ReactNode {
   const { failure, warnings } = check
+  const remedy = remedyFor(heldBack && !failure ? { action: 'use_extended' } : failure?.fix, target)
+  const action = remedy && (
+    <Button size="xs" variant="default" loading={fixing} onClick={() => onFix?.(remedy.change)}>
+      {remedy.label}
+    </Button>
+  )
   if (!failure) {
     const title = `The Check succeeded in ${formatDuration(check.duration_ms)}`
     return (
-      <Notice tone={warnings.length > 0 ? 'yellow' : 'green'} title={title}>
-        <Untrusted text={[foundBy(check), ...warnings].join('\n')} block />
+      <Notice tone={warnings.length > 0 ? 'yellow' : 'green'} title={title} action={action}>
+        <Untrusted
+          text={[foundBy(check), ...warnings, heldBack].filter(Boolean).join('\n')}
+          block
+        />
       </Notice>
     )
   }
-  const remedy = remedyFor(failure.fix, target)
   const [cause = '', ...output] = failure.message.split('\n')
   return (
-    <Notice
-      tone="red"
-      title={`The Check failed at the ${failure.stage} stage`}
-      action={
-        remedy && (
-          <Button
-            size="xs"
-            variant="default"
-            loading={fixing}
-            onClick={() => onFix?.(remedy.change)}
-          >
-            {remedy.label}
-          </Button>
-        )
-      }
-    >
+    <Notice tone="red" title={`The Check failed at the ${failure.stage} stage`} action={action}>
       <Untrusted text={cause} block />
       {output.length > 0 && (
         <div className={classes.output} tabIndex={0}>

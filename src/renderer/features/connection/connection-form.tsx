@@ -2,6 +2,7 @@ import { Button, Group, Stack, Text, TextInput } from '@mantine/core'
 import { useState } from 'react'
 import type { ReactNode } from 'react'
 import type { Source } from '../../../shared/contract/sources.ts'
+import { heldBackByStrict } from '../../../shared/words/contracts.ts'
 import { ErrorNotice } from '../../components/notice.tsx'
 import { PageBody, Section } from '../../components/page.tsx'
 import { useAction } from '../../services/engine.ts'
@@ -106,7 +107,18 @@ export function ConnectionForm({
         <Stack gap={10}>
           <div className={classes.answer}>
             <ErrorNotice error={saving.error ?? test.error} />
-            {test.data && <CheckResult check={test.data} target={targetOf(draft)} onFix={fix} />}
+            {test.data && (
+              <CheckResult
+                check={test.data}
+                target={targetOf(draft)}
+                heldBack={
+                  optionsOf(draft).contract === 'strict'
+                    ? heldBackByStrict(test.data, test.data.tools)
+                    : undefined
+                }
+                onFix={fix}
+              />
+            )}
           </div>
           <Group gap="xs">
             {secondary}

@@ -16,7 +16,7 @@ export interface Draft extends Omit<Options, 'contract' | 'timeout_seconds'> {
   type: Target['type']
   /** Undefined until chosen: it then follows the kind of address. */
   contract: Options['contract'] | undefined
-  /** Text while the field is empty or half typed. */
+  /** Text while the field is half typed. Null leaves it to the contract. */
   timeout_seconds: number | string | null
   url: string
   auth: Auth
@@ -102,12 +102,19 @@ export function targetOf(draft: Draft): Target {
 }
 
 export function optionsOf(draft: Pick<Draft, keyof Options> & { type?: Draft['type'] }): Options {
-  const { review_changes, keep_payloads, muted } = draft
+  const {
+    timeout_seconds: timeout,
+    share,
+    follow_client,
+    review_changes,
+    keep_payloads,
+    muted,
+  } = draft
   return {
     contract: draft.contract ?? (draft.type === 'http' ? 'strict' : 'extended'),
-    timeout_seconds: draft.timeout_seconds === null ? null : Number(draft.timeout_seconds),
-    share: draft.share,
-    follow_client: draft.follow_client,
+    timeout_seconds: timeout === null ? null : Number(timeout),
+    share,
+    follow_client,
     review_changes,
     keep_payloads,
     muted,
@@ -123,8 +130,8 @@ export function pairProblem(pairs: Pair[]): string | undefined {
 }
 
 export function timeoutProblem({ timeout_seconds }: Draft): string | undefined {
-  const ms = Number(timeout_seconds) * SECOND
   if (timeout_seconds === null) return undefined
+  const ms = Number(timeout_seconds) * SECOND
   if (ms > 0 && ms <= LIMITS.callTotalMs) return undefined
   return `Enter a number above 0 and up to ${LIMITS.callTotalMs / SECOND}.`
 }

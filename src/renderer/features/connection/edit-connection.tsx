@@ -1,9 +1,12 @@
 import type { ReactNode } from 'react'
 import type { Source } from '../../../shared/contract/sources.ts'
+import { endsProcesses } from '../../../shared/ends-processes.ts'
 import { secretNamesIn } from '../../../shared/targets/placeholders.ts'
+import { askBeforeCutting } from '../../components/ask-before-cutting.tsx'
 import { useAction, useEngine } from '../../services/engine.ts'
 import { useKept } from '../../services/kept.ts'
 import { navigate } from '../../services/route.ts'
+import { useServices } from '../../services/services.ts'
 import { ConnectionForm } from './connection-form.tsx'
 import { BLANK_DRAFT, fieldsOf, optionsOf, targetOf } from './draft.ts'
 import type { Draft } from './draft.ts'
@@ -26,6 +29,7 @@ function editsOn(target: string, unsaved: Unsaved): Partial<Draft> {
 export function EditConnection({ source }: { source: Source }): ReactNode {
   const { source_id: id, source_name: name, target } = source
   const unsaved = useKept(`edits of ${id}`, (): Unsaved => ({ edits: {}, target: '' }))
+  const { invoke } = useServices()
   const stored = useEngine('secrets.list', { source: id }, ['sources'])
   // The Overview is where the Check that saving starts reports.
   const update = useAction('sources.update', {
@@ -37,6 +41,22 @@ export function EditConnection({ source }: { source: Source }): ReactNode {
   })
   const saved = { ...BLANK_DRAFT, name, ...optionsOf(source), ...(target && fieldsOf(target)) }
   const version = JSON.stringify(target)
+
+  function save(draft: Draft): void {
+    const change = {
+      source: id,
+      name: draft.name,
+      target: target ? targetOf(draft) : undefined,
+      credential_given: draft.credential_given,
+      wait: false,
+      ...optionsOf(draft),
+    }
+    const onConfirm = (): void => update.mutate(change)
+    if (!endsProcesses(source, change)) return onConfirm()
+    const title = `Save, and restart ${name}?`
+    void askBeforeCutting(invoke, { source: id, title, action: 'Save', onConfirm })
+  }
+
   return (
     <StoredSecrets value={stored.data?.secrets ?? []}>
       <ConnectionForm
@@ -54,16 +74,7 @@ export function EditConnection({ source }: { source: Source }): ReactNode {
         }}
         source={source}
         saving={update}
-        onSave={(draft) =>
-          update.mutate({
-            source: id,
-            name: draft.name,
-            target: target ? targetOf(draft) : undefined,
-            credential_given: draft.credential_given,
-            wait: false,
-            ...optionsOf(draft),
-          })
-        }
+        onSave={save}
       />
     </StoredSecrets>
   )

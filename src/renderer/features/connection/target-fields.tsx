@@ -157,7 +157,11 @@ function CommandFields({ draft, onChange }: FieldsProps): ReactNode {
       <PathInput
         kind="folder"
         label="Working folder"
-        placeholder="Your home folder if empty"
+        placeholder={
+          draft.follow_client && draft.share === 'session'
+            ? 'The client’s folder if empty'
+            : 'Your home folder if empty'
+        }
         value={draft.cwd}
         onChange={(cwd) => onChange({ cwd })}
       />

@@ -3,21 +3,19 @@ import { IconTool } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { Link, Redirect } from 'wouter'
 import { FRESHNESS } from '../../../shared/explanations.ts'
+import { RestartButton } from '../../components/restart-button.tsx'
 import { Empty, Loading, QueryView } from '../../components/states.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
-import { useAction, useEngine } from '../../services/engine.ts'
+import { useEngine } from '../../services/engine.ts'
 import { playgroundRoute } from '../../services/playground-route.ts'
 import { NoTools } from '../catalog/no-tools.tsx'
 import { useBenches } from './benches.ts'
 
 function SourceWithoutTools({ source }: { source: string }): ReactNode {
   const query = useEngine('sources.get', { source }, ['sources', 'catalog'])
-  const restart = useAction('sources.restart')
-  const actions = (
+  const actions = query.data && (
     <>
-      <Button loading={restart.isPending} onClick={() => restart.mutate({ source })}>
-        Restart
-      </Button>
+      <RestartButton source={query.data} />
       <Button variant="default" component={Link} to={`/sources/${source}`}>
         Open the Source
       </Button>

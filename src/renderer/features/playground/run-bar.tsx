@@ -4,6 +4,7 @@ import { IconPlayerPlay, IconPlayerStop, IconRefresh } from '@tabler/icons-react
 import type { ReactNode } from 'react'
 import type { Effect } from '../../../shared/contract/effect.ts'
 import type { RecordedCall } from '../../../shared/contract/tasks.ts'
+import { askBeforeCutting } from '../../components/ask-before-cutting.tsx'
 import { EffectLabel, EffectSummary } from '../../components/effect-summary.tsx'
 import { shortcutLabel } from '../../components/format.ts'
 import { Untrusted } from '../../components/untrusted.tsx'
@@ -47,7 +48,11 @@ export function RunBar({
     if (isLeaving || (busy && !restartFirst)) return
     const request = { source, tool: native_tool_name, arguments_json: json, agent }
     const start = (): void => void runner.start(request, restartFirst)
-    showFailureOf('run', startOrAsk(services.invoke, { tool, effect, replayed, start }))
+    const onConfirm = (): void =>
+      showFailureOf('run', startOrAsk(services.invoke, { tool, effect, replayed, start }))
+    if (!restartFirst) return onConfirm()
+    const title = `Restart ${tool.source_name}?`
+    void askBeforeCutting(services.invoke, { source, title, action: 'Restart and run', onConfirm })
   }
 
   const cancel = (): void => showFailureOf('cancel the run', runner.cancel())

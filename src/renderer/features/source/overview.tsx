@@ -3,16 +3,21 @@ import type { ReactNode } from 'react'
 import type { Source } from '../../../shared/contract/sources.ts'
 import { FAILING, FRESHNESS, POLICY, policyOf } from '../../../shared/explanations.ts'
 import { counted } from '../../../shared/text.ts'
+import { askBeforeCutting } from '../../components/ask-before-cutting.tsx'
+import { CopyButton } from '../../components/copy.tsx'
 import { TextLink } from '../../components/link.tsx'
 import { Notice } from '../../components/notice.tsx'
 import { Facts, PageBody, Section } from '../../components/page.tsx'
 import { RelativeTime, Time } from '../../components/time.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
+import { UseExtended } from '../../components/use-extended.tsx'
 import { useAction } from '../../services/engine.ts'
-import { useAgents } from '../../services/reads.ts'
+import { useAgents, useSessions, useStatus } from '../../services/reads.ts'
 import { routeTo } from '../../services/route.ts'
+import { useServices } from '../../services/services.ts'
 import { CheckResult, serverOf } from '../connection/check-result.tsx'
 import { Events } from './events.tsx'
+import { useHeldBack } from './held-back.ts'
 import { addressOf, Expiry, LastCheck, NextCheck, withheldTools } from './summary.tsx'
 import { FreshnessTimeline, useTimeline } from './timeline.tsx'
 import classes from './source.module.css'
@@ -40,13 +45,20 @@ export function Overview({ source }: { source: Source }): ReactNode {
 }
 
 function Notices({ source }: { source: Source }): ReactNode {
+  const { invoke } = useServices()
   const update = useAction('sources.update')
   const { last_check: check, paused_tools: paused } = source
   const policy = policyOf(source)
+  const heldBack = useHeldBack(source)
   const notices = [
     policy !== 'allowing' && (
       <Notice key="policy" tone="gray" title={POLICY[policy].label}>
         {POLICY[policy].meaning} {POLICY[policy].nextStep}
+      </Notice>
+    ),
+    source.needs_client && policy !== 'disabled' && (
+      <Notice key="client" tone="gray" title="This server needs a client to start it">
+        It runs with what a client’s window gives it, so it is checked only while one uses it.
       </Notice>
     ),
     !check && source.checking && (
@@ -60,7 +72,22 @@ function Notices({ source }: { source: Source }): ReactNode {
         check={check}
         target={source.target}
         fixing={update.isPending}
-        onFix={(change) => update.mutate({ source: source.source_id, ...change })}
+        onFix={(change) =>
+          void askBeforeCutting(invoke, {
+            source: source.source_id,
+            title: `Change and restart ${source.source_name}?`,
+            action: 'Change',
+            onConfirm: () => update.mutate({ source: source.source_id, ...change }),
+          })
+        }
+      />
+    ),
+    heldBack && (
+      <Notice
+        key="strict"
+        tone="blue"
+        title={heldBack}
+        action={<UseExtended source={source.source_id} />}
       />
     ),
     paused.length > 0 && (
@@ -79,15 +106,14 @@ function Notices({ source }: { source: Source }): ReactNode {
 
 function Details({ source }: { source: Source }): ReactNode {
   const { source_id: id, last_check: check } = source
-  const unrelayed = [
-    check?.server?.has_prompts && 'prompts',
-    check?.server?.has_resources && 'resources',
-  ].filter(Boolean)
+  const gateway = useStatus().data?.mcp_url
   return (
     <Section title="Details">
       <Facts
         facts={{
           Address: <Untrusted text={addressOf(source)} mono={source.target !== null} />,
+          'Source endpoint':
+            gateway && !source.deleted ? <Endpoint url={`${gateway}/${id}`} /> : null,
           Server: check?.server?.name && <Untrusted text={serverOf(check)} />,
           Contract: [
             source.contract === 'strict' ? 'Strict' : 'Extended',
@@ -117,10 +143,31 @@ function Details({ source }: { source: Source }): ReactNode {
           ),
           'Failing since': source.failing_since && <Time at={source.failing_since} />,
           Agents: <AssignedAgents source={source} />,
-          'Not relayed': unrelayed.length > 0 ? `The server’s ${unrelayed.join(' and ')}` : null,
+          Sessions: source.deleted ? null : <Sessions source={source} />,
         }}
       />
     </Section>
+  )
+}
+
+/** Where a client with an assigned Agent's token finds this Source as itself. */
+function Endpoint({ url }: { url: string }): ReactNode {
+  return (
+    <div className={classes.endpoint}>
+      <Untrusted text={url} mono />
+      <CopyButton label="the Source endpoint’s address" value={url} />
+    </div>
+  )
+}
+
+function Sessions({ source: { source_id: source } }: { source: Source }): ReactNode {
+  const count = useSessions(source).data?.sessions.length
+  if (count === undefined) return null
+  if (count === 0) return 'None live'
+  return (
+    <TextLink to={routeTo('/status', { tab: 'sessions', source })}>
+      {counted(count, 'live session')}
+    </TextLink>
   )
 }
 

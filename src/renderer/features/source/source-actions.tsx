@@ -13,10 +13,12 @@ import type { ReactNode } from 'react'
 import type { Source } from '../../../shared/contract/sources.ts'
 import { POLICY, policyOf } from '../../../shared/explanations.ts'
 import { counted } from '../../../shared/text.ts'
+import { askBeforeCutting } from '../../components/ask-before-cutting.tsx'
 import { PolicyBadge } from '../../components/badges.tsx'
-import { askFirst } from '../../components/confirm.ts'
+import { RestartButton } from '../../components/restart-button.tsx'
 import { useAction } from '../../services/engine.ts'
 import { navigate, routeTo } from '../../services/route.ts'
+import { useServices } from '../../services/services.ts'
 
 const POLICY_CHANGES = [
   { policy: 'allowing', change: { enabled: true, calls_allowed: true } },
@@ -33,20 +35,13 @@ const ELSEWHERE = [
 
 export function SourceActions({ source }: { source: Source }): ReactNode {
   const check = useAction('sources.check')
-  const restart = useAction('sources.restart')
   const input = { source: source.source_id }
   return (
     <>
       {source.deleted ? <PolicyBadge policy="deleted" /> : <PolicyMenu source={source} />}
       {source.enabled && !source.deleted && (
         <>
-          <Button
-            variant="default"
-            loading={restart.isPending}
-            onClick={() => restart.mutate(input)}
-          >
-            Restart
-          </Button>
+          <RestartButton source={source} variant="default" />
           <Button variant="default" loading={check.isPending} onClick={() => check.mutate(input)}>
             Check now
           </Button>
@@ -59,7 +54,21 @@ export function SourceActions({ source }: { source: Source }): ReactNode {
 
 function PolicyMenu({ source }: { source: Source }): ReactNode {
   const update = useAction('sources.update')
+  const { invoke } = useServices()
   const current = policyOf(source)
+
+  function choose(change: (typeof POLICY_CHANGES)[number]['change']): void {
+    const { source_id: id, source_name: name } = source
+    const onConfirm = (): void => update.mutate({ source: id, wait: false, ...change })
+    if (change.enabled || !source.enabled) return onConfirm()
+    void askBeforeCutting(invoke, {
+      source: id,
+      title: `Disable ${name}?`,
+      action: 'Disable',
+      onConfirm,
+    })
+  }
+
   return (
     <Menu position="bottom-end" width={320}>
       <Menu.Target>
@@ -78,7 +87,7 @@ function PolicyMenu({ source }: { source: Source }): ReactNode {
             key={policy}
             aria-current={policy === current}
             leftSection={<IconCheck size={14} opacity={policy === current ? 1 : 0} />}
-            onClick={() => update.mutate({ source: source.source_id, wait: false, ...change })}
+            onClick={() => choose(change)}
           >
             {POLICY[policy].label}
             <Text size="xs" c="dimmed">
@@ -92,6 +101,7 @@ function PolicyMenu({ source }: { source: Source }): ReactNode {
 }
 
 function MoreMenu({ source }: { source: Source }): ReactNode {
+  const { invoke } = useServices()
   const remove = useAction('sources.remove')
   const forget = useAction('sources.forget', {
     onSuccess: () => navigate('/status', { replace: true }),
@@ -131,7 +141,15 @@ function MoreMenu({ source }: { source: Source }): ReactNode {
         <Menu.Item
           c="red"
           leftSection={<IconTrash size={14} />}
-          onClick={() => askFirst({ title, body, action, onConfirm: () => mutate(input) })}
+          onClick={() =>
+            void askBeforeCutting(invoke, {
+              ...input,
+              title,
+              body,
+              action,
+              onConfirm: () => mutate(input),
+            })
+          }
         >
           {action}…
         </Menu.Item>

@@ -49,10 +49,10 @@ export function LastCheck({ source: { last_check } }: { source: Source }): React
 }
 
 export function NextCheck({ source }: { source: Source }): ReactNode {
-  const { checking, next_check_at } = source
+  const { checking, needs_client, next_check_at } = source
   return useAtNow((now) => {
     if (checking) return 'checking now'
-    if (next_check_at === null) return 'none planned'
+    if (next_check_at === null) return needs_client ? 'waits for a client' : 'none planned'
     return Date.parse(next_check_at) - now < SECOND
       ? 'next is due'
       : `next ${formatRelative(next_check_at, now)}`

@@ -2,12 +2,14 @@ import { Button } from '@mantine/core'
 import { IconPlus } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
+import type { Source } from '../../../shared/contract/sources.ts'
 import { counted } from '../../../shared/text.ts'
 import { Lazy } from '../../app/lazy.tsx'
 import { Page } from '../../components/page.tsx'
+import { RouteTabs } from '../../components/route-tabs.tsx'
 import { SearchBox } from '../../components/search-box.tsx'
 import { QueryView } from '../../components/states.tsx'
-import { useSources, useStatus } from '../../services/reads.ts'
+import { useSessions, useSources, useStatus } from '../../services/reads.ts'
 import { useFilters } from '../../services/route.ts'
 import { Attention } from './attention.tsx'
 import { SourceTable } from './source-table.tsx'
@@ -15,11 +17,31 @@ import { SourceTable } from './source-table.tsx'
 /** With fewer Sources than this, they all fit on the screen and a filter is clutter. */
 const FILTER_FROM = 10
 
+function StatusTabs({ sources }: { sources: Source[] }): ReactNode {
+  const count = useSessions().data?.sessions.length
+  const sessions = (
+    <Lazy
+      id="sessions"
+      load={async () => (await import('./sessions-tab.tsx')).SessionsTab}
+      props={{}}
+    />
+  )
+  return (
+    <RouteTabs
+      tabs={[
+        { id: 'sources', title: 'Sources', content: <SourceTable sources={sources} /> },
+        { id: 'sessions', title: 'Sessions', count, content: sessions },
+      ]}
+    />
+  )
+}
+
 export function StatusScreen(): ReactNode {
   const query = useSources()
-  const [{ q = '' }] = useFilters()
+  const [{ q = '', tab }] = useFilters()
   const count = query.isError ? undefined : query.data?.sources.length
   const inTrouble = Boolean(useStatus().data?.attention.length)
+  const canFilter = tab !== 'sessions' && (q !== '' || (count ?? 0) >= FILTER_FROM)
   if (count === 0) {
     return (
       <>
@@ -38,7 +60,7 @@ export function StatusScreen(): ReactNode {
       meta={count && counted(count, 'Source')}
       actions={
         <>
-          {(q !== '' || (count ?? 0) >= FILTER_FROM) && <SearchBox label="Filter Sources" />}
+          {canFilter && <SearchBox label="Filter Sources" />}
           <Button component={Link} to="/connections/import" variant="default">
             Import
           </Button>
@@ -54,7 +76,7 @@ export function StatusScreen(): ReactNode {
         {({ sources }) => (
           <>
             <Attention />
-            <SourceTable
+            <StatusTabs
               sources={sources.filter(({ source_name }) =>
                 source_name.toLowerCase().includes(q.trim().toLowerCase()),
               )}

@@ -1,0 +1,187 @@
+import { Text } from '@mantine/core'
+import { IconChevronRight } from '@tabler/icons-react'
+import type { ReactNode } from 'react'
+import type { LiveSession, SessionList } from '../../../shared/contract/sessions.ts'
+import { memoryOf, type SessionGroup, type SessionLine } from '../../../shared/session-groups.ts'
+import { counted } from '../../../shared/text.ts'
+import {
+  clientOf,
+  endpointOf,
+  formatMemory,
+  OWN_COPIES,
+  processCount,
+  processOf,
+  sharingOf,
+} from '../../../shared/words/sessions.ts'
+import { type Column, DataTable } from '../../components/data-table.tsx'
+import { Time } from '../../components/time.tsx'
+import { Untrusted } from '../../components/untrusted.tsx'
+import { navigate } from '../../services/route.ts'
+import classes from './sessions.module.css'
+
+/** A group's own row, or one of its lines while it is open. */
+interface Row {
+  group: SessionGroup
+  isOpen: boolean
+  line?: SessionLine
+  sharing?: string
+}
+
+/** In a narrower table, the client's version and the revision give way to the folder. */
+const WIDE = 880
+
+function Quiet({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <Text span inherit c="dimmed">
+      {children}
+    </Text>
+  )
+}
+
+function GroupName({ group, isOpen, narrow }: Row & { narrow: boolean }): ReactNode {
+  const [first] = group.sessions
+  const name = first?.agent_name ?? OWN_COPIES.label
+  return (
+    <span className={classes.group} title={first && clientOf(first)}>
+      <IconChevronRight
+        size={14}
+        data-open={isOpen}
+        role="img"
+        aria-label={isOpen ? 'Open' : 'Closed'}
+      />
+      <Untrusted text={name} />
+      {first && !narrow && (
+        <Quiet>
+          <Untrusted text={clientOf(first)} />
+        </Quiet>
+      )}
+    </span>
+  )
+}
+
+/** The end of a path says the most, so its start is what gets cut. */
+function Folder({ session }: { session: LiveSession | undefined }): ReactNode {
+  if (!session) return <Quiet>{OWN_COPIES.meaning}</Quiet>
+  if (session.folder === null) return <Quiet>Not known</Quiet>
+  return (
+    <span className={classes.folder} title={session.folder}>
+      <Untrusted text={session.folder} />
+    </span>
+  )
+}
+
+function sessionsOf({ group, line }: Row): LiveSession[] {
+  return line ? (line.session ? [line.session] : []) : group.sessions
+}
+
+const COLUMNS: Column<Row>[] = [
+  {
+    header: 'Agent and client',
+    width: '4fr',
+    cell(row, narrow) {
+      if (!row.line) return <GroupName {...row} narrow={narrow} />
+      const name = row.line.source?.name
+      return (
+        <span className={classes.line}>
+          {name === undefined ? <Quiet>All its Sources</Quiet> : <Untrusted text={name} />}
+        </span>
+      )
+    },
+  },
+  {
+    header: 'Folder',
+    width: '4fr',
+    cell({ group, line, sharing }) {
+      if (!line) return <Folder session={group.sessions[0]} />
+      const text = [line.session && endpointOf(line.session), sharing].filter(Boolean).join(', ')
+      return (
+        <Text span inherit c="dimmed" title={text}>
+          <Untrusted text={text} />
+        </Text>
+      )
+    },
+  },
+  {
+    header: 'MCP',
+    width: 84,
+    hideBelow: WIDE,
+    cell(row) {
+      const [revision, ...others] = new Set(sessionsOf(row).map((it) => it.protocol_version))
+      return <Quiet>{others.length > 0 ? 'Several' : <Untrusted text={revision ?? ''} />}</Quiet>
+    },
+  },
+  {
+    header: 'Since',
+    width: '2fr',
+    cell(row) {
+      const [oldest] = sessionsOf(row)
+      return <Quiet>{oldest && <Time at={oldest.started_at} precision="minute" />}</Quiet>
+    },
+  },
+  {
+    header: 'Sessions',
+    width: 56,
+    align: 'right',
+    cell: ({ group, line }) => !line && group.sessions.length > 0 && group.sessions.length,
+  },
+  {
+    header: 'Processes',
+    width: 104,
+    align: 'right',
+    cell({ group, line }) {
+      if (!line) return processCount(group.processes)
+      const started = (line.process?.tree_size ?? 1) - 1
+      const title = started > 0 ? `With ${counted(started, 'other')} that it started` : undefined
+      return (
+        <Text span inherit c="dimmed" title={title}>
+          {processOf(line)}
+        </Text>
+      )
+    },
+  },
+  {
+    header: 'Memory',
+    width: 64,
+    align: 'right',
+    cell({ group, line }) {
+      const bytes = line ? (line.process?.memory_bytes ?? null) : memoryOf(group.processes)
+      if (bytes === null) return null
+      return line ? <Quiet>{formatMemory(bytes)}</Quiet> : formatMemory(bytes)
+    },
+  },
+]
+
+interface SessionTableProps {
+  list: SessionList
+  groups: SessionGroup[]
+  isOpen: (group: SessionGroup) => boolean
+  onToggle: (group: SessionGroup) => void
+}
+
+export function SessionTable({ list, groups, isOpen, onToggle }: SessionTableProps): ReactNode {
+  const sharing = sharingOf(list)
+  const rows = groups.flatMap((group): Row[] => {
+    const own = { group, isOpen: isOpen(group) }
+    if (!own.isOpen) return [own]
+    return [own, ...group.lines.map((line) => ({ ...own, line, sharing: sharing(line) }))]
+  })
+
+  function open({ group, line }: Row): void {
+    if (!line) onToggle(group)
+    else if (line.source) navigate(`/sources/${line.source.id}`)
+    else navigate(`/agents/${line.session?.agent_id}`)
+  }
+
+  return (
+    <div className={classes.table}>
+      <DataTable
+        label="Sessions"
+        columns={COLUMNS}
+        rows={rows}
+        rowKey={({ group, line }) => line?.key ?? group.key}
+        rowHeight={32}
+        onOpen={open}
+      />
+    </div>
+  )
+}

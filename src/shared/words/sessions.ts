@@ -1,0 +1,110 @@
+import type { Invoke } from '../contract/index.ts'
+import type { LiveProcess, LiveSession, SessionList } from '../contract/sessions.ts'
+import type { SourceOptions } from '../contract/sources.ts'
+import { MIB } from '../limits.ts'
+import { groupSessions, memoryOf, type SessionLine } from '../session-groups.ts'
+import { counted, formatCount, listed } from '../text.ts'
+
+/** How many clients a sentence names. The rest are counted. */
+const NAMED = 4
+
+export const SHARE: Record<SourceOptions['share'], { label: string; meaning: string }> = {
+  session: {
+    label: 'One for each session',
+    meaning: 'Each window of a client has its own, as it would without Toolwatch.',
+  },
+  agent: {
+    label: 'One for each Agent',
+    meaning: 'For clients that reconnect for each Call.',
+  },
+  all: {
+    label: 'One for all',
+    meaning: 'For heavy servers, and those that can run only once. Clients see each other’s state.',
+  },
+}
+
+export const OWN_COPIES = { label: 'Toolwatch', meaning: 'For Checks and the Playground' }
+
+export const NO_SESSIONS =
+  'A session begins when a client starts and reaches a server through Toolwatch.'
+
+/** "48 MiB", "1.2 GiB". */
+export function formatMemory(bytes: number): string {
+  const mib = Math.ceil(bytes / MIB)
+  return mib < 1000 ? `${mib} MiB` : `${(mib / 1024).toFixed(1)} GiB`
+}
+
+/** "3 processes": those that Toolwatch started, without the servers that are reached by URL. */
+export function processCount(processes: LiveProcess[]): string {
+  const count = processes.filter(({ pid }) => pid !== null).length
+  return `${formatCount(count)} ${count === 1 ? 'process' : 'processes'}`
+}
+
+/** "24 sessions · 25 processes · 1.2 GiB". */
+export function sessionTotals({ sessions, processes }: SessionList): string {
+  const bytes = memoryOf(processes)
+  return [
+    counted(sessions.length, 'session'),
+    processCount(processes),
+    bytes && formatMemory(bytes),
+  ]
+    .filter(Boolean)
+    .join(' · ')
+}
+
+/** "claude-code 2.1.358", or nothing if the client did not say. */
+export function clientOf({ client_name, client_version }: LiveSession): string {
+  return [client_name, client_version].filter(Boolean).join(' ')
+}
+
+/** "Source endpoint", or "Combined endpoint over HTTP". */
+export function endpointOf({ source_id, kind }: LiveSession): string {
+  return `${source_id === null ? 'Combined' : 'Source'} endpoint${kind === 'bridge' ? '' : ' over HTTP'}`
+}
+
+/** "pid 4120", or "pid 4120 +3" if it has started three more. */
+export function processOf({ process }: SessionLine): string {
+  if (!process) return 'none now'
+  if (process.pid === null) return 'by URL'
+  const started = (process.tree_size ?? 1) - 1
+  return `pid ${process.pid}${started > 0 ? ` +${started}` : ''}`
+}
+
+/** "Claude Code in /work/shop and Cursor". */
+function whoseSessions(sessions: LiveSession[]): string {
+  const names = sessions.map(({ agent_name, folder }) =>
+    folder === null ? agent_name : `${agent_name} in ${folder}`,
+  )
+  const all = [...new Set(names)]
+  const named = all.length > NAMED ? all.slice(0, NAMED - 1) : all
+  return listed(named === all ? all : [...named, `${all.length - named.length} more`])
+}
+
+/** Gives the function that says who shares a line's process, if anybody does. */
+export function sharingOf({
+  sessions,
+  processes,
+}: SessionList): (line: SessionLine) => string | undefined {
+  const byId = new Map(sessions.map((session) => [session.id, session]))
+  const words = new Map<LiveProcess | undefined, string>()
+  for (const process of processes) {
+    const users = process.session_ids.flatMap((id) => byId.get(id) ?? [])
+    if (users.length > 1) {
+      words.set(process, `shared by ${counted(users.length, 'session')}: ${whoseSessions(users)}`)
+    }
+  }
+  return ({ process }) => words.get(process)
+}
+
+/**
+ * Says whose sessions an action would cut: one that ends the processes of `source`, or of every
+ * Source. Undefined when there are none.
+ */
+export async function sessionsCut(invoke: Invoke, source?: string): Promise<string | undefined> {
+  // The action itself reports an unknown Source, or an engine that has stopped.
+  const list = await invoke('sessions.list', { source, memory: false }).catch(() => undefined)
+  if (!list || list.sessions.length === 0) return undefined
+  const { sessions } = list
+  const keeps = source === undefined ? 'the servers keep' : 'the server keeps'
+  return `This cuts ${counted(sessions.length, 'live session')}: ${whoseSessions(sessions)}. What ${keeps} for a session, such as an open browser page, is lost.`
+}
