@@ -1,6 +1,10 @@
 import { app, powerMonitor } from 'electron'
+import type { Handlers, Invoke } from '../../shared/contract/index.ts'
+import { errorBody } from '../../shared/errors.ts'
+import { operationNamed, parseInput } from '../engine/dispatch.ts'
 import { logUncaught } from '../server/log.ts'
-import { startEngine } from './engine-start.ts'
+import { EngineLink } from './engine-link.ts'
+import { engineReacher } from './engine-start.ts'
 import type { Dispatch } from './ipc.ts'
 import type { ShellActions } from './menu.ts'
 import { showNotices } from './notifications.ts'
@@ -9,27 +13,45 @@ import { manageQuitting } from './quitting.ts'
 import { showTray, systemHasTray } from './tray.ts'
 import type { MainWindow } from './window.ts'
 
-/** Starts the engine and joins it to the desktop. Undefined when the app quits instead. */
+/** The app answers its own operations, whichever engine answers the rest. */
+function dispatcher(own: Partial<Handlers>, invoke: Invoke): Dispatch {
+  return async (asked, input) => {
+    try {
+      const name = operationNamed(asked)
+      const handler = own[name] as ((input: unknown) => unknown) | undefined
+      // The engine checks the input of its own operations.
+      const result = handler ? handler(parseInput(name, input)) : invoke(name, input ?? {})
+      return { result: await result }
+    } catch (error) {
+      return { error: errorBody(error) }
+    }
+  }
+}
+
+/** Starts the engine or attaches to one, and joins it to the desktop. Undefined when the app quits instead. */
 export async function runDesktop(
   home: string,
   main: MainWindow,
   actions: ShellActions,
 ): Promise<Dispatch | undefined> {
-  const starting = startEngine(home, main.window)
-  const [runtime, hasTray] = await Promise.all([starting, systemHasTray()])
-  if (!runtime) {
-    app.quit()
-    return undefined
-  }
-  const { engine } = runtime
-  logUncaught(engine.services().log)
+  const link = new EngineLink(home)
+  link.subscribe(main.send)
+  showNotices(link, main.reveal)
+  const following = link.follow(engineReacher(home, main.window)).then((runtime) => {
+    if (runtime) logUncaught(runtime.engine.services().log)
+    else app.quit()
+    return runtime !== undefined
+  })
+  const [hasEngine, hasTray] = await Promise.all([
+    Promise.race([following, link.ready().then(() => true)]),
+    systemHasTray(),
+  ])
+  if (!hasEngine) return undefined
 
-  actions.quit = manageQuitting(runtime, main.window, hasTray)
-  engine.extend(desktopOperations(engine.services(), main.window, hasTray))
-  engine.subscribe(main.send)
-  showNotices(engine, main.reveal)
-  if (hasTray) showTray(engine, actions)
+  actions.quit = manageQuitting(link, main.window, hasTray)
+  if (hasTray) showTray(link, actions)
   else if (!main.window.isVisible()) main.reveal()
-  powerMonitor.on('resume', () => engine.wake())
-  return (name, input) => engine.dispatch(name, input)
+  // A headless engine notices by itself that it has slept.
+  powerMonitor.on('resume', () => link.own?.engine.wake())
+  return dispatcher(desktopOperations(home, link, main.window, hasTray), link.invoke)
 }

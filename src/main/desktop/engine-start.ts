@@ -1,10 +1,12 @@
 import { once } from 'node:events'
 import { createServer } from 'node:net'
 import { type BrowserWindow, shell } from 'electron'
-import { errorBody } from '../../shared/errors.ts'
-import { findEngine, handOver } from '../server/discovery.ts'
-import { type Runtime, startRuntime } from '../server/runtime.ts'
+import { type ErrorBody, errorBody } from '../../shared/errors.ts'
+import type { RunningEngine } from '../server/admin-client.ts'
+import { findEngine } from '../server/discovery.ts'
+import { startRuntime } from '../server/runtime.ts'
 import { ask, choose, choosePath } from './dialogs.ts'
+import { hasSessions, type Reached } from './engine-link.ts'
 
 /** Below the range that systems hand out by themselves, so that it stays free. */
 const SPARE_PORTS = Array.from({ length: 20 }, (_, index) => 7338 + index)
@@ -25,20 +27,22 @@ async function freePort(): Promise<number | undefined> {
   return undefined
 }
 
-/** Resolves with false when the user would rather leave the other engine running. */
-async function takeOver(home: string, window: BrowserWindow): Promise<boolean> {
+/** Resolves with false when the user would rather leave the engine that they started alone. */
+async function mayTakeOver(window: BrowserWindow, other: RunningEngine): Promise<boolean> {
+  const when = (await hasSessions(other))
+    ? 'once its live sessions have ended. Until then the window shows that engine, and no session is disturbed.'
+    : 'once its running Calls have finished.'
+  return ask(window, {
+    type: 'question',
+    message: 'Toolwatch is already running without a window',
+    detail: `“toolwatch serve” (process ${other.pid}) is using this data folder, at ${other.url}. The app can take over ${when}`,
+    buttons: ['Take over', 'Quit'],
+  })
+}
+
+async function findHeadless(home: string): Promise<RunningEngine | undefined> {
   const other = await findEngine(home)
-  if (!other || other.startedBy === 'app') return true
-  const agreed =
-    other.startedBy === 'bridge' ||
-    (await ask(window, {
-      type: 'question',
-      message: 'Toolwatch is already running without a window',
-      detail: `“toolwatch serve” (process ${other.pid}) is using this data folder, at ${other.url}. The app can take over once its running Calls have finished.`,
-      buttons: ['Take over', 'Quit'],
-    }))
-  if (agreed) await handOver(home, other)
-  return agreed
+  return other?.startedBy === 'app' ? undefined : other
 }
 
 /** For a database that cannot be opened. Resolves with whether a backup has replaced it. */
@@ -61,43 +65,64 @@ async function offerRestore(home: string, window: BrowserWindow, detail: string)
   )
 }
 
-/** Starts the engine, asking about whatever is in the way. Undefined when the user gives up. */
-export async function startEngine(
+/** Asks what to do about a start that failed. Resolves with how to try again, or undefined to quit. */
+async function remedy(
   home: string,
   window: BrowserWindow,
-  port?: number,
-): Promise<Runtime | undefined> {
-  try {
-    if (!(await takeOver(home, window))) return undefined
-    const runtime = await startRuntime({
-      home,
-      port,
-      startedBy: 'app',
-      firstChecksInMs: WINDOW_FIRST_MS,
+  { code, message }: ErrorBody,
+): Promise<{ port?: number } | undefined> {
+  const spare = code === 'port_taken' ? await freePort() : undefined
+  if (spare) {
+    const move = await ask(window, {
+      type: 'warning',
+      message: 'The gateway’s port is not free',
+      detail: `${message}\n\nToolwatch can use port ${spare} from now on. Clients that connect by URL will need the new address.`,
+      buttons: [`Use port ${spare}`, 'Quit'],
     })
-    if (port) await runtime.engine.invoke('settings.update', { port })
-    return runtime
-  } catch (error) {
-    const { code, message } = errorBody(error)
-    const spare = code === 'port_taken' ? await freePort() : undefined
-    if (spare) {
-      const move = await ask(window, {
-        type: 'warning',
-        message: 'The gateway’s port is not free',
-        detail: `${message}\n\nToolwatch can use port ${spare} from now on. Clients that connect by URL will need the new address.`,
-        buttons: [`Use port ${spare}`, 'Quit'],
-      })
-      return move ? startEngine(home, window, spare) : undefined
+    return move ? { port: spare } : undefined
+  }
+  const again =
+    code === 'store_unusable'
+      ? await offerRestore(home, window, message)
+      : await ask(window, {
+          type: 'error',
+          message: 'Toolwatch could not start',
+          detail: message,
+          buttons: ['Try again', 'Quit'],
+        })
+  return again ? {} : undefined
+}
+
+/**
+ * Gives the function that finds the folder's headless engine or else starts the app's own, asking
+ * about whatever is in the way. It resolves with undefined when the user gives up.
+ */
+export function engineReacher(
+  home: string,
+  window: BrowserWindow,
+): () => Promise<Reached | undefined> {
+  let agreedPid: number | undefined
+
+  return async function reach(port?: number): Promise<Reached | undefined> {
+    const headless = await findHeadless(home)
+    if (headless) {
+      const mustAsk = headless.startedBy === 'person' && headless.pid !== agreedPid
+      if (!mustAsk) return { headless }
+      if (!(await mayTakeOver(window, headless))) return undefined
+      agreedPid = headless.pid
+      // It may have gone while the question was open.
+      return reach(port)
     }
-    const again =
-      code === 'store_unusable'
-        ? await offerRestore(home, window, message)
-        : await ask(window, {
-            type: 'error',
-            message: 'Toolwatch could not start',
-            detail: message,
-            buttons: ['Try again', 'Quit'],
-          })
-    return again ? startEngine(home, window, port) : undefined
+    try {
+      const firstChecksInMs = WINDOW_FIRST_MS
+      const own = await startRuntime({ home, port, startedBy: 'app', firstChecksInMs })
+      if (port) await own.engine.invoke('settings.update', { port })
+      return { own }
+    } catch (error) {
+      // A bridge can start an engine in the moment when the folder is free.
+      if (await findHeadless(home)) return reach(port)
+      const next = await remedy(home, window, errorBody(error))
+      return next && reach(next.port ?? port)
+    }
   }
 }

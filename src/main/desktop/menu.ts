@@ -2,7 +2,7 @@ import { app, type BrowserWindow, Menu, type MenuItemConstructorOptions as Item 
 
 export interface ShellActions {
   reveal: (route?: string) => void
-  /** Replaced once the engine runs, by one that warns while Calls are running. */
+  /** Replaced once the engine runs, by one that warns of running Calls and live sessions. */
   quit: () => void
   openLogs: () => void
 }

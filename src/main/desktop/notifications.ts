@@ -1,5 +1,5 @@
 import { Notification } from 'electron'
-import type { Engine } from '../engine/index.ts'
+import type { EngineLink } from './engine-link.ts'
 
 /** A notification that has been collected no longer hears its click, so the latest are kept. */
 const KEPT = 50
@@ -10,14 +10,19 @@ function asText(body: string): string {
 }
 
 /** The engine decides what is worth saying, and says each thing once. */
-export function showNotices(engine: Engine, reveal: (route: string) => void): void {
+export function showNotices(link: EngineLink, reveal: (route: string) => void): void {
   const recent: Notification[] = []
-  engine.subscribe((event) => {
-    if (event.type !== 'notice' || !engine.services().settings.get().notifications) return
-    if (!Notification.isSupported()) return
-    const notification = new Notification({ title: event.title, body: asText(event.body) })
-    notification.on('click', () => reveal(event.route))
+
+  async function show(title: string, body: string, route: string): Promise<void> {
+    const { notifications } = await link.invoke('settings.get', {})
+    if (!notifications || !Notification.isSupported()) return
+    const notification = new Notification({ title, body: asText(body) })
+    notification.on('click', () => reveal(route))
     if (recent.push(notification) > KEPT) recent.shift()
     notification.show()
+  }
+
+  link.subscribe((event) => {
+    if (event.type === 'notice') show(event.title, event.body, event.route).catch(console.error)
   })
 }

@@ -3,20 +3,16 @@ import type { BrowserWindow } from 'electron'
 import { installation } from '../../installation/paths.ts'
 import type { desktopContract, DesktopStatus } from '../../shared/contract/desktop.ts'
 import type { Handlers } from '../../shared/contract/index.ts'
-import type { Events } from '../engine/base/events.ts'
 import { readLoginShellEnv } from '../engine/upstream/login-shell.ts'
 import { commandLine } from './command-line.ts'
 import { choosePath, openLogs } from './dialogs.ts'
+import type { EngineLink } from './engine-link.ts'
 import { openLink } from './lockdown.ts'
 import { loginItem } from './login.ts'
 
-interface DesktopDeps {
-  home: string
-  events: Events
-}
-
 export function desktopOperations(
-  { home, events }: DesktopDeps,
+  home: string,
+  link: EngineLink,
   window: BrowserWindow,
   hasTray: boolean,
 ): Handlers<typeof desktopContract> {
@@ -37,6 +33,7 @@ export function desktopOperations(
     return {
       start_at_login: login.isOn(),
       has_tray: hasTray,
+      attached_to: link.headless?.pid ?? null,
       command_line: { path: command.path, installed, on_path },
     }
   }
@@ -45,12 +42,12 @@ export function desktopOperations(
     'desktop.status': status,
     'desktop.startAtLogin'({ on }) {
       login.turn(on)
-      events.changed('settings')
+      link.emit({ type: 'changed', topics: ['settings'] })
       return status()
     },
     'desktop.installCommandLine'() {
       command.install()
-      events.changed('settings')
+      link.emit({ type: 'changed', topics: ['settings'] })
       return status()
     },
     'desktop.openLogs': () => openLogs(home).then(() => ({})),

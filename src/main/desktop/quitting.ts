@@ -1,25 +1,48 @@
 import { app, type BrowserWindow } from 'electron'
-import type { Runtime } from '../server/runtime.ts'
+import { sessionsCut } from '../../shared/words/sessions.ts'
 import { ask } from './dialogs.ts'
+import type { EngineLink } from './engine-link.ts'
+
+const CALLS_CUT =
+  'If you quit now, a Call that was already sent ends with an unknown Outcome: its server may or may not have done the work.'
+
+/** What depends on the app: nothing while it is attached, since that engine goes on without it. */
+function dependents({ own }: EngineLink): { sessions: number; calls: number } {
+  const services = own?.engine.services()
+  return { sessions: services?.sessions.all().length ?? 0, calls: services?.calls.running ?? 0 }
+}
 
 /** Decides what closing the window does, and stops the engine first. Returns the Quit command. */
 export function manageQuitting(
-  runtime: Runtime,
+  link: EngineLink,
   window: BrowserWindow,
   hasTray: boolean,
 ): () => void {
   let state: 'running' | 'asking' | 'stopping' | 'stopped' = 'running'
+  /** The window was closed with no tray to go to, and the app runs on for the live sessions. */
+  let isLingering = false
 
   async function userAgrees(): Promise<boolean> {
-    const status = await runtime.engine.invoke('system.status', {}).catch(() => undefined)
-    const count = status?.running_calls
-    if (!count) return true
+    const cut = link.own && (await sessionsCut(link.invoke))
+    const { calls } = dependents(link)
+    if (!cut && calls === 0) return true
+    const running = calls === 1 ? 'A Call is still running' : `${calls} Calls are still running`
     return ask(window, {
       type: 'warning',
-      message: count === 1 ? 'A Call is still running' : `${count} Calls are still running`,
-      detail:
-        'If you quit now, a Call that was already sent ends with an unknown Outcome: its server may or may not have done the work.',
+      message: calls > 0 ? running : 'Clients are still using Toolwatch',
+      detail: [calls > 0 && CALLS_CUT, cut].filter(Boolean).join('\n\n'),
       buttons: ['Quit anyway', 'Keep running'],
+    })
+  }
+
+  function linger(): void {
+    window.hide()
+    isLingering = true
+    link.emit({
+      type: 'notice',
+      title: 'Toolwatch is still running',
+      body: 'Clients are using it. It quits when their sessions have ended.',
+      route: '/status?tab=sessions',
     })
   }
 
@@ -34,7 +57,7 @@ export function manageQuitting(
   async function stop(): Promise<void> {
     state = 'stopping'
     window.hide()
-    await runtime.stop().catch(console.error)
+    await link.stop().catch(console.error)
     state = 'stopped'
     app.quit()
   }
@@ -42,11 +65,18 @@ export function manageQuitting(
   window.on('close', (event) => {
     if (state === 'stopped') return
     event.preventDefault()
-    if (!hasTray) return void quit()
+    if (!hasTray) return dependents(link).sessions > 0 ? linger() : void quit()
     // Hidden rather than closed, so that what was typed in the Playground is still there.
     if (!window.isFullScreen()) return window.hide()
     // macOS would leave a black screen behind.
     window.once('leave-full-screen', () => window.hide()).setFullScreen(false)
+  })
+
+  window.on('show', () => (isLingering = false))
+  link.subscribe(() => {
+    if (!isLingering || state !== 'running') return
+    const { sessions, calls } = dependents(link)
+    if (sessions + calls === 0) app.quit()
   })
 
   // A signal or a logout comes straight here: nobody is there to ask.

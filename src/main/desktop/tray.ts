@@ -4,7 +4,7 @@ import { promisify } from 'node:util'
 import { app, Menu, nativeImage, Tray } from 'electron'
 import { installation } from '../../installation/paths.ts'
 import { SECOND } from '../../shared/time.ts'
-import type { Engine } from '../engine/index.ts'
+import type { EngineLink } from './engine-link.ts'
 import { healthOf, type Health } from './health.ts'
 import type { ShellActions } from './menu.ts'
 
@@ -35,7 +35,7 @@ function iconFor(state: Health['state']): Electron.NativeImage {
 }
 
 /** Shows overall health until the app quits. */
-export function showTray(engine: Engine, { reveal, quit }: ShellActions): void {
+export function showTray(link: EngineLink, { reveal, quit }: ShellActions): void {
   const tray = new Tray(iconFor('well'))
   // On macOS a click opens the menu.
   if (process.platform !== 'darwin') tray.on('click', () => reveal())
@@ -44,7 +44,7 @@ export function showTray(engine: Engine, { reveal, quit }: ShellActions): void {
 
   async function refresh(): Promise<void> {
     timer = undefined
-    const health = healthOf(await engine.invoke('system.status', {}).catch(() => undefined))
+    const health = healthOf(await link.invoke('system.status', {}).catch(() => undefined))
     // Replacing the menu would close it under the pointer.
     if (tray.isDestroyed() || shown === JSON.stringify(health)) return
     shown = JSON.stringify(health)
@@ -62,7 +62,7 @@ export function showTray(engine: Engine, { reveal, quit }: ShellActions): void {
   }
 
   void refresh()
-  const unsubscribe = engine.subscribe(({ type }) => {
+  const unsubscribe = link.subscribe(({ type }) => {
     if (type === 'changed') timer ??= setTimeout(() => void refresh(), REFRESH_MS)
   })
   app.once('before-quit', () => {

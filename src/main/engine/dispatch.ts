@@ -18,32 +18,38 @@ function isOperation(name: string): name is OperationName {
   return Object.hasOwn(contract, name)
 }
 
+/** Throws unless the contract has an operation of this name. */
+export function operationNamed(name: string): OperationName {
+  if (isOperation(name)) return name
+  throw new ToolwatchError('not_found', `There is no operation "${name}".`)
+}
+
 function describe({ path, message, code }: z.core.$ZodIssue): string {
   return code === 'custom' || path.length === 0 ? `${message}.` : `${path.join('.')}: ${message}.`
+}
+
+export function parseInput(name: OperationName, input: unknown): unknown {
+  const parsed = contract[name].input.safeParse(input ?? {})
+  if (parsed.success) return parsed.data
+  throw new ToolwatchError('invalid_input', parsed.error.issues.slice(0, 3).map(describe).join(' '))
 }
 
 /** The one way into an operation: validates its input, and gives every failure the one shape. */
 export async function dispatch(
   deps: DispatchDeps,
   handlers: Partial<Handlers>,
-  name: string,
+  asked: string,
   input: unknown,
   abandoned: AbortSignal | undefined,
 ): Promise<unknown> {
-  if (!isOperation(name)) throw new ToolwatchError('not_found', `There is no operation "${name}".`)
+  const name = operationNamed(asked)
   const handler = handlers[name] as
     | ((input: unknown, abandoned?: AbortSignal) => unknown)
     | undefined
   if (!handler) throw new ToolwatchError('unavailable', 'Only the desktop app can do this.')
-  const parsed = contract[name].input.safeParse(input ?? {})
-  if (!parsed.success) {
-    throw new ToolwatchError(
-      'invalid_input',
-      parsed.error.issues.slice(0, 3).map(describe).join(' '),
-    )
-  }
+  const parsed = parseInput(name, input)
   try {
-    return await handler(parsed.data, abandoned)
+    return await handler(parsed, abandoned)
   } catch (thrown) {
     deps.health.note(thrown)
     const error = explainStoreError(thrown, deps.db.name)

@@ -3,8 +3,10 @@ import { nothing, operation } from './operation.ts'
 
 const desktopStatus = z.object({
   start_at_login: z.boolean(),
-  /** Without a tray, closing the window quits. */
+  /** Without a tray, closing the window quits, once no session is live. */
   has_tray: z.boolean(),
+  /** The process of the headless engine that the window shows, until the app takes over. */
+  attached_to: z.int().nullable(),
   command_line: z.object({
     path: z.string(),
     installed: z.boolean(),
@@ -14,10 +16,7 @@ const desktopStatus = z.object({
 })
 export type DesktopStatus = z.output<typeof desktopStatus>
 
-/**
- * Only the desktop app has these; a headless engine refuses them. While the app runs, `/admin`
- * reaches them too, but its owner token can already start any command.
- */
+/** Only the desktop app's window has these. `/admin` refuses them. */
 export const desktopContract = {
   'desktop.status': operation(nothing, desktopStatus),
   'desktop.startAtLogin': operation(z.object({ on: z.boolean() }), desktopStatus),

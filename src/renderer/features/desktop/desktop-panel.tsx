@@ -1,6 +1,7 @@
 import { Button, Code, Switch } from '@mantine/core'
 import type { ReactNode } from 'react'
 import type { DesktopStatus } from '../../../shared/contract/desktop.ts'
+import { TextLink } from '../../components/link.tsx'
 import { Notice } from '../../components/notice.tsx'
 import { Section } from '../../components/page.tsx'
 import { QueryView } from '../../components/states.tsx'
@@ -28,7 +29,7 @@ function Starting({ status }: { status: DesktopStatus }): ReactNode {
   const change = useAction('desktop.startAtLogin')
   const closing = status.has_tray
     ? 'Closing the window keeps the gateway running, behind the tray icon.'
-    : 'This desktop has no tray, so closing the window quits Toolwatch.'
+    : 'This desktop has no tray, so closing the window quits Toolwatch, once no session is live.'
   return (
     <Section title="Starting and closing" description={closing}>
       <Switch
@@ -36,6 +37,15 @@ function Starting({ status }: { status: DesktopStatus }): ReactNode {
         checked={change.isPending ? change.variables.on : status.start_at_login}
         onChange={(event) => change.mutate({ on: event.currentTarget.checked })}
       />
+      {status.attached_to !== null && (
+        <Notice tone="blue" title="This window shows an engine that was already running">
+          <div>
+            That is process {status.attached_to}. The app takes over once its{' '}
+            <TextLink to="/status?tab=sessions">live sessions</TextLink> have ended. Until then,
+            quitting the app leaves it running.
+          </div>
+        </Notice>
+      )}
     </Section>
   )
 }
