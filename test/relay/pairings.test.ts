@@ -43,14 +43,14 @@ const titled = (ways) =>
   ])
 
 let engine
+let neighbour
 beforeAll(async () => {
   engine = await sharedRuntime()
-  const neighbour = await startPeer(NEIGHBOUR, 'legacy', 'http')
+  neighbour = await startPeer(NEIGHBOUR, 'legacy', 'http')
   await engine.addSource(NEIGHBOUR, neighbour.target)
   return async () => {
     await engine.close()
     await neighbour.close()
-    expect(neighbour.events, 'what reached the wrong Source').toEqual([])
   }
 })
 
@@ -63,12 +63,16 @@ describe.concurrent.each(titled(WAYS))('%s', (_, way) => {
   })
   afterAll(() => route?.close())
 
-  for (const { name, run } of FEATURES.filter(({ when }) => when?.(way) ?? true)) {
-    test(name, { concurrent: false }, async () => {
+  const features = FEATURES.filter(({ when }) => when?.(way) ?? true)
+  test.for(features.map(({ name, run }) => [name, run]))(
+    '%s',
+    { concurrent: false },
+    async ([, run]) => {
       await route.reset()
       await run(route)
-    })
-  }
+      expect(neighbour.events.splice(0)).toEqual([])
+    },
+  )
 })
 
 async function routeForTest(way) {

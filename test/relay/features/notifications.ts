@@ -5,6 +5,26 @@ import { LEVELS } from '../support/surface.ts'
 const LISTS = { tools: 'listTools', prompts: 'listPrompts', resources: 'listResources' }
 const logged = (levels) => levels.map((level) => ({ level, logger: 'relay', data: { at: level } }))
 
+async function changeList(route, kind, list) {
+  const { client, peer, named } = route
+  const names = async () => (await client.sdk[list]())[kind].map(({ name }) => name)
+  // A name that no other Source has is not qualified at the combined endpoint.
+  const added = `${peer.name}_new`
+  const listed = kind === 'resources' ? added : named('new').replace(/^new$/, added)
+  expect(await names()).not.toContain(listed)
+  const leave = await client.watchList(kind)
+
+  await peer.add(kind, added)
+  await eventually(async () => {
+    expect(client.heard(`${kind}/list_changed`)).not.toEqual([])
+    expect(await names()).toContain(listed)
+  })
+  await leave()
+  if (kind !== 'tools') return
+  expect(valueOf(await client.call(listed))).toEqual([])
+  await expectOneCall(route, added)
+}
+
 export const NOTIFICATIONS = [
   {
     name: 'a subscriber hears of its resource until it unsubscribes, and of no other',
@@ -29,25 +49,7 @@ export const NOTIFICATIONS = [
 
   ...Object.entries(LISTS).map(([kind, list]) => ({
     name: `the client hears that the list of ${kind} changed, and then finds the change`,
-    async run(route) {
-      const { client, peer, named } = route
-      const names = async () => (await client.sdk[list]())[kind].map(({ name }) => name)
-      // A name that no other Source has is not qualified at the combined endpoint.
-      const added = `${peer.name}_new`
-      const listed = kind === 'resources' ? added : named('new').replace(/^new$/, added)
-      expect(await names()).not.toContain(listed)
-      const leave = await client.watchList(kind)
-
-      await peer.add(kind, added)
-      await eventually(async () => {
-        expect(client.heard(`${kind}/list_changed`)).not.toEqual([])
-        expect(await names()).toContain(listed)
-      })
-      await leave()
-      if (kind !== 'tools') return
-      expect(valueOf(await client.call(listed))).toEqual([])
-      await expectOneCall(route, added)
-    },
+    run: (route) => changeList(route, kind, list),
   })),
 
   {
@@ -93,7 +95,7 @@ export const NOTIFICATIONS = [
         cancel.abort()
       }
       const call = route.client.call(route.named('wait'), {}, { onprogress, signal: cancel.signal })
-      await expect(call).rejects.toThrow()
+      await expect(call).rejects.toThrow(/aborted/)
       expect(steps).toEqual([{ progress: 1, total: 2, message: 'Halfway' }])
       await expectOneCall(route, 'wait', CANCELLED)
     },

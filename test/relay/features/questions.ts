@@ -3,6 +3,7 @@ import { CLIENT_INFO, EVERYTHING, ROOTS } from '../support/clients.ts'
 import {
   eventually,
   expectOneCall,
+  expectRecordedRounds,
   expectRecords,
   SUCCEEDED,
   valueOf,
@@ -54,6 +55,7 @@ export const QUESTIONS = [
       const values = { rounds: rounds.map(questionsOf) }
       expectAnswers(valueOf(await route.client.call(route.named('ask'), values)))
       await expectOneCall(route, 'ask')
+      await expectRecordedRounds(route, rounds.flat())
     },
   })),
 

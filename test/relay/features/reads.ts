@@ -1,5 +1,5 @@
 import { expect } from 'vitest'
-import { expectRecords } from '../support/expectations.ts'
+import { expectRecordedRounds, expectRecords, SUCCEEDED } from '../support/expectations.ts'
 import { FORM, prepareAnswers } from '../support/questions.ts'
 
 const CITY = { city: 'Zürich' }
@@ -19,6 +19,16 @@ async function read({ client, peer }, path) {
 const READS_THAT_ASK = {
   prompt: async (route) => (await getTrip(route)).answers,
   resource: (route) => read(route, 'guarded'),
+}
+
+async function answerRead(route, get) {
+  await route.client.sdk.listResources()
+  route.peer.guard = [[FORM.question]]
+  const expectAnswers = prepareAnswers(route.client, [FORM])
+  expectAnswers(await get(route))
+  expect(route.peer.events).toEqual(['started', 'finished'])
+  await expectRecords(route, [SUCCEEDED])
+  await expectRecordedRounds(route, [FORM])
 }
 
 export const READS = [
@@ -44,6 +54,7 @@ export const READS = [
       })
       expect(await getTrip(route)).toEqual({ name: 'trip', values: CITY, answers: [] })
       expect(route.peer.events).toEqual(['started', 'finished'])
+      await expectRecords(route, [{ kind: 'prompt', read_name: 'trip', ...SUCCEEDED }])
     },
   },
 
@@ -60,20 +71,19 @@ export const READS = [
         name: 'note',
         uriTemplate: uri('notes/{id}'),
       })
-      for (const path of ['first', 'notes/7']) expect(await read(route, path)).toBe(uri(path))
+      const paths = ['first', 'notes/7']
+      for (const path of paths) expect(await read(route, path)).toBe(uri(path))
       expect(route.peer.events).toEqual(['started', 'started'])
+      await expectRecords(
+        route,
+        paths.map((path) => ({ kind: 'resource', read_name: uri(path), ...SUCCEEDED })),
+      )
     },
   },
 
   ...Object.entries(READS_THAT_ASK).map(([what, get]) => ({
     name: `a ${what} asks a question before it is given`,
-    async run(route) {
-      await route.client.sdk.listResources()
-      route.peer.guard = [[FORM.question]]
-      const expectAnswers = prepareAnswers(route.client, [FORM])
-      expectAnswers(await get(route))
-      expect(route.peer.events).toEqual(['started', 'finished'])
-    },
+    run: (route) => answerRead(route, get),
   })),
 
   {

@@ -1,5 +1,11 @@
 import { expect } from 'vitest'
-import { CANCELLED, eventually, expectOneCall, valueOf } from '../support/expectations.ts'
+import {
+  CANCELLED,
+  eventually,
+  expectOneCall,
+  expectRecordedRounds,
+  valueOf,
+} from '../support/expectations.ts'
 import { FORM, prepareAnswers, questionsOf, SAMPLE } from '../support/questions.ts'
 
 /** A Source endpoint shows a server of the client's era as it is, which refuses such a client. */
@@ -26,6 +32,7 @@ export const TASKS = [
       const task = await route.client.startTask(route.named('job'), { questions })
       expectAnswers(valueOf(await task.result()))
       await expectOneCall(route, 'job')
+      await expectRecordedRounds(route, [FORM, SAMPLE])
     },
   },
 
@@ -82,7 +89,7 @@ export const TASKS = [
       // Once the server has its answer, the task is surely known to Toolwatch.
       await Promise.race([call, eventually(() => expect(route.peer.isWaiting).toBe(true))])
       cancel.abort()
-      await expect(call).rejects.toThrow()
+      await expect(call).rejects.toThrow(/aborted/)
       await expectOneCall(route, 'job', CANCELLED)
     },
   },

@@ -4,7 +4,7 @@ export const eventually = (check) => vi.waitFor(check, { timeout: 15_000, interv
 
 /** The value that the test server put in a result's text. */
 export function valueOf(result) {
-  expect(result.isError, JSON.stringify(result)).toBeFalsy()
+  expect(result).not.toMatchObject({ isError: true })
   return JSON.parse(result.content[0].text)
 }
 
@@ -21,4 +21,22 @@ export async function expectOneCall(route, tool, ending = SUCCEEDED) {
 export async function expectRecords(route, records) {
   if (route.endpoint === 'none') return
   await eventually(async () => expect(await route.records()).toMatchObject(records))
+}
+
+/** The one record since the last reset shows each of these questions with its answer. */
+export async function expectRecordedRounds(route, exchanges) {
+  if (route.endpoint === 'none') return
+  const [{ id }] = await route.records()
+  const rounds = (await route.detail(id)).rounds.map((round) => ({
+    question: { method: round.method, params: JSON.parse(round.question_json) },
+    answer: JSON.parse(round.answer_json),
+  }))
+  expect(rounds).toHaveLength(exchanges.length)
+  for (const { question, answer } of exchanges) {
+    const { elicitationId: _id, ...params } = question.params ?? {}
+    expect(rounds).toContainEqual({
+      question: { method: question.method, params: expect.objectContaining(params) },
+      answer: expect.objectContaining(answer),
+    })
+  }
 }

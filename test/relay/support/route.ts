@@ -51,6 +51,7 @@ export async function openRoute(engine, way) {
     named: (name) => (endpoint === 'combined' ? `mcp_${source}_${name}` : name),
     /** What was recorded since `reset`, oldest first. */
     records: async () => (await recorded()).filter(({ id }) => !earlier.has(id)).toReversed(),
+    detail: (id) => engine.invoke('calls.get', { id }),
     async reset() {
       earlier = new Set((await recorded()).map(({ id }) => id))
       Object.assign(peer, {
