@@ -1,13 +1,18 @@
 import type { Database } from 'better-sqlite3'
 import { firstIdAt } from '../../live/calls/call-id.ts'
+import type { SessionLists } from '../../tenant/catalog/session-lists.ts'
 import { horizonOf } from '../tally/call-ranges.ts'
 import type { Steps } from './batches.ts'
 
 /** A definition can be 512 KiB. */
 const DEFINITIONS_PER_BATCH = 100
 
-/** Removes the definitions that no catalog version, approval or retained Call uses. */
-export function* pruneDefinitions(db: Database, isStoring: () => boolean): Steps {
+/** Removes the definitions that no catalog version, approval, retained Call or session's list uses. */
+export function* pruneDefinitions(
+  db: Database,
+  isStoring: () => boolean,
+  lists: Pick<SessionLists, 'definitionIds'>,
+): Steps {
   const ids = (sql: string, ...parameters: number[]): number[] =>
     db
       .prepare<number[], number>(sql)
@@ -31,6 +36,7 @@ export function* pruneDefinitions(db: Database, isStoring: () => boolean): Steps
       keep('SELECT definition_id FROM definition_uses')
       keep('SELECT definition_id FROM untallied CROSS JOIN calls ON id = call_id')
       keep('SELECT definition_id FROM calls WHERE id < ?', firstIdAt(horizonOf(db)))
+      for (const id of lists.definitionIds()) unused.delete(id)
       const batch = unused.values().take(DEFINITIONS_PER_BATCH).toArray()
       db.prepare('DELETE FROM definitions WHERE id IN (SELECT value FROM json_each(?))').run(
         JSON.stringify(batch),

@@ -115,7 +115,7 @@ function* dropVersions(db: Database, source: string, kept: { id: number; at: Ins
 
 /** Pauses while a catalog is being stored, since no version refers to its definitions yet. */
 function* dropUnusedDefinitions(db: Database, catalog: Catalog): Steps {
-  const steps = pruneDefinitions(db, () => false)
+  const steps = pruneDefinitions(db, () => false, catalog.sessionLists)
   while (catalog.storing || !steps.next().done) yield
 }
 

@@ -33,7 +33,7 @@ export function prunePayloadsToLimit(deps: RetentionDeps): Steps {
 }
 
 export function* pruneEverything(deps: RetentionDeps): Steps {
-  const { db, clock, settings } = deps
+  const { db, catalog, clock, settings } = deps
   const callCutoff = floorTo(clock.now() - settings.get().call_retention_days * DAY, HOUR)
   const checkCutoff = clock.now() - CHECK_RETENTION_MS
   yield* pruneCalls(db, callCutoff)
@@ -43,5 +43,6 @@ export function* pruneEverything(deps: RetentionDeps): Steps {
   yield* prunePayloadsToLimit(deps)
   yield* pruneChecks(db, checkCutoff)
   yield* pruneHistory(db, Math.min(callCutoff, checkCutoff))
-  yield* pruneDefinitions(db, () => deps.catalog.storing)
+  catalog.sessionLists.prune(checkCutoff)
+  yield* pruneDefinitions(db, () => catalog.storing, catalog.sessionLists)
 }

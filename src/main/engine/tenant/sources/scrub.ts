@@ -18,6 +18,7 @@ const COLUMNS: TextColumn[] = [
   { table: 'checks', column: 'server_json', mask: 'maskJson' },
   { table: 'definitions', column: 'json', mask: 'maskCredentials' },
   { table: 'definitions', column: 'description', mask: 'mask' },
+  { table: 'surfaces', column: 'json', mask: 'maskCredentials' },
   { table: 'calls', column: 'error', mask: 'mask' },
   {
     table: 'payloads',

@@ -172,12 +172,13 @@ test('a definition stays while a retained Call or an approval uses it', async ()
 })
 
 test('no definition is pruned while a version is being stored, or once a new version uses it', () => {
-  const { db, column } = setUp()
+  const { db, column, services } = setUp()
+  const { sessionLists } = services.catalog
   db.exec(`INSERT INTO definitions VALUES (1, 'old', NULL, '{}'), (3, 'unused', NULL, '{}')`)
   addVersion(db, 1, 0, 2)
-  Array.from(pruneDefinitions(db, () => true))
+  Array.from(pruneDefinitions(db, () => true, sessionLists))
   expect(column('SELECT id FROM definitions ORDER BY id')).toEqual([1, 2, 3])
-  const steps = pruneDefinitions(db, () => false)
+  const steps = pruneDefinitions(db, () => false, sessionLists)
   steps.next()
   addVersion(db, 2, 0, 1)
   Array.from(steps)
