@@ -67,17 +67,36 @@ async function showReview({ invoke }: EngineAccess, source: string): Promise<voi
   )
 }
 
-async function showTool(
+type Sides = Output<'history.definitions'>
+
+/** Sessions can be given different forms of one Tool, and approving it approves them all. */
+async function formsToReview(
   { invoke }: EngineAccess,
+  source: string,
+  native_tool_name: string,
+): Promise<Sides[]> {
+  const { tools } = await invoke('history.review', { source })
+  const hashes = tools
+    .filter((tool) => tool.native_tool_name === native_tool_name)
+    .map((tool) => tool.definition_hash)
+  return Promise.all(
+    (hashes.length > 0 ? hashes : [undefined]).map((definition_hash) =>
+      invoke('history.reviewDefinitions', { source, native_tool_name, definition_hash }),
+    ),
+  )
+}
+
+async function showTool(
+  engine: EngineAccess,
   source: string,
   native_tool_name: string,
   { from, to, review }: DiffFlags,
 ): Promise<void> {
-  const sides = review
-    ? await invoke('history.reviewDefinitions', { source, native_tool_name })
-    : await invoke('history.definitions', { source, native_tool_name, from, to })
+  const forms = review
+    ? await formsToReview(engine, source, native_tool_name)
+    : [await engine.invoke('history.definitions', { source, native_tool_name, from, to })]
   const { diffLines } = await import('diff')
-  output(sides, () => {
+  function formText(sides: Sides, at: number): Text {
     const [before = '', after = ''] = [sides.before, sides.after].map((side) =>
       side ? `${side}\n` : '',
     )
@@ -85,8 +104,12 @@ async function showTool(
       const marked = value.trimEnd().replaceAll(/^/gm, added ? '+ ' : removed ? '- ' : '  ')
       return added || removed ? paint(added ? 'good' : 'bad', marked) : marked
     })
-    return lines(...parts)
-  })
+    return lines(forms.length > 1 && paint('strong', `Form ${at + 1} of ${forms.length}`), ...parts)
+  }
+  const [first, ...other_forms] = forms
+  output({ ...first, ...(other_forms.length > 0 && { other_forms }) }, () =>
+    lines(...forms.map(formText)),
+  )
 }
 
 export function register(program: Command): void {

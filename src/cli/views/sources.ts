@@ -7,7 +7,7 @@ import { FAILING, FRESHNESS, POLICY, policyOf } from '../../shared/explanations.
 import { counted } from '../../shared/text.ts'
 import { defaultTimeout, heldBackByStrict } from '../../shared/words/contracts.ts'
 import { formatDuration } from '../../shared/words/durations.ts'
-import { SHARE } from '../../shared/words/sessions.ts'
+import { NEEDS_CLIENT, SHARE, waitsForClient } from '../../shared/words/sessions.ts'
 import { fields, table } from '../table.ts'
 import { line, lines, paint, type Text, type TextTone } from '../text.ts'
 import { localTime, relativeTime } from '../time.ts'
@@ -21,7 +21,9 @@ const FRESHNESS_TONES: Record<Freshness, TextTone> = {
   not_observed: 'warn',
 }
 
-function freshnessOf({ freshness, failing_since }: Source): Text {
+function freshnessOf(source: Source): Text {
+  if (waitsForClient(source)) return NEEDS_CLIENT.label
+  const { freshness, failing_since } = source
   const { label } = FRESHNESS[freshness]
   if (failing_since === null) return paint(FRESHNESS_TONES[freshness], label)
   return paint('bad', `${label}, ${FAILING.label.toLowerCase()}`)
@@ -118,12 +120,9 @@ export function sourceView(source: Source, secrets: StoredSecret[], tools: Tool[
       Paused: source.paused_tools.map((tool) => tool.native_tool_name).join(', ') || undefined,
       Agents: source.assigned_agent_count,
       'Last Check': lastCheckOf(source),
-      'Next Check': source.next_check_at
-        ? relativeTime(source.next_check_at)
-        : source.needs_client
-          ? 'when a client uses it'
-          : undefined,
+      'Next Check': source.next_check_at ? relativeTime(source.next_check_at) : undefined,
     }),
+    source.needs_client && lines('', NEEDS_CLIENT.meaning),
     check && lines('', checkVerdict(check)),
     check && target && contract === 'strict' && heldBackNote(check, tools),
   )

@@ -1,6 +1,7 @@
 import type { Invoke } from '../contract/index.ts'
 import type { LiveProcess, LiveSession, SessionList } from '../contract/sessions.ts'
-import type { SourceOptions } from '../contract/sources.ts'
+import type { Source, SourceOptions } from '../contract/sources.ts'
+import type { Explanation } from '../explanations.ts'
 import { MIB } from '../limits.ts'
 import { groupSessions, memoryOf, type SessionLine } from '../session-groups.ts'
 import { counted, formatCount, listed } from '../text.ts'
@@ -21,6 +22,19 @@ export const SHARE: Record<SourceOptions['share'], { label: string; meaning: str
     label: 'One for all',
     meaning: 'For heavy servers, and those that can run only once. Clients see each other’s state.',
   },
+}
+
+/** Shown in place of the freshness of a Source that `needs_client`, while none uses it. */
+export const NEEDS_CLIENT: Explanation = {
+  label: 'Waits for a client',
+  meaning:
+    'This server starts with what a client’s window gives it, so it is checked only while a client uses it.',
+  nextStep: 'Open the client.',
+}
+
+export function waitsForClient({ needs_client, freshness, failing_since }: Source): boolean {
+  const isCurrent = freshness === 'active' || freshness === 'no_tools_reported'
+  return needs_client && !isCurrent && failing_since === null
 }
 
 export const OWN_COPIES = { label: 'Toolwatch', meaning: 'For Checks and the Playground' }

@@ -1,8 +1,15 @@
 import { Stack, Text } from '@mantine/core'
 import type { ReactNode } from 'react'
 import type { Source } from '../../../shared/contract/sources.ts'
-import { FAILING, FRESHNESS, POLICY, policyOf } from '../../../shared/explanations.ts'
+import {
+  type Explanation,
+  FAILING,
+  FRESHNESS,
+  POLICY,
+  policyOf,
+} from '../../../shared/explanations.ts'
 import { counted } from '../../../shared/text.ts'
+import { NEEDS_CLIENT, waitsForClient } from '../../../shared/words/sessions.ts'
 import { askBeforeCutting } from '../../components/ask-before-cutting.tsx'
 import { CopyButton } from '../../components/copy.tsx'
 import { TextLink } from '../../components/link.tsx'
@@ -22,20 +29,19 @@ import { addressOf, Expiry, LastCheck, NextCheck, withheldTools } from './summar
 import { FreshnessTimeline, useTimeline } from './timeline.tsx'
 import classes from './source.module.css'
 
+function stateOf(source: Source): Explanation {
+  if (waitsForClient(source)) return NEEDS_CLIENT
+  return source.failing_since && source.freshness === 'active'
+    ? FAILING
+    : FRESHNESS[source.freshness]
+}
+
 export function Overview({ source }: { source: Source }): ReactNode {
   const timeline = useTimeline(source.source_id)
   return (
     <PageBody>
       <Notices source={source} />
-      <FreshnessTimeline
-        query={timeline}
-        description={
-          (source.failing_since && source.freshness === 'active'
-            ? FAILING
-            : FRESHNESS[source.freshness]
-          ).meaning
-        }
-      />
+      <FreshnessTimeline query={timeline} description={stateOf(source).meaning} />
       <div className={classes.columns}>
         <Details source={source} />
         {timeline.isSuccess && <Events timeline={timeline.data} />}
@@ -54,11 +60,6 @@ function Notices({ source }: { source: Source }): ReactNode {
     policy !== 'allowing' && (
       <Notice key="policy" tone="gray" title={POLICY[policy].label}>
         {POLICY[policy].meaning} {POLICY[policy].nextStep}
-      </Notice>
-    ),
-    source.needs_client && policy !== 'disabled' && (
-      <Notice key="client" tone="gray" title="This server needs a client to start it">
-        It runs with what a client’s window gives it, so it is checked only while one uses it.
       </Notice>
     ),
     !check && source.checking && (

@@ -52,7 +52,7 @@ export function NextCheck({ source }: { source: Source }): ReactNode {
   const { checking, needs_client, next_check_at } = source
   return useAtNow((now) => {
     if (checking) return 'checking now'
-    if (next_check_at === null) return needs_client ? 'waits for a client' : 'none planned'
+    if (next_check_at === null) return needs_client ? 'next when used' : 'none planned'
     return Date.parse(next_check_at) - now < SECOND
       ? 'next is due'
       : `next ${formatRelative(next_check_at, now)}`
