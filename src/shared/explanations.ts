@@ -301,7 +301,7 @@ export const INCOMPATIBILITY: Record<Incompatibility, Explanation> = {
   requires_tasks: explained(
     'Requires tasks',
     'The Tool can only run as an MCP task, which the strict contract does not follow.',
-    'Have the server allow ordinary calls to it.',
+    'Switch the Connection to the extended contract, or have the server allow ordinary calls.',
   ),
   duplicate_name: explained(
     'Duplicate name',

@@ -1,4 +1,4 @@
-import type { Finding } from './contract/tools.ts'
+import type { Finding, Tool } from './contract/tools.ts'
 import { type Explanation, FRESHNESS, POLICY, REASON } from './explanations.ts'
 
 export const TOOL_STATES = [
@@ -40,16 +40,30 @@ export const TOOL_STATE: Record<ToolState, Explanation> = {
 /** The code of the warning on a Tool that only its server's own App may call. */
 export const APP_ONLY = 'app_only'
 
-export const EXTENDED_OFFERS = 'The extended contract would offer it.'
+interface Findings {
+  reasons: readonly Finding[]
+  warnings: readonly Finding[]
+}
 
 /**
  * What in a Tool's definition keeps it from an endpoint. `asItself` means its Source endpoint, and
  * otherwise the combined one.
  */
 export function obstacleTo(
-  { reasons, warnings }: { reasons: readonly Finding[]; warnings: readonly Finding[] },
+  { reasons, warnings }: Findings,
   asItself: boolean,
 ): Finding | undefined {
   const holds = ({ unless }: Finding): boolean => !asItself || unless !== 'source_endpoint'
   return reasons.find(holds) ?? warnings.find((it) => it.code === APP_ONLY && holds(it))
+}
+
+/** Whether it is only the strict contract that keeps the Tool from every Agent. */
+export function extendedWouldOffer(tool: Findings): boolean {
+  const isLifted = (it: Finding | undefined): boolean => it?.unless === 'extended_contract'
+  return isLifted(obstacleTo(tool, false)) && tool.reasons.every(isLifted)
+}
+
+/** The same, for a Tool's view. A Tool Host has only the one contract. */
+export function needsExtended({ source_kind, reason_details, warnings }: Tool): boolean {
+  return source_kind === 'mcp' && extendedWouldOffer({ reasons: reason_details, warnings })
 }

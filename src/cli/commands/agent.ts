@@ -3,8 +3,9 @@ import { counted } from '../../shared/text.ts'
 import type { Command } from '../command.ts'
 import { withEngine } from '../engine.ts'
 import { output } from '../output.ts'
+import { lines, paint } from '../text.ts'
 import { onOrOff, repeated, type OnOrOff } from '../values.ts'
-import { agentTable, shownOnce } from '../views/agents.ts'
+import { agentTable, nameChangeTable, shownOnce } from '../views/agents.ts'
 
 function offered(agent: Agent): string {
   return `${agent.name} is offered ${counted(agent.offered_tool_count, 'Tool')}.`
@@ -89,18 +90,6 @@ function registerOffer(group: Command): void {
       })
   }
   group
-    .command('tool')
-    .description('Switch one Tool on or off for an Agent')
-    .argument('<agent>')
-    .argument('<model-name>')
-    .addArgument(onOrOff())
-    .example('agent tool cursor mcp_write_file off')
-    .action(async (name: string, tool: string, state: OnOrOff) => {
-      const change = { agent: name, tool, on: state === 'on' }
-      const agent = await withEngine(({ invoke }) => invoke('agents.switchTool', change))
-      output(agent, () => `${tool} is ${state}. ${offered(agent)}`)
-    })
-  group
     .command('search')
     .description('Offer an Agent just two Tools: one finds Tools by words, one calls them')
     .argument('<agent>')
@@ -113,6 +102,47 @@ function registerOffer(group: Command): void {
     })
 }
 
+function registerTools(group: Command): void {
+  group
+    .command('tool')
+    .description('Switch one Tool on or off for an Agent, at both endpoints')
+    .argument('<agent>')
+    .argument('<tool>', 'a model name, or a native name with --source')
+    .addArgument(onOrOff())
+    .option('--source <source>', 'the Source whose native name is given')
+    .example(
+      'agent tool cursor mcp_write_file off',
+      'agent tool cursor write_file off --source files',
+    )
+    .action(async (name: string, tool: string, state: OnOrOff, { source }: { source?: string }) => {
+      const change = { agent: name, tool, source, on: state === 'on' }
+      const agent = await withEngine(({ invoke }) => invoke('agents.switchTool', change))
+      const unlisted = `Its Source lists no such Tool now, so check the name. The switch holds if one appears.`
+      output(agent, () =>
+        lines(`${tool} is ${state}. ${offered(agent)}`, !agent.listed && paint('warn', unlisted)),
+      )
+    })
+  group
+    .command('names')
+    .description('List the model names that changed after they were listed to an Agent')
+    .argument('<agent>')
+    .option('--acknowledge', 'the client’s rules have the new names: stop asking for attention')
+    .example('agent names cursor', 'agent names cursor --acknowledge')
+    .action(async (agent: string, { acknowledge }: { acknowledge?: true }) => {
+      const { changes } = await withEngine(({ invoke }) =>
+        invoke(acknowledge ? 'agents.acknowledgeNames' : 'agents.nameChanges', { agent }),
+      )
+      const ending = acknowledge
+        ? `Acknowledged ${counted(changes.length, 'change')}.`
+        : 'Update the client’s rules that have an old name, then run this with --acknowledge.'
+      output({ changes }, () =>
+        changes.length === 0
+          ? 'No model name has changed.'
+          : lines(nameChangeTable(changes), '', ending),
+      )
+    })
+}
+
 export function register(program: Command): void {
   const group = program
     .group('agent')
@@ -120,4 +150,5 @@ export function register(program: Command): void {
     .example('agent add cursor', 'agent assign cursor files')
   registerIdentity(group)
   registerOffer(group)
+  registerTools(group)
 }

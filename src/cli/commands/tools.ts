@@ -8,7 +8,7 @@ export function register(program: Command): void {
     .command('tools')
     .description('List every retained Tool, or what one Agent is offered')
     .option('--source <source>', 'only the Tools of this Source')
-    .option('--agent <agent>', 'only what this Agent is offered')
+    .option('--agent <agent>', 'only what this Agent is offered, at either endpoint')
     .option('--query <words>', 'only Tools with all these words in a name or the description')
     .example('tools --source files', 'tools --agent cursor --json')
     .action(async (filter: { source?: string; agent?: string; query?: string }) => {

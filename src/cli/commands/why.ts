@@ -9,7 +9,10 @@ function verdictOf(why: Why, agent: string, tool: string, past: boolean): Text {
   const [can, cannot] = past ? ['could', 'could not'] : ['can', 'cannot']
   const call = `call ${tool}${past ? ` at ${localTime(why.at)}` : ''}`
   return why.callable
-    ? paint('good', `${agent} ${can} ${call}.`)
+    ? paint(
+        'good',
+        `${agent} ${can} ${call}${why.source_only ? ', at its Source endpoint only' : ''}.`,
+      )
     : paint('bad', `${agent} ${cannot} ${call}: ${why.outcome} (${why.reason}).`)
 }
 
@@ -42,9 +45,9 @@ export function register(program: Command): void {
     .description('Show each step that decides whether an Agent can call a Tool')
     .argument('<agent>')
     .argument('<tool>', 'a model name, or a native name with --source')
-    .option('--source <source>', 'the Source whose native name is given')
+    .option('--source <source>', 'ask about this Source’s own endpoint, by native name')
     .addOption(timeOption('--at <time>', 'ask about a moment in the last 30 days'))
-    .example('why cursor mcp_create_issue', 'why cursor mcp_create_issue --at 2d')
+    .example('why cursor mcp_create_issue', 'why cursor create_issue --source github --at 2d')
     .action(async (agent: string, tool: string, options: { source?: string; at?: string }) => {
       const why = await withEngine(({ invoke }) =>
         invoke('agents.why', { agent, tool, ...options }),

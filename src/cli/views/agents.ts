@@ -1,4 +1,4 @@
-import type { Agent } from '../../shared/contract/agents.ts'
+import type { Agent, NameChange } from '../../shared/contract/agents.ts'
 import type { Source } from '../../shared/contract/sources.ts'
 import { table } from '../table.ts'
 import { lines, paint, type Text } from '../text.ts'
@@ -18,6 +18,14 @@ export function agentTable(agents: Agent[], sources: Source[]): Text {
       title: 'Sources',
       cell: (agent) => agent.source_ids.map((id) => names.get(id) ?? id).join(', ') || null,
     },
+  ])
+}
+
+export function nameChangeTable(changes: NameChange[]): Text {
+  return table(changes, [
+    { title: 'Source', cell: (change) => change.source_name },
+    { title: 'Was', cell: (change) => change.old_name },
+    { title: 'Is now', cell: (change) => change.new_name },
   ])
 }
 

@@ -1,5 +1,5 @@
 import type { Tool } from '../../shared/contract/tools.ts'
-import { TOOL_STATE } from '../../shared/tool-states.ts'
+import { needsExtended, obstacleTo, TOOL_STATE } from '../../shared/tool-states.ts'
 import { table } from '../table.ts'
 import { paint, type Text } from '../text.ts'
 
@@ -8,10 +8,13 @@ function stateOf({ state }: Tool): Text {
   return paint(tone, TOOL_STATE[state].label.toLowerCase())
 }
 
-/** Why the Tool cannot be offered, else the first line of its description. */
+/** Why an endpoint does not offer the Tool, else the first line of its description. */
 function remarkOn(tool: Tool): string | undefined {
-  if (tool.reasons.length === 0) return tool.description?.trim().split('\n', 1)[0]
-  return tool.reason_details.map((detail) => detail.message).join(' ')
+  const { reason_details: reasons, warnings } = tool
+  const obstacle = obstacleTo({ reasons, warnings }, false)
+  if (!obstacle) return tool.description?.trim().split('\n', 1)[0]
+  const said = (reasons.length > 0 ? reasons : [obstacle]).map(({ message }) => message).join(' ')
+  return needsExtended(tool) ? `The extended contract would offer it. ${said}` : said
 }
 
 export function toolTable(tools: Tool[]): Text {

@@ -47,7 +47,9 @@ import { apiTokenOperations } from './tenant/api-tokens/operations.ts'
 import { Approvals } from './tenant/catalog/approvals.ts'
 import { Catalog } from './tenant/catalog/catalog.ts'
 import { agentOperations } from './tenant/offers/agent-operations.ts'
+import { NameChanges } from './tenant/offers/name-changes.ts'
 import { Offers } from './tenant/offers/offers.ts'
+import { RepairedResults } from './tenant/offers/repaired-results.ts'
 import { catalogOperations } from './tenant/offers/tool-operations.ts'
 import { Sources } from './tenant/sources/sources.ts'
 import { TargetSecrets } from './tenant/sources/target-secrets.ts'
@@ -107,7 +109,10 @@ export function createServices(surroundings: Surroundings, db: Database) {
   const calls = new Calls({ ...recording, upstreams, pauses, checks })
   const live = { ...recording, logins, sessions, upstreams, pauses, heartbeat, checks, calls }
 
-  return { ...live, tally: new Tally(db, commits) }
+  const nameChanges = new NameChanges(tenant)
+  const repairedResults = new RepairedResults(tenant)
+
+  return { ...live, nameChanges, repairedResults, tally: new Tally(db, commits) }
 }
 
 /** For the engine's hosts and for tests. No floor imports this. */
@@ -147,6 +152,9 @@ export function operationsOf(services: EngineServices): Partial<Handlers> {
 export function startServices(services: EngineServices): () => Promise<void> {
   const { calls, checks, commits, health, heartbeat, logins, sources, upstreams } = services
   watchBreakingChanges(services)
+  calls.finished.on(({ tool, result }) => {
+    if (tool && result?.readAsAbsent) services.repairedResults.note(tool, result.readAsAbsent)
+  })
   services.tally.queued.on((ids) => announceUnknown(services, ids))
   const stopTelemetry = followTelemetrySetting(services)
   const stopLimiting = limitHistory(services)

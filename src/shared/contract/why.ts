@@ -21,6 +21,8 @@ const why = z.object({
   reason: z.enum(REASONS).nullable(),
   source_id: z.string().nullable(),
   native_tool_name: z.string().nullable(),
+  /** Only its Source endpoint could offer the Tool. */
+  source_only: z.boolean(),
   /** False when no engine was running then, so that no Call could arrive at all. */
   engine_running: z.boolean(),
   steps: z.array(step),
@@ -28,7 +30,10 @@ const why = z.object({
 export type Why = z.output<typeof why>
 
 export const whyContract = {
-  /** `tool` is a model name, or a native name when `source` is given. `at` is now unless given. */
+  /**
+   * `tool` is a model name at the combined endpoint or, when `source` is given, a native name at that
+   * Source's endpoint. `at` is now unless given.
+   */
   'agents.why': operation(
     oneAgent.extend({ tool: z.string(), source: reference.optional(), at: instant.optional() }),
     why,

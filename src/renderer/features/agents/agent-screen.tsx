@@ -1,4 +1,4 @@
-import { Button, Group } from '@mantine/core'
+import { Button, Group, Stack } from '@mantine/core'
 import type { ReactNode } from 'react'
 import { Link, useParams } from 'wouter'
 import type { Agent } from '../../../shared/contract/agents.ts'
@@ -14,6 +14,7 @@ import { routeTo } from '../../services/route.ts'
 import { AgentSettings } from './agent-settings.tsx'
 import { AgentTools } from './agent-tools.tsx'
 import { Assignments } from './assignments.tsx'
+import { ChangedNames } from './changed-names.tsx'
 
 function tabsOf(agent: Agent): Tab[] {
   return [
@@ -44,9 +45,12 @@ function Seen({ agent }: { agent: Agent }): ReactNode {
 /** One line that is there from the start, so that a slow panel does not push the tabs down. */
 function Summary({ agent }: { agent: Agent }): ReactNode {
   return (
-    <Group mih={20} justify="space-between" style={{ rowGap: 4 }}>
-      <Slot name="agent.summary" props={{ agent }} />
-    </Group>
+    <Stack gap="xs">
+      <Group mih={20} justify="space-between" style={{ rowGap: 4 }}>
+        <Slot name="agent.summary" props={{ agent }} />
+      </Group>
+      <ChangedNames agent={agent} />
+    </Stack>
   )
 }
 

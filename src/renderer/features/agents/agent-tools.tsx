@@ -6,7 +6,7 @@ import type { Agent, AgentTool } from '../../../shared/contract/agents.ts'
 import { REASON } from '../../../shared/explanations.ts'
 import { counted } from '../../../shared/text.ts'
 import { usePagedRows } from '../../app/paged-rows.ts'
-import { Tag } from '../../components/badges.tsx'
+import { Tag, ToolStateBadge } from '../../components/badges.tsx'
 import { DataTable } from '../../components/data-table.tsx'
 import type { Column } from '../../components/data-table.tsx'
 import { Toolbar } from '../../components/page.tsx'
@@ -16,6 +16,7 @@ import { Untrusted } from '../../components/untrusted.tsx'
 import { useAction } from '../../services/engine.ts'
 import { navigate, routeTo, useFilters } from '../../services/route.ts'
 import { toolKey } from '../catalog/tool-rows.ts'
+import { OtherSwitches } from './other-switches.tsx'
 import { RowSwitch } from './row-switch.tsx'
 import { useSuccessCell } from './success.tsx'
 
@@ -23,7 +24,23 @@ function nameOf(tool: AgentTool): string {
   return tool.model_tool_name ?? tool.native_tool_name
 }
 
-function OfferTag({ tool: { withheld_because: reason } }: { tool: AgentTool }): ReactNode {
+function NameCell({ tool }: { tool: AgentTool }): ReactNode {
+  return (
+    <>
+      <Untrusted text={nameOf(tool)} mono />
+      {tool.model_tool_name === null && (
+        <Text span size="xs" c="dimmed">
+          {' '}
+          · {tool.session_only ? 'listed to a session' : 'native name'}
+        </Text>
+      )}
+    </>
+  )
+}
+
+function OfferTag({ tool: { withheld_because: reason, state } }: { tool: AgentTool }): ReactNode {
+  if (reason === null && state === 'source_only')
+    return <ToolStateBadge state={state} failing={false} />
   if (reason === null) {
     return (
       <Tag tone="green" icon={IconCircleCheck}>
@@ -43,7 +60,7 @@ export function AgentTools({ agent }: { agent: Agent }): ReactNode {
   const { query, rows } = usePagedRows(
     'agents.tools',
     { agent: agent.id, query: q },
-    ['agents', 'catalog', 'sources'],
+    ['agents', 'catalog', 'sources', 'sessions'],
     ({ tools, total }) => ({ rows: tools, total }),
   )
   const successOf = useSuccessCell(agent.id)
@@ -66,9 +83,9 @@ export function AgentTools({ agent }: { agent: Agent }): ReactNode {
         <RowSwitch label={nameOf(tool)} on={tool.switched_on} onToggle={() => toggle(tool)} />
       ),
     },
-    { header: 'Model name', width: '2fr', cell: (tool) => <Untrusted text={nameOf(tool)} mono /> },
+    { header: 'Model name', width: '2fr', cell: (tool) => <NameCell tool={tool} /> },
     { header: 'Source', cell: (tool) => <Untrusted text={tool.source_name} /> },
-    { header: 'State', width: 128, cell: (tool) => <OfferTag tool={tool} /> },
+    { header: 'State', width: 160, cell: (tool) => <OfferTag tool={tool} /> },
     { header: 'Success, 7 days', width: 168, align: 'right', cell: successOf },
   ]
 
@@ -106,13 +123,16 @@ export function AgentTools({ agent }: { agent: Agent }): ReactNode {
               rowKey={toolKey}
               onOpen={(tool) =>
                 navigate(
-                  routeTo('/catalog', { source: tool.source_id, tool: tool.native_tool_name }),
+                  tool.session_only
+                    ? `/sources/${tool.source_id}`
+                    : routeTo('/catalog', { source: tool.source_id, tool: tool.native_tool_name }),
                 )
               }
             />
           )
         }
       </QueryView>
+      <OtherSwitches agent={agent} switches={query.data?.other_switches ?? []} />
     </>
   )
 }

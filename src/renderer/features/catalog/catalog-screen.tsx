@@ -21,7 +21,8 @@ const VIEWS: { value: string; label: string; filter: Input<'tools.list'> }[] = [
   ...TOOL_STATES.map((state) => ({
     value: state,
     label: TOOL_STATE[state].label,
-    filter: { state },
+    // Those that a Source endpoint offers all the same are incompatible too.
+    filter: state === 'incompatible' ? { compatible: false } : { state },
   })),
 ]
 

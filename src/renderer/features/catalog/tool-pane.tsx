@@ -71,14 +71,15 @@ function ToolFacts({ tool }: { tool: ToolDetail }): ReactNode {
   return (
     <Facts
       facts={{
-        'Model name': modelName ?? 'None, so it is not offered',
+        'Model name': modelName ?? 'None, so the combined endpoint does not offer it',
         Source: <TextLink to={`/sources/${tool.source_id}`}>{tool.source_name}</TextLink>,
         State: (
           <>
             <StateOfTool tool={tool} />
             {tool.state !== 'active' && tool.state !== 'incompatible' && (
               <Text size="xs" c="dimmed">
-                Not offered. {TOOL_STATE[tool.state].nextStep}
+                {tool.state === 'source_only' ? 'Offered under its native name.' : 'Not offered.'}{' '}
+                {TOOL_STATE[tool.state].nextStep}
               </Text>
             )}
           </>

@@ -58,7 +58,7 @@ const COLUMNS: Column<Tool>[] = [
   { header: 'Source', width: '2.4fr', cell: (tool) => <Untrusted text={tool.source_name} /> },
   {
     header: 'State',
-    width: 138,
+    width: 160,
     hideBelow: 440,
     cell: (tool) => <StateOfTool tool={tool} />,
   },

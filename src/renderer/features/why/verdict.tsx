@@ -24,8 +24,27 @@ const AGENT_TABS: Partial<Record<Reason, string>> = {
   switched_off: 'Tools',
 }
 
+interface VerdictProps {
+  agent: Agent
+  why: Why
+  past: boolean
+}
+
 /** The place where the step that fails is put right. */
-function FixLink({ agent, why }: { agent: Agent; why: Why }): ReactNode {
+function FixLink({ agent, why, past }: VerdictProps): ReactNode {
+  if (why.source_only && why.reason === 'incompatible') {
+    const asked = {
+      tab: 'why',
+      source: why.source_id,
+      tool: why.native_tool_name,
+      at: past ? why.at : null,
+    }
+    return (
+      <Button component={Link} to={routeTo(`/agents/${agent.id}`, asked)} variant="default">
+        Ask about its Source endpoint
+      </Button>
+    )
+  }
   const tab = why.reason && AGENT_TABS[why.reason]
   const to = tab
     ? routeTo(`/agents/${agent.id}`, { tab: tab.toLowerCase() })
@@ -66,15 +85,7 @@ function Step({ step: { ok, label, detail, fix } }: { step: WhyStep }): ReactNod
   )
 }
 
-export function Verdict({
-  agent,
-  why,
-  past,
-}: {
-  agent: Agent
-  why: Why
-  past: boolean
-}): ReactNode {
+export function Verdict({ agent, why, past }: VerdictProps): ReactNode {
   const { callable, outcome, reason } = why
   const words = past
     ? { yes: 'could call', no: 'could not call' }
@@ -83,8 +94,8 @@ export function Verdict({
     <Stack gap="sm">
       <Notice
         tone={callable ? 'green' : 'yellow'}
-        title={`${agent.name} ${callable ? words.yes : words.no} this Tool`}
-        action={why.source_id && <FixLink agent={agent} why={why} />}
+        title={`${agent.name} ${callable ? words.yes : words.no} this Tool${callable && why.source_only ? ', at its Source endpoint only' : ''}`}
+        action={why.source_id && <FixLink agent={agent} why={why} past={past} />}
       >
         {outcome && reason
           ? `${REASON[reason].label}. Such a Call ends as “${OUTCOME[outcome].label}”.`

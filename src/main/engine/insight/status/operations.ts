@@ -16,6 +16,7 @@ import type { Pauses } from '../../live/upstreams/pauses.ts'
 import type { Agents } from '../../tenant/agents/agents.ts'
 import type { Approvals } from '../../tenant/catalog/approvals.ts'
 import { readDroppedHistory } from '../../tenant/catalog/history-size.ts'
+import type { NameChanges } from '../../tenant/offers/name-changes.ts'
 import { freshnessAt } from '../../tenant/sources/freshness.ts'
 import { isChecked, type SourceRecord } from '../../tenant/sources/source.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
@@ -34,6 +35,7 @@ interface StatusDeps {
   sources: Sources
   approvals: Approvals
   agents: Agents
+  nameChanges: NameChanges
   pauses: Pauses
   checks: Checks
   calls: Calls
@@ -55,7 +57,7 @@ function attentionFor(deps: StatusDeps, source: SourceRecord): AttentionItem[] {
   if (failure && expired) {
     add('catalog_expired', `Its Tools are no longer offered. ${failure.message}`, failure.next_step)
   } else if (failure) add('check_failing', failure.message, failure.next_step)
-  else if (expired && !deps.checks.isFirstCheckDue(source)) {
+  else if (expired && !deps.checks.isFirstCheckDue(source) && !deps.checks.needsClient(source)) {
     add(
       'catalog_expired',
       FRESHNESS.expired.meaning,
@@ -84,6 +86,23 @@ function unknownOutcomes({ db }: StatusDeps): AttentionItem[] {
   const count = unreviewedUnknownCount(db)
   const message = `${counted(count, 'Call')} ended with an unknown Outcome.`
   return count === 0 ? [] : [ownItem('unknown_outcomes', message, OUTCOME.outcome_unknown.nextStep)]
+}
+
+function changedNames({ agents, nameChanges }: StatusDeps): AttentionItem[] {
+  return agents.all().flatMap((agent) => {
+    const changes = nameChanges.of(agent)
+    const [first] = changes
+    if (!first) return []
+    const others =
+      changes.length > 1 ? `, and ${counted(changes.length - 1, 'more name')} changed` : ''
+    const message = `${first.old_name} is now ${first.new_name}${others}.`
+    const nextStep =
+      'Update the client’s allow and deny rules that have an old name, then acknowledge the change.'
+    return {
+      ...ownItem('names_changed', message, nextStep),
+      agent: { id: agent.id, name: agent.name },
+    }
+  })
 }
 
 function ownItem(kind: AttentionItem['kind'], message: string, nextStep: string): AttentionItem {
@@ -115,6 +134,7 @@ function findings(deps: StatusDeps): Pick<Status, 'attention' | 'dropped_history
     ...sources
       .filter(isChecked)
       .flatMap((source) => unlessStoreFails(deps, () => attentionFor(deps, source))),
+    ...unlessStoreFails(deps, () => changedNames(deps)),
     ...unlessStoreFails(deps, () => unknownOutcomes(deps)),
   ]
   const dropped = unlessStoreFails(deps, () =>

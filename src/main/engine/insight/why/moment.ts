@@ -4,6 +4,7 @@ import type { Instant } from '../../../../shared/domain.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { HISTORY_SIZE } from '../../../../shared/words/history.ts'
 import type { Clock } from '../../base/clock.ts'
+import type { Checks } from '../../live/checks/checks.ts'
 import type { Pauses } from '../../live/upstreams/pauses.ts'
 import type { Upstreams } from '../../live/upstreams/upstreams.ts'
 import type { Agents } from '../../tenant/agents/agents.ts'
@@ -15,6 +16,7 @@ import { readVersion } from '../../tenant/catalog/versions.ts'
 import type { AdmissionFacts } from '../../tenant/offers/admission.ts'
 import { factsOf } from '../../tenant/offers/facts.ts'
 import type { Route, Offers } from '../../tenant/offers/offers.ts'
+import { findListed } from '../../tenant/offers/shown-tools.ts'
 import { readFailureAt } from '../../tenant/sources/check-log.ts'
 import type { SourceRecord, SourceStatus } from '../../tenant/sources/source.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
@@ -27,11 +29,12 @@ export interface MomentDeps {
   approvals: Approvals
   agents: Agents
   offers: Offers
+  checks: Checks
   pauses: Pauses
   upstreams: Upstreams
 }
 
-/** A Tool by its model name, or by its native name in a Source. */
+/** A Tool by its model name at the combined endpoint, or by its native name at a Source endpoint. */
 export interface Asked {
   agent: AgentRecord
   name: string
@@ -43,7 +46,11 @@ export interface Moment {
   at: Instant
   route: Route | undefined
   tool: CatalogEntry | undefined
+  /** The Tool is in no catalog, but was listed to a client session. Not known for the past. */
+  sessionOnly?: boolean
   facts: AdmissionFacts
+  /** The command runs only with what a client gives it, so it is not checked without one. */
+  needsClient?: boolean
   /** Why the Source's latest Check had failed, if it had. */
   failure: Failure | undefined
   /** The Source is a Tool Host whose program was not running, so an admitted Call was not sent. */
@@ -53,13 +60,16 @@ export interface Moment {
 export function presentMoment(deps: MomentDeps, { agent, name, source }: Asked): Moment {
   const at = deps.clock.now()
   const route = source ? { source, nativeName: name } : deps.offers.resolve(agent, name)
-  const tool = route && deps.catalog.toolsOf(route.source).get(route.nativeName)
+  const retained = route && deps.catalog.toolsOf(route.source).get(route.nativeName)
+  const tool = source && route ? findListed(deps.catalog, route) : retained
   const paused = route !== undefined && deps.pauses.isPaused(route, at)
   return {
     at,
     route,
     tool,
-    facts: { ...factsOf(deps.approvals, agent, route, tool, at), paused },
+    sessionOnly: tool !== retained,
+    needsClient: route !== undefined && deps.checks.needsClient(route.source),
+    facts: { ...factsOf(deps.approvals, agent, route, tool, at, source !== undefined), paused },
     failure: route && readFailureAt(deps.db, route.source.id, at),
     hostStopped: route?.source.kind === 'sdk' && !deps.upstreams.hasAddress(route.source),
   }
@@ -139,10 +149,10 @@ export function pastMoment(deps: MomentDeps, asked: Asked, at: Instant): Moment 
   const tool =
     route && toolsOf(deps, route.source).find(({ nativeName }) => nativeName === route.nativeName)
   const key = { source_id: route?.source.id ?? '', native_name: route?.nativeName ?? '' }
-  const [approval] = deps.approvals.history.rows(key, at)
+  const approved = deps.approvals.history.rows(key, at)
   const approvals = {
     isAwaiting: ({ source, definitionId }: CatalogEntry): boolean =>
-      source.options.review_changes && approval?.definition_id !== definitionId,
+      source.options.review_changes && !approved.some((row) => row.definition_id === definitionId),
   }
   const agent = { id: asked.agent.id, ...deps.agents.grantsOf(asked.agent, at) }
   const pause = deps.db
@@ -155,7 +165,10 @@ export function pastMoment(deps: MomentDeps, asked: Asked, at: Instant): Moment 
     at,
     route,
     tool,
-    facts: { ...factsOf(approvals, agent, route, tool, at), paused: pause !== undefined },
+    facts: {
+      ...factsOf(approvals, agent, route, tool, at, asked.source !== undefined),
+      paused: pause !== undefined,
+    },
     failure,
     // A Tool Host is checked as soon as it stops or starts.
     hostStopped: route?.source.kind === 'sdk' && failure?.stage === 'connect',

@@ -6,18 +6,16 @@ import { ToolwatchError } from '../../../../shared/errors.ts'
 import { DAY, MINUTE, timestamp } from '../../../../shared/time.ts'
 import { HISTORY_LIMITS } from '../../../../shared/words/history.ts'
 import { readRestoreGaps } from '../../base/store/restore-gaps.ts'
-import type { Checks } from '../../live/checks/checks.ts'
 import { searchModeAt } from '../../tenant/agents/search-modes.ts'
 import { refusalOf } from '../../tenant/offers/admission.ts'
 import { isWorthRenewing } from '../../tenant/offers/facts.ts'
 import { readDowntime } from '../timeline/past.ts'
 import { type Asked, type Moment, pastMoment, presentMoment, type MomentDeps } from './moment.ts'
 import { isSearchModeTool, searchModeVerdict } from './search-mode.ts'
-import { explainSteps } from './steps.ts'
+import { explainSteps, isSourceOnly } from './steps.ts'
 
 interface WhyDeps extends MomentDeps {
   scheduled: boolean
-  checks: Checks
 }
 
 const NOT_SENT = { outcome: 'failed', reason: 'not_sent' } as const
@@ -65,6 +63,7 @@ async function verdictOf(
     reason: refusal?.reason ?? null,
     source_id: moment.route?.source.id ?? null,
     native_tool_name: moment.route?.nativeName ?? null,
+    source_only: isSourceOnly(moment),
     steps: explainSteps(asked, moment),
   }
 }

@@ -21,6 +21,7 @@ export function searchModeVerdict(
     reason: on ? null : 'unknown_tool',
     source_id: null,
     native_tool_name: null,
+    source_only: false,
     steps: [
       {
         name: 'search_mode',

@@ -2,6 +2,7 @@ import type { WhyStep } from '../../../../shared/contract/why.ts'
 import type { Reason } from '../../../../shared/domain.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
 import { timestamp } from '../../../../shared/time.ts'
+import { extendedWouldOffer, obstacleTo } from '../../../../shared/tool-states.ts'
 import { ADMISSION } from '../../tenant/offers/admission.ts'
 import type { Asked, Moment } from './moment.ts'
 
@@ -13,16 +14,56 @@ interface Wording {
   fix: string
 }
 
-function wordings(
-  { agent, name }: Asked,
-  { route, tool, failure }: Moment,
-): Partial<Record<Reason, Wording>> {
+export function isSourceOnly({ tool, sessionOnly = false }: Moment): boolean {
+  if (!tool || obstacleTo(tool, true)) return false
+  return sessionOnly || obstacleTo(tool, false) !== undefined
+}
+
+/** What the compatibility step says when it passes, when it fails, and as the fix. */
+function compatibilityWords(asked: Asked, moment: Moment): [yes: string, no: string, fix: string] {
+  const { tool } = moment
+  const obstacle = tool && obstacleTo(tool, false)
+  if (!tool || !obstacle) return ['A model can be given its definition.', '', '']
+  const { source, nativeName } = tool
+  const said = (tool.reasons.length > 0 ? tool.reasons : [obstacle])
+    .map((it) => it.message)
+    .join(' ')
+  const yes = `The endpoint of ${source.name} offers it, though the combined endpoint does not. ${said}`
+  if (isSourceOnly(moment)) {
+    return [
+      yes,
+      said,
+      `Connect ${asked.agent.name} to the endpoint of ${source.name}, which offers it as ${nativeName}.`,
+    ]
+  }
+  return [
+    yes,
+    said,
+    source.kind === 'mcp' && extendedWouldOffer(tool)
+      ? `Switch ${source.name} to the extended contract, which would offer it.`
+      : 'Have the server correct the definition.',
+  ]
+}
+
+function wordings(asked: Asked, moment: Moment): Partial<Record<Reason, Wording>> {
+  const { agent, name } = asked
+  const { route, failure } = moment
   const source = route?.source.name ?? ''
   const native = route?.nativeName ?? ''
   const observed = route?.source.observed
   const lastSuccess = observed
     ? `The last successful Check ended at ${timestamp(observed.at)}.`
     : 'No Check has succeeded.'
+  const [whenExpired, toRenew] = moment.needsClient
+    ? [
+        `${source} runs only for a client, and is checked when one starts it.`,
+        `Open a client that is connected to ${source}.`,
+      ]
+    : ['A Call starts a Check first, and goes on if that succeeds.', `Check ${source} now.`]
+  const unrecorded =
+    asked.source && moment.sessionOnly === undefined
+      ? ' What was listed only to a client session is not on record.'
+      : ''
   const words = (step: string, label: string, yes: string, no = '', fix = ''): Wording => ({
     name: step,
     label,
@@ -36,7 +77,7 @@ function wordings(
       'The name is known',
       `It means ${native} of ${source}.`,
       `No Tool has the name ${name}, and it was never listed to ${agent.name}.`,
-      'Look the Tool up in the Catalog: it may have another model name, or none if it is incompatible.',
+      'Look the Tool up in the Catalog: it may have another model name, or none. To ask by its native name, give its Source.',
     ),
     not_assigned: words(
       'assigned',
@@ -62,8 +103,10 @@ function wordings(
     tool_removed: words(
       'in_catalog',
       'The Tool is in the catalog',
-      'The server lists it.',
-      `The catalog of ${source} has no ${native}.`,
+      moment.sessionOnly
+        ? 'The server lists it to some client sessions only, and only those can call it.'
+        : 'The server lists it.',
+      `The catalog of ${source} has no ${native}.${unrecorded}`,
       `Look at the changes of ${source} for a Tool that took its place.`,
     ),
     source_disabled: words(
@@ -86,8 +129,8 @@ function wordings(
       failure
         ? `${lastSuccess} Checks have failed since, so a Call may too. ${failure.message}`
         : lastSuccess,
-      `${lastSuccess} ${failure?.message ?? 'A Call starts a Check first, and goes on if that succeeds.'}`,
-      failure?.next_step ?? `Check ${source} now.`,
+      `${lastSuccess} ${failure?.message ?? whenExpired}`,
+      failure?.next_step ?? toRenew,
     ),
     awaiting_review: words(
       'approved',
@@ -101,9 +144,7 @@ function wordings(
     incompatible: words(
       'compatible',
       'The Tool is compatible',
-      'A model can be given its definition.',
-      tool?.reasons.map(({ message }) => message).join(' ') ?? '',
-      'Have the server correct the definition.',
+      ...compatibilityWords(asked, moment),
     ),
     too_many_arguments: words(
       'argument_count',

@@ -2,7 +2,7 @@ import type { Tool } from '../../../../shared/contract/tools.ts'
 import type { Instant } from '../../../../shared/domain.ts'
 import { type Policy, policyOf } from '../../../../shared/explanations.ts'
 import { timestamp } from '../../../../shared/time.ts'
-import type { ToolState } from '../../../../shared/tool-states.ts'
+import { obstacleTo, type ToolState } from '../../../../shared/tool-states.ts'
 import type { Verdict } from '../compatibility/verdict.ts'
 import { expiryOf, isFresh, type Observation } from '../sources/freshness.ts'
 import type { SourceRecord } from '../sources/source.ts'
@@ -29,10 +29,11 @@ interface ToolFacts extends StateFacts {
 }
 
 function stateFrom(facts: StateFacts, now: Instant): ToolState {
-  if (facts.verdict.reasons.length > 0) return 'incompatible'
+  if (obstacleTo(facts.verdict, true)) return 'incompatible'
   if (facts.policy !== 'allowing') return facts.policy
   if (!isFresh(now, facts.observed)) return 'expired'
-  return facts.awaitingReview ? 'awaiting_review' : 'active'
+  if (facts.awaitingReview) return 'awaiting_review'
+  return obstacleTo(facts.verdict, false) ? 'source_only' : 'active'
 }
 
 function stateFacts(approvals: Approvals, tool: CatalogEntry): StateFacts {

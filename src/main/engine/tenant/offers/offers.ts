@@ -1,7 +1,8 @@
 import type { Database } from 'better-sqlite3'
 import type { Instant } from '../../../../shared/domain.ts'
+import { obstacleTo } from '../../../../shared/tool-states.ts'
 import type { Clock } from '../../base/clock.ts'
-import type { Events } from '../../base/events.ts'
+import { type Events, Signal } from '../../base/events.ts'
 import { History } from '../../base/store/history.ts'
 import { durably } from '../../base/store/open.ts'
 import type { Agents } from '../agents/agents.ts'
@@ -37,6 +38,12 @@ export interface Offered {
   names: readonly string[]
 }
 
+interface Snapshot {
+  stamp: string
+  offered: Offered
+  anywhere: readonly CatalogEntry[]
+}
+
 function sameList(a: Offered, b: Offered): boolean {
   return (
     a.tools.length === b.tools.length &&
@@ -53,10 +60,12 @@ function sameList(a: Offered, b: Offered): boolean {
 
 /** What each Agent is offered now, and each name ever listed to it with the Tool that it meant. */
 export class Offers {
+  /** Names have joined an Agent's Offer. */
+  readonly grew = new Signal<AgentRecord>()
   readonly history: History<'offers'>
   readonly #deps: OffersDeps
   readonly #routes = new WeakMap<AgentRecord, Map<string, Route>>()
-  readonly #latest = new WeakMap<AgentRecord, { stamp: string; offered: Offered }>()
+  readonly #latest = new WeakMap<AgentRecord, Snapshot>()
   readonly #committed = new WeakMap<AgentRecord, Offered>()
 
   constructor(deps: OffersDeps) {
@@ -70,20 +79,34 @@ export class Offers {
     return this.#deps.sources.all().filter(({ id }) => holds(agent, id))
   }
 
+  /** At the combined endpoint. */
   offered(agent: AgentRecord): Offered {
+    return this.#snapshot(agent).offered
+  }
+
+  /** The Tools in the catalogs that either endpoint offers. */
+  offeredAnywhere(agent: AgentRecord): readonly CatalogEntry[] {
+    return this.#snapshot(agent).anywhere
+  }
+
+  #snapshot(agent: AgentRecord): Snapshot {
     const { catalog, clock, events } = this.#deps
     const now = clock.now()
     const sources = this.sourcesOf(agent)
     const stamp = `${events.revision} ${sources.map((source) => Number(isFresh(now, source.observed))).join('')}`
     const latest = this.#latest.get(agent)
-    if (latest?.stamp === stamp) return latest.offered
+    if (latest?.stamp === stamp) return latest
 
-    const tools = catalog.all(sources).filter((tool) => !this.withheldBecause(agent, tool, now))
+    const anywhere = catalog
+      .all(sources)
+      .filter((tool) => !this.withheldBecause(agent, tool, now, true))
+    const tools = anywhere.filter((tool) => !obstacleTo(tool, false))
     const fresh = { tools, names: tools.map((tool) => catalog.nameOf(tool)?.name ?? '') }
     const offered =
       latest && sameList(latest.offered, fresh) ? Object.assign(latest.offered, fresh) : fresh
-    this.#latest.set(agent, { stamp, offered })
-    return offered
+    const snapshot = { stamp, offered, anywhere }
+    this.#latest.set(agent, snapshot)
+    return snapshot
   }
 
   /** A Tool is offered exactly when a plain Call to it would be admitted, pauses apart. */
@@ -127,6 +150,17 @@ export class Offers {
     }
     for (const [name, route] of changed) routes.set(name, route)
     this.#committed.set(agent, offered)
+    if (changed.size > 0) this.grew.emit(agent)
+  }
+
+  /** Each name on record as listed to the Agent, also one that now means another Tool, oldest first. */
+  everListed(agent: AgentRecord): [sourceId: string, nativeName: string, name: string][] {
+    return this.#deps.db
+      .prepare<[string], [string, string, string]>(
+        'SELECT source_id, native_name, model_name FROM offers WHERE agent_id = ? ORDER BY rowid',
+      )
+      .raw()
+      .all(agent.id)
   }
 
   /** By the Agent's Offer, and for a name outside it by the current names. */

@@ -1,17 +1,27 @@
 import type { Handlers } from '../../../../shared/contract/index.ts'
 import type { toolContract } from '../../../../shared/contract/tools.ts'
-import { pageOf, toolState, toolView } from '../catalog/view.ts'
+import type { CatalogEntry } from '../catalog/catalog.ts'
+import { pageOf, toolState } from '../catalog/view.ts'
 import { isFresh } from '../sources/freshness.ts'
 import type { OfferedDeps } from './agent-operations.ts'
+import { fullToolView, sessionOnlyTools, withSessionTools } from './shown-tools.ts'
 
 export function catalogOperations(deps: OfferedDeps): Handlers<typeof toolContract> {
   const { agents, catalog, clock, offers, sources } = deps
+
+  function offeredTo(reference: string): readonly CatalogEntry[] {
+    const agent = agents.find(reference)
+    const ofSessions = sessionOnlyTools(catalog, offers.sourcesOf(agent)).filter(
+      (tool) => !offers.withheldBecause(agent, tool, clock.now(), true),
+    )
+    return withSessionTools(offers.offeredAnywhere(agent), ofSessions)
+  }
+
   return {
     'tools.list'({ source, agent, query, freshness, state, compatible, ...page }) {
       const only = source === undefined ? undefined : sources.find(source)
       const now = clock.now()
-      const candidates =
-        agent === undefined ? catalog.all(only && [only]) : offers.offered(agents.find(agent)).tools
+      const candidates = agent === undefined ? catalog.all(only && [only]) : offeredTo(agent)
       const filtered = candidates.filter(
         (tool) =>
           (!only || tool.source === only) &&
@@ -21,7 +31,7 @@ export function catalogOperations(deps: OfferedDeps): Handlers<typeof toolContra
       )
       const found = catalog.matching(filtered, query)
       return {
-        tools: pageOf(found, page).map((tool) => toolView(deps, tool, now)),
+        tools: pageOf(found, page).map((tool) => fullToolView(deps, tool, now)),
         total: found.length,
       }
     },
@@ -29,7 +39,7 @@ export function catalogOperations(deps: OfferedDeps): Handlers<typeof toolContra
     'tools.get'({ source, native_tool_name }) {
       const tool = catalog.find(sources.find(source), native_tool_name)
       return {
-        ...toolView(deps, tool, clock.now()),
+        ...fullToolView(deps, tool, clock.now()),
         definition_json: catalog.definitions.json(tool.definitionId),
       }
     },
