@@ -1,4 +1,4 @@
-import type { Finding, Tool } from './contract/tools.ts'
+import type { SourceKind } from './domain.ts'
 import { type Explanation, FRESHNESS, POLICY, REASON } from './explanations.ts'
 
 export const TOOL_STATES = [
@@ -40,9 +40,18 @@ export const TOOL_STATE: Record<ToolState, Explanation> = {
 /** The code of the warning on a Tool that only its server's own App may call. */
 export const APP_ONLY = 'app_only'
 
+/** Where a Tool is offered in spite of a finding: at its Source endpoint, or under that contract. */
+export const EXCEPTIONS = ['source_endpoint', 'extended_contract'] as const
+
+interface Obstacle {
+  code: string
+  message: string
+  unless?: (typeof EXCEPTIONS)[number] | undefined
+}
+
 interface Findings {
-  reasons: readonly Finding[]
-  warnings: readonly Finding[]
+  reasons: readonly Obstacle[]
+  warnings: readonly Obstacle[]
 }
 
 /**
@@ -52,18 +61,22 @@ interface Findings {
 export function obstacleTo(
   { reasons, warnings }: Findings,
   asItself: boolean,
-): Finding | undefined {
-  const holds = ({ unless }: Finding): boolean => !asItself || unless !== 'source_endpoint'
+): Obstacle | undefined {
+  const holds = ({ unless }: Obstacle): boolean => !asItself || unless !== 'source_endpoint'
   return reasons.find(holds) ?? warnings.find((it) => it.code === APP_ONLY && holds(it))
 }
 
 /** Whether it is only the strict contract that keeps the Tool from every Agent. */
 export function extendedWouldOffer(tool: Findings): boolean {
-  const isLifted = (it: Finding | undefined): boolean => it?.unless === 'extended_contract'
+  const isLifted = (it: Obstacle | undefined): boolean => it?.unless === 'extended_contract'
   return isLifted(obstacleTo(tool, false)) && tool.reasons.every(isLifted)
 }
 
 /** The same, for a Tool's view. A Tool Host has only the one contract. */
-export function needsExtended({ source_kind, reason_details, warnings }: Tool): boolean {
-  return source_kind === 'mcp' && extendedWouldOffer({ reasons: reason_details, warnings })
+export function needsExtended(tool: {
+  source_kind: SourceKind
+  reason_details: Obstacle[]
+  warnings: Obstacle[]
+}): boolean {
+  return tool.source_kind === 'mcp' && extendedWouldOffer({ ...tool, reasons: tool.reason_details })
 }

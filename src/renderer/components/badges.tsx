@@ -23,6 +23,7 @@ import type { Freshness, Outcome } from '../../shared/domain.ts'
 import { FAILING, FRESHNESS, OUTCOME, POLICY, policyOf } from '../../shared/explanations.ts'
 import type { Explanation, Policy } from '../../shared/explanations.ts'
 import { TOOL_STATE, type ToolState } from '../../shared/tool-states.ts'
+import { NEEDS_CLIENT, waitsForClient } from '../../shared/words/sessions.ts'
 import classes from './badges.module.css'
 
 export type Tone = 'gray' | 'blue' | 'green' | 'yellow' | 'orange' | 'red'
@@ -85,6 +86,9 @@ function notGreen(look: Look): Look {
 
 /** Freshness, and whether Checks are failing. Only a Source that can take Calls is green. */
 export function SourceState({ source }: { source: Source }): ReactNode {
+  if (waitsForClient(source)) {
+    return <Explained look={FRESHNESS_LOOKS.not_observed} words={NEEDS_CLIENT} />
+  }
   const look = FRESHNESS_LOOKS[source.freshness]
   const words = FRESHNESS[source.freshness]
   if (source.failing_since !== null) return <WithFailing look={look} words={words} />

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { INCOMPATIBILITIES, SOURCE_KINDS } from '../domain.ts'
-import { TOOL_STATES } from '../tool-states.ts'
+import { EXCEPTIONS, TOOL_STATES } from '../tool-states.ts'
 import { operation, reference, time } from './operation.ts'
 
 /** Something wrong with a Tool's definition, and where. */
@@ -8,8 +8,7 @@ const finding = z.object({
   code: z.string(),
   pointer: z.string(),
   message: z.string(),
-  /** Where the Tool is offered all the same: at its Source endpoint, or under the other contract. */
-  unless: z.enum(['source_endpoint', 'extended_contract']).optional(),
+  unless: z.enum(EXCEPTIONS).optional(),
 })
 export type Finding = z.output<typeof finding>
 

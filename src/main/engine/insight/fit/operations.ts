@@ -24,7 +24,7 @@ export function fitOperations(deps: FitDeps): Handlers<typeof fitContract> {
       const tool = catalog.find(sources.find(source), native_tool_name)
       const [measured] = await meter.measure(tool.reasons.length === 0 ? [tool] : [])
       if (measured) return toolFit(deps, measured, meter)
-      const message = `"${native_tool_name}" is incompatible, so no model gets it. ${tool.reasons[0]?.message ?? ''}`
+      const message = `"${native_tool_name}" is incompatible, so it has no model name to measure it under. ${tool.reasons[0]?.message ?? ''}`
       throw new ToolwatchError('invalid_input', message)
     },
 

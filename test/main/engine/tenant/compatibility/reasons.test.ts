@@ -94,7 +94,7 @@ test('extended lifts requires_tasks and the empty members, and strict says that 
   for (const [label, definition] of all) {
     const [strict, extended] = [await judgeOne(definition, STRICT), await judgeOne(definition)]
     if (extended.reasons.length === 0) lifted.push(label)
-    else expect(extended.reasons[0].pointer).toBe(strict.reasons[0].pointer)
+    expect([undefined, strict.reasons[0].pointer]).toContain(extended.reasons[0]?.pointer)
     const isWithheld = obstacleTo(extended, true) !== undefined
     if (isWithheld) withheld.push(label)
     expect(strict.reasons[0].unless).toBe(isWithheld ? undefined : 'extended_contract')

@@ -57,7 +57,7 @@ function changesBetween(before?: ComparedTool, after?: ComparedTool): Change[] {
   const changes = before.json === after.json ? [] : definitionChanges(before, after)
   const wasOffered = before.compatible ?? changes.length > 0
   if (wasOffered && after.compatible === false) {
-    changes.unshift(breaking('The Tool became incompatible, so it is no longer offered.'))
+    changes.unshift(breaking('The Tool became incompatible, so it has lost its model name.'))
   } else if (before.compatible === false && after.compatible) {
     changes.push(harmless('The Tool became compatible.'))
   }
