@@ -58,7 +58,7 @@ export function processCount(processes: LiveProcess[]): string {
 export function sessionTotals({ sessions, processes }: SessionList): string {
   const bytes = memoryOf(processes)
   return [
-    counted(sessions.length, 'session'),
+    sessions.length > 0 ? counted(sessions.length, 'session') : 'No live sessions',
     processCount(processes),
     bytes && formatMemory(bytes),
   ]

@@ -89,7 +89,9 @@ function Notices({ source }: { source: Source }): ReactNode {
         tone="blue"
         title={heldBack}
         action={<UseExtended source={source.source_id} />}
-      />
+      >
+        The extended contract relays all of MCP.
+      </Notice>
     ),
     paused.length > 0 && (
       <Notice key="paused" tone="yellow" title="Paused after three failures in a row">

@@ -27,7 +27,7 @@ interface Row {
   sharing?: string
 }
 
-/** In a narrower table, the client's version and the revision give way to the folder. */
+/** In a narrower table, the client's version, the revision and the count give way to the folder. */
 const WIDE = 880
 
 function Quiet({ children }: { children: ReactNode }): ReactNode {
@@ -77,7 +77,7 @@ function sessionsOf({ group, line }: Row): LiveSession[] {
 const COLUMNS: Column<Row>[] = [
   {
     header: 'Agent and client',
-    width: '4fr',
+    width: '5fr',
     cell(row, narrow) {
       if (!row.line) return <GroupName {...row} narrow={narrow} />
       const name = row.line.source?.name
@@ -90,7 +90,7 @@ const COLUMNS: Column<Row>[] = [
   },
   {
     header: 'Folder',
-    width: '4fr',
+    width: '7fr',
     cell({ group, line, sharing }) {
       if (!line) return <Folder session={group.sessions[0]} />
       const text = [line.session && endpointOf(line.session), sharing].filter(Boolean).join(', ')
@@ -112,7 +112,7 @@ const COLUMNS: Column<Row>[] = [
   },
   {
     header: 'Since',
-    width: '2fr',
+    width: '3fr',
     cell(row) {
       const [oldest] = sessionsOf(row)
       return <Quiet>{oldest && <Time at={oldest.started_at} precision="minute" />}</Quiet>
@@ -121,6 +121,7 @@ const COLUMNS: Column<Row>[] = [
   {
     header: 'Sessions',
     width: 56,
+    hideBelow: WIDE,
     align: 'right',
     cell: ({ group, line }) => !line && group.sessions.length > 0 && group.sessions.length,
   },
