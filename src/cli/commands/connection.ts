@@ -1,5 +1,5 @@
 import type { SourceOptions } from '../../shared/contract/sources.ts'
-import { endsProcesses } from '../../shared/ends-processes.ts'
+import { endsProcesses } from '../../shared/sessions/ends-processes.ts'
 import { wrongUsage } from '../argv.ts'
 import type { Command } from '../command.ts'
 import { type CuttingFlags, mayCut, yesOption } from '../cutting.ts'

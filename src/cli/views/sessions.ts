@@ -4,7 +4,7 @@ import {
   memoryOf,
   type SessionGroup,
   type SessionLine,
-} from '../../shared/session-groups.ts'
+} from '../../shared/sessions/groups.ts'
 import {
   clientOf,
   endpointOf,

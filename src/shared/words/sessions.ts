@@ -3,7 +3,7 @@ import type { LiveProcess, LiveSession, SessionList } from '../contract/sessions
 import type { Source, SourceOptions } from '../contract/sources.ts'
 import type { Explanation } from '../explanations.ts'
 import { MIB } from '../limits.ts'
-import { groupSessions, memoryOf, type SessionLine } from '../session-groups.ts'
+import { memoryOf, type SessionLine } from '../sessions/groups.ts'
 import { counted, formatCount, listed } from '../text.ts'
 
 /** How many clients a sentence names. The rest are counted. */

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import type { Source } from '../../../shared/contract/sources.ts'
-import { endsProcesses } from '../../../shared/ends-processes.ts'
+import { endsProcesses } from '../../../shared/sessions/ends-processes.ts'
 import { secretNamesIn } from '../../../shared/targets/placeholders.ts'
 import { askBeforeCutting } from '../../components/ask-before-cutting.tsx'
 import { useAction, useEngine } from '../../services/engine.ts'

@@ -2,7 +2,7 @@ import { Text } from '@mantine/core'
 import { IconChevronRight } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import type { LiveSession, SessionList } from '../../../shared/contract/sessions.ts'
-import { memoryOf, type SessionGroup, type SessionLine } from '../../../shared/session-groups.ts'
+import { memoryOf, type SessionGroup, type SessionLine } from '../../../shared/sessions/groups.ts'
 import { counted } from '../../../shared/text.ts'
 import {
   clientOf,

@@ -1,6 +1,6 @@
-import { canonicalJson } from '../mcp/json.ts'
-import type { Source, SourceOptions } from './contract/sources.ts'
-import type { Target } from './contract/target.ts'
+import { canonicalJson } from '../../mcp/json.ts'
+import type { Source, SourceOptions } from '../contract/sources.ts'
+import type { Target } from '../contract/target.ts'
 
 const STARTED_WITH = ['contract', 'share', 'follow_client'] as const
 

@@ -1,4 +1,4 @@
-import type { LiveProcess, LiveSession, SessionList } from './contract/sessions.ts'
+import type { LiveProcess, LiveSession, SessionList } from '../contract/sessions.ts'
 
 /** A session with one of its processes. Toolwatch's own copies have no session. */
 export interface SessionLine {
