@@ -14,7 +14,7 @@ function cliWithCursor() {
   return { cli, file }
 }
 
-test('import needs --yes without a terminal; connect and --undo follow it', async () => {
+test('import and connect need --yes without a terminal; --undo follows either form', async () => {
   const { cli, file } = cliWithCursor()
   const original = textOf(file)
   const refused = await cli.run(['import'])
@@ -24,7 +24,12 @@ test('import needs --yes without a terminal; connect and --undo follow it', asyn
     connections: [{ name: 'shop', command: process.execPath, status: 'new', problems: [] }],
   })
   expect((await cli.ok('tools')).tools).toMatchObject([{ model_tool_name: 'mcp_find_order' }])
-  const { stdout } = await cli.run(['connect', 'cursor', '--yes'])
+  const unasked = await cli.run(['connect', 'cursor'])
+  expect([unasked.exitCode, textOf(file)]).toEqual([2, original])
+  expect(unasked.stderr).toMatch(/--source.*shop +Through the gateway.*--yes/s)
+  await cli.ok('connect', 'cursor', '--yes')
+  expect(textOf(file)).toMatch(/"shop".*--source/s)
+  const { stdout } = await cli.run(['connect', 'cursor', '--combined', '--yes'])
   expect(stdout).toMatch(/findOrder +→ +mcp_find_order/)
   expect(textOf(file)).not.toContain('shop')
   await cli.ok('connect', 'cursor', '--undo')
@@ -48,7 +53,8 @@ test('an export is read from stdin, and a backup replaces a damaged database', a
 
 test('clients names what is wrong with a client, and the command that puts it right', async () => {
   const { cli } = cliWithCursor()
-  await cli.ok('connect', 'cursor', '--http')
+  await cli.ok('import', '--yes')
+  await cli.ok('connect', 'cursor', '--http', '--yes')
   expect((await cli.run(['clients', '--check'])).exitCode).toBe(0)
   await cli.ok('agent', 'rotate', 'Cursor')
   const { exitCode, stdout } = await cli.run(['clients', '--check'])

@@ -59,17 +59,20 @@ test('a client is set up, its first request shows as it arrives, and undo restor
   const original = textOf(cursorFile)
   await app.goto('/clients')
   await link('Set up Cursor').click()
+  await page.getByLabel('One entry for all servers').check()
   await expect(page.getByRole('row', { name: 'findOrder mcp_find_order' })).toBeVisible()
+  await page.getByLabel('One entry for all servers').uncheck()
+  await expect(page.getByText('Through the gateway', { exact: true })).toBeVisible()
   await button('Connect Cursor').click()
   await expect(page.getByText('Waiting for its first request')).toBeVisible()
   expect(await seriousViolations(page)).toEqual([])
 
   const { mcpServers } = JSON.parse(textOf(cursorFile).replace('// mine', ''))
-  expect(Object.keys(mcpServers)).toEqual(['<b>other</b>', 'toolwatch'])
+  expect(Object.keys(mcpServers)).toEqual(['orders', '<b>other</b>'])
   const client = new Client({ name: 'cursor', version: '1' })
-  const env = { ...mcpServers.toolwatch.env, HOME: app.userHome }
-  await client.connect(new StdioClientTransport({ ...mcpServers.toolwatch, env }))
-  expect((await client.listTools()).tools).toMatchObject([{ name: 'mcp_find_order' }])
+  const env = { ...mcpServers.orders.env, HOME: app.userHome }
+  await client.connect(new StdioClientTransport({ ...mcpServers.orders, env }))
+  expect((await client.listTools()).tools).toMatchObject([{ name: 'findOrder' }])
   await client.close()
   await expect(page.getByText('Cursor is connected')).toBeVisible()
 

@@ -2,17 +2,19 @@ import { Argument, Option } from 'commander'
 import { CLIENT_IDS, type ClientId } from '../../shared/client-ids.ts'
 import type { Output } from '../../shared/contract/index.ts'
 import { placeVariables } from '../../shared/place-variables.ts'
-import { canBeTakenOut, undoSentences } from '../../shared/words/clients.ts'
+import { undoSentences } from '../../shared/words/clients.ts'
+import { wrongUsage } from '../argv.ts'
 import { canAsk, confirm } from '../ask.ts'
 import type { Command } from '../command.ts'
 import { withEngine } from '../engine.ts'
-import { markUnsuccessful, note, output } from '../output.ts'
+import { markUnsuccessful, note, output, wantsJson } from '../output.ts'
 import { withProgress } from '../progress.ts'
 import { lines, paint, type Text } from '../text.ts'
-import { clientsView, planView } from '../views/connect.ts'
+import { clientsView, effectsView, planView } from '../views/connect.ts'
 
 interface Flags {
   http?: true
+  combined?: true
   agent?: string
   print?: true
   undo?: true
@@ -36,48 +38,46 @@ async function listClients({ check }: { check?: true }): Promise<void> {
 }
 
 function connected(done: Output<'clients.connect'>): Text {
-  const out = done.servers.filter(({ taken_out }) => taken_out).map(({ name }) => name)
-  const twice = done.servers.filter(canBeTakenOut).map(({ name }) => name)
+  if (done.snippet === '') {
+    return paint(
+      'warn',
+      `None of ${done.client_name}’s servers could be connected, so its config is as it was.`,
+    )
+  }
   return lines(
     `${done.client_name} is set up, as the Agent "${done.agent_name}". Restart it to load the change.`,
-    out.length > 0 && `Taken out of it: ${out.join(', ')}.`,
-    twice.length > 0 &&
-      `It now lists these twice: ${twice.join(', ')}. Add --yes to take them out.`,
     `To go back: toolwatch connect ${done.client} --undo`,
   )
 }
 
 async function connect(client: ClientId, flags: Flags): Promise<void> {
   if (flags.undo) return undo(client)
-  const request = {
-    client,
-    http: flags.http,
-    agent: flags.agent,
-    places: placeVariables(process.env),
-  }
-  const asks = canAsk() && !flags.yes && !flags.print
-  let takeOut = flags.yes === true
-  if (flags.dryRun || asks) {
+  const { http, combined, agent, print, dryRun } = flags
+  const request = { client, http, combined, agent, places: placeVariables(process.env) }
+  const asks = !flags.yes && !print && !dryRun
+  if (dryRun || asks) {
     const plan = await withProgress(CHECKING, () =>
       withEngine(({ invoke }) => invoke('clients.previewConnect', request)),
     )
-    if (flags.dryRun) return output(plan, () => lines(planView(plan), 'Nothing was changed.'))
-    note(planView(plan))
+    if (dryRun) return output(plan, () => lines(planView(plan), 'Nothing was changed.'))
+    if (!wantsJson()) note(planView(plan))
+    if (!canAsk()) {
+      wrongUsage('Connecting changes the client’s config. See how with --dry-run, then add --yes.')
+    }
     if (!(await confirm(`Connect ${plan.client_name}?`))) return note('Nothing was changed.')
-    const names = plan.servers.filter(canBeTakenOut).map(({ name }) => name)
-    takeOut = names.length > 0 && (await confirm(`Take ${names.join(', ')} out of the client?`))
   }
   const done = await withProgress(CHECKING, () =>
-    withEngine(({ invoke }) =>
-      invoke('clients.connect', { ...request, take_out: takeOut, print: flags.print }),
+    withEngine(({ invoke }) => invoke('clients.connect', { ...request, print })),
+  )
+  if (!print) return output(done, () => lines(!asks && effectsView(done), connected(done)))
+  const replaced = done.combined ? 'the servers that move into it' : 'the entries of the same names'
+  note(
+    lines(
+      effectsView(done),
+      `Put this into ${done.file}, in place of ${replaced}. It holds a new token of the Agent "${done.agent_name}".`,
     ),
   )
-  if (flags.print) {
-    note(`Merge this into ${done.file}. It holds a new token of the Agent "${done.agent_name}".`)
-  }
-  output(done, () =>
-    flags.print ? done.snippet.trimEnd() : lines(!asks && planView(done), connected(done)),
-  )
+  output(done, () => done.snippet.trimEnd())
 }
 
 export function register(program: Command): void {
@@ -85,15 +85,23 @@ export function register(program: Command): void {
     new Option(flags, description).conflicts(others)
   program
     .command('connect')
-    .description('Lead an MCP client through the gateway, as an Agent of its own')
+    .description('Lead each of a client’s servers through the gateway, under the name that it has')
     .addArgument(new Argument('<client>', 'the client to set up').choices(CLIENT_IDS))
     .option('--http', 'use the gateway’s URL, which answers only while an engine runs')
+    .option('--combined', 'write one entry for all servers, which renames their Tools')
     .option('--agent <agent>', 'use this Agent, with a new token, in place of making one')
-    .option('-y, --yes', 'do not ask, and take out the originals that lose nothing')
+    .option('-y, --yes', 'do not ask; needed when there is no terminal')
     .addOption(alone('--dry-run', 'show the change, and make none', 'print'))
-    .option('--print', 'make the Agent and print its entry, and write no file')
+    .option('--print', 'make the Agent and print its entries, and write no file')
     .addOption(
-      alone('--undo', 'put the originals back and revoke the token', 'print', 'dryRun', 'agent'),
+      alone(
+        '--undo',
+        'put the originals back and revoke the token',
+        'print',
+        'dryRun',
+        'agent',
+        'combined',
+      ),
     )
     .example('connect cursor', 'connect codex --yes', 'connect codex --undo')
     .action(connect)

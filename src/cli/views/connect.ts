@@ -3,30 +3,50 @@ import {
   CLIENT_FAULTS,
   clientStateLabel,
   fateOf,
+  STALE_RULES,
   unassignedSentence,
 } from '../../shared/words/clients.ts'
 import { table } from '../table.ts'
 import { line, lines, paint, type Text } from '../text.ts'
 
-function serverView(server: ClientServer): Text {
-  const width = server.tools.reduce((widest, tool) => Math.max(widest, tool.old_name.length), 0)
+function serverView(server: ClientServer, combined: boolean): Text {
+  const { name, where, stays_because: cause, notes, tools } = server
+  const width = tools.reduce((widest, tool) => Math.max(widest, tool.old_name.length), 0)
   return lines(
-    line(paint('strong', server.name), '  ', paint('faint', fateOf(server))),
-    ...server.tools.map(
+    line(
+      paint('strong', name),
+      where === null ? '' : paint('faint', ` in ${where}`),
+      '  ',
+      paint(server.assigned ? 'good' : 'warn', fateOf(server, combined)),
+    ),
+    ...[cause ?? [], notes].flat().map((sentence) => `  ${sentence}`),
+    ...tools.map(
       (tool) => `  ${tool.old_name.padEnd(width)}  →  ${tool.new_name ?? 'not offered'}`,
     ),
-    '',
   )
 }
 
-export function planView({ file, snippet, servers, unassigned }: ConnectPlan): Text {
+/** What becomes of each server, and of the client's rules. */
+export function effectsView({ servers, combined, unassigned, rules }: ConnectPlan): Text {
   return lines(
-    `This entry goes into ${file}:`,
-    '',
-    snippet,
-    ...servers.map(serverView),
+    ...servers.map((server) => serverView(server, combined)),
+    servers.length > 0 && '',
+    ...[...Map.groupBy(rules, ({ effect }) => effect)].map(([effect, some]) =>
+      lines(
+        paint('warn', `${STALE_RULES[effect]}:`),
+        ...some.map(({ rule, file }) => line(`  ${rule}`, paint('faint', `  in ${file}`))),
+        '',
+      ),
+    ),
     unassigned.length > 0 && paint('warn', `${unassignedSentence(unassigned)}\n`),
   )
+}
+
+export function planView(plan: ConnectPlan): Text {
+  const heading = plan.combined
+    ? `This entry goes into ${plan.file}:`
+    : `In ${plan.file}, these entries get a new way to their servers, and keep their other settings:`
+  return lines(plan.snippet !== '' && lines(heading, '', plan.snippet), effectsView(plan))
 }
 
 function stateCell({ found, set_up: setUp }: Client): Text {
@@ -37,7 +57,8 @@ function stateCell({ found, set_up: setUp }: Client): Text {
 
 function faultView({ id, name, set_up: setUp }: Client): Text | false {
   if (!setUp?.fault) return false
-  const again = `Set it up again: toolwatch connect ${id}${setUp.http ? ' --http' : ''}`
+  const form = [setUp.http && ' --http', setUp.combined && ' --combined']
+  const again = `Set it up again: toolwatch connect ${id}${form.filter(Boolean).join('')}`
   return lines(
     '',
     line(paint('warn', `! ${name}: `), setUp.fault.message),

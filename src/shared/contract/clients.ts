@@ -69,6 +69,9 @@ const clientFault = z.object({
     'token_replaced',
     'port_changed',
     'moved',
+    'source_deleted',
+    'source_missing',
+    'no_servers',
   ]),
   message: z.string(),
 })
@@ -87,6 +90,7 @@ const client = z.object({
     .object({
       agent_id: z.string().nullable(),
       http: z.boolean(),
+      combined: z.boolean(),
       at: time,
       /** Null until a request has come since the set-up. */
       last_request_at: time.nullable(),
@@ -100,6 +104,8 @@ const connecting = z.object({
   client: clientId,
   /** Straight to the gateway's URL, which answers only while an engine runs. */
   http: z.boolean().default(false),
+  /** One entry for all servers, in place of each under its own key. */
+  combined: z.boolean().default(false),
   /** An Agent to use, with a new token, in place of making one. */
   agent: reference.optional(),
   places,
@@ -107,26 +113,41 @@ const connecting = z.object({
 
 const clientServer = z.object({
   name: z.string(),
+  /** Its project, or its file if that is not the client's main one. */
+  where: z.string().nullable(),
   source_id: z.string().nullable(),
   /** Whether the client gets its Tools through the gateway. */
   assigned: z.boolean(),
-  /** Why it has to stay in the client or, if it is out already, what it lacks; else null. */
+  /** Why its entry reaches it directly, as before. Null if it does not. */
   stays_because: z.string().nullable(),
-  /** Whether it is out of the client's file. */
-  taken_out: z.boolean(),
+  /** What Toolwatch holds back of it, or changes for it. */
+  notes: z.array(z.string()),
+  /** The Tools that the client will know by another name. */
   tools: z.array(z.object({ old_name: z.string(), new_name: z.string().nullable() })),
 })
 export type ClientServer = z.output<typeof clientServer>
+
+/** A permission rule of the client's that names Tools by a name that they lose. */
+const staleRule = z.object({
+  /** The Tools that a `deny` rule named are switched off in Toolwatch. */
+  effect: z.enum(['deny', 'ask', 'allow']),
+  rule: z.string(),
+  file: z.string(),
+})
+export type StaleRule = z.output<typeof staleRule>
 
 const connectPlan = z.object({
   client: clientId,
   client_name: z.string(),
   file: z.string(),
-  /** Our entry as a whole config. It holds the token only when asked for with `print`. */
+  /** Also true, unasked, for a client that lists no server. */
+  combined: z.boolean(),
+  /** Our entries as a whole config. It holds the token only when asked for with `print`. */
   snippet: z.string(),
   servers: z.array(clientServer),
   /** The names of the Sources that an earlier set-up assigned, and this one takes away. */
   unassigned: z.array(z.string()),
+  rules: z.array(staleRule),
 })
 export type ConnectPlan = z.output<typeof connectPlan>
 
@@ -157,8 +178,7 @@ export const clientsContract = {
   'clients.previewConnect': operation(connecting, connectPlan),
   'clients.connect': operation(
     connecting.extend({
-      take_out: z.boolean().default(false),
-      /** Makes the Agent and gives the entry, and writes no file. */
+      /** Makes the Agent and gives the entries, and writes no file. */
       print: z.boolean().default(false),
     }),
     connectPlan.extend({ agent_id: z.string(), agent_name: z.string() }),

@@ -1,4 +1,10 @@
-import type { Client, ClientFault, ClientServer, ImportResult } from '../contract/clients.ts'
+import type {
+  Client,
+  ClientFault,
+  ClientServer,
+  ImportResult,
+  StaleRule,
+} from '../contract/clients.ts'
 import type { Output } from '../contract/index.ts'
 import type { Settings } from '../contract/system.ts'
 import { counted } from '../text.ts'
@@ -29,33 +35,38 @@ export function importedSentence(connections: ImportResult['connections']): stri
 }
 
 /** What `connect` does with one of a client's servers. */
-export function fateOf({ taken_out, stays_because, assigned }: ClientServer): string {
-  if (taken_out && stays_because !== null)
-    return `Stays out of the client until Undo. ${stays_because}`
-  if (taken_out) return 'Taken out of the client, which now reaches it through the gateway.'
-  if (stays_because === null)
-    return 'Works through the gateway, and can be taken out of the client.'
-  return `Stays in the client${assigned ? ', and is also assigned' : ''}. ${stays_because}`
+export function fateOf({ stays_because, assigned }: ClientServer, combined: boolean): string {
+  if (stays_because !== null) return 'Stays as it is'
+  if (!assigned) return 'Not assigned'
+  return combined ? 'Moves into the one entry' : 'Through the gateway'
 }
 
-export function canBeTakenOut({ taken_out, stays_because }: ClientServer): boolean {
-  return stays_because === null && !taken_out
+export const STALE_RULES: Record<StaleRule['effect'], string> = {
+  deny: 'These deny rules stop matching, so the Tools that they name are switched off in Toolwatch',
+  ask: 'These rules that ask first stop matching. Write them again with the new names',
+  allow: 'These allow rules stop matching. Write them again with the new names',
 }
 
 export function unassignedSentence(names: string[]): string {
-  return `Its Agent loses ${names.join(', ')}, which the client has since disabled, removed or changed.`
+  return `Its Agent loses ${names.join(', ')}, which the client will no longer get through the gateway.`
 }
 
 /** `fixFirst`: what the user has to do where setting the client up again is not enough. */
 export const CLIENT_FAULTS: Record<ClientFault['code'], { label: string; fixFirst?: string }> = {
   unreadable: { label: 'Its config cannot be read', fixFirst: 'Put the file right.' },
   entry_removed: { label: 'Its entry was removed' },
-  entry_edited: { label: 'Its entry was edited' },
+  entry_edited: { label: 'An entry was edited' },
   entry_disabled: { label: 'Its entry is switched off', fixFirst: 'Switch it on in the client.' },
   agent_removed: { label: 'Its Agent was removed' },
   token_replaced: { label: 'Its token was replaced' },
   port_changed: { label: 'The port has changed' },
   moved: { label: 'Toolwatch has moved' },
+  source_deleted: {
+    label: 'A Connection was deleted',
+    fixFirst: 'Remove that entry from the client, or undo to put its original back.',
+  },
+  source_missing: { label: 'A Source is missing' },
+  no_servers: { label: 'None of its servers is connected' },
 }
 
 export function clientStateLabel({

@@ -4,12 +4,7 @@ import { Link, useParams } from 'wouter'
 import type { Client, ConnectPlan } from '../../../shared/contract/clients.ts'
 import type { Output } from '../../../shared/contract/index.ts'
 import { ToolwatchError } from '../../../shared/errors.ts'
-import {
-  canBeTakenOut,
-  CLIENT_FAULTS,
-  unassignedSentence,
-  undoSentences,
-} from '../../../shared/words/clients.ts'
+import { CLIENT_FAULTS, unassignedSentence, undoSentences } from '../../../shared/words/clients.ts'
 import { CodeBlock } from '../../components/json/code-block.tsx'
 import { ErrorNotice, Notice } from '../../components/notice.tsx'
 import { Page, PageBody, Section } from '../../components/page.tsx'
@@ -19,7 +14,7 @@ import { useAction, useEngine } from '../../services/engine.ts'
 import { useAgents } from '../../services/reads.ts'
 import { useFilters } from '../../services/route.ts'
 import { Contact } from './contact.tsx'
-import { ServerList } from './server-list.tsx'
+import { ServerList, StaleRules } from './server-list.tsx'
 import { useClients } from './state.tsx'
 
 interface Option {
@@ -27,63 +22,76 @@ interface Option {
   set: (on: boolean) => void
 }
 
-function Servers({ plan, takeOut }: { plan: ConnectPlan; takeOut: Option }): ReactNode {
-  const { servers, client_name: name } = plan
+function Servers({ plan }: { plan: ConnectPlan }): ReactNode {
+  const { servers, combined, client_name: name } = plan
   const importButton = servers.some(({ source_id }) => source_id === null) && (
     <Button component={Link} to="/connections/import" variant="default">
       Import
     </Button>
   )
+  const effect = combined
+    ? 'Those that you have imported move into one entry, and their Tools get new names.'
+    : 'Each keeps its name, its Tools’ names and its settings, so the client’s rules go on working.'
   const description =
     servers.length > 0
-      ? 'Those that you have imported are assigned to its Agent.'
-      : `${name} lists none. Assign Sources on its Agent’s page after the set-up.`
+      ? effect
+      : `${name} lists none, so it gets one entry. Assign Sources on its Agent’s page after the set-up.`
   return (
     <Section title="Its servers" description={description} actions={importButton}>
-      {servers.length > 0 && <ServerList servers={servers} takeOut={takeOut.on} />}
+      {servers.length > 0 && <ServerList plan={plan} />}
+      <StaleRules plan={plan} />
       {plan.unassigned.length > 0 && (
         <Notice tone="yellow" title="If you set it up again">
           <Untrusted text={unassignedSentence(plan.unassigned)} block />
         </Notice>
       )}
-      {servers.some(canBeTakenOut) && (
-        <Checkbox
-          label="Take the originals out of the client"
-          description="Otherwise it lists their Tools twice. Undo puts them back."
-          checked={takeOut.on}
-          onChange={(event) => takeOut.set(event.currentTarget.checked)}
-        />
-      )}
     </Section>
   )
 }
 
-function OwnEntry({
-  client,
-  plan,
-  http,
-}: {
+function Choice(props: { label: string; description: string; option: Option }): ReactNode {
+  const { option, ...words } = props
+  return (
+    <Checkbox
+      {...words}
+      checked={option.on}
+      onChange={(event) => option.set(event.currentTarget.checked)}
+    />
+  )
+}
+
+function Entries(props: {
   client: Client
   plan: ConnectPlan
   http: Option
+  combined: Option
 }): ReactNode {
+  const { client, plan, http, combined } = props
   return (
     <Section
-      title="The entry"
+      title="The change"
       description={
         <Text span inherit style={{ overflowWrap: 'anywhere' }}>
-          In {plan.file}. Everything else in the file stays as it is.
+          In {plan.file}. Everything else stays as it is, and Undo puts the originals back.
         </Text>
       }
     >
-      <CodeBlock text={plan.snippet.trimEnd()} isJson={plan.snippet.startsWith('{')} />
-      {client.supports_http && (
-        <Checkbox
-          label="Connect by URL"
-          description="The URL answers only while Toolwatch runs. The bridge starts it when needed."
-          checked={http.on}
-          onChange={(event) => http.set(event.currentTarget.checked)}
+      {plan.servers.length > 0 && (
+        <Choice
+          label="One entry for all servers"
+          description="Sources that you assign later then need no new set-up, but every Tool is renamed."
+          option={combined}
         />
+      )}
+      {client.supports_http && (
+        <Choice
+          label="Connect by URL"
+          description="The URL answers only while Toolwatch runs, and commands do not get the window’s folder."
+          option={http}
+        />
+      )}
+      {plan.snippet !== '' && (
+        <CodeBlock text={plan.snippet.trimEnd()} isJson={plan.snippet.startsWith('{')} />
       )}
     </Section>
   )
@@ -102,9 +110,9 @@ function Undone({ result }: { result: Output<'clients.undo'> }): ReactNode {
 function SetUp({ client }: { client: Client }): ReactNode {
   const [{ agent }, setFilters] = useFilters()
   const [http, setHttp] = useState(client.set_up?.http ?? false)
-  const [takeOut, setTakeOut] = useState(!client.set_up)
+  const [combined, setCombined] = useState(client.set_up?.combined ?? false)
   const chosenAgent = useAgents().data?.agents.find(({ id }) => id === agent)
-  const request = { client: client.id, http, agent }
+  const request = { client: client.id, http, combined, agent }
   const preview = useEngine('clients.previewConnect', request, ['sources', 'catalog', 'agents'], {
     keepPrevious: true,
   })
@@ -136,9 +144,9 @@ function SetUp({ client }: { client: Client }): ReactNode {
       )}
       <Button
         variant={needsSetUp ? 'filled' : 'default'}
-        disabled={!preview.data}
+        disabled={!preview.data?.snippet && !client.set_up}
         loading={connect.isPending}
-        onClick={() => connect.mutate({ ...request, take_out: takeOut })}
+        onClick={() => connect.mutate(request)}
       >
         {client.set_up ? 'Set up again' : `Connect ${client.name}`}
       </Button>
@@ -158,8 +166,13 @@ function SetUp({ client }: { client: Client }): ReactNode {
           )}
         </Stack>
       )}
-      <Servers plan={plan} takeOut={{ on: takeOut, set: setTakeOut }} />
-      <OwnEntry client={client} plan={plan} http={{ on: http, set: setHttp }} />
+      <Servers plan={plan} />
+      <Entries
+        client={client}
+        plan={plan}
+        http={{ on: http, set: setHttp }}
+        combined={{ on: combined, set: setCombined }}
+      />
     </PageBody>
   )
   return (

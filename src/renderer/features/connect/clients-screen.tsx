@@ -58,7 +58,7 @@ export function ClientsScreen(): ReactNode {
           <PageBody narrow>
             <Clients
               title="On this machine"
-              description="A client gets one entry in its config, which leads to the gateway. You see the change first, and can undo it."
+              description="Each of a client’s servers keeps its name, and leads through the gateway. You see the change first, and can undo it."
               clients={clients.filter(({ found }) => found)}
             />
             <Clients

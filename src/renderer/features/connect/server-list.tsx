@@ -1,9 +1,11 @@
 import { Group, Text } from '@mantine/core'
 import { useState, type ReactNode } from 'react'
-import type { ClientServer } from '../../../shared/contract/clients.ts'
+import type { ClientServer, ConnectPlan } from '../../../shared/contract/clients.ts'
 import { counted } from '../../../shared/text.ts'
+import { fateOf, STALE_RULES } from '../../../shared/words/clients.ts'
 import { Tag } from '../../components/badges.tsx'
 import { BoxList } from '../../components/box-list.tsx'
+import { Notice } from '../../components/notice.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import classes from './connect.module.css'
 
@@ -42,39 +44,51 @@ function ToolNames({ tools }: Pick<ClientServer, 'tools'>): ReactNode {
   )
 }
 
-/** `takeOut`: those that can leave the client are about to. */
-export function ServerList({
-  servers,
-  takeOut,
-}: {
-  servers: ClientServer[]
-  takeOut: boolean
-}): ReactNode {
+export function ServerList({ plan: { servers, combined } }: { plan: ConnectPlan }): ReactNode {
   return (
     <BoxList label="Its servers">
-      {servers.map(({ name, assigned, stays_because: cause, taken_out, tools }, at) => (
-        <li key={at}>
-          <Group gap="xs">
-            <Text fw={600}>
-              <Untrusted text={name} />
-            </Text>
-            {assigned && <Tag tone="green">Assigned</Tag>}
-            {taken_out && <Tag tone="blue">Taken out of the client</Tag>}
-            {!taken_out &&
-              (takeOut && cause === null ? (
-                <Tag tone="blue">Leaves the client</Tag>
-              ) : (
-                <Tag tone="gray">Stays in the client</Tag>
-              ))}
-          </Group>
-          {cause !== null && (
-            <Text component="div" size="xs" c="dimmed" mt={2}>
-              <Untrusted text={cause} block />
-            </Text>
-          )}
-          {tools.length > 0 && <ToolNames tools={tools} />}
-        </li>
-      ))}
+      {servers.map((server, at) => {
+        const { name, where, assigned, stays_because: cause, notes, tools } = server
+        const remarks = [cause ?? [], notes].flat().join('\n')
+        const tone = cause === null ? 'yellow' : 'gray'
+        return (
+          <li key={at}>
+            <Group gap="xs">
+              <Text fw={600}>
+                <Untrusted text={name} />
+              </Text>
+              <Tag tone={assigned ? 'green' : tone}>{fateOf(server, combined)}</Tag>
+              {where !== null && (
+                <Text size="xs" c="dimmed" truncate="start" ta="right" flex={1} title={where}>
+                  <bdi>{where}</bdi>
+                </Text>
+              )}
+            </Group>
+            {remarks !== '' && (
+              <Text component="div" size="xs" c="dimmed" mt={2}>
+                <Untrusted text={remarks} block />
+              </Text>
+            )}
+            {tools.length > 0 && <ToolNames tools={tools} />}
+          </li>
+        )
+      })}
     </BoxList>
   )
+}
+
+/** The client's permission rules that the new names would pass by. */
+export function StaleRules({ plan: { rules } }: { plan: ConnectPlan }): ReactNode {
+  return [...Map.groupBy(rules, ({ effect }) => effect)].map(([effect, some]) => (
+    <Notice key={effect} tone={effect === 'deny' ? 'blue' : 'yellow'} title={STALE_RULES[effect]}>
+      {[...Map.groupBy(some, ({ file }) => file)].map(([file, inFile]) => (
+        <div key={file}>
+          <Untrusted text={inFile.map(({ rule }) => rule).join('\n')} mono block />
+          <Text component="div" size="xs">
+            <Untrusted text={`in ${file}`} block />
+          </Text>
+        </div>
+      ))}
+    </Notice>
+  ))
 }

@@ -4,9 +4,14 @@ import type { Invoke } from '../../../../shared/contract/index.ts'
 import type { Source } from '../../../../shared/contract/sources.ts'
 import type { Target } from '../../../../shared/contract/target.ts'
 import { rewriteFields } from '../../../../shared/targets/fields.ts'
-import { PLACEHOLDER, referencesIn } from '../../../../shared/targets/placeholders.ts'
+import {
+  isWindowVariable,
+  PLACEHOLDER,
+  referencesIn,
+} from '../../../../shared/targets/placeholders.ts'
 import type { SettingsStore } from '../../base/settings.ts'
 import type { Approvals } from '../../tenant/catalog/approvals.ts'
+import type { Catalog } from '../../tenant/catalog/catalog.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
 import type { TargetSecrets } from '../../tenant/sources/target-secrets.ts'
 import { secretPlaces } from '../../upstream/targets/secret-places.ts'
@@ -18,6 +23,7 @@ export interface ExportDeps {
   sources: Sources
   targets: TargetSecrets
   approvals: Approvals
+  catalog: Catalog
   invoke: Invoke
 }
 
@@ -32,6 +38,7 @@ function withoutSecrets(
   const unanswered = referencesIn(stored)
     .map(([, variable = '']) => ({ variable, label: variable }))
     .filter(({ variable }) => standsForMissing(variable))
+    .filter(({ variable }) => !source.follow_client || !isWindowVariable(variable))
   const inputs: Connection['inputs'] = [...unanswered]
   const target = rewriteFields(stored, (text) =>
     text.replaceAll(PLACEHOLDER, (_, name: string) => {
@@ -46,17 +53,21 @@ function withoutSecrets(
 }
 
 function exported(
-  { approvals, sources, targets }: ExportDeps,
+  { approvals, catalog, sources, targets }: ExportDeps,
   source: Source,
   target: Target,
 ): Connection {
+  const record = sources.find(source.source_id)
   const { contract, enabled, calls_allowed, timeout_seconds } = source
-  const { review_changes, keep_payloads, muted } = source
+  const { review_changes, keep_payloads, muted, share, follow_client } = source
   return {
     name: source.source_name,
     ...withoutSecrets(targets, source, target),
-    awaiting_review: approvals.awaiting(sources.find(source.source_id)).map((it) => it.nativeName),
-    approved: approvals.approvedHashes(sources.find(source.source_id)),
+    awaiting_review: catalog
+      .all([record])
+      .filter((tool) => approvals.isAwaiting(tool))
+      .map((tool) => tool.nativeName),
+    approved: approvals.approvedHashes(record),
     contract,
     enabled,
     calls_allowed,
@@ -64,6 +75,8 @@ function exported(
     review_changes,
     keep_payloads,
     muted,
+    share,
+    follow_client,
   }
 }
 

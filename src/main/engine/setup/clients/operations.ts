@@ -39,8 +39,9 @@ export function clientsOperations(
       return { clients: listClients(deps, await machine()) }
     },
     async 'clients.previewConnect'(request) {
-      const { describePlan, planConnect } = await import('./connect/plan.ts')
-      return describePlan(await planConnect(deps, await machine(request.places), request))
+      const { planConnect } = await import('./connect/plan.ts')
+      const { describePlan } = await import('./connect/describe.ts')
+      return describePlan(deps, await planConnect(deps, await machine(request.places), request))
     },
     'clients.connect': (request) =>
       inTurn(async () => {
@@ -48,6 +49,6 @@ export function clientsOperations(
         return connect(deps, await machine(request.places), request)
       }),
     'clients.undo': ({ client }) =>
-      inTurn(async () => (await import('./connect/undo.ts')).undo(deps, client)),
+      inTurn(async () => (await import('./connect/undo.ts')).undo(deps, await machine(), client)),
   }
 }

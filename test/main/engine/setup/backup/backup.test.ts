@@ -161,7 +161,7 @@ describe('backup and restore', () => {
     await engine.invoke('sources.update', { source: 'Shop', contract: 'extended' })
     const config = writeClient(userHome, 'cursor', { shop })
     const original = textOf(config)
-    await engine.invoke('clients.connect', { client: 'cursor', take_out: true })
+    await engine.invoke('clients.connect', { client: 'cursor' })
 
     const { replaced } = await engine.invoke('backup.restore', { file })
     expect(await names(engine)).toEqual(['Notes', 'Shop'])

@@ -1,16 +1,9 @@
-import { writeFileSync } from 'node:fs'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { textOf, writeClient } from '../../../../support/client-files.ts'
 import { startHttpServer, tool } from '../../../../support/mcp-server/index.ts'
-import { imported, offered, serversIn, serverUrl } from './support.ts'
+import { editServers, FORMS, imported, offered, serversIn, serverUrl } from './support.ts'
 
 const UNDO = { client: 'cursor' }
-
-function editServers(file, change) {
-  const mcpServers = serversIn(file, 'cursor')
-  change(mcpServers)
-  writeFileSync(file, JSON.stringify({ mcpServers }))
-}
 
 async function addOther(engine, agent) {
   const target = { type: 'http', url: await serverUrl({ tools: [] }) }
@@ -21,25 +14,24 @@ async function addOther(engine, agent) {
 
 const sourcesOf = async (engine, agent) => (await engine.invoke('agents.get', { agent })).source_ids
 
-describe('connecting again', () => {
-  test.each([
-    ['disabled in', (servers) => (servers.shop.disabled = true)],
-    ['removed from', (servers) => delete servers.shop],
-  ])('takes away a server since %s the client, and no other', async (_, change) => {
-    const { engine, file, connect } = await imported('cursor')
-    const { agent_id: agent } = await connect({ take_out: false })
+describe.each(FORMS)('connecting again, %s,', (_form, combined) => {
+  const keys = [combined ? 'toolwatch' : 'shop']
+
+  test('takes away a server since removed from the client, and no other', async () => {
+    const { engine, file, connect } = await imported('cursor', {}, { combined })
+    const { agent_id: agent } = await connect({ combined: false })
     const other = await addOther(engine, agent)
-    editServers(file, change)
+    editServers(file, (servers) => delete servers.shop)
     expect((await engine.invoke('clients.previewConnect', UNDO)).unassigned).toEqual(['shop'])
     await connect()
     expect(await sourcesOf(engine, agent)).toEqual([other])
   })
 
   test('takes it away again after a restore has brought the assignment back', async () => {
-    const { engine, file, connect } = await imported('cursor')
-    const { agent_id: agent } = await connect({ take_out: false })
+    const { engine, file, connect } = await imported('cursor', {}, { combined })
+    const { agent_id: agent } = await connect({ combined: false })
     await engine.invoke('backup.create', { file: `${file}.db` })
-    editServers(file, (servers) => (servers.shop.disabled = true))
+    editServers(file, (servers) => delete servers.shop)
     await connect()
     await engine.invoke('backup.restore', { file: `${file}.db` })
     await connect()
@@ -47,12 +39,13 @@ describe('connecting again', () => {
   })
 
   test('does not bring back a Source that the user unassigned, by either way', async () => {
-    const { engine, file, connect } = await imported('cursor')
+    const { engine, file, connect } = await imported('cursor', {}, { combined })
     const { agent_id: agent } = await connect()
     await engine.invoke('agents.unassign', { agent, sources: ['shop'] })
-    expect((await connect()).servers).toMatchObject([{ assigned: false, taken_out: true }])
+    expect((await connect()).servers).toMatchObject([{ assigned: false, stays_because: null }])
     expect(await offered(engine, agent)).toEqual([])
-    expect(Object.keys(serversIn(file, 'cursor'))).toEqual(['toolwatch'])
+    expect(Object.keys(serversIn(file, 'cursor'))).toEqual(keys)
+    expect(textOf(file)).not.toContain('"url"')
     await engine.invoke('agents.assign', { agent, sources: ['shop'] })
     expect((await connect()).servers).toMatchObject([{ assigned: true, stays_because: null }])
   })
@@ -62,17 +55,18 @@ describe('connecting again', () => {
     ['disabled', 'sources.update', { enabled: false }],
     ['deleted', 'sources.remove', {}],
   ])('gives the client no direct way to a server that was %s here', async (_, name, change) => {
-    const { engine, file, connect, original } = await imported('cursor')
+    const { engine, file, connect, original } = await imported('cursor', {}, { combined })
     await connect()
     await engine.invoke(name, { source: 'shop', ...change })
     await connect()
-    expect(Object.keys(serversIn(file, 'cursor'))).toEqual(['toolwatch'])
+    expect(Object.keys(serversIn(file, 'cursor'))).toEqual(keys)
+    expect(textOf(file)).not.toContain('"url"')
     await engine.invoke('clients.undo', UNDO)
     expect(textOf(file)).toBe(original)
   })
 
   test('does not assign another server that took a deleted one’s name', async () => {
-    const { engine, connect } = await imported('cursor')
+    const { engine, connect } = await imported('cursor', {}, { combined })
     await connect()
     await engine.invoke('sources.remove', { source: 'shop' })
     const target = { type: 'http', url: await serverUrl() }
@@ -81,7 +75,7 @@ describe('connecting again', () => {
   })
 
   test('as another Agent takes the servers from the first', async () => {
-    const { engine, connect } = await imported('cursor')
+    const { engine, connect } = await imported('cursor', {}, { combined })
     for (const name of ['First', 'Second']) {
       await engine.invoke('agents.add', { name })
       await connect({ agent: name })
@@ -91,9 +85,9 @@ describe('connecting again', () => {
   })
 })
 
-describe('undo', () => {
+describe.each(FORMS)('undo, %s,', (_form, combined) => {
   test('keeps the switches of the Agent that connecting made, for the next set-up', async () => {
-    const { engine, connect } = await imported('cursor')
+    const { engine, connect } = await imported('cursor', {}, { combined })
     const { agent_id: agent } = await connect()
     await engine.invoke('agents.switchTool', { agent, tool: 'mcp_refund', on: false })
     expect(await engine.invoke('clients.undo', UNDO)).toMatchObject({ kept_agent: 'Cursor' })
@@ -103,7 +97,7 @@ describe('undo', () => {
   })
 
   test('leaves a kept Agent that was put to another use alone, and its limits live on', async () => {
-    const { engine, connect } = await imported('cursor')
+    const { engine, connect } = await imported('cursor', {}, { combined })
     const { agent_id: agent } = await connect()
     await engine.invoke('agents.switchTool', { agent, tool: 'mcp_refund', on: false })
     await engine.invoke('clients.undo', UNDO)
@@ -113,14 +107,18 @@ describe('undo', () => {
   })
 
   test('removes an Agent whose only switches came from the client', async () => {
-    const { engine, connect } = await imported('cursor', { disabledTools: ['refund'] })
+    const { engine, connect } = await imported(
+      'cursor',
+      { disabledTools: ['refund'] },
+      { combined },
+    )
     await connect()
     expect(await engine.invoke('clients.undo', UNDO)).toMatchObject({ kept_agent: null })
     expect((await engine.invoke('agents.list')).agents).toEqual([])
   })
 
   test('takes from a hand-made Agent what connecting gave it, and nothing that it had', async () => {
-    const { engine, connect } = await imported('cursor')
+    const { engine, connect } = await imported('cursor', {}, { combined })
     await engine.invoke('agents.add', { name: 'Mine' })
     const other = await addOther(engine, 'Mine')
     await connect({ agent: 'Mine' })
@@ -135,7 +133,7 @@ describe('undo', () => {
   })
 
   test('of one client does not cut off another that now has its Agent', async () => {
-    const { engine, userHome, file, connect } = await imported('cursor')
+    const { engine, userHome, file, connect } = await imported('cursor', {}, { combined })
     writeClient(userHome, 'zed', serversIn(file, 'cursor'))
     const { agent_id: agent } = await connect()
     await connect({ client: 'zed', agent })
@@ -185,7 +183,7 @@ test('a client with a list of allowed Tools does not get one that the server add
   const server = await startHttpServer({ tools: [tool('findOrder')] })
   onTestFinished(server.close)
   const entry = { url: server.url, includeTools: ['findOrder', 'listOrders'] }
-  const { engine, connect } = await imported('gemini-cli', entry)
+  const { engine, connect } = await imported('gemini-cli', entry, { combined: true })
   const { agent_id: agent } = await connect()
   const next = await engine.restart()
   server.setTools(['findOrder', 'listOrders', 'dropAll'].map((name) => tool(name)))

@@ -5,6 +5,7 @@ import {
   takeBack,
   writeEntry,
 } from '../../../../../src/main/engine/setup/clients/write/config-edit.ts'
+import { reroute, routeBack } from '../../../../../src/main/engine/setup/clients/write/reroute.ts'
 
 const JSON_SHAPE = { format: 'json', root: 'servers' }
 const TOML_SHAPE = { format: 'toml', root: 'servers' }
@@ -19,6 +20,21 @@ function roundTrip(original, shape, leaving) {
   expect(leaving.filter((name) => name !== 'toolwatch' && name in servers)).toEqual([])
   return takeBack(text, shape, JSON.parse(JSON.stringify(change))).text
 }
+
+/** Gives every entry that has a command another way to its server, and takes that back. */
+function rerouted(original, { format }, route, edit = (text) => text) {
+  const names = Object.entries(parseConfig(original, format).servers ?? {})
+  const paths = names.flatMap(([name, entry]) => (entry.command ? [['servers', name]] : []))
+  const { text, entries } = reroute(
+    original,
+    format,
+    paths.map((path) => ({ path, route })),
+  )
+  for (const [, name] of paths) expect(parseConfig(text, format).servers[name]).toMatchObject(route)
+  const back = paths.map((path, at) => ({ path, was: { path, text: entries[at] } }))
+  return { text, undone: routeBack(edit(text), format, back) }
+}
+const routes = fc.constantFrom(ENTRY, { url: 'u', headers: { A: 'b' } })
 
 function editedBetween(original, shape, edit) {
   const { text, change } = writeEntry(original, shape, ENTRY, ['a'])
@@ -48,7 +64,8 @@ describe('JSON', () => {
   test('connect then undo gives back the same bytes, however the file is laid out', () => {
     const file = withLineEnds(fc.oneof({ weight: 9, arbitrary: joined(gap, top, gap) }, gap))
     fc.assert(
-      fc.property(file, fc.subarray(NAMES), (text, names) => {
+      fc.property(file, fc.subarray(NAMES), routes, (text, names, route) => {
+        expect(rerouted(text, JSON_SHAPE, route).undone).toBe(text)
         expect(roundTrip(text, JSON_SHAPE, names)).toBe(text)
       }),
       RUNS,
@@ -94,6 +111,15 @@ describe('JSON', () => {
     expect(parseConfig(editedBetween(original, JSON_SHAPE, edit), 'json').servers).toEqual(expected)
   })
 
+  test('an entry that is rerouted keeps its layout, comments and settings', () => {
+    const text = `{ "servers": {\n\t"a": {\n\t\t"command": "a",\n\t\t// slow\n\t\t"timeout": 5,\n\t\t"args": []\n\t}\n} }`
+    const edit = (it) => it.replace('5', '9')
+    expect(rerouted(text, JSON_SHAPE, { url: 'u', headers: { A: 'b' } }, edit)).toEqual({
+      text: `{ "servers": {\n\t"a": {\n\t\t"url": "u",\n\t\t"headers": {\n\t\t\t"A": "b"\n\t\t},\n\t\t// slow\n\t\t"timeout": 5\n\t}\n} }`,
+      undone: `{ "servers": {\n\t"a": {\n\t\t"command": "a",\n\t\t"args": [],\n\t\t// slow\n\t\t"timeout": 9\n\t}\n} }`,
+    })
+  })
+
   test('a list of servers that is no object is refused', () => {
     expect(() => writeEntry('{ "servers": [] }', JSON_SHAPE, ENTRY, [])).toThrow(/not an object/)
   })
@@ -104,6 +130,7 @@ describe('TOML', () => {
   const body = fc.constantFrom(
     'command = "x" # why\n',
     'args = [\n  "[a]",\n\n  # inner\n]\n\n# between\ncwd = "/"\n',
+    'timeout = 5\n\ncommand = "#x"\n# before\nargs = ["a"] # after\n',
     'text = """\n[servers.b]\n"""\n',
   )
   const tables = (name) =>
@@ -113,7 +140,14 @@ describe('TOML', () => {
       body,
       fc.oneof(fixed(''), joined(gap, fixed(`  [servers."${name}".env]\nA = "1"\n`))),
     )
-  const inline = (name) => joined(gap, fixed(`"${name}" = { command = "x" }\n`))
+  const inline = (name) =>
+    joined(
+      gap,
+      fc.constantFrom(
+        `"${name}" = { command = "x" } # why\n`,
+        `"${name}".command = "x"\n"${name}".timeout = 5\n`,
+      ),
+    )
   const other = joined(gap, fixed('[profile]\nname = "p"\n'))
   const file = fc.shuffledSubarray(NAMES).chain((names) =>
     joined(
@@ -134,7 +168,8 @@ describe('TOML', () => {
       ),
     )
     fc.assert(
-      fc.property(saved, fc.subarray(NAMES), (text, names) => {
+      fc.property(saved, fc.subarray(NAMES), routes, (text, names, route) => {
+        expect(rerouted(text, TOML_SHAPE, route).undone).toBe(text)
         expect(roundTrip(text, TOML_SHAPE, names)).toBe(text)
       }),
       RUNS,
@@ -147,7 +182,31 @@ describe('TOML', () => {
     expect(editedBetween(original, TOML_SHAPE, edit)).toBe(edit(original))
   })
 
+  test('an entry that is rerouted keeps its comments and its own tables', () => {
+    const text =
+      '[servers.a]\ncommand = "a" # mine\n\n[servers.a.env]\nA = "1"\n\n[servers.a.tools.x]\non = 1\n'
+    expect(
+      rerouted(text, TOML_SHAPE, { url: 'u' }, (it) => it.replace('on = 1', 'on = 2')),
+    ).toEqual({
+      text: '[servers.a]\nurl = "u" # mine\n\n[servers.a.tools.x]\non = 1\n',
+      undone:
+        '[servers.a]\ncommand = "a"\nenv = { A = "1" } # mine\n\n[servers.a.tools.x]\non = 2\n',
+    })
+  })
+
+  test('an entry whose tables stand apart comes back in one piece', () => {
+    const [a, b, env] = [
+      '[servers.a]\ncommand = "a"\n',
+      '\n[other]\nb = 1\n',
+      '\n[servers.a.env]\nA = "1"',
+    ]
+    expect(rerouted(a + b + env, TOML_SHAPE, ENTRY).undone).toBe(`${a}${env}\n${b}`)
+  })
+
   test('servers in one inline table are refused, since nothing can be added to it', () => {
+    expect(() =>
+      rerouted('servers = { a = { command = "x" }, b = {} }', TOML_SHAPE, ENTRY),
+    ).toThrow(/--print/)
     expect(() => writeEntry('servers = { a = {} }', TOML_SHAPE, ENTRY, [])).toThrow(/--print/)
   })
 })

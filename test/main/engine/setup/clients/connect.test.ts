@@ -7,6 +7,9 @@ import {
   engineAtHome,
   everythingIn,
   FILES,
+  FORMS,
+  stateOf,
+  tokenIn,
   importAll,
   imported,
   NO_KEYCHAIN,
@@ -18,29 +21,34 @@ import {
 } from './support.ts'
 
 describe.each(Object.keys(FILES))('%s', (client) => {
-  test('connect then undo, across a restart, gives back the same bytes', async () => {
-    const { engine, file, connect } = await imported(client, WITH_SECRET)
-    const original = `\uFEFF${textOf(file).replaceAll('\n', '\r\n')}`
-    writeFileSync(file, original)
-    const done = await connect()
-    const { toolwatch, ...others } = serversIn(file, client)
-    const token = toolwatch.env.TOOLWATCH_TOKEN
-    expect(others).toEqual({})
-    expect(toolwatch.args.at(-1)).toBe('bridge')
-    expect(textOf(file)).toMatch(/^\uFEFF\S+ mine\r\n/)
-    expect(statSync(file).mode & 0o777).toBe(0o600)
-    expect(engine.services().agents.byToken(token).id).toBe(done.agent_id)
-    expect(await offered(engine, done.agent_id)).toEqual(['mcp_find_order', 'mcp_refund'])
-    expect(JSON.stringify(done) + everythingIn(engine.home)).not.toMatch(
-      new RegExp(`${SECRET}|${token}`),
-    )
+  test.each(FORMS)(
+    '%s: connect then undo, across a restart, gives back the same bytes',
+    async (_, combined) => {
+      const { engine, file, connect } = await imported(client, WITH_SECRET, { combined })
+      const original = `\uFEFF${textOf(file).replaceAll('\n', '\r\n')}`
+      writeFileSync(file, original)
+      const done = await connect()
+      const token = tokenIn(file, client)
+      const [[name, entry], ...others] = Object.entries(serversIn(file, client))
+      expect([name, others]).toEqual([combined ? 'toolwatch' : 'shop', []])
+      const source = combined ? [] : ['--source', done.servers[0].source_id]
+      expect(entry.args.slice(1)).toEqual(['bridge', ...source])
+      expect(textOf(file)).not.toContain(SECRET)
+      expect(textOf(file)).toMatch(/^\uFEFF\S+ mine\r\n/)
+      expect(statSync(file).mode & 0o777).toBe(0o600)
+      expect(engine.services().agents.byToken(token).id).toBe(done.agent_id)
+      expect(await offered(engine, done.agent_id)).toEqual(['mcp_find_order', 'mcp_refund'])
+      expect(JSON.stringify(done) + everythingIn(engine.home)).not.toMatch(
+        new RegExp(`${SECRET}|${token}`),
+      )
 
-    const next = await engine.restart()
-    expect(await next.invoke('clients.undo', { client })).toMatchObject({ restored: ['shop'] })
-    expect(textOf(file)).toBe(original)
-    expect(next.services().agents.byToken(token)).toBeUndefined()
-    expect([...next.keychain.entries.values()]).toEqual([SECRET])
-  })
+      const next = await engine.restart()
+      expect(await next.invoke('clients.undo', { client })).toMatchObject({ restored: ['shop'] })
+      expect(textOf(file)).toBe(original)
+      expect(next.services().agents.byToken(token)).toBeUndefined()
+      expect([...next.keychain.entries.values()]).toEqual([SECRET])
+    },
+  )
 })
 
 test.each([
@@ -49,7 +57,7 @@ test.each([
   ['codex', { tool_timeout_sec: 1800 }, 'url', 'http_headers'],
   ['cline', { type: 'streamableHttp' }, 'url', 'headers'],
 ])(
-  'over HTTP, %s gets an entry in its own form, in a new file',
+  'over HTTP, %s with no servers gets the one entry in its own form, in a new file',
   async (client, fields, url, headers) => {
     const { engine } = engineAtHome()
     const { file } = await engine.invoke('clients.connect', { client, http: true })
@@ -63,9 +71,12 @@ test.each([
   },
 )
 
-test('the preview gives old and new names, and changes nothing', async () => {
+test('the preview of the combined entry gives old and new names, and changes nothing', async () => {
   const { engine, file, original } = await imported('claude-code')
-  const { servers } = await engine.invoke('clients.previewConnect', { client: 'claude-code' })
+  const { servers } = await engine.invoke('clients.previewConnect', {
+    client: 'claude-code',
+    combined: true,
+  })
   expect(servers[0].tools[0]).toEqual({
     old_name: 'mcp__shop__findOrder',
     new_name: 'mcp__toolwatch__mcp_find_order',
@@ -74,48 +85,55 @@ test('the preview gives old and new names, and changes nothing', async () => {
   expect((await engine.invoke('agents.list')).agents).toEqual([])
 })
 
-test('a server that would lose something stays in the client, with the reason', async () => {
-  const { engine, userHome } = engineAtHome()
-  const capabilities = { tools: {}, prompts: {} }
-  const config = {
-    mcpServers: {
-      prompts: { url: await serverUrl({ capabilities }) },
-      failing: { url: await serverUrl({ token: 'other' }) },
-      relative: { command: 'a', args: ['.'], disabled: true },
-      roots: { command: 'npx', args: ['@modelcontextprotocol/server-filesystem'], disabled: true },
-    },
-    projects: { [userHome]: { mcpServers: { project: { url: await serverUrl() } } } },
-  }
-  writeBelow(userHome, '.claude.json', config)
-  await importAll(engine)
-  config.mcpServers.later = { command: 'later' }
-  const file = writeBelow(userHome, '.claude.json', config)
-  const { servers } = await engine.invoke('clients.connect', {
-    client: 'claude-code',
-    take_out: true,
-  })
-  expect(servers.map((it) => [it.name, it.assigned, it.stays_because])).toEqual([
-    ['prompts', true, expect.stringContaining('has prompts')],
-    ['failing', true, expect.stringContaining('did not succeed')],
-    ['relative', false, expect.stringContaining('open project')],
-    ['roots', false, expect.stringContaining('roots')],
-    ['later', false, 'It has not been imported.'],
-    ['project', false, expect.stringContaining('open project')],
-  ])
-  expect(JSON.parse(textOf(file))).toMatchObject(config)
-})
+test.each(FORMS)(
+  '%s: a server that cannot go stays as it is, unassigned, with the reason',
+  async (_, combined) => {
+    const { engine, userHome } = engineAtHome()
+    const config = {
+      mcpServers: {
+        failing: { url: await serverUrl({ token: 'other' }) },
+        off: { command: 'a', disabled: true },
+        helper: { url: 'https://a.test', headersHelper: 'get-token' },
+      },
+    }
+    const prompts = { url: await serverUrl({ capabilities: { tools: {}, prompts: {} } }) }
+    writeBelow(userHome, '.claude.json', { mcpServers: { prompts, ...config.mcpServers } })
+    await importAll(engine)
+    config.mcpServers.later = { command: 'later' }
+    const file = writeBelow(userHome, '.claude.json', {
+      mcpServers: { prompts, ...config.mcpServers },
+    })
+    const done = await engine.invoke('clients.connect', { client: 'claude-code', combined })
+    expect(done.servers.map((it) => [it.name, it.assigned, it.stays_because])).toEqual([
+      ['prompts', true, null],
+      ['failing', false, expect.stringMatching(/did not succeed.*401/)],
+      ['off', false, expect.stringMatching(/disabled|switched off/)],
+      ['helper', false, expect.stringContaining('never runs')],
+      ['later', false, 'It has not been imported.'],
+    ])
+    expect(JSON.parse(textOf(file))).toMatchObject(config)
+    expect((await engine.invoke('agents.get', { agent: done.agent_id })).source_ids).toHaveLength(1)
+  },
+)
 
 test.each([
   ['codex', { disabled_tools: ['refund'] }],
   ['gemini-cli', { includeTools: ['findOrder'] }],
-])('Tools that were off in %s stay off', async (client, entry) => {
-  const { engine, connect } = await imported(client, entry)
-  expect(await offered(engine, (await connect()).agent_id)).toEqual(['mcp_find_order'])
-})
+])(
+  'Tools that were off in %s stay off: by its own list, or else by switches',
+  async (client, entry) => {
+    const { engine, file, connect } = await imported(client, entry)
+    expect(await offered(engine, (await connect({ combined: true })).agent_id)).toEqual([
+      'mcp_find_order',
+    ])
+    expect(await offered(engine, (await connect()).agent_id)).toHaveLength(2)
+    expect(serversIn(file, client).shop).toMatchObject(entry)
+  },
+)
 
 test('a Tool switched off in the client after a first set-up is off after the next', async () => {
-  const { engine, userHome, file, connect } = await imported('cursor')
-  await connect({ take_out: false })
+  const { engine, userHome, file, connect } = await imported('cursor', {}, { combined: true })
+  await connect({ combined: false })
   const servers = serversIn(file, 'cursor')
   servers.shop.disabledTools = ['refund']
   writeBelow(userHome, '.cursor/mcp.json', { mcpServers: servers })
@@ -128,11 +146,13 @@ test('a Tool switched off in the client after a first set-up is off after the ne
 test('an entry whose secret was replaced stays in the client until its Connection is updated', async () => {
   const { engine, file, connect, original } = await imported('cursor', WITH_SECRET)
   writeFileSync(file, original.replace(SECRET, `${SECRET}-staging`))
-  expect((await connect()).servers).toMatchObject([{ assigned: false, taken_out: false }])
+  expect((await connect()).servers).toMatchObject([{ assigned: false }])
+  expect(textOf(file)).toBe(original.replace(SECRET, `${SECRET}-staging`))
+  expect((await stateOf(engine)).fault.code).toBe('no_servers')
   expect((await importAll(engine)).connections).toMatchObject([
     { status: 'update', imported: true },
   ])
-  expect((await connect()).servers).toMatchObject([{ assigned: true, taken_out: true }])
+  expect((await connect()).servers).toMatchObject([{ assigned: true }])
 })
 
 test('a token renewed in Toolwatch brings no entry back into the client', async () => {
@@ -141,10 +161,10 @@ test('a token renewed in Toolwatch brings no entry back into the client', async 
   const { target } = await engine.invoke('sources.get', { source: 'shop' })
   const auth = { mode: 'bearer', token: `${SECRET}-renewed` }
   await engine.invoke('sources.update', { source: 'shop', target: { ...target, auth } })
-  expect((await connect()).servers).toMatchObject([{ assigned: true, taken_out: true }])
+  expect((await connect()).servers).toMatchObject([{ assigned: true }])
 })
 
-test('a server stays while its Tools await review, or its contract is strict', async () => {
+test('what the strict contract or a review holds back is said', async () => {
   const { engine, userHome } = engineAtHome()
   const server = await startHttpServer({ tools: [tool('findOrder')] })
   onTestFinished(server.close)
@@ -153,19 +173,25 @@ test('a server stays while its Tools await review, or its contract is strict', a
   async function reasonAfter(change) {
     await engine.invoke('sources.update', { source: 'shop', ...change })
     const { servers } = await engine.invoke('clients.previewConnect', { client: 'cursor' })
-    return servers[0].stays_because
+    return servers[0].notes.join()
   }
   expect(await reasonAfter({ contract: 'strict', review_changes: true })).toContain('strict')
   server.setTools([tool('refund')])
   expect(await reasonAfter({ contract: 'extended' })).toContain('await review')
 })
 
-test('connecting again keeps one Agent, ends the old token and can still be undone', async () => {
+test('connecting again changes the form, keeps one Agent, ends the old token and can still be undone', async () => {
   const { engine, file, connect, original } = await imported('cursor', WITH_SECRET)
   const first = await connect()
-  const token = serversIn(file, 'cursor').toolwatch.env.TOOLWATCH_TOKEN
-  expect((await connect({ take_out: false, http: true })).agent_id).toBe(first.agent_id)
-  expect(Object.keys(serversIn(file, 'cursor'))).toEqual(['toolwatch'])
+  const token = tokenIn(file, 'cursor')
+  for (const combined of [true, false, false]) {
+    expect((await connect({ combined, http: true })).agent_id).toBe(first.agent_id)
+    const urls = Object.entries(serversIn(file, 'cursor')).map(([name, { url }]) => [name, url])
+    const gateway = 'http://127.0.0.1:7337/mcp'
+    expect(urls).toEqual([
+      combined ? ['toolwatch', gateway] : ['shop', `${gateway}/${first.servers[0].source_id}`],
+    ])
+  }
   expect(engine.services().agents.byToken(token)).toBeUndefined()
   await engine.invoke('clients.undo', { client: 'cursor' })
   expect(textOf(file)).toBe(original)
@@ -179,7 +205,7 @@ test("undo keeps the user's edits, a linked file and an Agent that the user made
   symlinkSync(real, file)
   await engine.invoke('agents.add', { name: 'Mine' })
   await connect({ agent: 'Mine' })
-  const token = serversIn(file, 'zed').toolwatch.env.TOOLWATCH_TOKEN
+  const token = tokenIn(file, 'zed')
   writeFileSync(real, textOf(real).replace('dark', 'light'))
   await engine.invoke('clients.undo', { client: 'zed' })
   expect(textOf(real)).toBe(original.replace('dark', 'light'))
@@ -195,7 +221,7 @@ describe('with no keychain', () => {
       {},
       { keychain: NO_KEYCHAIN },
     )
-    expect((await connect()).servers).toMatchObject([{ taken_out: true }])
+    expect((await connect()).servers).toMatchObject([{ assigned: true }])
     await (await engine.restart()).invoke('clients.undo', { client: 'cursor' })
     expect(textOf(file)).toBe(original)
   })
@@ -203,13 +229,13 @@ describe('with no keychain', () => {
   test.each([
     ['cursor', { headers: { 'X-Api-Key': '${env:SHOP_KEY}' } }],
     ['codex', { bearer_token_env_var: 'SHOP_KEY' }],
-  ])('an entry of %s that only names a secret is taken out', async (client, entry) => {
+  ])('an entry of %s that only names a secret is connected', async (client, entry) => {
     const overrides = { keychain: NO_KEYCHAIN, env: { SHOP_KEY: SECRET } }
     const { connect } = await imported(client, entry, overrides)
-    expect((await connect()).servers).toMatchObject([{ taken_out: true }])
+    expect((await connect()).servers).toMatchObject([{ assigned: true }])
   })
 
-  test('an entry with a secret under a key that we do not read is not taken out', async () => {
+  test('an entry with a secret under a key that we do not read is not connected', async () => {
     const { engine, file, connect, original } = await imported(
       'cursor',
       { note: SECRET },
@@ -224,7 +250,7 @@ describe('with no keychain', () => {
 test('print gives a working entry and writes no file', async () => {
   const { engine, file, connect, original } = await imported('cursor')
   const { snippet, agent_id } = await connect({ print: true })
-  const token = JSON.parse(snippet).mcpServers.toolwatch.env.TOOLWATCH_TOKEN
+  const token = JSON.parse(snippet).mcpServers.shop.env.TOOLWATCH_TOKEN
   expect(engine.services().agents.byToken(token).id).toBe(agent_id)
   expect(textOf(file)).toBe(original)
 })

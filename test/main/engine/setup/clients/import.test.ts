@@ -164,7 +164,7 @@ describe('reading entries', () => {
       toolwatch: { command: 'toolwatch', args: ['bridge'] },
       gateway: { url: 'http://127.0.0.1:7337/mcp', headers: { Authorization: 'Bearer twa_1' } },
       helper: { url: 'https://a.test', headersHelper: 'get-token' },
-      gone: { command: 'a', cwd: 'nowhere' },
+      gone: { command: 'a', cwd: '/nowhere' },
       unset: { command: 'a', args: ['${NOPE}'] },
     })
     const { connections } = await importAll(engine)

@@ -38,7 +38,7 @@ test('a Tool that was added or changed since an export awaits review after its i
 })
 
 test('connecting again keeps the limits that the user put on our entry', async () => {
-  const { userHome, file, connect } = await imported('gemini-cli')
+  const { userHome, file, connect } = await imported('gemini-cli', {}, { combined: true })
   await connect({ http: true })
   const own = serversIn(file, 'gemini-cli').toolwatch
   const limits = { excludeTools: ['mcp_refund'], timeout: 5000 }
@@ -64,7 +64,12 @@ test('a server that a printed set-up assigned goes when the client disables it',
   await importAll(engine)
   await engine.invoke('agents.add', { name: 'hand' })
   const print = () =>
-    engine.invoke('clients.connect', { client: 'windsurf', print: true, agent: 'hand' })
+    engine.invoke('clients.connect', {
+      client: 'windsurf',
+      print: true,
+      combined: true,
+      agent: 'hand',
+    })
   await print()
   expect(await offered(engine, 'hand')).toHaveLength(2)
   writeClient(userHome, 'windsurf', { shop: { ...shop, disabled: true } })

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
 import {
@@ -54,14 +54,36 @@ export function serversIn(file, client) {
   return parseConfig(textOf(file).replace('\uFEFF', ''), formatOf(file))[FILES[client][1]]
 }
 
-export async function imported(client, entry = {}, overrides = {}) {
+export const FORMS = [
+  ['each under its own key', false],
+  ['combined', true],
+]
+
+/** `combined` is the form that `connect` takes unless it is told another. */
+export async function imported(client, entry = {}, { combined = false, ...overrides } = {}) {
   const { engine, userHome } = engineAtHome(overrides)
   const file = writeClient(userHome, client, { shop: { url: await serverUrl(), ...entry } })
   await importAll(engine)
-  const connect = (more) => engine.invoke('clients.connect', { client, take_out: true, ...more })
+  const connect = (more) => engine.invoke('clients.connect', { client, combined, ...more })
   return { engine, userHome, file, connect, original: textOf(file) }
 }
 
 export const offered = async (engine, agent) =>
   (await engine.invoke('tools.list', { agent })).tools.map((it) => it.model_tool_name)
 export const WITH_SECRET = { headers: { Authorization: `Bearer ${SECRET}` } }
+
+/** The token in the only entry of a file, or in the one named. */
+export function tokenIn(file, client, name) {
+  const servers = serversIn(file, client)
+  return (name ? servers[name] : Object.values(servers).at(-1)).env.TOOLWATCH_TOKEN
+}
+
+export function editServers(file, change) {
+  const mcpServers = serversIn(file, 'cursor')
+  change(mcpServers)
+  writeFileSync(file, JSON.stringify({ mcpServers }))
+}
+
+export async function stateOf(engine, client = 'cursor') {
+  return (await engine.invoke('clients.list')).clients.find(({ id }) => id === client).set_up
+}

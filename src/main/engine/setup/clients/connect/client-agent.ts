@@ -20,15 +20,25 @@ export interface Standing {
   switchedOff: AgentRecord['switchedOff']
   /** Of `switchedOff`, those that came from the client's file. */
   toolsOff: AgentLink['toolsOff']
+  /** The client's lists of allowed Tools, for which the others were switched off. */
+  toolsOn: AgentLink['toolsOn']
 }
 
 /** A Source that the client should get, and the Tools that its file has off. */
 export interface Wanted {
   sourceId: string
-  toolsOff: string[]
-  toolsOn: string[] | undefined
+  /** The client goes on applying its own lists and rules, so they need no switches here. */
+  underOwnKey: boolean
+  /** The Agent has it already, and the client does not list it. */
+  isExtra?: boolean
+  /** By the entry's own lists. */
+  toolsOff?: string[]
+  toolsOn?: string[]
   /** Once an entry is out of the client, its switches are those in Toolwatch. */
-  alreadyOut: boolean
+  alreadyOut?: boolean
+  /** By rules that stop matching, and those rules. */
+  denied?: string[]
+  denials?: AgentLink['denied'][string]
 }
 
 export function liveAgent(
@@ -80,6 +90,7 @@ export function standingOf(
     declined: new Set(link?.declined).difference(held),
     switchedOff: limited?.switchedOff ?? new Map(),
     toolsOff: link?.toolsOff ?? {},
+    toolsOn: link?.toolsOn ?? {},
   }
 }
 
@@ -94,6 +105,15 @@ export function withdrawable(deps: ConnectDeps, client: ClientId, standing: Stan
   return standing.granted.difference(new Set(needed))
 }
 
+/** Whether a Tool was switched off for the sake of the client's own lists and rules. */
+function cameFromClient(
+  { toolsOff, toolsOn }: Pick<AgentLink, 'toolsOff' | 'toolsOn'>,
+  source: string,
+  tool: string,
+): boolean {
+  return toolsOff[source]?.includes(tool) === true || toolsOn[source]?.includes(tool) === false
+}
+
 /** What gives the Agent the client's servers, with no Tool on that the client or the user has off. */
 export function grantsFor(
   deps: ConnectDeps,
@@ -103,16 +123,27 @@ export function grantsFor(
 ): { regrant: Regrant; link: Omit<AgentLink, 'id'> } {
   const switchedOff = new Map(standing.switchedOff)
   const toolsOff = { ...standing.toolsOff }
-  for (const { sourceId, toolsOff: inClient, alreadyOut } of wanted) {
-    if (alreadyOut && standing.agent?.sourceIds.has(sourceId)) continue
-    const before = switchedOff.get(sourceId) ?? new Set()
-    switchedOff.set(sourceId, new Set([...before, ...inClient]))
-    toolsOff[sourceId] = [...(toolsOff[sourceId] ?? []), ...new Set(inClient).difference(before)]
+  const denied: AgentLink['denied'] = {}
+  for (const { sourceId: id, ...it } of wanted) {
+    const before = switchedOff.get(id) ?? new Set()
+    if (it.underOwnKey) {
+      const own = [...before].filter((tool) => !cameFromClient(standing, id, tool))
+      switchedOff.set(id, new Set([...own, ...(it.denied ?? [])]))
+      delete toolsOff[id]
+      continue
+    }
+    const isSettled = it.alreadyOut && standing.agent?.sourceIds.has(id)
+    const inClient = isSettled
+      ? new Set(it.denied).difference(new Set(toolsOff[id]))
+      : new Set([...(it.toolsOff ?? []), ...(it.denied ?? [])])
+    switchedOff.set(id, before.union(inClient))
+    toolsOff[id] = [...(toolsOff[id] ?? []), ...inClient.difference(before)]
+    if (it.denials?.length) denied[id] = [...(denied[id] ?? []), ...it.denials]
   }
   const toolsOn = Object.fromEntries(
     wanted.flatMap((it) => (it.toolsOn ? [[it.sourceId, it.toolsOn]] : [])),
   )
-  const ids = new Set(wanted.map(({ sourceId }) => sourceId))
+  const ids = new Set(wanted.flatMap(({ sourceId, isExtra }) => (isExtra ? [] : [sourceId])))
   const granted = standing.granted
     .difference(new Set(withdrawn))
     .union(ids.difference(standing.byHand))
@@ -129,15 +160,14 @@ export function grantsFor(
       declined: [...standing.declined],
       toolsOff,
       toolsOn,
+      denied,
     },
   }
 }
 
 function holdsUsersWork(agent: AgentRecord, link: AgentLink): boolean {
-  const fromClient = (source: string, tool: string): boolean =>
-    link.toolsOff[source]?.includes(tool) === true || link.toolsOn[source]?.includes(tool) === false
   const ownSwitch = [...agent.switchedOff].some(([source, tools]) =>
-    [...tools].some((tool) => !fromClient(source, tool)),
+    [...tools].some((tool) => !cameFromClient(link, source, tool)),
   )
   return ownSwitch || agent.searchMode || agent.sourceIds.size > 0 || link.declined.length > 0
 }

@@ -1,24 +1,38 @@
+import { CLIENT_IDS } from '../../../../../shared/client-ids.ts'
 import type { Log } from '../../../base/log.ts'
 import type { Catalog, VersionChange } from '../../../tenant/catalog/catalog.ts'
 import { readVersion } from '../../../tenant/catalog/versions.ts'
+import { ruleMatches } from '../known/tool-rules.ts'
 import type { ConnectDeps } from './deps.ts'
-import { adoptSetups, noteChoice, readSetups } from './setups.ts'
+import { adoptSetups, noteChoice, readSetups, recordSetup } from './setups.ts'
 
 export interface FollowDeps extends Pick<ConnectDeps, 'home' | 'db' | 'agents' | 'sources'> {
   catalog: Catalog
   log: Log
 }
 
-/** A client that allowed only some of a server's Tools does not get those that it adds later. */
+/** A Tool that a server adds later is off if the client's allow list or deny rules would have it so. */
 function switchOffUnlisted(deps: FollowDeps, { source, previousVersionId }: VersionChange): void {
-  for (const { edit, agent: link } of Object.values(readSetups(deps))) {
+  const setups = readSetups(deps)
+  for (const client of CLIENT_IDS) {
+    const { edit, agent: link } = setups[client] ?? {}
+    if (!edit || !link) continue
     const allowed = link.toolsOn[source.id]
+    const denials = link.denied[source.id]
     const agent = deps.agents.get(link.id)
-    if (!edit || !allowed || !agent?.sourceIds.has(source.id)) continue
+    if (!(allowed ?? denials) || !agent?.sourceIds.has(source.id)) continue
     const before = previousVersionId === undefined ? [] : readVersion(deps.db, previousVersionId)
-    const decided = new Set([...allowed, ...before.map(({ nativeName }) => nativeName)])
-    const added = new Set(deps.catalog.toolsOf(source).keys()).difference(decided)
-    if (added.size > 0) deps.agents.regrant(agent, { switchedOff: new Map([[source.id, added]]) })
+    const isOff = (tool: string): boolean =>
+      allowed?.includes(tool) === false ||
+      (denials ?? []).some(({ prefix, pattern }) => ruleMatches(pattern, prefix + tool))
+    const added = new Set(deps.catalog.toolsOf(source).keys().filter(isOff)).difference(
+      new Set(before.map(({ nativeName }) => nativeName)),
+    )
+    if (added.size === 0) continue
+    const fresh = added.difference(agent.switchedOff.get(source.id) ?? new Set())
+    deps.agents.regrant(agent, { switchedOff: new Map([[source.id, added]]) })
+    link.toolsOff[source.id] = [...(link.toolsOff[source.id] ?? []), ...fresh]
+    recordSetup(deps, client, { edit, agent: link })
   }
 }
 

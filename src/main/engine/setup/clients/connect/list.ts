@@ -3,82 +3,161 @@ import { isAbsolute } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { CLIENT_IDS, type ClientId } from '../../../../../shared/client-ids.ts'
 import type { Client, ClientFault } from '../../../../../shared/contract/clients.ts'
-import type { Target } from '../../../../../shared/contract/target.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { timestamp } from '../../../../../shared/time.ts'
+import { hashToken } from '../../../base/secrets/tokens.ts'
 import type { AgentRecord } from '../../../tenant/agents/rows.ts'
 import { CLIENTS, OWN_ENTRY } from '../known/clients.ts'
 import { seemsInstalled, userFileOf } from '../known/files.ts'
 import type { Machine } from '../known/machine.ts'
 import { allEntriesOf, parseFile, type ConfigEntry } from '../read/entries.ts'
 import { liveAgent } from './client-agent.ts'
-import { shapeOf } from './client-file.ts'
+import { filesWritten, shapeOf } from './client-file.ts'
 import type { ConnectDeps } from './deps.ts'
-import { gatewayUrl } from './own-entry.ts'
-import { readSetups, type FileEdit, type Setup } from './setups.ts'
+import { gatewayUrl, readOwnRoute, type OwnRoute } from './own-entry.ts'
+import { placeKey, readSetups, type FileEdit, type LedEntry, type Setup } from './setups.ts'
 
-const EDITED: ClientFault = {
-  code: 'entry_edited',
-  message: `Its entry "${OWN_ENTRY}" was edited, and is no longer the one that leads to its Agent.`,
+/** An entry that a set-up wrote, as its file has it now. `led` is absent for the combined one. */
+interface Written {
+  entry: ConfigEntry
+  route: OwnRoute | undefined
+  led: LedEntry | undefined
 }
 
-function ownEntryIn(machine: Machine, client: ClientId, path: string): ConfigEntry | undefined {
-  if (!existsSync(path)) return undefined
-  return allEntriesOf(machine, { path, client }, parseFile(path)).find(
-    ({ name, root }) => name === OWN_ENTRY && String(root) === shapeOf(client, path).root,
-  )
+function edited(name: string): ClientFault {
+  const message = `Its entry "${name}" was edited, and is no longer the one that leads to its Agent.`
+  return { code: 'entry_edited', message }
 }
 
-function routeFault(deps: ConnectDeps, target: Target, edit: FileEdit): ClientFault | undefined {
-  if (target.type === 'http') {
-    const ours = new URL(gatewayUrl(deps))
-    const its = URL.parse(target.url.replace('//localhost:', `//${ours.hostname}:`))
-    if (its?.hostname !== ours.hostname || its.pathname !== ours.pathname) return EDITED
+/** The combined entry first. One that the user has renamed is known by its token. */
+function writtenEntries(
+  machine: Machine,
+  client: ClientId,
+  edit: FileEdit,
+  tokenHash?: string,
+): Written[] {
+  const byPlace = new Map(edit.led.map((led) => [placeKey(led), led]))
+  const combined = placeKey({
+    file: edit.file,
+    root: [shapeOf(client, edit.file).root],
+    name: OWN_ENTRY,
+  })
+  return filesWritten(edit)
+    .filter((path) => existsSync(path))
+    .flatMap((path) => allEntriesOf(machine, { path, client }, parseFile(path)))
+    .flatMap((entry): Written[] => {
+      const place = placeKey({
+        file: entry.file?.path ?? '',
+        root: entry.root ?? [],
+        name: entry.name,
+      })
+      const route = readOwnRoute(entry.raw)
+      if (edit.combined && place === combined) return [{ entry, route, led: undefined }]
+      const hasOurToken = route !== undefined && hashToken(route.token) === tokenHash
+      const led =
+        byPlace.get(place) ?? edit.led.find((it) => hasOurToken && it.source === route.source)
+      return led ? [{ entry, route, led }] : []
+    })
+    .toSorted((a, b) => Number(Boolean(a.led)) - Number(Boolean(b.led)))
+}
+
+function routeFault(
+  deps: ConnectDeps,
+  name: string,
+  route: OwnRoute,
+  edit: FileEdit,
+): ClientFault | undefined {
+  const { url, launch = [], home = '' } = route
+  if (url !== undefined) {
+    const ours = new URL(gatewayUrl(deps, route.source))
+    const its = URL.parse(url.replace('//localhost:', `//${ours.hostname}:`))
+    if (its?.hostname !== ours.hostname || its.pathname !== ours.pathname) return edited(name)
     if (its.origin === ours.origin) return undefined
-    const message = `Its entry names port ${its.port}, but the gateway is now on port ${ours.port}.`
+    const message = `Its entry "${name}" names port ${its.port}, but the gateway is now on port ${ours.port}.`
     return { code: 'port_changed', message }
   }
-  const words = [target.command, ...target.args]
-  const isOurs = edit.launch ? isDeepStrictEqual(words, edit.launch) : words.at(-1) === 'bridge'
-  const { TOOLWATCH_HOME: home = '' } = target.env
-  if (!isOurs || !existsSync(home) || realpathSync(home) !== realpathSync(deps.home)) return EDITED
+  const isOurs = edit.launch ? isDeepStrictEqual(launch, edit.launch) : launch.at(-1) === 'bridge'
+  if (!isOurs || !existsSync(home) || realpathSync(home) !== realpathSync(deps.home))
+    return edited(name)
   // Only Electron can look inside the app's archive.
-  const paths = words.map((word) => word.replace(/(?<=\.asar)[\\/].*/, ''))
+  const paths = launch.map((word) => word.replace(/(?<=\.asar)[\\/].*/, ''))
   const gone = paths.find((path) => isAbsolute(path) && !existsSync(path))
   if (gone === undefined) return undefined
-  return { code: 'moved', message: `Its entry starts ${gone}, which is no longer there.` }
+  return { code: 'moved', message: `Its entry "${name}" starts ${gone}, which is no longer there.` }
 }
 
-function tokenOf(target: Target): string {
-  if (target.type === 'stdio') return target.env.TOOLWATCH_TOKEN ?? ''
-  return target.auth.mode === 'bearer' ? target.auth.token : ''
-}
-
-/** Why the entry in the client's file would not reach its Agent now. */
+/** Why an entry would not reach its Agent now. */
 function entryFault(
   deps: ConnectDeps,
-  entry: ConfigEntry | undefined,
+  { entry, route, led }: Written,
   edit: FileEdit,
-  agent: AgentRecord | undefined,
+  agent: AgentRecord,
 ): ClientFault | undefined {
-  if (!entry) {
+  if (!led && entry.options.enabled === false) {
+    return { code: 'entry_disabled', message: `The client has switched "${OWN_ENTRY}" off.` }
+  }
+  if (!route || route.source !== led?.source) return edited(entry.name)
+  const holder = deps.agents.byToken(route.token)
+  if (holder === agent) return routeFault(deps, entry.name, route, edit)
+  if (holder || !route.token.startsWith('twa_')) return edited(entry.name)
+  const message = `The token in its config is no longer that of the Agent "${agent.name}".`
+  return { code: 'token_replaced', message }
+}
+
+/** That the user has unassigned a Source, or switched its entry off, is no fault. */
+function sourceFault(
+  deps: ConnectDeps,
+  { entry, led }: Written,
+  agent: AgentRecord,
+  declined: string[],
+): ClientFault | undefined {
+  if (!led || entry.options.enabled === false) return undefined
+  const status = deps.sources.get(led.source)?.status
+  if (status === 'live' && (agent.sourceIds.has(led.source) || declined.includes(led.source)))
+    return undefined
+  if (!led.assigned || (status !== undefined && status !== 'live')) {
+    return {
+      code: 'source_deleted',
+      message: `Its entry "${entry.name}" leads to a Connection that was deleted.`,
+    }
+  }
+  return {
+    code: 'source_missing',
+    message: `Its entry "${entry.name}" leads to a Source that its Agent no longer has.`,
+  }
+}
+
+function faultOf(
+  deps: ConnectDeps,
+  machine: Machine,
+  client: ClientId,
+  { edit, agent: link }: Required<Setup>,
+): ClientFault | undefined {
+  const written = writtenEntries(machine, client, edit, link.tokenHash)
+  if (edit.combined && (written.length === 0 || written[0]?.led)) {
     return {
       code: 'entry_removed',
       message: `The entry "${OWN_ENTRY}" is no longer in its config.`,
     }
   }
+  if (written.length === 0) {
+    const code = edit.led.length > 0 ? 'entry_removed' : 'no_servers'
+    return { code, message: 'No entry in its config leads through the gateway.' }
+  }
+  const agent = liveAgent(deps, link.id)
   if (!agent) {
     return { code: 'agent_removed', message: 'The token in its config belongs to no Agent.' }
   }
-  if (entry.options.enabled === false) {
-    return { code: 'entry_disabled', message: `The client has switched "${OWN_ENTRY}" off.` }
-  }
-  if (!entry.target) return EDITED
-  const holder = deps.agents.byToken(tokenOf(entry.target))
-  if (holder === agent) return routeFault(deps, entry.target, edit)
-  if (holder || !tokenOf(entry.target).startsWith('twa_')) return EDITED
-  const message = `The token in its config is no longer that of the Agent "${agent.name}".`
-  return { code: 'token_replaced', message }
+  return (
+    written
+      .values()
+      .map((it) => entryFault(deps, it, edit, agent))
+      .find(Boolean) ??
+    written
+      .values()
+      .map((it) => sourceFault(deps, it, agent, link.declined))
+      .find(Boolean)
+  )
 }
 
 function stateOf(
@@ -87,11 +166,11 @@ function stateOf(
   client: ClientId,
   { edit, agent: link }: Partial<Setup> = {},
 ): Client['set_up'] {
-  if (!edit) return null
-  const agent = liveAgent(deps, link?.id)
+  if (!edit || !link) return null
+  const agent = liveAgent(deps, link.id)
   let fault: ClientFault | undefined
   try {
-    fault = entryFault(deps, ownEntryIn(machine, client, edit.file), edit, agent)
+    fault = faultOf(deps, machine, client, { edit, agent: link })
   } catch (error) {
     if (!(error instanceof ToolwatchError)) throw error
     fault = { code: 'unreadable', message: error.message }
@@ -100,6 +179,7 @@ function stateOf(
   return {
     agent_id: agent?.id ?? null,
     http: edit.http,
+    combined: edit.combined,
     at: timestamp(edit.at),
     last_request_at: seenAt !== null && seenAt >= edit.at ? timestamp(seenAt) : null,
     fault: fault ?? null,

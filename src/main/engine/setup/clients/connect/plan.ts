@@ -1,91 +1,131 @@
+import { objectOf } from '../../../../../mcp/json.ts'
 import type { ClientId } from '../../../../../shared/client-ids.ts'
-import type { ConnectPlan } from '../../../../../shared/contract/clients.ts'
 import type { ParsedInput } from '../../../../../shared/contract/index.ts'
-import { CLIENTS } from '../known/clients.ts'
+import { OWN_ENTRY } from '../known/clients.ts'
 import { userFileOf } from '../known/files.ts'
 import type { Machine } from '../known/machine.ts'
-import { snippetOf, type ConfigChange } from '../write/config-edit.ts'
-import { standingOf, withdrawable, type Standing, type Wanted } from './client-agent.ts'
-import { readOriginal, shapeOf } from './client-file.ts'
-import { readCuts } from './cuts.ts'
+import { valueAt } from '../read/config-text.ts'
+import { parseFile } from '../read/entries.ts'
+import { standingOf, withdrawable, type Standing } from './client-agent.ts'
+import { shapeOf, type Earlier, type OriginalFile } from './client-file.ts'
 import type { ConnectDeps } from './deps.ts'
-import { ownEntry, type EntryFor } from './own-entry.ts'
-import { readSetups, type FileEdit } from './setups.ts'
-import { survey, type Surveyed } from './survey.ts'
+import type { Asked } from './lead.ts'
+import { readOriginals } from './originals.ts'
+import { httpFormOf } from './own-entry.ts'
+import { renamesOf, type Renames } from './renames.ts'
+import { readSetups } from './setups.ts'
+import { checked, readClientFiles, survey, type Listed } from './survey.ts'
+import { isCompletedByClient, verdictsOn, type EntryVerdict } from './verdict.ts'
 
-export const MASKED_TOKEN = '‹token›'
+export type ConnectRequest = ParsedInput<'clients.previewConnect'> & { print?: boolean }
 
-type ConnectRequest = ParsedInput<'clients.previewConnect'> & { print?: boolean }
+export type Judged = Listed & EntryVerdict
 
-export interface Plan {
+/** A Source of the Agent's that the client does not list, and the key that it gets there. */
+export interface Extra {
+  name: string
+  sourceId: string
+}
+
+export interface Plan extends Renames {
   client: ClientId
-  path: string
-  entryFor: EntryFor
-  servers: Surveyed[]
+  asked: Asked
+  /** Connecting again starts from the files as they were before the earlier set-up. */
+  earlier: Earlier | undefined
+  files: OriginalFile[]
+  servers: Judged[]
+  extras: Extra[]
   standing: Standing
-  wanted: Wanted[]
-  /** The Sources that an earlier set-up assigned, and that the client no longer has on. */
+  /** The Sources that an earlier set-up assigned, and that this one does not. */
   withdrawn: { id: string; name: string }[]
-  /** Connecting again starts from the file as it was before the earlier set-up. */
-  earlier: FileEdit | undefined
-  earlierChange: ConfigChange | undefined
   /** Entries that were taken out earlier are gone from the keychain. */
   lost: boolean
+}
+
+/** Every client takes these characters in a key. */
+function extrasFor(deps: ConnectDeps, ids: Iterable<string>, taken: Set<string>): Extra[] {
+  return [...ids].flatMap((sourceId) => {
+    const source = deps.sources.get(sourceId)
+    if (source?.status !== 'live') return []
+    const plain =
+      source.name
+        .toLowerCase()
+        .match(/[a-z\d]+/g)
+        ?.join('-') ?? 'server'
+    let name = plain
+    for (let number = 2; taken.has(name); number++) name = `${plain}-${number}`
+    taken.add(name)
+    return [{ name, sourceId }]
+  })
+}
+
+function keysIn(client: ClientId, { path, text }: OriginalFile): string[] {
+  return Object.keys(objectOf(valueAt(parseFile(path, text), [shapeOf(client, path).root])))
 }
 
 export async function planConnect(
   deps: ConnectDeps,
   machine: Machine,
-  { client, http, agent, print }: ConnectRequest,
+  { client, http, combined, agent, print = false }: ConnectRequest,
 ): Promise<Plan> {
-  const entryFor = ownEntry(deps, client, http)
-  const earlier = readSetups(deps)[client]?.edit
-  const path = earlier?.file ?? userFileOf(machine, client)
-  const cuts = earlier && (await readCuts(deps.keychain, earlier))
-  const earlierChange = earlier && { scaffold: earlier.scaffold, cuts: cuts ?? [] }
-  const lost = earlier !== undefined && (earlier.lost || !cuts)
-  const { text, restored } = readOriginal(client, path, earlierChange)
+  if (http) httpFormOf(client)
+  const { edit, agent: link } = readSetups(deps)[client] ?? {}
+  const originals = edit && (await readOriginals(deps.keychain, edit))
+  const earlier = edit && { edit, originals: originals ?? [], tokenHash: link?.tokenHash }
+  const lost = edit !== undefined && (edit.lost || (edit.combined && !originals))
+  const file = edit?.file ?? userFileOf(machine, client)
+  const files = readClientFiles(machine, client, file, earlier)
   const chosen = agent === undefined ? undefined : deps.agents.find(agent)
-  const { servers, standing } = await survey(deps, machine, client, { path, text, restored }, () =>
-    standingOf(deps, client, chosen ?? (print ? 'new' : undefined)),
-  )
+  const readStanding = (): Standing =>
+    standingOf(deps, client, chosen ?? (print ? 'new' : undefined))
 
-  const wanted = servers.flatMap(
-    ({ row: { assigned, source_id: sourceId }, entry, toolsOff, alreadyOut }) =>
-      assigned && sourceId !== null
-        ? [{ sourceId, toolsOff, toolsOn: entry.toolsOn, alreadyOut }]
-        : [],
+  const listed = await survey(deps, machine, client, { files, agent: readStanding().agent })
+  // With nothing to put under a key of its own, the one entry is what serves Sources assigned later.
+  const isEmpty = listed.length === 0 && !readStanding().agent?.sourceIds.size
+  const asked = { combined: combined || isEmpty, http, print, file, home: machine.home }
+  await Promise.all(
+    listed.map(async (one) => {
+      if (one.source && !isCompletedByClient(one, asked))
+        one.source = await checked(deps, one.source)
+    }),
   )
+  // Read again, since the Checks can take minutes.
+  const standing = readStanding()
+  const servers = verdictsOn(listed, asked, standing)
+
+  const idsOf = (some: Judged[]): Set<string> =>
+    new Set(some.flatMap(({ source }) => source?.source_id ?? []))
+  const assigned = idsOf(servers.filter((one) => one.assigned))
   // A server whose entry was lost is missing from the file, but not because the user removed it.
-  const isKnown = (id: string): boolean => !lost || servers.some(({ row }) => row.source_id === id)
-  const withdrawn = [...withdrawable(deps, client, standing)]
-    .filter((id) => isKnown(id) && !wanted.some(({ sourceId }) => sourceId === id))
-    .map((id) => ({ id, name: deps.sources.get(id)?.name ?? id }))
+  const unlisted = lost ? standing.granted.difference(idsOf(servers)) : new Set<string>()
+  const withdrawn = [
+    ...withdrawable(deps, client, standing).difference(assigned).difference(unlisted),
+  ]
+  const others = standing.byHand.union(unlisted).difference(idsOf(servers))
+  const keys = [
+    OWN_ENTRY,
+    ...servers.map(({ place }) => place.name),
+    ...files.slice(0, 1).flatMap((it) => keysIn(client, it)),
+  ]
+  const extras = extrasFor(deps, others, new Set(keys))
   return {
     client,
-    path,
-    entryFor,
-    servers,
-    standing,
-    wanted,
-    withdrawn,
+    asked,
     earlier,
-    earlierChange,
+    files,
+    servers,
+    extras: asked.combined ? [] : extras,
+    standing,
+    withdrawn: withdrawn.map((id) => ({ id, name: deps.sources.get(id)?.name ?? id })),
     lost,
-  }
-}
-
-/** `leaving`: the entries that are out of the file. By default, those that stay out. */
-export function describePlan(
-  { client, path, entryFor, servers, withdrawn }: Plan,
-  { token = MASKED_TOKEN, leaving = servers.filter(({ staysOut }) => staysOut) } = {},
-): ConnectPlan {
-  return {
-    client,
-    client_name: CLIENTS[client].name,
-    file: path,
-    snippet: snippetOf(shapeOf(client, path), entryFor(token)),
-    servers: servers.map((server) => ({ ...server.row, taken_out: leaving.includes(server) })),
-    unassigned: withdrawn.map(({ name }) => name),
+    ...(await renamesOf(deps, machine, {
+      client,
+      asked,
+      earlier,
+      files,
+      servers,
+      extras,
+      standing,
+    })),
   }
 }

@@ -7,16 +7,46 @@ import { MINUTE } from '../../../../../shared/time.ts'
 import { reading, readTextFile, replaceFile } from '../../text-files.ts'
 import { cutSchema, scaffoldSchema } from '../write/editor.ts'
 
-/** What connecting did to a client's file, and how to take it back. */
+/** Where a client's files have an entry. */
+const place = z.object({ file: z.string(), root: z.array(z.string()), name: z.string() })
+export type EntryPlace = z.output<typeof place>
+
+export function placeKey({ file, root, name }: EntryPlace): string {
+  return JSON.stringify([file, root, name])
+}
+
+/** An entry that leads to one Source. */
+const ledEntry = place.extend({ source: z.string(), assigned: z.boolean() })
+export type LedEntry = z.output<typeof ledEntry>
+
+/** The text that an entry had before it was rerouted, and the arguments that it was left with. */
+const swap = place.extend({
+  text: z.string(),
+  source: z.string(),
+  args: z.array(z.string()).optional(),
+})
+export type Swap = z.output<typeof swap>
+
+/** What a client's files had in the place of our entries. */
+export const originals = z.array(z.union([swap, cutSchema]))
+export type Originals = z.output<typeof originals>
+
+/** What connecting did to a client's files, and how to take it back. */
 const fileEdit = z.object({
+  /** The one that has the combined entry, and those that were added. */
   file: z.string(),
   http: z.boolean(),
+  /** One entry for all servers, which was the only form before format 3. */
+  combined: z.boolean().default(true),
+  led: z.array(ledEntry).default([]),
+  /** Entries for Sources that the client did not list. */
+  added: z.array(z.object({ name: z.string(), scaffold: scaffoldSchema })).default([]),
   at: z.number(),
   madeFile: z.boolean(),
   scaffold: scaffoldSchema,
-  /** The entries that were taken out: in the keychain, or here if they hold no secret. */
-  kept: z.union([z.object({ account: z.string() }), z.object({ cuts: z.array(cutSchema) })]),
-  /** Their names, so that a loss can be named. Format 1 did not note them. */
+  /** The originals: in the keychain, or here if they hold no secret. */
+  kept: z.union([z.object({ account: z.string() }), z.object({ cuts: originals })]),
+  /** The names of those that were taken out, so that a loss can be named. Format 1 did not note them. */
   takenOut: z.array(z.string()).default([]),
   /** The keychain had lost those of an earlier set-up. */
   lost: z.boolean().default(false),
@@ -42,6 +72,10 @@ const agentLink = z.object({
   toolsOff: z.record(z.string(), z.array(z.string())),
   /** The only Tools that the client's file allowed, for each Source that had such a list. */
   toolsOn: z.record(z.string(), z.array(z.string())).default({}),
+  /** The client's deny rules that named Tools of each Source, for those that it adds later. */
+  denied: z
+    .record(z.string(), z.array(z.object({ prefix: z.string(), pattern: z.string() })))
+    .default({}),
 })
 export type AgentLink = z.output<typeof agentLink>
 
@@ -79,6 +113,7 @@ function linkOfFormat1(db: Database, id: string, made: boolean, at: number): Age
     declined: [],
     toolsOff: {},
     toolsOn: {},
+    denied: {},
   }
   const sourcesWhere = (condition: string): string[] =>
     db

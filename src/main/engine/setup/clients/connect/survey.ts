@@ -1,125 +1,116 @@
-import { setImmediate } from 'node:timers/promises'
 import type { ClientId } from '../../../../../shared/client-ids.ts'
-import type { ClientServer } from '../../../../../shared/contract/clients.ts'
 import type { Source } from '../../../../../shared/contract/sources.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
-import { CLIENTS, OWN_ENTRY } from '../known/clients.ts'
-import { filesOf } from '../known/files.ts'
+import type { AgentRecord } from '../../../tenant/agents/rows.ts'
 import type { Machine } from '../known/machine.ts'
 import { loadPairing, type Paired } from '../pairing/pairing.ts'
-import { entriesOf, parseFile, type ConfigEntry } from '../read/entries.ts'
-import type { Standing } from './client-agent.ts'
+import { allEntriesOf, isOwnEntry, parseFile, type ConfigEntry } from '../read/entries.ts'
+import {
+  filesWritten,
+  readOriginal,
+  shapeOf,
+  userFiles,
+  type Earlier,
+  type OriginalFile,
+  type Rerouted,
+} from './client-file.ts'
 import type { ConnectDeps } from './deps.ts'
-import { verdictOn, verdictWithoutSource } from './verdict.ts'
+import { readOwnRoute } from './own-entry.ts'
+import { placeKey, type EntryPlace } from './setups.ts'
 
-/** One of the client's servers, and what `connect` would do with it. */
-export interface Surveyed {
+/** One of the client's servers, and what it is to Toolwatch. */
+export interface Listed extends Paired {
   entry: ConfigEntry
-  inOurFile: boolean
-  /** An earlier set-up took it out of the file. */
-  alreadyOut: boolean
-  /**
-   * Only an undo gives the client back its direct way to a server that Toolwatch knows of, since
-   * that would pass by whatever the user has blocked, switched off or deleted here.
-   */
-  staysOut: boolean
-  row: ClientServer
-  /** Native names. */
-  toolsOff: string[]
+  place: EntryPlace
+  /** It is in the list that the combined entry goes into. */
+  inMainList: boolean
+  /** An earlier set-up took it out for the combined entry. */
+  wasCut: boolean
+  /** It leads through the gateway under its own key now. */
+  rerouted: Rerouted | undefined
 }
 
-type Placed = Pick<Surveyed, 'entry' | 'inOurFile' | 'alreadyOut'>
-
-/** The file that `connect` edits, as it was before any set-up. */
-interface Original {
-  path: string
-  text: string
-  restored: string[]
+/** An entry of ours with no original behind it. */
+export function isOrphan({ rerouted }: Pick<Listed, 'rerouted'>): boolean {
+  return rerouted !== undefined && !rerouted.swap
 }
 
-function entriesElsewhere(machine: Machine, client: ClientId, ourFile: string): ConfigEntry[] {
-  return filesOf(machine, client)
-    .filter(({ path }) => path !== ourFile)
-    .flatMap((file) => {
-      try {
-        return entriesOf(machine, file, parseFile(file.path))
-      } catch (error) {
-        // Import reports a broken file. Here it only means that there is less to assign.
-        if (error instanceof ToolwatchError) return []
-        throw error
-      }
-    })
-}
-
-/** Names and losses are known only after a Check, which an import does not wait for. */
-async function checked(deps: ConnectDeps, source: Source | undefined): Promise<Source | undefined> {
-  if (!source?.enabled || source.last_check) return source
-  await deps.invoke('sources.check', { source: source.source_id })
-  return deps.invoke('sources.get', { source: source.source_id })
-}
-
-async function surveyOne(
-  deps: ConnectDeps,
+/** `main` first. A broken file that we have never written only means that there is less to connect. */
+export function readClientFiles(
+  machine: Machine,
   client: ClientId,
-  placed: Placed & Paired,
-  standing: Standing,
-): Promise<Surveyed> {
-  const { entry, inOurFile, alreadyOut, source, wasDeleted } = placed
-  const { assigned, staysBecause } = source
-    ? verdictOn(placed, source, standing)
-    : verdictWithoutSource(entry, placed)
-  const sourceId = source?.source_id
-  const tools = assigned ? (await deps.invoke('tools.list', { source: sourceId })).tools : []
-  const unlisted = tools.filter((tool) => entry.toolsOn?.includes(tool.native_tool_name) === false)
-  const off = new Set([...entry.toolsOff, ...unlisted.map((tool) => tool.native_tool_name)])
-  const switchedOff = standing.switchedOff.get(sourceId ?? '')
-  const prefix = (server: string): string =>
-    CLIENTS[client].toolPrefix?.split('*').join(server) ?? ''
-  const row: ClientServer = {
-    name: entry.name,
-    source_id: sourceId ?? null,
-    assigned,
-    stays_because: staysBecause,
-    taken_out: false,
-    tools: tools
-      .filter(({ native_tool_name: name }) => !off.has(name) && !switchedOff?.has(name))
-      .map(({ native_tool_name: native, model_tool_name: model }) => ({
-        old_name: prefix(entry.name) + native,
-        new_name: model && prefix(OWN_ENTRY) + model,
-      })),
-  }
-  const staysOut = alreadyOut && (source !== undefined || wasDeleted === true)
-  return { entry, inOurFile, alreadyOut, staysOut, row, toolsOff: [...off] }
+  main: string,
+  earlier: Earlier | undefined,
+): OriginalFile[] {
+  const needed = earlier ? filesWritten(earlier.edit) : [main]
+  return userFiles(machine, client, needed).flatMap((path) => {
+    try {
+      return [readOriginal(client, path, earlier)]
+    } catch (error) {
+      if (error instanceof ToolwatchError && !needed.includes(path)) return []
+      throw error
+    }
+  })
 }
 
-/**
- * Yields after each entry, so that a long list does not hold up Calls. The Agent's standing is read
- * only after the Checks, which can take minutes.
- */
+/** An entry that no set-up wrote is taken on if its token is dead, or is about to be replaced. */
+function adopted(
+  deps: ConnectDeps,
+  place: EntryPlace,
+  raw: unknown,
+  agent: AgentRecord | undefined,
+): Rerouted | undefined {
+  const route = readOwnRoute(raw)
+  if (!route?.source || !deps.sources.get(route.source)) return undefined
+  const holder = deps.agents.byToken(route.token)
+  return holder && holder !== agent ? undefined : { ...place, raw, route, swap: undefined }
+}
+
+/** Every server in the user's files, with its Connection. `agent` is the one that the client gets. */
 export async function survey(
   deps: ConnectDeps,
   machine: Machine,
   client: ClientId,
-  { path, text, restored }: Original,
-  readStanding: () => Standing,
-): Promise<{ servers: Surveyed[]; standing: Standing }> {
+  { files, agent }: { files: OriginalFile[]; agent: AgentRecord | undefined },
+): Promise<Listed[]> {
+  const listed = files.flatMap(({ path, text, restored, rerouted: known }, at) =>
+    allEntriesOf(machine, { path, client }, parseFile(path, text)).flatMap((entry): Listed[] => {
+      const place = { file: path, root: entry.root ?? [], name: entry.name }
+      const rerouted = known.get(placeKey(place)) ?? adopted(deps, place, entry.raw, agent)
+      const inMainList = at === 0 && String(place.root) === shapeOf(client, path).root
+      const wasCut = inMainList && restored.includes(entry.name)
+      return rerouted || !isOwnEntry(entry) ? [{ entry, place, inMainList, wasCut, rerouted }] : []
+    }),
+  )
+  // An entry is remembered by the place that it had when it was connected.
+  const asConnected = new Map<ConfigEntry, Listed>(
+    listed
+      .filter((one) => !isOrphan(one))
+      .map((one) => {
+        const {
+          file = one.place.file,
+          root = one.place.root,
+          name = one.place.name,
+        } = one.rerouted?.swap ?? {}
+        return [{ ...one.entry, file: { path: file, client }, root, name }, one]
+      }),
+  )
   const pairing = await loadPairing(deps, machine.home)
-  const entries = [
-    ...entriesOf(machine, { path, client }, parseFile(path, text)),
-    ...entriesElsewhere(machine, client, path),
-  ]
-  const ourRoot = String(CLIENTS[client].roots[0])
-  const placed = entries.map((entry): Placed => {
-    const inOurFile = entry.file?.path === path && String(entry.root) === ourRoot
-    return { entry, inOurFile, alreadyOut: inOurFile && restored.includes(entry.name) }
+  const pairs = await pairing.pair([...asConnected.keys()], (entry) => {
+    const one = asConnected.get(entry)
+    return one?.wasCut === true || one?.rerouted !== undefined
   })
-  const kept = new Set(placed.flatMap(({ entry, alreadyOut }) => (alreadyOut ? [entry] : [])))
-  const pairs = await pairing.pair(entries, (entry) => kept.has(entry))
-  const paired = placed.map((one): Placed & Paired => ({ ...one, ...pairs.get(one.entry) }))
-  await Promise.all(paired.map(async (one) => (one.source = await checked(deps, one.source))))
-  const standing = readStanding()
-  const servers: Surveyed[] = []
-  for (const one of paired)
-    servers.push(await setImmediate(await surveyOne(deps, client, one, standing)))
-  return { servers, standing }
+  for (const [entry, one] of asConnected) Object.assign(one, pairs.get(entry))
+  for (const one of listed.filter(isOrphan)) {
+    one.source = pairing.sources.find((it) => it.source_id === one.rerouted?.route.source)
+    one.wasDeleted = !one.source
+  }
+  return listed
+}
+
+/** Whether a server works is known only after a Check, which an import does not wait for. */
+export async function checked(deps: ConnectDeps, source: Source): Promise<Source> {
+  if (!source.enabled || source.needs_client || source.last_check) return source
+  await deps.invoke('sources.check', { source: source.source_id })
+  return deps.invoke('sources.get', { source: source.source_id })
 }

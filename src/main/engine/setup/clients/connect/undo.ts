@@ -1,67 +1,103 @@
-import { existsSync, rmSync } from 'node:fs'
+import { rmSync } from 'node:fs'
 import type { ClientId } from '../../../../../shared/client-ids.ts'
 import type { Output } from '../../../../../shared/contract/index.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { replaceFile } from '../../text-files.ts'
 import { CLIENTS, OWN_ENTRY } from '../known/clients.ts'
-import { valueAt } from '../read/config-text.ts'
+import type { Machine } from '../known/machine.ts'
+import { formatOf, valueAt } from '../read/config-text.ts'
 import { parseFile } from '../read/entries.ts'
-import type { Cut } from '../write/editor.ts'
+import { routeBack } from '../write/reroute.ts'
 import { liveAgent, release } from './client-agent.ts'
-import { readOriginal, shapeOf } from './client-file.ts'
-import { dropCuts, readCuts } from './cuts.ts'
+import { changing, shapeOf, type Earlier, type OriginalFile, type Rerouted } from './client-file.ts'
 import type { ConnectDeps } from './deps.ts'
-import { readSetups, recordSetup, type FileEdit } from './setups.ts'
+import { dropOriginals, readOriginals } from './originals.ts'
+import { placeKey, readSetups, recordSetup } from './setups.ts'
+import { readClientFiles } from './survey.ts'
 
-/** Each way in which the file, now `text`, is not what it was before the set-up. */
+function reroutedIn(files: OriginalFile[]): Rerouted[] {
+  return files.flatMap(({ rerouted }) => [...rerouted.values()])
+}
+
+/** Each way in which the files are not what they were before the set-up. */
 function shortfalls(
   client: ClientId,
-  edit: FileEdit,
-  cuts: Cut[] | undefined,
-  { text, restored }: { text: string; restored: string[] },
+  { edit, originals }: Earlier,
+  files: OriginalFile[],
+  isLost: boolean,
 ): string[] {
-  const rewritten = new Set(cuts?.map(({ name }) => name)).difference(new Set(restored))
+  const { text = '', restored = [] } = files[0] ?? {}
   const servers = valueAt(parseFile(edit.file, text), [shapeOf(client, edit.file).root])
   const gone = edit.takenOut.filter((name) => valueAt(servers, [name]) === undefined)
-  const isLost = (edit.lost || !cuts) && (gone.length > 0 || edit.takenOut.length === 0)
   const names = gone.length > 0 ? `: ${gone.join(', ')}` : ''
+  const rerouted = reroutedIn(files)
+  const back = new Set(rerouted.flatMap(({ swap }) => (swap ? [placeKey(swap)] : [])))
+  const orphans = rerouted.flatMap(({ name, swap }) => (swap ? [] : [name]))
   return [
     isLost &&
+      (gone.length > 0 || edit.takenOut.length === 0) &&
       `Entries that were taken out are no longer in the keychain, and did not come back${names}. Add them to the client again.`,
+    orphans.length > 0 &&
+      `Toolwatch no longer has the originals of these entries, which are now gone: ${orphans.join(', ')}. Add them to the client again.`,
     restored.includes(OWN_ENTRY) &&
       `The file already had an entry "${OWN_ENTRY}", which is back. Toolwatch has no record of servers that were taken out for that one.`,
-    ...[...rewritten].map(
-      (name) => `"${name}" has been added to the file again, and was left as it is now.`,
+    ...originals.map((it) =>
+      'source' in it
+        ? !back.has(placeKey(it)) &&
+          `"${it.name}" has since been removed or written anew, and was left as it is now.`
+        : !restored.includes(it.name) &&
+          `"${it.name}" has been added to the file again, and was left as it is now.`,
     ),
   ].filter((sentence) => sentence !== false)
 }
 
-export async function undo(deps: ConnectDeps, client: ClientId): Promise<Output<'clients.undo'>> {
+/** An entry with no original would be left with a dead token. */
+function withoutOrphans({ path, text, rerouted }: OriginalFile): string {
+  const orphans = [...rerouted.values()].flatMap(({ root, name, swap }) =>
+    swap ? [] : [{ path: [...root, name] }],
+  )
+  return changing(path, () => routeBack(text, formatOf(path), orphans))
+}
+
+export async function undo(
+  deps: ConnectDeps,
+  machine: Machine,
+  client: ClientId,
+): Promise<Output<'clients.undo'>> {
   const { name } = CLIENTS[client]
   const { edit, agent: link } = readSetups(deps)[client] ?? {}
   if (!edit || !link) {
     throw new ToolwatchError(
       'not_found',
-      `${name} is not connected from this data folder: nothing to undo. If its config has an entry "${OWN_ENTRY}", remove that by hand.`,
+      `${name} is not connected from this data folder: nothing to undo. If its config has entries that lead to Toolwatch, change them by hand.`,
     )
   }
-  const { file, scaffold } = edit
-  const cuts = await readCuts(deps.keychain, edit)
-  const original = readOriginal(client, file, { scaffold, cuts: cuts ?? [] })
-  const { text, mark, restored } = original
-  if (text === '' && (edit.madeFile || !existsSync(file))) rmSync(file, { force: true })
-  else replaceFile(file, mark + text)
+  const originals = await readOriginals(deps.keychain, edit)
+  const earlier = { edit, originals: originals ?? [], tokenHash: link.tokenHash }
+  const files = readClientFiles(machine, client, edit.file, earlier)
+  for (const { path, text, mark, present } of files.map((it) => ({
+    ...it,
+    text: withoutOrphans(it),
+  }))) {
+    if (text === '' && path === edit.file && edit.madeFile) rmSync(path, { force: true })
+    else if (mark + text !== (present ?? '')) replaceFile(path, mark + text)
+  }
 
   const left = release(deps, client, link)
   recordSetup(deps, client, left && { agent: left })
   deps.events.changed('agents')
-  await dropCuts(deps.keychain, edit.kept)
+  await dropOriginals(deps.keychain, edit.kept)
+  const swapped = reroutedIn(files).flatMap((entry) => (entry.swap ? [entry.name] : []))
   return {
     client,
     client_name: name,
-    file,
-    restored,
+    file: edit.file,
+    restored: [...new Set([...(files[0]?.restored ?? []), ...swapped])].filter(
+      (it) => !reroutedIn(files).some((entry) => entry.name === it && !entry.swap),
+    ),
     kept_agent: liveAgent(deps, left?.id)?.name ?? null,
-    problems: shortfalls(client, edit, cuts, original),
+    problems: [
+      ...new Set(shortfalls(client, earlier, files, edit.lost || (edit.combined && !originals))),
+    ],
   }
 }

@@ -1,76 +1,159 @@
+import { dirname } from 'node:path'
 import type { Source } from '../../../../../shared/contract/sources.ts'
-import type { Paired } from '../pairing/pairing.ts'
-import type { ConfigEntry } from '../read/entries.ts'
+import { counted } from '../../../../../shared/text.ts'
+import { projectOf } from '../read/entries.ts'
 import type { Standing } from './client-agent.ts'
+import { argsFor, willFollow, type Asked } from './lead.ts'
+import { isOrphan, type Listed } from './survey.ts'
 
+/** What `connect` does with one of the client's servers. */
 export interface EntryVerdict {
+  /** `rerouted`: under its own key. `cut`: out of the file, for the combined entry. */
+  fate: 'rerouted' | 'cut' | 'stays'
   assigned: boolean
   staysBecause: string | null
+  notes: string[]
 }
 
-/** Given no folders, the reference file server takes them from the client's roots. */
-function usesRoots({ target }: ConfigEntry): boolean {
-  return target?.type === 'stdio' && /server-filesystem(@\S+)?$/.test(target.args.at(-1) ?? '')
+function stays(staysBecause: string): EntryVerdict {
+  return { fate: 'stays', assigned: false, staysBecause, notes: [] }
 }
 
-/** Why the client must not get the server's Tools through the gateway at all. */
-function whyNotAssigned(entry: ConfigEntry, source: Source): string | undefined {
-  if (entry.needsProject) return 'It depends on the open project, and the gateway serves them all.'
-  if (usesRoots(entry)) return 'It asks the client for roots, which the gateway does not relay.'
+function leadsThroughGateway({ wasCut, rerouted }: Listed): boolean {
+  return wasCut || rerouted !== undefined
+}
+
+/** By the bridge, such a server gets from its client what no Check of ours would have. */
+export function isCompletedByClient(one: Listed, asked: Asked): boolean {
+  const parts = one.entry.perWindow
+  if (!parts || asked.combined || !willFollow(one, asked)) return false
+  return !asked.http || parts.needsClient || parts.hasRelativePath
+}
+
+function checkFailure({ enabled, needs_client, last_check: check }: Source): string | undefined {
+  if (!enabled) return 'Its Connection is disabled.'
+  if (needs_client) return 'Its Connection runs only with what a client’s window gives it.'
+  if (check?.ok) return undefined
+  return `Its last Check in Toolwatch did not succeed. ${check?.failure?.message ?? ''}`.trim()
+}
+
+/** What Toolwatch holds back of a server that the client gets through it. */
+function limitsOn(source: Source, { combined }: Asked): string[] {
+  const incompatible = source.retained_tool_count - source.compatible_tool_count
+  return [
+    !source.enabled && 'Its Connection is disabled.',
+    !source.calls_allowed && 'Toolwatch is blocking its Calls.',
+    source.awaiting_review_count > 0 && 'Some of its Tools await review.',
+    source.contract === 'strict' &&
+      'Its Connection has the strict contract, which carries only Tools and text. Switch it to extended for the rest.',
+    combined &&
+      incompatible > 0 &&
+      `The one entry leaves out ${counted(incompatible, 'incompatible Tool')}.`,
+  ].filter((note) => note !== false)
+}
+
+function whyNotRerouted(one: Listed, source: Source, asked: Asked): string | undefined {
+  const parts = one.entry.perWindow
+  if (!source.enabled) return checkFailure(source)
+  if (isCompletedByClient(one, asked)) {
+    if (!parts?.args.size || argsFor(one)) return undefined
+    return 'The client fills in some of its arguments, and its Connection now has others.'
+  }
+  if (parts?.needsClient) {
+    return 'The client completes it for each window, and its Connection is shared or does not follow the client.'
+  }
+  return checkFailure(source)
+}
+
+function whyNotCombined(one: Listed, source: Source): string | undefined {
+  const { entry, place, inMainList } = one
+  const withoutCombined = 'It can be connected under its own key.'
+  if (projectOf(entry) !== undefined) {
+    return `It belongs to one project, and the one entry serves them all. ${withoutCombined}`
+  }
+  if (!inMainList) return `It is in ${place.file}, where the one entry is not. ${withoutCombined}`
   if (entry.options.enabled === false) return 'It is switched off in the client.'
-  if (entry.toolsOn && source.last_observed_at === null) {
-    return 'Only some of its Tools are on, and no Check has listed the others yet.'
+  if (one.wasCut) return undefined
+  const parts = entry.perWindow
+  if (parts?.needsClient || (parts?.hasRelativePath && !source.follow_client)) {
+    return `The client completes it for each window. ${withoutCombined}`
   }
-  return undefined
+  return leadsThroughGateway(one) ? undefined : checkFailure(source)
 }
 
-/** What the client would lose if it had the server only through the gateway. */
-function lossBehindGateway(source: Source): string | undefined {
-  const { last_check: check, retained_tool_count: all, compatible_tool_count: offered } = source
-  if (!source.enabled) return 'It is disabled.'
-  if (!source.calls_allowed) return 'Toolwatch is blocking its Calls.'
-  if (!check?.ok) return 'Its last Check in Toolwatch did not succeed.'
-  if (source.awaiting_review_count > 0) return 'Some of its Tools await review.'
-  if (source.contract === 'strict') {
-    return `Its Connection has the strict contract, which refuses images and large results.`
-  }
-  const extras = [
-    check.server?.has_prompts && 'prompts',
-    check.server?.has_resources && 'resources',
-  ]
-  const lost = extras.filter(Boolean).join(' and ')
-  if (lost !== '') return `It has ${lost}, which the gateway does not relay.`
-  return offered < all
-    ? `${all - offered} of its Tools are incompatible with the gateway.`
-    : undefined
+function withoutSource({ entry, renewal }: Listed): EntryVerdict {
+  if (!entry.target) return stays(entry.problems.join(' '))
+  if (renewal) return stays('Its secret has changed since it was imported. Import it again.')
+  return stays('It has not been imported.')
 }
 
-/** `inOurFile`: the entry is in the one list that `connect` edits. */
-export function verdictOn(
-  { entry, inOurFile }: { entry: ConfigEntry; inOurFile: boolean },
-  source: Source,
-  { declined, byHand }: Standing,
-): EntryVerdict {
-  if (declined.has(source.source_id)) {
-    return { assigned: false, staysBecause: 'You unassigned it from the Agent.' }
-  }
-  const apart = whyNotAssigned(entry, source)
-  if (apart) {
-    const kept = byHand.has(source.source_id) ? ' The Agent keeps it, since you assigned it.' : ''
-    return { assigned: false, staysBecause: apart + kept }
-  }
-  const elsewhere = inOurFile ? null : `It is in ${entry.file?.path}, which is not changed.`
-  return { assigned: true, staysBecause: lossBehindGateway(source) ?? elsewhere }
+/**
+ * Only an undo gives the client back its direct way to a server that the user has blocked, disabled,
+ * unassigned or deleted here. Until then its entry leads to the gateway, which refuses it.
+ */
+function barred(one: Listed, { combined }: Asked, why: string): EntryVerdict {
+  if (!leadsThroughGateway(one)) return stays(why)
+  const notes = [`${why} The client gets nothing from it, until Undo puts its entry back.`]
+  const fate = combined && one.inMainList ? 'cut' : 'rerouted'
+  return { fate, assigned: false, staysBecause: null, notes }
 }
 
-export function verdictWithoutSource(
-  entry: ConfigEntry,
-  { renewal, wasDeleted }: Paired,
-): EntryVerdict {
-  const cause = [
-    !entry.target && entry.problems.join(' '),
-    renewal && 'Its secret has changed since it was imported. Import it again.',
-    wasDeleted && 'Its Connection was deleted.',
-  ].find((sentence) => typeof sentence === 'string')
-  return { assigned: false, staysBecause: cause ?? 'It has not been imported.' }
+/** For a server that the combined entry cannot have. */
+function keptApart(one: Listed, source: Source, asked: Asked, why: string): EntryVerdict {
+  const isHeld = isOrphan(one) || !source.calls_allowed || !source.enabled
+  return isHeld ? barred(one, asked, why) : stays(why)
+}
+
+function verdictOn(one: Listed, asked: Asked, { declined, byHand }: Standing): EntryVerdict {
+  const { source, place } = one
+  if (!source) {
+    return one.wasDeleted ? barred(one, asked, 'Its Connection was deleted.') : withoutSource(one)
+  }
+  if (declined.has(source.source_id)) return barred(one, asked, 'You unassigned it from the Agent.')
+  const goes = { assigned: true, staysBecause: null, notes: limitsOn(source, asked) }
+  if (!asked.combined) {
+    if (asked.print && place.file !== asked.file) return stays(`It is in ${place.file}.`)
+    const why = leadsThroughGateway(one) ? undefined : whyNotRerouted(one, source, asked)
+    return why === undefined ? { ...goes, fate: 'rerouted' } : stays(why)
+  }
+  const why = whyNotCombined(one, source)
+  // The one entry lists what the user assigned in any case.
+  if (why === undefined || (one.inMainList && byHand.has(source.source_id))) {
+    return { ...goes, fate: 'cut' }
+  }
+  return keptApart(one, source, asked, why)
+}
+
+/**
+ * In one window, an entry hides another of its name, and a server that stays would also be listed
+ * by the one entry if that had its Source.
+ */
+function twinOf(one: Listed, staying: Listed[]): Listed | undefined {
+  return staying.find(
+    ({ place, source }) =>
+      dirname(place.file) === dirname(one.place.file) &&
+      (place.name === one.place.name || (source && source.source_id === one.source?.source_id)),
+  )
+}
+
+export function verdictsOn(
+  listed: Listed[],
+  asked: Asked,
+  standing: Standing,
+): (Listed & EntryVerdict)[] {
+  const judged = listed.map((one) => ({ ...one, ...verdictOn(one, asked, standing) }))
+  if (!asked.combined) return judged
+  const staying = judged.filter(
+    ({ fate, entry }) => fate !== 'cut' && entry.options.enabled !== false,
+  )
+  for (const one of judged) {
+    const { source, assigned } = one
+    const twin =
+      source && assigned && !standing.byHand.has(source.source_id) && twinOf(one, staying)
+    if (!twin) continue
+    const where = projectOf(twin.entry) ?? twin.place.file
+    const why = `The client would list its Tools twice, since "${twin.place.name}" stays in ${where}.`
+    Object.assign(one, keptApart(one, source, asked, why))
+  }
+  return judged
 }

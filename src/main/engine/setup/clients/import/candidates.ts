@@ -8,7 +8,7 @@ import { CLIENTS } from '../known/clients.ts'
 import { identityOf, likenesses, partsOf } from '../pairing/likeness.ts'
 import { fingerprintOf } from '../pairing/memory.ts'
 import { likeliest, type Pairing } from '../pairing/pairing.ts'
-import type { ConfigEntry } from '../read/entries.ts'
+import { projectOf, type ConfigEntry } from '../read/entries.ts'
 import { variableForSecret } from '../read/server.ts'
 import type { Gathered } from './gather.ts'
 
@@ -35,12 +35,14 @@ export interface Candidate extends Omit<Group, 'first'> {
 
 function merged({ first, entries }: Group): ConfigEntry {
   const timeouts = entries.flatMap(({ options }) => options.timeout_seconds ?? [])
+  const { timeout_seconds: _, ...options } = first.options
   return {
     ...first,
     options: {
-      ...first.options,
+      ...options,
       enabled: entries.some(({ options }) => options.enabled !== false),
-      ...(timeouts.length > 0 && { timeout_seconds: Math.max(...timeouts) }),
+      // One client's limit must not cut short the Calls of another that sets none.
+      ...(timeouts.length === entries.length && { timeout_seconds: Math.max(...timeouts) }),
     },
     toolsOff: [...new Set(entries.flatMap(({ toolsOff }) => toolsOff))],
     problems: [...new Set(entries.flatMap(({ problems }) => problems))],
@@ -48,7 +50,7 @@ function merged({ first, entries }: Group): ConfigEntry {
 }
 
 function hintOf({ file, root }: ConfigEntry): string | undefined {
-  const project = file?.project ?? (root?.[0] === 'projects' ? root[1] : undefined)
+  const project = projectOf({ file, root })
   if (project !== undefined) return basename(project)
   return file?.client && CLIENTS[file.client].name
 }

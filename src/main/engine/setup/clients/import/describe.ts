@@ -3,7 +3,7 @@ import type { ImportedConnection } from '../../../../../shared/contract/clients.
 import type { Target } from '../../../../../shared/contract/target.ts'
 import { messageOf } from '../../../../../shared/errors.ts'
 import { maskedTarget } from '../../../../../shared/targets/lift.ts'
-import { referencesIn } from '../../../../../shared/targets/placeholders.ts'
+import { isWindowVariable, referencesIn } from '../../../../../shared/targets/placeholders.ts'
 import { validTarget } from '../../../upstream/targets/rules.ts'
 import { CLIENTS } from '../known/clients.ts'
 import { standsForMissing, type MissingValue } from '../read/server.ts'
@@ -38,7 +38,7 @@ export function stillMissing({ server, source, renewed }: Candidate): MissingVal
 
 async function unsetVariables(deps: ImportDeps, target: Target | undefined): Promise<string[]> {
   const absent = variablesIn(target).filter(
-    (name) => !standsForMissing(name) && deps.env[name] === undefined,
+    (name) => !standsForMissing(name) && !isWindowVariable(name) && deps.env[name] === undefined,
   )
   const shell = absent.length > 0 ? await deps.shellEnv() : {}
   return absent.filter((name) => shell[name] === undefined)
@@ -69,6 +69,8 @@ function remarksOn({
     name !== server.name && `Named "${name}" here, since "${server.name}" is not free.`,
     entries.some(({ missing }) => missing.length > server.missing.length) &&
       'One client asks for its secret, and will use the one that the other has.',
+    server.perWindow?.needsClient &&
+      'Its client completes it for each window, so it runs once that client is connected.',
     toolsOff.length > 0 && `These Tools stay off: ${toolsOff.join(', ')}.`,
     toolsOn && `Its client will get only these Tools: ${toolsOn.join(', ') || 'none'}.`,
     target && isOnLocalNetwork(target) && 'It is on a private network, which will be allowed.',

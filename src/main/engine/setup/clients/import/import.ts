@@ -27,7 +27,6 @@ interface Saving {
   answers: Answers
   /** False for an export, whose settings are taken as they are. */
   fromClient: boolean
-  home: string
 }
 
 /** What the file calls a password is kept as one, whatever it looks like. */
@@ -46,7 +45,7 @@ function answered(target: Target, missing: MissingValue[], answers: Answers): Ta
 async function save(
   deps: ImportDeps,
   candidate: Candidate,
-  { answers, fromClient, home }: Saving,
+  { answers, fromClient }: Saving,
 ): Promise<Source | undefined> {
   const { name, server, source, renewed } = candidate
   const open = source ? (renewed ?? source.target) : server.target
@@ -58,12 +57,12 @@ async function save(
     return deps.invoke('sources.update', { source: source.source_id, target, wait: false })
   }
   const reach = fromClient && isOnLocalNetwork(target) && { allow_private_network: true }
-  const folder = target.type === 'stdio' && { cwd: target.cwd ?? home }
   const added = await deps.invoke('sources.add', {
     contract: 'extended',
+    ...(fromClient && target.type === 'stdio' && { follow_client: true }),
     ...server.options,
     name,
-    target: { ...target, ...reach, ...folder },
+    target: { ...target, ...reach },
     wait: false,
   })
   keepToolsOff(deps.db, added.source_id, server.toolsOff)
@@ -119,7 +118,6 @@ export async function runImport(
         ? await importOne(deps, candidate, {
             answers: chosen.answers,
             fromClient: !gathered.extras,
-            home: machine.home,
           })
         : await describe(deps, candidate)
     connections.push(row)

@@ -23,17 +23,20 @@ export interface Dialect {
 
 export interface KnownClient extends Dialect {
   name: string
-  /** Where `connect` may write, under the first root: the first that exists, else the first. */
+  /** The main file is the first that exists, else the first. New entries go under its first root. */
   userFiles: string[]
-  /** Further user-level files, which are only read. */
+  /** Further user-level files. */
   otherFiles?: string[]
   projectFiles?: string[]
   /** Fields that our stdio entry needs beside `command`, `args` and `env`. */
   stdio?: JsonObject
-  /** Fields for our entry of either kind, which stop the client from cutting a long Call short. */
+  /** Fields for the combined entry, which stop the client from cutting a long Call short. */
   patience?: JsonObject
   /** What the client puts before a Tool's name; `*` stands for the server's. */
   toolPrefix?: string
+  /** Files with permission rules that name Tools: the user's, and those of a project. */
+  ruleFiles?: string[]
+  projectRuleFiles?: string[]
   /** A file beside the user's own, in which the client notes `{ NAME: { enabled } }`. */
   enablementFile?: string
   /** Absent: the client's file cannot name an HTTP server. */
@@ -68,6 +71,8 @@ export const CLIENTS: Record<ClientId, KnownClient> = {
     roots: [['mcpServers'], ['projects', '*', 'mcpServers']],
     variables: ['braced'],
     toolPrefix: 'mcp__*__',
+    ruleFiles: ['CLAUDE_HOME/settings.json', 'CLAUDE_MANAGED/managed-settings.json'],
+    projectRuleFiles: ['.claude/settings.json', '.claude/settings.local.json'],
     stdio: { type: 'stdio' },
     http: TYPED_HTTP,
     source: 'The @anthropic-ai/claude-code package',
@@ -124,6 +129,7 @@ export const CLIENTS: Record<ClientId, KnownClient> = {
     variables: ['braced', 'bare'],
     timeoutUnitMs: 1,
     toolPrefix: 'mcp_*_',
+    ruleFiles: ['GEMINI_CLI_HOME/.gemini/settings.json', 'GEMINI_CLI_HOME/.gemini/policies/*.toml'],
     enablementFile: 'mcp-server-enablement.json',
     http: TYPED_HTTP,
     source: 'The @google/gemini-cli package',
@@ -134,6 +140,8 @@ export const CLIENTS: Record<ClientId, KnownClient> = {
     userFiles: ['CONFIG/zed/settings.json'],
     projectFiles: ['.zed/settings.json'],
     roots: [['context_servers']],
+    toolPrefix: 'mcp:*:',
+    ruleFiles: ['CONFIG/zed/settings.json'],
     variables: [],
     http: PLAIN_HTTP,
     source: 'zed-industries/zed, docs/src/ai/mcp.md, and set-up guides of MCP servers',
@@ -162,5 +170,5 @@ export const ANY_DIALECT: Dialect = {
   variables: ['braced', 'whole', 'editor'],
 }
 
-/** The name of the entry that `connect` writes. */
+/** The name of the combined entry. */
 export const OWN_ENTRY = 'toolwatch'

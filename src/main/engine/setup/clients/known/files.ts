@@ -12,7 +12,7 @@ export interface ConfigFile {
 }
 
 /** A pattern gives only the paths that exist. */
-function expand(machine: Machine, pattern: string): string[] {
+export function expand(machine: Machine, pattern: string): string[] {
   const [base, rest] = locate(machine, pattern) ?? []
   if (base === undefined || rest === undefined) return []
   const found = rest.includes('*') ? globSync(rest, { cwd: base }).toSorted() : [rest]

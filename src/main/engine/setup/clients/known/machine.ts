@@ -12,6 +12,11 @@ export function machineOf(env: NodeJS.ProcessEnv, platform = process.platform): 
   return { platform, env, home: (platform === 'win32' ? env.USERPROFILE : env.HOME) || homedir() }
 }
 
+const CLAUDE_MANAGED: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: '/Library/Application Support/ClaudeCode',
+  win32: 'C:\\Program Files\\ClaudeCode',
+}
+
 /** The folders that a client's paths may start with. */
 function baseFolders({ platform, home, env }: Machine): Record<string, string | undefined> {
   const windows = platform === 'win32'
@@ -24,6 +29,8 @@ function baseFolders({ platform, home, env }: Machine): Record<string, string | 
     CONFIG: mac ? join(home, '.config') : config,
     LOCALAPPDATA: windows ? env.LOCALAPPDATA || join(home, 'AppData', 'Local') : undefined,
     CLAUDE_CONFIG_DIR: env.CLAUDE_CONFIG_DIR || home,
+    CLAUDE_HOME: env.CLAUDE_CONFIG_DIR || join(home, '.claude'),
+    CLAUDE_MANAGED: CLAUDE_MANAGED[platform] ?? '/etc/claude-code',
     CODEX_HOME: env.CODEX_HOME || join(home, '.codex'),
     GEMINI_CLI_HOME: env.GEMINI_CLI_HOME || home,
   }

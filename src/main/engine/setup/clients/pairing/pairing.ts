@@ -164,13 +164,17 @@ export class Pairing {
       : { renewal: renewalOf(ours, theirs, found) }
   }
 
-  /** An entry that names no folder is also the Connection of its name, wherever that runs. */
+  /**
+   * An entry that names no folder is also the Connection of its name, wherever that runs, unless
+   * that one follows its client: then its folder was fixed by another entry, such as a project's.
+   */
   #compare(entry: ConfigEntry, ours: Parts, theirs: Opened, named = false): Likeness[] | undefined {
     if (ours.outline !== theirs.outline) return undefined
     if (ours.target.type === 'stdio' && theirs.target.type === 'stdio') {
-      const anywhere = named || theirs.source.source_name === entry.name
-      const folder = ours.target.cwd ?? (anywhere ? theirs.target.cwd : this.#home)
-      if (folder !== theirs.target.cwd) return undefined
+      const { source_name: name, follow_client: follows } = theirs.source
+      const anywhere = named || (name === entry.name && !follows)
+      const { cwd = this.#home } = theirs.target
+      if ((ours.target.cwd ?? (anywhere ? cwd : this.#home)) !== cwd) return undefined
     }
     return likenesses(ours, entry.missing, theirs, theirs.credentials)
   }

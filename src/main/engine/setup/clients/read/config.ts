@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../../../../mcp/json.ts'
+import { isJsonObject, objectOf, type JsonObject } from '../../../../../mcp/json.ts'
 import type { Dialect } from '../known/clients.ts'
 import { valueAt } from './config-text.ts'
 import { readEntry } from './entry.ts'
@@ -9,6 +9,8 @@ import type { VariableScope } from './variables.ts'
 export interface ListedServer extends Server {
   /** The path to the object that holds it. */
   root: string[]
+  /** As the file has it. */
+  raw: unknown
 }
 
 function listAt(config: unknown, ...path: string[]): unknown[] {
@@ -50,6 +52,22 @@ function expandRoot(config: JsonObject, root: string[]): { root: string[]; proje
   }))
 }
 
+/** Each entry of a parsed config as it is written, in the file's order. */
+export function rawEntries(
+  config: JsonObject,
+  { roots }: Dialect,
+): { root: string[]; project?: string; name: string; raw: unknown }[] {
+  return roots
+    .flatMap((root) => expandRoot(config, root))
+    .flatMap((place) =>
+      Object.entries(objectOf(valueAt(config, place.root))).map(([name, raw]) => ({
+        ...place,
+        name,
+        raw,
+      })),
+    )
+}
+
 /** Every server of a parsed config, in the file's order. */
 export function readServers(
   config: JsonObject,
@@ -58,14 +76,9 @@ export function readServers(
 ): ListedServer[] {
   const { variables: styles, timeoutUnitMs } = dialect
   const scope = { ...where, styles, timeoutUnitMs, inputs: inputsOf(config) }
-  return dialect.roots
-    .flatMap((root) => expandRoot(config, root))
-    .flatMap(({ root, project = where.project }) => {
-      const entries = valueAt(config, root)
-      return Object.entries(isJsonObject(entries) ? entries : {}).map(([name, entry]) => {
-        const server = readEntry(name, entry, { ...scope, project })
-        if (switchedOffBeside(config, root, name)) server.options.enabled = false
-        return { ...server, root }
-      })
-    })
+  return rawEntries(config, dialect).map(({ root, project = where.project, name, raw }) => {
+    const server = readEntry(name, raw, { ...scope, project })
+    if (switchedOffBeside(config, root, name)) server.options.enabled = false
+    return Object.assign(server, { root, raw })
+  })
 }

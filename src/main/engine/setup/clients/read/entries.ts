@@ -16,6 +16,12 @@ import type { StdioScope } from './stdio-entry.ts'
 export interface ConfigEntry extends Server {
   file?: ConfigFile
   root?: string[]
+  raw?: unknown
+}
+
+/** The project that an entry belongs to, whether it is in that project's file or in the user's. */
+export function projectOf({ file, root }: Pick<ConfigEntry, 'file' | 'root'>): string | undefined {
+  return file?.project ?? (root?.[0] === 'projects' ? root[1] : undefined)
 }
 
 export function parseFile(path: string, text = readTextFile(path).text): JsonObject {
@@ -54,7 +60,7 @@ export function allEntriesOf(
 ): ConfigEntry[] {
   const where: StdioScope = { home: machine.home, project: file.project, readEnvFile }
   const servers = file.client
-    ? readServers(config, CLIENTS[file.client], where)
+    ? readServers(config, CLIENTS[file.client], { ...where, inClient: true })
     : readSnippet(config, where)
   const enablement = enablementBeside(file)
   for (const { name, options } of servers) {

@@ -59,6 +59,10 @@ export const entryFields = z.object(
 )
 export type EntryFields = z.output<typeof entryFields>
 
+export function toolsOnIn(fields: EntryFields): string[] | undefined {
+  return fields.enabled_tools ?? fields.includeTools ?? undefined
+}
+
 export function describeIssues(error: z.ZodError): string[] {
   return error.issues.map(({ path, message }) =>
     path.length > 0 ? `"${path.join('.')}": ${message}.` : `The entry is wrong: ${message}.`,

@@ -1,14 +1,16 @@
 import type { Target } from '../../../../../shared/contract/target.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { LIMITS } from '../../../../../shared/limits.ts'
+import { isWindowVariable } from '../../../../../shared/targets/placeholders.ts'
 import { SECOND } from '../../../../../shared/time.ts'
-import { describeIssues, entryFields, type EntryFields } from './entry-fields.ts'
+import { describeIssues, entryFields, toolsOnIn, type EntryFields } from './entry-fields.ts'
 import { readHttpEntry } from './http-entry.ts'
 import { unwrapMcpRemote } from './mcp-remote.ts'
 import { blankServer, type Server } from './server.ts'
 import { readStdioEntry, type StdioScope } from './stdio-entry.ts'
 import { unreadFields } from './unread-fields.ts'
 import { translate, type VariableScope } from './variables.ts'
+import { windowPartsOf } from './window-parts.ts'
 
 export interface EntryScope extends VariableScope, StdioScope {
   timeoutUnitMs?: number
@@ -43,7 +45,7 @@ function targetOf(
   const cause = refusal(fields)
   const url = urlOf(fields)
   if (!cause && fields.command && kindOf(fields) === 'stdio') {
-    return unwrapMcpRemote(readStdioEntry(fields.command, fields, scope, expand), unread)
+    return unwrapMcpRemote(readStdioEntry(fields, scope, expand), unread)
   }
   if (!cause && url) return readHttpEntry(url, fields, expand)
   throw new ToolwatchError(
@@ -56,13 +58,6 @@ function timeoutSeconds(fields: EntryFields, unitMs: number | undefined): number
   const { timeout, tool_timeout_sec: seconds } = fields
   const given = seconds ?? (timeout && unitMs ? (timeout * unitMs) / SECOND : undefined)
   return given && Math.min(given, LIMITS.callTotalMs / SECOND)
-}
-
-function followsOpenProject(target: Target, fields: EntryFields): boolean {
-  if (target.type === 'http') return false
-  const relative = /(^|=)\.{1,2}([\\/]|$)/
-  const paths = fields.cwd ? [fields.cwd] : [target.command, ...target.args]
-  return paths.some((word) => relative.test(word))
 }
 
 /** Never throws over a bad entry: the result then has no target, and says why. */
@@ -81,6 +76,12 @@ export function readEntry(name: string, entry: unknown, scope: EntryScope): Serv
   if (unread.length > 0) {
     server.problems.push(`Left out, since Toolwatch has no use for it here: ${unread.join(', ')}.`)
   }
+  if (scope.inClient && server.target.type === 'stdio') {
+    const expand = (text: string): string => translate(text, scope, blankServer(name))
+    const fills = scope.styles.length > 0
+    server.perWindow = windowPartsOf(server.target, fields, { ...scope, fills }, expand)
+    server.missing = server.missing.filter(({ variable }) => !isWindowVariable(variable))
+  }
   const { disabledTools, disabled_tools, excludeTools } = fields
   return {
     ...server,
@@ -89,10 +90,6 @@ export function readEntry(name: string, entry: unknown, scope: EntryScope): Serv
       ...(timeout !== undefined && { timeout_seconds: timeout }),
     },
     toolsOff: [disabledTools, disabled_tools, excludeTools].flatMap((tools) => tools ?? []),
-    toolsOn: fields.enabled_tools ?? fields.includeTools ?? undefined,
-    needsProject:
-      server.needsProject ||
-      scope.project !== undefined ||
-      followsOpenProject(server.target, fields),
+    toolsOn: toolsOnIn(fields),
   }
 }

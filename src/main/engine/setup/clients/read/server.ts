@@ -9,6 +9,20 @@ export interface MissingValue {
   secret: boolean
 }
 
+/** What the client fills in anew for each of its windows, when it starts a command. */
+export interface WindowParts {
+  /** The client's own text of such arguments, by their place among the target's. */
+  args: Map<number, string>
+  /** The client's own text of such variables, and of those that the command's name needs. */
+  env: Record<string, string>
+  /** The folder to start in. */
+  folder: boolean
+  /** Some of it is known only to the client, and to no shell. */
+  needsClient: boolean
+  /** The command names a path that depends on the folder that it starts in. */
+  hasRelativePath: boolean
+}
+
 /** One entry of a config, in our terms. Its target still holds its secrets. */
 export interface Server {
   name: string
@@ -24,12 +38,12 @@ export interface Server {
   approved?: string[]
   missing: MissingValue[]
   problems: string[]
-  /** It belongs to one project, or follows whichever is open. */
-  needsProject: boolean
+  /** Absent when the entry is the same in every window. */
+  perWindow?: WindowParts
 }
 
 export function blankServer(name: string): Server {
-  return { name, options: {}, toolsOff: [], missing: [], problems: [], needsProject: false }
+  return { name, options: {}, toolsOff: [], missing: [], problems: [] }
 }
 
 const MISSING_PREFIX = 'TOOLWATCH_INPUT_'

@@ -7,12 +7,32 @@ import { shellWords } from './shell-words.ts'
 export interface StdioScope {
   home: string
   project?: string
+  /** The entry is in a known client's file, where it can stay when it is connected. */
+  inClient?: boolean
   /** Absent when the text was pasted, and no file may be read. */
   readEnvFile?: (path: string) => Record<string, string>
 }
 
 export function fromHome(path: string, home: string): string {
   return /^~([\\/]|$)/.test(path) ? join(home, path.slice(1)) : path
+}
+
+/** Whether a folder or file that an entry names is another one in each of the client's windows. */
+export function dependsOnWindow(path: string, scope: StdioScope): boolean {
+  if (!scope.inClient) return false
+  const full = fromHome(path, scope.home)
+  const isRelative = !isAbsolute(full) && !win32.isAbsolute(full)
+  return full.includes('${env:') || (isRelative && scope.project === undefined)
+}
+
+/** Zed's older form has all three inside `command`. */
+export function launchOf({ command, ...fields }: EntryFields): {
+  path: string
+  args: string[]
+  env: Record<string, string>
+} {
+  const launch = typeof command === 'object' && command ? command : { ...fields, path: command }
+  return { path: launch.path ?? '', args: launch.args ?? [], env: launch.env ?? {} }
 }
 
 function absolute(path: string, scope: StdioScope): string {
@@ -30,25 +50,26 @@ function envOfFile(path: string, scope: StdioScope): Record<string, string> {
 }
 
 export function readStdioEntry(
-  command: NonNullable<EntryFields['command']>,
   fields: EntryFields,
   scope: StdioScope,
   expand: (text: string) => string,
 ): StdioTarget {
-  const launch = typeof command === 'string' ? { ...fields, path: command } : command
+  const launch = launchOf(fields)
   const line = expand(launch.path).trim()
   // Some clients accept a whole command line here. A path with spaces is not one.
   const [program = '', ...leading] = /^[\w.-]+\s/.test(line) ? shellWords(line) : [line]
 
-  const env = fields.envFile ? envOfFile(expand(fields.envFile), scope) : {}
+  const [envFile, folder] = [fields.envFile, fields.cwd].map((path) => path && expand(path))
+  const env = envFile && !dependsOnWindow(envFile, scope) ? envOfFile(envFile, scope) : {}
   for (const name of fields.env_vars ?? []) env[name] = `\${env:${name}}`
-  for (const [name, value] of Object.entries(launch.env ?? {})) env[name] = expand(value)
+  for (const [name, value] of Object.entries(launch.env)) env[name] = expand(value)
 
-  const cwd = fields.cwd ? absolute(expand(fields.cwd), scope) : scope.project
+  const fixed = folder && !dependsOnWindow(folder, scope) ? absolute(folder, scope) : undefined
+  const cwd = folder ? fixed : scope.project
   return {
     type: 'stdio',
     command: fromHome(program, scope.home),
-    args: [...leading, ...(launch.args ?? []).map(expand)],
+    args: [...leading, ...launch.args.map(expand)],
     env,
     ...(cwd !== undefined && { cwd }),
   }

@@ -33,7 +33,6 @@ function editorValue(name: string, scope: VariableScope, server: Server): string
   if (name === 'userHome') return scope.home
   if (name === 'pathSeparator' || name === '/') return sep
   if (/^workspace(Folder|Root|FolderBasename)(:|$)/.test(name)) {
-    server.needsProject = true
     const short = name.includes('Basename')
     if (scope.project !== undefined) return short ? basename(scope.project) : scope.project
     return askFor(server, name, short ? "The project folder's name" : 'The project folder')
@@ -42,6 +41,11 @@ function editorValue(name: string, scope: VariableScope, server: Server): string
   if (id === undefined) return undefined
   const { label, secret } = scope.inputs.get(id) ?? { label: id, secret: false }
   return askFor(server, id, kind === 'input' ? label : name, secret)
+}
+
+/** The client's own references in a text, each by itself. */
+export function referencesOf(text: string): string[] {
+  return text.match(REFERENCE) ?? []
 }
 
 /** Rewrites a client's variable references as ours, and notes on `server` what they need. */

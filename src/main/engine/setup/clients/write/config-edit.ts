@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
-import { isJsonObject, type JsonObject } from '../../../../../mcp/json.ts'
+import { stringify } from 'smol-toml'
+import { isJsonObject, objectOf, type JsonObject } from '../../../../../mcp/json.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { OWN_ENTRY } from '../known/clients.ts'
 import { parseConfig, type Format } from '../read/config-text.ts'
@@ -31,6 +32,13 @@ function without(servers: JsonObject, names: ReadonlySet<string>): JsonObject {
   return Object.fromEntries(Object.entries(servers).filter(([name]) => !names.has(name)))
 }
 
+export function unsafeToChange(key: string): ToolwatchError {
+  return new ToolwatchError(
+    'invalid_input',
+    `"${key}" is written in a form that Toolwatch cannot change safely. Use --print and change the file by hand.`,
+  )
+}
+
 /** The last guard of a user's file: the new text must read as the old one, but for `names`. */
 function requireOnly(names: Set<string>, old: string, next: string, shape: ConfigShape): void {
   const [before, after] = [old, next].map((text) => {
@@ -41,11 +49,7 @@ function requireOnly(names: Set<string>, old: string, next: string, shape: Confi
       return undefined
     }
   })
-  if (after && isDeepStrictEqual(before, after)) return
-  throw new ToolwatchError(
-    'invalid_input',
-    `"${shape.root}" is written in a form that Toolwatch cannot change safely. Use --print and add the entry by hand.`,
-  )
+  if (!after || !isDeepStrictEqual(before, after)) throw unsafeToChange(shape.root)
 }
 
 /** Adds our entry and takes `leaving` out, with any older entry that has our name. */
@@ -57,7 +61,7 @@ export function writeEntry(
 ): { text: string; change: ConfigChange } {
   const editor = EDITORS[shape.format]
   const names = new Set([...leaving, OWN_ENTRY])
-  const { text: grown, scaffold } = editor.add(original, shape.root, entry)
+  const { text: grown, scaffold } = editor.add(original, shape.root, OWN_ENTRY, entry)
   const { text, cuts } = editor.cut(grown, shape.root, names)
   requireOnly(names, original, text, shape)
   return { text, change: { scaffold, cuts } }
@@ -76,15 +80,54 @@ export function takeBack(
   // Entries go back relative to ours, so one that the user deleted is put in for the while.
   const start = stillOurs
     ? { text: current, scaffold: change.scaffold }
-    : editor.add(current, shape.root, { command: '' })
+    : editor.add(current, shape.root, OWN_ENTRY, { command: '' })
   const whole = cuts.reduceRight((text, cut) => editor.putBack(text, shape.root, cut), start.text)
-  const text = editor.remove(whole, shape.root, start.scaffold)
+  const text = editor.remove(whole, shape.root, OWN_ENTRY, start.scaffold)
   const restored = new Set(cuts.map(({ name }) => name).toReversed())
   requireOnly(new Set([...restored, OWN_ENTRY]), current, text, shape)
   return { text, restored: [...restored] }
 }
 
-/** The entry as a whole config, to be merged by hand. */
-export function snippetOf(shape: ConfigShape, entry: JsonObject): string {
-  return EDITORS[shape.format].add('', shape.root, entry).text
+/** An entry that was added under a name that no other had. */
+export interface Addition {
+  name: string
+  scaffold: Scaffold
+}
+
+export function addEntries(
+  original: string,
+  shape: ConfigShape,
+  entries: [name: string, entry: JsonObject][],
+): { text: string; added: Addition[] } {
+  let text = original
+  const added = entries.map(([name, entry]) => {
+    const grown = EDITORS[shape.format].add(text, shape.root, name, entry)
+    text = grown.text
+    return { name, scaffold: grown.scaffold }
+  })
+  if (text !== original) requireOnly(new Set(added.map((it) => it.name)), original, text, shape)
+  return { text, added }
+}
+
+/** The inverse of `addEntries`. */
+export function removeEntries(current: string, shape: ConfigShape, added: Addition[]): string {
+  const text = added.reduceRight(
+    (rest, { name, scaffold }) => EDITORS[shape.format].remove(rest, shape.root, name, scaffold),
+    current,
+  )
+  if (text !== current) requireOnly(new Set(added.map((it) => it.name)), current, text, shape)
+  return text
+}
+
+/** Entries as a whole config, to be merged by hand. */
+export function snippetOf(format: Format, entries: [path: string[], entry: JsonObject][]): string {
+  const config: JsonObject = Object.create(null)
+  for (const [path, entry] of entries) {
+    const holder = path
+      .slice(0, -1)
+      .reduce((at, key) => objectOf((at[key] ??= Object.create(null))), config)
+    holder[String(path.at(-1))] = entry
+  }
+  if (entries.length === 0) return ''
+  return format === 'toml' ? stringify(config) : `${JSON.stringify(config, null, 2)}\n`
 }

@@ -27,11 +27,36 @@ export type Scaffold = z.output<typeof scaffoldSchema>
  * before anything is cut, and removed after everything is back, so each step has an exact inverse.
  */
 export interface Editor {
-  add(text: string, root: string, entry: JsonObject): { text: string; scaffold: Scaffold }
-  remove(text: string, root: string, scaffold: Scaffold): string
+  add(
+    text: string,
+    root: string,
+    name: string,
+    entry: JsonObject,
+  ): { text: string; scaffold: Scaffold }
+  remove(text: string, root: string, name: string, scaffold: Scaffold): string
   /** The cuts come in the order made, and go back in reverse. */
   cut(text: string, root: string, names: ReadonlySet<string>): { text: string; cuts: Cut[] }
   putBack(text: string, root: string, cut: Cut): string
+}
+
+/** An entry, by the path to it, and what becomes of its text. Undefined removes it. */
+export interface Rewrite {
+  path: string[]
+  rewrite: (entry: string) => string | undefined
+}
+
+/** Changes entries where they stand. An entry's text can be kept, and put back as it was. */
+export interface EntryEditor {
+  /** Reads the file once, however many entries change: some clients' files hold megabytes. */
+  rewrite(text: string, rewrites: Rewrite[]): string
+  read(entry: string, path: string[]): unknown
+  /** Puts `fields` in the place of those that `goes` names. The others, and comments, stay. */
+  replaceFields(
+    entry: string,
+    path: string[],
+    goes: (field: string) => boolean,
+    fields: JsonObject,
+  ): string
 }
 
 export function lineEnding(text: string): string {

@@ -23,7 +23,7 @@ function serversOf(text: string, root: string): Node {
 }
 
 export const jsonEditor: Editor = {
-  add(original, root, entry) {
+  add(original, root, name, entry) {
     const scaffold: Scaffold = {}
     let text = original
     if (!parseObject(text)) {
@@ -36,12 +36,12 @@ export const jsonEditor: Editor = {
       scaffold.madeRoot = true
       ;({ text, blank: outer } = appendMember(text, topOf(text), 1, [root, {}]))
     }
-    const added = appendMember(text, serversOf(text, root), 2, [OWN_ENTRY, entry])
+    const added = appendMember(text, serversOf(text, root), 2, [name, entry])
     return { text: added.text, scaffold: { ...scaffold, blanks: [outer, added.blank] } }
   },
 
-  remove(connected, root, { appended, madeRoot, blanks: [outer, inner] = [] }) {
-    let text = removeMember(connected, serversOf(connected, root), OWN_ENTRY, inner)
+  remove(connected, root, name, { appended, madeRoot, blanks: [outer, inner] = [] }) {
+    let text = removeMember(connected, serversOf(connected, root), name, inner)
     const { offset, length } = serversOf(text, root)
     if (madeRoot && /^\{\s*\}$/.test(text.slice(offset, offset + length))) {
       text = removeMember(text, topOf(text), root, outer)

@@ -25,11 +25,19 @@ function pathOf(statement: string): string[] | undefined {
   }
 }
 
+/** A key's own path. That of its whole statement would run on into an inline table. */
+function keyOf(statement: string): string[] {
+  const paths = statement
+    .matchAll(/=/g)
+    .map(({ index }) => pathOf(`${statement.slice(0, index)}=0`))
+  return paths.find((path) => path !== undefined) ?? []
+}
+
 /**
- * The parser keeps no positions, so lines are joined until it accepts them as one statement.
- * The last block holds only the file's closing comments.
+ * Each key and each header as a block. The parser keeps no positions, so lines are joined until it
+ * accepts them as one statement. The last block holds only the file's closing comments.
  */
-export function blocksOf(text: string, root: string): Block[] {
+export function statementsOf(text: string): Block[] {
   const blocks: Block[] = []
   let table: string[] = []
   let lead: string[] = []
@@ -43,16 +51,30 @@ export function blocksOf(text: string, root: string): Block[] {
     pending += line
     const path = mayEnd ? pathOf(pending) : undefined
     if (!path) continue
-    const open = blocks.at(-1)
     if (pending.trimStart().startsWith('[')) {
       table = path
       blocks.push({ lead, text: pending, path })
-    } else if (open && table[0] === root && table.length > 1) open.text += lead.join('') + pending
-    else blocks.push({ lead, text: pending, path: [...table, ...path], table })
+    } else blocks.push({ lead, text: pending, path: [...table, ...path], table })
     lead = []
     pending = ''
   }
   return [...blocks, { lead, text: pending, path: [] }]
+}
+
+/** The path that a statement's key or header spells out. */
+export function exactPath({ text, path, table }: Block): string[] {
+  return table ? [...table, ...keyOf(text)] : path
+}
+
+/** The statements, with the keys of each server's table joined to its header. */
+export function blocksOf(text: string, root: string): Block[] {
+  const blocks: Block[] = []
+  for (const block of statementsOf(text)) {
+    const open = blocks.at(-1)
+    if (open && block.table?.[0] === root && block.table.length > 1) open.text += textOf([block])
+    else blocks.push(block)
+  }
+  return blocks
 }
 
 export function textOf(blocks: Block[]): string {

@@ -8,8 +8,8 @@ function serverOf({ path }: Block, root: string): string | undefined {
 }
 
 /** An older entry of the same name may stand before ours. */
-function ownStart(blocks: Block[], root: string): number {
-  const isOwn = (block: Block): boolean => serverOf(block, root) === OWN_ENTRY
+function ownStart(blocks: Block[], root: string, name = OWN_ENTRY): number {
+  const isOwn = (block: Block): boolean => serverOf(block, root) === name
   const header = blocks.findLastIndex((block) => isOwn(block) && block.path.length === 2)
   return header === -1 ? blocks.findIndex(isOwn) : header
 }
@@ -19,9 +19,10 @@ function cutBlocks(
   whole: string,
   root: string,
   leaves: (name: string, beforeOwn: boolean) => boolean,
+  ownName = OWN_ENTRY,
 ): { text: string; cuts: Cut[] } {
   const blocks = blocksOf(whole, root)
-  const own = ownStart(blocks, root)
+  const own = ownStart(blocks, root, ownName)
   const kept: Block[] = []
   const cuts: Cut[] = []
   for (const [at, block] of [...blocks.entries()].toReversed()) {
@@ -58,15 +59,15 @@ function placeFor(cut: Cut, blocks: Block[], root: string): number {
 }
 
 export const tomlEditor: Editor = {
-  add(text, root, entry) {
+  add(text, root, name, entry) {
     const lineBreak = lineEnding(text)
     const appended = text === '' ? '' : lineBreak.repeat(text.endsWith('\n') ? 1 : 2)
-    const tables = stringify({ [root]: { [OWN_ENTRY]: entry } }).replaceAll('\n', lineBreak)
+    const tables = stringify({ [root]: { [name]: entry } }).replaceAll('\n', lineBreak)
     return { text: text + appended + tables, scaffold: { appended } }
   },
 
-  remove(connected, root, { appended = '' }) {
-    const { text } = cutBlocks(connected, root, (name, before) => name === OWN_ENTRY && !before)
+  remove(connected, root, name, { appended = '' }) {
+    const { text } = cutBlocks(connected, root, (it, before) => it === name && !before, name)
     const stillThere = appended !== '' && /\n\r?\n$/.test(text) && text.endsWith(appended)
     return stillThere ? text.slice(0, -appended.length) : text
   },

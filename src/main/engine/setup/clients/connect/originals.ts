@@ -1,13 +1,11 @@
 import { randomUUID } from 'node:crypto'
-import { z } from 'zod'
 import type { Target } from '../../../../../shared/contract/target.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { credentialsIn } from '../../../../../shared/targets/credentials.ts'
 import { liftSecrets } from '../../../../../shared/targets/lift.ts'
 import { referencesIn } from '../../../../../shared/targets/placeholders.ts'
 import type { Keychain } from '../../../base/secrets/keychain.ts'
-import { cutSchema, type Cut } from '../write/editor.ts'
-import type { FileEdit } from './setups.ts'
+import { originals, type FileEdit, type Originals } from './setups.ts'
 
 /** `"API_KEY": "${KEY}"` names a secret and holds none. */
 function withoutVariables(text: string, target: Target | undefined): string {
@@ -29,14 +27,14 @@ function holdsSecret(text: string, target: Target | undefined): boolean {
 }
 
 /**
- * Puts away the entries that leave a client's file. Only a machine with no keychain keeps them in
+ * Puts away the entries that are replaced or taken out. Only a machine with no keychain keeps them in
  * the data folder, and only if no credential shows in them. The account names no Tenant, because a
  * set-up outlives a restore.
  */
-export async function keepCuts(
+export async function keepOriginals(
   keychain: Keychain,
-  cuts: Cut[],
-  targets: Map<string, Target | undefined>,
+  cuts: Originals,
+  targetOf: (original: Originals[number]) => Target | undefined,
 ): Promise<FileEdit['kept']> {
   if (cuts.length === 0) return { cuts }
   const account = `client-setup/${randomUUID()}`
@@ -45,24 +43,27 @@ export async function keepCuts(
     return { account }
   } catch (error) {
     if (!(error instanceof ToolwatchError)) throw error
-    const secret = cuts.find(({ name, text }) => holdsSecret(text, targets.get(name)))
+    const secret = cuts.find((it) => holdsSecret(it.text, targetOf(it)))
     if (!secret) return { cuts }
     throw new ToolwatchError(
       error.code,
-      `The entry "${secret.name}" holds a secret, and there is no keychain to keep it in for an undo. Unlock the keychain, or take that entry out by hand.`,
+      `The entry "${secret.name}" holds a secret, and there is no keychain to keep it in for an undo. Unlock the keychain, or move the secret to a variable.`,
       { cause: error },
     )
   }
 }
 
 /** Undefined when the keychain has lost them. */
-export async function readCuts(keychain: Keychain, { kept }: FileEdit): Promise<Cut[] | undefined> {
+export async function readOriginals(
+  keychain: Keychain,
+  { kept }: FileEdit,
+): Promise<Originals | undefined> {
   if ('cuts' in kept) return kept.cuts
   const json = await keychain.get(kept.account)
-  return json === undefined ? undefined : z.array(cutSchema).parse(JSON.parse(json))
+  return json === undefined ? undefined : originals.parse(JSON.parse(json))
 }
 
-export async function dropCuts(
+export async function dropOriginals(
   keychain: Keychain,
   kept: FileEdit['kept'] | undefined,
 ): Promise<void> {

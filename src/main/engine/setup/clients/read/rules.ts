@@ -1,0 +1,136 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { listOf, objectOf, type JsonObject } from '../../../../../mcp/json.ts'
+import type { ClientId } from '../../../../../shared/client-ids.ts'
+import { ToolwatchError } from '../../../../../shared/errors.ts'
+import { CLIENTS } from '../known/clients.ts'
+import { expand, userFileOf } from '../known/files.ts'
+import type { Machine } from '../known/machine.ts'
+import { rulePrefix, type ToolRule } from '../known/tool-rules.ts'
+import { valueAt } from './config-text.ts'
+import { parseFile } from './entries.ts'
+import { entryFields, toolsOnIn } from './entry-fields.ts'
+
+type Found = Omit<ToolRule, 'file'>
+
+/** The words that clients have for a decision. */
+const EFFECTS = new Map<unknown, ToolRule['effect']>([
+  ['deny', 'deny'],
+  ['allow', 'allow'],
+  ['approve', 'allow'],
+  ['ask_user', 'ask'],
+  ['confirm', 'ask'],
+  ['prompt', 'ask'],
+  ['writes', 'ask'],
+])
+
+function decided(decision: unknown, text: string, pattern: string): Found[] {
+  const effect = EFFECTS.get(decision)
+  return effect ? [{ effect, text, pattern }] : []
+}
+
+/** Rules from lists of names, given by their effects and their paths in `config`. */
+function listed(
+  config: unknown,
+  lists: Partial<Record<ToolRule['effect'], string[]>>,
+  patternOf: (name: string) => string,
+): Found[] {
+  return (['deny', 'ask', 'allow'] as const).flatMap((effect) =>
+    (lists[effect] ?? [])
+      .flatMap((path) => listOf(valueAt(config, path.split('.'))).map(String))
+      .map((text) => ({ effect, text, pattern: patternOf(text.replace(/\(.*/s, '')) })),
+  )
+}
+
+/** A server's name alone stands for all of its Tools. */
+function claudeRules(config: JsonObject): Found[] {
+  const lists = {
+    deny: ['permissions.deny'],
+    ask: ['permissions.ask'],
+    allow: ['permissions.allow'],
+  }
+  return listed(config, lists, (name) => (/^mcp__(?!.*__)/.test(name) ? `${name}__*` : name))
+}
+
+/** A Tool's name alone stands for that Tool of any server. */
+function geminiRules(config: JsonObject): Found[] {
+  const patternOf = (name: string): string => (/^(mcp_|\*$)/.test(name) ? name : `mcp_*_${name}`)
+  const lists = {
+    deny: ['tools.exclude'],
+    ask: ['tools.confirmationRequired'],
+    allow: ['tools.allowed'],
+  }
+  const policies = listOf(config.rule).flatMap((rule) => {
+    const { mcpName: server, toolName = '*', decision } = objectOf(rule)
+    return [toolName].flat().flatMap((tool) => {
+      const name = typeof server === 'string' ? `mcp_${server}_${String(tool)}` : String(tool)
+      return /^mcp_/.test(name) ? decided(decision, name, name) : []
+    })
+  })
+  return [...listed(config, lists, patternOf), ...policies]
+}
+
+function zedRules(config: JsonObject): Found[] {
+  const tools = objectOf(valueAt(config, ['agent', 'tool_permissions', 'tools']))
+  return Object.entries(tools).flatMap(([name, rule]) =>
+    decided(objectOf(rule).default, name, name),
+  )
+}
+
+const READERS: Partial<Record<ClientId, (config: JsonObject) => Found[]>> = {
+  'claude-code': claudeRules,
+  'gemini-cli': geminiRules,
+  zed: zedRules,
+}
+
+/** A file that cannot be read gives its client no rules either. */
+function configOf(path: string): JsonObject {
+  try {
+    return existsSync(path) ? parseFile(path) : {}
+  } catch (error) {
+    if (error instanceof ToolwatchError) return {}
+    throw error
+  }
+}
+
+/** The rules in the client's settings, and in those of the projects that it has opened. */
+export function rulesOfClient(machine: Machine, client: ClientId): ToolRule[] {
+  const { ruleFiles = [], projectRuleFiles = [] } = CLIENTS[client]
+  const main = projectRuleFiles.length > 0 ? configOf(userFileOf(machine, client)) : {}
+  const files = [
+    ...ruleFiles.flatMap((pattern) => expand(machine, pattern)),
+    ...Object.keys(objectOf(main.projects)).flatMap((project) =>
+      projectRuleFiles.map((path) => join(project, path)),
+    ),
+  ]
+  return [...new Set(files)].flatMap((file) =>
+    (READERS[client]?.(configOf(file)) ?? []).map((rule) => Object.assign(rule, { file })),
+  )
+}
+
+/** The rules among an entry's own settings. */
+export function rulesOfEntry(
+  client: ClientId,
+  { file, name, raw }: { file: string; name: string; raw: unknown },
+): ToolRule[] {
+  const prefix = rulePrefix(client, name)
+  const { trust, tools, default_tools_approval_mode: mode } = objectOf(raw)
+  const lists = {
+    deny: ['disabledTools', 'disabled_tools', 'excludeTools'],
+    allow: ['autoApprove', 'alwaysAllow'],
+  }
+  return [
+    ...listed(raw, lists, (tool) => prefix + tool),
+    ...decided(trust === true && 'allow', 'trust', `${prefix}*`),
+    ...decided(mode, 'default_tools_approval_mode', `${prefix}*`),
+    ...Object.entries(objectOf(tools)).flatMap(([tool, settings]) =>
+      decided(objectOf(settings).approval_mode, tool, prefix + tool),
+    ),
+  ].map((rule) => Object.assign(rule, { file, text: `${name}: ${rule.text}` }))
+}
+
+/** The only Tools that an entry lets through, if it has such a list. */
+export function allowedBy(entry: unknown): string[] | undefined {
+  const { data } = entryFields.safeParse(entry)
+  return data && toolsOnIn(data)
+}
