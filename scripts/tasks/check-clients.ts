@@ -1,0 +1,58 @@
+import { existsSync } from 'node:fs'
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join, resolve } from 'node:path'
+import { parseArgs } from 'node:util'
+import { execa } from 'execa'
+import { isRoot, run } from '../setup/command.ts'
+import { ensureElectron } from '../setup/electron.ts'
+import { ensureSystemPackages, TEST_DESKTOP_PACKAGES } from '../setup/system-packages.ts'
+import build from './build.ts'
+
+const PACKAGES = [
+  '@anthropic-ai/claude-code@2.1.358',
+  '@google/gemini-cli@0.72.0',
+  '@openai/codex@0.177.4',
+  '@playwright/mcp@0.0.88',
+  '@modelcontextprotocol/server-filesystem@2026.8.31',
+]
+
+async function install(cwd: string): Promise<void> {
+  if (existsSync(join(cwd, 'node_modules'))) return
+  console.error(`Installing ${PACKAGES.join(', ')}`)
+  await mkdir(cwd, { recursive: true })
+  await writeFile(join(cwd, 'package.json'), '{}')
+  await execa({ cwd })`npm install --ignore-scripts --no-audit --no-fund ${PACKAGES}`
+}
+
+/**
+ * Runs real clients before and after `import` and `connect`, with no network but their own loopback.
+ * Usage: npm run check:clients -- [--keep FOLDER] [--no-build] [claude-code] [gemini-cli] [codex]
+ */
+export default async function checkClients(args: string[]): Promise<void> {
+  if (process.platform !== 'linux') throw new Error('This check needs Linux’s network namespaces.')
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: { keep: { type: 'string' }, 'no-build': { type: 'boolean' } },
+  })
+  const folder = resolve(values.keep ?? (await mkdtemp(join(tmpdir(), 'toolwatch-clients-'))))
+  try {
+    await install(folder)
+    await ensureSystemPackages(TEST_DESKTOP_PACKAGES)
+    await ensureElectron()
+    if (!values['no-build']) await build(['cli', 'app'])
+    const namespace = [
+      'unshare',
+      isRoot ? '-n' : '-rn',
+      'sh',
+      '-c',
+      'ip link set lo up && exec "$@"',
+      'sh',
+    ]
+    const check = ['node', 'scripts/client-check/index.ts', folder, ...positionals]
+    await run([...namespace, 'node', 'scripts/desktop.js', ...check])
+  } finally {
+    if (!values.keep) await rm(folder, { recursive: true, force: true })
+  }
+}
