@@ -1,5 +1,5 @@
 import { IconAlertTriangle, IconMinus, IconPencil, IconPlus } from '@tabler/icons-react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useMemo } from 'react'
 import type { ToolChange } from '../../../shared/contract/history.ts'
 import { Tag } from '../../components/badges.tsx'
 import { DataTable, type Column } from '../../components/data-table.tsx'
@@ -39,13 +39,24 @@ interface Props<Row> {
   children: (tool: Row) => ReactNode
 }
 
+/** A Tool that sessions get in different forms awaits review once for each of them. */
+function keysOf(tools: ToolChange[]): Map<ToolChange, string> {
+  return new Map(
+    [...Map.groupBy(tools, (tool) => tool.native_tool_name)].flatMap(([name, forms]) =>
+      forms.map((tool, at) => [tool, at === 0 ? name : `${name} (${at + 1})`] as const),
+    ),
+  )
+}
+
 export function ChangedTools<Row extends ToolChange>({
   label,
   tools,
   children,
 }: Props<Row>): ReactNode {
   const [filters, setFilters] = useFilters()
-  const chosen = tools.find((tool) => tool.native_tool_name === filters.tool) ?? tools[0]
+  const keys = useMemo(() => keysOf(tools), [tools])
+  const keyOf = (tool: Row): string => keys.get(tool) ?? ''
+  const chosen = tools.find((tool) => keyOf(tool) === filters.tool) ?? tools[0]
   return (
     <div className={classes.panes}>
       <div className={classes.list}>
@@ -55,12 +66,12 @@ export function ChangedTools<Row extends ToolChange>({
           label={label}
           columns={COLUMNS}
           rows={tools}
-          rowKey={(tool) => tool.native_tool_name}
-          selectedKey={chosen?.native_tool_name}
-          onSelect={(tool) => setFilters({ tool: tool.native_tool_name }, { replace: true })}
+          rowKey={keyOf}
+          selectedKey={chosen && keyOf(chosen)}
+          onSelect={(tool) => setFilters({ tool: keyOf(tool) }, { replace: true })}
         />
       </div>
-      <section key={chosen?.native_tool_name} aria-label="Change" className={classes.detail}>
+      <section key={chosen && keyOf(chosen)} aria-label="Change" className={classes.detail}>
         {chosen && children(chosen)}
       </section>
     </div>

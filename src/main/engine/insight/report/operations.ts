@@ -6,6 +6,7 @@ import { REASON } from '../../../../shared/explanations.ts'
 import { DAY, timestamp } from '../../../../shared/time.ts'
 import type { Clock } from '../../base/clock.ts'
 import { readRestoreGaps } from '../../base/store/restore-gaps.ts'
+import type { Checks } from '../../live/checks/checks.ts'
 import type { Agents } from '../../tenant/agents/agents.ts'
 import { readDroppedHistory } from '../../tenant/catalog/history-size.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
@@ -20,6 +21,7 @@ interface ReportDeps {
   invoke: Invoke
   sources: Sources
   agents: Agents
+  checks: Checks
 }
 
 async function catalogChanges(
@@ -88,7 +90,7 @@ export function reportOperations(deps: ReportDeps): Handlers<typeof reportContra
       const isKnown = known.since <= known.until && known.since < until
       const downtime = isKnown ? readDowntime(db, known, now) : []
       const outages = isKnown
-        ? await readOutages(db, sources, stateReader(db, known, downtime, now), now)
+        ? await readOutages(db, sources, stateReader(db, known, downtime, now), now, deps.checks)
         : []
       const changes = await catalogChanges(deps, sources, { since, until })
       return {

@@ -12,9 +12,9 @@ import type { ClientSession } from '../sessions/client-sessions.ts'
 import type { Lease } from '../upstreams/lease.ts'
 import type { Pauses } from '../upstreams/pauses.ts'
 import { yieldsToClients } from '../upstreams/upstreams.ts'
-import { type FinishedCheck, settledSurface } from './findings.ts'
+import { ClientLists } from './client-lists.ts'
+import type { FinishedCheck } from './findings.ts'
 import { LeaseLists } from './lease-lists.ts'
-import { CheckReport } from './summary.ts'
 import { Watch, type WatchDeps } from './watch.ts'
 
 interface ChecksDeps extends Omit<WatchDeps, 'lists'> {
@@ -38,8 +38,7 @@ export class Checks {
   /** A lease's Tools have changed since it first listed, whoever had it list again. */
   readonly relisted: Signal<Lease>
   readonly #deps: ChecksDeps & WatchDeps
-  /** The leases through which `listThrough` is reading. */
-  readonly #listing = new WeakSet<Lease>()
+  readonly #clientLists: ClientLists
   readonly #watches = new Map<SourceRecord, Watch>()
   /** Sources that have had no Check since start-up or waking. */
   readonly #unchecked = new Map<SourceRecord, { since: number; last: CheckSummary | undefined }>()
@@ -48,11 +47,13 @@ export class Checks {
   constructor(deps: ChecksDeps) {
     this.#deps = { ...deps, lists: new LeaseLists(deps) }
     this.relisted = this.#deps.lists.changed
-    deps.upstreams.opened.on((lease) => this.#takeBaseline(lease))
+    this.#clientLists = new ClientLists(this.#deps, {
+      watchOf: (source) => (this.#stopped ? undefined : this.#watch(source)),
+      renew: (source) => this.renew(source),
+    })
     deps.upstreams.starting.on(({ source, isOwn }) => {
       if (!isOwn && this.needsClient(source)) this.demand(source)
     })
-    deps.catalog.replaced.on(({ source }) => this.#relist(source))
     deps.sources.saved.on(({ source }) => this.settingsChanged(source))
     deps.upstreams.renewed.on((source) => this.settingsChanged(source))
     deps.upstreams.stale.on((source) => this.#announced(source))
@@ -115,7 +116,7 @@ export class Checks {
   async renew(source: SourceRecord, session?: ClientSession): Promise<void> {
     if (session && yieldsToClients(source)) {
       // Toolwatch's own copy would only have to make way for the session's, or could not run at all.
-      await this.#listFor(source, session).catch(() => {})
+      await this.#clientLists.tryFor(source, session)
       if (isFresh(this.#deps.clock.now(), source.observed)) return
     }
     const { running, failures, endedAt } = this.#watch(source)
@@ -128,55 +129,8 @@ export class Checks {
    * the Source lacks one, or when a new process shows that the server has changed. Throws a
    * `CheckFailure`.
    */
-  async listThrough(lease: Lease): Promise<readonly CatalogEntry[]> {
-    const { catalog, clock, lists } = this.#deps
-    const { source } = lease
-    const watch = this.#watch(source)
-    const report = new CheckReport(clock, lease.masker.mask)
-    const isExpired = (): boolean => !isFresh(clock.now(), source.observed)
-    // Where Toolwatch keeps a session of its own, that alone says what the catalog is.
-    const mayCount = yieldsToClients(source)
-    this.#listing.add(lease)
-    const [listing] = await Promise.all([
-      lease.upstream.list({ inUse: true }).finally(() => this.#listing.delete(lease)),
-      !mayCount && isExpired() ? this.renew(source) : undefined,
-    ])
-    report.listing = listing
-    await lists.take(lease, listing, (comparison) => {
-      const { isFirst, differs } = comparison
-      if (lease.vacated || this.#stopped) return
-      const isNewServer = settledSurface(catalog, source)?.serverVersion !== listing.server.version
-      const isOwed = watch.failingSince !== undefined || (isFirst && (differs || isNewServer))
-      const counts = isExpired() || (mayCount && isOwed)
-      if (counts) watch.count(() => comparison.commit(report))
-      // Later changes keep to the pace of announcements. Prompts are left to a whole Check.
-      const { has_prompts, has_resources } = listing.server
-      const hasNews = counts ? isNewServer && (has_prompts || has_resources) : differs
-      if (hasNews && (mayCount || isFirst)) {
-        lease.announcedAt = clock.elapsed()
-        watch.announce()
-      }
-    })
-    return [...(lease.tools?.values() ?? [])]
-  }
-
-  async #listFor(source: SourceRecord, session: ClientSession): Promise<void> {
-    await this.listThrough(this.#deps.upstreams.leaseOf(source, session))
-  }
-
-  /** A client of the combined endpoint never lists, but a later Check needs a list to compare with. */
-  #takeBaseline(lease: Lease): void {
-    const { source, isOwn, holders, tools } = lease
-    if (isOwn || tools || this.#listing.has(lease) || !yieldsToClients(source)) return
-    if ([...holders].some((session) => !session.source)) this.listThrough(lease).catch(() => {})
-  }
-
-  /** A server at a URL has changed for its sessions too, whether or not it told them. */
-  #relist(source: SourceRecord): void {
-    if (yieldsToClients(source)) return
-    for (const lease of this.#deps.upstreams.running(source)) {
-      if (lease.tools) this.listThrough(lease).catch(() => {})
-    }
+  listThrough(lease: Lease): Promise<readonly CatalogEntry[]> {
+    return this.#clientLists.read(lease)
   }
 
   /** After a Call could not connect, or an Agent listed while the Source was expired. */

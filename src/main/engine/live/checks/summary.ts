@@ -28,7 +28,7 @@ export function withoutCredentials(
   }))
 }
 
-function failureOf(error: unknown, mask: (text: string) => string): Failure {
+export function failureOf(error: unknown, mask: (text: string) => string): Failure {
   const { stage, message, next_step, fix }: Failure =
     error instanceof CheckFailure
       ? error.failure

@@ -12,7 +12,7 @@ const SHORTEST_REMEMBERED = 12
 /** Folders, though their names are also those of a password. */
 const FOLDER_VARIABLE = /^(?:OLD)?PWD$/
 
-/** Masks what one process says: of the secrets that it was started with, then of all others. */
+/** Masks what one process says: of the secrets that the engine knows, then of those from its client. */
 export class ProcessMasker {
   readonly #engine: Masker
   readonly #remember: (secret: string) => void
@@ -41,15 +41,18 @@ export class ProcessMasker {
     }
   }
 
-  readonly mask = (text: string): string => this.#engine.mask(this.#own?.mask(text) ?? text)
+  readonly mask = (text: string): string => this.maskStart(text, text.length)
 
   maskStart(text: string, length: number): string {
-    // Far more, so that the first cut cannot split a secret that the second masker knows.
-    return this.#engine.maskStart(this.#own?.maskStart(text, 16 * length) ?? text, length)
+    if (!this.#own) return this.#engine.maskStart(text, length)
+    // The first cut is far beyond the second, so that it splits no secret that is shown.
+    const start = this.#engine.maskStart(text, Math.min(text.length, 16 * length))
+    return this.#own.maskStart(start, length < text.length ? length : start.length)
   }
 
   maskCredentials(json: string): string {
-    return this.#engine.maskCredentials(this.#own?.maskCredentials(json) ?? json)
+    const masked = this.#engine.maskCredentials(json)
+    return this.#own?.maskCredentials(masked) ?? masked
   }
 }
 

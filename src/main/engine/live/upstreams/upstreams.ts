@@ -2,10 +2,8 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Target } from '../../../../shared/contract/target.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { MINUTE } from '../../../../shared/time.ts'
-import { type Events, Signal } from '../../base/events.ts'
+import { Signal } from '../../base/events.ts'
 import type { Agents } from '../../tenant/agents/agents.ts'
-import type { Catalog } from '../../tenant/catalog/catalog.ts'
-import { readLastCheck } from '../../tenant/sources/check-log.ts'
 import {
   followsClient,
   isChecked,
@@ -14,25 +12,19 @@ import {
   type SourceSettings,
 } from '../../tenant/sources/source.ts'
 import type { SourceChange } from '../../tenant/sources/sources.ts'
-import { EVERY_CAPABILITY, NO_CLIENT } from '../../upstream/capabilities.ts'
 import { closedFault } from '../../upstream/fault.ts'
-import { createUpstream } from '../../upstream/peer/index.ts'
-import { passedOnVariables } from '../../upstream/targets/following.ts'
-import { CheckFailure, type Upstream, type Environment } from '../../upstream/types.ts'
+import { CheckFailure, type Upstream } from '../../upstream/types.ts'
 import type { ClientSession, ClientSessions } from '../sessions/client-sessions.ts'
 import { ClientSecrets } from './client-secrets.ts'
+import { type LeaseUpstreamDeps, upstreamFor } from './lease-upstream.ts'
 import { Lease } from './lease.ts'
 import { SecretReader, type SecretReaderDeps } from './secret-reader.ts'
 import { lesseeOf, SourceLeases } from './source-leases.ts'
 import { WireLog } from './wire-log.ts'
 
-interface UpstreamsDeps extends SecretReaderDeps {
-  events: Events
+interface UpstreamsDeps extends SecretReaderDeps, LeaseUpstreamDeps {
   agents: Agents
-  catalog: Catalog
   sessions: ClientSessions
-  env: Environment
-  shellEnv: () => Promise<Environment>
 }
 
 /** How long Toolwatch's own copy stays beside the clients' after the Playground has used it. */
@@ -218,57 +210,12 @@ export class Upstreams {
   }
 
   #connect(lease: Lease): Upstream {
-    const { clock, env, events, logins, scheduled, shellEnv } = this.#deps
-    const { source, client, launch, masker } = lease
-    const wire = this.wireOf(source)
-    const knownRevision = this.#knownRevision(source)
-    const declaresAll = lease.isOwn && source.options.contract === 'extended'
-    const onStale = (): void => {
-      lease.announcedAt = clock.elapsed()
-      if (scheduled) this.stale.emit(source)
-    }
-    return createUpstream({
+    return upstreamFor(this.#deps, lease, {
+      wire: this.wireOf(lease.source),
       target: () => this.#target(lease),
-      contract: () => source.options.contract,
-      clock,
-      env,
-      shellEnv,
-      mask: masker.mask,
-      onWire(kind, text) {
-        wire.add(clock.now(), kind, text, masker)
-        events.changed('wire')
-      },
-      onProcess(pid) {
-        lease.pid = pid
-        events.changed('sessions')
-      },
       onOpen: () => void this.opened.emit(lease),
-      ...(scheduled && { onStale }),
-      ...((scheduled || client || declaresAll) && {
-        listener: {
-          onRequest: (request, withdrawn) =>
-            lease.listener?.onRequest?.(request, withdrawn) ??
-            (declaresAll ? NO_CLIENT.onRequest?.(request, withdrawn) : undefined),
-          onNotification(notification) {
-            if (notification.method === 'notifications/prompts/list_changed') onStale()
-            lease.listener?.onNotification?.(notification)
-          },
-        },
-      }),
-      ...(knownRevision && { knownRevision }),
-      ...(client && { client }),
-      ...(declaresAll && { capabilities: EVERY_CAPABILITY }),
-      ...(launch && { clientEnv: passedOnVariables(launch.env) }),
-      ...logins.upstreamOptions(source),
+      onStale: () => void this.stale.emit(lease.source),
     })
-  }
-
-  /** A session's revision is its client's choice, and says little of the server. */
-  #knownRevision(source: SourceRecord): string | undefined {
-    const { catalog, db } = this.#deps
-    const record = catalog.surfaces.of(source)
-    if (record) return record.byOwnCopy ? record.surface.revision : undefined
-    return readLastCheck(db, source.id)?.protocol_version ?? undefined
   }
 
   async #target(lease: Lease): Promise<Target> {

@@ -1,9 +1,5 @@
 import type { StdioTarget, Target } from '../../../../shared/contract/target.ts'
-import {
-  PLACEHOLDER,
-  referencesIn,
-  secretNamesIn,
-} from '../../../../shared/targets/placeholders.ts'
+import { referencesIn, secretNamesIn } from '../../../../shared/targets/placeholders.ts'
 import { CheckFailure, type Environment } from '../types.ts'
 import { type Filling, fillTarget } from './fill.ts'
 
@@ -44,22 +40,19 @@ function templateOf(target: StdioTarget, args: readonly string[], at: number): s
   })
 }
 
-/** The Connection's variables, less those whose references the client has filled in by itself. */
-async function unfilledVariables(
-  target: StdioTarget,
+/** Whether one of the Connection's variables is left as the client has it, set or not. */
+async function isLeftToClient(
+  [name, value]: [string, string],
   client: Environment,
-  { stored }: Filling,
-): Promise<StdioTarget['env']> {
-  const kept = await Promise.all(
-    Object.entries(target.env).map(async ([name, value]) => {
-      if (client[name] === undefined) return [[name, value] as const]
-      const secrets = await Promise.all(secretNamesIn(value).map((secret) => stored(secret)))
-      const references = referencesIn([value.replace(PLACEHOLDER, ''), secrets])
-      const isLeftToClient = references.some(([, variable = '']) => !client[variable])
-      return isLeftToClient ? [] : [[name, value] as const]
-    }),
-  )
-  return Object.fromEntries(kept.flat())
+  { env, shellEnv, stored }: Filling,
+): Promise<boolean> {
+  // This form passes a variable on, which a client does only if it is set.
+  if (client[name] === undefined) {
+    return value === `\${env:${name}}` && !env[name] && !(await shellEnv())[name]
+  }
+  // The client gave the value without what it is made of, so it has filled in the references itself.
+  const secrets = await Promise.all(secretNamesIn(value).map((secret) => stored(secret)))
+  return referencesIn([value, secrets]).some(([, variable = '']) => !client[variable])
 }
 
 /** `fillTarget` for a command that follows a client, whose variables come before the engine's. */
@@ -70,11 +63,13 @@ export async function fillFollowing(
 ): Promise<Target> {
   const client = { ...passedOnVariables(env), ...only(env, (name) => INPUT_VARIABLE.test(name)) }
   const templates = args.map((_, at) => templateOf(target, args, at))
+  const variables = Object.entries(target.env)
+  const left = await Promise.all(variables.map((it) => isLeftToClient(it, client, filling)))
   const filled = await fillTarget(
     {
       ...target,
       args: args.length > 0 ? templates.map((template) => template ?? '') : target.args,
-      env: await unfilledVariables(target, client, filling),
+      env: Object.fromEntries(variables.filter((_, at) => !left[at])),
       cwd: target.cwd ?? folder,
     },
     { ...filling, env: { ...filling.env, ...client } },

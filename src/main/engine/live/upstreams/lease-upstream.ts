@@ -1,0 +1,91 @@
+import type { Database } from 'better-sqlite3'
+import type { Clock } from '../../base/clock.ts'
+import type { Events } from '../../base/events.ts'
+import type { Catalog } from '../../tenant/catalog/catalog.ts'
+import { readLastCheck } from '../../tenant/sources/check-log.ts'
+import type { SourceRecord } from '../../tenant/sources/source.ts'
+import { EVERY_CAPABILITY, NO_CLIENT } from '../../upstream/capabilities.ts'
+import { createUpstream } from '../../upstream/peer/index.ts'
+import { passedOnVariables } from '../../upstream/targets/following.ts'
+import type {
+  Environment,
+  ServerListener,
+  Upstream,
+  UpstreamOptions,
+} from '../../upstream/types.ts'
+import type { Logins } from '../logins/logins.ts'
+import type { Lease } from './lease.ts'
+import type { WireLog } from './wire-log.ts'
+
+export interface LeaseUpstreamDeps {
+  db: Database
+  clock: Clock
+  events: Events
+  scheduled: boolean
+  env: Environment
+  shellEnv: () => Promise<Environment>
+  catalog: Catalog
+  logins: Logins
+}
+
+interface LeaseHooks extends Required<Pick<UpstreamOptions, 'target' | 'onOpen' | 'onStale'>> {
+  wire: WireLog
+}
+
+/** A session's revision is its client's choice, and says little of the server. */
+function knownRevisionOf(
+  { catalog, db }: LeaseUpstreamDeps,
+  source: SourceRecord,
+): string | undefined {
+  const record = catalog.surfaces.of(source)
+  if (record) return record.byOwnCopy ? record.surface.revision : undefined
+  return readLastCheck(db, source.id)?.protocol_version ?? undefined
+}
+
+/** The way to a lease's server, which is told of the lease's client and of no other. */
+export function upstreamFor(deps: LeaseUpstreamDeps, lease: Lease, hooks: LeaseHooks): Upstream {
+  const { clock, env, events, logins, scheduled, shellEnv } = deps
+  const { source, client, launch, masker } = lease
+  const knownRevision = knownRevisionOf(deps, source)
+  const declaresAll = lease.isOwn && source.options.contract === 'extended'
+
+  function onStale(): void {
+    lease.announcedAt = clock.elapsed()
+    if (scheduled) hooks.onStale()
+  }
+
+  const listener: ServerListener = {
+    onRequest: (request, withdrawn) =>
+      lease.listener?.onRequest?.(request, withdrawn) ??
+      (declaresAll ? NO_CLIENT.onRequest?.(request, withdrawn) : undefined),
+    onNotification(notification) {
+      if (notification.method === 'notifications/prompts/list_changed') onStale()
+      lease.listener?.onNotification?.(notification)
+    },
+  }
+
+  return createUpstream({
+    target: hooks.target,
+    contract: () => source.options.contract,
+    clock,
+    env,
+    shellEnv,
+    mask: masker.mask,
+    onOpen: hooks.onOpen,
+    onWire(kind, text) {
+      hooks.wire.add(clock.now(), kind, text, masker)
+      events.changed('wire')
+    },
+    onProcess(pid) {
+      lease.pid = pid
+      events.changed('sessions')
+    },
+    ...(scheduled && { onStale }),
+    ...((scheduled || client || declaresAll) && { listener }),
+    ...(knownRevision && { knownRevision }),
+    ...(client && { client }),
+    ...(declaresAll && { capabilities: EVERY_CAPABILITY }),
+    ...(launch && { clientEnv: passedOnVariables(launch.env) }),
+    ...logins.upstreamOptions(source),
+  })
+}
