@@ -4,7 +4,7 @@ import { expect } from 'vitest'
 import { scratchFolder, testEngine } from './engine.ts'
 import type { WindowServerSettings } from './window-server.ts'
 
-export const WINDOW_SERVER = join(import.meta.dirname, 'window-server.ts')
+const WINDOW_SERVER = join(import.meta.dirname, 'window-server.ts')
 
 export function isRunning(pid) {
   try {
@@ -57,7 +57,7 @@ export function sessionsOn(engine) {
 /** An engine whose Source "Up" is the window server, which follows its client unless told not to. */
 export async function withWindows(
   initial: WindowServerSettings = {},
-  { args = [], env = {}, cwd = undefined, ...options } = {},
+  { args = [], env = {}, cwd, ...options } = {},
   engineOptions = {},
 ) {
   const engine = testEngine(engineOptions)
