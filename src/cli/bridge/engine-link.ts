@@ -44,15 +44,18 @@ export class EngineLink {
   async #findOrStart(): Promise<string> {
     const since = Date.now()
     let startAt = this.#metOne ? since + REPLACEMENT_MS : 0
-    while (Date.now() < since + PATIENCE_MS) {
+    for (;;) {
       const url = await this.find()
       if (url !== undefined) return url
+      // Asked after looking, since a start may have had to wait for a large database's rewrite.
+      if (Date.now() >= since + PATIENCE_MS) {
+        throw new Error(`Another process holds the data folder ${this.#home} and does not answer.`)
+      }
       if (Date.now() < startAt) await pause(POLL_MS)
       else {
         await (await import('./start-engine.ts')).startEngine(this.#home, this.#env)
         startAt = Date.now() + REPLACEMENT_MS
       }
     }
-    throw new Error(`Another process holds the data folder ${this.#home} and does not answer.`)
   }
 }
