@@ -1,6 +1,6 @@
 // Run by `npm run check:clients`, inside a network namespace. Usage: index.ts FOLDER [CLIENT…]
 import assert from 'node:assert/strict'
-import { once } from 'node:events'
+import { on, once } from 'node:events'
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { networkInterfaces } from 'node:os'
@@ -146,7 +146,7 @@ if (!chromium) console.log('There is no chromium on the PATH, so the browser ser
 const site = createServer((req, res) =>
   res
     .setHeader('content-type', 'text/html')
-    .end(`<title>Page of ${/\w+/.exec(req.url ?? '')}</title>`),
+    .end(`<title>Page of ${/\w+/.exec(req.url ?? '')?.[0]}</title>`),
 )
 await once(site.listen(PAGES_PORT, '127.0.0.1'), 'listening')
 const remote = execa({
@@ -154,8 +154,9 @@ const remote = execa({
   reject: false,
 })`mcp-server-everything streamableHttp`
 try {
-  for await (const line of remote.iterable({ from: 'stderr' }))
-    if (line.includes('listening')) break
+  for await (const [text] of on(remote.stderr, 'data', { close: ['end'] })) {
+    if (String(text).includes('listening')) break
+  }
   for (const [id, client] of Object.entries(REAL_CLIENTS)) {
     if (wanted.length === 0 || wanted.includes(id)) await check(id, client)
   }

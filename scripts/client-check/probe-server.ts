@@ -11,7 +11,9 @@ const server = new McpServer(
 let note = 'nothing'
 
 function text(value: unknown): { content: { type: 'text'; text: string }[] } {
-  return { content: [{ type: 'text', text: JSON.stringify(value) }] }
+  return {
+    content: [{ type: 'text', text: typeof value === 'string' ? value : JSON.stringify(value) }],
+  }
 }
 
 server.registerTool('where', { description: 'Says how this server was started' }, async () => {

@@ -53,7 +53,8 @@ function connected(done: Output<'clients.connect'>): Text {
 async function connect(client: ClientId, flags: Flags): Promise<void> {
   if (flags.undo) return undo(client)
   const { http, combined, agent, print, dryRun } = flags
-  const request = { client, http, combined, agent, places: placeVariables(process.env) }
+  const where = { folder: process.cwd(), places: placeVariables(process.env) }
+  const request = { client, http, combined, agent, ...where }
   const asks = !flags.yes && !print && !dryRun
   if (dryRun || asks) {
     const plan = await withProgress(CHECKING, () =>

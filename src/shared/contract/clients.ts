@@ -108,6 +108,8 @@ const connecting = z.object({
   combined: z.boolean().default(false),
   /** An Agent to use, with a new token, in place of making one. */
   agent: reference.optional(),
+  /** A project whose own entries are shown too. Its files are only read. */
+  folder: z.string().optional(),
   places,
 })
 

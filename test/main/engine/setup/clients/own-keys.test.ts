@@ -174,7 +174,10 @@ describe('entries of projects and profiles', () => {
   test('are connected in the user’s own file, and a project’s file is never written', async () => {
     const { engine, project, file, inside, before } = await withProject('local')
     const { servers } = await engine.invoke('clients.connect', { client: 'claude-code' })
-    expect(servers.at(-1)).toMatchObject({ name: 'local', where: project, assigned: true })
+    expect(servers.slice(2)).toMatchObject([
+      { name: 'local', where: project, assigned: true },
+      { name: 'inside', assigned: false, stays_because: expect.stringContaining('never written') },
+    ])
     expect(JSON.parse(textOf(file)).projects[project].mcpServers.local.args).toContain('--source')
     expect(textOf(inside)).toBe(before[1])
     await engine.invoke('clients.undo', { client: 'claude-code' })
@@ -186,10 +189,11 @@ describe('entries of projects and profiles', () => {
     const done = await engine.invoke('clients.connect', { client: 'claude-code', combined: true })
     expect(done.servers.map(({ stays_because }) => stays_because)).toEqual([
       expect.stringContaining('twice'),
-      null,
+      expect.stringContaining('"inside" stays'),
       expect.stringContaining('one project'),
+      expect.stringContaining('never written'),
     ])
-    expect(await offered(engine, done.agent_id)).toEqual(['mcp_find'])
+    expect(await offered(engine, done.agent_id)).toEqual([])
   })
 
   test('are connected in each of VS Code’s user files', async () => {
@@ -253,8 +257,8 @@ test.each(['cursor', 'codex'])(
     const target = { type: 'http', url: await serverUrl({ tools: [tool('find')] }) }
     await engine.invoke('sources.add', { name: 'My CRM', target })
     await engine.invoke('agents.assign', { agent, sources: ['My CRM'] })
-    for (const _ of [1, 2]) {
-      await connect()
+    for (const http of [false, true]) {
+      await connect({ http })
       expect(Object.keys(serversIn(file, client))).toEqual(['shop', 'my-crm'])
       expect((await stateOf(engine, client)).fault).toBeNull()
     }

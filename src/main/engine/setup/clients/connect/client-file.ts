@@ -24,7 +24,7 @@ export interface Earlier {
   tokenHash: string | undefined
 }
 
-export interface OwnEntry extends EntryPlace {
+interface OwnEntry extends EntryPlace {
   route: OwnRoute
   raw: unknown
 }
@@ -71,7 +71,7 @@ export function userFiles(machine: Machine, client: ClientId, known: string[]): 
   return [...byFile.values()].flatMap((paths) => paths.slice(0, 1))
 }
 
-export function ownEntriesIn(client: ClientId, file: string, config: JsonObject): OwnEntry[] {
+function ownEntriesIn(client: ClientId, file: string, config: JsonObject): OwnEntry[] {
   return rawEntries(config, CLIENTS[client]).flatMap(({ root, name, raw }) => {
     const route = readOwnRoute(raw)
     return route ? [{ file, root, name, raw, route }] : []

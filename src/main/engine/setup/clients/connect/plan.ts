@@ -14,7 +14,7 @@ import { readOriginals } from './originals.ts'
 import { httpFormOf } from './own-entry.ts'
 import { renamesOf, type Renames } from './renames.ts'
 import { readSetups } from './setups.ts'
-import { checked, readClientFiles, survey, type Listed } from './survey.ts'
+import { checked, isInProjectFile, readClientFiles, survey, type Listed } from './survey.ts'
 import { isCompletedByClient, verdictsOn, type EntryVerdict } from './verdict.ts'
 
 export type ConnectRequest = ParsedInput<'clients.previewConnect'> & { print?: boolean }
@@ -22,7 +22,7 @@ export type ConnectRequest = ParsedInput<'clients.previewConnect'> & { print?: b
 export type Judged = Listed & EntryVerdict
 
 /** A Source of the Agent's that the client does not list, and the key that it gets there. */
-export interface Extra {
+interface Extra {
   name: string
   sourceId: string
 }
@@ -66,7 +66,7 @@ function keysIn(client: ClientId, { path, text }: OriginalFile): string[] {
 export async function planConnect(
   deps: ConnectDeps,
   machine: Machine,
-  { client, http, combined, agent, print = false }: ConnectRequest,
+  { client, http, combined, agent, folder, print = false }: ConnectRequest,
 ): Promise<Plan> {
   if (http) httpFormOf(client)
   const { edit, agent: link } = readSetups(deps)[client] ?? {}
@@ -79,13 +79,13 @@ export async function planConnect(
   const readStanding = (): Standing =>
     standingOf(deps, client, chosen ?? (print ? 'new' : undefined))
 
-  const listed = await survey(deps, machine, client, { files, agent: readStanding().agent })
+  const listed = await survey(deps, machine, client, { files, folder, agent: readStanding().agent })
   // With nothing to put under a key of its own, the one entry is what serves Sources assigned later.
-  const isEmpty = listed.length === 0 && !readStanding().agent?.sourceIds.size
+  const isEmpty = listed.every(isInProjectFile) && !readStanding().agent?.sourceIds.size
   const asked = { combined: combined || isEmpty, http, print, file, home: machine.home }
   await Promise.all(
     listed.map(async (one) => {
-      if (one.source && !isCompletedByClient(one, asked))
+      if (one.source && !isInProjectFile(one) && !isCompletedByClient(one, asked))
         one.source = await checked(deps, one.source)
     }),
   )

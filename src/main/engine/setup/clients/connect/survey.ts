@@ -1,10 +1,19 @@
+import { objectOf, type JsonObject } from '../../../../../mcp/json.ts'
 import type { ClientId } from '../../../../../shared/client-ids.ts'
 import type { Source } from '../../../../../shared/contract/sources.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
 import type { AgentRecord } from '../../../tenant/agents/rows.ts'
+import { filesOf } from '../known/files.ts'
 import type { Machine } from '../known/machine.ts'
 import { loadPairing, type Paired } from '../pairing/pairing.ts'
-import { allEntriesOf, isOwnEntry, parseFile, type ConfigEntry } from '../read/entries.ts'
+import {
+  allEntriesOf,
+  configOrNone,
+  entriesOf,
+  isOwnEntry,
+  parseFile,
+  type ConfigEntry,
+} from '../read/entries.ts'
 import {
   filesWritten,
   readOriginal,
@@ -66,15 +75,41 @@ function adopted(
   return holder && holder !== agent ? undefined : { ...place, raw, route, swap: undefined }
 }
 
-/** Every server in the user's files, with its Connection. `agent` is the one that the client gets. */
+/** The entries in the files of the project in `folder`, and of those that the client has opened. */
+function inProjects(
+  machine: Machine,
+  client: ClientId,
+  main: JsonObject,
+  folder?: string,
+): Listed[] {
+  const folders = new Set([...Object.keys(objectOf(main.projects)), ...(folder ? [folder] : [])])
+  return [...folders]
+    .flatMap((project) => filesOf(machine, client, project).filter((file) => file.project))
+    .flatMap((file) =>
+      entriesOf(machine, file, configOrNone(file.path)).map((entry) => ({
+        entry,
+        place: { file: file.path, root: entry.root ?? [], name: entry.name },
+        inMainList: false,
+        wasCut: false,
+        rerouted: undefined,
+      })),
+    )
+}
+
+export function isInProjectFile({ entry }: Listed): boolean {
+  return entry.file?.project !== undefined
+}
+
+/** Every server of the client, with its Connection. `agent` is the one that the client gets. */
 export async function survey(
   deps: ConnectDeps,
   machine: Machine,
   client: ClientId,
-  { files, agent }: { files: OriginalFile[]; agent: AgentRecord | undefined },
+  { files, agent, folder }: { files: OriginalFile[]; agent?: AgentRecord; folder?: string },
 ): Promise<Listed[]> {
-  const listed = files.flatMap(({ path, text, restored, rerouted: known }, at) =>
-    allEntriesOf(machine, { path, client }, parseFile(path, text)).flatMap((entry): Listed[] => {
+  const configs = files.map(({ path, text }) => parseFile(path, text))
+  const own = files.flatMap(({ path, restored, rerouted: known }, at) =>
+    allEntriesOf(machine, { path, client }, configs[at] ?? {}).flatMap((entry): Listed[] => {
       const place = { file: path, root: entry.root ?? [], name: entry.name }
       const rerouted = known.get(placeKey(place)) ?? adopted(deps, place, entry.raw, agent)
       const inMainList = at === 0 && String(place.root) === shapeOf(client, path).root
@@ -82,17 +117,14 @@ export async function survey(
       return rerouted || !isOwnEntry(entry) ? [{ entry, place, inMainList, wasCut, rerouted }] : []
     }),
   )
+  const listed = [...own, ...inProjects(machine, client, configs[0] ?? {}, folder)]
   // An entry is remembered by the place that it had when it was connected.
   const asConnected = new Map<ConfigEntry, Listed>(
     listed
       .filter((one) => !isOrphan(one))
       .map((one) => {
-        const {
-          file = one.place.file,
-          root = one.place.root,
-          name = one.place.name,
-        } = one.rerouted?.swap ?? {}
-        return [{ ...one.entry, file: { path: file, client }, root, name }, one]
+        const { file, root, name } = one.rerouted?.swap ?? one.place
+        return [{ ...one.entry, file: { ...one.entry.file, path: file }, root, name }, one]
       }),
   )
   const pairing = await loadPairing(deps, machine.home)

@@ -87,14 +87,16 @@ export async function undo(
   recordSetup(deps, client, left && { agent: left })
   deps.events.changed('agents')
   await dropOriginals(deps.keychain, edit.kept)
-  const swapped = reroutedIn(files).flatMap((entry) => (entry.swap ? [entry.name] : []))
+  const rerouted = reroutedIn(files)
+  const namesOf = (some: Rerouted[]): Set<string> => new Set(some.map((entry) => entry.name))
+  const restored = new Set(files[0]?.restored)
+    .difference(namesOf(rerouted))
+    .union(namesOf(rerouted.filter(({ swap }) => swap)))
   return {
     client,
     client_name: name,
     file: edit.file,
-    restored: [...new Set([...(files[0]?.restored ?? []), ...swapped])].filter(
-      (it) => !reroutedIn(files).some((entry) => entry.name === it && !entry.swap),
-    ),
+    restored: [...restored],
     kept_agent: liveAgent(deps, left?.id)?.name ?? null,
     problems: [
       ...new Set(shortfalls(client, earlier, files, edit.lost || (edit.combined && !originals))),

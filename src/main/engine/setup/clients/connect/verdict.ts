@@ -4,7 +4,7 @@ import { counted } from '../../../../../shared/text.ts'
 import { projectOf } from '../read/entries.ts'
 import type { Standing } from './client-agent.ts'
 import { argsFor, willFollow, type Asked } from './lead.ts'
-import { isOrphan, type Listed } from './survey.ts'
+import { isInProjectFile, isOrphan, type Listed } from './survey.ts'
 
 /** What `connect` does with one of the client's servers. */
 export interface EntryVerdict {
@@ -106,6 +106,7 @@ function keptApart(one: Listed, source: Source, asked: Asked, why: string): Entr
 
 function verdictOn(one: Listed, asked: Asked, { declined, byHand }: Standing): EntryVerdict {
   const { source, place } = one
+  if (isInProjectFile(one)) return stays('It is in a project’s own file, which is never written.')
   if (!source) {
     return one.wasDeleted ? barred(one, asked, 'Its Connection was deleted.') : withoutSource(one)
   }
@@ -130,8 +131,8 @@ function verdictOn(one: Listed, asked: Asked, { declined, byHand }: Standing): E
  */
 function twinOf(one: Listed, staying: Listed[]): Listed | undefined {
   return staying.find(
-    ({ place, source }) =>
-      dirname(place.file) === dirname(one.place.file) &&
+    ({ entry, place, source }) =>
+      (projectOf(entry) !== undefined || dirname(place.file) === dirname(one.place.file)) &&
       (place.name === one.place.name || (source && source.source_id === one.source?.source_id)),
   )
 }

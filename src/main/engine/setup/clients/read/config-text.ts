@@ -1,6 +1,11 @@
 import { parse as parseJsonc, printParseErrorCode, type ParseError } from 'jsonc-parser'
 import { parse as parseToml, TomlError } from 'smol-toml'
-import { isJsonObject, nestsDeeperThan, type JsonObject } from '../../../../../mcp/json.ts'
+import {
+  isJsonObject,
+  nestsDeeperThan,
+  parseObject,
+  type JsonObject,
+} from '../../../../../mcp/json.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { LIMITS } from '../../../../../shared/limits.ts'
 
@@ -19,6 +24,9 @@ function readJson(text: string): unknown {
   if (nestsDeeperThan(text, LIMITS.messageLevels)) {
     throw new ToolwatchError('invalid_input', `It is nested over ${LIMITS.messageLevels} levels.`)
   }
+  // Most files are plain JSON, and some hold megabytes, which this reads many times faster.
+  const plain = parseObject(text)
+  if (plain) return plain
   const errors: ParseError[] = []
   const value: unknown = parseJsonc(text, errors, {
     allowTrailingComma: true,

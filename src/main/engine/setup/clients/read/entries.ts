@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { parseEnv } from 'node:util'
 import type { JsonObject } from '../../../../../mcp/json.ts'
+import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { reading, readTextFile } from '../../text-files.ts'
 import { CLIENTS, OWN_ENTRY } from '../known/clients.ts'
 import type { ConfigFile } from '../known/files.ts'
@@ -26,6 +27,16 @@ export function projectOf({ file, root }: Pick<ConfigEntry, 'file' | 'root'>): s
 
 export function parseFile(path: string, text = readTextFile(path).text): JsonObject {
   return reading(path, () => parseConfig(text, formatOf(path)))
+}
+
+/** For a file that is only looked at. One that cannot be read means nothing to its client either. */
+export function configOrNone(path: string): JsonObject {
+  try {
+    return parseFile(path)
+  } catch (error) {
+    if (error instanceof ToolwatchError) return {}
+    throw error
+  }
 }
 
 function readEnvFile(path: string): Record<string, string> {

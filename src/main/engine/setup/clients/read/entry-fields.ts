@@ -42,6 +42,7 @@ export const entryFields = z.object(
     env_http_headers: texts.nullish(),
     bearer_token_env_var: z.string().nullish(),
     headersHelper: z.unknown().optional(),
+    http_headers_helper: z.unknown().optional(),
     oauth: z.unknown().optional(),
     auth: z.unknown().optional(),
 

@@ -17,7 +17,8 @@ export interface EntryScope extends VariableScope, StdioScope {
 }
 
 function refusal(fields: EntryFields): string | undefined {
-  if (fields.headersHelper) return 'A script makes its headers, and Toolwatch never runs that.'
+  if (fields.headersHelper || fields.http_headers_helper)
+    return 'A script makes its headers, and Toolwatch never runs that.'
   if (fields.sandboxEnabled) return 'The client runs it in a sandbox, which Toolwatch would not.'
   if (/^(ws|websocket|sdk)$/i.test(fields.type ?? '')) {
     return `Toolwatch speaks stdio and HTTP, not "${fields.type}".`

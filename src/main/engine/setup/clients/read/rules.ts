@@ -1,14 +1,12 @@
-import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { listOf, objectOf, type JsonObject } from '../../../../../mcp/json.ts'
 import type { ClientId } from '../../../../../shared/client-ids.ts'
-import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { CLIENTS } from '../known/clients.ts'
 import { expand, userFileOf } from '../known/files.ts'
 import type { Machine } from '../known/machine.ts'
 import { rulePrefix, type ToolRule } from '../known/tool-rules.ts'
 import { valueAt } from './config-text.ts'
-import { parseFile } from './entries.ts'
+import { configOrNone } from './entries.ts'
 import { entryFields, toolsOnIn } from './entry-fields.ts'
 
 type Found = Omit<ToolRule, 'file'>
@@ -64,7 +62,7 @@ function geminiRules(config: JsonObject): Found[] {
     const { mcpName: server, toolName = '*', decision } = objectOf(rule)
     return [toolName].flat().flatMap((tool) => {
       const name = typeof server === 'string' ? `mcp_${server}_${String(tool)}` : String(tool)
-      return /^mcp_/.test(name) ? decided(decision, name, name) : []
+      return name.startsWith('mcp_') ? decided(decision, name, name) : []
     })
   })
   return [...listed(config, lists, patternOf), ...policies]
@@ -83,20 +81,10 @@ const READERS: Partial<Record<ClientId, (config: JsonObject) => Found[]>> = {
   zed: zedRules,
 }
 
-/** A file that cannot be read gives its client no rules either. */
-function configOf(path: string): JsonObject {
-  try {
-    return existsSync(path) ? parseFile(path) : {}
-  } catch (error) {
-    if (error instanceof ToolwatchError) return {}
-    throw error
-  }
-}
-
 /** The rules in the client's settings, and in those of the projects that it has opened. */
 export function rulesOfClient(machine: Machine, client: ClientId): ToolRule[] {
   const { ruleFiles = [], projectRuleFiles = [] } = CLIENTS[client]
-  const main = projectRuleFiles.length > 0 ? configOf(userFileOf(machine, client)) : {}
+  const main = projectRuleFiles.length > 0 ? configOrNone(userFileOf(machine, client)) : {}
   const files = [
     ...ruleFiles.flatMap((pattern) => expand(machine, pattern)),
     ...Object.keys(objectOf(main.projects)).flatMap((project) =>
@@ -104,7 +92,7 @@ export function rulesOfClient(machine: Machine, client: ClientId): ToolRule[] {
     ),
   ]
   return [...new Set(files)].flatMap((file) =>
-    (READERS[client]?.(configOf(file)) ?? []).map((rule) => Object.assign(rule, { file })),
+    (READERS[client]?.(configOrNone(file)) ?? []).map((rule) => Object.assign(rule, { file })),
   )
 }
 

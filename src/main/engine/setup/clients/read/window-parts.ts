@@ -7,7 +7,7 @@ import { referencesOf } from './variables.ts'
 
 const RELATIVE_PATH = /(^|=)\.{1,2}([\\/]|$)/
 
-export function windowVariablesIn(value: unknown): string[] {
+function windowVariablesIn(value: unknown): string[] {
   return referencesIn(value)
     .map(([, name = '']) => name)
     .filter(isWindowVariable)
