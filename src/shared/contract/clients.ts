@@ -71,6 +71,7 @@ const clientFault = z.object({
     'moved',
     'source_deleted',
     'source_missing',
+    'source_unlisted',
     'no_servers',
   ]),
   message: z.string(),
@@ -118,6 +119,7 @@ const clientServer = z.object({
   /** Its project, or its file if that is not the client's main one. */
   where: z.string().nullable(),
   source_id: z.string().nullable(),
+  needs_import: z.boolean(),
   /** Whether the client gets its Tools through the gateway. */
   assigned: z.boolean(),
   /** Why its entry reaches it directly, as before. Null if it does not. */

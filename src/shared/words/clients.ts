@@ -66,6 +66,7 @@ export const CLIENT_FAULTS: Record<ClientFault['code'], { label: string; fixFirs
     fixFirst: 'Remove that entry from the client, or undo to put its original back.',
   },
   source_missing: { label: 'A Source is missing' },
+  source_unlisted: { label: 'A Source has no entry' },
   no_servers: { label: 'None of its servers is connected' },
 }
 

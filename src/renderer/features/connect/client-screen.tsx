@@ -24,7 +24,7 @@ interface Option {
 
 function Servers({ plan }: { plan: ConnectPlan }): ReactNode {
   const { servers, combined, client_name: name } = plan
-  const importButton = servers.some(({ source_id }) => source_id === null) && (
+  const importButton = servers.some(({ needs_import }) => needs_import) && (
     <Button component={Link} to="/connections/import" variant="default">
       Import
     </Button>
@@ -49,7 +49,12 @@ function Servers({ plan }: { plan: ConnectPlan }): ReactNode {
   )
 }
 
-function Choice(props: { label: string; description: string; option: Option }): ReactNode {
+function Choice(props: {
+  label: string
+  description: string
+  disabled?: boolean
+  option: Option
+}): ReactNode {
   const { option, ...words } = props
   return (
     <Checkbox
@@ -60,39 +65,18 @@ function Choice(props: { label: string; description: string; option: Option }): 
   )
 }
 
-function Entries(props: {
-  client: Client
-  plan: ConnectPlan
-  http: Option
-  combined: Option
-}): ReactNode {
-  const { client, plan, http, combined } = props
+function Change({ plan: { file, snippet } }: { plan: ConnectPlan }): ReactNode {
+  if (snippet === '') return null
   return (
     <Section
       title="The change"
       description={
         <Text span inherit style={{ overflowWrap: 'anywhere' }}>
-          In {plan.file}. Everything else stays as it is, and Undo puts the originals back.
+          In {file}. Everything else stays as it is, and Undo puts the originals back.
         </Text>
       }
     >
-      {plan.servers.length > 0 && (
-        <Choice
-          label="One entry for all servers"
-          description="Sources that you assign later then need no new set-up, but every Tool is renamed."
-          option={combined}
-        />
-      )}
-      {client.supports_http && (
-        <Choice
-          label="Connect by URL"
-          description="The URL answers only while Toolwatch runs, and commands do not get the window’s folder."
-          option={http}
-        />
-      )}
-      {plan.snippet !== '' && (
-        <CodeBlock text={plan.snippet.trimEnd()} isJson={plan.snippet.startsWith('{')} />
-      )}
+      <CodeBlock text={snippet.trimEnd()} isJson={snippet.startsWith('{')} />
     </Section>
   )
 }
@@ -121,6 +105,8 @@ function SetUp({ client }: { client: Client }): ReactNode {
     onSuccess: () => setFilters({ agent: null }, { replace: true }),
   })
   const undo = useAction('clients.undo', { onSuccess: () => connect.reset() })
+  // A client that lists no server gets the one entry in any case.
+  const isForced = !combined && preview.data?.combined === true && !preview.isPlaceholderData
   const undone = client.set_up ? undefined : undo.data
   const fault = client.set_up?.fault
   const needsSetUp = !client.set_up || (fault && !CLIENT_FAULTS[fault.code].fixFirst)
@@ -166,13 +152,23 @@ function SetUp({ client }: { client: Client }): ReactNode {
           )}
         </Stack>
       )}
+      <Stack gap="sm">
+        <Choice
+          label="One entry for all servers"
+          description="Sources that you assign later then need no new set-up, but every Tool is renamed."
+          option={{ on: combined || isForced, set: setCombined }}
+          disabled={isForced}
+        />
+        {client.supports_http && (
+          <Choice
+            label="Connect by URL"
+            description="The URL answers only while Toolwatch runs, and commands do not get the window’s folder."
+            option={{ on: http, set: setHttp }}
+          />
+        )}
+      </Stack>
       <Servers plan={plan} />
-      <Entries
-        client={client}
-        plan={plan}
-        http={{ on: http, set: setHttp }}
-        combined={{ on: combined, set: setCombined }}
-      />
+      <Change plan={plan} />
     </PageBody>
   )
   return (

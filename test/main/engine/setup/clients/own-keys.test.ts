@@ -253,10 +253,11 @@ test.each(['cursor', 'codex'])(
   'a Source assigned by hand gets an entry in %s, until undo',
   async (client) => {
     const { engine, file, connect, original } = await imported(client)
-    const { agent_id: agent } = await connect({ combined: true })
+    const { agent_id: agent } = await connect()
     const target = { type: 'http', url: await serverUrl({ tools: [tool('find')] }) }
     await engine.invoke('sources.add', { name: 'My CRM', target })
     await engine.invoke('agents.assign', { agent, sources: ['My CRM'] })
+    expect((await stateOf(engine, client)).fault.code).toBe('source_unlisted')
     for (const http of [false, true]) {
       await connect({ http })
       expect(Object.keys(serversIn(file, client))).toEqual(['shop', 'my-crm'])

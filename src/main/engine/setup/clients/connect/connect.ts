@@ -102,6 +102,7 @@ async function editFor(
       })),
       ...extras.map(({ name, sourceId }) => ({ ...main, name, source: sourceId, assigned: true })),
     ],
+    stayed: servers.flatMap(({ fate, source }) => (fate === 'stays' && source?.source_id) || []),
     added: draft.added,
     at: deps.clock.now(),
     madeFile: earlier?.edit.madeFile === true || !existsSync(asked.file),

@@ -11,6 +11,7 @@ import { addedEntries } from './edited.ts'
 import { followingTarget, leadOf, maskedLead } from './lead.ts'
 import { routeOf } from './own-entry.ts'
 import type { Judged, Plan } from './plan.ts'
+import { isInProjectFile } from './survey.ts'
 
 export const MASKED_TOKEN = '‹token›'
 
@@ -38,6 +39,7 @@ function rowsOf(deps: ConnectDeps, plan: Plan): ClientServer[] {
     name: one.place.name,
     where: projectOf(one.entry) ?? (one.place.file === plan.asked.file ? null : one.place.file),
     source_id: one.source?.source_id ?? null,
+    needs_import: !one.source && one.entry.target !== undefined && !isInProjectFile(one),
     assigned: one.assigned,
     stays_because: one.staysBecause,
     notes: notesOn(one, plan),
@@ -47,6 +49,7 @@ function rowsOf(deps: ConnectDeps, plan: Plan): ClientServer[] {
     name,
     where: null,
     source_id: sourceId,
+    needs_import: false,
     assigned: true,
     stays_because: null,
     notes: [`A new entry, since the Agent has the Source "${deps.sources.get(sourceId)?.name}".`],

@@ -39,6 +39,8 @@ const fileEdit = z.object({
   /** One entry for all servers, which was the only form before format 3. */
   combined: z.boolean().default(true),
   led: z.array(ledEntry).default([]),
+  /** The Sources of the entries that stayed as they were. */
+  stayed: z.array(z.string()).default([]),
   /** Entries for Sources that the client did not list. */
   added: z.array(z.object({ name: z.string(), scaffold: scaffoldSchema })).default([]),
   at: z.number(),

@@ -78,7 +78,8 @@ function whyNotCombined(one: Listed, source: Source): string | undefined {
   if (parts?.needsClient || (parts?.hasRelativePath && !source.follow_client)) {
     return `The client completes it for each window. ${withoutCombined}`
   }
-  return leadsThroughGateway(one) ? undefined : checkFailure(source)
+  // The one entry lists from the catalog, so there even a connected server needs its Checks.
+  return one.rerouted && !source.enabled ? undefined : checkFailure(source)
 }
 
 function withoutSource({ entry, renewal }: Listed): EntryVerdict {
