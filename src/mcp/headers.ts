@@ -1,5 +1,5 @@
 import { isJsonObject, type JsonObject, textAt } from './json.ts'
-import { routingKeyOf } from './methods.ts'
+import { methodRow } from './methods.ts'
 
 /** The headers of Streamable HTTP, in lower case as Node gives them. */
 export const HEADER = {
@@ -50,7 +50,7 @@ export function decodeHeaderValue(value: string): string | undefined {
 
 /** What the `Mcp-Name` header of this request has to say, if it needs one. */
 export function routingName(method: string, params: JsonObject): string | undefined {
-  const key = routingKeyOf(method)
+  const key = methodRow(method)?.routingKey
   const name = key && params[key]
   return typeof name === 'string' ? name : undefined
 }

@@ -108,12 +108,6 @@ export function subscriptionMeta(id: IdJson): JsonObject {
   return { [META_KEY.subscriptionId]: parseExact(id) }
 }
 
-/** For a modern client, this names the subscription that asked for it. */
-export function toolListChanged(subscription?: IdJson): string {
-  const params = subscription === undefined ? undefined : { _meta: subscriptionMeta(subscription) }
-  return notificationMessage('notifications/tools/list_changed', params)
-}
-
 /** What stands before a result in its message. A closing brace follows it. */
 export function resultOpening(id: IdJson): string {
   return `{"jsonrpc":"2.0","id":${id},"result":`

@@ -10,6 +10,8 @@ export const META_KEY = {
   clientCapabilities: `${PROTOCOL_PREFIX}clientCapabilities`,
   serverInfo: `${PROTOCOL_PREFIX}serverInfo`,
   subscriptionId: `${PROTOCOL_PREFIX}subscriptionId`,
+  logLevel: `${PROTOCOL_PREFIX}logLevel`,
+  relatedTask: `${PROTOCOL_PREFIX}related-task`,
 } as const
 
 /** How a client or a server names itself. */
@@ -37,11 +39,11 @@ export function revisionNamedIn({ _meta: meta }: JsonObject): string | undefined
   return typeof revision === 'string' ? revision : undefined
 }
 
-/** The part of `_meta` that is meant for the far end. The protocol's own keys are for one hop. */
+const FOR_ONE_HOP = new Set<string>(['progressToken', ...Object.values(META_KEY)])
+
+/** The part of `_meta` that is meant for the far end. */
 export function passedOnMeta(meta: unknown): JsonObject | undefined {
   if (!isJsonObject(meta)) return undefined
-  const passed = Object.entries(meta).filter(
-    ([key]) => key !== 'progressToken' && !key.startsWith(PROTOCOL_PREFIX),
-  )
+  const passed = Object.entries(meta).filter(([key]) => !FOR_ONE_HOP.has(key))
   return passed.length > 0 ? Object.fromEntries(passed) : undefined
 }

@@ -1,5 +1,7 @@
 import type { Era } from './eras.ts'
 
+export const QUESTION_CAPABILITIES = ['elicitation', 'sampling', 'roots'] as const
+
 /** What every part of Toolwatch has to know of a method, whatever it then does with it. */
 export interface MethodRow {
   kind: 'request' | 'notification'
@@ -8,29 +10,39 @@ export interface MethodRow {
   /** The one era that has it. Absent when both do. */
   era?: Era
   /** The server capability that it belongs to. */
-  capability?: 'tools'
+  capability?: 'tools' | 'prompts' | 'resources' | 'completions' | 'logging' | 'tasks'
+  /** For a server's question: the client capability that it needs. */
+  needs?: (typeof QUESTION_CAPABILITIES)[number]
   /**
    * The parameter that says what it is about. That decides which server gets it, is rewritten when
    * the two sides know the thing by different names, and is repeated in the `Mcp-Name` header.
    */
-  routingKey?: 'name' | 'uri'
+  routingKey?: 'name' | 'uri' | 'taskId'
   /** Whether it may be sent again when nobody knows if it arrived. */
   repeatable: boolean
-  /** What is recorded of it. Absent when nothing is. */
-  recordedAs?: 'call'
+  /** What is recorded of it, if anything. Only such a request may have several rounds. */
+  recordedAs?: 'call' | 'read'
+  /** For a list: the member of its result that holds the entries. */
+  lists?: string
+  /** Whether a modern result has to say how it may be cached. */
+  cacheable?: boolean
   /** Whether it stays open to carry notifications, so that nobody should wait for its answer. */
   lasting?: boolean
 }
 
 const request = { kind: 'request', from: 'client', repeatable: true } as const
+const list = { ...request, cacheable: true } as const
+const mcpTask = { ...request, from: 'either', capability: 'tasks', routingKey: 'taskId' } as const
+const question = { kind: 'request', from: 'server', repeatable: false } as const
 const notification = { kind: 'notification', repeatable: true } as const
+const news = { ...notification, from: 'server' } as const
 
 const METHODS = {
   initialize: { ...request, era: 'legacy' },
   ping: { ...request, from: 'either', era: 'legacy' },
-  'server/discover': { ...request, era: 'modern' },
+  'server/discover': { ...request, era: 'modern', cacheable: true },
   'subscriptions/listen': { ...request, era: 'modern', lasting: true },
-  'tools/list': { ...request, capability: 'tools' },
+  'tools/list': { ...list, capability: 'tools', lists: 'tools' },
   'tools/call': {
     ...request,
     capability: 'tools',
@@ -38,12 +50,44 @@ const METHODS = {
     repeatable: false,
     recordedAs: 'call',
   },
+  'prompts/list': { ...list, capability: 'prompts', lists: 'prompts' },
+  'prompts/get': { ...request, capability: 'prompts', routingKey: 'name', recordedAs: 'read' },
+  'resources/list': { ...list, capability: 'resources', lists: 'resources' },
+  'resources/templates/list': { ...list, capability: 'resources', lists: 'resourceTemplates' },
+  'resources/read': {
+    ...request,
+    capability: 'resources',
+    routingKey: 'uri',
+    recordedAs: 'read',
+    cacheable: true,
+  },
+  'resources/subscribe': { ...request, era: 'legacy', capability: 'resources' },
+  'resources/unsubscribe': { ...request, era: 'legacy', capability: 'resources' },
+  'completion/complete': { ...request, capability: 'completions' },
+  'logging/setLevel': { ...request, era: 'legacy', capability: 'logging' },
+  'tasks/get': mcpTask,
+  'tasks/cancel': mcpTask,
+  'tasks/result': { ...mcpTask, era: 'legacy' },
+  'tasks/list': { ...request, from: 'either', era: 'legacy', capability: 'tasks' },
+  'tasks/update': { ...mcpTask, from: 'client', era: 'modern', repeatable: false },
+
+  'elicitation/create': { ...question, needs: 'elicitation' },
+  'sampling/createMessage': { ...question, needs: 'sampling' },
+  'roots/list': { ...question, needs: 'roots' },
 
   'notifications/initialized': { ...notification, from: 'client', era: 'legacy' },
   'notifications/cancelled': { ...notification, from: 'either' },
   'notifications/progress': { ...notification, from: 'either' },
-  'notifications/subscriptions/acknowledged': { ...notification, from: 'server', era: 'modern' },
-  'notifications/tools/list_changed': { ...notification, from: 'server', capability: 'tools' },
+  'notifications/roots/list_changed': { ...notification, from: 'client', era: 'legacy' },
+  'notifications/subscriptions/acknowledged': { ...news, era: 'modern' },
+  'notifications/tools/list_changed': { ...news, capability: 'tools' },
+  'notifications/prompts/list_changed': { ...news, capability: 'prompts' },
+  'notifications/resources/list_changed': { ...news, capability: 'resources' },
+  'notifications/resources/updated': { ...news, capability: 'resources' },
+  'notifications/message': { ...news, capability: 'logging' },
+  'notifications/elicitation/complete': { ...news, era: 'legacy' },
+  'notifications/tasks/status': { ...notification, from: 'either', era: 'legacy' },
+  'notifications/tasks': { ...news, era: 'modern' },
 } as const satisfies Record<string, MethodRow>
 
 export type Method = keyof typeof METHODS
@@ -60,16 +104,6 @@ const ROWS = new Map<string | undefined, MethodRow>(Object.entries(METHODS))
 /** Undefined for a method that Toolwatch does not know. */
 export function methodRow(method: string | undefined): MethodRow | undefined {
   return ROWS.get(method)
-}
-
-/** Methods that the gateway does not serve, but that a server can be asked. */
-const OTHER_ROUTING_KEYS = new Map<string, MethodRow['routingKey']>([
-  ['prompts/get', 'name'],
-  ['resources/read', 'uri'],
-])
-
-export function routingKeyOf(method: string): MethodRow['routingKey'] {
-  return ROWS.get(method)?.routingKey ?? OTHER_ROUTING_KEYS.get(method)
 }
 
 /** Whether `side` may send `method` as a message of this kind in this era. */

@@ -1,5 +1,7 @@
-import { isJsonObject, type JsonObject } from './json.ts'
+import type { Era } from './eras.ts'
+import { isJsonObject, type JsonObject, membersOf } from './json.ts'
 import { type Implementation, META_KEY } from './meta.ts'
+import { methodRow } from './methods.ts'
 
 /** Marks a modern result as the answer itself, rather than a question or an MCP task. */
 export const COMPLETE = { resultType: 'complete' } as const
@@ -13,6 +15,13 @@ export function resultKind(result: JsonObject): 'complete' | 'input_required' | 
   if (type === 'input_required') return type
   if (type === 'task' || isJsonObject(result.task)) return 'task'
   return type === COMPLETE.resultType ? type : 'unknown'
+}
+
+/** A server's result for a client of this era. A legacy client ignores what the modern era adds. */
+export function resultIn(era: Era, method: string, value: JsonObject, json: string): string {
+  if (era === 'legacy' || value.resultType) return json
+  const added = { ...COMPLETE, ...(methodRow(method)?.cacheable && UNCACHED) }
+  return `{${membersOf(json)}${JSON.stringify(added).slice(1)}`
 }
 
 /** What a server's own modern results start with. */

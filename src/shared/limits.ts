@@ -27,6 +27,12 @@ export const LIMITS = {
   argumentProperties: 256,
   callIdleMs: 60 * SECOND,
   callTotalMs: 30 * MINUTE,
+  /** How long a question may wait for a client that has to send its request again. */
+  roundMs: 10 * MINUTE,
+  /** Of one Agent: the answers of MCP tasks and rounds that have ended, and can still be fetched. */
+  unfetchedBytes: 64 * MIB,
+  /** The resources of one Source that one client subscribes to. */
+  subscriptions: 1024,
   retainedPayloadBytes: 256 * KIB,
   /** Of one Call's questions and answers. Later rounds are only counted. */
   retainedRounds: 1000,

@@ -31,11 +31,13 @@ import { whyOperations } from './insight/why/operations.ts'
 import { Calls } from './live/calls/calls.ts'
 import { callOperations } from './live/calls/operations.ts'
 import { Records } from './live/calls/records.ts'
+import { Requests } from './live/calls/requests.ts'
 import { Checks } from './live/checks/checks.ts'
 import { Heartbeat } from './live/checks/heartbeat.ts'
 import { Logins } from './live/logins/logins.ts'
 import { oauthOperations } from './live/logins/operations.ts'
 import { playgroundOperations } from './live/playground/operations.ts'
+import { Relay } from './live/relay/relay.ts'
 import { ClientSessions } from './live/sessions/client-sessions.ts'
 import { hostOperations } from './live/source-controls/host-operations.ts'
 import { sourceOperations } from './live/source-controls/operations.ts'
@@ -106,8 +108,21 @@ export function createServices(surroundings: Surroundings, db: Database) {
   const heartbeat = new Heartbeat({ db, clock, log })
   const checks = new Checks({ ...tenant, logins, upstreams, pauses, heartbeat })
   const recording = { ...tenant, records: new Records({ ...tenant, sessions, upstreams }) }
-  const calls = new Calls({ ...recording, upstreams, pauses, checks })
-  const live = { ...recording, logins, sessions, upstreams, pauses, heartbeat, checks, calls }
+  const relay = new Relay({ ...tenant, sessions, upstreams, checks })
+  const calls = new Calls({ ...recording, upstreams, pauses, checks, relay })
+  const requests = new Requests({ ...recording, upstreams, relay })
+  const live = {
+    ...recording,
+    logins,
+    sessions,
+    upstreams,
+    pauses,
+    heartbeat,
+    checks,
+    relay,
+    calls,
+    requests,
+  }
 
   const nameChanges = new NameChanges(tenant)
   const repairedResults = new RepairedResults(tenant)
@@ -168,7 +183,12 @@ export function startServices(services: EngineServices): () => Promise<void> {
   return async () => {
     checks.stop()
     heartbeat.stop()
-    await Promise.all([upstreams.closeAll(), calls.stop(), sources.settled()])
+    await Promise.all([
+      upstreams.closeAll(),
+      calls.stop(),
+      services.requests.stop(),
+      sources.settled(),
+    ])
     services.sessions.endAll()
     await services.records.stop()
     await logins.stop()

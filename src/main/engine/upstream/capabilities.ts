@@ -1,8 +1,8 @@
-import type { ClientProfile } from '../../../mcp/client-profile.ts'
+import { type ClientProfile, TASKS_EXTENSION } from '../../../mcp/capabilities.ts'
+import { METHOD_NOT_FOUND } from '../../../mcp/errors.ts'
 import { type JsonObject, objectOf } from '../../../mcp/json.ts'
+import type { ClientAnswer } from '../../../mcp/questions.ts'
 import type { ServerListener } from './types.ts'
-
-const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks'
 
 /** What a Check declares under the extended contract, so that the server holds no Tool back. */
 export const EVERY_CAPABILITY: JsonObject = {
@@ -21,12 +21,14 @@ const ANSWERS_OF_NOBODY = new Map([
   ['elicitation/create', '{"action":"decline"}'],
 ])
 
-/** Answers for the capabilities that a Check declares, where no client is there to ask. */
+/** What Toolwatch answers for the capabilities that it declares, where no client is there to ask. */
+export function answerOfNobody(method: string): ClientAnswer {
+  const resultJson = ANSWERS_OF_NOBODY.get(method)
+  return resultJson === undefined ? { error: METHOD_NOT_FOUND } : { resultJson }
+}
+
 export const NO_CLIENT: ServerListener = {
-  onRequest({ method }) {
-    const resultJson = ANSWERS_OF_NOBODY.get(method)
-    return resultJson === undefined ? undefined : Promise.resolve({ resultJson })
-  },
+  onRequest: ({ method }) => Promise.resolve(answerOfNobody(method)),
 }
 
 /** The client's capabilities that the combined endpoint relays. */

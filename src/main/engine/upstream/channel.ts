@@ -8,7 +8,7 @@ import { systemClock } from '../base/clock.ts'
 import { within } from '../base/pacing.ts'
 import { closedFault, type Fault } from './fault.ts'
 import { Inbox } from './inbox.ts'
-import { Questions } from './questions.ts'
+import { ServerRequests } from './server-requests.ts'
 import type { Asker, MessageDraft, Outgoing, RpcReply, Transport } from './transport.ts'
 import type { UpstreamOptions } from './types.ts'
 
@@ -20,7 +20,7 @@ const CANCELLED: Method = 'notifications/cancelled'
 
 export type OpenTransport = (inbox: Inbox) => Transport
 
-function progressOf({ params }: RpcNotification): Progress | undefined {
+export function progressOf({ params }: RpcNotification): Progress | undefined {
   const { progress, total, message } = params
   if (typeof progress !== 'number') return undefined
   return {
@@ -40,7 +40,7 @@ export class Channel {
   onNotification: ((method: string) => void) | undefined
   readonly #options: UpstreamOptions
   readonly #inbox: Inbox
-  readonly #questions = new Questions((body) => void this.post(body))
+  readonly #questions = new ServerRequests((body) => void this.post(body))
   readonly #posts = new Set<Promise<unknown>>()
   #lastId = 0
   #closing: Promise<void> | undefined
@@ -128,7 +128,8 @@ export class Channel {
       const asker = this.#inbox.find(params.progressToken)?.asker
       const progress = progressOf(notification)
       if (progress) asker?.onProgress?.(progress)
-      return asker?.listener?.onNotification?.(notification)
+      // An MCP task reports progress after its request has been answered.
+      return (asker ? asker.listener : this.#options.listener)?.onNotification?.(notification)
     }
     if (method === CANCELLED) this.#questions.withdraw(notification)
     this.onNotification?.(method)

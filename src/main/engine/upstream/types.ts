@@ -1,9 +1,9 @@
 import type { Socket } from 'node:net'
-import type { ClientProfile } from '../../../mcp/client-profile.ts'
-import type { RpcError } from '../../../mcp/errors.ts'
+import type { ClientProfile } from '../../../mcp/capabilities.ts'
 import type { HeaderParameter } from '../../../mcp/headers.ts'
 import type { JsonObject } from '../../../mcp/json.ts'
 import type { RpcNotification, RpcRequest } from '../../../mcp/messages.ts'
+import type { ClientAnswer } from '../../../mcp/questions.ts'
 import type { Failure, ServerInfo } from '../../../shared/contract/checks.ts'
 import type { Progress } from '../../../shared/contract/events.ts'
 import type { WireEntry } from '../../../shared/contract/sources.ts'
@@ -58,9 +58,6 @@ export interface UpstreamOptions {
   readingBudget?: ReadingBudget
 }
 
-/** The answer to a server's request. An `error` that is being passed on may be JSON text. */
-export type ClientAnswer = { resultJson: string } | { error: RpcError | string }
-
 /** The server's side of the conversation. A message's `text` is exactly what the server sent. */
 export interface ServerListener {
   /**
@@ -79,7 +76,7 @@ export interface Greeting {
   json: string
   server: ServerInfo
   hasTools: boolean
-  announcesChanges: boolean
+  capabilities: JsonObject
 }
 
 export interface Network {
@@ -127,9 +124,17 @@ export interface ListingOptions {
   runningOnly?: boolean
 }
 
-interface RequestSettings {
+export interface RequestSettings {
   /** The caller's `_meta`, without the protocol's own keys. */
   meta?: JsonObject
+  /** The client that a modern server is told of with this request, in place of the usual one. */
+  client?: ClientProfile | undefined
+  /** For a modern server: from which level up it is to log. */
+  logLevel?: string | undefined
+  /** For a modern server: `inputResponses` and `requestState`, as `membersOf` writes them. */
+  inputs?: string | undefined
+  /** For a legacy server: asks it to run the request as an MCP task. */
+  task?: JsonObject | undefined
   /** How long the request may go without progress. */
   idleMs: number
   onProgress?: (progress: Progress) => void
@@ -181,6 +186,10 @@ export interface RequestInFlight {
   delivery: Promise<Delivery>
   /** Whether the server may have it by now. */
   readonly sent: boolean
+  /** What the server names in its progress, once it was sent. */
+  readonly progressToken: number | undefined
+  /** Stops its time limits, until the returned function is called. */
+  pause(): () => void
   cancel(): void
 }
 
@@ -190,6 +199,10 @@ export interface Upstream {
   readonly connected: boolean
   /** Whether a handshake or a request is under way. A request that lasts does not count. */
   readonly busy: boolean
+  /** Of the session that is open. */
+  readonly greeting: Greeting | undefined
+  /** Resolves once a modern server has agreed to announce changes of its lists, or failed to. */
+  readonly announcing: Promise<void> | undefined
   /** Connects if need be, or throws `CheckFailure`. */
   greet(): Promise<Greeting>
   /** Reads every page within a Check's time, page, count and size limits, or throws `CheckFailure`. */

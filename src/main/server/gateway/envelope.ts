@@ -6,7 +6,7 @@ import {
   SERVED_LEGACY_REVISIONS,
   LEGACY_REVISIONS,
 } from '../../../mcp/eras.ts'
-import { ERROR_CODE, METHOD_NOT_FOUND } from '../../../mcp/errors.ts'
+import { ERROR_CODE } from '../../../mcp/errors.ts'
 import { decodeHeaderValue, HEADER, routingName } from '../../../mcp/headers.ts'
 import { isJsonObject, type JsonObject, objectOf } from '../../../mcp/json.ts'
 import {
@@ -16,7 +16,6 @@ import {
   type RpcRequest,
 } from '../../../mcp/messages.ts'
 import { isImplementation, META_KEY, revisionNamedIn } from '../../../mcp/meta.ts'
-import { maySend } from '../../../mcp/methods.ts'
 import type { PostBody } from './body.ts'
 import { badRequest, type HttpRefusal } from './refusals.ts'
 
@@ -62,10 +61,7 @@ function checkMirrored(headers: IncomingHttpHeaders, message: Asking): HttpRefus
   if (!isRequest) return undefined
   const name = routingName(method, params)
   const told = typeof nameHeader === 'string' ? decodeHeaderValue(nameHeader) : undefined
-  if (name !== undefined && told !== name) return mismatch('Mcp-Name', name)
-  return maySend(method, 'client', 'request', 'modern')
-    ? undefined
-    : { status: 404, ...METHOD_NOT_FOUND }
+  return name !== undefined && told !== name ? mismatch('Mcp-Name', name) : undefined
 }
 
 function checkModern(

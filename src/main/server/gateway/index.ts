@@ -2,21 +2,20 @@ import type { IncomingMessage, ServerResponse } from 'node:http'
 import { setImmediate } from 'node:timers/promises'
 import { eraOf, ERAS } from '../../../mcp/eras.ts'
 import { HEADER } from '../../../mcp/headers.ts'
-import { toolListChanged } from '../../../mcp/messages.ts'
 import { IN_FLIGHT, type InFlightLimits } from '../../../shared/limits.ts'
 import { SECOND } from '../../../shared/time.ts'
-import type { Clock } from '../../engine/base/clock.ts'
 import { type Events, isTraffic } from '../../engine/base/events.ts'
 import type { Log } from '../../engine/base/log.ts'
+import { sourceIn } from './address.ts'
 import { AgentEndpoint, type EndpointDeps } from './agent-endpoint.ts'
-import { createBudgets, Footprint, REQUEST_OVERHEAD_BYTES } from './footprint.ts'
+import type { Conversation } from './conversation.ts'
+import { type Budgets, createBudgets, Footprint, REQUEST_OVERHEAD_BYTES } from './footprint.ts'
 import { servePost, type Visit } from './post.ts'
 import { REFUSAL, refuse } from './refusals.ts'
-import { Responder } from './responder.ts'
+import { HttpResponder } from './responder.ts'
 import { SessionIds } from './session-ids.ts'
 
 interface GatewayDeps extends EndpointDeps {
-  clock: Clock
   events: Events
   log: Log
 }
@@ -25,27 +24,30 @@ const KEEP_ALIVE_MS = 15 * SECOND
 const JSON_CONTENT = /^application\/json\s*(?:;|$)/i
 
 export interface Gateway {
+  readonly budgets: Budgets
+  /** For the value of an `Authorization` header. A refused token is counted. */
+  endpointFor(authorization: string): AgentEndpoint | undefined
   handle(req: IncomingMessage, res: ServerResponse): void
   close(): Promise<void>
 }
 
-/** A legacy client's GET stream, on which it hears `list_changed`. */
-function openStream({ res, endpoint, session, footprint }: Visit): void {
+/** A legacy client's GET stream, on which it hears what belongs to no request. */
+function openStream({ res, endpoint, source, session, footprint }: Visit): void {
   if (!endpoint.standing.deps.calls.accepting) return refuse(res, REFUSAL.stopping)
   if (!footprint.take(footprint.budgets.ordinary, REQUEST_OVERHEAD_BYTES)) {
     return refuse(res, REFUSAL.overBudget)
   }
-  const responder = new Responder(res, footprint)
-  endpoint.noteList()
-  endpoint.watchers.add(responder, { session, end: () => responder.end() })
+  const responder = new HttpResponder(res, footprint)
+  const conversation = endpoint.overHttp(source, 'legacy', session)
   responder.openStream()
-  const behind = session !== undefined && endpoint.sessions.hasReturned(session)
-  if (behind) responder.notify(toolListChanged())
+  conversation.addStream(responder)
+  const behind = session !== undefined && endpoint.sessionIds.hasReturned(session)
+  if (behind) conversation.lists.announce('tools')
   else responder.keepAlive()
 }
 
 /**
- * The MCP server at `/mcp`. The port has already checked `Host` and `Origin`. `deps` is asked at
+ * The MCP server at `/mcp` and `/mcp/SOURCE`. The port has already checked `Host` and `Origin`. `deps` is asked at
  * each use, because a restore replaces the services.
  */
 export function createGateway(
@@ -63,8 +65,7 @@ export function createGateway(
     for (const endpoint of endpoints.values()) {
       if (!endpoint.isRevoked) continue
       endpoints.delete(endpoint.agentId)
-      endpoint.requests.revoke()
-      endpoint.watchers.end()
+      endpoint.revoke()
     }
   }
 
@@ -76,13 +77,22 @@ export function createGateway(
     if (isCurrent && known.authorization === authorization && !known.endpoint.isRevoked) {
       return known.endpoint
     }
+    const endpoint = endpointFor(authorization)
+    if (endpoint) onSocket.set(req.socket, { authorization, endpoint })
+    return endpoint
+  }
+
+  function endpointFor(authorization: string): AgentEndpoint | undefined {
+    const { agents } = deps()
     const isBearer = authorization.slice(0, 7).toLowerCase() === 'bearer '
-    const agent = isBearer ? deps().agents.byToken(authorization.slice(7).trim()) : undefined
-    if (!agent) return undefined
+    const agent = isBearer ? agents.byToken(authorization.slice(7).trim()) : undefined
+    if (!agent) {
+      agents.refuseToken()
+      return undefined
+    }
     if (endpoints.get(agent.id)?.isRevoked) endRevoked()
     const endpoint = endpoints.get(agent.id) ?? new AgentEndpoint(deps, agent, sessions)
     endpoints.set(agent.id, endpoint)
-    onSocket.set(req.socket, { authorization, endpoint })
     return endpoint
   }
 
@@ -90,11 +100,11 @@ export function createGateway(
     const { db, agents, clock } = deps()
     if (!db.open) return refuse(res, REFUSAL.stopping)
     const endpoint = endpointOf(req)
-    if (!endpoint) {
-      agents.refuseToken()
-      return refuse(res, REFUSAL.token)
-    }
+    if (!endpoint) return refuse(res, REFUSAL.token)
     agents.seen(endpoint.standing.agent, clock.now())
+    const named = req.url === '/mcp' ? undefined : sourceIn(req.url)
+    const source = named === undefined ? undefined : endpoint.sourceNamed(named)
+    if (named !== undefined && !source) return refuse(res, REFUSAL.source)
 
     const { hasSessions } = ERAS[eraOf(req.headers[HEADER.revision]?.toString() ?? '')]
     const session = hasSessions ? req.headers[HEADER.session]?.toString() : undefined
@@ -102,14 +112,14 @@ export function createGateway(
       return refuse(res, REFUSAL.session)
     }
     const footprint = new Footprint(budgets, endpoint.agentId, clock, res)
-    const visit = { req, res, endpoint, session, footprint, guarded }
+    const visit = { req, res, endpoint, source, session, footprint, guarded }
     if (req.method === 'POST') {
       if (JSON_CONTENT.test(req.headers['content-type'] ?? '')) servePost(visit)
       else refuse(res, REFUSAL.contentType)
     } else if (req.method === 'GET' && hasSessions) openStream(visit)
     else if (req.method === 'DELETE' && session !== undefined) {
       sessions.end(session)
-      endpoint.watchers.end(session)
+      endpoint.overHttp(source, 'legacy', session).end()
       res.end()
     } else refuse(res, REFUSAL.httpMethod)
   }
@@ -128,25 +138,27 @@ export function createGateway(
     guarded(() => route(req, res, guarded))
   }
 
+  const conversations = (): Conversation[] =>
+    [...endpoints.values()].flatMap((endpoint) => endpoint.conversations())
   const unsubscribe = deps().events.subscribe((event) => {
     if (event.type !== 'changed' || !deps().db.open) return
     if (event.topics.every(isTraffic)) return
     endRevoked()
-    for (const endpoint of endpoints.values()) endpoint.announceIfChanged()
+    for (const conversation of conversations()) conversation.review()
   })
   const keepAlive = setInterval(() => {
-    for (const { requests, watchers } of endpoints.values()) {
-      requests.keepAlive()
-      watchers.keepAlive()
-    }
+    for (const { requests } of endpoints.values()) requests.keepAlive()
+    for (const { streams } of conversations()) streams.keepAlive()
   }, KEEP_ALIVE_MS).unref()
 
   return {
+    budgets,
+    endpointFor,
     handle,
     async close() {
       unsubscribe()
       clearInterval(keepAlive)
-      for (const { watchers } of endpoints.values()) watchers.end()
+      for (const { streams } of conversations()) streams.end()
       // Lets the streams' last words reach their sockets.
       await setImmediate()
     },

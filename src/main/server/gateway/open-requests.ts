@@ -1,10 +1,13 @@
 import { LRUCache } from 'lru-cache'
 import { ERAS } from '../../../mcp/eras.ts'
+import { httpStatusOf } from '../../../mcp/errors.ts'
 import type { IdJson } from '../../../mcp/messages.ts'
+import { methodRow } from '../../../mcp/methods.ts'
 import { CHECK_FIRST } from '../../../shared/explanations.ts'
 import { KIB } from '../../../shared/limits.ts'
 import { Roster } from '../../engine/base/roster.ts'
 import { type Answering, type ClientRequest, isCall, serverError } from './client-request.ts'
+import type { Conversation } from './conversation.ts'
 import type { RequestAnswer } from './responder.ts'
 import { ownFailure } from './results.ts'
 
@@ -21,14 +24,19 @@ interface OpenRequest {
   answered: boolean
 }
 
-function keyOf(session: string | undefined, id: IdJson): string {
-  return `${session ?? ''} ${id}`
+function keyOf({ key }: Conversation, id: IdJson): string {
+  return `${key} ${id}`
+}
+
+function closingCancels({ era, responder }: ClientRequest): boolean {
+  return ERAS[era].closingCancels && responder.closingCancels
 }
 
 export function respond({ message, era, responder }: ClientRequest, answer: RequestAnswer): void {
-  if (responder.answer(message.id, answer)) return
+  const status = 'error' in answer ? httpStatusOf(era, answer.error) : 200
+  if (responder.answer(message.id, answer, status)) return
   // Only a huge id leaves no room for this sentence either.
-  if (!responder.answer(message.id, ownFailure(NO_ROOM, era))) responder.res.destroy()
+  if (!responder.answer(message.id, ownFailure(NO_ROOM, era))) responder.abort()
 }
 
 function answerOnce(open: OpenRequest, answer: RequestAnswer): void {
@@ -49,34 +57,36 @@ export class OpenRequests {
 
   /** `missedBefore` is what `missedCancellations` was when the request began to arrive. */
   add(request: ClientRequest, answering: Answering, missedBefore: number): void {
-    const { era, session, message, responder } = request
+    const { conversation, message, responder } = request
     const open = { request, answering, slow: false, answered: false }
     const place = this.#open.add(open)
     responder.footprint.enter()
+    conversation.enter()
     void answering.answer.then((answer) => {
       this.#open.remove(place)
       answerOnce(open, answer)
+      conversation.leave()
       responder.footprint.leave()
     })
-    if (ERAS[era].closingCancels) {
+    if (closingCancels(request)) {
       responder.footprint.onClose(() => open.answered || answering.cancel?.())
     } else if (missedBefore < this.missedCancellations) {
-      const cancelledAt = this.#missed.get(keyOf(session, message.id)) ?? 0
+      const cancelledAt = this.#missed.get(keyOf(conversation, message.id)) ?? 0
       if (cancelledAt > missedBefore) answering.cancel?.()
     }
   }
 
   /** Clients without a session may share ids; then nobody's Call is cancelled on a guess. */
-  cancel(session: string | undefined, id: IdJson): void {
+  cancel(conversation: Conversation, id: IdJson): void {
     const [only, another] = this.#open
       .all()
       .filter(
         ({ request }) =>
-          !ERAS[request.era].closingCancels &&
-          request.session === session &&
+          !closingCancels(request) &&
+          request.conversation === conversation &&
           request.message.id === id,
       )
-    if (!only) this.#missed.set(keyOf(session, id), ++this.missedCancellations)
+    if (!only) this.#missed.set(keyOf(conversation, id), ++this.missedCancellations)
     else if (!another) only.answering.cancel?.()
   }
 
@@ -91,6 +101,8 @@ export class OpenRequests {
   /** Nothing more reaches the holder of a revoked token, not even the results of running Calls. */
   revoke(): void {
     for (const open of this.#open.all()) {
+      // A stream of notifications ends with its own last words.
+      if (methodRow(open.request.message.method)?.lasting) continue
       answerOnce(
         open,
         serverError(isCall(open.request.message) ? REVOKED_CALL : 'The token was revoked.'),

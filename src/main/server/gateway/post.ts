@@ -1,20 +1,22 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { Era } from '../../../mcp/eras.ts'
 import { isRpcId } from '../../../mcp/messages.ts'
+import type { SourceRecord } from '../../engine/tenant/sources/source.ts'
 import type { AgentEndpoint } from './agent-endpoint.ts'
 import { type PostBody, readBody } from './body.ts'
 import { isCall } from './client-request.ts'
 import { checkEnvelope } from './envelope.ts'
 import type { Footprint } from './footprint.ts'
-import { hearNotification, isCancellation, serveRequest } from './handlers.ts'
 import { type HttpRefusal, REFUSAL, refuse } from './refusals.ts'
-import { Responder } from './responder.ts'
+import { HttpResponder } from './responder.ts'
 
 /** An HTTP request whose token and session are good. */
 export interface Visit {
   req: IncomingMessage
   res: ServerResponse
   endpoint: AgentEndpoint
+  /** Undefined at the combined endpoint. */
+  source: SourceRecord | undefined
   session: string | undefined
   footprint: Footprint
   /** Runs a later step, and answers 500 if it throws. */
@@ -28,38 +30,37 @@ function refuseBody({ res }: Visit, { messages, isBatch }: PostBody, reason: Htt
 }
 
 function dispatch(visit: Visit, body: PostBody, era: Era, missedBefore: number): void {
-  const { res, endpoint, session, footprint } = visit
+  const { res, endpoint, source, footprint } = visit
   const { messages, isBatch } = body
   // Asked here, since reading and waiting take time.
   if (endpoint.isRevoked) return refuse(res, REFUSAL.token)
-  if (!endpoint.standing.deps.calls.accepting && !messages.every(isCancellation)) {
-    return refuseBody(visit, body, REFUSAL.stopping)
-  }
-  const requests = messages.filter(({ kind }) => kind === 'request').length
-  const responder = new Responder(res, footprint, isBatch ? requests : undefined)
+  let requests = 0
+  let { session } = visit
   for (const message of messages) {
-    if (message.kind === 'notification') hearNotification(message, { era, session }, endpoint)
+    if (endpoint.turnsAway(message)) return refuseBody(visit, body, REFUSAL.stopping)
     if (message.kind !== 'request') continue
-    serveRequest({ message, era, session, responder }, endpoint, missedBefore)
+    requests++
+    if (era === 'legacy' && message.method === 'initialize') session = endpoint.issueSessionId()
   }
+  const conversation = endpoint.overHttp(source, era, session)
+  const responder = new HttpResponder(res, footprint, isBatch ? requests : undefined)
+  for (const message of messages) conversation.receive(message, era, responder, missedBefore)
   if (requests === 0) res.writeHead(202).end()
 }
 
 /** The one path of every POST: read it, check its envelope, and hand each message to its method. */
 export function servePost(visit: Visit): void {
   const { req, res, endpoint, footprint, guarded } = visit
-  const { unread } = footprint.budgets
   const missedBefore = endpoint.requests.missedCancellations
-  const isReading = (): boolean => !unread.isTight(endpoint.agentId)
 
   function serve(body: PostBody | HttpRefusal): void {
     if ('status' in body) return refuse(res, body)
     const era = checkEnvelope(req.headers, body)
     if (typeof era !== 'string') return refuseBody(visit, body, era)
     if (footprint.closed) return
-    if (isReading() || !body.messages.some(isCall)) return dispatch(visit, body, era, missedBefore)
-    // Running a Tool for an Agent that is behind with its results would only add one to drop.
-    void footprint.waitFor(unread, isReading).then((caughtUp) =>
+    const turn = body.messages.some(isCall) ? footprint.catchingUp() : undefined
+    if (!turn) return dispatch(visit, body, era, missedBefore)
+    void turn.then((caughtUp) =>
       guarded(() => {
         if (caughtUp && !footprint.closed) dispatch(visit, body, era, missedBefore)
         else refuseBody(visit, body, REFUSAL.overBudget)

@@ -34,6 +34,8 @@ export const REFUSAL = {
     { 'www-authenticate': 'Bearer realm="toolwatch"' },
   ),
   session: refusal(404, 'This MCP session is unknown or has ended. Initialize again.'),
+  /** An unknown Source and one that is not assigned read the same. */
+  source: refusal(404, 'This Agent has no such Source.'),
   httpMethod: refusal(405, 'Method not allowed.', { allow: 'GET, POST, DELETE' }),
   tooLarge: refusal(413, `The request is over ${LIMITS.requestBytes / MIB} MiB.`),
   contentType: refusal(415, 'Content-Type must be application/json.'),

@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http'
 import type { RpcError } from '../../../mcp/errors.ts'
-import { EVENT_STREAM_TYPE, JSON_TYPE } from '../../../mcp/headers.ts'
+import { EVENT_STREAM_TYPE, HEADER, JSON_TYPE } from '../../../mcp/headers.ts'
 import { onOneLine } from '../../../mcp/json.ts'
 import { errorMessage, type IdJson, resultOpening } from '../../../mcp/messages.ts'
 import type { Footprint } from './footprint.ts'
@@ -8,6 +8,27 @@ import { Outbox, type TextPart } from './outbox.ts'
 
 /** A result as JSON text, in parts if it is long, or an error. */
 export type RequestAnswer = { result: string | readonly TextPart[] } | { error: RpcError }
+
+/** Where one request's answer goes, and what has to be said before it. */
+export interface Responder {
+  readonly footprint: Footprint
+  readonly traceparent: string | undefined
+  /** Whether a modern client cancels by closing it. If not, it sends a notification. */
+  readonly closingCancels: boolean
+  /** Dropped while the client is not reading: a notification is never worth unbounded memory. */
+  notify(json: string): void
+  /** For what must not be dropped. False if it cannot be carried. */
+  send(json: string): boolean
+  /** False, with nothing written, when the Agent has no room for one more unread result. */
+  answer(id: IdJson, answer: RequestAnswer, status?: number): boolean
+  keepAlive(): void
+  /** Makes it a stream, whatever the client says that it accepts. */
+  openStream(): void
+  /** Ends a stream that answers no request. */
+  end(): void
+  abort(): void
+  setSession(id: string): void
+}
 
 const STREAM_HEADERS = {
   'content-type': EVENT_STREAM_TYPE,
@@ -17,7 +38,7 @@ const EVENT_START = 'event: message\ndata: '
 const EVENT_END = '\n\n'
 const ANY_TYPE = /(?:\*|text)\/\*/
 
-function partsOf(id: IdJson, answer: RequestAnswer): TextPart[] {
+export function partsOf(id: IdJson, answer: RequestAnswer): TextPart[] {
   if ('error' in answer) return [errorMessage(id, answer.error)]
   const { result } = answer
   return typeof result === 'string'
@@ -34,9 +55,10 @@ function asEvent(parts: readonly TextPart[]): TextPart[] {
  * Writes one HTTP response: plain JSON, unless something has to be said before the answer, which
  * makes it a stream of events. A batch is a stream for a client that asks for one, else an array.
  */
-export class Responder {
+export class HttpResponder implements Responder {
   readonly res: ServerResponse
   readonly footprint: Footprint
+  readonly closingCancels = true
   #form: 'single' | 'array' | 'stream' = 'single'
   #unanswered: number
   #ended = false
@@ -51,23 +73,36 @@ export class Responder {
     this.#form = res.req.headers.accept?.includes(EVENT_STREAM_TYPE) ? 'stream' : 'array'
   }
 
-  /** Makes the response a stream, whatever the client says that it accepts. */
+  get traceparent(): string | undefined {
+    return this.res.req.headers.traceparent?.toString()
+  }
+
+  setSession(id: string): void {
+    this.res.setHeader(HEADER.session, id)
+  }
+
+  abort(): void {
+    this.res.destroy()
+  }
+
   openStream(): void {
     this.#form = 'stream'
     if (!this.res.headersSent) this.res.writeHead(200, STREAM_HEADERS).flushHeaders()
   }
 
-  /** Dropped while the client is not reading: a notification is never worth unbounded memory. */
   notify(json: string): void {
-    this.#interject(`${EVENT_START}${json}${EVENT_END}`)
+    if (!this.#isBehind()) this.send(json)
+  }
+
+  send(json: string): boolean {
+    return this.#interject(`${EVENT_START}${json}${EVENT_END}`)
   }
 
   keepAlive(): void {
-    this.#interject(':\n\n')
+    if (!this.#isBehind()) this.#interject(':\n\n')
   }
 
-  /** False, with nothing written, when the Agent has no room for one more unread result. */
-  answer(id: IdJson, answer: RequestAnswer): boolean {
+  answer(id: IdJson, answer: RequestAnswer, status = 200): boolean {
     if (this.#isOver()) return true
     const parts = partsOf(id, answer)
     let bytes = 0
@@ -85,13 +120,12 @@ export class Responder {
     if (!hasRoom && ownBytes > this.footprint.budgets.limits.largeBytes) return false
 
     this.#ended = --this.#unanswered === 0
-    const framed = this.#frame(parts, bytes)
+    const framed = this.#frame(parts, bytes, status)
     if (this.#ended && !isCounted) this.res.end(framed.join(''), isAscii ? 'latin1' : 'utf8')
     else this.#box().send(framed, this.#ended, isAscii)
     return true
   }
 
-  /** Ends a stream that answers no request. */
   end(): void {
     if (this.#isOver()) return
     this.#ended = true
@@ -99,10 +133,10 @@ export class Responder {
   }
 
   /** Sends the headers if they are due, and gives the answer as the response's form has it. */
-  #frame(parts: TextPart[], bytes: number): TextPart[] {
+  #frame(parts: TextPart[], bytes: number, status: number): TextPart[] {
     const { res } = this
     if (this.#form === 'single') {
-      res.writeHead(200, ['content-type', JSON_TYPE, 'content-length', bytes])
+      res.writeHead(status, ['content-type', JSON_TYPE, 'content-length', bytes])
       return parts
     }
     if (this.#form === 'stream') {
@@ -114,15 +148,18 @@ export class Responder {
     return [before, ...parts, ...(this.#ended ? [']'] : [])]
   }
 
-  #interject(text: string): void {
-    const { res } = this
-    const isBehind = res.writableNeedDrain || this.#outbox?.isEmpty === false
-    if (this.#isOver() || isBehind || !this.#mayStream()) return
-    const isLarge = text.length > this.footprint.budgets.limits.largeBytes
-    if (isLarge && !this.#box().reserve(Buffer.byteLength(text))) return
+  #isBehind(): boolean {
+    return this.res.writableNeedDrain || this.#outbox?.isEmpty === false
+  }
+
+  #interject(text: string): boolean {
+    if (this.#isOver() || !this.#mayStream()) return false
+    const isCounted = this.#isBehind() || text.length > this.footprint.budgets.limits.largeBytes
+    if (isCounted && !this.#box().reserve(Buffer.byteLength(text))) return false
     this.openStream()
-    if (isLarge) this.#box().send([text], false)
-    else res.write(text)
+    if (isCounted) this.#box().send([text], false)
+    else this.res.write(text)
+    return true
   }
 
   #mayStream(): boolean {

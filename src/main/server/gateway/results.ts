@@ -1,14 +1,16 @@
 import { type Era, ERAS } from '../../../mcp/eras.ts'
+import { errorIn, type RpcError } from '../../../mcp/errors.ts'
 import { isJsonObject, type JsonObject, listOf, objectOf, parseExact } from '../../../mcp/json.ts'
-import { COMPLETE, completedBy, failedResult } from '../../../mcp/results.ts'
+import { methodRow } from '../../../mcp/methods.ts'
+import { completedBy, failedResult, resultIn, UNCACHED } from '../../../mcp/results.ts'
 import { VERSION } from '../../../shared/version.ts'
-import type { ToolResult } from '../../engine/live/calls/classify.ts'
+import type { Ending, ToolResult } from '../../engine/live/calls/classify.ts'
+import type { TextPart } from './outbox.ts'
+import type { RequestAnswer } from './responder.ts'
 
 export const SERVER_INFO = { name: 'toolwatch', title: 'Toolwatch', version: VERSION }
 
 const MODERN_START = completedBy(SERVER_INFO)
-const MODERN_MEMBERS = JSON.stringify(MODERN_START).slice(1, -1)
-const COMPLETE_MEMBER = JSON.stringify(COMPLETE).slice(1, -1)
 
 /** Members that clients take as absent, but refuse as null. */
 const OPTIONAL = ['isError', 'resultType', '_meta']
@@ -38,7 +40,7 @@ function forOldClients(value: JsonObject, traits: OutputTraits): 'as_is' | 'wrap
   return traits.wrapsStructuredContent || !isJsonObject(structured) ? 'wrap' : 'as_is'
 }
 
-/** A server's result for an Agent: its very text, unless the Agent's era could not read that. */
+/** A server's result of a Call: its very text, unless the client's era could not read that. */
 export function relayedResult({ value, json }: ToolResult, era: Era, traits: OutputTraits): string {
   const change = ERAS[era].onlyObjectOutput ? forOldClients(value, traits) : 'as_is'
   let members = json
@@ -54,7 +56,21 @@ export function relayedResult({ value, json }: ToolResult, era: Era, traits: Out
     for (const key of OPTIONAL) rest[key] ??= undefined
     members = JSON.stringify({ content, structuredContent, ...rest })
   }
-  if (era === 'legacy' || value.resultType) return members
-  const added = value._meta ? COMPLETE_MEMBER : MODERN_MEMBERS
-  return `{${added},${members.slice(1)}`
+  return resultIn(era, 'tools/call', value, members)
+}
+
+/** A server's JSON-RPC error, with its `data`, as a client of this era may be sent it. */
+export function relayedError(
+  era: Era,
+  error: NonNullable<Ending['rpcError']>,
+): { error: RpcError } {
+  const { code, message, dataJson } = error
+  return { error: errorIn(era, { code, message, data: dataJson && parseExact(dataJson) }) }
+}
+
+/** A list that the gateway makes itself, in one page. `entries` is the text of an array. */
+export function ownList(method: string, entries: TextPart, era: Era): RequestAnswer {
+  const member = methodRow(method)?.lists ?? ''
+  const empty = ownResult({ ...(era === 'modern' && UNCACHED), [member]: [] }, era).result
+  return { result: [empty.slice(0, -'[]}'.length), entries, '}'] }
 }

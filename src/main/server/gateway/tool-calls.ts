@@ -1,49 +1,26 @@
-import type { Era } from '../../../mcp/eras.ts'
-import {
-  isJsonObject,
-  type JsonObject,
-  memberText,
-  objectOf,
-  parseExact,
-  textAt,
-} from '../../../mcp/json.ts'
-import { idJsonOf, notificationMessage } from '../../../mcp/messages.ts'
-import { passedOnMeta } from '../../../mcp/meta.ts'
-import { textResult } from '../../../mcp/results.ts'
-import type { Progress } from '../../../shared/contract/events.ts'
+import { ERROR_CODE } from '../../../mcp/errors.ts'
+import { isJsonObject, type JsonObject, memberText, objectOf } from '../../../mcp/json.ts'
+import { resultIn, textResult } from '../../../mcp/results.ts'
 import { messageOf } from '../../../shared/errors.ts'
 import { REASON } from '../../../shared/explanations.ts'
 import { LIMITS } from '../../../shared/limits.ts'
 import { shortened } from '../../../shared/text.ts'
 import { sentenceFor } from '../../engine/live/calls/answer.ts'
-import type { Calls } from '../../engine/live/calls/calls.ts'
-import { isPassedOn } from '../../engine/live/calls/classify.ts'
-import type { FinishedCall } from '../../engine/live/calls/request.ts'
-import type { AgentRecord } from '../../engine/tenant/agents/rows.ts'
-import type { Catalog } from '../../engine/tenant/catalog/catalog.ts'
-import type { Offers } from '../../engine/tenant/offers/offers.ts'
+import { isPassedOn, SESSION_RENEWED } from '../../engine/live/calls/classify.ts'
+import type { CallRequest, FinishedCall } from '../../engine/live/calls/request.ts'
+import { relaysAll } from '../../engine/live/relay/relay.ts'
+import { sourceRefusal } from '../../engine/tenant/offers/facts.ts'
+import type { SourceRecord } from '../../engine/tenant/sources/source.ts'
 import {
   CALL_TOOL,
   DEFAULT_MATCHES,
   FIND_TOOL,
   MOST_MATCHES,
 } from '../../engine/tenant/tool-search/mode-tools.ts'
-import { type Answering, type ClientRequest, invalidParams } from './client-request.ts'
+import { after, type Answering, type ClientRequest, invalidParams } from './client-request.ts'
 import type { RequestAnswer } from './responder.ts'
-import { ownFailure, ownResult, relayedResult } from './results.ts'
-import type { ToolLists } from './tool-lists.ts'
-
-export interface ToolCallDeps {
-  catalog: Catalog
-  offers: Offers
-  calls: Calls
-}
-
-interface Caller {
-  deps: ToolCallDeps
-  agent: AgentRecord
-  lists: ToolLists
-}
+import { ownFailure, ownResult, relayedError, relayedResult } from './results.ts'
+import { Turn } from './turn.ts'
 
 /** A Tool's name and arguments, from the parameters of `tools/call` or the arguments of `call_tool`. */
 interface ToolUse {
@@ -59,82 +36,124 @@ function readUse({ name, arguments: values = {} }: JsonObject, json: string): To
   return { name, values, valuesJson: memberText(json, 'arguments') ?? '{}' }
 }
 
-function findTools(values: JsonObject, era: Era, caller: Caller): RequestAnswer | Answering {
+function findTools(
+  values: JsonObject,
+  { era, conversation }: ClientRequest,
+): RequestAnswer | Answering {
+  const { agent, lists } = conversation.endpoint.standing
   const { query, limit } = values
   if (typeof query !== 'string') return ownFailure('Give "query" as a string.', era)
   const wanted = typeof limit === 'number' ? Math.trunc(limit) : DEFAULT_MATCHES
   const most = Math.min(Math.max(wanted, 1), MOST_MATCHES)
-  const answer = caller.lists.find(caller.agent, query, most, era).then(
+  const answer = lists.find(agent, query, most, era).then(
     (text) => ownResult(textResult(text), era),
     (error: unknown) => ownFailure(messageOf(error), era),
   )
   return { answer }
 }
 
-/** Read again from the request's text, where numbers still have all their digits. */
-function exactMeta(params: JsonObject, paramsJson: string): JsonObject | undefined {
-  return passedOnMeta(params._meta) && passedOnMeta(parseExact(textAt(paramsJson, ['_meta'])))
+/** Whether the server's JSON-RPC error goes to the client as one, rather than as a result. */
+function staysAnError({ era, conversation, profile }: ClientRequest, code: number): boolean {
+  const isOwnEndpoint = conversation.sourceId !== undefined
+  if (code !== ERROR_CODE.visitRequired) return isOwnEndpoint
+  return era === 'legacy' && (isOwnEndpoint || 'url' in objectOf(profile.capabilities.elicitation))
 }
 
-function progressRelay(
-  { message, responder }: ClientRequest,
-  paramsJson: string,
-): ((progress: Progress) => void) | undefined {
-  const token = objectOf(message.params._meta).progressToken
-  if (token === undefined) return undefined
-  return (progress) => {
-    const progressToken = JSON.rawJSON(idJsonOf(token, paramsJson, '_meta', 'progressToken'))
-    responder.notify(notificationMessage('notifications/progress', { ...progress, progressToken }))
-  }
-}
-
-function answerTo({ catalog }: ToolCallDeps, call: FinishedCall, era: Era): RequestAnswer {
-  const { reason, result, tool, modelName = '' } = call
+function answerTo(request: ClientRequest, call: FinishedCall, calledAs: string): RequestAnswer {
+  const { era, conversation } = request
+  const { reason, result, tool, rpcError } = call
   if (result && tool && isPassedOn(call)) {
-    return { result: relayedResult(result, era, catalog.traitsOf(tool)) }
+    const { deps } = conversation.endpoint.standing
+    if (!conversation.sourceId) conversation.endpoint.uris.noteLinks(tool.source, result.value)
+    if (reason === 'invalid_result') return { result: resultIn(era, '', result.value, result.json) }
+    return { result: relayedResult(result, era, deps.catalog.traitsOf(tool)) }
+  }
+  if (rpcError && tool && relaysAll(tool.source) && !call.error?.startsWith(SESSION_RENEWED)) {
+    if (staysAnError(request, rpcError.code)) return relayedError(era, rpcError)
+    const data = rpcError.dataJson === undefined ? '' : `\nThe error’s data: ${rpcError.dataJson}`
+    return ownFailure(sentenceFor(call) + data, era)
   }
   if (reason !== 'unknown_tool' && reason !== 'not_assigned') {
     return ownFailure(sentenceFor(call), era)
   }
   // The two read the same, so that an Agent cannot learn what others have been given.
-  const name = shortened(modelName, LIMITS.toolNameCharacters)
+  const name = shortened(calledAs, LIMITS.toolNameCharacters)
   return invalidParams(`Unknown tool: ${name}. ${REASON.unknown_tool.nextStep}`)
 }
 
-/** Takes a `tools/call` down the Call path, and words its end for the Agent. */
-export function answerCall(request: ClientRequest, caller: Caller): RequestAnswer | Answering {
-  const { message, era, session, responder } = request
-  const { deps, agent } = caller
-  const paramsJson = memberText(message.text, 'params') ?? '{}'
-  let use = readUse(message.params, paramsJson)
-  if (!use) return invalidParams(NOT_A_USE)
-  if (agent.searchMode && use.name === FIND_TOOL) return findTools(use.values, era, caller)
-  if (agent.searchMode && use.name === CALL_TOOL) use = readUse(use.values, use.valuesJson)
-  if (!use) return ownFailure(NOT_A_USE, era)
+type Resolved = Pick<CallRequest, 'modelName' | 'route' | 'listed'>
 
+/** Takes a `tools/call` down the Call path, and words its end for the Agent. */
+function startCall(
+  request: ClientRequest,
+  use: ToolUse,
+  { modelName, route, listed }: Resolved,
+): RequestAnswer | Answering {
+  const { era, conversation } = request
+  const { deps, agent } = conversation.endpoint.standing
   const failure = (error: unknown): RequestAnswer => ownFailure(messageOf(error), era)
-  const meta = exactMeta(message.params, paramsJson)
-  const traceparent = [meta?.traceparent, responder.res.req.headers.traceparent].find(
-    (given) => typeof given === 'string',
-  )
   try {
+    const turn = new Turn(request, route?.source)
     const call = deps.calls.start({
       agent,
       admittedAs: agent,
-      modelName: use.name,
-      route: deps.offers.resolve(agent, use.name),
+      modelName,
+      route,
+      listed,
+      asItself: conversation.sourceId !== undefined,
       arguments: use.values,
       argumentsJson: use.valuesJson,
-      meta,
-      traceparent,
-      session,
-      onProgress: progressRelay(request, paramsJson),
+      meta: turn.meta,
+      traceparent: turn.traceparent,
+      session: conversation.session,
+      requester: turn,
+      onProgress: turn.onProgress,
     })
-    return {
-      answer: call.finished.then((finished) => answerTo(deps, finished, era)).catch(failure),
-      cancel: () => call.cancel(),
+    const answer = (finished: FinishedCall): void => {
+      try {
+        turn.finish(answerTo(request, finished, use.name), finished.reason === 'cancelled')
+      } catch (error) {
+        turn.finish(failure(error))
+      }
     }
+    call.finished.then(answer, (error: unknown) => turn.finish(failure(error)))
+    return turn.begin(call)
   } catch (error) {
     return failure(error)
   }
+}
+
+/** A native name means the Tool that the session's own server listed, or else the catalog's. */
+function callAsItself(
+  request: ClientRequest,
+  use: ToolUse,
+  source: SourceRecord,
+): RequestAnswer | Answering {
+  const { lists, endpoint } = request.conversation
+  const { deps, agent } = endpoint.standing
+  function resolve(): Resolved {
+    const listed = lists.leased()?.get(use.name)
+    const tool = listed ?? deps.catalog.toolsOf(source).get(use.name)
+    return { modelName: tool ? undefined : use.name, route: tool, listed }
+  }
+  const known = resolve()
+  const isSure = known.listed ?? (known.route && !source.options.review_changes)
+  if (isSure || sourceRefusal(agent, source)) return startCall(request, use, known)
+  // If the server cannot list, the Call itself finds out why.
+  const listing = lists.readFromServer(source).catch(() => {})
+  return after(listing, () => startCall(request, use, resolve()))
+}
+
+export function answerCall(request: ClientRequest): RequestAnswer | Answering {
+  const { message, era, conversation } = request
+  const { deps, agent } = conversation.endpoint.standing
+  let use = readUse(message.params, memberText(message.text, 'params') ?? '{}')
+  if (!use) return invalidParams(NOT_A_USE)
+  const { source } = conversation
+  if (source) return callAsItself(request, use, source)
+  if (agent.searchMode && use.name === FIND_TOOL) return findTools(use.values, request)
+  if (agent.searchMode && use.name === CALL_TOOL) use = readUse(use.values, use.valuesJson)
+  if (!use) return ownFailure(NOT_A_USE, era)
+  const route = deps.offers.resolve(agent, use.name)
+  return startCall(request, use, { modelName: use.name, route, listed: undefined })
 }

@@ -1,4 +1,5 @@
 import type { Era } from '../../../mcp/eras.ts'
+import { withTaskSupport } from '../../../mcp/tasks.ts'
 import { mapInSlices } from '../../engine/base/pacing.ts'
 import type { Checks } from '../../engine/live/checks/checks.ts'
 import type { AgentRecord } from '../../engine/tenant/agents/rows.ts'
@@ -61,9 +62,12 @@ export class ToolLists {
   }
 
   async #serialise({ tools, names }: Offered, era: Era): Promise<string> {
-    const { definitions } = this.#deps.catalog
-    const entry = ([at, tool]: [number, CatalogEntry]): string =>
-      `{"name":"${names[at]}",${offeredDefinition(definitions.json(tool.definitionId), tool, era).slice(1)}`
+    const { catalog } = this.#deps
+    const entry = ([at, tool]: [number, CatalogEntry]): string => {
+      const definition = offeredDefinition(catalog.definitions.json(tool.definitionId), tool, era)
+      const server = catalog.surfaceOf(tool.source)?.capabilities ?? {}
+      return `{"name":"${names[at]}",${withTaskSupport(definition, era, server).slice(1)}`
+    }
     return `[${(await mapInSlices(tools.entries(), entry)).join()}]`
   }
 }

@@ -9,7 +9,11 @@ function withFullStop(text: string): string {
 }
 
 /** What an Agent is told of a Call that brought no result of the server's own. */
-export function sentenceFor({ outcome, reason, error }: FinishedCall): string {
+export function sentenceFor({
+  outcome,
+  reason,
+  error,
+}: Pick<FinishedCall, 'outcome' | 'reason' | 'error'>): string {
   // The reason's usual advice, to look at the address or correct the Call, would be wrong here.
   if (outcome === 'failed' && error?.startsWith(SESSION_RENEWED)) {
     return `${withFullStop(error.slice(SESSION_RENEWED.length).trim())} ${SESSION_RENEWED}`

@@ -1,24 +1,29 @@
 import type { Database } from 'better-sqlite3'
+import { hasTasksExtension } from '../../../../mcp/capabilities.ts'
+import { eraOf } from '../../../../mcp/eras.ts'
+import type { JsonObject } from '../../../../mcp/json.ts'
 import type { Reason } from '../../../../shared/domain.ts'
 import { messageOf, ToolwatchError } from '../../../../shared/errors.ts'
 import { REASON } from '../../../../shared/explanations.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
+import { obstacleTo } from '../../../../shared/tool-states.ts'
 import type { Clock } from '../../base/clock.ts'
 import type { Events } from '../../base/events.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
 import { explainStoreError } from '../../base/store/errors.ts'
 import type { Approvals } from '../../tenant/catalog/approvals.ts'
 import type { CatalogEntry, Catalog } from '../../tenant/catalog/catalog.ts'
+import type { ToolTraits } from '../../tenant/compatibility/traits.ts'
 import { type AdmissionFacts, refusalOf } from '../../tenant/offers/admission.ts'
 import { factsOf, isWorthRenewing } from '../../tenant/offers/facts.ts'
 import { idleLimitOf } from '../../tenant/sources/source.ts'
-import type { RequestInFlight } from '../../upstream/types.ts'
 import type { Checks } from '../checks/checks.ts'
+import { type Relay, relaysAll, type RunningExchange } from '../relay/relay.ts'
 import type { Pauses } from '../upstreams/pauses.ts'
 import type { Upstreams } from '../upstreams/upstreams.ts'
 import { startOf } from './call-id.ts'
 import type { Calls } from './calls.ts'
-import { classify, type Ending } from './classify.ts'
+import { CANCELLED, classify, type Ending } from './classify.ts'
 import { ERROR_CHARACTERS, retain, type RetainedPayload, shortMasked } from './payloads.ts'
 import type { ClosingRow, OpenRow } from './recorder.ts'
 import type { Records } from './records.ts'
@@ -36,9 +41,25 @@ export interface CallDeps {
   pauses: Pauses
   checks: Checks
   records: Records
+  relay: Relay
 }
 
-const CANCELLED: Ending = { outcome: 'cancelled_before_send', reason: 'cancelled', sent: false }
+/**
+ * The `task` that a legacy server is sent. At its own endpoint a legacy client decides alone.
+ * Elsewhere Toolwatch asks for a task that the Tool needs, or that a modern client can follow.
+ */
+function taskFor(
+  { session, requester }: CallRequest,
+  { taskSupport }: ToolTraits,
+): JsonObject | undefined {
+  const profile = requester?.profile
+  const isModern = profile !== undefined && eraOf(profile.revision) === 'modern'
+  if (session?.source && !isModern) return requester?.task
+  if (taskSupport === 'forbidden') return undefined
+  const isWanted =
+    taskSupport === 'required' || (isModern && hasTasksExtension(profile.capabilities))
+  return requester?.task ?? (isWanted ? {} : undefined)
+}
 
 /** The one path of a Call, wherever it came from: admit, record, send, classify, record. */
 export class LiveCall implements RunningCall {
@@ -52,15 +73,15 @@ export class LiveCall implements RunningCall {
   #tool: CatalogEntry | undefined
   #modelName: string | undefined
   #cancelled = false
-  #flight: RequestInFlight | undefined
+  #exchange: RunningExchange | undefined
   /** Why a Call that was on its way out was held back. */
   #withdrawn: Ending | undefined
   /** False for a Call that ended before the secrets to mask in it were known. */
   #maskable = true
   /** The name of a Connection whose unread secret may be in the arguments, which are then not kept. */
   #possibleOwner: string | undefined
-  /** Ends whatever the Call is waiting for. */
-  #interrupt: (() => void) | undefined
+  /** Ends whatever the Call is waiting for before it is sent. */
+  #stopWaiting: (() => void) | undefined
 
   constructor(deps: CallDeps, calls: Calls, request: CallRequest) {
     this.#deps = deps
@@ -74,14 +95,21 @@ export class LiveCall implements RunningCall {
 
   cancel(): void {
     this.#cancelled = true
-    this.#interrupt?.()
+    this.#stopWaiting?.()
+    this.#exchange?.cancel()
+  }
+
+  /** Toolwatch is stopping. */
+  interrupt(): void {
+    this.#exchange?.interrupt()
+    this.cancel()
   }
 
   /** Policy has changed. A Call may wait minutes for a child, a socket or a token before it leaves. */
   readmit(): void {
-    if (!this.#flight || this.#flight.sent) return
+    if (!this.#exchange || this.#exchange.sent) return
     this.#withdrawn ??= this.#lateRefusal()
-    if (this.#withdrawn) this.#flight.cancel()
+    if (this.#withdrawn) this.#exchange.cancel()
   }
 
   async #run(): Promise<FinishedCall> {
@@ -99,7 +127,7 @@ export class LiveCall implements RunningCall {
     const tool = this.#tool
     if (refusal || !route || !tool) return this.#record(refusal ?? CANCELLED, false)
 
-    pauses.begin(route, this)
+    pauses.begin(route, this, this.#request)
     let ending = CANCELLED
     try {
       const revision = events.revision
@@ -109,39 +137,45 @@ export class LiveCall implements RunningCall {
         revision === events.revision && !this.#cancelled ? undefined : this.#lateRefusal()
       ending = late ?? (await this.#send(this.#tool ?? tool))
     } finally {
-      pauses.end(route, this, ending)
+      pauses.end(route, this, ending, this.#request)
     }
     return this.#record(ending, true)
   }
 
   #facts(): AdmissionFacts {
     const deps = this.#deps
-    const { admittedAs, route, arguments: values, argumentsJson, meta, modelName } = this.#request
+    const request = this.#request
+    const { admittedAs, route, argumentsJson, meta, requester } = request
     const now = deps.clock.now()
-    const tool = (this.#tool = route && deps.catalog.toolsOf(route.source).get(route.nativeName))
-    this.#modelName = modelName ?? (tool && deps.catalog.nameOf(tool)?.name)
-    const facts = factsOf(deps.approvals, admittedAs, route, tool, now)
+    const retained = route && deps.catalog.toolsOf(route.source).get(route.nativeName)
+    const tool = (this.#tool = request.listed ?? retained)
+    this.#modelName = request.modelName ?? (retained && deps.catalog.nameOf(retained)?.name)
+    const facts = factsOf(deps.approvals, admittedAs, route, tool, now, request.asItself)
     if (!route) return facts
-    const outgoing = meta ? argumentsJson + JSON.stringify(meta) : argumentsJson
-    facts.argumentCount = Object.keys(values).length
-    this.#possibleOwner = deps.upstreams.secretReader.possibleOwner(outgoing, route.source)?.name
-    facts.carriesSecret =
-      this.#possibleOwner !== undefined ||
-      deps.masker.holdsForeignSecret(outgoing, route.source.id, this.#calls.isLiveToken)
-    facts.paused = deps.pauses.isPaused(route, now)
+    const isPlain = !meta && !requester?.inputs && !requester?.task
+    const outgoing = isPlain
+      ? argumentsJson
+      : argumentsJson + JSON.stringify([meta, requester?.task]) + (requester?.inputs ?? '')
+    const { safety } = deps.relay
+    facts.argumentCount = Object.keys(request.arguments).length
+    facts.carriesSecret = safety.stops(outgoing, route.source)
+    this.#possibleOwner = facts.carriesSecret
+      ? safety.possibleOwner(outgoing, route.source)
+      : undefined
+    facts.paused = deps.pauses.isPaused(route, now, request)
     return facts
   }
 
   #unlessCancelled(work: Promise<void>): Promise<void> {
     return new Promise((resolve, reject) => {
-      this.#interrupt = resolve
+      this.#stopWaiting = resolve
       work.then(resolve, reject)
     })
   }
 
   async #renewed(): Promise<AdmissionFacts> {
-    const { route } = this.#request
-    if (route) await this.#unlessCancelled(this.#deps.checks.renew(route.source))
+    const { route, session } = this.#request
+    if (route) await this.#unlessCancelled(this.#deps.checks.renew(route.source, session))
     // A Call given up while it waited was cancelled, not blocked.
     return { ...this.#facts(), ...(this.#cancelled && { fresh: true }) }
   }
@@ -159,8 +193,8 @@ export class LiveCall implements RunningCall {
   }
 
   #detailOf(reason: Reason): string | undefined {
-    const { route } = this.#request
-    if (reason === 'incompatible') return this.#tool?.reasons[0]?.message
+    const { route, asItself } = this.#request
+    if (reason === 'incompatible') return this.#tool && obstacleTo(this.#tool, asItself)?.message
     if (reason === 'secret_in_arguments' && this.#possibleOwner) {
       return `Toolwatch could not read the secret of "${this.#possibleOwner}" yet, so it stops whatever looks like a credential. Unlocking the keychain once, or entering that secret again, ends this.`
     }
@@ -169,23 +203,29 @@ export class LiveCall implements RunningCall {
   }
 
   async #send(tool: CatalogEntry): Promise<Ending> {
+    const { catalog, records, relay } = this.#deps
     const { source, nativeName } = tool
-    const { arguments: values, argumentsJson, meta, onProgress } = this.#request
-    const flight = this.#deps.upstreams.leaseOf(source, undefined).upstream.call({
-      name: nativeName,
-      arguments: values,
-      argumentsJson,
-      headerParameters: this.#deps.catalog.traitsOf(tool).headerParameters,
-      meta,
-      idleMs: idleLimitOf(source),
-      onProgress,
+    const request = this.#request
+    const traits = catalog.traitsOf(tool)
+    this.#exchange = relay.start(source, {
+      session: request.session,
+      requester: request.requester,
+      wanted: {
+        name: nativeName,
+        arguments: request.arguments,
+        argumentsJson: request.argumentsJson,
+        headerParameters: traits.headerParameters,
+        meta: request.meta,
+        task: relaysAll(source) ? taskFor(request, traits) : undefined,
+        idleMs: idleLimitOf(source),
+        onProgress: request.onProgress,
+      },
+      onQuestion: (question) => records.asked(this.#id, source, question),
     })
-    this.#interrupt = () => flight.cancel()
-    this.#flight = flight
-    const delivery = await flight.delivery
-    this.#flight = undefined
-    const withdrawn = delivery.kind === 'unsent' && this.#withdrawn
-    return withdrawn || classify(delivery, source, this.#deps.catalog.traitsOf(tool))
+    const end = await this.#exchange.ended
+    this.#exchange = undefined
+    const withdrawn = end.kind === 'unsent' && this.#withdrawn
+    return withdrawn || classify(end, source, traits)
   }
 
   #retained(json: string | undefined): RetainedPayload | undefined {
@@ -210,7 +250,7 @@ export class LiveCall implements RunningCall {
         modelName,
       ]),
       taskId: this.#task.id,
-      sessionId: typeof session === 'object' ? records.sessionId(session) : undefined,
+      sessionId: session && records.sessionId(session),
       definitionId: this.#tool?.definitionId ?? null,
       arguments: this.#retained(argumentsJson),
     }
@@ -266,6 +306,7 @@ export class LiveCall implements RunningCall {
       sent,
       error,
       result,
+      rpcError: ending.rpcError,
     }
   }
 

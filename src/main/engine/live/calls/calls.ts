@@ -78,9 +78,6 @@ export class Calls {
     for (const call of this.#running.all()) call.readmit()
   }
 
-  readonly isLiveToken = (token: string): boolean =>
-    (this.#deps.agents.byToken(token) ?? this.#deps.sources.hostByToken(token)) !== undefined
-
   /** A Call that runs alone need not wait for the event loop to gather a batch. */
   commit(write: () => void): Promise<void> {
     const { commits } = this.#deps
@@ -133,7 +130,7 @@ export class Calls {
 
   /** Call this after closing the upstreams has begun, so that sent Calls end as interrupted. */
   async stop(): Promise<void> {
-    for (const call of this.#running.all()) call.cancel()
+    for (const call of this.#running.all()) call.interrupt()
     await this.drain()
     this.#cancelRetry?.()
     await this.#retry()

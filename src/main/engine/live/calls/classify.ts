@@ -17,7 +17,7 @@ import {
   type ToolResult,
 } from '../../tenant/compatibility/results.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
-import type { Delivery } from '../../upstream/types.ts'
+import type { ExchangeEnd } from '../relay/exchange.ts'
 
 export type { ToolResult }
 
@@ -33,6 +33,12 @@ export interface Ending {
   rpcError?: { code: number; message: string; dataJson: string | undefined }
   /** It was refused only because the server had dropped the MCP session, which is mended. */
   sessionRenewed?: true
+}
+
+export const CANCELLED: Ending = {
+  outcome: 'cancelled_before_send',
+  reason: 'cancelled',
+  sent: false,
 }
 
 type Rejection = Pick<Ending, 'outcome' | 'reason' | 'detail'>
@@ -148,13 +154,18 @@ function refusal(
  * promise only while a result is held to an output schema, and never rejects.
  */
 export function classify(
-  delivery: Delivery,
+  end: ExchangeEnd,
   source: Pick<SourceRecord, 'kind' | 'options'>,
   traits: OutputTraits,
 ): Ending | Promise<Ending> {
+  return end.kind === 'result' ? classifyResult(end, source, traits) : classifyFailure(end)
+}
+
+/** The same for any request that brought no result. */
+export function classifyFailure(delivery: Exclude<ExchangeEnd, { kind: 'result' }>): Ending {
   switch (delivery.kind) {
-    case 'result':
-      return classifyResult(delivery, source, traits)
+    case 'not_continued':
+      return { outcome: 'other', reason: 'not_continued', sent: true, detail: delivery.detail }
     case 'rpc_error': {
       const { code, message, dataJson } = delivery
       return {

@@ -80,6 +80,7 @@ export function callOperations(deps: CallOperationsDeps): Handlers<typeof callCo
           admittedAs,
           modelName: source === undefined || !route ? tool : undefined,
           route,
+          asItself: source !== undefined,
           arguments: values,
           argumentsJson: json.trim(),
           onProgress: ({ message, ...progress }) =>

@@ -1,5 +1,6 @@
 import type { Database } from 'better-sqlite3'
-import type { ClientProfile } from '../../../../mcp/client-profile.ts'
+import type { ClientProfile } from '../../../../mcp/capabilities.ts'
+import type { Question } from '../../../../mcp/questions.ts'
 import { messageOf, ToolwatchError } from '../../../../shared/errors.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
 import { SECOND } from '../../../../shared/time.ts'
@@ -97,7 +98,7 @@ export class Records {
   asked(
     callId: number,
     source: SourceRecord,
-    { method, paramsJson }: { method: string; paramsJson: string },
+    { method, params = {} }: Question,
   ): (answerJson: string | undefined) => void {
     const { clock, masker } = this.#deps
     const started = clock.elapsed()
@@ -105,7 +106,7 @@ export class Records {
       callId,
       method: shortMasked(method, LIMITS.nameCharacters, masker),
       askedAt: clock.now(),
-      question: this.#retained(paramsJson, source),
+      question: this.#retained(JSON.stringify(params), source),
     }
     let roundId: number | undefined
     this.#commit(() => (roundId = this.#rounds.ask(row))).catch((error: unknown) => {

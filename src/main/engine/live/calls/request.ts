@@ -4,7 +4,8 @@ import type { Instant, Outcome, Reason } from '../../../../shared/domain.ts'
 import type { AgentRecord } from '../../tenant/agents/rows.ts'
 import type { CatalogEntry } from '../../tenant/catalog/catalog.ts'
 import type { Route } from '../../tenant/offers/offers.ts'
-import type { ToolResult } from './classify.ts'
+import type { Requester } from '../relay/client-ends.ts'
+import type { Ending, ToolResult } from './classify.ts'
 import type { TaskHints } from './task-ids.ts'
 
 export interface CallRequest extends TaskHints {
@@ -15,6 +16,12 @@ export interface CallRequest extends TaskHints {
   /** As called; undefined when the Tool was named by Source and native name. */
   modelName: string | undefined
   route: Route | undefined
+  /** Whether the Source is called as itself, by the Tool's native name. */
+  asItself: boolean
+  /** The definition that the session's own server listed, which may not be the catalog's. */
+  listed?: CatalogEntry | undefined
+  /** Who answers the server's questions. Without one they are declined. */
+  requester?: Requester | undefined
   arguments: JsonObject
   /** The caller's own text of `arguments`. */
   argumentsJson: string
@@ -39,6 +46,7 @@ export interface FinishedCall {
   /** Short and masked; null when it succeeded. */
   error: string | null
   result: ToolResult | undefined
+  rpcError: Ending['rpcError']
 }
 
 export interface RunningCall {

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto'
 import type { Database, Statement } from 'better-sqlite3'
-import type { ClientProfile } from '../../../../mcp/client-profile.ts'
+import type { ClientProfile } from '../../../../mcp/capabilities.ts'
 import { KIB, LIMITS } from '../../../../shared/limits.ts'
 import type { Clock } from '../../base/clock.ts'
 import type { Masker } from '../../base/secrets/masker.ts'

@@ -19,7 +19,7 @@ export interface OpenTask {
 /** What a caller says about where a Call belongs. */
 export interface TaskHints {
   traceparent?: string | undefined
-  session?: ClientSession | string | undefined
+  session?: ClientSession | undefined
 }
 
 /** The newest Call of an Agent that belongs to no session of its own. */
@@ -59,8 +59,7 @@ export class TaskIds {
     const traceId = traceparent && TRACEPARENT.exec(traceparent)?.[1]
     if (traceId) return { id: `${traceId}-${agentId.slice(0, 8)}`, activeAt: now }
 
-    const sessionKey =
-      typeof session === 'string' ? session : session?.kind === 'agent' ? undefined : session?.key
+    const sessionKey = session?.kind === 'agent' ? undefined : session?.key
     // A client chooses its key, so two Agents may have the same one.
     const key = sessionKey === undefined ? agentId : `${agentId} ${sessionKey}`
     const open = this.#open.get(key)

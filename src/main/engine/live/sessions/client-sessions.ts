@@ -1,4 +1,4 @@
-import type { ClientProfile } from '../../../../mcp/client-profile.ts'
+import type { ClientProfile } from '../../../../mcp/capabilities.ts'
 import type { Instant } from '../../../../shared/domain.ts'
 import { MINUTE } from '../../../../shared/time.ts'
 import type { Cancel, Clock } from '../../base/clock.ts'

@@ -1,4 +1,4 @@
-import type { ClientProfile } from '../../../../mcp/client-profile.ts'
+import type { ClientProfile } from '../../../../mcp/capabilities.ts'
 import { SECOND } from '../../../../shared/time.ts'
 import type { Clock } from '../../base/clock.ts'
 import { within } from '../../base/pacing.ts'

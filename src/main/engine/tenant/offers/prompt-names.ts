@@ -7,7 +7,7 @@ import { assignModelNames } from '../naming/index.ts'
 import type { SourceRecord } from '../sources/source.ts'
 import type { Sources } from '../sources/sources.ts'
 
-interface NamedPrompt {
+export interface NamedPrompt {
   source: SourceRecord
   nativeName: string
   /** Its definition, still with its native name. */

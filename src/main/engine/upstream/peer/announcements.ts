@@ -1,3 +1,4 @@
+import { announces, CHANGING_LISTS, listSwitches } from '../../../../mcp/capabilities.ts'
 import { ERAS } from '../../../../mcp/eras.ts'
 import type { Method } from '../../../../mcp/methods.ts'
 import { keepOpen } from '../reconnect.ts'
@@ -21,19 +22,29 @@ function isWorthRepeating(reply: RpcReply, request: Outgoing): boolean {
 export function followAnnouncements(session: ServerSession, options: UpstreamOptions): void {
   const { clock, listener, onStale } = options
   const { channel, drafts, era, greeting, ended } = session
+  const acknowledged = Promise.withResolvers<void>()
   let missed = false
   channel.onNotification = (method) => {
+    if (method === ACKNOWLEDGED) acknowledged.resolve()
     const resumed = missed && method === ACKNOWLEDGED
     if (resumed) missed = false
     if (resumed || method === LIST_CHANGED) onStale?.()
   }
   const { hasSessions } = ERAS[era]
   if (hasSessions && (onStale || listener)) channel.transport.listen?.()
-  if (hasSessions || !onStale || !greeting.announcesChanges) return
-  const listen = drafts.own('subscriptions/listen', { notifications: { toolsListChanged: true } })
+  // Resources are in no catalog, so only a client wants to hear of them.
+  const lists = CHANGING_LISTS.filter(
+    (list) =>
+      announces(greeting.capabilities, list) &&
+      (options.client ?? (onStale && list !== 'resources')),
+  )
+  if (hasSessions || lists.length === 0) return
+  session.announcing = acknowledged.promise
+  const listen = drafts.own('subscriptions/listen', { notifications: listSwitches(lists) })
   const stop = keepOpen(clock, (again) => {
     channel.send(listen, {
       onReply(reply, request) {
+        acknowledged.resolve()
         // A server that could not be reached may have come back with other Tools.
         missed ||= !request.sent
         if (isWorthRepeating(reply, request) && !channel.gone) again()

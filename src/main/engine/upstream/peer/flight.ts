@@ -66,6 +66,7 @@ export interface FlightContext {
 export class Flight implements RequestInFlight, Asker {
   readonly delivery: Promise<Delivery>
   readonly listener: ServerListener | undefined
+  progressToken: number | undefined
   readonly #deliver: (delivery: Delivery) => void
   readonly #wanted: UpstreamCall | UpstreamRequest
   readonly #context: FlightContext
@@ -76,6 +77,9 @@ export class Flight implements RequestInFlight, Asker {
   #cancelTimer: Cancel | undefined
   #startedAt = 0
   #heardAt = 0
+  /** How many things are holding its time limits, and since when by the clock's `awake`. */
+  #pauses = 0
+  #pausedAt = 0
   #resent = false
   #ended = false
 
@@ -95,6 +99,21 @@ export class Flight implements RequestInFlight, Asker {
 
   cancel(): void {
     this.#giveUp('cancelled', 'The Call was cancelled.')
+  }
+
+  pause(): () => void {
+    const { clock } = this.#context.options
+    if (this.#pauses++ === 0) {
+      this.#cancelTimer?.()
+      this.#pausedAt = clock.awake()
+    }
+    return () => {
+      if (--this.#pauses > 0 || !this.#session) return
+      const now = clock.awake()
+      this.#startedAt = Math.min(now, this.#startedAt + now - this.#pausedAt)
+      if (this.#heardAt !== Infinity) this.#heardAt = now
+      this.#watch(now)
+    }
   }
 
   onProgress(progress: Progress): void {
@@ -139,10 +158,11 @@ export class Flight implements RequestInFlight, Asker {
     session.hold()
     this.#session = session
     this.#startedAt = this.#heardAt = clock.awake()
-    this.#watch(this.#startedAt)
+    if (this.#pauses === 0) this.#watch(this.#startedAt)
     const wanted = this.#wanted
     const draft = 'method' in wanted ? session.drafts.request(wanted) : session.drafts.call(wanted)
     this.#request = session.channel.send(draft, this)
+    this.progressToken = this.#request.id
   }
 
   /** Progress only notes the time, so a chatty server costs no timers. */

@@ -13,7 +13,8 @@ export function greetingIn(
   const info = objectOf(objectOf(value._meta)[META_KEY.serverInfo] ?? value.serverInfo)
   const told = (field: unknown): string | null =>
     typeof field === 'string' ? quoted(field, mask) : null
-  const { tools, prompts, resources } = objectOf(value.capabilities)
+  const capabilities = objectOf(value.capabilities)
+  const { tools, prompts, resources } = capabilities
   return {
     revision,
     json: memberText(text, 'result') ?? '{}',
@@ -25,6 +26,6 @@ export function greetingIn(
       has_instructions: typeof value.instructions === 'string' && value.instructions.trim() !== '',
     },
     hasTools: isJsonObject(tools),
-    announcesChanges: objectOf(tools).listChanged === true,
+    capabilities,
   }
 }

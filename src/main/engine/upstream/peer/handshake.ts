@@ -1,6 +1,7 @@
 import {
   type Era,
   eraOf,
+  LEGACY_REVISIONS,
   MODERN_REVISION,
   NEWEST_LEGACY_REVISION,
   REVISIONS,
@@ -12,7 +13,7 @@ import type { Method } from '../../../../mcp/methods.ts'
 import { SECOND } from '../../../../shared/time.ts'
 import { within } from '../../base/pacing.ts'
 import type { Channel } from '../channel.ts'
-import { CLIENT_INFO, Drafts } from '../drafts.ts'
+import { Drafts } from '../drafts.ts'
 import { type Fault, isTemporary, protocolFault, quoted } from '../fault.ts'
 import type { Outgoing, RpcReply } from '../transport.ts'
 import type { Greeting, UpstreamOptions } from '../types.ts'
@@ -54,6 +55,11 @@ function revisionsIn(reply: RpcReply): unknown[] | undefined {
   return Array.isArray(named) ? named : undefined
 }
 
+/** A server that speaks both eras is spoken to in its client's. */
+export function isForLegacy({ client }: UpstreamOptions): boolean {
+  return client !== undefined && eraOf(client.revision) === 'legacy'
+}
+
 /** Finds the revision that both sides speak: by `server/discover`, or else by `initialize`. */
 export class Handshake {
   readonly #channel: Channel
@@ -73,7 +79,8 @@ export class Handshake {
   async run(): Promise<Greeting> {
     const channel = this.#channel
     // Over Streamable HTTP, discovering is one cheap request, and finds a server that was upgraded.
-    const legacyFirst = this.#known === 'legacy' && channel.transport.kind !== 'http'
+    const legacyFirst =
+      this.#known === 'legacy' && (channel.transport.kind !== 'http' || isForLegacy(this.#options))
     const attempt = await (legacyFirst ? this.#legacyFirst() : this.#modernFirst())
     if (!isGreeting(attempt)) throw attempt.fault
     if (eraOf(attempt.revision) === 'modern') return attempt
@@ -139,7 +146,7 @@ export class Handshake {
   }
 
   async #discover({ tentative = false, mayRepeat = true } = {}): Promise<Attempt> {
-    const draft = new Drafts('modern', this.#options.capabilities).own('server/discover')
+    const draft = new Drafts('modern', this.#options).own('server/discover')
     const { request, reply: replying } = this.#channel.ask({ ...draft, tentative })
     this.#discovering = request
     const reply = await replying
@@ -172,13 +179,11 @@ export class Handshake {
   }
 
   async #initialize(): Promise<Attempt> {
-    const { capabilities = {} } = this.#options
-    const params = {
-      protocolVersion: NEWEST_LEGACY_REVISION,
-      capabilities,
-      clientInfo: CLIENT_INFO,
-    }
-    const draft = new Drafts('legacy', capabilities).own('initialize', params)
+    const drafts = new Drafts('legacy', this.#options)
+    const { info: clientInfo, capabilities } = drafts.told()
+    const asked = LEGACY_REVISIONS.find((known) => known === this.#options.client?.revision)
+    const params = { protocolVersion: asked ?? NEWEST_LEGACY_REVISION, capabilities, clientInfo }
+    const draft = drafts.own('initialize', params)
     const { request, reply: replying } = this.#channel.ask(draft)
     this.#initializing = request
     const reply = await replying

@@ -29,7 +29,9 @@ export function createUpstream(options: UpstreamOptions): Upstream {
   const context = { options, keeper, onEnd }
   function start(wanted: UpstreamCall | UpstreamRequest): RequestInFlight {
     if ('method' in wanted && methodRow(wanted.method)?.lasting) {
-      return new Flight(wanted, { ...context, onEnd() {} })
+      const lasting = new Flight(wanted, { ...context, onEnd() {} })
+      lasting.pause()
+      return lasting
     }
     running++
     return new Flight(wanted, context)
@@ -48,6 +50,12 @@ export function createUpstream(options: UpstreamOptions): Upstream {
     },
     get busy() {
       return running > 0 || keeper.opening !== undefined
+    },
+    get greeting() {
+      return keeper.ready?.greeting
+    },
+    get announcing() {
+      return keeper.ready?.announcing
     },
     greet: async () => (await withMaskedFailure(allowedSession(), options)).greeting,
     list: (wanted = {}) => withMaskedFailure(readListing(keeper, options, wanted), options),

@@ -1,4 +1,4 @@
-import type { Era } from '../../../../mcp/eras.ts'
+import { type Era, eraOf } from '../../../../mcp/eras.ts'
 import type { HttpTarget, StdioTarget } from '../../../../shared/contract/target.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
 import { Channel, type OpenTransport } from '../channel.ts'
@@ -82,9 +82,10 @@ export class Opening {
     try {
       return await this.#greet(open, era)
     } catch (error) {
-      // Some old servers exit on any first request but `initialize`.
-      if (era === 'legacy' || !this.#channel?.gone) throw error
-      return this.#greet(open, 'legacy')
+      // Some servers exit on a first request of the other era.
+      const other = era === 'legacy' ? eraOf(this.#options.knownRevision ?? '') : 'legacy'
+      if (other === era || !this.#channel?.gone) throw error
+      return this.#greet(open, other)
     }
   }
 

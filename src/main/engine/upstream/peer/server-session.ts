@@ -17,14 +17,16 @@ export class ServerSession {
   /** Resolves once the session has been closed and its child has ended. */
   readonly ended: Promise<void>
   readonly #ending = Promise.withResolvers<void>()
+  /** See `Upstream.announcing`. */
+  announcing: Promise<void> | undefined
   users = 0
   #retired = false
 
-  constructor({ channel, greeting }: Opened, { capabilities }: UpstreamOptions) {
+  constructor({ channel, greeting }: Opened, options: UpstreamOptions) {
     this.channel = channel
     this.greeting = greeting
     this.era = eraOf(greeting.revision)
-    this.drafts = new Drafts(this.era, capabilities)
+    this.drafts = new Drafts(this.era, options)
     this.isCommand = channel.transport.kind === 'stdio'
     this.ended = this.#ending.promise
     channel.onGone = () => this.retire()

@@ -2,6 +2,7 @@ import { type Era, eraOf } from '../../../../mcp/eras.ts'
 import { asFault, closedFault, type Fault } from '../fault.ts'
 import { Cookies } from '../http/cookies.ts'
 import type { UpstreamOptions } from '../types.ts'
+import { isForLegacy } from './handshake.ts'
 import { Opening } from './opening.ts'
 import { type Answered, blamesSessionId, isTurnedDown, tryOut } from './refusals.ts'
 import { ServerSession } from './server-session.ts'
@@ -34,7 +35,8 @@ export class SessionKeeper {
   constructor(options: UpstreamOptions, onOpen: (session: ServerSession) => void) {
     this.#options = options
     this.#onOpen = onOpen
-    this.#era = options.knownRevision === undefined ? undefined : eraOf(options.knownRevision)
+    const known = options.knownRevision === undefined ? undefined : eraOf(options.knownRevision)
+    this.#era = isForLegacy(options) ? 'legacy' : known
   }
 
   /** The session, if one can be used at once. */

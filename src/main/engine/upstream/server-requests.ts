@@ -9,7 +9,8 @@ import {
   type RpcRequest,
 } from '../../../mcp/messages.ts'
 import type { Method } from '../../../mcp/methods.ts'
-import type { ClientAnswer, ServerListener } from './types.ts'
+import type { ClientAnswer } from '../../../mcp/questions.ts'
+import type { ServerListener } from './types.ts'
 
 /** A server with this many questions open has further ones declined. */
 const MOST_OPEN = 64
@@ -22,7 +23,7 @@ function internalError(message: string): ClientAnswer {
 }
 
 /** The requests that a server makes of us. Each gets one answer, unless the server withdraws it. */
-export class Questions {
+export class ServerRequests {
   readonly #post: (body: string) => void
   readonly #open = new Map<IdJson, AbortController>()
 

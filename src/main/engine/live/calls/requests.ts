@@ -1,0 +1,107 @@
+import type { JsonObject } from '../../../../mcp/json.ts'
+import type { Progress } from '../../../../shared/contract/events.ts'
+import { Roster } from '../../base/roster.ts'
+import { sourceRefusal } from '../../tenant/offers/facts.ts'
+import { idleLimitOf, type SourceRecord } from '../../tenant/sources/source.ts'
+import type { Requester } from '../relay/client-ends.ts'
+import type { Relay, RunningExchange } from '../relay/relay.ts'
+import type { ClientSession } from '../sessions/client-sessions.ts'
+import type { Upstreams } from '../upstreams/upstreams.ts'
+import { CANCELLED, classifyFailure, type Ending } from './classify.ts'
+import type { ReadRequest, Records } from './records.ts'
+
+interface RequestsDeps {
+  upstreams: Upstreams
+  records: Records
+  relay: Relay
+}
+
+/** Any request of a client's to a Source but a Call. */
+export interface SourceRequest {
+  session: ClientSession
+  requester: Requester
+  source: SourceRecord
+  method: string
+  /** The text of a JSON object without `_meta`. */
+  paramsJson: string
+  meta: JsonObject | undefined
+  onProgress: ((progress: Progress) => void) | undefined
+  /** How it is recorded, if it is the read of a prompt or a resource. */
+  read: Pick<ReadRequest, 'method' | 'name' | 'traceparent'> | undefined
+}
+
+export interface RunningRequest {
+  /** Rejects, with a sentence for the caller, only when a read cannot be recorded. */
+  finished: Promise<Ending>
+  cancel(): void
+}
+
+interface Stoppable {
+  cancelled: boolean
+  exchange?: RunningExchange
+  finished?: Promise<Ending>
+}
+
+/** The path of those requests: the Source's policy, the safety check, a record for reads, the relay. */
+export class Requests {
+  readonly #deps: RequestsDeps
+  readonly #running = new Roster<Stoppable>()
+
+  constructor(deps: RequestsDeps) {
+    this.#deps = deps
+  }
+
+  start(request: SourceRequest): RunningRequest {
+    const state: Stoppable = { cancelled: false }
+    const place = this.#running.add(state)
+    state.finished = this.#run(request, state).finally(() => this.#running.remove(place))
+    return {
+      finished: state.finished,
+      cancel() {
+        state.cancelled = true
+        state.exchange?.cancel()
+      },
+    }
+  }
+
+  /** Why this text may not go from the session to the Source, if it may not. */
+  refusal(session: ClientSession, source: SourceRecord, text: string): Ending | undefined {
+    const step = sourceRefusal(session.agent, source)
+    if (step) return { outcome: step.outcome, reason: step.reason, sent: false }
+    if (!this.#deps.relay.safety.stops(text, source)) return undefined
+    return { outcome: 'safety_blocked', reason: 'secret_in_arguments', sent: false }
+  }
+
+  async stop(): Promise<void> {
+    const running = this.#running.all()
+    for (const state of running) {
+      state.cancelled = true
+      state.exchange?.interrupt()
+    }
+    await Promise.allSettled(running.flatMap(({ finished }) => finished ?? []))
+  }
+
+  async #run(request: SourceRequest, state: Stoppable): Promise<Ending> {
+    const { records, relay, upstreams } = this.#deps
+    const { session, requester, source, method, paramsJson, meta, onProgress, read } = request
+    await upstreams.secretReader.pending()
+    const record = read && (await records.openRead({ ...read, session, source, paramsJson }))
+    const outgoing = [method, paramsJson, JSON.stringify(meta), requester.inputs].join('\n')
+    let ending = state.cancelled ? CANCELLED : this.refusal(session, source, outgoing)
+    if (!ending) {
+      state.exchange = relay.start(source, {
+        session,
+        requester,
+        wanted: { method, paramsJson, meta, idleMs: idleLimitOf(source), onProgress },
+        onQuestion: record && ((question) => records.asked(record.id, source, question)),
+      })
+      const end = await state.exchange.ended
+      ending =
+        end.kind === 'result'
+          ? { outcome: 'succeeded', reason: null, sent: true, result: end }
+          : classifyFailure(end)
+    }
+    await record?.close(ending)
+    return ending
+  }
+}

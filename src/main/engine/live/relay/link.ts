@@ -1,0 +1,284 @@
+import { LRUCache } from 'lru-cache'
+import type { ClientProfile } from '../../../../mcp/capabilities.ts'
+import { eraOf } from '../../../../mcp/eras.ts'
+import { METHOD_NOT_FOUND } from '../../../../mcp/errors.ts'
+import { type JsonObject, listOf, objectOf, parseExact, parseObject } from '../../../../mcp/json.ts'
+import { isLoggedAt } from '../../../../mcp/logs.ts'
+import type { RpcNotification, RpcRequest } from '../../../../mcp/messages.ts'
+import { methodRow, QUESTION_CAPABILITIES } from '../../../../mcp/methods.ts'
+import {
+  type ClientAnswer,
+  fitsInputRequest,
+  type Question,
+  questionOf,
+} from '../../../../mcp/questions.ts'
+import { relatedTaskIn, relatedTo } from '../../../../mcp/tasks.ts'
+import { LIMITS } from '../../../../shared/limits.ts'
+import type { Clock } from '../../base/clock.ts'
+import { Roster } from '../../base/roster.ts'
+import { sourceRefusal } from '../../tenant/offers/facts.ts'
+import { progressOf } from '../../upstream/channel.ts'
+import type { ServerListener } from '../../upstream/types.ts'
+import type { ClientSession } from '../sessions/client-sessions.ts'
+import type { Lease } from '../upstreams/lease.ts'
+import type { News, SessionEnd } from './client-ends.ts'
+import {
+  Exchange,
+  type ExchangeEnd,
+  type ExchangeRequest,
+  isUnsafe,
+  SECRET_IN_ANSWER,
+} from './exchange.ts'
+import type { SafetyCheck } from './safety.ts'
+import { Subscriptions } from './subscriptions.ts'
+
+export interface LinkDeps {
+  clock: Clock
+  safety: SafetyCheck
+  endOf(session: ClientSession): SessionEnd | undefined
+}
+
+/** A question outside any request, which waits for a modern client's next one. */
+interface WaitingQuestion {
+  question: Question
+  withdrawn: AbortSignal
+  resolve(answer: ClientAnswer): void
+}
+
+const REMEMBERED_VISITS = 256
+
+function declined({ method }: Question): Promise<ClientAnswer> {
+  const isForm = method === 'elicitation/create'
+  return Promise.resolve(
+    isForm ? { resultJson: '{"action":"decline"}' } : { error: METHOD_NOT_FOUND },
+  )
+}
+
+function exactly({ text }: RpcRequest | RpcNotification): Question & News {
+  return questionOf(parseExact(text))
+}
+
+/** What runs on one lease, and to whom each thing that its server asks or says belongs. */
+export class Link implements ServerListener {
+  readonly subscriptions: Subscriptions
+  readonly #lease: Lease
+  readonly #deps: LinkDeps
+  readonly #running = new Roster<Exchange>()
+  readonly #waiting = new Set<WaitingQuestion>()
+  /** On a shared server: who gave up a request that may still be at work, and when. */
+  readonly #abandoned = new Map<string | undefined, number>()
+  /** On a shared server: who was sent to each URL, by the elicitation's id. */
+  #visits: LRUCache<string, ClientSession> | undefined
+  /** What a legacy server was told in its handshake. */
+  #told: JsonObject | undefined
+  #questions = 0
+
+  constructor(lease: Lease, deps: LinkDeps) {
+    const { source, holders, upstream } = lease
+    this.#lease = lease
+    this.#deps = deps
+    this.subscriptions = new Subscriptions(upstream, deps.clock, {
+      uris: () =>
+        new Set([...holders].flatMap((it) => [...(deps.endOf(it)?.subscriptionsAt(source) ?? [])])),
+      onUpdate: (notification) => this.onNotification(notification),
+    })
+    void lease.ended.then(() => {
+      this.subscriptions.stop()
+      for (const exchange of this.#running.all()) exchange.interrupt()
+    })
+  }
+
+  /** The lease has shaken hands, perhaps with a new process. */
+  onOpen(): void {
+    const { client, upstream } = this.#lease
+    const isLegacy = eraOf(upstream.greeting?.revision ?? '') === 'legacy'
+    this.#told = isLegacy ? client?.capabilities : undefined
+    void this.subscriptions.settle()
+  }
+
+  /** Whether the server would ask this client questions that it was told nobody can answer. */
+  underrates({ capabilities }: ClientProfile): boolean {
+    const told = this.#told
+    if (!told || told === capabilities) return false
+    return QUESTION_CAPABILITIES.some((name) => capabilities[name] && !told[name])
+  }
+
+  start(request: ExchangeRequest): Exchange {
+    const exchange: Exchange = new Exchange(request, this.#lease, this.#deps, (end) => {
+      this.#running.remove(place)
+      if (this.#lease.shared) this.#noteEnd(request.session, end)
+    })
+    const place = this.#running.add(exchange)
+    request.wanted.listener = {
+      onRequest: (asked, withdrawn) => this.#ask(exactly(asked), withdrawn, exchange),
+      onNotification: (notification) => this.#hear(notification, exchange),
+    }
+    const level = request.requester?.logLevel
+    const isReady = this.#waiting.size === 0 && !(level && this.subscriptions.lacksLevel(level))
+    if (isReady) exchange.send()
+    else void this.#prepare(exchange, level).then(() => exchange.send())
+    return exchange
+  }
+
+  /** Nobody is left to answer this session's questions, or to want its subscriptions. */
+  leave(session: ClientSession): void {
+    for (const exchange of this.#running.all()) {
+      if (exchange.request.session === session && exchange.asking > 0) exchange.cancel()
+    }
+    void this.subscriptions.settle()
+  }
+
+  /** A question that came on no request's own stream. */
+  onRequest(request: RpcRequest, withdrawn: AbortSignal): Promise<ClientAnswer> | undefined {
+    const question = exactly(request)
+    const candidates = this.#candidates(request.params)
+    if (!candidates) return declined(question)
+    // Over stdio nothing says which of a session's requests asks, and any can carry the question.
+    const able = candidates.filter(({ request }) => request.requester?.takes(question) ?? true)
+    const recorded = able.filter(({ request }) => request.onQuestion)
+    const exchange = recorded.find(({ asking }) => asking === 0) ?? recorded[0] ?? able[0]
+    if (exchange) return this.#ask(question, withdrawn, exchange, candidates)
+    const [session] = this.#lease.holders
+    if (!session) return undefined
+    const isAdmitted = !sourceRefusal(session.agent, this.#lease.source)
+    return this.#lease.shared || !isAdmitted
+      ? declined(question)
+      : this.#askSession(session, question, withdrawn)
+  }
+
+  onNotification(notification: RpcNotification): void {
+    this.#hear(notification, undefined)
+  }
+
+  /** What the client owes the server, and the server the client, before a request is sent. */
+  async #prepare(exchange: Exchange, level: string | undefined): Promise<void> {
+    const { upstream } = this.#lease
+    // If the server cannot be reached, the request itself finds out why.
+    const greeting = await upstream.greet().catch(() => undefined)
+    if (greeting && level && this.subscriptions.lacksLevel(level)) {
+      await this.subscriptions.setLevel(level)
+    }
+    const { requester } = exchange.request
+    const taken = [...this.#waiting].filter(({ question }) => requester?.takes(question))
+    await Promise.all(
+      taken.map(async (waiting) => {
+        const { question, withdrawn } = waiting
+        this.#waiting.delete(waiting)
+        await this.#ask(question, withdrawn, exchange).then(waiting.resolve, () => {
+          if (!withdrawn.aborted) this.#waiting.add(waiting)
+        })
+      }),
+    )
+  }
+
+  #noteEnd(session: ClientSession | undefined, end: ExchangeEnd): void {
+    if (end.kind === 'lost') this.#abandoned.set(session?.key, this.#deps.clock.elapsed())
+    if (end.kind !== 'rpc_error') return
+    for (const visit of listOf(parseObject(end.dataJson ?? '')?.elicitations)) {
+      this.#noteVisit(objectOf(visit), session)
+    }
+  }
+
+  #noteVisit({ elicitationId }: JsonObject, session: ClientSession | undefined): void {
+    if (typeof elicitationId !== 'string' || !this.#lease.shared) return
+    this.#visits ??= new LRUCache({ max: REMEMBERED_VISITS })
+    this.#visits.set(elicitationId, session)
+  }
+
+  /** The requests that may have caused a message. Undefined if they are not all of one client. */
+  #candidates(params: JsonObject): Exchange[] | undefined {
+    const running = this.#running.all().filter(({ sent }) => sent)
+    const taskId = relatedTaskIn(params)
+    const related = running.filter(({ task }) => taskId !== undefined && task?.id === taskId)
+    if (related.length > 0) return related
+    const oldest = this.#deps.clock.elapsed() - LIMITS.callTotalMs
+    for (const [key, at] of this.#abandoned) if (at < oldest) this.#abandoned.delete(key)
+    const clients = new Set([
+      ...running.map((it) => it.request.session?.key),
+      ...this.#abandoned.keys(),
+    ])
+    return clients.size > 1 ? undefined : running
+  }
+
+  /** No time limit runs on the requests that may be waiting for the answer. */
+  async #ask(
+    asked: Question,
+    withdrawn: AbortSignal,
+    exchange: Exchange,
+    held = [exchange],
+  ): Promise<ClientAnswer> {
+    const { requester, session } = exchange.request
+    const question = { ...asked, params: asked.params && relatedTo(undefined, asked.params) }
+    if (requester?.takes(question) === false) return { error: METHOD_NOT_FOUND }
+    this.#noteVisit(question.params ?? {}, session)
+    const resumes = held.map(({ flight }) => flight?.pause())
+    try {
+      return await exchange.ask(`question_${++this.#questions}`, question, withdrawn)
+    } finally {
+      for (const resume of resumes) resume?.()
+    }
+  }
+
+  async #askSession(
+    session: ClientSession,
+    question: Question,
+    withdrawn: AbortSignal,
+  ): Promise<ClientAnswer> {
+    const asking = this.#deps.endOf(session)?.ask(question, withdrawn)
+    if (asking) {
+      const answer = await asking
+      return isUnsafe(answer, this.#lease, this.#deps.safety) ? SECRET_IN_ANSWER : answer
+    }
+    if (!fitsInputRequest(question, session.profile.capabilities))
+      return { error: METHOD_NOT_FOUND }
+    return new Promise((resolve) => {
+      const waiting = { question, withdrawn, resolve }
+      this.#waiting.add(waiting)
+      withdrawn.addEventListener('abort', () => this.#waiting.delete(waiting))
+    })
+  }
+
+  #hear(notification: RpcNotification, during: Exchange | undefined): void {
+    const { method, params } = notification
+    const row = methodRow(method)
+    if (method === 'notifications/progress') {
+      if (!during) this.#hearTaskProgress(notification)
+    } else if (method === 'notifications/tasks/status') {
+      const found = this.#running.all().find(({ task }) => task && task.id === params.taskId)
+      found?.task?.hear(params)
+    } else if (method === 'notifications/elicitation/complete' && this.#lease.shared) {
+      const session = this.#visits?.get(String(params.elicitationId))
+      this.#tell(session ? [session] : [], exactly(notification))
+    } else if (!row || row.capability === 'logging') this.#hearOwn(notification, during)
+    else if (row.capability || method === 'notifications/elicitation/complete') {
+      this.#tell(this.#lease.holders, exactly(notification))
+    }
+  }
+
+  #hearTaskProgress(notification: RpcNotification): void {
+    const { progressToken } = notification.params
+    const found = this.#running
+      .all()
+      .find((it) => it.task && it.flight?.progressToken === progressToken)
+    const progress = progressOf(notification)
+    if (progress) found?.request.wanted.onProgress?.(progress)
+  }
+
+  /** A log or an unknown notification may tell of one client's work, so only that client gets it. */
+  #hearOwn(notification: RpcNotification, during: Exchange | undefined): void {
+    const { method, params } = notification
+    const candidates = during ? [during] : this.#candidates(params)
+    const news = exactly(notification)
+    news.params &&= relatedTo(undefined, news.params)
+    const wants = ({ request: { requester } }: Exchange): boolean =>
+      methodRow(method) === undefined ||
+      (requester?.logLevel !== undefined && isLoggedAt(requester.logLevel, params.level))
+    const exchange = candidates?.find(wants) ?? candidates?.[0]
+    if (exchange) exchange.request.requester?.tell(news)
+    else if (!this.#lease.shared) this.#tell(this.#lease.holders, news)
+  }
+
+  #tell(sessions: Iterable<ClientSession>, news: News): void {
+    for (const session of sessions) this.#deps.endOf(session)?.tell(this.#lease.source, news)
+  }
+}

@@ -1,0 +1,36 @@
+import type { Masker } from '../../base/secrets/masker.ts'
+import type { Agents } from '../../tenant/agents/agents.ts'
+import type { SourceRecord } from '../../tenant/sources/source.ts'
+import type { Sources } from '../../tenant/sources/sources.ts'
+import type { Upstreams } from '../upstreams/upstreams.ts'
+
+export interface SafetyDeps {
+  masker: Masker
+  agents: Agents
+  sources: Sources
+  upstreams: Upstreams
+}
+
+/** Keeps Toolwatch's tokens and other Sources' credentials out of whatever a client sends a server. */
+export class SafetyCheck {
+  readonly #deps: SafetyDeps
+
+  constructor(deps: SafetyDeps) {
+    this.#deps = deps
+  }
+
+  /** The name of a Connection whose secret has never been read, and may be in the text. */
+  possibleOwner(text: string, destination: SourceRecord): string | undefined {
+    return this.#deps.upstreams.secretReader.possibleOwner(text, destination)?.name
+  }
+
+  stops(text: string, destination: SourceRecord): boolean {
+    return (
+      this.possibleOwner(text, destination) !== undefined ||
+      this.#deps.masker.holdsForeignSecret(text, destination.id, this.#isLiveToken)
+    )
+  }
+
+  readonly #isLiveToken = (token: string): boolean =>
+    (this.#deps.agents.byToken(token) ?? this.#deps.sources.hostByToken(token)) !== undefined
+}
