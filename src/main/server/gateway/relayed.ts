@@ -57,9 +57,9 @@ export function relayTo(
   const row = methodRow(method)
   // Rounds are Toolwatch's to continue, and a read cannot be a task.
   const own = row && { inputResponses: undefined, requestState: undefined, task: undefined }
-  const params = { ...given, ...own, ...changes }
+  const params: JsonObject = { ...given, ...own, ...changes }
   const turn = new Turn(request, source)
-  const name = String(given[row?.routingKey ?? ''])
+  const name = String(params[row?.routingKey ?? ''])
   const running = endpoint.standing.deps.requests.start({
     session,
     requester: turn,
