@@ -1,67 +1,21 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { createInterface } from 'node:readline'
 import { Client } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { Client as OldClient } from '@modelcontextprotocol/sdk/client/index.js'
 import { StdioClientTransport as OldTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { expect, onTestFinished, test } from 'vitest'
 import { isFolderLocked } from '../../src/main/engine/base/store/lock.ts'
-import { findEngine, handOver } from '../../src/main/server/discovery.ts'
+import { findEngine } from '../../src/main/server/discovery.ts'
+import { bridgeWorld, eventually, openBridge } from '../support/bridge.ts'
 import { testCli, TOOLWATCH_BIN } from '../support/cli.ts'
-import { addServer, MODERN_META } from '../support/gateway.ts'
 import { testRuntime } from '../support/runtime.ts'
-
-const eventually = (read) => expect.poll(read, { timeout: 20_000 })
-const INITIALIZE = {
-  protocolVersion: '2025-11-25',
-  capabilities: {},
-  clientInfo: { name: 'test', version: '1' },
-}
-
-async function setUp() {
-  const cli = testCli({ env: { TOOLWATCH_PORT: '0' } })
-  onTestFinished(async () => {
-    const engine = await findEngine(cli.home)
-    if (engine?.startedBy === 'bridge') await handOver(cli.home, engine)
-    await cli.close()
-  })
-  const runtime = await testRuntime({ home: cli.home })
-  const server = await addServer(runtime, 'Up')
-  const { token } = await runtime.invoke('agents.add', { name: 'Bot', sources: ['Up'] })
-  return { cli, runtime, server, token }
-}
-
-/** A bridge that is spoken to line by line. */
-function openBridge({ cli, token }, modern = false) {
-  const child = cli.run(['bridge'], { stdin: 'pipe', env: { TOOLWATCH_TOKEN: token } })
-  const printed = []
-  createInterface({ input: child.stdout }).on('line', (line) => printed.push(line))
-  const messages = () => printed.map((line) => JSON.parse(line))
-  const write = (line) => child.stdin.write(`${line}\n`)
-  function send(id, method, params = {}) {
-    const all = modern ? { ...params, _meta: { ...MODERN_META, ...params._meta } } : params
-    write(JSON.stringify({ jsonrpc: '2.0', id, method, params: all }))
-  }
-  async function answer(id) {
-    const find = () => messages().find((message) => message.id === id)
-    await eventually(find).toBeDefined()
-    return find()
-  }
-  if (modern) send('listen', 'subscriptions/listen', { notifications: { toolsListChanged: true } })
-  else {
-    send('hello', 'initialize', INITIALIZE)
-    send(undefined, 'notifications/initialized')
-  }
-  const count = (method) => messages().filter((message) => message.method?.endsWith(method)).length
-  return { child, printed, messages, write, send, answer, count }
-}
 
 test.each([
   ['1.x', OldClient, OldTransport],
   ['2.x', Client, StdioClientTransport],
 ])("the SDK's %s client lists and calls through the bridge", async (_, Kind, Transport) => {
-  const { cli, token } = await setUp()
+  const { cli, token } = await bridgeWorld()
   const client = new Kind({ name: 'test', version: '1' }, { versionNegotiation: { mode: 'auto' } })
   const env = { ...cli.env, TOOLWATCH_TOKEN: token }
   await client.connect(
@@ -74,7 +28,7 @@ test.each([
 })
 
 test('text passes unchanged, bad lines are answered, and the end of input ends it', async () => {
-  const bridge = openBridge(await setUp())
+  const bridge = openBridge(await bridgeWorld())
   const call = (id, values) =>
     `{"jsonrpc":"2.0","id":${id},"method":"tools/call","params":{"name":"mcp_echo","arguments":${values}}}`
   bridge.write('not json')
@@ -90,8 +44,8 @@ test('text passes unchanged, bad lines are answered, and the end of input ends i
 })
 
 test.each([false, true])('a cancellation reaches the engine (2026-07-28: %s)', async (modern) => {
-  const world = await setUp()
-  const bridge = openBridge(world, modern)
+  const world = await bridgeWorld()
+  const bridge = openBridge(world, { modern })
   bridge.send(1, 'tools/call', { name: 'mcp_hold' })
   await eventually(() => world.server.calls.length).toBe(1)
   bridge.send(undefined, 'notifications/cancelled', { requestId: 1 })
@@ -100,14 +54,14 @@ test.each([false, true])('a cancellation reaches the engine (2026-07-28: %s)', a
   )
   bridge.child.stdin.end()
   await bridge.child
-  expect(bridge.messages().filter(({ id }) => id === 1)).toEqual([])
+  expect(bridge.messages.filter(({ id }) => id === 1)).toEqual([])
 })
 
 test('a killed engine gives "may have run", nothing is sent again, and the next engine is found', async () => {
-  const world = await setUp()
+  const world = await bridgeWorld()
   await world.runtime.stop()
   const killed = await world.cli.serve()
-  const bridges = [openBridge(world), openBridge(world, true)]
+  const bridges = [openBridge(world), openBridge(world, { modern: true })]
   const { invoke } = await findEngine(world.cli.home)
   // A change that both hear proves that both streams are open.
   let on = true
@@ -139,9 +93,9 @@ test('a killed engine gives "may have run", nothing is sent again, and the next 
 })
 
 test('two bridges start one engine, without their token, and follow its hand-over', async () => {
-  const world = await setUp()
+  const world = await bridgeWorld()
   await world.runtime.stop()
-  const bridges = [openBridge(world), openBridge(world, true)]
+  const bridges = [openBridge(world), openBridge(world, { modern: true })]
   for (const bridge of bridges) bridge.send(1, 'tools/call', { name: 'mcp_echo' })
   for (const bridge of bridges) expect((await bridge.answer(1)).result.isError).toBeFalsy()
   const headless = await findEngine(world.cli.home)
@@ -162,7 +116,7 @@ test('two bridges start one engine, without their token, and follow its hand-ove
 })
 
 test('a missing token, a refused token and a taken port each name the cause', async () => {
-  const world = await setUp()
+  const world = await bridgeWorld()
   const { exitCode, stdout, stderr } = await world.cli.run(['bridge'])
   expect({ exitCode, stdout }).toEqual({ exitCode: 2, stdout: '' })
   expect(stderr).toContain('TOOLWATCH_TOKEN')

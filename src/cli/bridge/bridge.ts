@@ -1,43 +1,54 @@
+import { homedir } from 'node:os'
 import { Lines } from '../../main/engine/upstream/stdio/lines.ts'
 import { dataFolder } from '../../main/server/data-folder.ts'
-import { ERROR_CODE } from '../../mcp/errors.ts'
-import { errorMessage, idAtEdges, NO_ID } from '../../mcp/messages.ts'
-import { LIMITS, MIB } from '../../shared/limits.ts'
+import { LIMITS } from '../../shared/limits.ts'
 import { ClientOutput } from './client-output.ts'
-import { EngineLink } from './engine-link.ts'
-import { GatewayClient } from './gateway-client.ts'
 import { Relay } from './relay.ts'
 
 const NO_TOKEN =
   'error: The bridge needs an Agent’s token in TOOLWATCH_TOKEN. `toolwatch connect CLIENT` sets one up.'
 
-const TOO_LARGE = {
-  code: ERROR_CODE.invalidRequest,
-  message: `The request is over ${LIMITS.requestBytes / MIB} MiB.`,
+/**
+ * These are in a client's entry for the bridge's own sake. `TOOLWATCH_INPUT_*` are not: they hold
+ * what the client asked its user, for the Connection's references.
+ */
+const OWN_VARIABLE = /^(?:TOOLWATCH_(?!INPUT_)|ELECTRON_RUN_AS_NODE$)/i
+
+function workingFolder(): string {
+  try {
+    return process.cwd()
+  } catch {
+    // It has been deleted.
+    return homedir()
+  }
 }
 
-/** Serves the gateway on this process's stdio until its input ends. */
-export function runBridge(): void {
-  const { TOOLWATCH_TOKEN: token, ...env } = process.env
-  if (!token?.trim() || /[^\t-~]/.test(token)) {
+/** Serves the gateway, or one Source, on this process's stdio until its input ends. */
+export function runBridge(source: string | undefined, args: readonly string[]): void {
+  const env = { ...process.env }
+  const token = env.TOOLWATCH_TOKEN?.trim()
+  if (!token || /[^\t -~]/.test(token)) {
     process.stderr.write(`${NO_TOKEN}\n`)
     process.exitCode = 2
     return
   }
+  const given = Object.entries(env).filter(([name]) => !OWN_VARIABLE.test(name))
+  const launch = { folder: workingFolder(), env: Object.fromEntries(given), args }
   const output = new ClientOutput(process.stdout)
-  const gateway = new GatewayClient(new EngineLink(dataFolder(env), env), token.trim(), output)
-  const relay = new Relay(gateway, output.write)
+  const relay = new Relay({ home: dataFolder(env), token, source, launch, env }, output)
   const lines = new Lines({
     limit: () => LIMITS.requestBytes,
     onLine: (line) => relay.receive(line),
-    onOversize: (head, tail) =>
-      output.write(errorMessage(idAtEdges(head, tail, 'request') ?? NO_ID, TOO_LARGE)),
+    onOversize: (head, tail) => relay.receiveOversize(head, tail),
   })
   process.stdout.on('error', () => process.exit())
   process.stdin
-    .on('data', (chunk: Buffer) => lines.push(chunk))
+    .on('data', (chunk: Buffer) => {
+      lines.push(chunk)
+      relay.flush()
+    })
     .on('end', () => {
       lines.flush()
-      void relay.finish().then(() => process.stdout.write('', () => process.exit()))
+      void relay.finish().then(() => output.end(() => process.exit()))
     })
 }

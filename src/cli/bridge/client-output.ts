@@ -1,29 +1,41 @@
 import type { Readable, Writable } from 'node:stream'
-import { onOneLine } from '../../mcp/json.ts'
 import { LIMITS } from '../../shared/limits.ts'
 
-/** The bridge's standard output. While the client does not read it, the gateway is not read either. */
+/** The bridge's standard output. While the client does not read it, the engine is not read either. */
 export class ClientOutput {
   readonly #stream: Writable
   readonly #unreadBytes: number
-  readonly #paused = new Set<Readable>()
+  #paused: Readable | undefined
+  /** The lines that the engine's latest chunk has given so far. They leave in one write. */
+  #gathered: string | undefined
 
   constructor(stream: Writable, unreadBytes: number = LIMITS.bridgeUnreadBytes) {
     this.#stream = stream
     this.#unreadBytes = unreadBytes
-    stream.on('drain', () => {
-      for (const source of this.#paused) source.resume()
-      this.#paused.clear()
+    stream.on('drain', () => this.#paused?.resume())
+  }
+
+  readonly write = (line: string): void => {
+    if (this.#gathered === undefined) this.#stream.write(`${line}\n`)
+    else this.#gathered += `${line}\n`
+  }
+
+  /** Gives `read` each chunk of `source`, for as long as the client keeps up with what it writes. */
+  follow(source: Readable, read: (chunk: Buffer) => void): void {
+    const stream = this.#stream
+    source.on('data', (chunk: Buffer) => {
+      this.#gathered = ''
+      read(chunk)
+      if (this.#gathered) stream.write(this.#gathered)
+      this.#gathered = undefined
+      if (stream.writableNeedDrain && stream.writableLength > this.#unreadBytes) {
+        this.#paused = source.pause()
+      }
     })
   }
 
-  readonly write = (message: string): void => {
-    this.#stream.write(`${onOneLine(message)}\n`)
-  }
-
-  /** Pauses `source` if the client is behind, until it has caught up. */
-  pace(source: Readable): void {
-    const { writableLength, writableNeedDrain } = this.#stream
-    if (writableNeedDrain && writableLength > this.#unreadBytes) this.#paused.add(source.pause())
+  /** Calls `done` once everything has been written. */
+  end(done: () => void): void {
+    this.#stream.write('', done)
   }
 }

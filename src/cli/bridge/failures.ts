@@ -1,39 +1,38 @@
 import { ERROR_CODE } from '../../mcp/errors.ts'
-import { memberText, parseObject } from '../../mcp/json.ts'
-import { errorMessage, type IdJson, resultMessage } from '../../mcp/messages.ts'
+import { objectOf, parseObject } from '../../mcp/json.ts'
+import { errorMessage, resultMessage } from '../../mcp/messages.ts'
+import { revisionNamedIn } from '../../mcp/meta.ts'
 import { COMPLETE, failedResult } from '../../mcp/results.ts'
-import type { TripEnd } from './gateway-client.ts'
-import type { BridgedMessage } from './message.ts'
+import type { BridgedRequest } from './message.ts'
 
-const MAY_HAVE_RUN =
-  'The connection to Toolwatch ended before this Call was answered. The Tool may have run: check before you retry.'
-const TOKEN_REFUSED =
+export const TOKEN_REFUSED =
   'Toolwatch refused this client’s token, which was rotated or removed. Run `toolwatch connect` for this client again.'
 export const NO_ROOM =
   'This client has too much in requests that are not answered yet. Nothing was sent. Try again when they have ended.'
+export const OLDER_ENGINE =
+  'An older version is running. Quit it, or run `toolwatch stop`, and try again.'
 
 export function unreachable(cause: string): string {
   return `Toolwatch could not be reached, and nothing was sent. ${cause}`
 }
 
-/** The bridge's own answer to a request, so that the client never waits in vain. */
-export function answerSaying(message: BridgedMessage, id: IdJson, text: string): string {
-  if (message.row?.recordedAs !== 'call') {
-    return errorMessage(id, { code: ERROR_CODE.internal, message: text })
-  }
-  const result = { ...(message.modernHeaders && COMPLETE), ...failedResult(text) }
-  return resultMessage(id, JSON.stringify(result))
+export const STOPPING = unreachable('It is stopping.')
+
+/** For a request that an engine may have taken, and that will get no answer from it. */
+export function lostSentence({ row }: BridgedRequest): string {
+  if (row?.repeatable) return 'Toolwatch gave no answer.'
+  return row?.recordedAs === 'call'
+    ? 'The connection to Toolwatch ended before this Call was answered. The Tool may have run: check before you retry.'
+    : 'The connection to Toolwatch ended before this request was answered. It may have been carried out: check before you retry.'
 }
 
-/** For a trip that ended without an answer. */
-export function answerFor(message: BridgedMessage, id: IdJson, end: TripEnd): string {
-  const saying = (text: string): string => answerSaying(message, id, text)
-  if (end.kind === 'not_taken') return saying(unreachable('It is stopping.'))
-  if (end.kind !== 'refused' || end.status >= 500) {
-    return saying(message.row?.repeatable === false ? MAY_HAVE_RUN : 'Toolwatch gave no answer.')
+/** The bridge's own answer to a request, so that the client never waits in vain. */
+export function answerSaying({ id, row, text }: BridgedRequest, sentence: string): string {
+  const params = objectOf(parseObject(text)?.params)
+  // A client that asked for an MCP task could not read a Tool's result here.
+  if (row?.recordedAs !== 'call' || params.task !== undefined) {
+    return errorMessage(id, { code: ERROR_CODE.internal, message: sentence })
   }
-  if (end.status === 401) return saying(TOKEN_REFUSED)
-  const error = parseObject(end.body)?.jsonrpc ? memberText(end.body, 'error') : undefined
-  if (error) return errorMessage(id, error)
-  return saying(`Toolwatch refused the request with HTTP ${end.status}.`)
+  const isModern = revisionNamedIn(params) !== undefined
+  return resultMessage(id, JSON.stringify({ ...(isModern && COMPLETE), ...failedResult(sentence) }))
 }

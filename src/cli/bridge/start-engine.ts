@@ -1,26 +1,25 @@
 import { spawn } from 'node:child_process'
-import { existsSync } from 'node:fs'
 import { parse } from 'node:path'
 import { createInterface } from 'node:readline'
 import { installation } from '../../installation/paths.ts'
+import { findEngine } from '../../main/server/discovery.ts'
 import { isJsonObject } from '../../mcp/json.ts'
-
-/** Clients start a server with few variables, and Linux finds the keychain through this one. */
-function sessionFolder(): NodeJS.ProcessEnv {
-  const folder = `/run/user/${process.getuid?.()}`
-  return process.platform === 'linux' && existsSync(folder) ? { XDG_RUNTIME_DIR: folder } : {}
-}
+import { engineVariables } from './engine-variables.ts'
 
 /**
  * Starts an engine that outlives the bridge. Resolves once it listens, or has found that another
  * holds the folder: the folder's lock is what makes two bridges start one engine.
  */
-export async function startEngine(home: string, env: NodeJS.ProcessEnv): Promise<void> {
+export async function startEngine(
+  home: string,
+  env: NodeJS.ProcessEnv,
+  folder: string,
+): Promise<void> {
   const { launcher, run } = installation()
   const serve = run(launcher, 'serve', '--json', '--for-bridge')
   const child = spawn(serve.command, serve.args, {
     cwd: parse(home).root,
-    env: { ...sessionFolder(), ...env, ...serve.env, TOOLWATCH_HOME: home },
+    env: { ...engineVariables(home, env, folder), ...serve.env, TOOLWATCH_HOME: home },
     detached: true,
     windowsHide: true,
     stdio: ['ignore', 'pipe', 'ignore'],
@@ -36,4 +35,11 @@ export async function startEngine(home: string, env: NodeJS.ProcessEnv): Promise
   const ready: unknown = JSON.parse(line)
   const error = isJsonObject(ready) ? ready.error : undefined
   if (isJsonObject(error) && error.code !== 'engine_running') throw new Error(String(error.message))
+}
+
+/** Asks an engine that an older bridge started to end after its running Calls. It never would by itself. */
+export async function retireEngine(home: string, pid: number): Promise<void> {
+  const engine = await findEngine(home)
+  // Another bridge may have been first, and have started the next one.
+  if (engine?.pid === pid) await engine.askToStop().catch(() => {})
 }

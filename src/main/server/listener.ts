@@ -1,6 +1,7 @@
 import { once } from 'node:events'
-import { createServer, type RequestListener } from 'node:http'
+import { createServer, type IncomingMessage, type RequestListener } from 'node:http'
 import { Server } from 'node:net'
+import type { Duplex } from 'node:stream'
 import { messageOf, ToolwatchError } from '../../shared/errors.ts'
 import { MINUTE } from '../../shared/time.ts'
 
@@ -11,6 +12,13 @@ const LOOPBACK = '127.0.0.1'
  * sent just as we closed would be lost, and must not be sent again.
  */
 const IDLE_CONNECTION_MS = 11 * MINUTE
+
+export interface PortHandlers {
+  request: RequestListener
+  /** Whether a request is for `upgrade`. Any other is served as if it had asked for no upgrade. */
+  upgrades: (request: IncomingMessage) => boolean
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void
+}
 
 export interface Listener {
   port: number
@@ -29,13 +37,30 @@ function refusal(error: unknown, port: number, remedy: string): ToolwatchError {
   return new ToolwatchError('port_taken', `Port ${port} ${cause}. ${remedy}`, { cause: error })
 }
 
+function headWithoutUpgrade({ method, url, httpVersion, rawHeaders }: IncomingMessage): Buffer {
+  const headers = rawHeaders.flatMap((name, at) =>
+    at % 2 === 0 && name.toLowerCase() !== 'upgrade' ? [`${name}: ${rawHeaders[at + 1]}`] : [],
+  )
+  const lines = [`${method} ${url} HTTP/${httpVersion}`, ...headers, '\r\n']
+  return Buffer.from(lines.join('\r\n'), 'latin1')
+}
+
 /** `remedy` ends the message about a port that cannot be had. */
 export async function listen(
   port: number,
-  handle: RequestListener,
+  handlers: PortHandlers,
   remedy: string,
 ): Promise<Listener> {
-  const server = createServer({ keepAliveTimeout: IDLE_CONNECTION_MS }, handle)
+  const server = createServer(
+    { keepAliveTimeout: IDLE_CONNECTION_MS, shouldUpgradeCallback: handlers.upgrades },
+    handlers.request,
+  )
+  server.on('upgrade', (request, socket, head) => {
+    if (handlers.upgrades(request)) return handlers.upgrade(request, socket, head)
+    // Node before 22.21 and 24.9 brings every offer here, such as that of HTTP/2 in each of Java's POSTs.
+    socket.unshift(Buffer.concat([headWithoutUpgrade(request), head]))
+    server.emit('connection', socket)
+  })
   await once(server.listen(port, LOOPBACK), 'listening').catch((error: unknown) => {
     throw refusal(error, port, remedy)
   })

@@ -1,6 +1,5 @@
-import type { RequestListener } from 'node:http'
 import type { Engine } from '../engine/index.ts'
-import { listen, type Listener } from './listener.ts'
+import { listen, type Listener, type PortHandlers } from './listener.ts'
 import { choosePort } from './port-choice.ts'
 
 export interface Port {
@@ -11,14 +10,14 @@ export interface Port {
 
 interface PortOptions {
   flag: number | undefined
-  handle: RequestListener
+  handlers: PortHandlers
   onListening: (url: string) => void
 }
 
 /** Listens on the chosen port, and moves when the user changes the port setting. */
 export async function openPort(
   engine: Engine,
-  { flag, handle, onListening }: PortOptions,
+  { flag, handlers, onListening }: PortOptions,
 ): Promise<Port> {
   const { services } = engine
   const { port, remedy } = choosePort(
@@ -29,7 +28,7 @@ export async function openPort(
 
   /** Gives the port up again if `alsoDo` or the announcement fails, as on a full disk. */
   async function take(number: number, advice: string, alsoDo?: () => void): Promise<Listener> {
-    const listener = await listen(number, handle, advice)
+    const listener = await listen(number, handlers, advice)
     try {
       alsoDo?.()
       onListening(listener.url)

@@ -4,13 +4,18 @@ import { Hono } from 'hono'
 import { errorBody } from '../../shared/errors.ts'
 import { adminRoutes, type AdminOptions } from './admin.ts'
 import { dashboardRoutes } from './dashboard.ts'
+import { isGatewayPath } from './gateway/address.ts'
+import type { Bridges } from './gateway/bridge-door.ts'
+import { BRIDGE_PROTOCOL } from './gateway/bridge-wire.ts'
 import type { Gateway } from './gateway/index.ts'
 import { foreignness } from './guards.ts'
 import { hostRoutes } from './hosts.ts'
+import type { PortHandlers } from './listener.ts'
 import { errorReply } from './replies.ts'
 
 interface RouteOptions extends AdminOptions {
   gateway: Gateway
+  bridges: Bridges
   dashboardDir: string | undefined
 }
 
@@ -46,16 +51,22 @@ function otherRoutes(options: RouteOptions): RequestListener {
   return (request, response) => void listener(request, response)
 }
 
-/** `/mcp`, or `/mcp/SOURCE`. */
-const GATEWAY_PATH = /^\/mcp(?:\/[^/?]+)?\/?(?:\?|$)/
-
 /** Everything that the port serves. The gateway is reached with no framework in between. */
-export function createRoutes(options: RouteOptions): RequestListener {
+export function createRoutes(options: RouteOptions): PortHandlers {
   const others = otherRoutes(options)
-  return (request, response) => {
-    const foreign = foreignness(request.headers)
-    if (foreign) refuse(response, foreign)
-    else if (GATEWAY_PATH.test(request.url ?? '')) options.gateway.handle(request, response)
-    else others(request, response)
+  return {
+    request(request, response) {
+      const foreign = foreignness(request.headers)
+      if (foreign) refuse(response, foreign)
+      else if (isGatewayPath(request.url)) options.gateway.handle(request, response)
+      else others(request, response)
+    },
+    // A foreign one is left to `request`, which refuses it.
+    upgrades: (request) =>
+      request.headers.upgrade === BRIDGE_PROTOCOL &&
+      request.method === 'GET' &&
+      isGatewayPath(request.url) &&
+      !foreignness(request.headers),
+    upgrade: (request, socket, head) => options.bridges.accept(request, socket, head),
   }
 }

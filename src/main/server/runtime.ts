@@ -7,7 +7,9 @@ import { AdminAccess } from './admin-access.ts'
 import type { RunningEngine } from './admin-client.ts'
 import { claimFolder } from './claim-folder.ts'
 import { Disuse } from './disuse.ts'
-import { removeRecord, writeRecord, type StartedBy } from './engine-record.ts'
+import { isProof, removeRecord, writeRecord, type StartedBy } from './engine-record.ts'
+import { Bridges } from './gateway/bridge-door.ts'
+import { BRIDGE_PROTOCOL } from './gateway/bridge-wire.ts'
 import { createGateway } from './gateway/index.ts'
 import { createLog } from './log.ts'
 import { openPort } from './port.ts'
@@ -56,6 +58,12 @@ async function serve(
   const gateway = createGateway(engine.services)
   const stopRequest = Promise.withResolvers<void>()
   const disuse = new Disuse(engine)
+  const bridges = new Bridges({
+    gateway,
+    services: engine.services,
+    isProof: (given, key) => isProof(given, access.ownerToken, 'bridge', key),
+    onCount: (count) => disuse.countBridges(count),
+  })
   const ended = new AbortController()
   setMaxListeners(0, ended.signal)
   let url = ''
@@ -94,7 +102,7 @@ async function serve(
 
   const port = await openPort(engine, {
     flag,
-    handle: createRoutes({
+    handlers: createRoutes({
       engine,
       access,
       disuse,
@@ -103,6 +111,7 @@ async function serve(
       dashboardLink,
       handOver,
       gateway,
+      bridges,
     }),
     onListening(address) {
       writeRecord(home, {
@@ -110,6 +119,7 @@ async function serve(
         token: access.ownerToken,
         pid: process.pid,
         started_by: startedBy,
+        bridge_protocol: BRIDGE_PROTOCOL,
       })
       url = address
       engine.listensAt(url)
@@ -127,6 +137,7 @@ async function serve(
       await engine.close()
       // Lets the answers of the Calls that this interrupted reach their sockets.
       await setImmediate()
+      await bridges.close()
       await gateway.close()
     } finally {
       if (handingOver) setTimeout(() => port.dropConnections(), LINGER_MS).unref()

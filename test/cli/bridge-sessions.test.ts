@@ -1,0 +1,180 @@
+import { mkdirSync, realpathSync } from 'node:fs'
+import { join } from 'node:path'
+import { queryObjects } from 'node:v8'
+import { expect, test } from 'vitest'
+import { BridgeConnection } from '../../src/main/server/gateway/bridge-connection.ts'
+import { Footprint } from '../../src/main/server/gateway/footprint.ts'
+import { bridgeWorld, eventually, openBridge } from '../support/bridge.ts'
+import { addServer } from '../support/gateway.ts'
+import { AGREED, asking, ASKING_TOOL, CAN_ANSWER } from '../support/mcp-server/asking.ts'
+import { STANDARD_TOOLS, stdioServer } from '../support/mcp-server/index.ts'
+
+const AT_SOURCE = ['--source', 'Rich']
+
+/** Adds the Source "Rich": a legacy server that asks, logs and takes subscriptions. */
+async function withRichServer() {
+  const world = await bridgeWorld()
+  const questions = asking()
+  const EMPTY = {
+    'logging/setLevel': {},
+    'resources/subscribe': {},
+    'resources/unsubscribe': {},
+    'resources/list': { resources: [] },
+    'resources/templates/list': { resourceTemplates: [] },
+  }
+  const rich = await addServer(
+    world.runtime,
+    'Rich',
+    {
+      sessions: true,
+      tools: [...STANDARD_TOOLS, ASKING_TOOL],
+      capabilities: { tools: { listChanged: true }, resources: { subscribe: true }, logging: {} },
+      intercept(message, req, res) {
+        const result = EMPTY[message?.method]
+        if (!result) return questions.intercept(message, req, res)
+        res.writeHead(200, { 'content-type': 'application/json' })
+        res.end(JSON.stringify({ jsonrpc: '2.0', id: message.id, result }))
+        return true
+      },
+    },
+    { contract: 'extended' },
+  )
+  await world.runtime.invoke('agents.assign', { agent: 'Bot', sources: ['Rich'] })
+  const asked = (method) =>
+    rich.requests.flatMap(({ message }) => (message?.method === method ? [message.params] : []))
+  return { ...world, rich, questions, asked }
+}
+
+async function withCommand(options = {}) {
+  const world = await bridgeWorld()
+  const target = { type: 'stdio', ...stdioServer(options) }
+  await world.runtime.invoke('sources.add', { name: 'My files', target, follow_client: true })
+  await world.runtime.invoke('agents.assign', { agent: 'Bot', sources: ['My files'] })
+  return world
+}
+
+const processOf = async (bridge) =>
+  JSON.parse(
+    (await bridge.request('who', 'tools/call', { name: 'process' })).result.content[0].text,
+  )
+
+test.each([['--source', 'My files'], ['--source=My files']])(
+  'a command that follows the client gets the bridge’s folder, variables and arguments (%s)',
+  async (...option) => {
+    const world = await withCommand()
+    const cwd = join(world.cli.scratch, 'project')
+    mkdirSync(cwd)
+    const more = ['--help', '', '--', '--json']
+    const env = { WINDOW: 'one', ELECTRON_RUN_AS_NODE: '1' }
+    const seen = await processOf(openBridge(world, { args: [...option, '--', ...more], cwd, env }))
+    expect(seen).toMatchObject({ cwd: realpathSync(cwd), env: { WINDOW: 'one' } })
+    expect(seen.argv.slice(3)).toEqual(more)
+    expect(Object.keys(seen.env).filter((name) => /^(TOOLWATCH|ELECTRON)_/.test(name))).toEqual([])
+  },
+)
+
+test('a Source that is not assigned is refused until it is, and a rotated token is explained', async () => {
+  const world = await bridgeWorld()
+  await addServer(world.runtime, 'Later')
+  const bridge = openBridge(world, { args: ['--source', 'Later'], modern: true })
+  expect((await bridge.answer('listen')).error.message).toContain('not assigned')
+  await world.runtime.invoke('agents.assign', { agent: 'Bot', sources: ['Later'] })
+  expect((await bridge.request(1, 'tools/call', { name: 'echo' })).result.isError).toBeFalsy()
+
+  await world.runtime.invoke('agents.rotate', { agent: 'Bot' })
+  const { result } = await bridge.request(2, 'tools/call', { name: 'echo' })
+  expect(result).toMatchObject({ resultType: 'complete', isError: true })
+  expect(result.content[0].text).toContain('toolwatch connect')
+})
+
+test('after a restart a legacy client’s handshake, level and subscriptions hold, unseen', async () => {
+  const world = await withRichServer()
+  const { runtime, rich, asked } = world
+  const bridge = openBridge(world, { args: AT_SOURCE, capabilities: CAN_ANSWER })
+  await bridge.request(1, 'logging/setLevel', { level: 'error' })
+  await bridge.request(2, 'resources/subscribe', { uri: 'note://kept' })
+  await bridge.request(3, 'resources/subscribe', { uri: 'note://dropped' })
+  await bridge.request(4, 'resources/unsubscribe', { uri: 'note://dropped' })
+  bridge.send(5, 'tools/call', { name: 'ask', arguments: { n: 5 } })
+  const question = await bridge.heard('elicitation/create')
+  const [{ key }] = runtime.services().sessions.all()
+
+  const next = await runtime.restart()
+  rich.requests.length = 0
+  expect((await bridge.heard('notifications/cancelled')).params.requestId).toBe(question.id)
+  expect((await bridge.heard('resources/updated')).params.uri).toBe('note://kept')
+  expect(bridge.count('tools/list_changed')).toBeGreaterThan(0)
+  expect(bridge.count('prompts/list_changed')).toBe(0)
+  expect(asked('logging/setLevel')).toMatchObject([{ level: 'error' }])
+  expect(asked('resources/subscribe')).toMatchObject([{ uri: 'note://kept' }])
+  expect(next.services().sessions.all()).toMatchObject([
+    { key, profile: { capabilities: CAN_ANSWER } },
+  ])
+
+  bridge.write(JSON.stringify({ jsonrpc: '2.0', id: question.id, result: AGREED }))
+  await bridge.request(6, 'ping')
+  const answered = bridge.messages.filter(({ method }) => !method).map(({ id }) => id)
+  expect(answered).toEqual(['hello', 1, 2, 3, 4, 5, 6])
+  expect(world.questions).toMatchObject({ began: [5], finished: [] })
+})
+
+test('after a restart a modern client’s subscription goes on as the same one', async () => {
+  const world = await withRichServer()
+  const notifications = { toolsListChanged: true, resourceSubscriptions: ['note://kept'] }
+  const bridge = openBridge(world, { args: AT_SOURCE, modern: true, notifications })
+  await bridge.heard('acknowledged')
+  await world.runtime.restart()
+  const _meta = { 'io.modelcontextprotocol/subscriptionId': 'listen' }
+  expect((await bridge.heard('resources/updated')).params).toEqual({ uri: 'note://kept', _meta })
+  expect((await bridge.heard('tools/list_changed')).params).toEqual({ _meta })
+  await eventually(() => world.asked('resources/subscribe')).toHaveLength(2)
+  expect(bridge.count('acknowledged')).toBe(1)
+  expect(bridge.messages.filter(({ id }) => id === 'listen')).toEqual([])
+})
+
+test('a client whose input has ended is not waited on for an answer', async () => {
+  const world = await withRichServer()
+  const bridge = openBridge(world, { args: AT_SOURCE, capabilities: CAN_ANSWER })
+  bridge.send(1, 'tools/call', { name: 'ask', arguments: { n: 1 } })
+  await bridge.heard('elicitation/create')
+  bridge.child.stdin.end()
+  expect(await bridge.child).toMatchObject({ exitCode: 0 })
+  expect((await bridge.answer(1)).result.isError).toBe(true)
+})
+
+function isAlive(pid) {
+  try {
+    return process.kill(pid, 0)
+  } catch {
+    return false
+  }
+}
+
+// `npm run bench -- sessions` does this a thousand times.
+test('sessions that come and go, some killed, leave no process, connection or object behind', async () => {
+  const world = await withCommand()
+  const count = (Kind) => queryObjects(Kind, { format: 'count' })
+  const before = [count(BridgeConnection), count(Footprint)]
+
+  async function visit(at) {
+    const bridge = openBridge(world, { args: ['--source', 'My files'], modern: at % 2 === 0 })
+    const { pid } = await processOf(bridge)
+    if (at < 2) bridge.child.stdin.end()
+    else {
+      const busy = { name: 'progress', arguments: { hold: true }, _meta: { progressToken: 1 } }
+      bridge.send(1, 'tools/call', busy)
+      await bridge.heard('progress')
+      bridge.child.kill('SIGKILL')
+    }
+    await bridge.child
+    return pid
+  }
+  const pids = await Promise.all([0, 1, 2, 3].map(visit))
+
+  expect(new Set(pids).size).toBe(4)
+  await eventually(() => pids.filter(isAlive)).toEqual([])
+  const { sessions, calls } = world.runtime.services()
+  expect([sessions.all(), calls.running]).toEqual([[], 0])
+  expect(count(BridgeConnection)).toBeLessThanOrEqual(before[0])
+  expect(count(Footprint)).toBeLessThanOrEqual(before[1])
+})
