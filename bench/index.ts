@@ -28,6 +28,7 @@ const PARTS: Record<string, Part> = {
   'ten-million': async () => (await import('./analytics/index.ts')).analyticsAtTenMillion(),
   memory: async () => (await import('./gateway/memory.ts')).memory(),
   soak: async () => (await import('./soak/index.ts')).soak(),
+  sessions: async () => (await import('./soak/sessions.ts')).sessions(),
 }
 
 /** A part that fails makes the run fail, and the others still give their figures. */

@@ -1,35 +1,16 @@
 import { deepEqual, equal, ok } from 'node:assert/strict'
-import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { setTimeout } from 'node:timers/promises'
-import { storeFile } from '../../src/main/engine/base/store/open.ts'
-import { MIB } from '../../src/shared/limits.ts'
-import { figure, median, printTable, type Target } from '../support/figures.ts'
+import { figure, printTable, type Target } from '../support/figures.ts'
 import { type ProbedToolwatch, startProbed } from '../support/probed.ts'
-import { eventually, residentMib } from '../support/processes.ts'
+import { eventually } from '../support/processes.ts'
+import { growthTargets, sample, SAMPLES } from './samples.ts'
 import { startTraffic, type Traffic } from './traffic.ts'
 
 const CALLS = Number(process.env.BENCH_SOAK_CALLS ?? 1_000_000)
-const SAMPLES = 10
 const AT_ONCE = 64
-const MAY_GROW = 1.25
 const REASONS = 'cancelled connection_lost protocol_error timeout tool_error unknown_tool'.split(
   ' ',
 )
-
-/** Taken with no Call running. */
-async function sample({ pid, home, heap }: ProbedToolwatch): Promise<Record<string, number>> {
-  const resident = residentMib(pid)
-  const { mib, timers } = await heap()
-  return {
-    'Resident MiB': resident,
-    'Heap MiB': mib,
-    // SQLite reuses the file and does not shrink it, so this is the most that it has held.
-    'WAL MiB': statSync(`${storeFile(home)}-wal`).size / MIB,
-    'Sockets and files': readdirSync(`/proc/${pid}/fd`).length,
-    Timers: timers,
-    Children: readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').length - 1,
-  }
-}
 
 /** Checks all the time, and now and then a restart or a server that forgets its sessions. */
 async function disturb(
@@ -95,15 +76,5 @@ export async function soak(): Promise<Target[]> {
       `No Call ended with ${reason}`,
     )
 
-  // The first samples are of a process that is still warming up.
-  const typical = (name: string, from: number): number =>
-    median(samples.slice(from, from + 3).map((one) => one[name] ?? NaN))
-  const targets = names.map((name) => ({
-    work: `Soak: ${name} at the end`,
-    of: 'the same after a third',
-    ratio: typical(name, SAMPLES - 3) / typical(name, 2),
-    atMost: MAY_GROW,
-  }))
-  if (!targets.every(({ ratio }) => ratio <= MAY_GROW)) process.exitCode = 1
-  return targets
+  return growthTargets('Soak', samples)
 }
