@@ -11,7 +11,8 @@ test('an engine that a bridge started reaches the keychain, though the client pa
   const server = await startHttpServer({ token: secret })
   const client = new Client({ name: 'test', version: '1' })
   try {
-    await cli.ok('connection', 'add', 'Up', '--url', server.url, '--bearer', secret)
+    const adding = ['connection', 'add', 'Up', '--url', server.url, '--bearer-stdin']
+    expect((await cli.json(adding, { input: secret })).exitCode).toBe(0)
     const { token } = await cli.ok('agent', 'add', 'Bot')
     await cli.ok('agent', 'assign', 'Bot', 'Up')
     const own = { TOOLWATCH_HOME: cli.home, TOOLWATCH_TOKEN: token, TOOLWATCH_PORT: '0' }
