@@ -25,7 +25,7 @@ import type { Release } from './byte-budget.ts'
 import { isCall } from './client-request.ts'
 import type { Conversation } from './conversation.ts'
 import { checkEnvelope } from './envelope.ts'
-import { Footprint } from './footprint.ts'
+import { Footprint, REQUEST_OVERHEAD_BYTES } from './footprint.ts'
 import { REFUSAL } from './refusals.ts'
 
 /** In real time. How long a bridge has to read the last line and hang up. */
@@ -160,7 +160,12 @@ export class BridgeConnection implements BridgeSide {
     const reading = takeText(text, Buffer.byteLength(text), footprint)
     if (reading instanceof Promise) {
       // Later lines pass it meanwhile: one of them may be its cancellation, or free the room.
-      return this.#later(reading.finally(release), line, (taken) => this.#check(line, taken))
+      this.#later(reading.finally(release), line, (taken) => this.#check(line, taken))
+      // Without `release` it arrived too fast to take room, and its text is held all the same.
+      const bytes = REQUEST_OVERHEAD_BYTES + (release ? 0 : 2 * text.length)
+      if (!footprint.take(footprint.budgets.ordinary, bytes))
+        this.#refuseLine(line, REFUSAL.overBudget)
+      return
     }
     release?.()
     this.#check(line, reading)
@@ -192,11 +197,13 @@ export class BridgeConnection implements BridgeSide {
         footprint.close()
         return this.#tell({ kind: 'not_taken', line: number })
       }
+      const { deps, agent } = endpoint.standing
+      deps.agents.seen(agent, footprint.clock.now())
       const responder = new BridgeResponder(this, footprint, { request: message, line: number })
       return this.#conversation?.receive(message, era, responder)
     }
-    this.#conversation?.receive(message, era, new BridgeResponder(this, footprint))
     footprint.close()
+    this.#hear(message, era)
     const cancelled = message.kind === 'notification' ? cancelledBy(message) : undefined
     if (cancelled === undefined) return
     for (const open of this.#open.all()) {
@@ -214,11 +221,14 @@ export class BridgeConnection implements BridgeSide {
     const error = { code, message, data }
     this.#tell({ kind: 'refused', line, error })
     if (question === undefined) return
+    for (const answer of readMessages(errorMessage(question, error))) this.#hear(answer, 'legacy')
+  }
+
+  /** Nothing answers a notification or an answer, so its responder is closed from the start. */
+  #hear(message: RpcMessage, era: Era): void {
     const footprint = this.#newFootprint()
-    for (const answer of readMessages(errorMessage(question, error))) {
-      this.#conversation?.receive(answer, 'legacy', new BridgeResponder(this, footprint))
-    }
     footprint.close()
+    this.#conversation?.receive(message, era, new BridgeResponder(this, footprint))
   }
 
   /** No budget holds a notice, so a bridge that does not read them is not read either. */
