@@ -1,10 +1,10 @@
+import { announces, CHANGING_LISTS } from '../../mcp/capabilities.ts'
 import { type JsonObject, listOf, objectOf, parseObject, textAt } from '../../mcp/json.ts'
 import { type IdJson, notificationMessage, subscriptionMeta } from '../../mcp/messages.ts'
 import { LIMITS } from '../../shared/limits.ts'
 import type { BridgedRequest } from './message.ts'
 
 export const INITIALIZED = 'notifications/initialized'
-const LISTS = ['tools', 'prompts', 'resources']
 
 /** Sends a request of the bridge's own. Gives the message of its error, if it fails. */
 type Ask = (method: string, paramsJson: string) => Promise<string | undefined>
@@ -23,7 +23,7 @@ function changes(lists: readonly string[], uris: readonly unknown[], meta?: Json
 
 /** What a modern client is told in place of a second acknowledgement of one subscription. */
 export function changesMissedBy(subscription: IdJson, honoured: JsonObject): string[] {
-  const lists = LISTS.filter((list) => honoured[`${list}ListChanged`] === true)
+  const lists = CHANGING_LISTS.filter((list) => honoured[`${list}ListChanged`] === true)
   return changes(lists, listOf(honoured.resourceSubscriptions), subscriptionMeta(subscription))
 }
 
@@ -50,7 +50,7 @@ export class SessionMemory {
     if (method === 'initialize') {
       const capabilities = objectOf(objectOf(parseObject(answer)?.result).capabilities)
       this.#handshake = textAt(text, ['params'])
-      this.#announced = LISTS.filter((list) => objectOf(capabilities[list]).listChanged === true)
+      this.#announced = CHANGING_LISTS.filter((list) => announces(capabilities, list))
       this.#initialized = false
       this.#logLevel = undefined
       for (const uri of this.#subscribed) this.#subscribe(uri, false)

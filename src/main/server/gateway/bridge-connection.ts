@@ -106,7 +106,8 @@ export class BridgeConnection implements BridgeSide {
 
   isParting({ method }: RpcRequest): boolean {
     const { endpoint } = this.#visitor
-    return methodRow(method)?.lasting === true && !endpoint.standing.deps.calls.accepting
+    if (!methodRow(method)?.lasting) return false
+    return endpoint.isRevoked || !endpoint.standing.deps.calls.accepting
   }
 
   /** Says what was not taken, ends the conversation, and resolves once the bridge has hung up. */

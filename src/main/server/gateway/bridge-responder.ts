@@ -6,7 +6,7 @@ import { partsOf, type RequestAnswer, type Responder } from './responder.ts'
 /** What a responder needs of its connection. */
 export interface BridgeSide {
   readonly output: BridgeOutput
-  /** Whether an answer only says that this engine is going, so that the next should be asked. */
+  /** Whether an answer only says that this connection is ending, so that the next should be asked. */
   isParting(request: RpcRequest): boolean
   close(): unknown
 }
