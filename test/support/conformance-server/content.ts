@@ -54,21 +54,21 @@ function addPrompts(server) {
     ['paris', 'parma', 'rome'].filter((name) => name.startsWith(start)),
   )
   const prompts = [
-    ['test_simple_prompt', {}, () => fromUser(text('Say hello.'))],
-    ['test_prompt_with_image', {}, () => fromUser(image, text('What is this?'))],
+    ['test_simple_prompt', undefined, () => fromUser(text('Say hello.'))],
+    ['test_prompt_with_image', undefined, () => fromUser(image, text('What is this?'))],
     [
       'test_prompt_with_arguments',
-      { argsSchema: z.object({ arg1: city, arg2: z.string() }) },
+      z.object({ arg1: city, arg2: z.string() }),
       ({ arg1, arg2 }) => fromUser(text(`From ${arg1} to ${arg2}.`)),
     ],
     [
       'test_prompt_with_embedded_resource',
-      { argsSchema: z.object({ resourceUri: z.string() }) },
+      z.object({ resourceUri: z.string() }),
       ({ resourceUri }) => fromUser(embedded(resourceUri), text('Read this.')),
     ],
   ]
-  for (const [name, options, get] of prompts) {
-    server.registerPrompt(name, { description: `The prompt ${name}.`, ...options }, get)
+  for (const [name, argsSchema, get] of prompts) {
+    server.registerPrompt(name, { description: `The prompt ${name}.`, argsSchema }, get)
   }
 }
 
