@@ -95,3 +95,19 @@ export function parameterHeaders(
 
 /** What HTTP allows as the name of a header. */
 export const HEADER_NAME = /^[!#$%&'*+.^`|~\w-]+$/
+
+/** The first `Mcp-Param-*` header of a request that is missing, or does not say what its argument says. */
+export function mismatchedParameter(
+  given: Readonly<Record<string, unknown>>,
+  parameters: readonly HeaderParameter[],
+  values: JsonObject,
+  json: string,
+): string | undefined {
+  const wrong = parameters.find(({ header, path }) => {
+    const expected = mirroredArgument(values, json, path)
+    const told = given[`mcp-param-${header.toLowerCase()}`]
+    if (expected === undefined || typeof told !== 'string') return expected !== told
+    return decodeHeaderValue(told) !== decodeHeaderValue(expected)
+  })
+  return wrong && `Mcp-Param-${wrong.header}`
+}

@@ -27,6 +27,11 @@ export function questionsIn(resultJson: string): Questions {
   return new Map(Object.entries(objectOf(inputRequests)).map(([key, it]) => [key, questionOf(it)]))
 }
 
+/** An `input_required` with neither a question nor a state asks only for the same request again. */
+export function canBeContinued({ inputRequests, requestState }: JsonObject): boolean {
+  return typeof requestState === 'string' || Object.keys(objectOf(inputRequests)).length > 0
+}
+
 /** The `inputResponses` among a modern request's exact parameters. */
 export function answersIn({ inputResponses }: JsonObject): ClientAnswers {
   const given = Object.entries(objectOf(inputResponses))

@@ -14,7 +14,6 @@ export interface BridgeSide {
 /** One request on a bridge's socket or, without one, the stream for what belongs to no request. */
 export class BridgeResponder implements Responder {
   readonly footprint: Footprint
-  readonly traceparent = undefined
   readonly closingCancels = false
   readonly #side: BridgeSide
   readonly #asked: { request: RpcRequest; line: number } | undefined

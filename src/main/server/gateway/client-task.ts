@@ -1,4 +1,6 @@
+import { hasTasksExtension, withTasksExtension } from '../../../mcp/capabilities.ts'
 import type { Era } from '../../../mcp/eras.ts'
+import { ERROR_CODE } from '../../../mcp/errors.ts'
 import { type JsonObject, objectOf, parseExact } from '../../../mcp/json.ts'
 import { answersIn } from '../../../mcp/questions.ts'
 import { COMPLETE } from '../../../mcp/results.ts'
@@ -26,6 +28,14 @@ import { relayedError } from './results.ts'
 
 /** The longest that an ended task's result can be fetched. */
 const KEPT_MS = HOUR
+
+const UNDECLARED: RequestAnswer = {
+  error: {
+    code: ERROR_CODE.missingCapability,
+    message: 'This request needs the tasks extension among the client’s capabilities.',
+    data: { requiredCapabilities: withTasksExtension({}) },
+  },
+}
 
 interface TaskWork {
   /** Undefined when the server answered without a task of its own. */
@@ -169,6 +179,8 @@ export function ofTask(
   handle: (task: ClientTask, request: ClientRequest) => RequestAnswer | Answering,
 ): RequestHandler {
   return (request) => {
+    if (request.era === 'modern' && !hasTasksExtension(request.profile.capabilities))
+      return UNDECLARED
     const task = taskNamed(request, request.message.params.taskId)
     return task
       ? handle(task, request)

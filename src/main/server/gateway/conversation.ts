@@ -151,7 +151,8 @@ export class Conversation implements SessionEnd {
       }
     })
     this.lists.note()
-    this.questions.flush()
+    // Over HTTP a client can open a stream only once it has the answer to its handshake.
+    if (this.kind !== 'bridge') this.#beReady()
   }
 
   enter(): void {

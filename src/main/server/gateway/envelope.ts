@@ -16,6 +16,7 @@ import {
   type RpcRequest,
 } from '../../../mcp/messages.ts'
 import { isImplementation, META_KEY, revisionNamedIn } from '../../../mcp/meta.ts'
+import { methodRow } from '../../../mcp/methods.ts'
 import type { PostBody } from './body.ts'
 import { badRequest, type HttpRefusal } from './refusals.ts'
 
@@ -58,7 +59,7 @@ function checkMirrored(headers: IncomingHttpHeaders, message: Asking): HttpRefus
   if (methodHeader !== method && (isRequest || methodHeader !== undefined)) {
     return mismatch('Mcp-Method', method)
   }
-  if (!isRequest) return undefined
+  if (!isRequest || methodRow(method)?.era === 'legacy') return undefined
   const name = routingName(method, params)
   const told = typeof nameHeader === 'string' ? decodeHeaderValue(nameHeader) : undefined
   return name !== undefined && told !== name ? mismatch('Mcp-Name', name) : undefined

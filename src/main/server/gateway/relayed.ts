@@ -3,11 +3,10 @@ import type { JsonObject } from '../../../mcp/json.ts'
 import { methodRow } from '../../../mcp/methods.ts'
 import { resultIn } from '../../../mcp/results.ts'
 import { sentenceFor } from '../../engine/live/calls/answer.ts'
-import { classifyFailure, type Ending } from '../../engine/live/calls/classify.ts'
+import type { Ending } from '../../engine/live/calls/classify.ts'
 import { relaysAll } from '../../engine/live/relay/relay.ts'
 import { sourceRefusal } from '../../engine/tenant/offers/facts.ts'
 import type { SourceRecord } from '../../engine/tenant/sources/source.ts'
-import type { Delivery } from '../../engine/upstream/types.ts'
 import {
   type Answering,
   type ClientRequest,
@@ -29,15 +28,6 @@ export function answerOf(
   if (rpcError && !ending.sessionRenewed) return relayedError(era, rpcError)
   const { masker } = conversation.endpoint.standing.deps
   return serverError(sentenceFor({ ...ending, error: detail ? masker.mask(detail) : null }))
-}
-
-export function answerOfDelivery(request: ClientRequest, delivery: Delivery): RequestAnswer {
-  return answerOf(
-    request,
-    delivery.kind === 'result'
-      ? { outcome: 'succeeded', reason: null, sent: true, result: delivery }
-      : classifyFailure(delivery),
-  )
 }
 
 function isRead(method: string): method is 'prompts/get' | 'resources/read' {

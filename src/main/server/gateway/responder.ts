@@ -1,4 +1,4 @@
-import type { ServerResponse } from 'node:http'
+import type { IncomingHttpHeaders, ServerResponse } from 'node:http'
 import type { RpcError } from '../../../mcp/errors.ts'
 import { EVENT_STREAM_TYPE, HEADER, JSON_TYPE } from '../../../mcp/headers.ts'
 import { onOneLine } from '../../../mcp/json.ts'
@@ -12,7 +12,8 @@ export type RequestAnswer = { result: string | readonly TextPart[] } | { error: 
 /** Where one request's answer goes, and what has to be said before it. */
 export interface Responder {
   readonly footprint: Footprint
-  readonly traceparent: string | undefined
+  /** Of the HTTP request, if it is one. */
+  readonly headers?: IncomingHttpHeaders
   /** Whether a modern client cancels by closing it. If not, it sends a notification. */
   readonly closingCancels: boolean
   /** Dropped while the client is not reading: a notification is never worth unbounded memory. */
@@ -73,8 +74,8 @@ export class HttpResponder implements Responder {
     this.#form = res.req.headers.accept?.includes(EVENT_STREAM_TYPE) ? 'stream' : 'array'
   }
 
-  get traceparent(): string | undefined {
-    return this.res.req.headers.traceparent?.toString()
+  get headers(): IncomingHttpHeaders {
+    return this.res.req.headers
   }
 
   setSession(id: string): void {

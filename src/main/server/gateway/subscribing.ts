@@ -6,12 +6,13 @@ import { completedBy } from '../../../mcp/results.ts'
 import { LIMITS } from '../../../shared/limits.ts'
 import { SECOND } from '../../../shared/time.ts'
 import { within } from '../../engine/base/pacing.ts'
+import { endingOf } from '../../engine/live/calls/requests.ts'
 import type { SourceRecord } from '../../engine/tenant/sources/source.ts'
 import { after, type Answering, type ClientRequest, invalidParams } from './client-request.ts'
 import { taskNamed } from './client-task.ts'
 import { ownerOf } from './combined.ts'
 import { introduce } from './greetings.ts'
-import { answerOf, answerOfDelivery } from './relayed.ts'
+import { answerOf } from './relayed.ts'
 import type { RequestAnswer } from './responder.ts'
 import { SERVER_INFO } from './results.ts'
 import type { Subscription } from './streams.ts'
@@ -27,7 +28,7 @@ export function setLogLevel(request: ClientRequest): RequestAnswer | Answering {
   if (!isLogLevel(level)) return invalidParams('Give "level" as one of the eight levels of syslog.')
   conversation.logLevel = level
   const setting = conversation.endpoint.standing.deps.relay.setLogLevel(conversation.session, level)
-  return after(setting, (said) => (said ? answerOfDelivery(request, said) : DONE))
+  return after(setting, (said) => (said ? answerOf(request, endingOf(said)) : DONE))
 }
 
 export function subscribe(request: ClientRequest, source: SourceRecord): RequestAnswer | Answering {
@@ -43,7 +44,7 @@ export function subscribe(request: ClientRequest, source: SourceRecord): Request
   subscribed.set(source.id, uris.add(uri))
   return after(relay.subscribe(source, session), (said) => {
     if (said && said.kind !== 'result') uris.delete(uri)
-    return said ? answerOfDelivery(request, said) : DONE
+    return said ? answerOf(request, endingOf(said)) : DONE
   })
 }
 
@@ -55,7 +56,7 @@ export function unsubscribe(request: ClientRequest): Answering {
   }
   const settling = conversation.endpoint.standing.deps.relay.resubscribe(conversation.session)
   return after(settling, (said) =>
-    said?.kind === 'result' ? answerOfDelivery(request, said) : DONE,
+    said?.kind === 'result' ? answerOf(request, endingOf(said)) : DONE,
   )
 }
 

@@ -1,4 +1,6 @@
+import { eraOf, ERAS } from '../../../mcp/eras.ts'
 import { ERROR_CODE } from '../../../mcp/errors.ts'
+import { mismatchedParameter } from '../../../mcp/headers.ts'
 import { isJsonObject, type JsonObject, memberText, objectOf } from '../../../mcp/json.ts'
 import { resultIn, textResult } from '../../../mcp/results.ts'
 import { messageOf } from '../../../shared/errors.ts'
@@ -123,6 +125,24 @@ function startCall(
   }
 }
 
+/** Only a modern client at an extended Source's own endpoint is told to mirror arguments into headers. */
+function headerRefusal(
+  { era, conversation, responder }: ClientRequest,
+  { name, values, valuesJson }: ToolUse,
+  source: SourceRecord,
+  { listed }: Resolved,
+): RequestAnswer | undefined {
+  const { catalog } = conversation.endpoint.standing.deps
+  if (!ERAS[era].headerParameters || !responder.headers || !relaysAll(source)) return undefined
+  const tool = listed ?? catalog.toolsOf(source).get(name)
+  const parameters = tool ? catalog.traitsOf(tool).headerParameters : []
+  if (parameters.length === 0) return undefined
+  if (!ERAS[eraOf(catalog.surfaceOf(source)?.revision ?? '')].headerParameters) return undefined
+  const header = mismatchedParameter(responder.headers, parameters, values, valuesJson)
+  const message = `The headers and the body disagree: ${header} must repeat its argument. Nothing was sent.`
+  return header === undefined ? undefined : { error: { code: ERROR_CODE.headerMismatch, message } }
+}
+
 /** A native name means the Tool that the session's own server listed, or else the catalog's. */
 function callAsItself(
   request: ClientRequest,
@@ -136,12 +156,15 @@ function callAsItself(
     const tool = listed ?? deps.catalog.toolsOf(source).get(use.name)
     return { modelName: tool ? undefined : use.name, route: tool, listed }
   }
+  function start(resolved = resolve()): RequestAnswer | Answering {
+    return headerRefusal(request, use, source, resolved) ?? startCall(request, use, resolved)
+  }
   const known = resolve()
   const isSure = known.listed ?? (known.route && !source.options.review_changes)
-  if (isSure || sourceRefusal(agent, source)) return startCall(request, use, known)
+  if (isSure || sourceRefusal(agent, source)) return start(known)
   // If the server cannot list, the Call itself finds out why.
   const listing = lists.readFromServer(source).catch(() => {})
-  return after(listing, () => startCall(request, use, resolve()))
+  return after(listing, () => start())
 }
 
 export function answerCall(request: ClientRequest): RequestAnswer | Answering {

@@ -99,7 +99,9 @@ export class Turn implements Requester {
 
   get traceparent(): string | undefined {
     const given = this.meta?.traceparent
-    return typeof given === 'string' ? given : this.#first.responder.traceparent
+    return typeof given === 'string'
+      ? given
+      : this.#first.responder.headers?.traceparent?.toString()
   }
 
   get logLevel(): string | undefined {

@@ -1,9 +1,11 @@
 import type { JsonObject } from '../../../../mcp/json.ts'
+import { resultKind } from '../../../../mcp/results.ts'
 import type { Progress } from '../../../../shared/contract/events.ts'
 import { Roster } from '../../base/roster.ts'
 import { sourceRefusal } from '../../tenant/offers/facts.ts'
 import { idleLimitOf, type SourceRecord } from '../../tenant/sources/source.ts'
 import type { Requester } from '../relay/client-ends.ts'
+import type { ExchangeEnd } from '../relay/exchange.ts'
 import type { Relay, RunningExchange } from '../relay/relay.ts'
 import type { ClientSession } from '../sessions/client-sessions.ts'
 import type { Upstreams } from '../upstreams/upstreams.ts'
@@ -34,6 +36,14 @@ export interface RunningRequest {
   /** Rejects, with a sentence for the caller, only when a read cannot be recorded. */
   finished: Promise<Ending>
   cancel(): void
+}
+
+/** How such a request ended. A question that is still in its result could not be relayed. */
+export function endingOf(end: ExchangeEnd): Ending {
+  if (end.kind !== 'result') return classifyFailure(end)
+  return resultKind(end.value) === 'input_required'
+    ? { outcome: 'unsupported', reason: 'input_required', sent: true }
+    : { outcome: 'succeeded', reason: null, sent: true, result: end }
 }
 
 interface Stoppable {
@@ -95,11 +105,7 @@ export class Requests {
         wanted: { method, paramsJson, meta, idleMs: idleLimitOf(source), onProgress },
         onQuestion: record && ((question) => records.asked(record.id, source, question)),
       })
-      const end = await state.exchange.ended
-      ending =
-        end.kind === 'result'
-          ? { outcome: 'succeeded', reason: null, sent: true, result: end }
-          : classifyFailure(end)
+      ending = endingOf(await state.exchange.ended)
     }
     await record?.close(ending)
     return ending

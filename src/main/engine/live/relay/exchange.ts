@@ -2,6 +2,7 @@ import { ERROR_CODE } from '../../../../mcp/errors.ts'
 import { memberText } from '../../../../mcp/json.ts'
 import { methodRow } from '../../../../mcp/methods.ts'
 import {
+  canBeContinued,
   type ClientAnswer,
   type ClientAnswers,
   inputResponseOf,
@@ -192,7 +193,8 @@ export class Exchange {
     }
     if (delivery.kind !== 'result' || !recordedAs) return this.#end(delivery)
     const kind = resultKind(delivery.value)
-    if (kind === 'input_required') void this.#continue(delivery.json)
+    if (kind === 'input_required' && canBeContinued(delivery.value))
+      void this.#continue(delivery.json)
     else if (kind === 'task' && recordedAs === 'call') this.#follow(delivery)
     else this.#end(delivery)
   }

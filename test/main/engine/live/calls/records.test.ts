@@ -60,7 +60,7 @@ function using(engine) {
       return get(read)
     },
     ask: ({ id }, paramsJson = '{"message":"Sure?"}') =>
-      records.asked(id, source, { method: 'elicitation/create', paramsJson }),
+      records.asked(id, source, { method: 'elicitation/create', params: JSON.parse(paramsJson) }),
     profileOf: (key) => records.profileOf(services.agents.find('Bot').id, key),
     async prune() {
       await services.tally.catchUp()
