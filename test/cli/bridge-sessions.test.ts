@@ -1,10 +1,7 @@
 import { mkdirSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
-import { queryObjects } from 'node:v8'
 import { expect, test } from 'vitest'
-import { BridgeConnection } from '../../src/main/server/gateway/bridge-connection.ts'
-import { Footprint } from '../../src/main/server/gateway/footprint.ts'
-import { bridgeWorld, eventually, openBridge } from '../support/bridge.ts'
+import { bridgeWorld, eventually, openBridge, processOf, withCommand } from '../support/bridge.ts'
 import { addServer } from '../support/gateway.ts'
 import { AGREED, asking, ASKING_TOOL, CAN_ANSWER } from '../support/mcp-server/asking.ts'
 import { STANDARD_TOOLS, stdioServer } from '../support/mcp-server/index.ts'
@@ -45,30 +42,17 @@ async function withRichServer() {
   return { ...world, rich, questions, asked }
 }
 
-async function withCommand(options = {}) {
-  const world = await bridgeWorld()
-  const target = { type: 'stdio', ...stdioServer(options) }
-  await world.runtime.invoke('sources.add', { name: 'My files', target, follow_client: true })
-  await world.runtime.invoke('agents.assign', { agent: 'Bot', sources: ['My files'] })
-  return world
-}
-
-const processOf = async (bridge) =>
-  JSON.parse(
-    (await bridge.request('who', 'tools/call', { name: 'process' })).result.content[0].text,
-  )
-
 test.each([['--source', 'My files'], ['--source=My files']])(
   'a command that follows the client gets the bridge’s folder, variables and arguments (%s)',
   async (...option) => {
     const world = await withCommand()
     const cwd = join(world.cli.scratch, 'project')
     mkdirSync(cwd)
-    const more = ['--help', '', '--', '--json']
+    const given = [...stdioServer().args, '--help', '', '--', '--json']
     const env = { WINDOW: 'one', ELECTRON_RUN_AS_NODE: '1' }
-    const seen = await processOf(openBridge(world, { args: [...option, '--', ...more], cwd, env }))
+    const seen = await processOf(openBridge(world, { args: [...option, '--', ...given], cwd, env }))
     expect(seen).toMatchObject({ cwd: realpathSync(cwd), env: { WINDOW: 'one' } })
-    expect(seen.argv.slice(3)).toEqual(more)
+    expect(seen.argv.slice(1)).toEqual(given)
     expect(Object.keys(seen.env).filter((name) => /^(TOOLWATCH|ELECTRON)_/.test(name))).toEqual([])
   },
 )
@@ -142,39 +126,18 @@ test('a client whose input has ended is not waited on for an answer', async () =
   expect((await bridge.answer(1)).result.isError).toBe(true)
 })
 
-function isAlive(pid) {
-  try {
-    return process.kill(pid, 0)
-  } catch {
-    return false
-  }
-}
+test('while its handshake cannot be repeated, a client’s requests fail unsent', async () => {
+  const world = await withRichServer()
+  const bridge = openBridge(world, { args: AT_SOURCE, capabilities: CAN_ANSWER })
+  await bridge.answer('hello')
+  await world.runtime.stop()
+  world.rich.setToken('another')
+  const next = await world.runtime.restart()
+  const { result } = await bridge.request(1, 'tools/call', { name: 'echo' })
+  expect([result.isError, world.rich.calls]).toEqual([true, []])
 
-// `npm run bench -- sessions` does this a thousand times.
-test('sessions that come and go, some killed, leave no process, connection or object behind', async () => {
-  const world = await withCommand()
-  const count = (Kind) => queryObjects(Kind, { format: 'count' })
-  const before = [count(BridgeConnection), count(Footprint)]
-
-  async function visit(at) {
-    const bridge = openBridge(world, { args: ['--source', 'My files'], modern: at % 2 === 0 })
-    const { pid } = await processOf(bridge)
-    if (at < 2) bridge.child.stdin.end()
-    else {
-      const busy = { name: 'progress', arguments: { hold: true }, _meta: { progressToken: 1 } }
-      bridge.send(1, 'tools/call', busy)
-      await bridge.heard('progress')
-      bridge.child.kill('SIGKILL')
-    }
-    await bridge.child
-    return pid
-  }
-  const pids = await Promise.all([0, 1, 2, 3].map(visit))
-
-  expect(new Set(pids).size).toBe(4)
-  await eventually(() => pids.filter(isAlive)).toEqual([])
-  const { sessions, calls } = world.runtime.services()
-  expect([sessions.all(), calls.running]).toEqual([[], 0])
-  expect(count(BridgeConnection)).toBeLessThanOrEqual(before[0])
-  expect(count(Footprint)).toBeLessThanOrEqual(before[1])
+  world.rich.setToken(undefined)
+  await next.invoke('sources.check', { source: 'Rich' })
+  expect((await bridge.request(2, 'tools/call', { name: 'echo' })).result.isError).toBeFalsy()
+  expect(next.services().sessions.all()).toMatchObject([{ profile: { capabilities: CAN_ANSWER } }])
 })

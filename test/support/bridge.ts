@@ -3,6 +3,7 @@ import { expect, onTestFinished } from 'vitest'
 import { findEngine, handOver } from '../../src/main/server/discovery.ts'
 import { testCli } from './cli.ts'
 import { addServer, MODERN_META } from './gateway.ts'
+import { stdioServer } from './mcp-server/index.ts'
 import { testRuntime } from './runtime.ts'
 
 export const eventually = (read) => expect.poll(read, { timeout: 20_000, interval: 20 })
@@ -77,3 +78,18 @@ export function openBridge({ cli, token }, settings = {}) {
     count: (method) => messages.filter(named(method)).length,
   }
 }
+
+/** Adds the Source "My files": a command that follows the client. */
+export async function withCommand() {
+  const world = await bridgeWorld()
+  const target = { type: 'stdio', ...stdioServer() }
+  await world.runtime.invoke('sources.add', { name: 'My files', target, follow_client: true })
+  await world.runtime.invoke('agents.assign', { agent: 'Bot', sources: ['My files'] })
+  return world
+}
+
+/** The pid, folder, arguments and variables of the process behind a bridge. */
+export const processOf = async (bridge) =>
+  JSON.parse(
+    (await bridge.request('who', 'tools/call', { name: 'process' })).result.content[0].text,
+  )

@@ -13,7 +13,10 @@ export function register(program: Command): void {
     .command('bridge')
     .description('Serve the gateway over stdio, as the Agent whose token is in TOOLWATCH_TOKEN')
     .option('--source <source>', 'serve this one Source as itself, by its name or id')
-    .argument('[args...]', 'after --: more arguments for a command that follows the client')
-    .example('bridge', 'bridge --source files -- ~/project')
+    .argument(
+      '[args...]',
+      'after --: the arguments for a command that follows the client, in place of its own',
+    )
+    .example('bridge', 'bridge --source files')
     .action(bridge)
 }
