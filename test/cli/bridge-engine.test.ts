@@ -10,7 +10,7 @@ import { bridgeWorld, eventually, openBridge } from '../support/bridge.ts'
 import { scratchFolder } from '../support/engine.ts'
 import { testRuntime } from '../support/runtime.ts'
 
-const onLinux = test.runIf(process.platform === 'linux')
+const IS_LINUX = process.platform === 'linux'
 const isRunning = async ({ cli }) => (await findEngine(cli.home)) !== undefined
 
 async function leave({ runtime }, bridge) {
@@ -49,7 +49,7 @@ test('a hand-over waits for the last session, serves meanwhile, and can be withd
   const withdrawn = handOverWhenUnused(home, engine, quit.signal)
   expect((await first.request(1, 'tools/call', { name: 'mcp_echo' })).result.isError).toBeFalsy()
   quit.abort()
-  await expect(withdrawn).rejects.toThrow()
+  await expect(withdrawn).rejects.toThrow('aborted')
   await leave(world, first)
 
   const second = openBridge(world)
@@ -96,29 +96,38 @@ test('an older engine is replaced if a bridge started it, and else named as the 
   expect((await findEngine(world.cli.home)).pid).not.toBe(process.pid)
 })
 
-onLinux('an engine that a bridge starts gets nothing that is true of one window only', () => {
-  const path = (...folders) => folders.join(delimiter)
-  const env = {
-    HOME: '/home/ada',
-    PATH: path('/home/ada/shop/node_modules/.bin', '/envs/shop/bin', '.', '/home/ada/bin', '/bin'),
-    VIRTUAL_ENV: '/envs/shop',
-    LC_ALL: 'de_DE.UTF-8',
-    https_proxy: 'http://proxy.test',
-    DBUS_SESSION_BUS_ADDRESS: 'unix:path=/no/bus',
-    AWS_PROFILE: 'shop',
-    CLAUDE_PROJECT_DIR: '/home/ada/shop',
-    NODE_OPTIONS: '--require ./hook.js',
-    TOOLWATCH_TOKEN: 'twa_secret',
-  }
-  const { USER, LOGNAME, SHELL, ...given } = engineVariables('/no/data', env, '/home/ada/shop')
-  const { HOME, LC_ALL, https_proxy, DBUS_SESSION_BUS_ADDRESS } = env
-  const PATH = path('/home/ada/bin', '/bin')
-  expect(given).toEqual({ HOME, PATH, LC_ALL, https_proxy, DBUS_SESSION_BUS_ADDRESS })
-  expect([LOGNAME, existsSync(SHELL)]).toEqual([USER, true])
-  expect(engineVariables('/no/data', { HOME, PATH }, HOME).PATH).toBe(PATH)
-})
+test.runIf(IS_LINUX)(
+  'an engine that a bridge starts gets nothing that is true of one window only',
+  () => {
+    const path = (...folders) => folders.join(delimiter)
+    const env = {
+      HOME: '/home/ada',
+      PATH: path(
+        '/home/ada/shop/node_modules/.bin',
+        '/envs/shop/bin',
+        '.',
+        '/home/ada/bin',
+        '/bin',
+      ),
+      VIRTUAL_ENV: '/envs/shop',
+      LC_ALL: 'de_DE.UTF-8',
+      https_proxy: 'http://proxy.test',
+      DBUS_SESSION_BUS_ADDRESS: 'unix:path=/no/bus',
+      AWS_PROFILE: 'shop',
+      CLAUDE_PROJECT_DIR: '/home/ada/shop',
+      NODE_OPTIONS: '--require ./hook.js',
+      TOOLWATCH_TOKEN: 'twa_secret',
+    }
+    const { USER, LOGNAME, SHELL, ...given } = engineVariables('/no/data', env, '/home/ada/shop')
+    const { HOME, LC_ALL, https_proxy, DBUS_SESSION_BUS_ADDRESS } = env
+    const PATH = path('/home/ada/bin', '/bin')
+    expect(given).toEqual({ HOME, PATH, LC_ALL, https_proxy, DBUS_SESSION_BUS_ADDRESS })
+    expect([LOGNAME, existsSync(SHELL)]).toEqual([USER, true])
+    expect(engineVariables('/no/data', { HOME, PATH }, HOME).PATH).toBe(PATH)
+  },
+)
 
-onLinux(
+test.runIf(IS_LINUX)(
   'it is told of the desktop from which the folder was last opened, while that runs',
   async () => {
     const file = join(scratchFolder(), 'bus')

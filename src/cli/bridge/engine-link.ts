@@ -120,7 +120,10 @@ export class EngineLink {
     const { home, token, source, env, launch } = this.#settings
     const record = liveRecord(home)
     const dialled = record && (await dial(record, token, source))
-    if (record && dialled?.kind === 'open') return void this.#open(dialled.socket, record)
+    if (record && dialled?.kind === 'open') {
+      this.#open(dialled.socket, record)
+      return undefined
+    }
     if (dialled?.kind === 'refused') return this.#onRefused(dialled.status)
     // An idle bridge that started an engine would undo a quit, and race the app for the folder.
     if (!this.#listener.isNeeded()) return 'later'

@@ -96,7 +96,9 @@ export class BridgeConnection implements BridgeSide {
       },
     })
     socket
-      .on('data', (chunk: Buffer) => this.#closing ?? this.#guarded(() => this.#intake.push(chunk)))
+      .on('data', (chunk: Buffer) => {
+        if (!this.#closing) this.#guarded(() => this.#intake.push(chunk))
+      })
       .on('end', () => socket.destroy())
       .on('close', () => {
         this.#guarded(() => this.#end())

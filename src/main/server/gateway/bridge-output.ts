@@ -3,7 +3,7 @@ import { onOneLine } from '../../../mcp/json.ts'
 import { MIB } from '../../../shared/limits.ts'
 import { type BridgeNotice, NOTICE_MARK } from './bridge-wire.ts'
 import type { Footprint } from './footprint.ts'
-import { Outbox, type TextPart } from './outbox.ts'
+import { Outbox, sizeOf, type TextPart } from './outbox.ts'
 
 /** What it takes to keep one line in the queue, apart from its text. */
 const QUEUED_LINE_BYTES = 256
@@ -44,15 +44,7 @@ export class BridgeOutput {
     if (this.#ended || this.#socket.destroyed) return false
     const line = parts.map(unbroken)
     line.push('\n')
-    let bytes = 0
-    let ownBytes = 0
-    let isAscii = true
-    for (const part of line) {
-      const size = Buffer.byteLength(part)
-      bytes += size
-      if (typeof part === 'string') ownBytes += size
-      isAscii &&= size === part.length
-    }
+    const { bytes, ownBytes, isAscii } = sizeOf(line)
     if (bytes <= this.#largeBytes && !this.isBehind) {
       this.#cork()
       this.#socket.write(line.join(''), isAscii ? 'latin1' : 'utf8', onWritten)

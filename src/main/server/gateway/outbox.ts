@@ -8,6 +8,24 @@ import type { Footprint } from './footprint.ts'
 /** A Buffer here is shared by many answers, and costs none of them anything. */
 export type TextPart = string | Buffer
 
+/** `ownBytes` leaves out what is shared. */
+export function sizeOf(parts: readonly TextPart[]): {
+  bytes: number
+  ownBytes: number
+  isAscii: boolean
+} {
+  let bytes = 0
+  let ownBytes = 0
+  let isAscii = true
+  for (const part of parts) {
+    const size = Buffer.byteLength(part)
+    bytes += size
+    if (typeof part === 'string') ownBytes += size
+    isAscii &&= size === part.length
+  }
+  return { bytes, ownBytes, isAscii }
+}
+
 /** Written one at a time, so that a client that reads slowly can be told from one that has stopped. */
 const PIECE_BYTES = 2 * MIB
 
