@@ -21,6 +21,8 @@ function comparable({ steps, unprompted }, folder) {
   const numbered = (id) => `id ${ids.includes(id) ? ids.indexOf(id) : ids.push(id) - 1}`
   function hide(key, value) {
     if (ID_KEYS.has(key) && value !== undefined) return numbered(value)
+    // An empty `_meta` says nothing. The 1.x SDK adds one to `tasks/list`, which Toolwatch answers.
+    if (key === '_meta' && Object.keys(value).length === 0) return undefined
     if (typeof value !== 'string') return value
     const plain = key === 'blob' ? Buffer.from(value, 'base64').toString('latin1') : value
     return plain
