@@ -21,8 +21,6 @@ export interface RealClient {
   start: (world: World, model: string) => { command: string[]; env: Record<string, string> }
   /** It fills in variables among a command's arguments. */
   fillsArguments: boolean
-  /** It gives the model the servers' instructions. */
-  passesInstructions: boolean
 }
 
 const PROMPT = 'Follow the script.'
@@ -49,7 +47,6 @@ function probeWith({ servers: { probe } }: World, label: string): JsonObject {
 export const REAL_CLIENTS: Record<string, RealClient> = {
   'claude-code': {
     fillsArguments: true,
-    passesInstructions: true,
     configure(world) {
       const { home, servers, remote, projects } = world
       const allow = [...Object.keys(servers), 'remote', 'local'].map((name) => `mcp__${name}`)
@@ -76,13 +73,14 @@ export const REAL_CLIENTS: Record<string, RealClient> = {
         ANTHROPIC_API_KEY: 'scripted',
         CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
         ENABLE_TOOL_SEARCH: 'false',
+        // Otherwise its first request leaves out a server that is slow to start.
+        CLAUDE_CODE_MCP_STARTUP_WAIT_MS: '120000',
       },
     }),
   },
 
   'gemini-cli': {
     fillsArguments: true,
-    passesInstructions: true,
     configure(world) {
       const { home, servers, remote } = world
       const all = {
@@ -116,7 +114,6 @@ export const REAL_CLIENTS: Record<string, RealClient> = {
 
   codex: {
     fillsArguments: false,
-    passesInstructions: true,
     configure({ home, servers, remote }) {
       const probe = { ...servers.probe, env_vars: ['WINDOW_LABEL'], disabled_tools: ['purge'] }
       const settings = {

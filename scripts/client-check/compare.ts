@@ -22,15 +22,14 @@ export function assertOwnState(
   assertHolds(results.echo, `Echo: ${label}`, 'The server by URL')
   if (results.browser_navigate)
     assertHolds(results.browser_evaluate, `Page of ${label}`, 'Its browser')
-  if (client.passesInstructions)
-    assertHolds(JSON.stringify(first), 'never purge', 'The instructions')
+  assertHolds(JSON.stringify(first), 'never purge', 'The instructions')
 }
 
 /** Without the ids and times that differ between any two runs. */
 function steady(value: unknown): unknown {
   const text = JSON.stringify(value)
     .replaceAll(/[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/g, 'ID')
-    .replaceAll(/\d{4}-\d\d-\d\dT[\d:.-]+Z/g, 'TIME')
+    .replaceAll(/\d{4}-\d\d-\d\dT[\d:.-]+Z|\b\d{13}\b/g, 'TIME')
     .replaceAll(/Wall time: [\d.]+/g, 'Wall time')
   return JSON.parse(text)
 }

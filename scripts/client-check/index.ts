@@ -26,11 +26,15 @@ const chromium = process.env.PATH?.split(delimiter)
   .find((path) => existsSync(path))
 const pages = chromium && `http://127.0.0.1:${PAGES_PORT}`
 
+function makeEmpty(path: string): void {
+  rmSync(path, { recursive: true, force: true })
+  mkdirSync(path, { recursive: true })
+}
+
 function worldIn(root: string): World {
   const projects: World['projects'] = [join(root, 'alpha'), join(root, 'beta')]
   const home = join(root, 'home')
-  rmSync(root, { recursive: true, force: true })
-  for (const path of [home, ...projects]) mkdirSync(path, { recursive: true })
+  for (const path of [root, home]) makeEmpty(path)
   const node = (...args: string[]): World['servers'][string] => ({
     command: process.execPath,
     args,
@@ -110,6 +114,8 @@ async function check(id: string, client: RealClient): Promise<void> {
     name: string,
     halfway?: () => Promise<AsyncDisposable>,
   ): Promise<Transcript[]> {
+    // A client tells its model which files are there, and the browser server leaves some.
+    for (const project of world.projects) makeEmpty(project)
     const transcripts = await playInTwoWindows(client, world, pages, halfway)
     writeFileSync(join(root, `${name}.json`), JSON.stringify(transcripts, null, 2))
     for (const transcript of transcripts) assertOwnState(transcript, client)
