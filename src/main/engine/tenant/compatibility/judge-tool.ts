@@ -125,9 +125,12 @@ function verdictUnderContract(
   const ofInput = inputSchemaReasons(inputSchema)
   if (mentions(json, HEADER_KEYWORD)) ofInput.push(...headerReasons(inputSchema, context))
   const unlistable = ofInput.length > 0 ? faultIn(definition, INPUT_SCHEMA_OUTLINE) : undefined
-  const reasons = unlistable
-    ? ofInput
-    : ofInput.map((reason) => Object.assign(reason, unlessAsItself))
+  // MCP has an HTTP client leave out a Tool whose headers are badly declared, and we are that client.
+  const reasons = ofInput.map((reason) =>
+    unlistable || reason.code === 'invalid_header_declaration'
+      ? reason
+      : Object.assign(reason, unlessAsItself),
+  )
   if (!relaysAll && taskSupportOf(definition) === 'required') {
     reasons.push(found('requires_tasks', ONLY_AS_TASK))
   }

@@ -132,7 +132,11 @@ test('a Source endpoint withholds a Tool for its input schema only if a client r
     name: `t${at}`,
     inputSchema: { type: 'object', ...schema },
   }))
-  const withheld = (await judge(inputs)).filter((tool) => obstacleTo(tool, true))
+  // A badly declared header is the exception, since it is our own request that could not be made.
+  const withheld = (await judge(inputs)).filter((tool) => {
+    const obstacle = obstacleTo(tool, true)
+    return obstacle && obstacle.code !== 'invalid_header_declaration'
+  })
   expect(withheld.length).toBeGreaterThan(20)
   for (const tool of withheld) {
     await expect(listedBy(OldClient, native([tool], 'legacy'), 'legacy')).rejects.toThrow(

@@ -104,6 +104,7 @@ test('extended lifts requires_tasks and the empty members, and strict says that 
     'no input schema',
     'only $schema',
     'a root of another type',
+    ...INCOMPATIBLE.invalid_header_declaration.map(([label]) => label),
     'null as an entry',
     'no name',
     'half a character in the name',
