@@ -146,11 +146,21 @@ const modern = {
     onTestFinished(peer.close)
     return peer.target
   },
-  async use({ call }) {
+  async use({ call, request, until }) {
     const rounds = [[FORM], [SAMPLE, LIST_ROOTS]].map(questionsOf)
     expect(textOf(await call('ask', { rounds }))).toMatch(/Zoë.+Bern.+file:/)
     expect(textOf(await call('whoami'))).toContain('"era":"modern"')
-    for (const name of ['log', 'refuse', 'job']) await call(name)
+    for (const name of ['log', 'refuse']) await call(name)
+
+    const { taskId } = await call('job', { questions: [FORM.question] })
+    async function reach(status) {
+      const get = async () => (await request('tasks/get', { taskId })).result
+      await until(async () => expect((await get()).status).toBe(status))
+      return get()
+    }
+    const [key] = Object.keys((await reach('input_required')).inputRequests)
+    await request('tasks/update', { taskId, inputResponses: { [key]: FORM.answer } })
+    expect(textOf((await reach('completed')).result)).toContain('Zoë')
   },
 }
 

@@ -3,12 +3,13 @@ import type { Era } from '../../../mcp/eras.ts'
 import { ERROR_CODE } from '../../../mcp/errors.ts'
 import { type JsonObject, objectOf, parseExact } from '../../../mcp/json.ts'
 import { answersIn } from '../../../mcp/questions.ts'
-import { COMPLETE } from '../../../mcp/results.ts'
+import { completedBy } from '../../../mcp/results.ts'
 import {
   hasEnded,
   mcpTaskIn,
   type McpTaskState,
   mcpTaskStateOf,
+  relatedTaskIn,
   relatedTo,
 } from '../../../mcp/tasks.ts'
 import { HOUR, timestamp } from '../../../shared/time.ts'
@@ -25,6 +26,7 @@ import type { Conversation } from './conversation.ts'
 import type { OpenRounds } from './open-rounds.ts'
 import type { RequestAnswer, Responder } from './responder.ts'
 import { relayedError } from './results.ts'
+import { speakerOf } from './server-info.ts'
 
 /** The longest that an ended task's result can be fetched. */
 const KEPT_MS = HOUR
@@ -69,7 +71,10 @@ export class ClientTask {
   /** The answer to the request that started it. */
   created(): RequestAnswer {
     const task = this.summary()
-    return resultOf(this.era === 'modern' ? { resultType: 'task', ...task } : { task })
+    const announced = this.#work.followed?.announced ?? {}
+    const rest = relatedTaskIn(announced) === undefined ? announced : relatedTo(this.id, announced)
+    if (this.era === 'legacy') return resultOf({ ...rest, task })
+    return this.#modern({ ...rest, resultType: 'task', ...task })
   }
 
   summary(): JsonObject {
@@ -116,7 +121,7 @@ export class ClientTask {
     const { followed } = this.#work
     if (!this.#end) await followed?.refresh()
     if (followed && hasEnded(followed.state)) await this.#ending.promise
-    return resultOf(this.era === 'modern' ? { ...COMPLETE, ...this.#details() } : this.summary())
+    return this.era === 'modern' ? this.#modern(this.#details()) : resultOf(this.summary())
   }
 
   awaitResult({ responder }: ClientRequest): Answering {
@@ -130,7 +135,7 @@ export class ClientTask {
 
   update(request: ClientRequest): RequestAnswer {
     this.#work.rounds.take(answersIn(exactParams(request)), 'update')
-    return resultOf(COMPLETE)
+    return this.#modern()
   }
 
   async requestCancel(): Promise<RequestAnswer> {
@@ -142,7 +147,11 @@ export class ClientTask {
     await followed?.refresh()
     if (followed?.state.status !== 'completed') this.cancel()
     await this.#ending.promise
-    return resultOf(this.era === 'modern' ? COMPLETE : this.summary())
+    return this.era === 'modern' ? this.#modern() : resultOf(this.summary())
+  }
+
+  #modern(members?: JsonObject): RequestAnswer {
+    return resultOf({ ...completedBy(speakerOf(this.conversation)), ...members })
   }
 
   #now(): string {

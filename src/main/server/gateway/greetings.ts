@@ -17,6 +17,7 @@ import { combinedCapabilitiesOf, combinedInstructions } from './combined-surface
 import type { Conversation } from './conversation.ts'
 import type { RequestAnswer } from './responder.ts'
 import { SERVER_INFO } from './results.ts'
+import { serverInfoIn } from './server-info.ts'
 
 /** What an endpoint says of itself, with its capabilities in the client's era. */
 interface Introduction {
@@ -56,10 +57,9 @@ export async function introduce(conversation: Conversation): Promise<Introductio
   const { upstream } = standing.deps.upstreams.leaseOf(source, session)
   const { revision, json, capabilities } = await upstream.greet()
   const own = objectOf(parseExact(json))
-  const serverInfo = objectOf(own._meta)[META_KEY.serverInfo] ?? own.serverInfo
   const isOfEra = eraOf(revision) === era
   return {
-    serverInfo: isImplementation(serverInfo) ? serverInfo : SERVER_INFO,
+    serverInfo: serverInfoIn(own),
     capabilities: isOfEra ? capabilities : serverCapabilitiesIn(era, capabilities),
     instructions: own.instructions ?? undefined,
     revision,

@@ -22,6 +22,7 @@ import { REFUSAL } from './refusals.ts'
 import { relayAsItIs, relayTo } from './relayed.ts'
 import type { RequestAnswer } from './responder.ts'
 import { ownList, ownResult } from './results.ts'
+import { speakerOf } from './server-info.ts'
 import { listen, setLogLevel, subscribe, unsubscribe } from './subscribing.ts'
 import { answerCall } from './tool-calls.ts'
 import { continuation } from './turn.ts'
@@ -62,7 +63,9 @@ function listTools(request: ClientRequest): RequestAnswer | Answering {
   if ((message.params.cursor ?? '') !== '') return ONE_PAGE
   const { source, lists } = conversation
   const listing = source ? lists.toolsOf(source) : combinedTools(request)
-  return after<string | Buffer>(listing, (tools) => ownList(message.method, tools, era))
+  return after<string | Buffer>(listing, (tools) =>
+    ownList(message.method, tools, era, speakerOf(conversation)),
+  )
 }
 
 /** A method that a Source endpoint passes on as it is, and the combined one handles in this way. */

@@ -4,7 +4,7 @@ import { EVENT_STREAM_TYPE, HEADER, JSON_TYPE } from '../../../mcp/headers.ts'
 import { onOneLine } from '../../../mcp/json.ts'
 import { errorMessage, type IdJson, resultOpening } from '../../../mcp/messages.ts'
 import type { Footprint } from './footprint.ts'
-import { Outbox, type TextPart } from './outbox.ts'
+import { Outbox, sizeOf, type TextPart } from './outbox.ts'
 
 /** A result as JSON text, in parts if it is long, or an error. */
 export type RequestAnswer = { result: string | readonly TextPart[] } | { error: RpcError }
@@ -106,15 +106,7 @@ export class HttpResponder implements Responder {
   answer(id: IdJson, answer: RequestAnswer, status = 200): boolean {
     if (this.#isOver()) return true
     const parts = partsOf(id, answer)
-    let bytes = 0
-    let ownBytes = 0
-    let isAscii = true
-    for (const part of parts) {
-      const size = Buffer.byteLength(part)
-      bytes += size
-      if (typeof part === 'string') ownBytes += size
-      isAscii &&= size === part.length
-    }
+    const { bytes, ownBytes, isAscii } = sizeOf(parts)
     const isLarge = bytes > this.footprint.budgets.limits.largeBytes
     const isCounted = isLarge || this.#outbox?.isEmpty === false
     const hasRoom = !isCounted || this.#box().reserve(ownBytes)

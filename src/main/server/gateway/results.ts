@@ -1,6 +1,7 @@
 import { type Era, ERAS } from '../../../mcp/eras.ts'
 import { errorIn, type RpcError } from '../../../mcp/errors.ts'
 import { isJsonObject, type JsonObject, listOf, objectOf, parseExact } from '../../../mcp/json.ts'
+import type { Implementation } from '../../../mcp/meta.ts'
 import { methodRow } from '../../../mcp/methods.ts'
 import { completedBy, failedResult, resultIn, UNCACHED } from '../../../mcp/results.ts'
 import { VERSION } from '../../../shared/version.ts'
@@ -69,8 +70,14 @@ export function relayedError(
 }
 
 /** A list that the gateway makes itself, in one page. `entries` is the text of an array. */
-export function ownList(method: string, entries: TextPart, era: Era): RequestAnswer {
+export function ownList(
+  method: string,
+  entries: TextPart,
+  era: Era,
+  speaker: Implementation = SERVER_INFO,
+): RequestAnswer {
   const member = methodRow(method)?.lists ?? ''
-  const empty = ownResult({ ...(era === 'modern' && UNCACHED), [member]: [] }, era).result
+  const start = era === 'modern' && { ...completedBy(speaker), ...UNCACHED }
+  const empty = JSON.stringify({ ...start, [member]: [] })
   return { result: [empty.slice(0, -'[]}'.length), entries, '}'] }
 }

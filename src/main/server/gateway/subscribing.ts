@@ -14,7 +14,7 @@ import { ownerOf } from './combined.ts'
 import { introduce } from './greetings.ts'
 import { answerOf } from './relayed.ts'
 import type { RequestAnswer } from './responder.ts'
-import { SERVER_INFO } from './results.ts'
+import { speakerOf } from './server-info.ts'
 import type { Subscription } from './streams.ts'
 
 const DONE: RequestAnswer = { result: '{}' }
@@ -128,7 +128,7 @@ async function openSubscription(request: ClientRequest, end: () => void): Promis
 
 /** Stays open until the client leaves. Its result says that the gateway has ended it. */
 export function listen(request: ClientRequest): RequestAnswer | Answering {
-  const { message, responder } = request
+  const { message, conversation, responder } = request
   const { notifications: wanted } = message.params
   const isSwitch = (list: string): boolean =>
     typeof (objectOf(wanted)[`${list}ListChanged`] ?? false) === 'boolean'
@@ -139,7 +139,9 @@ export function listen(request: ClientRequest): RequestAnswer | Answering {
     return invalidParams(TOO_MANY)
   const { promise, resolve } = Promise.withResolvers<RequestAnswer>()
   const end = (): void =>
-    resolve({ result: JSON.stringify(completedBy(SERVER_INFO, subscriptionMeta(message.id))) })
+    resolve({
+      result: JSON.stringify(completedBy(speakerOf(conversation), subscriptionMeta(message.id))),
+    })
   responder.footprint.onClose(end)
   return after(openSubscription(request, end), (isWanted) => {
     if (!isWanted) end()

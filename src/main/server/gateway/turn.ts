@@ -18,6 +18,7 @@ import {
   type Question,
   type Questions,
 } from '../../../mcp/questions.ts'
+import { completedBy } from '../../../mcp/results.ts'
 import { relatedTo } from '../../../mcp/tasks.ts'
 import type { Progress } from '../../../shared/contract/events.ts'
 import { LIMITS } from '../../../shared/limits.ts'
@@ -29,6 +30,7 @@ import { type Answering, type ClientRequest, exactParams, invalidParams } from '
 import { ClientTask } from './client-task.ts'
 import { OpenRounds } from './open-rounds.ts'
 import type { RequestAnswer } from './responder.ts'
+import { speakerOf } from './server-info.ts'
 import { newsMessage } from './streams.ts'
 
 const BAD_STATE =
@@ -228,6 +230,7 @@ export class Turn implements Requester {
       cancelExpiry: this.#final ? () => {} : clock.after(LIMITS.roundMs, expire),
     }
     const result = {
+      ...completedBy(speakerOf(this.#first.conversation)),
       resultType: 'input_required',
       inputRequests: rounds.show(),
       requestState: handle,

@@ -13,6 +13,8 @@ export interface News {
 
 /** An MCP task that Toolwatch is following on a server. */
 export interface FollowedTask {
+  /** What the result that announced it held besides the task, such as a text for the model meanwhile. */
+  readonly announced: JsonObject
   readonly state: McpTaskState
   /** Asks the server where it stands. Never rejects. */
   refresh(): Promise<void>

@@ -68,6 +68,8 @@ export class Exchange {
   task: TaskFollower | undefined
   /** How many of its questions await the client. */
   asking = 0
+  /** Called once `task` is set, and its requester knows. */
+  onTask: ((task: TaskFollower) => void) | undefined
   readonly #lease: Lease
   readonly #deps: { clock: Clock; safety: SafetyCheck }
   readonly #onEnd: (end: ExchangeEnd) => void
@@ -241,6 +243,7 @@ export class Exchange {
     })
     this.task = task
     requester?.onTask(task)
+    this.onTask?.(task)
   }
 
   #end(given: ExchangeEnd): void {

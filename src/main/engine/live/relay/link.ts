@@ -46,6 +46,7 @@ interface WaitingQuestion {
 }
 
 const REMEMBERED_VISITS = 256
+const REMEMBERED_STATUSES = 16
 
 function declined({ method }: Question): Promise<ClientAnswer> {
   const isForm = method === 'elicitation/create'
@@ -69,6 +70,8 @@ export class Link implements ServerListener {
   readonly #abandoned = new Map<string | undefined, number>()
   /** On a shared server: who was sent to each URL, by the elicitation's id. */
   #visits: LRUCache<string, ClientSession> | undefined
+  /** The last status of each MCP task that no request has been answered with yet. */
+  #earlyStatuses: LRUCache<string, JsonObject> | undefined
   /** What a legacy server was told in its handshake. */
   #told: JsonObject | undefined
   #questions = 0
@@ -244,14 +247,28 @@ export class Link implements ServerListener {
     if (method === 'notifications/progress') {
       if (!during) this.#hearTaskProgress(notification)
     } else if (method === 'notifications/tasks/status') {
-      const found = this.#running.all().find(({ task }) => task && task.id === params.taskId)
-      found?.task?.hear(params)
+      this.#hearTaskStatus(params)
     } else if (method === 'notifications/elicitation/complete' && this.#lease.shared) {
       const session = this.#visits?.get(String(params.elicitationId))
       this.#tell(session ? [session] : [], exactly(notification))
     } else if (!row || row.capability === 'logging') this.#hearOwn(notification, during)
     else if (row.capability || method === 'notifications/elicitation/complete') {
       this.#tell(this.#lease.holders, exactly(notification))
+    }
+  }
+
+  /** A server may speak of a task before its answer that creates the task has been read. */
+  #hearTaskStatus(status: JsonObject): void {
+    const running = this.#running.all()
+    const found = running.find(({ task }) => task && task.id === status.taskId)
+    if (found) return found.task?.hear(status)
+    const early = (this.#earlyStatuses ??= new LRUCache({ max: REMEMBERED_STATUSES }))
+    early.set(String(status.taskId), status)
+    for (const exchange of running) {
+      exchange.onTask ??= (task) => {
+        const kept = early.get(task.id)
+        if (kept && early.delete(task.id)) task.hear(kept)
+      }
     }
   }
 

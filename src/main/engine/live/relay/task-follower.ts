@@ -1,5 +1,6 @@
 import type { Era } from '../../../../mcp/eras.ts'
 import {
+  isJsonObject,
   type JsonObject,
   memberText,
   membersOf,
@@ -64,6 +65,7 @@ function endOf({ value, json }: Extract<Delivery, { kind: 'result' }>): Delivery
 /** Follows one MCP task to its end, in the server's era, whether or not its client does. */
 export class TaskFollower implements FollowedTask {
   readonly id: string
+  readonly announced: JsonObject
   state: McpTaskState
   readonly #era: Era
   readonly #lease: Lease
@@ -83,6 +85,11 @@ export class TaskFollower implements FollowedTask {
     this.#era = created.resultType === 'task' ? 'modern' : 'legacy'
     const task = this.#era === 'modern' ? created : objectOf(created.task)
     this.id = String(task.taskId)
+    const { content, _meta } = created
+    this.announced = {
+      ...(content !== undefined && { content }),
+      ...(isJsonObject(_meta) && { _meta }),
+    }
     this.state = mcpTaskStateOf(task, timestamp(clock.now()))
     this.#lease = lease
     this.#clock = clock
