@@ -93,7 +93,8 @@ export class ClientTask {
       state: { ...last, ...news, status },
       members: wasCancelled ? {} : result ? { result } : answer,
     }
-    this.conversation.endpoint.handles.keep(this.id, answer, Math.min(ttlMs, KEPT_MS))
+    const { handles, standing } = this.conversation.endpoint
+    handles.keep(this.id, answer, standing.deps.clock.elapsed() + Math.min(ttlMs, KEPT_MS))
     if (wasCancelled) this.#ending.resolve(serverError('The MCP task was cancelled.'))
     else this.#ending.resolve(result ? resultOf(relatedTo(this.id, result)) : answer)
     this.announce()

@@ -61,6 +61,7 @@ async function readResources(conversation: Conversation): Promise<string[]> {
     const reading = read(source).catch(() => undefined)
     const list = await within(clock, LIST_WAIT_MS, reading)
     if (!list) void reading.then((late) => late?.length && conversation.lists.announce('resources'))
+    if (!endpoint.uris.hasListed(source)) endpoint.uris.noteListed(source, [])
     return list ?? []
   })
   return (await Promise.all(lists)).flat()
@@ -87,8 +88,10 @@ export async function ownerOf(
   { conversation, era }: ClientRequest,
   uri: string,
 ): Promise<SourceRecord | RequestAnswer> {
-  // A client may remember a URI from before a restart.
-  if (claimantsOf(conversation, uri).length === 0) await readResources(conversation)
+  const { standing, uris } = conversation.endpoint
+  // A client may know a URI without having listed, and the answer must not depend on that.
+  const areAllKnown = sourcesWith(standing, 'resources').every((source) => uris.hasListed(source))
+  if (!areAllKnown || claimantsOf(conversation, uri).length === 0) await readResources(conversation)
   const [owner, ...others] = claimantsOf(conversation, uri)
   const shown = shortened(uri, KIB)
   if (!owner) {

@@ -46,13 +46,13 @@ export class Handles<Held> {
     return handles.flatMap((handle) => this.get(handle) ?? [])
   }
 
-  /** Its work has ended with this answer. The handle lasts `ms` longer. */
-  keep(handle: string, answer: RequestAnswer, ms: number): void {
+  /** Its work has ended with this answer. The handle lasts `until`, by the clock's `elapsed`. */
+  keep(handle: string, answer: RequestAnswer, until: number): void {
     const held = this.#running.get(handle)
     if (!held) return
     this.#running.delete(handle)
     const size = ENTRY_BYTES + bytesOf(answer)
-    this.#ended.set(handle, { held, until: this.#clock.elapsed() + ms }, { size })
+    this.#ended.set(handle, { held, until }, { size })
   }
 
   drop(handle: string): void {

@@ -76,7 +76,8 @@ export class Turn implements Requester {
   #rounds: OpenRounds | undefined
   #followed: FollowedTask | undefined
   #clientTask: ClientTask | undefined
-  #parked: { handle: string; cancelExpiry: Cancel } | undefined
+  /** Its state, and when that expires by the clock's `elapsed`. */
+  #parked: { handle: string; until: number; cancelExpiry: Cancel } | undefined
   #final: RequestAnswer | undefined
   /** Gives back what it holds while it outlives its first request. */
   #release: (() => void) | undefined
@@ -138,10 +139,11 @@ export class Turn implements Requester {
     if (this.task && !this.#clientTask && 'result' in answer && !wasCancelled) this.#handOverTask()
     if (this.#clientTask) return this.#clientTask.finish(answer, wasCancelled)
     if (!this.#parked) return this.#advance()
-    this.#parked.cancelExpiry()
+    const { handle, until, cancelExpiry } = this.#parked
     const { handles } = this.#first.conversation.endpoint
-    if (wasCancelled) handles.drop(this.#parked.handle)
-    else handles.keep(this.#parked.handle, answer, LIMITS.roundMs)
+    cancelExpiry()
+    if (wasCancelled) handles.drop(handle)
+    else handles.keep(handle, answer, until)
   }
 
   cancel(): void {
@@ -220,13 +222,15 @@ export class Turn implements Requester {
     const handle = endpoint.handles.issue(this)
     this.identity ??= identityOf(this.#first)
     this.#outlive()
-    if (this.#final) endpoint.handles.keep(handle, this.#final, LIMITS.roundMs)
+    const until = clock.elapsed() + LIMITS.roundMs
+    if (this.#final) endpoint.handles.keep(handle, this.#final, until)
     const expire = (): void => {
       endpoint.handles.drop(handle)
       this.cancel()
     }
     this.#parked = {
       handle,
+      until,
       cancelExpiry: this.#final ? () => {} : clock.after(LIMITS.roundMs, expire),
     }
     const result = {

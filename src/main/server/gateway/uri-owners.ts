@@ -41,6 +41,10 @@ export class UriOwners {
     this.#listed.set(source.id, new Set(uris))
   }
 
+  hasListed({ id }: SourceRecord): boolean {
+    return this.#listed.has(id)
+  }
+
   /** From the result of a Call, a prompt or a read. */
   noteLinks(source: SourceRecord, { content, messages, contents }: JsonObject): void {
     const blocks = messages
