@@ -29,7 +29,7 @@ export interface RoundInWords {
 export const ROUND_END: Record<RoundEnd, string> = {
   waiting: 'Waiting',
   unanswered: 'Not answered',
-  error: 'Client error',
+  error: 'Error',
   accept: 'Accepted',
   decline: 'Declined',
   cancel: 'Dismissed',
@@ -62,6 +62,13 @@ function fieldTitle(params: JsonObject, name: string): string {
   return typeof title === 'string' ? title : name
 }
 
+/** Lists the form's fields that have no value. */
+function fieldsWithout(params: JsonObject, values: JsonObject, label: string): Passage[] {
+  const names = Object.keys(fieldsOf(params)).filter((name) => !Object.hasOwn(values, name))
+  const titles = names.map((name) => fieldTitle(params, name))
+  return titles.length > 0 ? passage(titles, label) : []
+}
+
 function blockText(block: unknown): string {
   const { type, text, name, input, content } = objectOf(block)
   if (type === 'text') return textOf(text ?? '')
@@ -79,20 +86,18 @@ const READERS = new Map<string, Reader>([
     'elicitation/create',
     {
       title: ({ mode }) => (mode === 'url' ? 'Asked the user to open a link' : 'Asked the user'),
-      question(params, { content }) {
-        const given = objectOf(content)
-        const open = Object.keys(fieldsOf(params)).filter((name) => !Object.hasOwn(given, name))
-        const titles = open.map((name) => fieldTitle(params, name))
-        return [
-          ...passage(params.message),
-          ...passage(params.url, 'Link'),
-          ...(open.length > 0 ? passage(titles, content ? 'Left empty' : 'Asks for') : []),
-        ]
-      },
-      answer: ({ content }, params) =>
-        Object.entries(objectOf(content)).flatMap(([name, value]) =>
+      question: (params, { content }) => [
+        ...passage(params.message),
+        ...passage(params.url, 'Link'),
+        ...(content ? [] : fieldsWithout(params, {}, 'Asks for')),
+      ],
+      answer({ content }, params) {
+        if (!isJsonObject(content)) return []
+        const given = Object.entries(content).flatMap(([name, value]) =>
           passage(value, fieldTitle(params, name)),
-        ),
+        )
+        return [...given, ...fieldsWithout(params, content, 'Left empty')]
+      },
     },
   ],
   [

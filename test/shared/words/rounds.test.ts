@@ -17,10 +17,11 @@ test('a form reads as its message, and each answer under its title with every di
   const answer = '{"action":"accept","content":{"id":9007199254740993,"tags":["a","b"]}}'
   expect(words('elicitation/create', FORM, answer)).toMatchObject({
     end: 'accept',
-    question: [{ text: 'Purge which?' }, { label: 'Left empty', text: 'note' }],
+    question: [{ text: 'Purge which?' }],
     answer: [
       { label: 'Order', text: '9007199254740993' },
       { label: 'tags', text: 'a, b' },
+      { label: 'Left empty', text: 'note' },
     ],
   })
   expect(words('elicitation/create', FORM)).toMatchObject({

@@ -128,7 +128,7 @@ function factsOf(
     Task: (
       <TextLink to={routeWith({ view: undefined, task: task_id })}>{shortTaskId(task_id)}</TextLink>
     ),
-    'Call id': (
+    [kind === 'tool' ? 'Call id' : 'Id']: (
       <Group gap={4} h={20} wrap="nowrap">
         <code>{id}</code>
         <CopyButton label="the Call id" value={id} />

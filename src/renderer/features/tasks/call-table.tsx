@@ -56,6 +56,16 @@ export function SessionText(props: {
   )
 }
 
+function Caller({ call: { agent_name, session } }: { call: RecordedCall }): ReactNode {
+  const folder = folderName(session)
+  return (
+    <>
+      {agent_name}
+      <SessionText session={session} text={folder && ` · ${folder}`} />
+    </>
+  )
+}
+
 function remarkOn({ reason, resolution, round_count }: RecordedCall): string | null {
   if (resolution) return VERDICT[resolution.verdict]
   if (reason) return REASON[reason].label
@@ -74,19 +84,15 @@ const SUBJECT: Column<RecordedCall>[] = [
   { header: 'Source', width: '1.5fr', hideBelow: 860, cell: (call) => call.source_name },
   {
     header: 'Agent',
-    width: '2.2fr',
+    width: '2.5fr',
     hideBelow: 660,
-    cell: ({ agent_name, session }) => (
-      <>
-        {agent_name} <SessionText session={session} text={folderName(session)} />
-      </>
-    ),
+    cell: (call) => <Caller call={call} />,
   },
 ]
 
 const REMARK: Column<RecordedCall> = {
   header: 'Reason',
-  width: '1.8fr',
+  width: '1.6fr',
   cell: (call) => <span className={classes.quiet}>{remarkOn(call)}</span>,
 }
 

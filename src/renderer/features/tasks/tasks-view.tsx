@@ -11,6 +11,7 @@ import type { Tone } from '../../components/badges.tsx'
 import { DataTable } from '../../components/data-table.tsx'
 import type { Column } from '../../components/data-table.tsx'
 import { QueryView } from '../../components/states.tsx'
+import { TWO_LINE_ROW, TwoLines } from '../../components/two-lines.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { routeTo, useFilters } from '../../services/route.ts'
 import { NothingListed, useCallQuery } from './call-filters.tsx'
@@ -36,8 +37,8 @@ function CountLink(link: { task: Task; outcome?: OutcomeFilter; children: ReactN
 }
 
 function runningWord({ running, waiting }: Task): string {
-  if (waiting === running) return 'awaiting answer'
-  return waiting > 0 ? `running, ${formatCount(waiting)} awaiting answer` : 'running'
+  if (waiting === running) return 'waiting'
+  return waiting > 0 ? `running, ${formatCount(waiting)} waiting` : 'running'
 }
 
 function Outcomes({ task }: { task: Task }): ReactNode {
@@ -64,31 +65,25 @@ function Outcomes({ task }: { task: Task }): ReactNode {
   )
 }
 
+function Caller({ task: { agent_name, session } }: { task: Task }): ReactNode {
+  if (!session) return agent_name
+  const text = [folderName(session), clientLabel(session)].filter(Boolean).join(' · ')
+  return <TwoLines under={<SessionText session={session} text={text} />}>{agent_name}</TwoLines>
+}
+
 const COLUMNS: Column<Task>[] = [
   {
     header: 'Last Call',
     width: TIME_CELL_WIDTH,
     cell: (task) => <TimeCell at={task.last_call_at} />,
   },
-  { header: 'Agent', width: '1.3fr', cell: (task) => task.agent_name },
-  {
-    header: 'Client',
-    width: '1.5fr',
-    hideBelow: 900,
-    cell: ({ session }) => <SessionText session={session} text={clientLabel(session)} />,
-  },
-  {
-    header: 'Folder',
-    width: '1.1fr',
-    hideBelow: 700,
-    cell: ({ session }) => <SessionText session={session} text={folderName(session)} />,
-  },
+  { header: 'Agent', width: '2fr', cell: (task) => <Caller task={task} /> },
   {
     header: 'Began with',
     width: '2fr',
     cell: (task) => task.first_tool_name && <Untrusted text={task.first_tool_name} mono />,
   },
-  { header: 'Outcomes', width: '1.7fr', cell: (task) => <Outcomes task={task} /> },
+  { header: 'Outcomes', width: '2fr', cell: (task) => <Outcomes task={task} /> },
   {
     header: 'Calls',
     width: 56,
@@ -124,6 +119,7 @@ export function TasksView(): ReactNode {
               key={list.key}
               label="Tasks"
               columns={COLUMNS}
+              rowHeight={TWO_LINE_ROW}
               rows={list.rows}
               rowKey={(task) => task.id}
               onOpen={(task) => setFilters({ view: null, task: task.id })}
