@@ -83,7 +83,7 @@ export function AgentTools({ agent }: { agent: Agent }): ReactNode {
         <RowSwitch label={nameOf(tool)} on={tool.switched_on} onToggle={() => toggle(tool)} />
       ),
     },
-    { header: 'Model name', width: '2fr', cell: (tool) => <NameCell tool={tool} /> },
+    { header: 'Model name', width: '3fr', cell: (tool) => <NameCell tool={tool} /> },
     { header: 'Source', cell: (tool) => <Untrusted text={tool.source_name} /> },
     { header: 'State', width: 160, cell: (tool) => <OfferTag tool={tool} /> },
     { header: 'Success, 7 days', width: 168, align: 'right', cell: successOf },

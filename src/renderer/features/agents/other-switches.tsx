@@ -21,7 +21,7 @@ export function OtherSwitches({ agent, switches }: OtherSwitchesProps): ReactNod
       component="section"
       aria-label="Switched off, and not listed now"
       flex="none"
-      px="md"
+      px={20}
       py="xs"
       mah={96}
       style={{

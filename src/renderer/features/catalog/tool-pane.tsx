@@ -71,7 +71,9 @@ function ToolFacts({ tool }: { tool: ToolDetail }): ReactNode {
   return (
     <Facts
       facts={{
-        'Model name': modelName ?? 'None, so the combined endpoint does not offer it',
+        'Model name':
+          modelName ??
+          `None, so ${tool.state === 'incompatible' ? 'it is not offered' : 'the combined endpoint does not offer it'}`,
         Source: <TextLink to={`/sources/${tool.source_id}`}>{tool.source_name}</TextLink>,
         State: (
           <>

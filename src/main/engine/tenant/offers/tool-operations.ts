@@ -1,10 +1,16 @@
 import type { Handlers } from '../../../../shared/contract/index.ts'
 import type { toolContract } from '../../../../shared/contract/tools.ts'
+import { obstacleTo } from '../../../../shared/tool-states.ts'
 import type { CatalogEntry } from '../catalog/catalog.ts'
 import { pageOf, toolState } from '../catalog/view.ts'
 import { isFresh } from '../sources/freshness.ts'
 import type { OfferedDeps } from './agent-operations.ts'
 import { fullToolView, sessionOnlyTools, withSessionTools } from './shown-tools.ts'
+
+/** A strict Source's Tool that is only for its App has no reason, yet neither endpoint offers it. */
+function isCompatible(tool: CatalogEntry): boolean {
+  return tool.reasons.length === 0 && !obstacleTo(tool, true)
+}
 
 export function catalogOperations(deps: OfferedDeps): Handlers<typeof toolContract> {
   const { agents, catalog, clock, offers, sources } = deps
@@ -27,7 +33,7 @@ export function catalogOperations(deps: OfferedDeps): Handlers<typeof toolContra
           (!only || tool.source === only) &&
           (!freshness || isFresh(now, tool.source.observed) === (freshness === 'active')) &&
           (!state || toolState(deps.approvals, tool, now) === state) &&
-          (compatible === undefined || (tool.reasons.length === 0) === compatible),
+          (compatible === undefined || isCompatible(tool) === compatible),
       )
       const found = catalog.matching(filtered, query)
       return {

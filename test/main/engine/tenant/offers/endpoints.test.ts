@@ -1,4 +1,6 @@
-import { expect, test } from 'vitest'
+import { Client } from '@modelcontextprotocol/sdk/client/index.js'
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
+import { expect, onTestFinished, test } from 'vitest'
 import { sourceRefusal } from '../../../../../src/main/engine/tenant/offers/facts.ts'
 import { timestamp } from '../../../../../src/shared/time.ts'
 import { gatewayWithServer } from '../../../../support/gateway.ts'
@@ -23,7 +25,7 @@ test('the combined endpoint neither lists, finds nor calls a Tool that is only f
   await gateway.call('mcp_poll')
   expect(await lastCall()).toMatchObject({
     reason: 'incompatible',
-    sent: false,
+    error: expect.stringContaining('own App'),
   })
 
   await engine.invoke('agents.update', { agent: 'Bot', search_mode: true })
@@ -33,6 +35,31 @@ test('the combined endpoint neither lists, finds nor calls a Tool that is only f
   await gateway.call('call_tool', { name: 'mcp_poll' })
   expect(await lastCall()).toMatchObject({ reason: 'incompatible' })
   expect(server.calls).toEqual([])
+})
+
+test.for([
+  ['extended', ['either', 'poll', 'raw', 'show'], null],
+  ['strict', ['raw', 'show'], 'incompatible'],
+])('under %s, a client of the Source endpoint gets %j', async ([contract, names, reason]) => {
+  const { agent, gateway, lastCall } = await gatewayWithServer({ tools }, { contract })
+  const client = new Client({ name: 'test', version: '1' })
+  const requestInit = { headers: { authorization: `Bearer ${agent.token}` } }
+  await client.connect(
+    new StreamableHTTPClientTransport(new URL(`${gateway.url}/Up`), { requestInit }),
+  )
+  onTestFinished(() => client.close())
+
+  const { tools: listed } = await client.listTools()
+  expect(listed.map(({ name }) => name)).toEqual(names)
+  expect(JSON.stringify(listed).includes('ui://')).toBe(contract === 'extended')
+  for (const [name, expected] of [
+    ['either', reason],
+    ['poll', reason],
+    ['broken', 'incompatible'],
+  ]) {
+    await client.callTool({ name, arguments: {} })
+    expect(await lastCall()).toMatchObject({ native_tool_name: name, reason: expected })
+  }
 })
 
 test('the Catalog and the Agent’s lists say which Tools only the Source endpoint offers', async () => {
