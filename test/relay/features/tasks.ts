@@ -47,6 +47,18 @@ export const TASKS = [
   },
 
   {
+    // The 2.x SDK has no way yet to listen for a task, which is how a modern client would hear.
+    name: 'the client hears that an MCP task has ended, and finds it in the list',
+    when: ({ clientEra }) => clientEra === 'legacy',
+    async run({ client, named }) {
+      const { taskId } = await client.startTask(named('job'), {})
+      const ended = expect.objectContaining({ taskId, status: 'completed' })
+      await eventually(() => expect(client.heard('tasks/status')).toContainEqual(ended))
+      expect((await client.sdk.experimental.tasks.listTasks()).tasks).toContainEqual(ended)
+    },
+  },
+
+  {
     name: 'an MCP task is cancelled',
     async run(route) {
       const task = await route.client.startTask(route.named('job'), { ending: 'never' })
