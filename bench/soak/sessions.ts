@@ -88,7 +88,11 @@ export async function sessions(): Promise<Target[]> {
       ok(alive.length <= 1, 'More than Toolwatch’s own copy is left')
     })
     checked = started().length
-    samples.push(await sample(engine))
+    // So that every sample is taken with that copy running.
+    await engine.invoke('sources.check', { source: 'Own' })
+    // The log is still filling towards its first checkpoint, which is no leak.
+    const { 'WAL MiB': _wal, ...held } = await sample(engine)
+    samples.push(held)
   }
 
   printTable(
