@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events'
 import { setImmediate } from 'node:timers/promises'
 import { ToolwatchError } from '../../shared/errors.ts'
 import { MINUTE, SECOND } from '../../shared/time.ts'
+import type { Cancel } from '../engine/base/clock.ts'
 import { createEngine, type Engine, type EngineOptions } from '../engine/index.ts'
 import { AdminAccess } from './admin-access.ts'
 import type { RunningEngine } from './admin-client.ts'
@@ -35,6 +36,8 @@ export interface Runtime {
   /** It changes with the port setting. */
   readonly url: string
   dashboardLink(): string
+  /** Calls `then` once no session is live, and no operation or sign-in is under way. */
+  whenUnused(then: () => void): Cancel
   /** Ends running Calls as interrupted, and frees the port and the folder. */
   stop(): Promise<void>
   /** Resolves after `stop`, or once the engine has ended because it was asked to, or was not used. */
@@ -154,6 +157,7 @@ async function serve(
       return url
     },
     dashboardLink,
+    whenUnused: (then) => disuse.after(0, then),
     stopped,
     stop() {
       stopRequest.resolve()
