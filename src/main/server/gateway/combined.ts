@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from 'node:util'
 import { ERROR_CODE, errorIn } from '../../../mcp/errors.ts'
 import { objectOf, parseExact, parseObject } from '../../../mcp/json.ts'
 import { KIB } from '../../../shared/limits.ts'
 import { shortened } from '../../../shared/text.ts'
 import { SECOND } from '../../../shared/time.ts'
 import { within } from '../../engine/base/pacing.ts'
+import type { Lease } from '../../engine/live/upstreams/lease.ts'
 import { holds } from '../../engine/tenant/offers/facts.ts'
 import { type NamedPrompt, promptNames } from '../../engine/tenant/offers/prompt-names.ts'
 import type { SourceRecord } from '../../engine/tenant/sources/source.ts'
@@ -15,8 +17,10 @@ import type { RequestAnswer } from './responder.ts'
 import { ownList } from './results.ts'
 import { fitsTemplate, templateOf } from './uri-owners.ts'
 
-/** A server that is slower than this is left out of one list, so that it does not hold up the rest. */
+/** A list does not wait longer for one server, so that it does not hold up the rest. */
 const LIST_WAIT_MS = 10 * SECOND
+/** What such a server last listed. It stands in for its next list, if that is late too. */
+const lateLists = new WeakMap<Lease, string[]>()
 
 /** An App calls its Tools by their native names, which the combined endpoint does not have. */
 function isApp(uri: string): boolean {
@@ -45,8 +49,8 @@ export function listTemplates({ message, era, conversation }: ClientRequest): Re
 async function readResources(conversation: Conversation): Promise<string[]> {
   const { endpoint, session } = conversation
   const { clock, upstreams } = endpoint.standing.deps
-  async function read(source: SourceRecord): Promise<string[]> {
-    const listed = await upstreams.leaseOf(source, session).upstream.listAll('resources')
+  async function read({ source, upstream }: Lease): Promise<string[]> {
+    const listed = await upstream.listAll('resources')
     const usable = listed.flatMap(({ name, json }) => {
       const uri = parseObject(json)?.uri
       return name !== undefined && typeof uri === 'string' && !isApp(uri) ? [{ uri, json }] : []
@@ -57,12 +61,25 @@ async function readResources(conversation: Conversation): Promise<string[]> {
     )
     return usable.map(({ json }) => json)
   }
-  const lists = sourcesWith(endpoint.standing, 'resources').map(async (source) => {
-    const reading = read(source).catch(() => undefined)
+  async function readInTime(source: SourceRecord): Promise<string[]> {
+    const lease = upstreams.leaseOf(source, session)
+    const reading = read(lease).catch(() => [])
     const list = await within(clock, LIST_WAIT_MS, reading)
-    if (!list) void reading.then((late) => late?.length && conversation.lists.announce('resources'))
+    if (list) {
+      lateLists.delete(lease)
+      return list
+    }
+    const given = lateLists.get(lease) ?? []
+    void reading.then((late) => {
+      lateLists.set(lease, late)
+      if (!isDeepStrictEqual(late, given)) conversation.lists.announce('resources')
+    })
+    return given
+  }
+  const lists = sourcesWith(endpoint.standing, 'resources').map(async (source) => {
+    const list = await readInTime(source).catch(() => [])
     if (!endpoint.uris.hasListed(source)) endpoint.uris.noteListed(source, [])
-    return list ?? []
+    return list
   })
   return (await Promise.all(lists)).flat()
 }
@@ -83,15 +100,20 @@ function claimantsOf({ endpoint }: Conversation, uri: string): SourceRecord[] {
   return sourcesWith(standing, 'resources').filter((it) => uris.claims(it, uri) || templated(it))
 }
 
+/** A client may know a URI without having listed, and its owner must not depend on that. */
+export async function learnOwners(conversation: Conversation, wanted: string[]): Promise<void> {
+  const { standing, uris } = conversation.endpoint
+  const areAllKnown =
+    sourcesWith(standing, 'resources').every((source) => uris.hasListed(source)) &&
+    wanted.every((uri) => claimantsOf(conversation, uri).length > 0)
+  if (!areAllKnown) await readResources(conversation)
+}
+
 /** The one Source that listed, templated or linked a URI, or the reason why there is none. */
-export async function ownerOf(
+export function ownerOf(
   { conversation, era }: ClientRequest,
   uri: string,
-): Promise<SourceRecord | RequestAnswer> {
-  const { standing, uris } = conversation.endpoint
-  // A client may know a URI without having listed, and the answer must not depend on that.
-  const areAllKnown = sourcesWith(standing, 'resources').every((source) => uris.hasListed(source))
-  if (!areAllKnown || claimantsOf(conversation, uri).length === 0) await readResources(conversation)
+): SourceRecord | RequestAnswer {
   const [owner, ...others] = claimantsOf(conversation, uri)
   const shown = shortened(uri, KIB)
   if (!owner) {
@@ -111,7 +133,10 @@ export function atOwner(
   next: (source: SourceRecord) => RequestAnswer | Answering,
 ): RequestAnswer | Answering {
   if (typeof uri !== 'string') return invalidParams('Give "uri" as a string.')
-  return after(ownerOf(request, uri), (owner) => ('id' in owner ? next(owner) : owner))
+  return after(learnOwners(request.conversation, [uri]), () => {
+    const owner = ownerOf(request, uri)
+    return 'id' in owner ? next(owner) : owner
+  })
 }
 
 function atPrompt(

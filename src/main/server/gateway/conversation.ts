@@ -30,6 +30,21 @@ const STRANGER: ClientProfile = {
 }
 const MOST_EARLY_NEWS = 64
 
+/** An update may name something below the resource that was subscribed to. */
+function isAtOrBelow(uri: string, subscribed: string): boolean {
+  if (!uri.startsWith(subscribed)) return false
+  const seam = uri.slice(Math.max(subscribed.length - 1, 0), subscribed.length + 1)
+  return uri === subscribed || /[/?#:]/.test(seam)
+}
+
+/** A request without an id is no notification: a server might run it, unjudged and unrecorded. */
+function isForServer(method: string): boolean {
+  const row = methodRow(method)
+  if (!row) return true
+  // Toolwatch has ended its own handshake with the server.
+  return row.kind === 'notification' && method !== 'notifications/initialized'
+}
+
 /**
  * One client at one endpoint, in the client's era. It has a client session in the engine while it
  * is in use, and starts another after a restore or a long silence.
@@ -104,7 +119,7 @@ export class Conversation implements SessionEnd {
     const session = deps.sessions.start({ key, kind, agent, source, profile, launch: this.#launch })
     // Work that outlasted the conversation must not start a process that nobody would end.
     if (this.#ended) deps.sessions.end(session)
-    else {
+    if (!session.ended) {
       session.uses = this.#uses
       deps.relay.attach((this.#session = session), this)
     }
@@ -231,9 +246,8 @@ export class Conversation implements SessionEnd {
     if (this.isSilent) this.endpoint.forget(this)
   }
 
-  /** An update may name something below the resource that was subscribed to. */
   #tellOfUpdate(source: SourceRecord, news: News): void {
-    const covers = (uri: string): boolean => String(news.params?.uri).startsWith(uri)
+    const covers = (uri: string): boolean => isAtOrBelow(String(news.params?.uri), uri)
     const isAlone = this.sourceId !== undefined && source.options.share === 'session'
     if (isAlone || this.subscriptionsAt(source).some(covers)) {
       this.announce(news, ({ uris }) => uris.get(source.id)?.some(covers) ?? false)
@@ -268,9 +282,9 @@ export class Conversation implements SessionEnd {
       const id = idJsonOf(params.requestId, text, 'params', 'requestId')
       return this.endpoint.requests.cancel(this, id)
     }
-    // Toolwatch has ended its own handshake with the server. Only roots concern every server.
+    // Only roots concern every server.
     const isPassedOn = this.sourceId
-      ? method !== 'notifications/initialized'
+      ? isForServer(method)
       : method === 'notifications/roots/list_changed'
     if (!isPassedOn || !this.#session) return
     const { relay } = this.endpoint.standing.deps

@@ -10,7 +10,7 @@ import { endingOf } from '../../engine/live/calls/requests.ts'
 import type { SourceRecord } from '../../engine/tenant/sources/source.ts'
 import { after, type Answering, type ClientRequest, invalidParams } from './client-request.ts'
 import { taskNamed } from './client-task.ts'
-import { ownerOf } from './combined.ts'
+import { learnOwners, ownerOf } from './combined.ts'
 import { introduce } from './greetings.ts'
 import { answerOf } from './relayed.ts'
 import type { RequestAnswer } from './responder.ts'
@@ -42,7 +42,8 @@ export function subscribe(request: ClientRequest, source: SourceRecord): Request
   const uris = subscribed.get(source.id) ?? new Set()
   if (uris.size >= LIMITS.subscriptions) return invalidParams(TOO_MANY)
   subscribed.set(source.id, uris.add(uri))
-  return after(relay.subscribe(source, session), (said) => {
+  return after(relay.subscribe(source, session, [uri]), (answers) => {
+    const said = answers.get(uri)
     if (said && said.kind !== 'result') uris.delete(uri)
     return said ? answerOf(request, endingOf(said)) : DONE
   })
@@ -50,14 +51,16 @@ export function subscribe(request: ClientRequest, source: SourceRecord): Request
 
 export function unsubscribe(request: ClientRequest): Answering {
   const { message, conversation } = request
+  const uri = String(message.params.uri)
   for (const [sourceId, uris] of conversation.subscribed) {
-    uris.delete(String(message.params.uri))
+    uris.delete(uri)
     if (uris.size === 0) conversation.subscribed.delete(sourceId)
   }
   const settling = conversation.endpoint.standing.deps.relay.resubscribe(conversation.session)
-  return after(settling, (said) =>
-    said?.kind === 'result' ? answerOf(request, endingOf(said)) : DONE,
-  )
+  return after(settling, (answers) => {
+    const said = answers.get(uri)
+    return said?.kind === 'result' ? answerOf(request, endingOf(said)) : DONE
+  })
 }
 
 /** The URIs that can be subscribed to, by their Sources. */
@@ -65,10 +68,12 @@ async function subscribable(
   request: ClientRequest,
   wanted: string[],
 ): Promise<Map<SourceRecord, string[]>> {
-  const { source, session, endpoint } = request.conversation
+  const { conversation } = request
+  if (!conversation.source && wanted.length > 0) await learnOwners(conversation, wanted)
+  const { source, session, endpoint } = conversation
   const bySource = new Map<SourceRecord, string[]>()
   for (const uri of wanted) {
-    const owner = source ?? (await ownerOf(request, uri))
+    const owner = source ?? ownerOf(request, uri)
     if (!('id' in owner) || endpoint.standing.deps.requests.refusal(session, owner, uri)) continue
     bySource.set(owner, [...(bySource.get(owner) ?? []), uri])
   }
@@ -109,9 +114,11 @@ async function openSubscription(request: ClientRequest, end: () => void): Promis
     .flatMap(({ upstream }) => upstream.announcing ?? [])
   await Promise.all([
     announcing.length > 0 ? within(clock, ANNOUNCING_MS, Promise.all(announcing)) : undefined,
-    ...[...bySource.keys()].map(async (source) => {
-      const said = await relay.subscribe(source, session)
-      if (said && said.kind !== 'result') uris.delete(source.id)
+    ...[...bySource].map(async ([source, its]) => {
+      const answers = await relay.subscribe(source, session, its)
+      const agreed = its.filter((uri) => (answers.get(uri)?.kind ?? 'result') === 'result')
+      if (agreed.length > 0) uris.set(source.id, agreed)
+      else uris.delete(source.id)
     }),
   ])
   const notifications = {

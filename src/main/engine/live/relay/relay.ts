@@ -15,6 +15,7 @@ import type { SessionEnd } from './client-ends.ts'
 import type { ExchangeEnd, ExchangeRequest } from './exchange.ts'
 import { Link, type LinkDeps } from './link.ts'
 import { SafetyCheck, type SafetyDeps } from './safety.ts'
+import type { UriAnswers } from './subscriptions.ts'
 
 interface RelayDeps extends SafetyDeps {
   clock: Clock
@@ -96,28 +97,33 @@ export class Relay {
 
   /**
    * Brings a server's subscriptions in line with those of its clients, starting it if need be.
-   * Gives the server's last answer, if it had to be asked.
+   * If it cannot be reached, that is the answer for each of `uris`.
    */
-  async subscribe(source: SourceRecord, session: ClientSession): Promise<Delivery | undefined> {
+  async subscribe(
+    source: SourceRecord,
+    session: ClientSession,
+    uris: readonly string[] = [],
+  ): Promise<UriAnswers> {
     try {
       const lease = this.#deps.upstreams.leaseOf(source, session)
       await lease.upstream.greet()
-      return await this.#links.get(lease)?.subscriptions.settle()
+      return (await this.#links.get(lease)?.subscriptions.settle()) ?? new Map()
     } catch (error) {
-      return unsent(error)
+      return new Map(uris.map((uri) => [uri, unsent(error)]))
     }
   }
 
   /** The same for the servers that a session is using, without starting any. */
-  async resubscribe(session: ClientSession): Promise<Delivery | undefined> {
+  async resubscribe(session: ClientSession): Promise<UriAnswers> {
     const settling = this.#linksOf(session).map(([, link]) => link.subscriptions.settle())
-    return (await Promise.all(settling)).find(Boolean)
+    return new Map((await Promise.all(settling)).flatMap((answers) => [...answers]))
   }
 
   /** Tells a session's running legacy servers its level. Gives the answer of one that is its alone. */
   async setLogLevel(session: ClientSession, level: string): Promise<Delivery | undefined> {
     const setting = this.#linksOf(session).map(
-      async ([{ upstream, shared }, { subscriptions }]) => {
+      async ([{ source, upstream, shared }, { subscriptions }]) => {
+        if (sourceRefusal(session.agent, source)) return undefined
         if (!upstream.greeting || eraOf(upstream.greeting.revision) === 'modern') return undefined
         if (!shared && session.source) return subscriptions.setLevel(level)
         if (subscriptions.lacksLevel(level)) await subscriptions.setLevel(level)

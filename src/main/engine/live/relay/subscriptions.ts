@@ -1,5 +1,6 @@
 import { eraOf } from '../../../../mcp/eras.ts'
-import { isJsonObject, type JsonObject } from '../../../../mcp/json.ts'
+import { ERROR_CODE } from '../../../../mcp/errors.ts'
+import { isJsonObject, type JsonObject, listOf, objectOf } from '../../../../mcp/json.ts'
 import { isLoggedAt } from '../../../../mcp/logs.ts'
 import type { RpcNotification } from '../../../../mcp/messages.ts'
 import type { Method } from '../../../../mcp/methods.ts'
@@ -13,6 +14,20 @@ interface Wanted {
   /** The URIs that the lease's clients have subscribed to. */
   uris(): Set<string>
   onUpdate(notification: RpcNotification): void
+}
+
+/** What a server said of each URI that it had to be asked about. */
+export type UriAnswers = Map<string, Delivery>
+
+const ACKNOWLEDGED: Method = 'notifications/subscriptions/acknowledged'
+const NOT_HONOURED: Delivery = {
+  kind: 'rpc_error',
+  code: ERROR_CODE.invalidParams,
+  message: 'The server did not agree to report changes of this resource.',
+}
+
+function answersFor(uris: Set<string>, delivery: Delivery): UriAnswers {
+  return new Map([...uris].map((uri) => [uri, delivery]))
 }
 
 /** What one server has been asked to report, in its era: changes to resources, and logs. */
@@ -49,12 +64,12 @@ export class Subscriptions {
     return this.#request('logging/setLevel', { level }).delivery
   }
 
-  /** Makes a connected server's subscriptions those that are wanted. Gives its last answer. */
-  settle(): Promise<Delivery | undefined> {
+  /** Makes a connected server's subscriptions those that are wanted. */
+  settle(): Promise<UriAnswers> {
     return this.#inTurn(async () => {
       const greeting = this.#current()
       const wanted = this.#wanted.uris()
-      if (!greeting || wanted.symmetricDifference(this.#uris).size === 0) return undefined
+      if (!greeting || wanted.symmetricDifference(this.#uris).size === 0) return new Map()
       return eraOf(greeting.revision) === 'modern' ? this.#listen(wanted) : this.#subscribe(wanted)
     })
   }
@@ -79,51 +94,69 @@ export class Subscriptions {
     return this.#upstream.request({ method, paramsJson, idleMs: LIMITS.checkMs })
   }
 
-  async #subscribe(wanted: Set<string>): Promise<Delivery | undefined> {
+  async #subscribe(wanted: Set<string>): Promise<UriAnswers> {
     const uris = this.#uris
-    let last: Delivery | undefined
+    const answers: UriAnswers = new Map()
     for (const uri of uris.difference(wanted)) {
       uris.delete(uri)
-      last = await this.#request('resources/unsubscribe', { uri }).delivery
+      answers.set(uri, await this.#request('resources/unsubscribe', { uri }).delivery)
     }
     for (const uri of wanted.difference(uris)) {
-      last = await this.#request('resources/subscribe', { uri }).delivery
-      if (last.kind === 'result') uris.add(uri)
+      const answer = await this.#request('resources/subscribe', { uri }).delivery
+      answers.set(uri, answer)
+      if (answer.kind === 'result') uris.add(uri)
     }
-    return last
+    return answers
   }
 
-  /** The new stream stands before the old one closes, so that no update falls between them. */
-  async #listen(wanted: Set<string>): Promise<Delivery | undefined> {
-    const stopOld = this.#stopListening
-    const standing = Promise.withResolvers<Delivery | undefined>()
+  /** The old stream closes only once the new one stands, so that no update falls between them. */
+  async #listen(wanted: Set<string>): Promise<UriAnswers> {
+    const before = this.#uris
+    const { standing, stop } = this.#openStream(wanted)
+    const said = (await within(this.#clock, LIMITS.checkMs, standing)) ?? wanted
+    const isRefused = !(said instanceof Set) && said.kind === 'rpc_error'
+    // The server's session may have ended meanwhile, and the next one is settled anew.
+    if (isRefused || !this.#current() || this.#uris !== before) stop()
+    else {
+      this.stop()
+      this.#stopListening = stop
+      this.#uris = said instanceof Set ? said : wanted
+    }
+    return said instanceof Set
+      ? answersFor(wanted.difference(said), NOT_HONOURED)
+      : answersFor(wanted.difference(before), said)
+  }
+
+  /** `standing` gives the URIs that the server agreed to, or how the stream ended before that. */
+  #openStream(wanted: Set<string>): { standing: Promise<Set<string> | Delivery>; stop: Cancel } {
+    const { promise: standing, resolve } = Promise.withResolvers<Set<string> | Delivery>()
     let flight: RequestInFlight | undefined
-    const stop = keepOpen(this.#clock, (again) => {
-      if (wanted.size === 0 || !this.#upstream.connected) return standing.resolve(undefined)
+    const stopOpening = keepOpen(this.#clock, (again) => {
+      if (wanted.size === 0 || !this.#upstream.connected) return resolve(wanted)
       flight = this.#upstream.request({
         method: 'subscriptions/listen',
         paramsJson: JSON.stringify({ notifications: { resourceSubscriptions: [...wanted] } }),
         idleMs: Infinity,
         listener: {
           onNotification: (notification) => {
-            stopOld?.()
-            standing.resolve(undefined)
+            if (notification.method === ACKNOWLEDGED) {
+              const agreed = objectOf(notification.params.notifications).resourceSubscriptions
+              return resolve(wanted.intersection(new Set(listOf(agreed))))
+            }
+            resolve(wanted)
             this.#wanted.onUpdate(notification)
           },
         },
       })
       void flight.delivery.then((delivery) => {
-        standing.resolve(delivery)
+        resolve(delivery)
         if (delivery.kind !== 'rpc_error') again()
       })
     })
-    this.#uris = wanted
-    this.#stopListening = () => {
-      stop()
+    const stop = (): void => {
+      stopOpening()
       flight?.cancel()
     }
-    const refusal = await within(this.#clock, LIMITS.checkMs, standing.promise)
-    stopOld?.()
-    return refusal
+    return { standing, stop }
   }
 }

@@ -8,7 +8,7 @@ import type { SourceRecord } from '../../tenant/sources/source.ts'
 import type { Environment } from '../../upstream/types.ts'
 
 /** A session with nothing open ends after this long. Its client may come back, and gets another. */
-const SILENCE_MS = 30 * MINUTE
+export const SILENCE_MS = 30 * MINUTE
 
 /** Where and how a client started its bridge. Only a bridge that can read the data folder gives it. */
 export interface ClientLaunch {
@@ -47,6 +47,7 @@ export class ClientSessions {
   readonly ended = new Signal<ClientSession>()
   readonly #deps: { clock: Clock; events: Events }
   readonly #live = new Map<ClientSession, Cancel | undefined>()
+  #stopped = false
 
   constructor(deps: { clock: Clock; events: Events }) {
     this.#deps = deps
@@ -58,7 +59,8 @@ export class ClientSessions {
 
   start(start: SessionStart): ClientSession {
     const now = this.#deps.clock.now()
-    const session = { ...start, startedAt: now, activeAt: now, uses: 0, ended: false }
+    const session = { ...start, startedAt: now, activeAt: now, uses: 0, ended: this.#stopped }
+    if (session.ended) return session
     this.#watchSilence(session, SILENCE_MS)
     this.started.emit(session)
     this.#deps.events.changed('sessions')
@@ -85,7 +87,9 @@ export class ClientSessions {
     this.#deps.events.changed('sessions')
   }
 
+  /** The engine is stopping, or being replaced. A session that starts later has ended already. */
   endAll(): void {
+    this.#stopped = true
     for (const session of this.all()) this.end(session)
   }
 
