@@ -29,6 +29,8 @@ export const LIMITS = {
   callTotalMs: 30 * MINUTE,
   /** How long a question may wait for a client that has to send its request again. */
   roundMs: 10 * MINUTE,
+  /** The questions of one request, or of one waiting server, that may await a client at once. */
+  openQuestions: 64,
   /** Of one Agent: the answers of MCP tasks and rounds that have ended, and can still be fetched. */
   unfetchedBytes: 64 * MIB,
   /** The resources of one Source that one client subscribes to. */

@@ -3,6 +3,7 @@ import { notificationMessage, type RpcNotification } from '../../../mcp/messages
 import { META_KEY } from '../../../mcp/meta.ts'
 import { type Method, methodRow } from '../../../mcp/methods.ts'
 import type { Progress } from '../../../shared/contract/events.ts'
+import { KIB, MIB } from '../../../shared/limits.ts'
 import { SECOND } from '../../../shared/time.ts'
 import { systemClock } from '../base/clock.ts'
 import { within } from '../base/pacing.ts'
@@ -14,6 +15,8 @@ import type { UpstreamOptions } from './types.ts'
 
 /** A server that asks faster than it takes our answers gets no more of them. */
 const MOST_POSTS = 64
+/** The same for a client's notifications, each counted with what its socket takes. */
+const TELLING = { mostBytes: 4 * MIB, overheadBytes: 16 * KIB }
 
 const PROGRESS: Method = 'notifications/progress'
 const CANCELLED: Method = 'notifications/cancelled'
@@ -42,6 +45,7 @@ export class Channel {
   readonly #inbox: Inbox
   readonly #questions = new ServerRequests((body) => void this.post(body))
   readonly #posts = new Set<Promise<unknown>>()
+  #tellingBytes = 0
   #lastId = 0
   #closing: Promise<void> | undefined
 
@@ -97,6 +101,16 @@ export class Channel {
     const fault = await posting
     this.#posts.delete(posting)
     return fault
+  }
+
+  /** Passes on a client's notification, unless too many are still on their way. False if it is lost. */
+  async tell(body: string, headers: readonly string[]): Promise<boolean> {
+    if (this.#closing || this.#tellingBytes >= TELLING.mostBytes) return false
+    const bytes = TELLING.overheadBytes + body.length
+    this.#tellingBytes += bytes
+    const fault = await this.transport.post(body, headers)
+    this.#tellingBytes -= bytes
+    return !fault
   }
 
   /** Gives up on a request without a word to the server. */

@@ -10,10 +10,8 @@ import {
 } from '../../../mcp/messages.ts'
 import type { Method } from '../../../mcp/methods.ts'
 import type { ClientAnswer } from '../../../mcp/questions.ts'
+import { LIMITS } from '../../../shared/limits.ts'
 import type { ServerListener } from './types.ts'
-
-/** A server with this many questions open has further ones declined. */
-const MOST_OPEN = 64
 
 const PING: Method = 'ping'
 const DECLINED: ClientAnswer = { error: METHOD_NOT_FOUND }
@@ -35,7 +33,7 @@ export class ServerRequests {
   ask(request: RpcRequest, listeners: (ServerListener | undefined)[]): void {
     const { id, method } = request
     if (method === PING) return this.#answer(id, { resultJson: '{}' })
-    if (this.#open.size >= MOST_OPEN || this.#open.has(id)) {
+    if (this.#open.size >= LIMITS.openQuestions || this.#open.has(id)) {
       return this.#answer(id, internalError('Too many requests are waiting for an answer.'))
     }
     const withdrawal = new AbortController()

@@ -23,7 +23,7 @@ import {
   serverError,
 } from './client-request.ts'
 import type { Conversation } from './conversation.ts'
-import type { OpenRounds } from './open-rounds.ts'
+import { OpenRounds } from './open-rounds.ts'
 import type { RequestAnswer, Responder } from './responder.ts'
 import { relayedError } from './results.ts'
 import { speakerOf } from './server-info.ts'
@@ -46,6 +46,8 @@ interface TaskWork {
   cancel(): void
 }
 
+const ENDED: TaskWork = { followed: undefined, rounds: new OpenRounds(), cancel() {} }
+
 function resultOf(members: JsonObject): RequestAnswer {
   return { result: JSON.stringify(members) }
 }
@@ -57,7 +59,9 @@ export class ClientTask {
   readonly era: Era
   /** The response of a legacy client's open `tasks/result`, which carries the task's questions. */
   awaitedOn: Responder | undefined
-  readonly #work: TaskWork
+  /** When a request last named it, by the clock's `elapsed`. */
+  askedAfterAt = 0
+  #work: TaskWork
   readonly #ending = Promise.withResolvers<RequestAnswer>()
   #end: { state: McpTaskState; members: JsonObject } | undefined
 
@@ -98,6 +102,8 @@ export class ClientTask {
     if (wasCancelled) this.#ending.resolve(serverError('The MCP task was cancelled.'))
     else this.#ending.resolve(result ? resultOf(relatedTo(this.id, result)) : answer)
     this.announce()
+    // It is kept for its answer, and the work would keep the whole request with it.
+    this.#work = ENDED
   }
 
   cancel(): void {
@@ -192,9 +198,9 @@ export function ofTask(
     if (request.era === 'modern' && !hasTasksExtension(request.profile.capabilities))
       return UNDECLARED
     const task = taskNamed(request, request.message.params.taskId)
-    return task
-      ? handle(task, request)
-      : invalidParams('There is no such MCP task, or it has expired.')
+    if (!task) return invalidParams('There is no such MCP task, or it has expired.')
+    task.askedAfterAt = request.responder.footprint.clock.elapsed()
+    return handle(task, request)
   }
 }
 

@@ -47,11 +47,11 @@ export class Handles<Held> {
   }
 
   /** Its work has ended with this answer. The handle lasts `until`, by the clock's `elapsed`. */
-  keep(handle: string, answer: RequestAnswer, until: number): void {
+  keep(handle: string, answer: RequestAnswer, until: number, moreBytes = 0): void {
     const held = this.#running.get(handle)
     if (!held) return
     this.#running.delete(handle)
-    const size = ENTRY_BYTES + bytesOf(answer)
+    const size = ENTRY_BYTES + bytesOf(answer) + moreBytes
     this.#ended.set(handle, { held, until }, { size })
   }
 

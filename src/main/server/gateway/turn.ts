@@ -26,8 +26,10 @@ import type { Cancel } from '../../engine/base/clock.ts'
 import type { FollowedTask, News, Requester } from '../../engine/live/relay/client-ends.ts'
 import { relaysAll } from '../../engine/live/relay/relay.ts'
 import type { SourceRecord } from '../../engine/tenant/sources/source.ts'
+import { whenAbsent } from './absence.ts'
 import { type Answering, type ClientRequest, exactParams, invalidParams } from './client-request.ts'
 import { ClientTask } from './client-task.ts'
+import type { Conversation } from './conversation.ts'
 import { OpenRounds } from './open-rounds.ts'
 import type { RequestAnswer } from './responder.ts'
 import { speakerOf } from './server-info.ts'
@@ -51,7 +53,13 @@ export function continuation(request: ClientRequest): RequestAnswer | Answering 
   const identity = identityOf(request)
   // A client that drops the state must still not make a waiting server run the Call twice.
   const candidates = requestState === undefined ? handles.all() : [handles.get(requestState)]
-  const turn = candidates.find((held) => held instanceof Turn && held.identity === identity)
+  const turn = candidates.find(
+    (held) =>
+      held instanceof Turn &&
+      held.identity === identity &&
+      // Another window may be making the very same Call, and only a state tells them apart.
+      (requestState !== undefined || held.conversation === conversation),
+  )
   if (turn instanceof Turn) return turn.resume(request)
   return requestState === undefined ? undefined : invalidParams(BAD_STATE)
 }
@@ -100,6 +108,10 @@ export class Turn implements Requester {
     }
   }
 
+  get conversation(): Conversation {
+    return this.#latest.conversation
+  }
+
   get traceparent(): string | undefined {
     const given = this.meta?.traceparent
     return typeof given === 'string'
@@ -143,7 +155,7 @@ export class Turn implements Requester {
     const { handles } = this.#first.conversation.endpoint
     cancelExpiry()
     if (wasCancelled) handles.drop(handle)
-    else handles.keep(handle, answer, until)
+    else this.#keep(handle, answer, until)
   }
 
   cancel(): void {
@@ -157,21 +169,13 @@ export class Turn implements Requester {
     return hasRounds && fitsInputRequest(question, profile.capabilities)
   }
 
-  async ask(questions: Questions, withdrawn: AbortSignal): Promise<ClientAnswers> {
-    const { era, conversation, responder } = this.#latest
-    if (era === 'modern') {
-      const answers = (this.#rounds ??= new OpenRounds()).add(questions, withdrawn)
-      this.#clientTask?.announce()
-      this.#advanceSoon()
-      return answers
-    }
-    const task = this.#clientTask
-    const asking = [...questions].map(async ([key, { method, params }]) => {
-      const question = { method, params: task ? relatedTo(task.id, params ?? {}) : params }
-      const during = task ? task.awaitedOn : responder
-      return [key, await conversation.questions.ask(question, withdrawn, during)] as const
-    })
-    return new Map(await Promise.all(asking))
+  ask(questions: Questions, withdrawn: AbortSignal): Promise<ClientAnswers> {
+    const { clock } = this.conversation.endpoint.standing.deps
+    const seenAt = (): number =>
+      this.#isAttended() ? clock.elapsed() : (this.#clientTask?.askedAfterAt ?? 0)
+    const stopWatching = whenAbsent(clock, seenAt, () => this.cancel())
+    withdrawn.addEventListener('abort', stopWatching)
+    return this.#put(questions, withdrawn).finally(stopWatching)
   }
 
   tell(news: News): void {
@@ -188,6 +192,37 @@ export class Turn implements Requester {
     this.#followed = followed
     if (this.#clientTask) this.#clientTask.announce()
     else this.#advance()
+  }
+
+  async #put(questions: Questions, withdrawn: AbortSignal): Promise<ClientAnswers> {
+    const { era, conversation, responder } = this.#latest
+    if (era === 'modern') {
+      const answers = (this.#rounds ??= new OpenRounds()).add(questions, withdrawn)
+      this.#clientTask?.announce()
+      this.#advanceSoon()
+      return answers
+    }
+    const task = this.#clientTask
+    const asking = [...questions].map(async ([key, { method, params }]) => {
+      const question = { method, params: task ? relatedTo(task.id, params ?? {}) : params }
+      const during = task ? task.awaitedOn : responder
+      return [key, await conversation.questions.ask(question, withdrawn, during)] as const
+    })
+    return new Map(await Promise.all(asking))
+  }
+
+  /** Whether the client holds open a response that is about this request, or a stream of its own. */
+  #isAttended(): boolean {
+    const { conversation, responder } = this.#latest
+    const open = this.#resolve ? responder : this.#clientTask?.awaitedOn
+    if (open?.footprint.closed === false) return true
+    return conversation.kind !== 'agent' && !conversation.streams.isEmpty
+  }
+
+  /** What is kept until the client comes back holds the request too: as text, parsed and as `identity`. */
+  #keep(handle: string, answer: RequestAnswer, until: number): void {
+    const { conversation, message } = this.#first
+    conversation.endpoint.handles.keep(handle, answer, until, 3 * message.text.length)
   }
 
   #await(): Answering {
@@ -223,7 +258,7 @@ export class Turn implements Requester {
     this.identity ??= identityOf(this.#first)
     this.#outlive()
     const until = clock.elapsed() + LIMITS.roundMs
-    if (this.#final) endpoint.handles.keep(handle, this.#final, until)
+    if (this.#final) this.#keep(handle, this.#final, until)
     const expire = (): void => {
       endpoint.handles.drop(handle)
       this.cancel()

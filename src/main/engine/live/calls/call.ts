@@ -192,6 +192,14 @@ export class LiveCall implements RunningCall {
     return this.#refusal({ ...this.#facts(), paused: false })
   }
 
+  /** Whether the user has taken back what admitted a Call that was sent. A catalog's age does not. */
+  #refusalSince(tool: CatalogEntry): Reason | undefined {
+    const { approvals, clock } = this.#deps
+    const { admittedAs, route, asItself } = this.#request
+    const facts = factsOf(approvals, admittedAs, route, tool, clock.now(), asItself)
+    return refusalOf({ ...facts, fresh: true })?.reason
+  }
+
   #detailOf(reason: Reason): string | undefined {
     const { route, asItself } = this.#request
     if (reason === 'incompatible') return this.#tool && obstacleTo(this.#tool, asItself)?.message
@@ -221,6 +229,7 @@ export class LiveCall implements RunningCall {
         onProgress: request.onProgress,
       },
       onQuestion: (question) => records.asked(this.#id, source, question),
+      refusal: () => this.#refusalSince(tool),
     })
     const end = await this.#exchange.ended
     this.#exchange = undefined

@@ -104,6 +104,7 @@ export class Requests {
         requester,
         wanted: { method, paramsJson, meta, idleMs: idleLimitOf(source), onProgress },
         onQuestion: record && ((question) => records.asked(record.id, source, question)),
+        refusal: () => sourceRefusal(session.agent, source)?.reason,
       })
       ending = endingOf(await state.exchange.ended)
     }

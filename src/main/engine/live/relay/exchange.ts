@@ -1,4 +1,3 @@
-import { ERROR_CODE } from '../../../../mcp/errors.ts'
 import { memberText } from '../../../../mcp/json.ts'
 import { methodRow } from '../../../../mcp/methods.ts'
 import {
@@ -11,6 +10,8 @@ import {
   questionsIn,
 } from '../../../../mcp/questions.ts'
 import { resultKind } from '../../../../mcp/results.ts'
+import type { Reason } from '../../../../shared/domain.ts'
+import { REASON } from '../../../../shared/explanations.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
 import { SECOND } from '../../../../shared/time.ts'
 import type { Cancel, Clock } from '../../base/clock.ts'
@@ -23,6 +24,7 @@ import type {
 } from '../../upstream/types.ts'
 import type { ClientSession } from '../sessions/client-sessions.ts'
 import type { Lease } from '../upstreams/lease.ts'
+import { answerText, NO_LONGER_ALLOWED, safeAnswer, saysNo } from './answers.ts'
 import type { Requester } from './client-ends.ts'
 import type { SafetyCheck } from './safety.ts'
 import { TASK_CANCELLED, TaskFollower } from './task-follower.ts'
@@ -37,28 +39,15 @@ export interface ExchangeRequest {
   wanted: UpstreamCall | UpstreamRequest
   /** Records a question. The returned function takes its answer, or undefined if none came. */
   onQuestion?: (question: Question) => (answerJson: string | undefined) => void
+  /** Why policy would not admit it any more. Asked before an answer or a further round is sent. */
+  refusal(): Reason | undefined
 }
 
-/** Rounds that need nobody's answer follow at once this often, and then a second apart. */
+/**
+ * Rounds that need nobody's answer follow at once this often, and then a second apart. A server
+ * that was told no this often in a row is given up.
+ */
 const QUICK_ROUNDS = 8
-
-export const SECRET_IN_ANSWER: ClientAnswer = {
-  error: {
-    code: ERROR_CODE.server,
-    message:
-      'Toolwatch did not send the answer, because it holds a secret that is not this server’s.',
-  },
-}
-
-function textOf(answer: ClientAnswer): string {
-  if ('resultJson' in answer) return answer.resultJson
-  return `{"error":${typeof answer.error === 'string' ? answer.error : JSON.stringify(answer.error)}}`
-}
-
-/** An answer goes to a server like any arguments, so it passes the same check. */
-export function isUnsafe(answer: ClientAnswer, lease: Lease, safety: SafetyCheck): boolean {
-  return safety.stops(textOf(answer), lease.source)
-}
 
 /** One request of a client's, through all its rounds and its MCP task, to its one end. */
 export class Exchange {
@@ -78,6 +67,8 @@ export class Exchange {
   #long: { over: AbortController; release: () => void } | undefined
   #betweenRounds = false
   #rounds = 0
+  /** How many rounds in a row have brought the server nothing but no. */
+  #refusedRounds = 0
   /** By the clock's `elapsed`, and moved on by the time spent waiting for the client. */
   #startedAt = 0
   #cancelTimer: Cancel | undefined
@@ -101,6 +92,19 @@ export class Exchange {
   /** Whether the server may have it by now. */
   get sent(): boolean {
     return this.#rounds > 0 || this.task !== undefined || (this.flight?.sent ?? false)
+  }
+
+  get isOver(): boolean {
+    return this.#isOver
+  }
+
+  /** Whether the client may be asked this. A shared server follows no client, so it gets no roots. */
+  carries(question: Question): boolean {
+    const { requester, session } = this.request
+    if (!requester) return true
+    if (this.#lease.shared && question.method === 'roots/list') return false
+    const isOffered = session?.source !== undefined || methodRow(question.method) !== undefined
+    return isOffered && requester.takes(question)
   }
 
   send(wanted = this.request.wanted): void {
@@ -143,38 +147,54 @@ export class Exchange {
   /** One recorded round. It rejects once the server or the exchange no longer wants the answers. */
   async #put(questions: Questions, withdrawn: AbortSignal | undefined): Promise<ClientAnswers> {
     const { requester, session, onQuestion } = this.request
-    const over = this.#goLong()
-    const signal = withdrawn ? AbortSignal.any([over, withdrawn]) : over
-    signal.throwIfAborted()
+    const count = Math.max(questions.size, 1)
+    if (this.#isOver && !this.#long) throw new Error('The request has ended.')
+    if (this.asking + count > LIMITS.openQuestions) throw new Error('Too many questions are open.')
+    const causes = [this.#goLong(), withdrawn]
+    for (const cause of causes) cause?.throwIfAborted()
     const records = new Map([...questions].map(([key, it]) => [key, onQuestion?.(it)]))
     const asked = Promise.withResolvers<ClientAnswers>()
+    // The round's own, so that what listens to it is not kept for the rest of the exchange.
+    const round = new AbortController()
     const giveUp = (): void => {
+      if (round.signal.aborted) return
+      round.abort()
       for (const record of records.values()) record?.(undefined)
       asked.reject(new Error('The question was withdrawn.'))
     }
-    signal.addEventListener('abort', giveUp)
-    if (requester) void requester.ask(questions, signal).then(asked.resolve)
+    for (const cause of causes) cause?.addEventListener('abort', giveUp)
+    if (requester) void requester.ask(questions, round.signal).then(asked.resolve)
     else asked.resolve(new Map([...questions].map(([key, it]) => [key, answerOfNobody(it.method)])))
-    this.asking++
+    this.asking += count
     if (session?.ended) this.cancel()
     try {
-      const answers = new Map(await asked.promise)
-      for (const [key, answer] of answers) {
-        if (isUnsafe(answer, this.#lease, this.#deps.safety)) answers.set(key, SECRET_IN_ANSWER)
-      }
+      const answers = this.#allowed(await asked.promise)
       for (const [key, record] of records) {
         const answer = answers.get(key)
-        record?.(answer && textOf(answer))
+        record?.(answer && answerText(answer))
       }
+      const isRefused = answers.size > 0 && (!requester || answers.values().every(saysNo))
+      this.#refusedRounds = isRefused ? this.#refusedRounds + 1 : 0
       return answers
     } finally {
-      this.asking--
-      signal.removeEventListener('abort', giveUp)
+      this.asking -= count
+      for (const cause of causes) cause?.removeEventListener('abort', giveUp)
     }
+  }
+
+  /** An answer may be what lets a Tool act, and policy may have changed while it was awaited. */
+  #allowed(answers: ClientAnswers): ClientAnswers {
+    const isAdmitted = this.request.refusal() === undefined
+    const checked = (answer: ClientAnswer): ClientAnswer =>
+      isAdmitted ? safeAnswer(answer, this.#lease.source, this.#deps.safety) : NO_LONGER_ALLOWED
+    return new Map([...answers].map(([key, answer]) => [key, checked(answer)]))
   }
 
   /** A round for a modern server, as `inputResponses`. Undefined if it cannot be answered. */
   async #responses(questions: Questions, withdrawn?: AbortSignal): Promise<string | undefined> {
+    // Only a server that is the client's alone, at its own endpoint, knows what it may be asked.
+    const isDirect = !this.#lease.shared && this.request.session?.source !== undefined
+    if (!isDirect && !questions.values().every((it) => this.carries(it))) return undefined
     const answers = await this.#put(questions, withdrawn).catch(() => undefined)
     if (!answers) return undefined
     const members: string[] = []
@@ -209,8 +229,7 @@ export class Exchange {
     if (this.#rounds++ === 0) this.#startedAt = askedAt
     this.#betweenRounds = true
     const isUnattended = !requester || questions.size === 0
-    if (!requester && questions.size > 0 && this.#rounds > QUICK_ROUNDS) return this.cancel()
-    if (askedAt - this.#startedAt > LIMITS.callTotalMs) {
+    if (this.#refusedRounds >= QUICK_ROUNDS || askedAt - this.#startedAt > LIMITS.callTotalMs) {
       return this.#end({
         kind: 'not_continued',
         detail: 'The server kept asking to be called again.',
@@ -227,7 +246,11 @@ export class Exchange {
     const inputs =
       (questions.size > 0 ? `"inputResponses":${responses},` : '') +
       (state?.startsWith('"') ? `"requestState":${state},` : '')
-    const next = (): void => this.send({ ...wanted, inputs })
+    const next = (): void => {
+      const refusal = this.request.refusal()
+      if (refusal) this.#end({ kind: 'not_continued', detail: REASON[refusal].meaning })
+      else this.send({ ...wanted, inputs })
+    }
     if (isUnattended && this.#rounds > QUICK_ROUNDS) this.#cancelTimer = clock.after(SECOND, next)
     else next()
   }

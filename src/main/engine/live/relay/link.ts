@@ -21,14 +21,9 @@ import { progressOf } from '../../upstream/channel.ts'
 import type { ServerListener } from '../../upstream/types.ts'
 import type { ClientSession } from '../sessions/client-sessions.ts'
 import type { Lease } from '../upstreams/lease.ts'
+import { NO_LONGER_ALLOWED, safeAnswer } from './answers.ts'
 import type { News, SessionEnd } from './client-ends.ts'
-import {
-  Exchange,
-  type ExchangeEnd,
-  type ExchangeRequest,
-  isUnsafe,
-  SECRET_IN_ANSWER,
-} from './exchange.ts'
+import { Exchange, type ExchangeEnd, type ExchangeRequest } from './exchange.ts'
 import type { SafetyCheck } from './safety.ts'
 import { Subscriptions } from './subscriptions.ts'
 
@@ -42,7 +37,7 @@ export interface LinkDeps {
 interface WaitingQuestion {
   question: Question
   withdrawn: AbortSignal
-  resolve(answer: ClientAnswer): void
+  resolve: (answer: ClientAnswer) => void
 }
 
 const REMEMBERED_VISITS = 256
@@ -59,6 +54,17 @@ function exactly({ text }: RpcRequest | RpcNotification): Question & News {
   return questionOf(parseExact(text))
 }
 
+/** The same for one client across its sessions. A key alone is not: clients without one share it. */
+function clientOf({ session }: ExchangeRequest): string {
+  return session ? `${session.agent.id} ${session.source?.id} ${session.key}` : ''
+}
+
+/** Calls, reads and unknown methods. A ping or a list causes no question, and says nothing of whose one is. */
+function isWork({ wanted }: ExchangeRequest): boolean {
+  const row = 'method' in wanted ? methodRow(wanted.method) : undefined
+  return !row || row.recordedAs !== undefined
+}
+
 /** What runs on one lease, and to whom each thing that its server asks or says belongs. */
 export class Link implements ServerListener {
   readonly subscriptions: Subscriptions
@@ -67,7 +73,7 @@ export class Link implements ServerListener {
   readonly #running = new Roster<Exchange>()
   readonly #waiting = new Set<WaitingQuestion>()
   /** On a shared server: who gave up a request that may still be at work, and when. */
-  readonly #abandoned = new Map<string | undefined, number>()
+  readonly #abandoned = new Map<string, number>()
   /** On a shared server: who was sent to each URL, by the elicitation's id. */
   #visits: LRUCache<string, ClientSession> | undefined
   /** The last status of each MCP task that no request has been answered with yet. */
@@ -109,11 +115,15 @@ export class Link implements ServerListener {
   start(request: ExchangeRequest): Exchange {
     const exchange: Exchange = new Exchange(request, this.#lease, this.#deps, (end) => {
       this.#running.remove(place)
-      if (this.#lease.shared) this.#noteEnd(request.session, end)
+      if (this.#lease.shared) this.#noteEnd(request, end)
     })
     const place = this.#running.add(exchange)
     request.wanted.listener = {
-      onRequest: (asked, withdrawn) => this.#ask(exactly(asked), withdrawn, exchange),
+      onRequest: (asked, withdrawn) => {
+        if (!exchange.isOver) return this.#ask(exactly(asked), withdrawn, exchange)
+        // It came after the result. On a shared server it is still no other client's.
+        return this.#lease.shared ? declined(exactly(asked)) : undefined
+      },
       onNotification: (notification) => this.#hear(notification, exchange),
     }
     const level = request.requester?.logLevel
@@ -135,18 +145,7 @@ export class Link implements ServerListener {
   onRequest(request: RpcRequest, withdrawn: AbortSignal): Promise<ClientAnswer> | undefined {
     const question = exactly(request)
     const candidates = this.#candidates(request.params)
-    if (!candidates) return declined(question)
-    // Over stdio nothing says which of a session's requests asks, and any can carry the question.
-    const able = candidates.filter(({ request }) => request.requester?.takes(question) ?? true)
-    const recorded = able.filter(({ request }) => request.onQuestion)
-    const exchange = recorded.find(({ asking }) => asking === 0) ?? recorded[0] ?? able[0]
-    if (exchange) return this.#ask(question, withdrawn, exchange, candidates)
-    const [session] = this.#lease.holders
-    if (!session) return undefined
-    const isAdmitted = !sourceRefusal(session.agent, this.#lease.source)
-    return this.#lease.shared || !isAdmitted
-      ? declined(question)
-      : this.#askSession(session, question, withdrawn)
+    return candidates ? this.#askAmong(candidates, question, withdrawn) : declined(question)
   }
 
   onNotification(notification: RpcNotification): void {
@@ -161,8 +160,7 @@ export class Link implements ServerListener {
     if (greeting && level && this.subscriptions.lacksLevel(level)) {
       await this.subscriptions.setLevel(level)
     }
-    const { requester } = exchange.request
-    const taken = [...this.#waiting].filter(({ question }) => requester?.takes(question))
+    const taken = [...this.#waiting].filter(({ question }) => exchange.carries(question))
     await Promise.all(
       taken.map(async (waiting) => {
         const { question, withdrawn } = waiting
@@ -174,11 +172,13 @@ export class Link implements ServerListener {
     )
   }
 
-  #noteEnd(session: ClientSession | undefined, end: ExchangeEnd): void {
-    if (end.kind === 'lost') this.#abandoned.set(session?.key, this.#deps.clock.elapsed())
+  #noteEnd(request: ExchangeRequest, end: ExchangeEnd): void {
+    if (end.kind === 'lost' && isWork(request)) {
+      this.#abandoned.set(clientOf(request), this.#deps.clock.elapsed())
+    }
     if (end.kind !== 'rpc_error') return
     for (const visit of listOf(parseObject(end.dataJson ?? '')?.elicitations)) {
-      this.#noteVisit(objectOf(visit), session)
+      this.#noteVisit(objectOf(visit), request.session)
     }
   }
 
@@ -190,17 +190,47 @@ export class Link implements ServerListener {
 
   /** The requests that may have caused a message. Undefined if they are not all of one client. */
   #candidates(params: JsonObject): Exchange[] | undefined {
-    const running = this.#running.all().filter(({ sent }) => sent)
+    const { shared } = this.#lease
+    const running = this.#running.all().filter((it) => it.sent && (!shared || isWork(it.request)))
     const taskId = relatedTaskIn(params)
     const related = running.filter(({ task }) => taskId !== undefined && task?.id === taskId)
     if (related.length > 0) return related
     const oldest = this.#deps.clock.elapsed() - LIMITS.callTotalMs
     for (const [key, at] of this.#abandoned) if (at < oldest) this.#abandoned.delete(key)
     const clients = new Set([
-      ...running.map((it) => it.request.session?.key),
+      ...running.map((it) => clientOf(it.request)),
       ...this.#abandoned.keys(),
     ])
     return clients.size > 1 ? undefined : running
+  }
+
+  /** Over stdio nothing says which of a session's requests asks, and any can carry the question. */
+  #askAmong(
+    candidates: Exchange[],
+    question: Question,
+    withdrawn: AbortSignal,
+  ): Promise<ClientAnswer> | undefined {
+    const able = candidates.filter((it) => it.carries(question))
+    const recorded = able.filter(({ request }) => request.onQuestion)
+    const exchange = recorded.find(({ asking }) => asking === 0) ?? recorded[0] ?? able[0]
+    if (!exchange) return this.#askHolder(question, withdrawn)
+    return this.#ask(question, withdrawn, exchange, candidates).catch((error: unknown) => {
+      // The request that carried it was given up, and may not have been the one that caused it.
+      const others = candidates.filter(({ isOver }) => !isOver)
+      const isStillWanted = others.length > 0 || question.method === 'roots/list'
+      if (withdrawn.aborted || !exchange.isOver || !isStillWanted) throw error
+      return this.#askAmong(others, question, withdrawn) ?? declined(question)
+    })
+  }
+
+  #askHolder(question: Question, withdrawn: AbortSignal): Promise<ClientAnswer> | undefined {
+    const { holders, shared, source } = this.#lease
+    const [session] = holders
+    if (!session) return undefined
+    const isOffered = session.source !== undefined || methodRow(question.method) !== undefined
+    return shared || !isOffered || sourceRefusal(session.agent, source)
+      ? declined(question)
+      : this.#askSession(session, question, withdrawn)
   }
 
   /** No time limit runs on the requests that may be waiting for the answer. */
@@ -210,9 +240,9 @@ export class Link implements ServerListener {
     exchange: Exchange,
     held = [exchange],
   ): Promise<ClientAnswer> {
-    const { requester, session } = exchange.request
+    const { session } = exchange.request
     const question = { ...asked, params: asked.params && relatedTo(undefined, asked.params) }
-    if (requester?.takes(question) === false) return { error: METHOD_NOT_FOUND }
+    if (!exchange.carries(question)) return { error: METHOD_NOT_FOUND }
     this.#noteVisit(question.params ?? {}, session)
     const resumes = held.map(({ flight }) => flight?.pause())
     try {
@@ -230,7 +260,9 @@ export class Link implements ServerListener {
     const asking = this.#deps.endOf(session)?.ask(question, withdrawn)
     if (asking) {
       const answer = await asking
-      return isUnsafe(answer, this.#lease, this.#deps.safety) ? SECRET_IN_ANSWER : answer
+      const { source } = this.#lease
+      if (sourceRefusal(session.agent, source)) return NO_LONGER_ALLOWED
+      return safeAnswer(answer, source, this.#deps.safety)
     }
     if (!fitsInputRequest(question, session.profile.capabilities))
       return { error: METHOD_NOT_FOUND }

@@ -66,7 +66,7 @@ export function createUpstream(options: UpstreamOptions): Upstream {
       const session = keeper.ready
       if (!session || session.breach(options.contract())) return false
       const headers = session.drafts.headers(method, params ?? {})
-      return !(await session.channel.post(notificationMessage(method, params), headers))
+      return session.channel.tell(notificationMessage(method, params), headers)
     },
     async retire() {
       retiring = true
