@@ -167,6 +167,16 @@ describe('policy', () => {
     expect(received('tools/call')).toEqual([])
   })
 
+  test('a read that waits for its server to start is not sent once its Source is blocked', async () => {
+    const { engine, modern, server, received } = await withPuppet('legacy')
+    server.intercept((message) => message?.method === 'initialize')
+    const read = modern().request('resources/read', { uri: 'a://1' })
+    await server.waitForRequest('initialize', 2)
+    await engine.invoke('sources.update', { source: 'Up', calls_allowed: false })
+    expect((await read).error.message).toMatch(/block/i)
+    expect(received('resources/read')).toEqual([])
+  })
+
   test('a blocked Source is not told a log level', async () => {
     const { engine, legacy, received } = await withPuppet('legacy', {
       capabilities: { logging: {} },
@@ -177,4 +187,12 @@ describe('policy', () => {
     await client.request('logging/setLevel', { level: 'debug' })
     expect(received('logging/setLevel')).toEqual([])
   })
+})
+
+test('two clients of one Agent that declare different things settle on one legacy session', async () => {
+  const { modern, received } = await withPuppet('legacy', { results: { 'tools/call': () => DONE } })
+  const clients = [modern(CAN_ANSWER), modern({ roots: {} })]
+  for (const client of [...clients, ...clients]) await client.request('tools/call', WORK)
+  const [, ...told] = received('initialize').map(({ message }) => message.params.capabilities)
+  expect(told).toEqual([CAN_ANSWER, { ...CAN_ANSWER, roots: {} }])
 })

@@ -2,8 +2,10 @@ import type { JsonObject } from '../../../../mcp/json.ts'
 import { resultKind } from '../../../../mcp/results.ts'
 import type { Progress } from '../../../../shared/contract/events.ts'
 import { Roster } from '../../base/roster.ts'
+import type { Agents } from '../../tenant/agents/agents.ts'
 import { sourceRefusal } from '../../tenant/offers/facts.ts'
 import { idleLimitOf, type SourceRecord } from '../../tenant/sources/source.ts'
+import type { Sources } from '../../tenant/sources/sources.ts'
 import type { Requester } from '../relay/client-ends.ts'
 import type { ExchangeEnd } from '../relay/exchange.ts'
 import type { Relay, RunningExchange } from '../relay/relay.ts'
@@ -13,6 +15,8 @@ import { CANCELLED, classifyFailure, type Ending } from './classify.ts'
 import type { ReadRequest, Records } from './records.ts'
 
 interface RequestsDeps {
+  sources: Sources
+  agents: Agents
   upstreams: Upstreams
   records: Records
   relay: Relay
@@ -47,7 +51,10 @@ export function endingOf(end: ExchangeEnd): Ending {
 }
 
 interface Stoppable {
+  request: SourceRequest
   cancelled: boolean
+  /** Why it was held back on its way out. */
+  withdrawn?: Ending | undefined
   exchange?: RunningExchange
   finished?: Promise<Ending>
 }
@@ -59,12 +66,13 @@ export class Requests {
 
   constructor(deps: RequestsDeps) {
     this.#deps = deps
+    for (const policy of [deps.sources.saved, deps.agents.saved]) policy.on(() => this.#readmit())
   }
 
   start(request: SourceRequest): RunningRequest {
-    const state: Stoppable = { cancelled: false }
+    const state: Stoppable = { request, cancelled: false }
     const place = this.#running.add(state)
-    state.finished = this.#run(request, state).finally(() => this.#running.remove(place))
+    state.finished = this.#run(state).finally(() => this.#running.remove(place))
     return {
       finished: state.finished,
       cancel() {
@@ -91,9 +99,19 @@ export class Requests {
     await Promise.allSettled(running.flatMap(({ finished }) => finished ?? []))
   }
 
-  async #run(request: SourceRequest, state: Stoppable): Promise<Ending> {
+  /** A request may wait minutes for its server to start, and policy may change meanwhile. */
+  #readmit(): void {
+    for (const state of this.#running.all()) {
+      const { request, exchange } = state
+      if (!exchange || exchange.sent) continue
+      state.withdrawn ??= this.refusal(request.session, request.source, '')
+      if (state.withdrawn) exchange.cancel()
+    }
+  }
+
+  async #run(state: Stoppable): Promise<Ending> {
     const { records, relay, upstreams } = this.#deps
-    const { session, requester, source, method, paramsJson, meta, onProgress, read } = request
+    const { session, requester, source, method, paramsJson, meta, onProgress, read } = state.request
     await upstreams.secretReader.pending()
     const record = read && (await records.openRead({ ...read, session, source, paramsJson }))
     const outgoing = [method, paramsJson, JSON.stringify(meta), requester.inputs].join('\n')
@@ -106,7 +124,8 @@ export class Requests {
         onQuestion: record && ((question) => records.asked(record.id, source, question)),
         refusal: () => sourceRefusal(session.agent, source)?.reason,
       })
-      ending = endingOf(await state.exchange.ended)
+      const end = await state.exchange.ended
+      ending = (end.kind === 'unsent' && state.withdrawn) || endingOf(end)
     }
     await record?.close(ending)
     return ending

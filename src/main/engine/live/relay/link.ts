@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache'
 import type { ClientProfile } from '../../../../mcp/capabilities.ts'
 import { eraOf } from '../../../../mcp/eras.ts'
 import { METHOD_NOT_FOUND } from '../../../../mcp/errors.ts'
-import { type JsonObject, listOf, objectOf, parseExact, parseObject } from '../../../../mcp/json.ts'
+import { type JsonObject, parseExact } from '../../../../mcp/json.ts'
 import { isLoggedAt } from '../../../../mcp/logs.ts'
 import type { RpcNotification, RpcRequest } from '../../../../mcp/messages.ts'
 import { methodRow, QUESTION_CAPABILITIES } from '../../../../mcp/methods.ts'
@@ -12,18 +12,17 @@ import {
   type Question,
   questionOf,
 } from '../../../../mcp/questions.ts'
-import { relatedTaskIn, relatedTo } from '../../../../mcp/tasks.ts'
-import { LIMITS } from '../../../../shared/limits.ts'
+import { relatedTo } from '../../../../mcp/tasks.ts'
 import type { Clock } from '../../base/clock.ts'
-import { Roster } from '../../base/roster.ts'
 import { sourceRefusal } from '../../tenant/offers/facts.ts'
 import { progressOf } from '../../upstream/channel.ts'
 import type { ServerListener } from '../../upstream/types.ts'
 import type { ClientSession } from '../sessions/client-sessions.ts'
 import type { Lease } from '../upstreams/lease.ts'
 import { NO_LONGER_ALLOWED, safeAnswer } from './answers.ts'
+import { Causes } from './causes.ts'
 import type { News, SessionEnd } from './client-ends.ts'
-import { Exchange, type ExchangeEnd, type ExchangeRequest } from './exchange.ts'
+import { Exchange, type ExchangeRequest } from './exchange.ts'
 import type { SafetyCheck } from './safety.ts'
 import { Subscriptions } from './subscriptions.ts'
 
@@ -40,7 +39,6 @@ interface WaitingQuestion {
   resolve: (answer: ClientAnswer) => void
 }
 
-const REMEMBERED_VISITS = 256
 const REMEMBERED_STATUSES = 16
 
 function declined({ method }: Question): Promise<ClientAnswer> {
@@ -54,28 +52,13 @@ function exactly({ text }: RpcRequest | RpcNotification): Question & News {
   return questionOf(parseExact(text))
 }
 
-/** The same for one client across its sessions. A key alone is not: clients without one share it. */
-function clientOf({ session }: ExchangeRequest): string {
-  return session ? `${session.agent.id} ${session.source?.id} ${session.key}` : ''
-}
-
-/** Calls, reads and unknown methods. A ping or a list causes no question, and says nothing of whose one is. */
-function isWork({ wanted }: ExchangeRequest): boolean {
-  const row = 'method' in wanted ? methodRow(wanted.method) : undefined
-  return !row || row.recordedAs !== undefined
-}
-
 /** What runs on one lease, and to whom each thing that its server asks or says belongs. */
 export class Link implements ServerListener {
   readonly subscriptions: Subscriptions
   readonly #lease: Lease
   readonly #deps: LinkDeps
-  readonly #running = new Roster<Exchange>()
+  readonly #running: Causes
   readonly #waiting = new Set<WaitingQuestion>()
-  /** On a shared server: who gave up a request that may still be at work, and when. */
-  readonly #abandoned = new Map<string, number>()
-  /** On a shared server: who was sent to each URL, by the elicitation's id. */
-  #visits: LRUCache<string, ClientSession> | undefined
   /** The last status of each MCP task that no request has been answered with yet. */
   #earlyStatuses: LRUCache<string, JsonObject> | undefined
   /** What a legacy server was told in its handshake. */
@@ -86,6 +69,7 @@ export class Link implements ServerListener {
     const { source, holders, upstream } = lease
     this.#lease = lease
     this.#deps = deps
+    this.#running = new Causes(lease.shared, deps.clock)
     this.subscriptions = new Subscriptions(upstream, deps.clock, {
       uris: () =>
         new Set([...holders].flatMap((it) => [...(deps.endOf(it)?.subscriptionsAt(source) ?? [])])),
@@ -105,18 +89,19 @@ export class Link implements ServerListener {
     void this.subscriptions.settle()
   }
 
-  /** Whether the server would ask this client questions that it was told nobody can answer. */
-  underrates({ capabilities }: ClientProfile): boolean {
+  /** What the server was told, if that keeps it from asking questions that this client can answer. */
+  toldLessThan({ capabilities }: ClientProfile): JsonObject | undefined {
     const told = this.#told
-    if (!told || told === capabilities) return false
+    if (!told || told === capabilities) return undefined
     return QUESTION_CAPABILITIES.some((name) => capabilities[name] && !told[name])
+      ? told
+      : undefined
   }
 
   start(request: ExchangeRequest): Exchange {
-    const exchange: Exchange = new Exchange(request, this.#lease, this.#deps, (end) => {
-      this.#running.remove(place)
-      if (this.#lease.shared) this.#noteEnd(request, end)
-    })
+    const exchange: Exchange = new Exchange(request, this.#lease, this.#deps, (end) =>
+      this.#running.remove(place, request, end),
+    )
     const place = this.#running.add(exchange)
     request.wanted.listener = {
       onRequest: (asked, withdrawn) => {
@@ -144,7 +129,7 @@ export class Link implements ServerListener {
   /** A question that came on no request's own stream. */
   onRequest(request: RpcRequest, withdrawn: AbortSignal): Promise<ClientAnswer> | undefined {
     const question = exactly(request)
-    const candidates = this.#candidates(request.params)
+    const candidates = this.#running.candidates(request.params)
     return candidates ? this.#askAmong(candidates, question, withdrawn) : declined(question)
   }
 
@@ -170,38 +155,6 @@ export class Link implements ServerListener {
         })
       }),
     )
-  }
-
-  #noteEnd(request: ExchangeRequest, end: ExchangeEnd): void {
-    if (end.kind === 'lost' && isWork(request)) {
-      this.#abandoned.set(clientOf(request), this.#deps.clock.elapsed())
-    }
-    if (end.kind !== 'rpc_error') return
-    for (const visit of listOf(parseObject(end.dataJson ?? '')?.elicitations)) {
-      this.#noteVisit(objectOf(visit), request.session)
-    }
-  }
-
-  #noteVisit({ elicitationId }: JsonObject, session: ClientSession | undefined): void {
-    if (typeof elicitationId !== 'string' || !this.#lease.shared) return
-    this.#visits ??= new LRUCache({ max: REMEMBERED_VISITS })
-    this.#visits.set(elicitationId, session)
-  }
-
-  /** The requests that may have caused a message. Undefined if they are not all of one client. */
-  #candidates(params: JsonObject): Exchange[] | undefined {
-    const { shared } = this.#lease
-    const running = this.#running.all().filter((it) => it.sent && (!shared || isWork(it.request)))
-    const taskId = relatedTaskIn(params)
-    const related = running.filter(({ task }) => taskId !== undefined && task?.id === taskId)
-    if (related.length > 0) return related
-    const oldest = this.#deps.clock.elapsed() - LIMITS.callTotalMs
-    for (const [key, at] of this.#abandoned) if (at < oldest) this.#abandoned.delete(key)
-    const clients = new Set([
-      ...running.map((it) => clientOf(it.request)),
-      ...this.#abandoned.keys(),
-    ])
-    return clients.size > 1 ? undefined : running
   }
 
   /** Over stdio nothing says which of a session's requests asks, and any can carry the question. */
@@ -243,7 +196,7 @@ export class Link implements ServerListener {
     const { session } = exchange.request
     const question = { ...asked, params: asked.params && relatedTo(undefined, asked.params) }
     if (!exchange.carries(question)) return { error: METHOD_NOT_FOUND }
-    this.#noteVisit(question.params ?? {}, session)
+    this.#running.noteVisit(question.params ?? {}, session)
     const resumes = held.map(({ flight }) => flight?.pause())
     try {
       return await exchange.ask(`question_${++this.#questions}`, question, withdrawn)
@@ -281,7 +234,7 @@ export class Link implements ServerListener {
     } else if (method === 'notifications/tasks/status') {
       this.#hearTaskStatus(params)
     } else if (method === 'notifications/elicitation/complete' && this.#lease.shared) {
-      const session = this.#visits?.get(String(params.elicitationId))
+      const session = this.#running.visitorOf(params)
       this.#tell(session ? [session] : [], exactly(notification))
     } else if (!row || row.capability === 'logging') this.#hearOwn(notification, during)
     else if (row.capability || method === 'notifications/elicitation/complete') {
@@ -316,7 +269,7 @@ export class Link implements ServerListener {
   /** A log or an unknown notification may tell of one client's work, so only that client gets it. */
   #hearOwn(notification: RpcNotification, during: Exchange | undefined): void {
     const { method, params } = notification
-    const candidates = during ? [during] : this.#candidates(params)
+    const candidates = during ? [during] : this.#running.candidates(params)
     const news = exactly(notification)
     news.params &&= relatedTo(undefined, news.params)
     const wants = ({ request: { requester } }: Exchange): boolean =>

@@ -147,9 +147,12 @@ export class Relay {
   #leaseFor(source: SourceRecord, { session, requester }: ExchangeRequest): Lease {
     const { upstreams } = this.#deps
     const lease = upstreams.leaseOf(source, session)
-    if (lease.shared || !requester || !this.#links.get(lease)?.underrates(requester.profile)) {
-      return lease
-    }
+    if (lease.shared || !session || !requester) return lease
+    const told = this.#links.get(lease)?.toldLessThan(requester.profile)
+    if (!told) return lease
+    // The next is told both, or two clients of one Agent would restart it by turns.
+    const capabilities = { ...told, ...requester.profile.capabilities }
+    session.profile = { ...requester.profile, capabilities }
     lease.retire()
     return upstreams.leaseOf(source, session)
   }
