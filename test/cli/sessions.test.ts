@@ -22,7 +22,7 @@ async function setUp(folders, options = {}) {
   const windows = []
   for (const name of folders) {
     const cwd = join(realpathSync(cli.scratch), name)
-    mkdirSync(cwd)
+    mkdirSync(cwd, { recursive: true })
     const window = await openClientWindow({ env: cli.env, token, source: 'browser', cwd })
     onTestFinished(window.close)
     windows.push({ ...window, cwd, firstPid: await window.pid() })
@@ -62,17 +62,17 @@ test('sessions lists each window with its own process, and Toolwatch’s copy ap
 })
 
 test('a shared process is counted once, and names who shares it', async () => {
-  const { cli, windows } = await setUp(['shop', 'blog'], { share: 'all' })
+  const { cli, windows } = await setUp(['shop', 'old/blog', 'new/blog'], { share: 'all' })
   const { stdout } = await cli.run(['sessions'])
-  const [shop, blog] = windows.map(({ cwd }) => `Editor in ${cwd}`)
-  expect(stdout).toContain(`shared by 2 sessions: ${shop} and ${blog}`)
-  expect(stdout).toContain('2 sessions · 1 process · ')
+  const [, older, newer] = windows.map(({ cwd }) => `Editor in ${cwd}`)
+  expect(stdout).toContain(`Shared by 3 sessions: Editor in shop, ${older} and ${newer}`)
+  expect(stdout).toContain('3 sessions · 1 process · ')
 })
 
 test('a script is told whose sessions it cuts, and goes on', async () => {
   const { cli, windows } = await setUp(['shop'])
   const [window] = windows
-  const warning = `This cuts 1 live session: Editor in ${window.cwd}.`
+  const warning = 'This cuts 1 live session: Editor in shop.'
   const told = async (...args) => {
     const { exitCode, stderr } = await cli.json(args)
     expect(exitCode).toBe(0)

@@ -2,10 +2,11 @@ import { spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:net'
-import { delimiter, join } from 'node:path'
+import { basename, delimiter, join } from 'node:path'
 import { expect, test } from '@playwright/test'
 import { findEngine } from '../../src/main/server/discovery.ts'
 import { readRecord } from '../../src/main/server/engine-record.ts'
+import { startGuardedServer } from '../main/engine/live/logins/authorization-server.ts'
 import { testCli } from '../support/cli.ts'
 import { openClientWindow } from '../support/client-window.ts'
 import { stdioServer, tool } from '../support/mcp-server/index.ts'
@@ -93,6 +94,34 @@ test('the app attaches to a bridge’s engine, and takes over when the session h
   expect((await shownNatively(app)).dialogs.filter(({ buttons }) => buttons)).toEqual([])
 })
 
+test('a sign-in and a restore work while attached, and no hand-over cuts them short', async () => {
+  const guarded = await startGuardedServer()
+  // With the throwaway keychain in reach, for the sign-in's tokens.
+  await cli.serve({ env: { DBUS_SESSION_BUS_ADDRESS: process.env.DBUS_SESSION_BUS_ADDRESS } })
+  const window = await openWindow()
+  await window.pid()
+  await openApp({ tray: true, answers: ['Take over'] })
+  try {
+    const target = { type: 'http', url: guarded.server.url }
+    const { source_id } = await app.invoke('sources.add', { name: 'CRM', target })
+    const file = join(cli.scratch, 'backup.db')
+    await app.invoke('backup.create', { file })
+    expect(await app.invoke('backup.restore', { file })).toMatchObject({ file })
+    await app.goto(`/sources/${source_id}`)
+    await app.page.getByRole('button', { name: 'Sign in', exact: true }).click()
+    const opened = async () => (await shownNatively(app)).opened
+    await expect.poll(opened).toHaveLength(1)
+    await window.close()
+    await expect.poll(async () => (await app.invoke('sessions.list', {})).sessions).toEqual([])
+    expect(owner()).toBe('person')
+    await fetch((await opened())[0])
+    await expect.poll(owner).toBe('app')
+    await expect(app.page.getByText('Signed in at')).toBeVisible()
+  } finally {
+    await guarded.close()
+  }
+})
+
 test('quitting while attached leaves the engine as it was, with no hand-over to come', async () => {
   const headless = await cli.serve()
   const window = await openWindow()
@@ -150,6 +179,10 @@ test('with no tray, closing the window keeps the app for as long as a session is
   await next.pid()
   await closeWindow()
   await expect.poll(isVisible).toBe(false)
+  // A restore ends the session, but its client is still there.
+  await cli.ok('backup', 'backup.db')
+  await cli.ok('restore', 'backup.db')
+  expect(await cli.ok('status')).toMatchObject({ running: true })
   expect(owner()).toBe('app')
   const closed = app.electron.waitForEvent('close')
   await next.close()
@@ -165,7 +198,7 @@ test('Quit says whose sessions it would cut, and asks', async () => {
   await expect
     .poll(async () => (await shownNatively(app)).dialogs)
     .toMatchObject([
-      { detail: expect.stringContaining(`1 live session: Editor in ${cli.scratch}`) },
+      { detail: expect.stringContaining(`1 live session: Editor in ${basename(cli.scratch)}`) },
     ])
   expect(await window.pid()).toBe(pid)
   const closed = app.electron.waitForEvent('close')

@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { expect, test } from '@playwright/test'
 import { openClientWindow } from '../support/client-window.ts'
 import { stdioServer } from '../support/mcp-server/index.ts'
@@ -57,7 +57,7 @@ test('whatever would cut a session says whose it is, and Cancel leaves it alone'
   const { page } = ui.app
   const dialog = page.getByRole('dialog')
   async function cancel() {
-    await expect(dialog).toContainText(`1 live session: Editor in ${ui.app.userHome}`)
+    await expect(dialog).toContainText(`1 live session: Editor in ${basename(ui.app.userHome)}`)
     await dialog.getByRole('button', { name: 'Cancel' }).click()
     await expect(dialog).toBeHidden()
   }

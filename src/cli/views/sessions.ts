@@ -46,7 +46,7 @@ export function sessionsView(list: SessionList): Text {
     {
       title: 'Endpoint',
       cell: (each) =>
-        each.session && [endpointOf(each.session), sharing(each)].filter(Boolean).join(', '),
+        each.session && [endpointOf(each.session), sharing(each)].filter(Boolean).join('. '),
     },
   ]
   // One table for all groups, so that their columns line up.

@@ -1,5 +1,7 @@
 import { app, type BrowserWindow } from 'electron'
+import { SECOND } from '../../shared/time.ts'
 import { sessionsCut } from '../../shared/words/sessions.ts'
+import type { Cancel } from '../engine/base/clock.ts'
 import { ask } from './dialogs.ts'
 import type { EngineLink } from './engine-link.ts'
 
@@ -19,8 +21,8 @@ export function manageQuitting(
   hasTray: boolean,
 ): () => void {
   let state: 'running' | 'asking' | 'stopping' | 'stopped' = 'running'
-  /** The window was closed with no tray to go to, and the app runs on for the live sessions. */
-  let isLingering = false
+  /** With no tray, a closed window leaves the app running for its clients. This ends that wait. */
+  let stopLingering: Cancel | undefined
 
   async function userAgrees(): Promise<boolean> {
     const cut = link.own && (await sessionsCut(link.invoke))
@@ -35,9 +37,21 @@ export function manageQuitting(
     })
   }
 
+  function quitWhenUnused(): void {
+    stopLingering = link.own?.whenUnused(() =>
+      // Deferred, because this may be called before the assignment above has been made.
+      queueMicrotask(() => {
+        if (dependents(link).calls === 0) return app.quit()
+        const timer = setTimeout(quitWhenUnused, SECOND)
+        stopLingering = () => clearTimeout(timer)
+      }),
+    )
+  }
+
   function linger(): void {
     window.hide()
-    isLingering = true
+    stopLingering?.()
+    quitWhenUnused()
     link.emit({
       type: 'notice',
       title: 'Toolwatch is still running',
@@ -72,12 +86,7 @@ export function manageQuitting(
     window.once('leave-full-screen', () => window.hide()).setFullScreen(false)
   })
 
-  window.on('show', () => (isLingering = false))
-  link.subscribe(() => {
-    if (!isLingering || state !== 'running') return
-    const { sessions, calls } = dependents(link)
-    if (sessions + calls === 0) app.quit()
-  })
+  window.on('show', () => stopLingering?.())
 
   // A signal or a logout comes straight here: nobody is there to ask.
   app.on('before-quit', (event) => {

@@ -84,11 +84,18 @@ export function processOf({ process }: SessionLine): string {
   return `pid ${process.pid}${started > 0 ? ` +${started}` : ''}`
 }
 
-/** "Claude Code in /work/shop and Cursor". */
+function lastPartOf(folder: string): string {
+  return folder.split(/[\\/]/).findLast(Boolean) ?? folder
+}
+
+/** "Claude Code in shop and Cursor". A folder has its whole path only if another has its name. */
 function whoseSessions(sessions: LiveSession[]): string {
-  const names = sessions.map(({ agent_name, folder }) =>
-    folder === null ? agent_name : `${agent_name} in ${folder}`,
-  )
+  const namesakes = Map.groupBy(new Set(sessions.flatMap(({ folder }) => folder ?? [])), lastPartOf)
+  const names = sessions.map(({ agent_name, folder }) => {
+    if (folder === null) return agent_name
+    const name = lastPartOf(folder)
+    return `${agent_name} in ${namesakes.get(name)?.length === 1 ? name : folder}`
+  })
   const all = [...new Set(names)]
   const named = all.length > NAMED ? all.slice(0, NAMED - 1) : all
   return listed(named === all ? all : [...named, `${all.length - named.length} more`])
@@ -104,7 +111,7 @@ export function sharingOf({
   for (const process of processes) {
     const users = process.session_ids.flatMap((id) => byId.get(id) ?? [])
     if (users.length > 1) {
-      words.set(process, `shared by ${counted(users.length, 'session')}: ${whoseSessions(users)}`)
+      words.set(process, `Shared by ${counted(users.length, 'session')}: ${whoseSessions(users)}`)
     }
   }
   return ({ process }) => words.get(process)

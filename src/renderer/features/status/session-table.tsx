@@ -14,6 +14,7 @@ import {
   sharingOf,
 } from '../../../shared/words/sessions.ts'
 import { type Column, DataTable } from '../../components/data-table.tsx'
+import { formatTime } from '../../components/format.ts'
 import { Time } from '../../components/time.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { navigate } from '../../services/route.ts'
@@ -27,7 +28,7 @@ interface Row {
   sharing?: string
 }
 
-/** In a narrower table, the client's version, the revision and the count give way to the folder. */
+/** In a narrower table, the client, the revision and the count give way to the folder. */
 const WIDE = 880
 
 function Quiet({ children }: { children: ReactNode }): ReactNode {
@@ -38,9 +39,20 @@ function Quiet({ children }: { children: ReactNode }): ReactNode {
   )
 }
 
-function GroupName({ group, isOpen, narrow }: Row & { narrow: boolean }): ReactNode {
-  const [first] = group.sessions
-  const name = first?.agent_name ?? OWN_COPIES.label
+function Remark({ text }: { text: string }): ReactNode {
+  return (
+    <Text span inherit c="dimmed" title={text}>
+      <Untrusted text={text} />
+    </Text>
+  )
+}
+
+function GroupName({
+  group: {
+    sessions: [first],
+  },
+  isOpen,
+}: Row): ReactNode {
   return (
     <span className={classes.group} title={first && clientOf(first)}>
       <IconChevronRight
@@ -49,12 +61,7 @@ function GroupName({ group, isOpen, narrow }: Row & { narrow: boolean }): ReactN
         role="img"
         aria-label={isOpen ? 'Open' : 'Closed'}
       />
-      <Untrusted text={name} />
-      {first && !narrow && (
-        <Quiet>
-          <Untrusted text={clientOf(first)} />
-        </Quiet>
-      )}
+      <Untrusted text={first?.agent_name ?? OWN_COPIES.label} />
     </span>
   )
 }
@@ -70,16 +77,22 @@ function Folder({ session }: { session: LiveSession | undefined }): ReactNode {
   )
 }
 
-function sessionsOf({ group, line }: Row): LiveSession[] {
-  return line ? (line.session ? [line.session] : []) : group.sessions
+/** What a row says of its session. A line leaves out what its group's row has said already. */
+function ifNews(
+  { group, line }: Row,
+  read: (session: LiveSession) => string,
+): LiveSession | undefined {
+  const [oldest] = group.sessions
+  if (!line) return oldest
+  return oldest && line.session && read(line.session) !== read(oldest) ? line.session : undefined
 }
 
 const COLUMNS: Column<Row>[] = [
   {
-    header: 'Agent and client',
-    width: '5fr',
-    cell(row, narrow) {
-      if (!row.line) return <GroupName {...row} narrow={narrow} />
+    header: 'Agent',
+    width: '3fr',
+    cell(row) {
+      if (!row.line) return <GroupName {...row} />
       const name = row.line.source?.name
       return (
         <span className={classes.line}>
@@ -89,33 +102,41 @@ const COLUMNS: Column<Row>[] = [
     },
   },
   {
+    header: 'Client',
+    width: '3fr',
+    hideBelow: WIDE,
+    cell({
+      group: {
+        sessions: [first],
+      },
+      line,
+    }) {
+      if (line) return line.session && <Remark text={endpointOf(line.session)} />
+      return first && <Remark text={clientOf(first)} />
+    },
+  },
+  {
     header: 'Folder',
-    width: '7fr',
-    cell({ group, line, sharing }) {
+    width: '5fr',
+    cell({ group, line, sharing }, narrow) {
       if (!line) return <Folder session={group.sessions[0]} />
-      const text = [line.session && endpointOf(line.session), sharing].filter(Boolean).join(', ')
-      return (
-        <Text span inherit c="dimmed" title={text}>
-          <Untrusted text={text} />
-        </Text>
-      )
+      return <Remark text={sharing ?? (narrow && line.session ? endpointOf(line.session) : '')} />
     },
   },
   {
     header: 'MCP',
-    width: 84,
+    width: 78,
     hideBelow: WIDE,
-    cell(row) {
-      const [revision, ...others] = new Set(sessionsOf(row).map((it) => it.protocol_version))
-      return <Quiet>{others.length > 0 ? 'Several' : <Untrusted text={revision ?? ''} />}</Quiet>
-    },
+    cell: (row) => (
+      <Remark text={ifNews(row, (it) => it.protocol_version)?.protocol_version ?? ''} />
+    ),
   },
   {
     header: 'Since',
-    width: '3fr',
+    width: 112,
     cell(row) {
-      const [oldest] = sessionsOf(row)
-      return <Quiet>{oldest && <Time at={oldest.started_at} precision="minute" />}</Quiet>
+      const session = ifNews(row, (it) => formatTime(it.started_at, 'minute'))
+      return <Quiet>{session && <Time at={session.started_at} precision="minute" />}</Quiet>
     },
   },
   {
@@ -127,7 +148,7 @@ const COLUMNS: Column<Row>[] = [
   },
   {
     header: 'Processes',
-    width: 104,
+    width: 108,
     align: 'right',
     cell({ group, line }) {
       if (!line) return processCount(group.processes)

@@ -20,13 +20,14 @@ import { SessionTable } from './session-table.tsx'
 /** Sessions and processes arrive by push. Nothing announces memory, so it is read again while in sight. */
 const MEMORY_MS = 10 * SECOND
 
-function OnlySource({ id }: { id: string }): ReactNode {
+function OnlySource({ id, totals }: { id: string; totals: string }): ReactNode {
   const source = useSources().data?.sources.find(({ source_id }) => source_id === id)
   return (
     <>
-      {' '}
-      of <Untrusted text={source?.source_name ?? 'one Source'} />.{' '}
-      <TextLink to="/status?tab=sessions">Show all</TextLink>
+      <Text span fw={500} c="var(--mantine-color-text)">
+        <Untrusted text={source?.source_name ?? 'One Source'} />
+      </Text>{' '}
+      · {totals} · <TextLink to="/status?tab=sessions">Show all</TextLink>
     </>
   )
 }
@@ -48,13 +49,13 @@ function Sessions({ list, source }: { list: SessionList; source?: string }): Rea
       </Empty>
     )
   }
+  const totals = sessionTotals(list)
   const allOpen = groups.every(isOpen)
   return (
     <>
       <Toolbar>
         <Text c="dimmed" mr="auto">
-          {sessionTotals(list)}
-          {source !== undefined && <OnlySource id={source} />}
+          {source === undefined ? totals : <OnlySource id={source} totals={totals} />}
         </Text>
         <Button
           variant="subtle"
