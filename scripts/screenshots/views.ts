@@ -52,6 +52,7 @@ export async function viewsOf({ invoke, page, userHome }: App): Promise<View[]> 
 
   return [
     { name: 'status', route: '/status' },
+    ...tabs('status', '/status', ['sessions']),
     ...tabs('analytics', '/analytics', ['overview', 'report']),
     { name: 'settings', route: '/settings' },
     ...['Tool Hosts', 'OpenTelemetry'].map((name) => ({
