@@ -39,6 +39,18 @@ test('an engine that a person started stays', async () => {
   expect(runtime.services().calls.accepting).toBe(true)
 })
 
+test('an engine is not unused while an operation of its host runs', async () => {
+  const { runtime, server } = await bridgeWorld()
+  const running = runtime.invoke('calls.run', { tool: 'mcp_hold' })
+  await server.waitForCall()
+  let unused = false
+  runtime.whenUnused(() => (unused = true))
+  expect(unused).toBe(false)
+  server.release()
+  await running
+  await eventually(() => unused).toBe(true)
+})
+
 test('a hand-over waits for the last session, serves meanwhile, and can be withdrawn', async () => {
   const world = await bridgeWorld()
   const { home } = world.cli

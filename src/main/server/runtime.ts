@@ -152,7 +152,8 @@ async function serve(
   })
 
   return {
-    engine,
+    // The host's own operations, such as a restore from the app's window, are waited for too.
+    engine: { ...engine, invoke: (name, input) => disuse.during(() => engine.invoke(name, input)) },
     get url() {
       return url
     },
