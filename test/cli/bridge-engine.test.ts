@@ -136,6 +136,8 @@ test.runIf(IS_LINUX)(
     expect(given).toEqual({ HOME, PATH, LC_ALL, https_proxy, DBUS_SESSION_BUS_ADDRESS })
     expect([LOGNAME, existsSync(SHELL)]).toEqual([USER, true])
     expect(engineVariables('/no/data', { HOME, PATH }, HOME).PATH).toBe(PATH)
+    const collector = { OTEL_EXPORTER_OTLP_HEADERS: 'team=shop' }
+    expect(engineVariables('/no/data', { ...env, ...collector }, HOME)).toMatchObject(collector)
   },
 )
 
