@@ -31,7 +31,7 @@ test('every format has a data folder kept, which migrates to the very schema of 
   fresh.close()
 })
 
-test.each([1, 2])('a data folder of format %i opens whole', async (format) => {
+test.each([1, 2, 3])('a data folder of format %i opens whole', async (format) => {
   const { invoke, services } = opened(format)
   const crm = { source: 'CRM Production' }
 
