@@ -58,6 +58,7 @@ export async function serveGateway(engine, token, limits = {}) {
 
   return {
     url,
+    resultsFetched: () => gateway.resultsFetched(),
     post,
     request,
     call: (name, values = {}) => request('tools/call', { name, arguments: values }),

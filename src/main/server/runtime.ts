@@ -84,7 +84,10 @@ async function serve(
     if (handingOver) return
     log.info({ cause }, 'Stopping once running Calls have finished')
     handingOver = true
-    void engine.drain().then(stopRequest.resolve)
+    void engine
+      .drain()
+      .then(() => gateway.resultsFetched())
+      .then(stopRequest.resolve)
   }
 
   async function handOver(when: 'now' | 'unused', abandoned: AbortSignal): Promise<void> {

@@ -63,6 +63,7 @@ export class ClientTask {
   askedAfterAt = 0
   #work: TaskWork
   readonly #ending = Promise.withResolvers<RequestAnswer>()
+  readonly #fetching = Promise.withResolvers<void>()
   #end: { state: McpTaskState; members: JsonObject } | undefined
 
   constructor({ conversation, era }: ClientRequest, work: TaskWork) {
@@ -70,6 +71,11 @@ export class ClientTask {
     this.era = era
     this.#work = work
     this.id = conversation.endpoint.handles.issue(this)
+  }
+
+  /** Resolves once a client has been given its end. */
+  get fetched(): Promise<void> {
+    return this.#fetching.promise
   }
 
   /** The answer to the request that started it. */
@@ -102,6 +108,7 @@ export class ClientTask {
     if (wasCancelled) this.#ending.resolve(serverError('The MCP task was cancelled.'))
     else this.#ending.resolve(result ? resultOf(relatedTo(this.id, result)) : answer)
     this.announce()
+    if (wasCancelled) this.#fetching.resolve()
     // It is kept for its answer, and the work would keep the whole request with it.
     this.#work = ENDED
   }
@@ -128,6 +135,7 @@ export class ClientTask {
     const { followed } = this.#work
     if (!this.#end) await followed?.refresh()
     if (followed && hasEnded(followed.state)) await this.#ending.promise
+    if (this.#end && this.era === 'modern') this.#fetching.resolve()
     return this.era === 'modern' ? this.#modern(this.#details()) : resultOf(this.summary())
   }
 
@@ -135,6 +143,7 @@ export class ClientTask {
     const givenUp = Promise.withResolvers<RequestAnswer>()
     const cancel = (): void => givenUp.resolve(serverError('The request was cancelled.'))
     this.awaitedOn = responder
+    void this.#ending.promise.then(() => this.#fetching.resolve())
     this.conversation.questions.flush(responder)
     responder.footprint.onClose(cancel)
     return { answer: Promise.race([this.#ending.promise, givenUp.promise]), cancel }

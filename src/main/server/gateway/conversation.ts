@@ -12,8 +12,10 @@ import { sourceRefusal } from '../../engine/tenant/offers/facts.ts'
 import type { SourceRecord } from '../../engine/tenant/sources/source.ts'
 import type { AgentEndpoint } from './agent-endpoint.ts'
 import { ClientQuestions } from './client-questions.ts'
+import { SECRET_IN_PROFILE } from './greetings.ts'
 import { serveRequest } from './handlers.ts'
 import { KnownLists } from './known-lists.ts'
+import { respond } from './open-requests.ts'
 import type { Responder } from './responder.ts'
 import { Streams, type Subscription } from './streams.ts'
 
@@ -126,6 +128,11 @@ export class Conversation implements SessionEnd {
     return session
   }
 
+  /** Servers are told what a client says of itself, so that passes the safety check too. */
+  mayTell(said: string): boolean {
+    return !this.endpoint.standing.deps.relay.safety.holdsSecret(said, this.sourceId)
+  }
+
   /** A legacy client's handshake starts everything anew. */
   greet(profile: ClientProfile): void {
     const { records, sessions } = this.endpoint.standing.deps
@@ -149,7 +156,9 @@ export class Conversation implements SessionEnd {
     else if (message.kind === 'notification') this.#hear(message)
     else if (message.kind === 'request') {
       const profile = era === 'modern' ? this.#profileIn(message.params) : this.profile
-      serveRequest({ message, era, conversation: this, profile, responder }, missedBefore)
+      const request = { message, era, conversation: this, profile: profile ?? STRANGER, responder }
+      if (profile) serveRequest(request, missedBefore)
+      else respond(request, SECRET_IN_PROFILE)
     }
   }
 
@@ -243,7 +252,8 @@ export class Conversation implements SessionEnd {
 
   onEnded(): void {
     this.#session = undefined
-    if (this.isSilent) this.endpoint.forget(this)
+    // A client that comes back expects its log level and its subscriptions to hold.
+    if (this.isSilent && !this.logLevel && this.subscribed.size === 0) this.endpoint.forget(this)
   }
 
   #tellOfUpdate(source: SourceRecord, news: News): void {
@@ -261,12 +271,13 @@ export class Conversation implements SessionEnd {
     this.questions.flush()
   }
 
-  /** The same object for as long as the client says the same. */
-  #profileIn({ _meta: meta }: JsonObject): ClientProfile {
+  /** The same object for as long as the client says the same. Undefined if it holds a secret. */
+  #profileIn({ _meta: meta }: JsonObject): ClientProfile | undefined {
     const { [META_KEY.clientInfo]: info, [META_KEY.clientCapabilities]: capabilities } =
       objectOf(meta)
     const said = JSON.stringify([info, capabilities])
     if (said === this.#said && this.#profile?.revision === MODERN_REVISION) return this.#profile
+    if (!this.mayTell(said)) return undefined
     this.#said = said
     this.#profile = {
       revision: MODERN_REVISION,

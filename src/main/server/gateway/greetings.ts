@@ -30,6 +30,10 @@ interface Introduction {
   own?: JsonObject | undefined
 }
 
+export const SECRET_IN_PROFILE = invalidParams(
+  'The client’s name or capabilities hold a Toolwatch token or another Source’s credential. Nothing was sent.',
+)
+
 const TOOLS_ONLY = { tools: { listChanged: true } }
 
 /** For a Source whose server is not asked: under the strict contract, or while policy says no. */
@@ -80,6 +84,7 @@ export function initialize({
   }
   const served = SERVED_LEGACY_REVISIONS.includes(asked) ? asked : NEWEST_LEGACY_REVISION
   const profile: ClientProfile = { revision: served, info, capabilities }
+  if (!conversation.mayTell(JSON.stringify(profile))) return SECRET_IN_PROFILE
   conversation.greet(profile)
   responder.setSession(conversation.key)
   return after(introduce(conversation), ({ own, revision = served, ...said }) => {

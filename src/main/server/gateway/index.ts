@@ -6,8 +6,10 @@ import { IN_FLIGHT, type InFlightLimits } from '../../../shared/limits.ts'
 import { SECOND } from '../../../shared/time.ts'
 import { type Events, isTraffic } from '../../engine/base/events.ts'
 import type { Log } from '../../engine/base/log.ts'
+import { within } from '../../engine/base/pacing.ts'
 import { sourceIn } from './address.ts'
 import { AgentEndpoint, type EndpointDeps } from './agent-endpoint.ts'
+import { ClientTask } from './client-task.ts'
 import type { Conversation } from './conversation.ts'
 import { type Budgets, createBudgets, Footprint, REQUEST_OVERHEAD_BYTES } from './footprint.ts'
 import { servePost, type Visit } from './post.ts'
@@ -21,6 +23,7 @@ interface GatewayDeps extends EndpointDeps {
 }
 
 const KEEP_ALIVE_MS = 15 * SECOND
+const FETCH_MS = 30 * SECOND
 const JSON_CONTENT = /^application\/json\s*(?:;|$)/i
 
 export interface Gateway {
@@ -28,6 +31,8 @@ export interface Gateway {
   /** For the value of an `Authorization` header. A refused token is counted. */
   endpointFor(authorization: string): AgentEndpoint | undefined
   handle(req: IncomingMessage, res: ServerResponse): void
+  /** Before a stop: waits a little for the clients that are polling for an MCP task's result. */
+  resultsFetched(): Promise<void>
   close(): Promise<void>
 }
 
@@ -155,6 +160,14 @@ export function createGateway(
     budgets,
     endpointFor,
     handle,
+    async resultsFetched() {
+      const { clock } = deps()
+      const polled = [...endpoints.values()]
+        .flatMap(({ handles }) => handles.all())
+        .filter((held) => held instanceof ClientTask)
+        .filter(({ askedAfterAt }) => clock.elapsed() - askedAfterAt < FETCH_MS)
+      await within(clock, FETCH_MS, Promise.all(polled.map(({ fetched }) => fetched)))
+    },
     async close() {
       unsubscribe()
       clearInterval(keepAlive)

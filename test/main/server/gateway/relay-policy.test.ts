@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from 'vitest'
 import { fitsTemplate } from '../../../../src/main/server/gateway/uri-owners.ts'
+import { MINUTE } from '../../../../src/shared/time.ts'
 import { addServer, gatewayWithServer, serveGateway } from '../../../support/gateway.ts'
 import { CAN_ANSWER } from '../../../support/mcp-server/asking.ts'
 import { STANDARD_TOOLS, tool } from '../../../support/mcp-server/index.ts'
@@ -107,6 +108,31 @@ describe('a Source endpoint', () => {
 
     expect((await client.request('resources/list')).result).toEqual({ resources: [] })
     expect(JSON.stringify(server.requests)).not.toMatch(new RegExp(`${agent.token}|blocked-mark`))
+  })
+
+  test('tells a server nothing of a client that names a token among its capabilities', async () => {
+    const { gateway, agent, server } = await gatewayWithServer({}, EXTENDED)
+    const url = `${gateway.url}/Up`
+    const capabilities = { experimental: { token: agent.token } }
+    const { error } = await modernClient(url, agent.token, capabilities).request('tools/list')
+    const clientInfo = { name: agent.token, version: '1' }
+    const params = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo }
+    expect(error.message).toMatch(/Toolwatch token/)
+    expect((await gateway.request('initialize', params)).error).toEqual(error)
+    expect(JSON.stringify(server.requests)).not.toContain(agent.token)
+  })
+
+  test('keeps the log level of a session that was silent for long', async () => {
+    const { engine, gateway, agent, server } = await gatewayWithServer(
+      { revision: '2026-07-28' },
+      EXTENDED,
+    )
+    const client = await legacyClient(`${gateway.url}/Up`, agent.token)
+    await client.request('logging/setLevel', { level: 'error' })
+    await engine.clock.advance(31 * MINUTE)
+    expect(engine.services().sessions.all()).toEqual([])
+    await client.request('tools/call', { name: 'echo' })
+    expect(server.calls[0].meta).toMatchObject({ 'io.modelcontextprotocol/logLevel': 'error' })
   })
 
   test('has only the Tools of a strict Source, whose server is told of no capability', async () => {

@@ -27,6 +27,14 @@ async function withAskingServer(era, settings = {}) {
   return { ...made, url, began, finished, ended, modern, legacy }
 }
 
+const answering = (results) => (message, _req, res) => {
+  const result = results[message?.method]
+  if (!result) return false
+  res.writeHead(200, { 'content-type': 'application/json' })
+  res.end(JSON.stringify({ jsonrpc: '2.0', id: message.id, result }))
+  return true
+}
+
 function retryOf({ result: { inputRequests, requestState } }, answer = AGREED) {
   return { ...ASK, requestState, inputResponses: { [Object.keys(inputRequests)[0]]: answer } }
 }
@@ -160,4 +168,29 @@ test('a task id that Toolwatch did not issue is refused unsent', async () => {
     expect((await client.request(method, { taskId: 'theirs' })).error.code).toBe(-32_602)
   }
   expect(JSON.stringify(server.requests)).not.toContain('theirs')
+})
+
+test('a stop waits for a client that is polling for the result of its MCP task', async () => {
+  const task = { taskId: 'theirs', status: 'working', pollIntervalMs: 1000 }
+  const results = { 'tools/call': { resultType: 'task', ...task }, 'tasks/get': task }
+  const { engine, gateway, agent } = await gatewayWithServer(
+    { revision: '2026-07-28', intercept: answering(results) },
+    { contract: 'extended' },
+  )
+  const extensions = { 'io.modelcontextprotocol/tasks': {} }
+  const client = modernClient(`${gateway.url}/Up`, agent.token, { extensions })
+  const { taskId } = (await client.request('tools/call', { name: 'echo' })).result
+  await client.request('tasks/get', { taskId })
+  results['tasks/get'] = { ...task, status: 'completed', result: { content: [] } }
+  const drained = engine.drain()
+  await engine.clock.advance(SECOND)
+  await drained
+
+  const stop = vi.fn()
+  const stopping = gateway.resultsFetched().then(stop)
+  await engine.clock.advance(SECOND)
+  expect(stop).not.toHaveBeenCalled()
+
+  expect((await client.request('tasks/get', { taskId })).result.status).toBe('completed')
+  await stopping
 })

@@ -26,9 +26,13 @@ export class SafetyCheck {
 
   stops(text: string, destination: SourceRecord): boolean {
     return (
-      this.possibleOwner(text, destination) !== undefined ||
-      this.#deps.masker.holdsForeignSecret(text, destination.id, this.#isLiveToken)
+      this.possibleOwner(text, destination) !== undefined || this.holdsSecret(text, destination.id)
     )
+  }
+
+  /** Whether the text holds a token, or a credential of any Source but this one. */
+  holdsSecret(text: string, sourceId = ''): boolean {
+    return this.#deps.masker.holdsForeignSecret(text, sourceId, this.#isLiveToken)
   }
 
   readonly #isLiveToken = (token: string): boolean =>
