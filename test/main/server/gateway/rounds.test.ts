@@ -186,10 +186,10 @@ test('a stop waits for a client that is polling for the result of its MCP task',
   await engine.clock.advance(SECOND)
   await drained
 
-  const stop = vi.fn()
-  const stopping = gateway.resultsFetched().then(stop)
+  let hasStopped = false
+  const stopping = gateway.resultsFetched().then(() => (hasStopped = true))
   await engine.clock.advance(SECOND)
-  expect(stop).not.toHaveBeenCalled()
+  expect(hasStopped).toBe(false)
 
   expect((await client.request('tasks/get', { taskId })).result.status).toBe('completed')
   await stopping
