@@ -165,6 +165,7 @@ export class Conversation implements SessionEnd {
   /** Where the client hears what belongs to no request, until the responder closes. */
   addStream(responder: Responder, subscription?: Subscription): void {
     if (responder.footprint.closed) return
+    this.lists.note()
     this.streams.add(responder, subscription)
     this.enter()
     responder.footprint.onClose(() => {
@@ -174,7 +175,6 @@ export class Conversation implements SessionEnd {
         void this.endpoint.standing.deps.relay.resubscribe(this.#session)
       }
     })
-    this.lists.note()
     // Over HTTP a client can open a stream only once it has the answer to its handshake.
     if (this.kind !== 'bridge') this.#beReady()
   }

@@ -44,8 +44,8 @@ function openStream({ res, endpoint, source, session, footprint }: Visit): void 
   }
   const responder = new HttpResponder(res, footprint)
   const conversation = endpoint.overHttp(source, 'legacy', session)
-  responder.openStream()
   conversation.addStream(responder)
+  responder.openStream()
   const behind = session !== undefined && endpoint.sessionIds.hasReturned(session)
   if (behind) conversation.lists.announce('tools')
   else responder.keepAlive()
