@@ -3,15 +3,14 @@ import { createServer, type IncomingMessage, type RequestListener } from 'node:h
 import { Server } from 'node:net'
 import type { Duplex } from 'node:stream'
 import { messageOf, ToolwatchError } from '../../shared/errors.ts'
-import { MINUTE } from '../../shared/time.ts'
 
 const LOOPBACK = '127.0.0.1'
 
 /**
- * Longer than clients keep an idle connection, so that they are the ones to close it: a Call
- * sent just as we closed would be lost, and must not be sent again.
+ * Clients are the ones to close an idle connection: a Call sent just as we closed would be lost,
+ * and must not be sent again. It also saves each request a timer.
  */
-const IDLE_CONNECTION_MS = 11 * MINUTE
+const NEVER = 0
 
 export interface PortHandlers {
   request: RequestListener
@@ -52,7 +51,7 @@ export async function listen(
   remedy: string,
 ): Promise<Listener> {
   const server = createServer(
-    { keepAliveTimeout: IDLE_CONNECTION_MS, shouldUpgradeCallback: handlers.upgrades },
+    { keepAliveTimeout: NEVER, shouldUpgradeCallback: handlers.upgrades },
     handlers.request,
   )
   server.on('upgrade', (request, socket, head) => {

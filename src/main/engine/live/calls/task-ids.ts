@@ -43,6 +43,7 @@ type LastCall = Statement<[object], { id: number; task_id: string }>
 /** Groups an Agent's Calls by trace id, else by client session or Agent with an idle gap. */
 export class TaskIds {
   readonly #open = new LRUCache<string, OpenTask>({ max: REMEMBERED })
+  readonly #keys = new WeakMap<ClientSession, string>()
   readonly #lastOfAgent: LastCall
   readonly #lastOfSession: LastCall
   /** The newest Call of an earlier run. */
@@ -60,8 +61,7 @@ export class TaskIds {
     if (traceId) return { id: `${traceId}-${agentId.slice(0, 8)}`, activeAt: now }
 
     const sessionKey = session?.kind === 'agent' ? undefined : session?.key
-    // A client chooses its key, so two Agents may have the same one.
-    const key = sessionKey === undefined ? agentId : `${agentId} ${sessionKey}`
+    const key = session && sessionKey !== undefined ? this.#keyOf(session) : agentId
     const open = this.#open.get(key)
     let task = open ?? this.#lastRecorded(agentId, sessionKey, now)
     if (!task || Math.abs(now - task.activeAt) >= IDLE_GAP_MS)
@@ -69,6 +69,13 @@ export class TaskIds {
     task.activeAt = now
     if (task !== open) this.#open.set(key, task)
     return task
+  }
+
+  /** A client chooses its key, so two Agents may have the same one. Made once, it is hashed once. */
+  #keyOf(session: ClientSession): string {
+    let key = this.#keys.get(session)
+    if (key === undefined) this.#keys.set(session, (key = `${session.agent.id} ${session.key}`))
+    return key
   }
 
   /** So that neither a restart nor a run of one-off commands splits a Task. */

@@ -1,5 +1,6 @@
 import { StringDecoder } from 'node:string_decoder'
 import { createParser } from 'eventsource-parser'
+import { MIB } from '../../../../shared/limits.ts'
 import { oversizeFault, type Fault } from '../fault.ts'
 import type { ChunkReader } from '../intake.ts'
 
@@ -16,6 +17,16 @@ export function skippedBody(end: () => void = () => undefined): Body {
 export type OnFault = (fault: Fault) => void
 
 const BYTE_ORDER_MARK = 0xfeff
+
+/** Where chunks are joined to be decoded. A new buffer for each body would cost full collections. */
+const JOINED = Buffer.allocUnsafeSlow(2 * MIB)
+
+function textOf(chunks: Buffer[], bytes: number): string {
+  if (bytes > JOINED.length) return Buffer.concat(chunks).toString()
+  let end = 0
+  for (const chunk of chunks) end += chunk.copy(JOINED, end)
+  return JOINED.toString('utf8', 0, end)
+}
 
 /** A body that is decoded once, when all of it has come. */
 export class WholeBody implements Body {
@@ -44,8 +55,7 @@ export class WholeBody implements Body {
 
   end(): void {
     if (this.#bytes > this.#limit) return
-    const chunks = this.#chunks
-    const text = ((chunks.length === 1 && chunks[0]) || Buffer.concat(chunks)).toString()
+    const text = textOf(this.#chunks, this.#bytes)
     this.#chunks = []
     this.#onText(text.charCodeAt(0) === BYTE_ORDER_MARK ? text.slice(1) : text)
   }
