@@ -4,7 +4,9 @@ import { WriteBack } from './write-back.ts'
 
 type Write = () => void
 
-/** Gathers the writes of one event-loop turn into one transaction. */
+const MOST_TURNS = 4
+
+/** Gathers the writes of a few event-loop turns into one transaction. */
 export class CommitQueue {
   readonly writeBack: WriteBack
   readonly #db: Database
@@ -25,7 +27,7 @@ export class CommitQueue {
   add(write: Write): Promise<void> {
     if (!this.#batch) {
       this.#batch = { writes: [], committed: Promise.withResolvers() }
-      setImmediate(this.#flush)
+      setImmediate(this.#flushOnceSettled, 0, 1)
     }
     this.#batch.writes.push(write)
     return this.#batch.committed.promise
@@ -38,6 +40,13 @@ export class CommitQueue {
     this.#batch = { writes: [write], committed }
     this.#flush()
     return committed.promise
+  }
+
+  /** A commit costs as much as several writes, so it waits while each turn brings more of them. */
+  readonly #flushOnceSettled = (lastSize: number, turns: number): void => {
+    const size = this.#batch?.writes.length ?? 0
+    if (size === lastSize || turns === MOST_TURNS) this.#flush()
+    else setImmediate(this.#flushOnceSettled, size, turns + 1)
   }
 
   readonly #flush = (): void => {
