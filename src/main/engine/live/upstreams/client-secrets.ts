@@ -4,7 +4,16 @@ import { Masker } from '../../base/secrets/masker.ts'
 import { secretsOfField } from '../../upstream/targets/fill.ts'
 import type { ClientSetting } from '../../upstream/targets/following.ts'
 
+type Learn = (secret: string, isCredential: boolean) => void
+
+/** How the engine's masker is told of what a client passed on, and of what a Connection refers to. */
+interface Remembered {
+  passed: Learn
+  referenced: Learn
+}
+
 const OWNER = 'clients'
+const REFERRER = 'client references'
 /** Each one that the engine's masker knows slows every Call a little. */
 const MOST_REMEMBERED = 128
 /** A shorter value may well be an ordinary word under an alarming name. */
@@ -15,18 +24,23 @@ const FOLDER_VARIABLE = /^(?:OLD)?PWD$/
 /** Masks what one process says: of the secrets that the engine knows, then of those from its client. */
 export class ProcessMasker {
   readonly #engine: Masker
-  readonly #remember: (secret: string) => void
+  readonly #remembered: Remembered
   #own: Masker | undefined
 
-  constructor(engine: Masker, remember: (secret: string) => void) {
+  constructor(engine: Masker, remembered: Remembered) {
     this.#engine = engine
-    this.#remember = remember
+    this.#remembered = remembered
   }
 
   readonly learn = (secret: string, isCredential: boolean): void => {
     this.#own ??= new Masker()
     this.#own.learn(OWNER, secret, isCredential)
-    if (isCredential && secret.length >= SHORTEST_REMEMBERED) this.#remember(secret)
+    if (isCredential && secret.length >= SHORTEST_REMEMBERED) this.#remembered.passed(secret, true)
+  }
+
+  /** A secret that the Connection refers to is masked in Calls however short it is. */
+  readonly learnReferenced: Learn = (secret, isCredential) => {
+    this.#remembered.referenced(secret, isCredential)
   }
 
   learnFrom(command: string, { env, args }: ClientSetting): void {
@@ -59,28 +73,36 @@ export class ProcessMasker {
 /**
  * The secrets among the variables and arguments that clients pass on. A client passes its whole
  * environment, so a doubtful value is masked only in what its own process says. The latest
- * recognised credentials are masked in Calls too, but stop none: they belong to no Source.
+ * recognised credentials, and the latest secrets that Connections refer to, are masked in Calls
+ * too, but stop none: they belong to no Source.
  */
 export class ClientSecrets {
   readonly #masker: Masker
-  readonly #remembered: LRUCache<string, true>
+  readonly #remembered: Remembered
 
   constructor(masker: Masker) {
     this.#masker = masker
-    this.#remembered = new LRUCache({
-      max: MOST_REMEMBERED,
-      dispose: (_, secret) => masker.forget(OWNER, secret),
-    })
+    // Kept apart, so that a crowded environment cannot push out what a Connection refers to.
+    this.#remembered = { passed: latestOf(masker, OWNER), referenced: latestOf(masker, REFERRER) }
   }
 
   forProcess(): ProcessMasker {
-    return new ProcessMasker(this.#masker, this.#remember)
+    return new ProcessMasker(this.#masker, this.#remembered)
   }
+}
 
-  readonly #remember = (secret: string): void => {
-    if (this.#remembered.get(secret)) return
-    this.#remembered.set(secret, true)
-    this.#masker.learn(OWNER, secret, true)
-    this.#masker.disown(OWNER)
+/** Gives a function that teaches the masker a secret, and has it forget the oldest of too many. */
+function latestOf(masker: Masker, owner: string): Learn {
+  const latest = new LRUCache<string, boolean>({
+    max: MOST_REMEMBERED,
+    noDisposeOnSet: true,
+    dispose: (_, secret) => masker.forget(owner, secret),
+  })
+  return (secret, isCredential) => {
+    const wasCredential = latest.get(secret)
+    if (wasCredential || wasCredential === isCredential) return
+    latest.set(secret, isCredential)
+    masker.learn(owner, secret, isCredential)
+    masker.disown(owner)
   }
 }

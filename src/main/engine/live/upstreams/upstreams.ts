@@ -40,6 +40,11 @@ function termsOf(source: SourceSettings): unknown[] {
   return [source.options.contract, source.options.share, followsClient(source)]
 }
 
+/** A target but for the folder that it runs in. */
+function withoutFolder(target: Target | null): Target | null {
+  return target?.type === 'stdio' ? { ...target, cwd: undefined } : target
+}
+
 /** The live side of each Source: its processes or upstream sessions, and its recent traffic. */
 export class Upstreams {
   /** A Source is now reached another way: by a new sign-in, a new Tool Host or a restart. */
@@ -192,8 +197,9 @@ export class Upstreams {
   async #follow({ source, before, after }: SourceChange): Promise<void> {
     const moved = !isDeepStrictEqual(before.target, after.target)
     if (moved) this.secretReader.follow(source)
-    // A Call over HTTP can finish under the old settings; a child is ended with its command line.
-    if (!isChecked(source) || (moved && isCommand(before))) await this.close(source)
+    // A Call can finish over HTTP or in the old folder; a child is ended with its command line.
+    const replaced = !isDeepStrictEqual(withoutFolder(before.target), withoutFolder(after.target))
+    if (!isChecked(source) || (replaced && isCommand(before))) await this.close(source)
     else if (moved || !isDeepStrictEqual(termsOf(before), termsOf(after))) this.retire(source)
   }
 
@@ -239,6 +245,6 @@ export class Upstreams {
     }
     if (!launch || target.type !== 'stdio') return this.#deps.targets.fill(source.id, target)
     masker.learnFrom(target.command, launch)
-    return this.#deps.targets.fillFor(source.id, target, launch, masker.learn)
+    return this.#deps.targets.fillFor(source.id, target, launch, masker)
   }
 }

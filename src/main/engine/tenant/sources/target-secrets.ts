@@ -125,15 +125,24 @@ export class TargetSecrets {
     return this.#fill(owner, target, this.readerOf(owner, target))
   }
 
-  /** The same for a command that follows a client. What that supplies goes to `learn`, and leaves no digest. */
+  /**
+   * The same for a command that follows a client. Its secrets go to `learn`, and those that the
+   * client supplied to `learnReferenced` too. They leave no digest.
+   */
   fillFor(
     owner: string,
     target: StdioTarget,
     client: ClientSetting,
-    learn: Filling['learn'],
+    masker: Record<'learn' | 'learnReferenced', Filling['learn']>,
   ): Promise<Target> {
     const { env, shellEnv } = this.#deps
     const stored = this.readerOf(owner, target)
+    const supplied = Object.values(client.env).filter((value): value is string => Boolean(value))
+    const learn: Filling['learn'] = (secret, isCredential) => {
+      masker.learn(secret, isCredential)
+      if (supplied.some((value) => value.includes(secret)))
+        masker.learnReferenced(secret, isCredential)
+    }
     return fillFollowing(target, client, { env, shellEnv, stored, learn })
   }
 

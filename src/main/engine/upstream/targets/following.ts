@@ -1,7 +1,9 @@
 import type { StdioTarget, Target } from '../../../../shared/contract/target.ts'
+import { fieldsIn } from '../../../../shared/targets/fields.ts'
+import { isMarkedPlain } from '../../../../shared/targets/lift.ts'
 import { referencesIn, secretNamesIn } from '../../../../shared/targets/placeholders.ts'
 import { CheckFailure, type Environment } from '../types.ts'
-import { type Filling, fillTarget } from './fill.ts'
+import { type Filling, fillTarget, secretsOfField } from './fill.ts'
 
 /** What a client would have started a command with. No arguments mean the Connection's. */
 export interface ClientSetting {
@@ -50,9 +52,12 @@ async function isLeftToClient(
   if (client[name] === undefined) {
     return value === `\${env:${name}}` && !env[name] && !(await shellEnv())[name]
   }
-  // The client gave the value without what it is made of, so it has filled in the references itself.
+  // If nobody has what the value is made of, the client has filled in the references itself.
   const secrets = await Promise.all(secretNamesIn(value).map((secret) => stored(secret)))
-  return referencesIn([value, secrets]).some(([, variable = '']) => !client[variable])
+  for (const [, variable = ''] of referencesIn([value, secrets])) {
+    if (!client[variable] && !env[variable] && !(await shellEnv())[variable]) return true
+  }
+  return false
 }
 
 /** `fillTarget` for a command that follows a client, whose variables come before the engine's. */
@@ -65,6 +70,13 @@ export async function fillFollowing(
   const templates = args.map((_, at) => templateOf(target, args, at))
   const variables = Object.entries(target.env)
   const left = await Promise.all(variables.map((it) => isLeftToClient(it, client, filling)))
+  // What the client has filled in for the Connection is as secret as if it were filled in here.
+  const theirs = Object.fromEntries(variables.filter((_, at) => left[at]))
+  for (const field of fieldsIn({ ...target, args: [], env: theirs })) {
+    const given = theirs[field.name] === field.text ? client[field.name] : undefined
+    if (!given || isMarkedPlain(target, field.text, field)) continue
+    for (const met of secretsOfField(given, field)) filling.learn(met.secret, met.isCredential)
+  }
   const filled = await fillTarget(
     {
       ...target,

@@ -197,6 +197,45 @@ describe('a command that follows its client', () => {
     expect(Object.keys(got).filter((name) => /^(TOOLWATCH|ELECTRON|UNSET)/.test(name))).toEqual([])
   })
 
+  test("keeps the Connection's variable on top when the engine or the shell can fill it in", async () => {
+    const { open } = await withWindows(
+      {},
+      { env: { ONE: '${env:IN_ENGINE}', TWO: '${env:IN_SHELL}' } },
+      {
+        env: { PATH: process.env.PATH, IN_ENGINE: 'engine' },
+        shellEnv: () => Promise.resolve({ IN_SHELL: 'shell' }),
+      },
+    )
+    const { env } = await open({ env: { ONE: 'theirs', TWO: 'theirs' } }).call()
+    expect(env).toMatchObject({ ONE: 'engine', TWO: 'shell' })
+  })
+
+  test('has a short secret masked in Calls if the Connection refers to it', async () => {
+    const env = { PGPASSWORD: '${env:PGPASSWORD}', DB_PASSWORD: '${env:NOT_HERE}' }
+    const { engine, open } = await withWindows({}, { env })
+    const given = { PGPASSWORD: 'swordfish7', DB_PASSWORD: 'halibut42', MY_PASSWORD: 'unrelated9' }
+    await open({ env: given }).call()
+    const { masker } = engine.services()
+    const isMasked = (secret) => masker.maskUnlessDoubtful(secret) !== secret
+    expect(Object.values(given).map(isMasked)).toEqual([true, true, false])
+  })
+
+  test('lets a running Call finish when only its folder changes', async () => {
+    const { open, up } = await withWindows({}, { cwd: realpathSync(scratchFolder()) })
+    const window = open()
+    const { pid } = await window.call()
+    const lease = window.lease()
+    const release = lease.hold()
+    const cwd = realpathSync(scratchFolder())
+    const { target } = await up('sources.get')
+    await up('sources.update', { target: { ...target, cwd }, wait: false })
+    expect(await lease.upstream.list()).toMatchObject({ warnings: [] })
+    expect(isRunning(pid)).toBe(true)
+    release()
+    await lease.ended
+    expect([isRunning(pid), (await window.call()).cwd]).toEqual([false, cwd])
+  })
+
   test("takes the client's arguments whole, with the Connection's secrets put in", async () => {
     const { open, up } = await withWindows({}, { args: ['--token', TOKEN, 'ours'] })
     const { target } = await up('sources.get')
