@@ -13,6 +13,7 @@ import { parseFile } from '../read/entries.ts'
 import { standsForMissing } from '../read/server.ts'
 import { removeEntries, takeBack, type ConfigShape } from '../write/config-edit.ts'
 import { routeBack } from '../write/reroute.ts'
+import { asGiven } from './given-args.ts'
 import { readOwnRoute, type OwnRoute } from './own-entry.ts'
 import { placeKey, type EntryPlace, type FileEdit, type Originals, type Swap } from './setups.ts'
 
@@ -32,6 +33,8 @@ interface OwnEntry extends EntryPlace {
 /** An entry that the set-up leads to one Source. Without `swap`, its original is lost. */
 export interface Rerouted extends OwnEntry {
   swap: Swap | undefined
+  /** An edit of its arguments could not go with the original, since it names an unknown secret. */
+  isReverted?: boolean
 }
 
 /** One of the client's files, as it would be without the set-up. */
@@ -82,7 +85,8 @@ function ownEntriesIn(client: ClientId, file: string, config: JsonObject): OwnEn
 function amended(
   original: JsonObject,
   { env, args }: OwnRoute,
-  written: string[] = [],
+  { args: written = [] }: Swap,
+  onReverted: () => void,
 ): JsonObject {
   if (!original.command) return original
   const { path = original.command, ...nested } = objectOf(original.command)
@@ -93,15 +97,12 @@ function amended(
   )
   const hasOtherArgs = args !== undefined && !isDeepStrictEqual(args, written)
   if (changed.length === 0 && !hasOtherArgs) return original
-  const asGiven = (arg: string): unknown[] => {
-    const at = written.indexOf(arg)
-    // Words that came from the command itself stand before the entry's own arguments.
-    return at === -1 ? [arg] : given.filter((_, it) => it === at - written.length + given.length)
-  }
+  const back = hasOtherArgs ? asGiven(args, written, given) : undefined
+  if (back?.isReverted) onReverted()
   return {
     ...launch,
     command: path,
-    ...(hasOtherArgs && { args: args.flatMap(asGiven) }),
+    ...(back && { args: back.args }),
     ...(changed.length > 0 && { env: { ...had, ...Object.fromEntries(changed) } }),
   }
 }
@@ -149,12 +150,15 @@ export function readOriginal(client: ClientId, path: string, earlier?: Earlier):
         : { text: now, restored: [] }
     const left = text === now ? own : ownEntriesIn(client, path, parseFile(path, text))
     const rerouted = reroutedAmong(left, earlier)
-    const back = rerouted.flatMap(({ root, name, route, swap }) => {
+    const back = rerouted.flatMap((entry) => {
+      const { root, name, route, swap } = entry
       if (!swap) return []
       const was = { path: [...swap.root, swap.name], text: swap.text }
-      return [
-        { path: [...root, name], was, amend: (it: JsonObject) => amended(it, route, swap.args) },
-      ]
+      const amend = (it: JsonObject): JsonObject =>
+        amended(it, route, swap, () => {
+          entry.isReverted = true
+        })
+      return [{ path: [...root, name], was, amend }]
     })
     return {
       ...file,

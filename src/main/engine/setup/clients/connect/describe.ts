@@ -8,7 +8,7 @@ import { withRoute } from '../write/reroute.ts'
 import { shapeOf } from './client-file.ts'
 import type { ConnectDeps } from './deps.ts'
 import { addedEntries } from './edited.ts'
-import { followingTarget, leadOf, maskedLead } from './lead.ts'
+import { followingTarget, hasOwnLaunch, leadOf, maskedLead } from './lead.ts'
 import { routeOf } from './own-entry.ts'
 import type { Judged, Plan } from './plan.ts'
 import { isInProjectFile } from './survey.ts'
@@ -30,7 +30,9 @@ function notesOn(one: Judged, { asked, standing }: Plan): string[] {
       'Its Connection will follow the client, to start with each window’s folder and variables.',
     asked.http &&
       !leadOf(one, asked).overHttp &&
-      'It gets the bridge, since a URL cannot carry what the client gives it for each window.',
+      (hasOwnLaunch(one)
+        ? 'It keeps the bridge, since a URL cannot carry the variables or arguments that you changed in its entry.'
+        : 'It gets the bridge, since a URL cannot carry what the client gives it for each window.'),
   ].filter((note) => typeof note === 'string')
 }
 

@@ -1,6 +1,7 @@
 import type { StdioTarget } from '../../../../../shared/contract/target.ts'
 import { maskedTarget } from '../../../../../shared/targets/lift.ts'
-import { referencesIn, secretNamesIn } from '../../../../../shared/targets/placeholders.ts'
+import { PLACEHOLDER, referencesIn } from '../../../../../shared/targets/placeholders.ts'
+import { standsForMissing } from '../read/server.ts'
 import type { Lead } from './own-entry.ts'
 import type { Listed } from './survey.ts'
 
@@ -14,8 +15,28 @@ export interface Asked {
   home: string
 }
 
+/** Whether the user has given a bridge entry variables or arguments that its Connection lacks. */
+export function hasOwnLaunch({ entry, source, rerouted }: Listed): boolean {
+  if (!rerouted || source?.target?.type !== 'stdio') return false
+  const stored = source.target
+  const { args, env = {} } = rerouted.route
+  // The Connection spells the client's variables as the parsed entry does, not as the file does.
+  const parsed = entry.target?.type === 'stdio' ? entry.target : undefined
+  const isOwnVariable = ([name, value]: [string, unknown]): boolean =>
+    !standsForMissing(name) && stored.env[name] !== (parsed?.env[name] ?? value)
+  const isOwnArg = (arg: string, at: number): boolean =>
+    stored.args[at] !== arg && stored.args[at] !== parsed?.args[at]
+  return (
+    Object.entries(env).some(isOwnVariable) ||
+    (args !== undefined && (args.length !== stored.args.length || args.some(isOwnArg)))
+  )
+}
+
 /** A URL carries nothing from the client, so a server that needs it gets the bridge in any case. */
-function isOverHttp({ entry: { perWindow }, rerouted }: Listed, { http }: Asked): boolean {
+function isOverHttp(one: Listed, { http }: Asked): boolean {
+  const { entry, rerouted } = one
+  const { perWindow } = entry
+  if (hasOwnLaunch(one)) return false
   return http && !perWindow?.needsClient && !perWindow?.hasRelativePath && !rerouted?.route.args
 }
 
@@ -53,7 +74,7 @@ export function argsFor({ entry, source, rerouted }: Listed): string[] | undefin
   if (present) {
     const isRenewed = (arg: string, at: number): boolean =>
       stored?.length === present.length &&
-      [arg, stored[at]].every((it) => secretNamesIn(it).length > 0)
+      arg.replaceAll(PLACEHOLDER, '‹›') === stored[at]?.replaceAll(PLACEHOLDER, '‹›')
     return present.map((arg, at) => (isRenewed(arg, at) && stored?.[at]) || arg)
   }
   const filled = entry.perWindow?.args

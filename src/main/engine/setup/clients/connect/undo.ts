@@ -41,6 +41,11 @@ function shortfalls(
       `Toolwatch no longer has the originals of these entries, which are now gone: ${orphans.join(', ')}. Add them to the client again.`,
     restored.includes(OWN_ENTRY) &&
       `The file already had an entry "${OWN_ENTRY}", which is back. Toolwatch has no record of servers that were taken out for that one.`,
+    ...rerouted.map(
+      ({ name, isReverted = false }) =>
+        isReverted &&
+        `An argument that you edited in "${name}" names a secret that could not be filled in, so the original is back. Check its arguments.`,
+    ),
     ...originals.map((it) =>
       'source' in it
         ? !back.has(placeKey(it)) &&

@@ -1,9 +1,10 @@
 import { dirname } from 'node:path'
 import type { Source } from '../../../../../shared/contract/sources.ts'
+import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { counted } from '../../../../../shared/text.ts'
 import { projectOf } from '../read/entries.ts'
 import type { Standing } from './client-agent.ts'
-import { argsFor, willFollow, type Asked } from './lead.ts'
+import { argsFor, hasOwnLaunch, willFollow, type Asked } from './lead.ts'
 import { isInProjectFile, isOrphan, type Listed } from './survey.ts'
 
 /** What `connect` does with one of the client's servers. */
@@ -138,6 +139,20 @@ function twinOf(one: Listed, staying: Listed[]): Listed | undefined {
   )
 }
 
+/**
+ * The one entry would start such a server without the user's changes. Its bridge entry cannot stay
+ * beside the one entry either: that needs the Source assigned, which would list its Tools twice.
+ */
+function refuseLosingEdits(judged: (Listed & EntryVerdict)[]): void {
+  const edited = judged.filter((one) => one.fate === 'cut' && one.assigned && hasOwnLaunch(one))
+  if (edited.length === 0) return
+  const names = edited.map(({ place }) => `"${place.name}"`).join(', ')
+  throw new ToolwatchError(
+    'invalid_input',
+    `The one entry cannot carry the variables or arguments that you changed in ${names}. Make the same changes in the Connection, or keep each server under its own key.`,
+  )
+}
+
 export function verdictsOn(
   listed: Listed[],
   asked: Asked,
@@ -157,5 +172,6 @@ export function verdictsOn(
     const why = `The client would list its Tools twice, since "${twin.place.name}" stays in ${where}.`
     Object.assign(one, keptApart(one, source, asked, why))
   }
+  refuseLosingEdits(judged)
   return judged
 }
