@@ -1,6 +1,6 @@
 import { queryObjects } from 'node:v8'
 import { expect, test } from 'vitest'
-import { Footprint } from '../../src/main/server/gateway/footprint.ts'
+import { Footprint } from '../../src/main/server/gateway/transport/footprint.ts'
 import { eventually, openBridge, processOf, withCommand } from '../support/bridge.ts'
 
 function isAlive(pid) {

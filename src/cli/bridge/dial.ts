@@ -7,7 +7,7 @@ import {
   PROOF_HEADER,
   proofOf,
 } from '../../main/server/engine-record.ts'
-import { BRIDGE_PROTOCOL } from '../../main/server/gateway/bridge-wire.ts'
+import { BRIDGE_PROTOCOL } from '../../main/server/gateway/bridge/wire.ts'
 import { KIB } from '../../shared/limits.ts'
 
 const LONGEST_HEAD = 16 * KIB

@@ -7,7 +7,7 @@ import {
   type BridgeHello,
   type BridgeNotice,
   NOTICE_MARK,
-} from '../../main/server/gateway/bridge-wire.ts'
+} from '../../main/server/gateway/bridge/wire.ts'
 import { messageOf } from '../../shared/errors.ts'
 import { SECOND } from '../../shared/time.ts'
 import type { ClientOutput } from './client-output.ts'

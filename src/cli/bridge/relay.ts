@@ -1,4 +1,4 @@
-import { cancelledBy } from '../../main/server/gateway/bridge-wire.ts'
+import { cancelledBy } from '../../main/server/gateway/bridge/wire.ts'
 import { ERROR_CODE, type RpcError } from '../../mcp/errors.ts'
 import { objectOf, parseObject } from '../../mcp/json.ts'
 import {

@@ -6,7 +6,7 @@ import { EVENT_STREAM_TYPE } from '../../mcp/headers.ts'
 import { ToolwatchError, type ErrorBody, type ErrorCode } from '../../shared/errors.ts'
 import { IN_FLIGHT } from '../../shared/limits.ts'
 import { formatCount } from '../../shared/text.ts'
-import { ByteBudget } from './gateway/byte-budget.ts'
+import { ByteBudget } from './gateway/transport/byte-budget.ts'
 
 const STATUS: Partial<Record<ErrorCode, ContentfulStatusCode>> = {
   invalid_input: 400,

@@ -8,14 +8,19 @@ import { type Events, isTraffic } from '../../engine/base/events.ts'
 import type { Log } from '../../engine/base/log.ts'
 import { within } from '../../engine/base/pacing.ts'
 import { sourceIn } from './address.ts'
-import { AgentEndpoint, type EndpointDeps } from './agent-endpoint.ts'
-import { ClientTask } from './client-task.ts'
-import type { Conversation } from './conversation.ts'
-import { type Budgets, createBudgets, Footprint, REQUEST_OVERHEAD_BYTES } from './footprint.ts'
+import { AgentEndpoint, type EndpointDeps } from './conversation/agent-endpoint.ts'
+import { ClientTask } from './conversation/client-task.ts'
+import type { Conversation } from './conversation/conversation.ts'
+import { SessionIds } from './conversation/session-ids.ts'
 import { servePost, type Visit } from './post.ts'
-import { REFUSAL, refuse } from './refusals.ts'
-import { HttpResponder } from './responder.ts'
-import { SessionIds } from './session-ids.ts'
+import {
+  type Budgets,
+  createBudgets,
+  Footprint,
+  REQUEST_OVERHEAD_BYTES,
+} from './transport/footprint.ts'
+import { REFUSAL, refuse } from './transport/refusals.ts'
+import { HttpResponder } from './transport/responder.ts'
 
 interface GatewayDeps extends EndpointDeps {
   events: Events

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { request } from 'node:http'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { BRIDGE_PROTOCOL } from '../../../../src/main/server/gateway/bridge-wire.ts'
+import { BRIDGE_PROTOCOL } from '../../../../src/main/server/gateway/bridge/wire.ts'
 import { addServer, MODERN_META } from '../../../support/gateway.ts'
 import { AGREED, asking, ASKING_TOOL, CAN_ANSWER } from '../../../support/mcp-server/asking.ts'
 import { legacyClient } from '../../../support/raw-clients.ts'

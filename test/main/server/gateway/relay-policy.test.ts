@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest'
-import { fitsTemplate } from '../../../../src/main/server/gateway/uri-owners.ts'
+import { fitsTemplate } from '../../../../src/main/server/gateway/conversation/uri-owners.ts'
 import { MINUTE } from '../../../../src/shared/time.ts'
 import { addServer, gatewayWithServer, serveGateway } from '../../../support/gateway.ts'
 import { CAN_ANSWER } from '../../../support/mcp-server/asking.ts'

@@ -1,0 +1,84 @@
+import { METHOD_NOT_FOUND } from '../../../../mcp/errors.ts'
+import type { JsonObject } from '../../../../mcp/json.ts'
+import { methodRow } from '../../../../mcp/methods.ts'
+import { resultIn } from '../../../../mcp/results.ts'
+import { sentenceFor } from '../../../engine/live/calls/answer.ts'
+import type { Ending } from '../../../engine/live/calls/classify.ts'
+import { relaysAll } from '../../../engine/live/relay/relay.ts'
+import { sourceRefusal } from '../../../engine/tenant/offers/facts.ts'
+import type { SourceRecord } from '../../../engine/tenant/sources/source.ts'
+import type { RequestAnswer } from '../transport/responder.ts'
+import {
+  type Answering,
+  type ClientRequest,
+  exactParams,
+  failure,
+  serverError,
+} from './client-request.ts'
+import { ownList, relayedError } from './results.ts'
+import { Turn } from './turn.ts'
+
+/** How a request that is not a Call ended, for the client. */
+export function answerOf(
+  { era, message, conversation }: ClientRequest,
+  ending: Ending,
+): RequestAnswer {
+  const { result, rpcError, detail } = ending
+  if (result) return { result: resultIn(era, message.method, result.value, result.json) }
+  if (rpcError && !ending.sessionRenewed) return relayedError(era, rpcError)
+  const { masker } = conversation.endpoint.standing.deps
+  return serverError(sentenceFor({ ...ending, error: detail ? masker.mask(detail) : null }))
+}
+
+function isRead(method: string): method is 'prompts/get' | 'resources/read' {
+  return methodRow(method)?.recordedAs === 'read'
+}
+
+/** Passes a request to one Source, with `changes` in place of the parameters that it knows otherwise. */
+export function relayTo(
+  request: ClientRequest,
+  source: SourceRecord,
+  changes?: JsonObject,
+): Answering {
+  const { message, conversation } = request
+  const { method } = message
+  const { endpoint, session } = conversation
+  const { _meta, ...given } = exactParams(request)
+  const row = methodRow(method)
+  // Rounds are Toolwatch's to continue, and a read cannot be a task.
+  const own = row && { inputResponses: undefined, requestState: undefined, task: undefined }
+  const params: JsonObject = { ...given, ...own, ...changes }
+  const turn = new Turn(request, source)
+  const name = String(params[row?.routingKey ?? ''])
+  const running = endpoint.standing.deps.requests.start({
+    session,
+    requester: turn,
+    source,
+    method,
+    paramsJson: JSON.stringify(params),
+    meta: turn.meta,
+    onProgress: turn.onProgress,
+    read: isRead(method) ? { method, name, traceparent: turn.traceparent } : undefined,
+  })
+  void running.finished
+    .then((ending) => {
+      if (ending.result && !conversation.sourceId)
+        endpoint.uris.noteLinks(source, ending.result.value)
+      return answerOf(request, ending)
+    })
+    .catch(failure)
+    .then((answer) => turn.finish(answer))
+  return turn.begin(running)
+}
+
+/** At a Source endpoint, any request that Toolwatch has no part in. */
+export function relayAsItIs(
+  request: ClientRequest,
+  source: SourceRecord,
+): RequestAnswer | Answering {
+  const { message, era, conversation } = request
+  if (!relaysAll(source)) return { error: METHOD_NOT_FOUND }
+  const isWithheld =
+    methodRow(message.method)?.lists && sourceRefusal(conversation.endpoint.standing.agent, source)
+  return isWithheld ? ownList(message.method, '[]', era) : relayTo(request, source)
+}
