@@ -24,7 +24,10 @@ const LEFT_TO_THE_SERVER = [
  * A gateway with the extended Source "Up", whose server does what the test says. `next(method)`
  * gives each request of that method in turn. The methods in `results` answer by themselves.
  */
-export async function withPuppet(era, { capabilities = {}, results = {}, ...settings } = {}) {
+export async function withPuppet(
+  era,
+  { capabilities = {}, results = {}, execution, ...settings } = {},
+) {
   const arrivals = createJournal()
   const answers = createJournal()
   const taken = new Map()
@@ -55,7 +58,7 @@ export async function withPuppet(era, { capabilities = {}, results = {}, ...sett
   const made = await gatewayWithServer(
     {
       revision: REVISIONS[era],
-      tools: [tool('work')],
+      tools: [{ ...tool('work'), execution }],
       capabilities: { tools: {}, ...capabilities },
       intercept,
     },
