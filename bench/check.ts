@@ -43,7 +43,7 @@ export async function checkCommand(): Promise<Target[]> {
       work: `toolwatch check, ${figure(tools)} Tools`,
       of: "Inspector's speed",
       ratio: median(theirs) / median(mine),
-      atLeast: 2,
+      atLeast: 2.5,
     })
   }
   printTable('Listing from the command line', ['Tools', 'Toolwatch, ms', 'Inspector, ms'], rows)

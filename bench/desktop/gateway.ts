@@ -24,5 +24,5 @@ export async function gatewayInApp(): Promise<Target[]> {
     calls(one, { ...BUSY, count: one === ours ? BUSY.count : BUSY.count / 3 }),
   )
   notEqual(await shown(), before, 'The window did not follow the Calls')
-  return [{ work, ...against(busy, ours, others, 'perSecond'), atLeast: 2 }]
+  return [{ work, ...against(busy, ours, others, 'perSecond'), atLeast: 3 }]
 }

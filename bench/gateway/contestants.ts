@@ -61,6 +61,8 @@ interface ToolwatchOptions {
   name?: string
   modern?: boolean
   sources?: number
+  /** As `connect` leaves it: one Source under the extended contract, at its own endpoint. */
+  asItself?: boolean
 }
 
 /** With everything on: a token, policy, the safety check over a credential per Source, and payloads. */
@@ -69,7 +71,7 @@ export async function toolwatch(
   upstream: Upstream,
   options: ToolwatchOptions = {},
 ): Promise<Contestant> {
-  const { name = 'Toolwatch', modern = false, sources: count = 1 } = options
+  const { name = 'Toolwatch', modern = false, sources: count = 1, asItself = false } = options
   const { invoke, url, pid } = options.engine ?? (await startToolwatch(stack))
   const sources = Array.from({ length: count }, (_, at) => `bench ${at}`)
   for (const source of sources) {
@@ -78,15 +80,20 @@ export async function toolwatch(
       'url' in upstream
         ? ({ type: 'http', url: upstream.url, auth: { mode: 'bearer', token: secret } } as const)
         : ({ type: 'stdio', ...upstream, env: { API_TOKEN: secret } } as const)
-    const { last_check: check } = await invoke('sources.add', { name: source, target })
+    const { last_check: check } = await invoke('sources.add', {
+      name: source,
+      target,
+      ...(asItself && { contract: 'extended' }),
+    })
     if (!check?.ok) throw new Error(check?.failure?.message)
   }
   const { id: agent, token } = await invoke('agents.add', { name: 'bench', sources })
-  const made = await contestant(stack, name, pid, { url: `${url}/mcp`, token, modern })
   const { tools } = await invoke('tools.list', { agent, query: 'echo' })
+  const path = asItself ? `/mcp/${tools[0]?.source_id}` : '/mcp'
+  const made = await contestant(stack, name, pid, { url: url + path, token, modern })
   return Object.assign(made, {
     echoNames: tools.flatMap((tool) =>
-      tool.native_tool_name === 'echo' ? (tool.model_tool_name ?? []) : [],
+      tool.native_tool_name === 'echo' ? (asItself ? 'echo' : (tool.model_tool_name ?? [])) : [],
     ),
     async verify() {
       const { succeeded } = (await invoke('analytics.query', { agent })).total

@@ -46,18 +46,22 @@ export async function overHttp(): Promise<Target[]> {
   await using stack = new AsyncDisposableStack()
   const upstream = await startUpstream(stack, 'http')
   const ours = await toolwatch(stack, upstream)
+  const asItself = await toolwatch(stack, upstream, { name: 'Source endpoint', asItself: true })
   const others = await peers(stack, upstream)
   const { alone, floor } = await baselines(stack, upstream)
-  const all = [ours, ...others, floor, alone]
+  const all = [ours, asItself, ...others, floor, alone]
   const targets: Target[] = []
 
   for (const progressToken of [false, true]) {
     const work = `HTTP upstream, 32 at once${progressToken ? ', with a progress token' : ''}`
     const busy = await race(work, all, (one) => calls(one, { ...BUSY, progressToken }))
-    targets.push(
-      { work, ...against(busy, ours, others, 'perSecond'), atLeast: 3 },
-      { work, ...against(busy, ours, others, 'cpuMicroseconds'), atMost: 1 / 3 },
-    )
+    for (const one of [ours, asItself]) {
+      const at = `${one.name}: ${work}`
+      targets.push(
+        { work: at, ...against(busy, one, others, 'perSecond'), atLeast: 4 },
+        { work: at, ...against(busy, one, others, 'cpuMicroseconds'), atMost: 1 / 4 },
+      )
+    }
   }
 
   const work = 'HTTP upstream, one at a time'
@@ -70,7 +74,7 @@ export async function overHttp(): Promise<Target[]> {
   )
 
   const large = await race('1 MiB result', all, (one) => calls(one, { count: 30, bytes: MIB }))
-  targets.push({ work: '1 MiB result', ...against(large, ours, others, 'p50Ms'), atMost: 1 })
+  targets.push({ work: '1 MiB result', ...against(large, ours, others, 'p50Ms'), atMost: 1 / 2.5 })
   return [...targets, memory(ours, others)]
 }
 
@@ -81,7 +85,7 @@ export async function overStdio(): Promise<Target[]> {
   const others = await peers(stack, upstream)
   const work = 'stdio upstream, 32 at once'
   const busy = await race(work, [ours, ...others], (one) => calls(one, BUSY))
-  return [{ work, ...against(busy, ours, others, 'perSecond'), atLeast: 2 }]
+  return [{ work, ...against(busy, ours, others, 'perSecond'), atLeast: 2.5 }]
 }
 
 export async function listing(): Promise<Target[]> {
