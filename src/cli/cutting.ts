@@ -1,8 +1,8 @@
 import { Option } from 'commander'
 import { dataFolder } from '../main/server/data-folder.ts'
-import { findEngine } from '../main/server/discovery.ts'
 import { sessionsCut } from '../shared/words/sessions.ts'
 import { canAsk, confirm } from './ask.ts'
+import { findCurrentEngine } from './older-engine.ts'
 import { note } from './output.ts'
 
 export interface CuttingFlags {
@@ -19,7 +19,7 @@ export function yesOption(): Option {
  */
 export async function mayCut({ yes }: CuttingFlags, source?: string): Promise<boolean> {
   // With no engine running there is no session, and the folder need not be opened.
-  const engine = await findEngine(dataFolder(process.env))
+  const engine = await findCurrentEngine(dataFolder(process.env))
   const cut = engine && (await sessionsCut(engine.invoke, source))
   if (!cut) return true
   note(cut)

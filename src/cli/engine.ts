@@ -3,6 +3,7 @@ import type { RunningEngine } from '../main/server/admin-client.ts'
 import { claimFolder } from '../main/server/claim-folder.ts'
 import { dataFolder } from '../main/server/data-folder.ts'
 import { MINUTE } from '../shared/time.ts'
+import { retireIfOlder } from './older-engine.ts'
 import { note } from './output.ts'
 
 /** Outlasts another command's slowest Check: a start-up of 120 s, and 30 s for the catalog. */
@@ -43,7 +44,9 @@ export async function withEngine<Result>(
     waitMs: WAIT_FOR_FOLDER_MS,
     onWaiting: () => note('Waiting for another Toolwatch process to let go of the data folder.'),
   })
-  if ('running' in claim) return work(claim.running)
+  if ('running' in claim) {
+    return (await retireIfOlder(home, claim.running)) ? withEngine(work) : work(claim.running)
+  }
   const { invoke, subscribe } = claim.opened
   return whileOpen(claim.opened, () =>
     work({ invoke, watch: async (listener) => subscribe(listener) }),

@@ -95,18 +95,52 @@ test('`stop` ends a headless engine after its running Calls, and an idle bridge 
   expect([exitCode, value.error.message]).toEqual([3, expect.stringContaining('Quit it')])
 })
 
+/** Makes the running engine's record read like one of the first version. */
+function poseAsOlder({ cli }, started_by) {
+  const file = join(cli.home, 'engine.json')
+  const record = JSON.parse(readFileSync(file, 'utf8'))
+  writeFileSync(file, JSON.stringify({ ...record, started_by, bridge_protocol: undefined }))
+}
+
 test('an older engine is replaced if a bridge started it, and else named as the cause', async () => {
   const world = await bridgeWorld()
-  const file = join(world.cli.home, 'engine.json')
-  const record = { ...JSON.parse(readFileSync(file, 'utf8')), bridge_protocol: undefined }
-  writeFileSync(file, JSON.stringify(record))
+  poseAsOlder(world, 'person')
   const bridge = openBridge(world)
   expect((await bridge.answer('hello')).error.message).toContain('older version')
 
-  writeFileSync(file, JSON.stringify({ ...record, started_by: 'bridge' }))
+  poseAsOlder(world, 'bridge')
   expect((await bridge.request(1, 'tools/call', { name: 'mcp_echo' })).result.isError).toBeFalsy()
   expect((await findEngine(world.cli.home)).pid).not.toBe(process.pid)
 })
+
+test('no command but `stop` is given to an older engine that a person started', async () => {
+  const world = await bridgeWorld()
+  poseAsOlder(world, 'person')
+  for (const args of [['status'], ['open'], ['connection', 'disable', 'Up']]) {
+    const { exitCode, value } = await world.cli.json(args)
+    expect([exitCode, value.error?.message]).toEqual([3, expect.stringContaining('older version')])
+  }
+  expect(await world.runtime.invoke('sources.get', { source: 'Up' })).toMatchObject({
+    enabled: true,
+  })
+  expect(await world.cli.ok('stop')).toEqual({ stopped: true })
+})
+
+test.for([[['agent', 'add', 'Other']], [['connection', 'disable', 'Up']]])(
+  '`%s` first ends an older engine that a bridge started, after its running Calls',
+  async ([args]) => {
+    const world = await bridgeWorld()
+    const running = world.runtime.invoke('calls.run', { tool: 'mcp_hold' })
+    await world.server.waitForCall()
+    poseAsOlder(world, 'bridge')
+    const command = world.cli.json(args)
+    await eventually(() => world.runtime.services().calls.accepting).toBe(false)
+    world.server.release()
+    expect(await running).toMatchObject({ outcome: 'succeeded' })
+    expect(await command).toMatchObject({ exitCode: 0, stderr: expect.stringContaining('older') })
+    expect(await isRunning(world)).toBe(false)
+  },
+)
 
 test.runIf(IS_LINUX)(
   'an engine that a bridge starts gets nothing that is true of one window only',

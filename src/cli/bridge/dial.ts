@@ -43,12 +43,17 @@ function get(socket: Socket, path: string, headers: readonly string[]): Promise<
   })
 }
 
+export function isOlder({ bridge_protocol }: EngineRecord): boolean {
+  return bridge_protocol !== BRIDGE_PROTOCOL
+}
+
 async function upgrade(
   socket: Socket,
-  { token: ownerToken, bridge_protocol }: EngineRecord,
+  record: EngineRecord,
   token: string,
   source: string | undefined,
 ): Promise<Dialled> {
+  const { token: ownerToken } = record
   // After a crash anything may listen at the address, so it proves itself before it gets the token.
   const challenge = randomUUID()
   const greeting = await get(socket, `/admin/hello/${challenge}`, [
@@ -56,7 +61,7 @@ async function upgrade(
   ])
   const isEngine = isProof(PROOF.exec(greeting)?.[1], ownerToken, 'engine', challenge)
   if (!isEngine) return { kind: 'absent' }
-  if (bridge_protocol !== BRIDGE_PROTOCOL) return { kind: 'older' }
+  if (isOlder(record)) return { kind: 'older' }
   const path = source === undefined ? '/mcp' : `/mcp/${encodeURIComponent(source)}`
   const answer = await get(socket, path, [
     'connection: upgrade',

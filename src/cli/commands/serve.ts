@@ -5,6 +5,7 @@ import { findEngine, handOver } from '../../main/server/discovery.ts'
 import { ToolwatchError } from '../../shared/errors.ts'
 import type { Command } from '../command.ts'
 import { STOP_SIGNALS } from '../engine.ts'
+import { findCurrentEngine } from '../older-engine.ts'
 import { note, output } from '../output.ts'
 import { withProgress } from '../progress.ts'
 import { fields } from '../table.ts'
@@ -52,7 +53,7 @@ async function serve({ port, forBridge }: { port?: number; forBridge?: true }): 
 }
 
 async function open(): Promise<void> {
-  const engine = await findEngine(dataFolder(process.env))
+  const engine = await findCurrentEngine(dataFolder(process.env))
   if (!engine)
     throw new ToolwatchError('unavailable', 'No engine is running. Start one with: toolwatch serve')
   const dashboard_url = await engine.dashboardLink()
