@@ -21,6 +21,7 @@ export interface RealClient {
   start: (world: World, model: string) => { command: string[]; env: Record<string, string> }
   /** It fills in variables among a command's arguments. */
   fillsArguments: boolean
+  givesRoots: boolean
 }
 
 const PROMPT = 'Follow the script.'
@@ -47,6 +48,7 @@ function probeWith({ servers: { probe } }: World, label: string): JsonObject {
 export const REAL_CLIENTS: Record<string, RealClient> = {
   'claude-code': {
     fillsArguments: true,
+    givesRoots: true,
     configure(world) {
       const { home, servers, remote, projects } = world
       const allow = [...Object.keys(servers), 'remote', 'local'].map((name) => `mcp__${name}`)
@@ -81,6 +83,7 @@ export const REAL_CLIENTS: Record<string, RealClient> = {
 
   'gemini-cli': {
     fillsArguments: true,
+    givesRoots: true,
     configure(world) {
       const { home, servers, remote } = world
       const all = {
@@ -114,6 +117,7 @@ export const REAL_CLIENTS: Record<string, RealClient> = {
 
   codex: {
     fillsArguments: false,
+    givesRoots: false,
     configure({ home, servers, remote }) {
       const probe = { ...servers.probe, env_vars: ['WINDOW_LABEL'], disabled_tools: ['purge'] }
       const settings = {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { pathToFileURL } from 'node:url'
 import type { RealClient } from './clients.ts'
 import type { Transcript } from './windows.ts'
 
@@ -18,10 +19,11 @@ export function assertOwnState(
   if (client.fillsArguments)
     assertHolds(where, `"--label=${label}"],"label":"${label}"`, 'What it fills in')
   assertHolds(results.recall, `The note is ${label}`, 'Its process')
-  assertHolds(results.list_allowed_directories, project, 'Its roots')
+  if (client.givesRoots)
+    assertHolds(where, `"roots":[{"uri":"${pathToFileURL(project).href}"`, 'Its roots')
+  assertHolds(results.list_allowed_directories, project, 'Its files')
   assertHolds(results.echo, `Echo: ${label}`, 'The server by URL')
-  if (results.browser_navigate)
-    assertHolds(results.browser_evaluate, `Page of ${label}`, 'Its browser')
+  assertHolds(results.browser_evaluate, `Page of ${label}`, 'Its browser')
   assertHolds(JSON.stringify(first), 'never purge', 'The instructions')
 }
 

@@ -1,10 +1,10 @@
-// Run by `npm run check:clients`, inside a network namespace. Usage: index.ts FOLDER [CLIENT…]
+// Run by `npm run check:clients` in a network namespace. Usage: index.ts FOLDER CHROMIUM [CLIENT…]
 import assert from 'node:assert/strict'
 import { on, once } from 'node:events'
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { networkInterfaces } from 'node:os'
-import { delimiter, join, resolve } from 'node:path'
+import { join, resolve } from 'node:path'
 import { _electron } from '@playwright/test'
 import { execa } from 'execa'
 import { formatOf, parseConfig } from '../../src/main/engine/setup/clients/read/config-text.ts'
@@ -15,16 +15,12 @@ import { REAL_CLIENTS, type RealClient, type World } from './clients.ts'
 import { assertOwnState, assertSame } from './compare.ts'
 import { playInTwoWindows, type Transcript } from './windows.ts'
 
-const [folder = '', ...wanted] = process.argv.slice(2)
+const [folder = '', chromium = '', ...wanted] = process.argv.slice(2)
 const modules = join(folder, 'node_modules')
 const TOKEN = `ghp_${'0123456789'.repeat(3)}abcdef`
 // The namespace is ours alone, so every port is free.
 const [PAGES_PORT, REMOTE_PORT] = [8001, 8002]
-
-const chromium = process.env.PATH?.split(delimiter)
-  .map((path) => join(path, 'chromium'))
-  .find((path) => existsSync(path))
-const pages = chromium && `http://127.0.0.1:${PAGES_PORT}`
+const pages = `http://127.0.0.1:${PAGES_PORT}`
 
 function makeEmpty(path: string): void {
   rmSync(path, { recursive: true, force: true })
@@ -43,7 +39,7 @@ function worldIn(root: string): World {
     '--headless',
     '--isolated',
     '--executable-path',
-    String(chromium),
+    chromium,
     ...(isRoot ? ['--no-sandbox'] : []),
   ]
   return {
@@ -57,7 +53,7 @@ function worldIn(root: string): World {
         env: { API_TOKEN: TOKEN, PURGE_LOG: join(root, 'purged.log') },
       },
       files: node(join(modules, '.bin/mcp-server-filesystem'), '.'),
-      ...(chromium && { browser: node(join(modules, '.bin/playwright-mcp'), ...browser) }),
+      browser: node(join(modules, '.bin/playwright-mcp'), ...browser),
     },
   }
 }
@@ -84,14 +80,18 @@ async function openApp({ home }: World): Promise<AsyncDisposable> {
 
 async function assertRecorded(world: World, after: Transcript[]): Promise<void> {
   const { calls } = await toolwatch<Output<'calls.list'>>(world, 'calls', '--limit', '100')
-  const made = after
-    .flatMap(({ results }) => Object.keys(results))
-    .filter((tool) => tool !== 'purge')
-  assert.deepEqual(
-    calls.map((call) => `${call.native_tool_name} ${call.outcome}`).toSorted(),
-    made.map((tool) => `${tool} succeeded`).toSorted(),
+  const made = after.flatMap(({ project, results }) =>
+    Object.keys(results)
+      .filter((tool) => tool !== 'purge')
+      .map((tool) => `${project} ${tool} succeeded`),
   )
-  passed(`all ${made.length} Calls are recorded`)
+  assert.deepEqual(
+    calls
+      .map((call) => `${call.session?.folder} ${call.native_tool_name} ${call.outcome}`)
+      .toSorted(),
+    made.toSorted(),
+  )
+  passed(`all ${made.length} Calls are recorded, each with its window's folder`)
 }
 
 /** A client keeps notes of its own in the same file, so only the servers are compared. */
@@ -120,7 +120,9 @@ async function check(id: string, client: RealClient): Promise<void> {
     writeFileSync(join(root, `${name}.json`), JSON.stringify(transcripts, null, 2))
     for (const transcript of transcripts) assertOwnState(transcript, client)
     assert.equal(existsSync(join(root, 'purged.log')), false, 'The denied Tool ran.')
-    passed(`${name}: each window has its own folder, roots and state, and the deny rule denies`)
+    passed(
+      `${name}: each window has its own folder, roots, state and browser, and the deny rule denies`,
+    )
     return transcripts
   }
 
@@ -148,7 +150,11 @@ async function check(id: string, client: RealClient): Promise<void> {
 }
 
 assert.deepEqual(Object.keys(networkInterfaces()), ['lo'], 'Run this with `npm run check:clients`.')
-if (!chromium) console.log('There is no chromium on the PATH, so the browser server is left out.')
+assert.deepEqual(
+  wanted.filter((id) => !(id in REAL_CLIENTS)),
+  [],
+  `The clients are ${Object.keys(REAL_CLIENTS).join(', ')}.`,
+)
 const site = createServer((req, res) =>
   res
     .setHeader('content-type', 'text/html')

@@ -16,12 +16,12 @@ export interface Transcript {
 }
 
 /** Each window sets its own state first, and reads it back once the other has set its own. */
-function scriptFor(label: string, pages: string | undefined): { set: ToolUse[]; get: ToolUse[] } {
+function scriptFor(label: string, pages: string): { set: ToolUse[]; get: ToolUse[] } {
   const use = (server: string, tool: string, input = {}): ToolUse => ({ server, tool, input })
   return {
     set: [
       use('probe', 'remember', { text: label }),
-      ...(pages ? [use('browser', 'browser_navigate', { url: `${pages}/${label}` })] : []),
+      use('browser', 'browser_navigate', { url: `${pages}/${label}` }),
     ],
     get: [
       use('probe', 'where'),
@@ -29,7 +29,7 @@ function scriptFor(label: string, pages: string | undefined): { set: ToolUse[]; 
       use('probe', 'purge'),
       use('files', 'list_allowed_directories'),
       use('remote', 'echo', { message: label }),
-      ...(pages ? [use('browser', 'browser_evaluate', { function: '() => document.title' })] : []),
+      use('browser', 'browser_evaluate', { function: '() => document.title' }),
     ],
   }
 }
@@ -96,7 +96,7 @@ async function open(
 export async function playInTwoWindows(
   client: RealClient,
   world: World,
-  pages: string | undefined,
+  pages: string,
   halfway?: () => Promise<AsyncDisposable>,
 ): Promise<Transcript[]> {
   await using stack = new AsyncDisposableStack()

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { delimiter, join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { execa } from 'execa'
 import { isRoot, run } from '../setup/command.ts'
@@ -18,11 +18,25 @@ const PACKAGES = [
 ]
 
 async function install(cwd: string): Promise<void> {
-  if (existsSync(join(cwd, 'node_modules'))) return
   console.error(`Installing ${PACKAGES.join(', ')}`)
   await mkdir(cwd, { recursive: true })
   await writeFile(join(cwd, 'package.json'), '{}')
-  await execa({ cwd })`npm install --ignore-scripts --no-audit --no-fund ${PACKAGES}`
+  // Also in a folder that was kept, which may hold other versions or half of an installation.
+  const flags = ['--prefer-offline', '--ignore-scripts', '--no-audit', '--no-fund']
+  await execa({ cwd })`npm install ${flags} ${PACKAGES}`
+}
+
+function chromiumOnPath(): string | undefined {
+  return process.env.PATH?.split(delimiter)
+    .map((path) => join(path, 'chromium'))
+    .find((path) => existsSync(path))
+}
+
+async function ensureChromium(): Promise<string> {
+  if (!chromiumOnPath()) await ensureSystemPackages(['chromium'])
+  const chromium = chromiumOnPath()
+  if (!chromium) throw new Error('This check needs `chromium` on the PATH, for the browser server.')
+  return chromium
 }
 
 /**
@@ -38,6 +52,7 @@ export default async function checkClients(args: string[]): Promise<void> {
   })
   const folder = resolve(values.keep ?? (await mkdtemp(join(tmpdir(), 'toolwatch-clients-'))))
   try {
+    const chromium = await ensureChromium()
     await install(folder)
     await ensureSystemPackages(TEST_DESKTOP_PACKAGES)
     await ensureElectron()
@@ -50,7 +65,7 @@ export default async function checkClients(args: string[]): Promise<void> {
       'ip link set lo up && exec "$@"',
       'sh',
     ]
-    const check = ['node', 'scripts/client-check/index.ts', folder, ...positionals]
+    const check = ['node', 'scripts/client-check/index.ts', folder, chromium, ...positionals]
     await run([...namespace, 'node', 'scripts/desktop.js', ...check])
   } finally {
     if (!values.keep) await rm(folder, { recursive: true, force: true })
