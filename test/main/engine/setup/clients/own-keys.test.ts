@@ -136,6 +136,35 @@ test('an entry keeps its other settings, less those that a URL cannot have', asy
   expect(textOf(file)).toBe(original)
 })
 
+test.for([
+  ['codex', { env_vars: ['SHOP_REGION'] }],
+  ['gemini-cli', { env: { REGION: '$SHOP_REGION' } }],
+])(
+  'the one entry of %s does not take a server that only its own entry gives a variable',
+  async ([client, launch]) => {
+    const { engine: first, userHome } = engineAtHome({ env: { SHOP_REGION: 'north' } })
+    const shop = { ...stdioServer({ tools: [tool('findOrder')] }), ...launch }
+    const file = writeClient(userHome, client, { shop })
+    await importAll(first)
+    await first.invoke('sources.check', { source: 'shop' })
+    await first.invoke('clients.connect', { client })
+    const preview = await first.invoke('clients.previewConnect', { client, combined: true })
+    expect(preview.servers).toMatchObject([{ stays_because: null }])
+    const { home, keychain } = first.services()
+    await first.close()
+
+    // Its last Check has passed, as after a session, but this engine cannot start it.
+    const env = { HOME: userHome, USERPROFILE: userHome }
+    const { engine } = engineAtHome({ home, keychain, env })
+    expect((await engine.invoke('sources.get', { source: 'shop' })).last_check.ok).toBe(true)
+    const { servers } = await engine.invoke('clients.connect', { client, combined: true })
+    expect(servers).toMatchObject([
+      { assigned: false, stays_because: expect.stringContaining('SHOP_REGION') },
+    ])
+    expect(serversIn(file, client).shop).toEqual(shop)
+  },
+)
+
 test('a Connection that an older import fixed in the home folder starts to follow its client', async () => {
   const shop = stdioServer({ tools: [tool('findOrder')] })
   const { engine, userHome, connect } = await importedCommands('cursor', { shop })

@@ -4,9 +4,10 @@ import type { SettingsStore } from '../../../base/settings.ts'
 import type { Agents } from '../../../tenant/agents/agents.ts'
 import type { Sources } from '../../../tenant/sources/sources.ts'
 import type { PairingDeps } from '../pairing/pairing.ts'
+import type { VariablesDeps } from '../pairing/unset-variables.ts'
 
 /** What connecting a client, and undoing that, need of the engine. */
-export interface ConnectDeps extends PairingDeps {
+export interface ConnectDeps extends PairingDeps, VariablesDeps {
   /** The port's URL, once something listens. */
   address: () => string | undefined
   clock: Clock

@@ -4,6 +4,7 @@ import type { ParsedInput } from '../../../../../shared/contract/index.ts'
 import { OWN_ENTRY } from '../known/clients.ts'
 import { userFileOf } from '../known/files.ts'
 import type { Machine } from '../known/machine.ts'
+import { unsetVariables } from '../pairing/unset-variables.ts'
 import { valueAt } from '../read/config-text.ts'
 import { parseFile } from '../read/entries.ts'
 import { standingOf, withdrawable, type Standing } from './client-agent.ts'
@@ -85,8 +86,9 @@ export async function planConnect(
   const asked = { combined: combined || isEmpty, http, print, file, home: machine.home }
   await Promise.all(
     listed.map(async (one) => {
-      if (one.source && !isInProjectFile(one) && !isCompletedByClient(one, asked))
-        one.source = await checked(deps, one.source)
+      if (!one.source || isInProjectFile(one) || isCompletedByClient(one, asked)) return
+      one.source = await checked(deps, one.source)
+      if (asked.combined) one.unset = await unsetVariables(deps, one.source.target)
     }),
   )
   // Read again, since the Checks can take minutes.

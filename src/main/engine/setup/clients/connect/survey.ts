@@ -37,6 +37,8 @@ export interface Listed extends Paired {
   wasCut: boolean
   /** It leads through the gateway under its own key now. */
   rerouted: Rerouted | undefined
+  /** For the combined entry: the variables of its Connection that only its own entry could give. */
+  unset?: string[]
 }
 
 /** An entry of ours with no original behind it. */

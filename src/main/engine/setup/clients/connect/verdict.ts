@@ -79,6 +79,10 @@ function whyNotCombined(one: Listed, source: Source): string | undefined {
   if (parts?.needsClient || (parts?.hasRelativePath && !source.follow_client)) {
     return `The client completes it for each window. ${withoutCombined}`
   }
+  // Its last Check may have passed through a session, whose entry gave it these.
+  if (one.rerouted && source.enabled && one.unset?.length) {
+    return `Only its own entry gives it ${one.unset.join(', ')}. ${withoutCombined}`
+  }
   // The one entry lists from the catalog, so there even a connected server needs its Checks.
   return one.rerouted && !source.enabled ? undefined : checkFailure(source)
 }

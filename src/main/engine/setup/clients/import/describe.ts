@@ -3,10 +3,10 @@ import type { ImportedConnection } from '../../../../../shared/contract/clients.
 import type { Target } from '../../../../../shared/contract/target.ts'
 import { messageOf } from '../../../../../shared/errors.ts'
 import { maskedTarget } from '../../../../../shared/targets/lift.ts'
-import { isWindowVariable, referencesIn } from '../../../../../shared/targets/placeholders.ts'
 import { validTarget } from '../../../upstream/targets/rules.ts'
 import { CLIENTS } from '../known/clients.ts'
-import { standsForMissing, type MissingValue } from '../read/server.ts'
+import { unsetVariables, variablesIn } from '../pairing/unset-variables.ts'
+import type { MissingValue } from '../read/server.ts'
 import type { Candidate } from './candidates.ts'
 import type { ImportDeps } from './deps.ts'
 
@@ -22,26 +22,11 @@ export function isOnLocalNetwork(target: Target): boolean {
     : LOCAL_NAME.test(host)
 }
 
-/** The variables that a target cannot do without. */
-function variablesIn(target: Target | null | undefined): string[] {
-  const references = referencesIn(target)
-  const needed = references.filter(([, , fallback]) => fallback === undefined)
-  return [...new Set(needed.map(([, name = '']) => name))]
-}
-
 /** Of a Connection that is already saved, the values that it still lacks. */
 export function stillMissing({ server, source, renewed }: Candidate): MissingValue[] {
   if (!source) return server.missing
   const open = variablesIn(renewed ?? source.target)
   return server.missing.filter(({ variable }) => open.includes(variable))
-}
-
-async function unsetVariables(deps: ImportDeps, target: Target | undefined): Promise<string[]> {
-  const absent = variablesIn(target).filter(
-    (name) => !standsForMissing(name) && !isWindowVariable(name) && deps.env[name] === undefined,
-  )
-  const shell = absent.length > 0 ? await deps.shellEnv() : {}
-  return absent.filter((name) => shell[name] === undefined)
 }
 
 /** Why saving it would be refused. A value that is still missing may yet put that right. */
