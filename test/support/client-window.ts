@@ -6,12 +6,18 @@ import { TOOLWATCH_BIN } from './cli.ts'
  * The official client on a real `bridge --source`, as one window of a client app would run it.
  * `pid()` asks the test server behind it which process it is.
  */
-export async function openClientWindow({ env, token, source, cwd, name = 'editor' }) {
+export async function openClientWindow({ env, token, source, cwd, name = 'editor', args = [] }) {
   const client = new Client({ name, version: '1.2.3' })
   await client.connect(
     new StdioClientTransport({
       command: process.execPath,
-      args: [TOOLWATCH_BIN, 'bridge', '--source', source],
+      args: [
+        TOOLWATCH_BIN,
+        'bridge',
+        '--source',
+        source,
+        ...(args.length > 0 ? ['--', ...args] : []),
+      ],
       env: { ...env, TOOLWATCH_TOKEN: token },
       cwd,
     }),

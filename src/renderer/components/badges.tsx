@@ -84,11 +84,13 @@ function notGreen(look: Look): Look {
   return look.tone === 'green' ? { ...look, tone: 'gray' } : look
 }
 
+export function NeedsClientBadge(): ReactNode {
+  return <Explained look={FRESHNESS_LOOKS.not_observed} words={NEEDS_CLIENT} />
+}
+
 /** Freshness, and whether Checks are failing. Only a Source that can take Calls is green. */
 export function SourceState({ source }: { source: Source }): ReactNode {
-  if (waitsForClient(source)) {
-    return <Explained look={FRESHNESS_LOOKS.not_observed} words={NEEDS_CLIENT} />
-  }
+  if (waitsForClient(source)) return <NeedsClientBadge />
   const look = FRESHNESS_LOOKS[source.freshness]
   const words = FRESHNESS[source.freshness]
   if (source.failing_since !== null) return <WithFailing look={look} words={words} />

@@ -1,5 +1,6 @@
 import type { UseQueryResult } from '@tanstack/react-query'
 import type { Output } from '../../shared/contract/index.ts'
+import type { Source } from '../../shared/contract/sources.ts'
 import { engineQuery, useEngine } from './engine.ts'
 import type { Services } from './services.ts'
 
@@ -12,6 +13,11 @@ export const SESSIONS = ['sessions', 'sources', 'agents'] as const
 
 export function useSources(): UseQueryResult<Output<'sources.list'>> {
   return useEngine('sources.list', {}, SETUP)
+}
+
+/** One of the listed Sources, for a row or a pane that only has its id. */
+export function useListedSource(id: string): Source | undefined {
+  return useSources().data?.sources.find(({ source_id }) => source_id === id)
 }
 
 export function useAgents(): UseQueryResult<Output<'agents.list'>> {

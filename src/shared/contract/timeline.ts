@@ -7,8 +7,8 @@ import { oneSource } from './sources.ts'
 const span = z.object({ since: time, until: time })
 
 const interval = span.extend({
-  /** A catalog's freshness, except that a lapse is put down to our own downtime or to policy. */
-  state: z.enum([...FRESHNESS_STATES, 'not_running', 'disabled', 'no_record']),
+  /** A catalog's freshness, unless a lapse is put down to our downtime, to policy or to no client. */
+  state: z.enum([...FRESHNESS_STATES, 'not_running', 'disabled', 'needs_client', 'no_record']),
   /** From a failed Check to the next success, while Toolwatch ran and the Source was enabled. */
   failing: z.boolean(),
 })

@@ -32,6 +32,13 @@ export const NEEDS_CLIENT: Explanation = {
   nextStep: 'Open the client.',
 }
 
+/** Why the Playground has no use for a Source that `needs_client`. */
+export const ONLY_FOR_CLIENTS = {
+  label: 'This server runs only for a client',
+  meaning:
+    'It starts with what a client’s window gives it, such as its folder, and the Playground has none. Call its Tools from the client, and see those Calls in Tasks.',
+}
+
 export function waitsForClient({ needs_client, freshness, failing_since }: Source): boolean {
   const isCurrent = freshness === 'active' || freshness === 'no_tools_reported'
   return needs_client && !isCurrent && failing_since === null

@@ -33,7 +33,7 @@ export interface App {
   /** Sets the size of the page and its colour scheme, for screenshots. */
   look(look: { width?: number; height?: number; scheme?: 'light' | 'dark' }): Promise<void>
   /** Quits and starts again on the same folder. Read `page` and `electron` afresh after it. */
-  relaunch(): Promise<void>
+  relaunch(meanwhile?: () => void): Promise<void>
   close(): Promise<void>
 }
 
@@ -136,8 +136,9 @@ export async function launchApp(options: LaunchOptions = {}): Promise<App> {
       await app.onWindow((it, size) => it.setContentSize(...size), [width, height])
       await app.page.waitForFunction((wanted) => innerWidth === wanted, width)
     },
-    async relaunch() {
+    async relaunch(meanwhile) {
       await app.electron.close()
+      meanwhile?.()
       Object.assign(app, await start())
     },
     async close() {

@@ -6,7 +6,7 @@ import type { Agent, AgentTool } from '../../../shared/contract/agents.ts'
 import { REASON } from '../../../shared/explanations.ts'
 import { counted } from '../../../shared/text.ts'
 import { usePagedRows } from '../../app/paged-rows.ts'
-import { Tag, ToolStateBadge } from '../../components/badges.tsx'
+import { NeedsClientBadge, Tag, ToolStateBadge } from '../../components/badges.tsx'
 import { DataTable } from '../../components/data-table.tsx'
 import type { Column } from '../../components/data-table.tsx'
 import { Toolbar } from '../../components/page.tsx'
@@ -16,6 +16,7 @@ import { Untrusted } from '../../components/untrusted.tsx'
 import { useAction } from '../../services/engine.ts'
 import { navigate, routeTo, useFilters } from '../../services/route.ts'
 import { toolKey } from '../catalog/tool-rows.ts'
+import { useWaitsForClient } from '../catalog/tool-state.tsx'
 import { OtherSwitches } from './other-switches.tsx'
 import { RowSwitch } from './row-switch.tsx'
 import { useSuccessCell } from './success.tsx'
@@ -38,7 +39,9 @@ function NameCell({ tool }: { tool: AgentTool }): ReactNode {
   )
 }
 
-function OfferTag({ tool: { withheld_because: reason, state } }: { tool: AgentTool }): ReactNode {
+function OfferTag({ tool }: { tool: AgentTool }): ReactNode {
+  const { withheld_because: reason, state } = tool
+  if (useWaitsForClient(tool) && reason === 'catalog_expired') return <NeedsClientBadge />
   if (reason === null && state === 'source_only')
     return <ToolStateBadge state={state} failing={false} />
   if (reason === null) {

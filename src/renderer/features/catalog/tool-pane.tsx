@@ -4,6 +4,7 @@ import { memo, type ReactNode, useDeferredValue, useMemo, useState } from 'react
 import { Link } from 'wouter'
 import { parseExact } from '../../../mcp/json.ts'
 import { TOOL_STATE } from '../../../shared/tool-states.ts'
+import { NEEDS_CLIENT } from '../../../shared/words/sessions.ts'
 import { Slot } from '../../app/slot.tsx'
 import { Tag } from '../../components/badges.tsx'
 import { ClampedText } from '../../components/clamped-text.tsx'
@@ -20,7 +21,7 @@ import { playgroundRoute } from '../../services/playground-route.ts'
 import { SchemaTree } from './schema-tree.tsx'
 import { ToolFindings } from './tool-findings.tsx'
 import { type ToolDetail, toolKey, useTool } from './tool-rows.ts'
-import { StateOfTool } from './tool-state.tsx'
+import { StateOfTool, useWaitsForClient } from './tool-state.tsx'
 
 /** For each hint, its words when true and when false. */
 const HINTS = {
@@ -53,6 +54,10 @@ function Hints({ annotations }: { annotations: unknown }): ReactNode {
 }
 
 function ToolFacts({ tool }: { tool: ToolDetail }): ReactNode {
+  const offer = tool.state === 'source_only' ? 'Offered under its native name.' : 'Not offered.'
+  const advice = useWaitsForClient(tool)
+    ? NEEDS_CLIENT.meaning
+    : `${offer} ${TOOL_STATE[tool.state].nextStep}`
   const modelName = tool.model_tool_name && (
     <>
       <Group gap={4} wrap="nowrap">
@@ -80,8 +85,7 @@ function ToolFacts({ tool }: { tool: ToolDetail }): ReactNode {
             <StateOfTool tool={tool} />
             {tool.state !== 'active' && tool.state !== 'incompatible' && (
               <Text size="xs" c="dimmed">
-                {tool.state === 'source_only' ? 'Offered under its native name.' : 'Not offered.'}{' '}
-                {TOOL_STATE[tool.state].nextStep}
+                {advice}
               </Text>
             )}
           </>

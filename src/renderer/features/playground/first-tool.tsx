@@ -3,6 +3,7 @@ import { IconTool } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { Link, Redirect } from 'wouter'
 import { FRESHNESS } from '../../../shared/explanations.ts'
+import { ONLY_FOR_CLIENTS, waitsForClient } from '../../../shared/words/sessions.ts'
 import { RestartButton } from '../../components/restart-button.tsx'
 import { Empty, Loading, QueryView } from '../../components/states.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
@@ -13,14 +14,22 @@ import { useBenches } from './benches.ts'
 
 function SourceWithoutTools({ source }: { source: string }): ReactNode {
   const query = useEngine('sources.get', { source }, ['sources', 'catalog'])
+  const waits = query.data && waitsForClient(query.data)
   const actions = query.data && (
     <>
-      <RestartButton source={query.data} />
+      {!waits && <RestartButton source={query.data} />}
       <Button variant="default" component={Link} to={`/sources/${source}`}>
         Open the Source
       </Button>
     </>
   )
+  if (waits) {
+    return (
+      <Empty icon={IconTool} title={ONLY_FOR_CLIENTS.label} action={actions}>
+        {ONLY_FOR_CLIENTS.meaning}
+      </Empty>
+    )
+  }
   return (
     <QueryView query={query}>
       {({ source_name, checking, last_check, freshness }) =>

@@ -3,10 +3,12 @@ import { type ReactNode, useMemo, useState } from 'react'
 import { useStore } from 'zustand'
 import { memberText, parseExact } from '../../../mcp/json.ts'
 import { estimateEffect } from '../../../shared/effects/index.ts'
+import { ONLY_FOR_CLIENTS } from '../../../shared/words/sessions.ts'
 import { ClampedText } from '../../components/clamped-text.tsx'
 import { JsonEditor } from '../../components/json/json-editor.tsx'
 import { member, shapeOf } from '../../components/json/shape.ts'
 import { Notice } from '../../components/notice.tsx'
+import { useListedSource } from '../../services/reads.ts'
 import { ToolFindings } from '../catalog/tool-findings.tsx'
 import { type ToolDetail, toolKey } from '../catalog/tool-rows.ts'
 import { ArgumentNotes } from './argument-notes.tsx'
@@ -55,6 +57,7 @@ export function Workbench({ tool, agent, isGone, isLeaving }: WorkbenchProps): R
   const problems = useProblems(schemaJson, value && json)
   const effect = useMemo(() => estimateEffect(definition, lastValid), [definition, lastValid])
   const incomplete = heldBecause(bench)
+  const needsClient = useListedSource(tool.source_id)?.needs_client
 
   return (
     <>
@@ -72,6 +75,11 @@ export function Workbench({ tool, agent, isGone, isLeaving }: WorkbenchProps): R
         <Panes label="Width of the form" orientation="horizontal" share={48}>
           <Stack key={key} component="section" aria-label="Form" gap="md" className={classes.form}>
             {isGone && <Notice tone="yellow" title="This Tool is no longer in the catalog" />}
+            {needsClient && (
+              <Notice tone="blue" title={ONLY_FOR_CLIENTS.label}>
+                {ONLY_FOR_CLIENTS.meaning}
+              </Notice>
+            )}
             <ToolFindings tool={tool} />
             {tool.description && <ClampedText size="sm" lines={3} text={tool.description} />}
             <fieldset className={classes.fields} disabled={!value}>

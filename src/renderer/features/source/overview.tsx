@@ -134,8 +134,8 @@ function Details({ source }: { source: Source }): ReactNode {
           ),
           Catalog: source.last_observed_at && (
             <>
-              Read <RelativeTime at={source.last_observed_at} /> ·{' '}
-              {source.freshness === 'expired' && 'expired '}
+              Read <RelativeTime at={source.last_observed_at} />
+              {!waitsForClient(source) && (source.freshness === 'expired' ? ' · expired ' : ' · ')}
               <Expiry source={source} />
             </>
           ),

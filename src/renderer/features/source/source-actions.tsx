@@ -1,4 +1,4 @@
-import { ActionIcon, Button, Menu, Text } from '@mantine/core'
+import { ActionIcon, Button, Menu, Text, Tooltip } from '@mantine/core'
 import {
   IconBook2,
   IconChartBar,
@@ -13,10 +13,12 @@ import type { ReactNode } from 'react'
 import type { Source } from '../../../shared/contract/sources.ts'
 import { POLICY, policyOf } from '../../../shared/explanations.ts'
 import { counted } from '../../../shared/text.ts'
+import { NEEDS_CLIENT } from '../../../shared/words/sessions.ts'
 import { askBeforeCutting } from '../../components/ask-before-cutting.tsx'
 import { PolicyBadge } from '../../components/badges.tsx'
 import { RestartButton } from '../../components/restart-button.tsx'
 import { useAction } from '../../services/engine.ts'
+import { useSessions } from '../../services/reads.ts'
 import { navigate, routeTo } from '../../services/route.ts'
 import { useServices } from '../../services/services.ts'
 
@@ -34,21 +36,42 @@ const ELSEWHERE = [
 ]
 
 export function SourceActions({ source }: { source: Source }): ReactNode {
-  const check = useAction('sources.check')
-  const input = { source: source.source_id }
   return (
     <>
       {source.deleted ? <PolicyBadge policy="deleted" /> : <PolicyMenu source={source} />}
       {source.enabled && !source.deleted && (
         <>
           <RestartButton source={source} variant="default" />
-          <Button variant="default" loading={check.isPending} onClick={() => check.mutate(input)}>
-            Check now
-          </Button>
+          <CheckNow source={source} />
         </>
       )}
       <MoreMenu source={source} />
     </>
+  )
+}
+
+function CheckNow({ source: { source_id: source, needs_client } }: { source: Source }): ReactNode {
+  const check = useAction('sources.check')
+  const sessions = useSessions(source).data?.sessions
+  const lacksClient = needs_client && sessions?.length === 0
+  return (
+    <Tooltip
+      label={NEEDS_CLIENT.meaning}
+      disabled={!lacksClient}
+      multiline
+      w={280}
+      events={{ hover: true, focus: true, touch: true }}
+    >
+      <Button
+        variant="default"
+        loading={check.isPending}
+        aria-disabled={lacksClient || undefined}
+        data-disabled={lacksClient || undefined}
+        onClick={() => lacksClient || check.mutate({ source })}
+      >
+        Check now
+      </Button>
+    </Tooltip>
   )
 }
 

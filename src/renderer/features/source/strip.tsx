@@ -3,6 +3,7 @@ import type { Interval } from '../../../shared/contract/timeline.ts'
 import { FAILING, FRESHNESS, POLICY } from '../../../shared/explanations.ts'
 import { MINUTE } from '../../../shared/time.ts'
 import { formatDuration } from '../../../shared/words/durations.ts'
+import { NEEDS_CLIENT } from '../../../shared/words/sessions.ts'
 import { formatTime } from '../../components/format.ts'
 import classes from './strip.module.css'
 
@@ -20,6 +21,7 @@ export function conditionLabel({ state, failing }: StripState): string {
   if (state === 'not_running') return 'Toolwatch not running'
   if (state === 'no_record') return 'No record'
   if (state === 'disabled') return POLICY.disabled.label
+  if (state === 'needs_client') return NEEDS_CLIENT.label
   const { label } = FRESHNESS[state]
   return failing
     ? `${FAILING.label}, ${state === 'active' ? 'still active' : label.replace(/^./, (first) => first.toLowerCase())}`

@@ -4,6 +4,7 @@ import type { Source } from '../../../shared/contract/sources.ts'
 import { formatCount, commandLine } from '../../../shared/text.ts'
 import { SECOND } from '../../../shared/time.ts'
 import { formatRelative } from '../../../shared/words/durations.ts'
+import { waitsForClient } from '../../../shared/words/sessions.ts'
 import { RelativeTime } from '../../components/time.tsx'
 import { useAtNow } from '../../services/now.ts'
 
@@ -26,7 +27,8 @@ export function withheldTools(source: Source): string[] {
 }
 
 /** Counts down to the catalog's expiry. */
-export function Expiry({ source: { expires_at } }: { source: Source }): ReactNode {
+export function Expiry({ source }: { source: Source }): ReactNode {
+  const expires_at = waitsForClient(source) ? null : source.expires_at
   const text = useAtNow((now) => {
     if (expires_at === null) return ''
     const seconds = Math.ceil((Date.parse(expires_at) - now) / SECOND)
@@ -49,10 +51,11 @@ export function LastCheck({ source: { last_check } }: { source: Source }): React
 }
 
 export function NextCheck({ source }: { source: Source }): ReactNode {
-  const { checking, needs_client, next_check_at } = source
+  const { checking, next_check_at } = source
   return useAtNow((now) => {
     if (checking) return 'checking now'
-    if (next_check_at === null) return needs_client ? 'next when used' : 'none planned'
+    if (waitsForClient(source) && source.enabled) return 'next when used'
+    if (next_check_at === null) return 'none planned'
     return Date.parse(next_check_at) - now < SECOND
       ? 'next is due'
       : `next ${formatRelative(next_check_at, now)}`

@@ -90,7 +90,7 @@ export function reportOperations(deps: ReportDeps): Handlers<typeof reportContra
       const isKnown = known.since <= known.until && known.since < until
       const downtime = isKnown ? readDowntime(db, known, now) : []
       const outages = isKnown
-        ? await readOutages(db, sources, stateReader(db, known, downtime, now), now, deps.checks)
+        ? await readOutages(db, sources, stateReader(deps, known, downtime, now), now)
         : []
       const changes = await catalogChanges(deps, sources, { since, until })
       return {

@@ -4,7 +4,6 @@ import type { Instant } from '../../../../shared/domain.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
 import { timestamp } from '../../../../shared/time.ts'
 import { mapInSlices } from '../../base/pacing.ts'
-import type { Checks } from '../../live/checks/checks.ts'
 import { readLastFailure } from '../../tenant/sources/check-log.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
 import type { Span, StateSpan } from '../timeline/intervals.ts'
@@ -24,18 +23,15 @@ export function timed({ since, until }: Span): Report['downtime'][number] {
   return { since: timestamp(since), until: timestamp(until), duration_ms: until - since }
 }
 
-/**
- * Joins each run of spans in which the Source was failing or had no current catalog. One that
- * `needsClient` has none whenever no client uses it, which is no outage.
- */
-function outagesIn(spans: readonly StateSpan[], needsClient: boolean): Outage[] {
+/** Joins each run of spans in which the Source was failing or had no current catalog. */
+function outagesIn(spans: readonly StateSpan[]): Outage[] {
   const runs: Outage[] = []
   let open: Outage | undefined
   for (const { state, failing, since, until } of spans) {
     // An outage goes on through our own downtime, but that time is not counted against it.
     if (state === 'not_running') continue
     const withheld = state === 'expired' || state === 'not_observed'
-    if (!failing && (needsClient || !withheld || until - since <= FIRST_CHECK_MS)) {
+    if (!failing && (!withheld || until - since <= FIRST_CHECK_MS)) {
       open = undefined
       continue
     }
@@ -65,27 +61,22 @@ export function holderReader(
 export async function readOutages(
   db: Database,
   sources: readonly SourceRecord[],
-  statesOf: (sourceId: string) => StateSpan[],
+  statesOf: (source: SourceRecord) => StateSpan[],
   now: Instant,
-  checks: Checks,
 ): Promise<Report['outages']> {
   const holdersOf = holderReader(db)
   const outagesOf = (source: SourceRecord): Report['outages'] =>
-    outagesIn(statesOf(source.id), checks.needsClient(source)).map(
-      ({ ms, withheldMs, failingUntil, ...span }) => ({
-        source_id: source.id,
-        source_name: source.name,
-        ...timed(span),
-        duration_ms: ms,
-        withheld_ms: withheldMs,
-        ongoing: span.until === now,
-        cause:
-          failingUntil === undefined
-            ? null
-            : (readLastFailure(db, source.id, failingUntil) ?? null),
-        agents: holdersOf(source.id, span),
-      }),
-    )
+    outagesIn(statesOf(source)).map(({ ms, withheldMs, failingUntil, ...span }) => ({
+      source_id: source.id,
+      source_name: source.name,
+      ...timed(span),
+      duration_ms: ms,
+      withheld_ms: withheldMs,
+      ongoing: span.until === now,
+      cause:
+        failingUntil === undefined ? null : (readLastFailure(db, source.id, failingUntil) ?? null),
+      agents: holdersOf(source.id, span),
+    }))
   const outages = (await mapInSlices(sources, outagesOf)).flat()
   return outages.sort((a, b) => Date.parse(b.since) - Date.parse(a.since))
 }

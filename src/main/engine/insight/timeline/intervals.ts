@@ -1,6 +1,10 @@
 import type { Interval } from '../../../../shared/contract/timeline.ts'
 import type { Instant } from '../../../../shared/domain.ts'
+import { MINUTE } from '../../../../shared/time.ts'
 import { expiryOf } from '../../tenant/sources/freshness.ts'
+
+/** Longer than any gap between retries: with no Check by then, there was no client to try for. */
+const FAILURE_HOLDS_MS = 20 * MINUTE
 
 /** `[since, until)` */
 export interface Span {
@@ -19,6 +23,8 @@ export interface SourcePast {
   /** When Toolwatch was not running, and when the Source was disabled or deleted; each in order. */
   downtime: readonly Span[]
   disabled: readonly Span[]
+  /** It is checked only while a client uses it, so the time in between is no lapse. */
+  needsClient?: boolean
 }
 
 /** The parts of `period` that none of `spans`, which are ordered by their start, covers. */
@@ -38,7 +44,8 @@ export function gapsIn(period: Span, spans: readonly Span[]): Span[] {
  * A Source's state throughout a period, in order and without gaps. While it is failing or has no
  * current catalog, our own downtime and its being disabled are shown in place of that.
  */
-export function stateSpans(period: Span, { checks, downtime, disabled }: SourcePast): StateSpan[] {
+export function stateSpans(period: Span, past: SourcePast): StateSpan[] {
+  const { checks, downtime, disabled, needsClient } = past
   const result: StateSpan[] = []
   const excuses = [
     { state: 'not_running', spans: downtime, next: 0 },
@@ -67,7 +74,7 @@ export function stateSpans(period: Span, { checks, downtime, disabled }: SourceP
     }
   }
 
-  unlessExcused('not_observed', false, checks[0]?.at ?? period.until)
+  unlessExcused(needsClient ? 'needs_client' : 'not_observed', false, checks[0]?.at ?? period.until)
   let success: SourcePast['checks'][number] | undefined
   for (const [index, check] of checks.entries()) {
     const next = checks[index + 1]?.at ?? period.until
@@ -79,7 +86,11 @@ export function stateSpans(period: Span, { checks, downtime, disabled }: SourceP
       if (failing) unlessExcused(state, true, freshUntil)
       else extend(state, false, freshUntil)
     }
-    unlessExcused(success ? 'expired' : 'not_observed', failing, next)
+    const lapse = success ? 'expired' : 'not_observed'
+    if (needsClient && failing)
+      unlessExcused(lapse, true, Math.min(check.at + FAILURE_HOLDS_MS, next))
+    if (needsClient) unlessExcused('needs_client', false, next)
+    else unlessExcused(lapse, failing, next)
   }
   return result
 }

@@ -5,8 +5,10 @@ import type { Instant } from '../../../../shared/domain.ts'
 import { HOUR, timestamp } from '../../../../shared/time.ts'
 import type { Clock } from '../../base/clock.ts'
 import { mapInSlices } from '../../base/pacing.ts'
+import type { Checks } from '../../live/checks/checks.ts'
 import { summaryOf } from '../../tenant/sources/check-log.ts'
 import type { CheckRow } from '../../tenant/sources/check-log.ts'
+import type { SourceRecord } from '../../tenant/sources/source.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
 import type { Span, StateSpan } from './intervals.ts'
 import { countChecks, readMarks } from './marks.ts'
@@ -16,6 +18,7 @@ interface TimelineDeps {
   db: Database
   clock: Clock
   sources: Sources
+  checks: Checks
 }
 
 const NEWEST_FIRST = 'ORDER BY finished_at DESC, id DESC'
@@ -30,21 +33,22 @@ export function timelineOperations(deps: TimelineDeps): Handlers<typeof timeline
   function periodOf(asked: { hours: number; until?: Instant }): {
     whole: Span
     downtime: Span[]
-    statesOf: (sourceId: string) => StateSpan[]
+    statesOf: (source: SourceRecord) => StateSpan[]
   } {
     const now = deps.clock.now()
     const until = asked.until ?? now
     const whole = { since: until - Math.ceil(asked.hours * HOUR), until }
     const past = { since: whole.since, until: Math.min(until, now) }
     const downtime = readDowntime(deps.db, past, now)
-    return { whole, downtime, statesOf: stateReader(deps.db, past, downtime, now) }
+    return { whole, downtime, statesOf: stateReader(deps, past, downtime, now) }
   }
 
   return {
     'timeline.get'({ source, ...asked }) {
-      const { id } = deps.sources.find(source)
+      const found = deps.sources.find(source)
+      const { id } = found
       const { whole, downtime, statesOf } = periodOf(asked)
-      const intervals = statesOf(id)
+      const intervals = statesOf(found)
       const added = intervals[0]?.since ?? whole.until
       return {
         ...stamped(whole),
@@ -61,7 +65,7 @@ export function timelineOperations(deps: TimelineDeps): Handlers<typeof timeline
       const { whole, statesOf } = periodOf(asked)
       const strips = await mapInSlices(
         deps.sources.all(),
-        ({ id }) => [id, statesOf(id).map(stamped)] as const,
+        (source) => [source.id, statesOf(source).map(stamped)] as const,
       )
       return { ...stamped(whole), strips: Object.fromEntries(strips) }
     },

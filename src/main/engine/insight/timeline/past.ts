@@ -3,7 +3,9 @@ import type { Instant } from '../../../../shared/domain.ts'
 import { MINUTE, SECOND } from '../../../../shared/time.ts'
 import { HISTORY_LIMITS } from '../../../../shared/words/history.ts'
 import { readRestoreGaps } from '../../base/store/restore-gaps.ts'
+import type { Checks } from '../../live/checks/checks.ts'
 import { readDroppedHistory } from '../../tenant/catalog/history-size.ts'
+import type { SourceRecord } from '../../tenant/sources/source.ts'
 import { bySince, gapsIn, stateSpans, withoutRecord } from './intervals.ts'
 import type { SourcePast, Span, StateSpan } from './intervals.ts'
 
@@ -39,11 +41,12 @@ interface Asked extends Span {
  * when the Source was added, if that is later.
  */
 export function stateReader(
-  db: Database,
+  deps: { db: Database; checks: Checks },
   period: Span,
   downtime: readonly Span[],
   now: Instant,
-): (sourceId: string) => StateSpan[] {
+): (source: SourceRecord) => StateSpan[] {
+  const { db } = deps
   const sourceRow = db.prepare<[string], { created_at: Instant }>(
     'SELECT created_at FROM sources WHERE id = ?',
   )
@@ -77,7 +80,8 @@ export function stateReader(
      WHERE NOT enabled OR status != 'live' ORDER BY since`,
   )
 
-  return (id) => {
+  return (source) => {
+    const { id } = source
     const start = Math.max(period.since, sourceRow.get(id)?.created_at ?? period.until)
     const kept = Math.max(partOnRecord(period, now).since, readDroppedHistory(db, id).checksBefore)
     const since = Math.min(Math.max(start, kept), period.until)
@@ -87,6 +91,7 @@ export function stateReader(
       checks: [...(before ? [before] : []), ...checks.all(asked)],
       downtime,
       disabled: disabled.all(asked),
+      needsClient: deps.checks.needsClient(source),
     })
     const dropped = since > start ? [{ since: start, until: since }] : []
     return withoutRecord(spans, [...dropped, ...readRestoreGaps(db, asked)])

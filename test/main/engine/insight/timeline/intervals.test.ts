@@ -91,3 +91,19 @@ test('the intervals agree with the state worked out for each minute alone', () =
     { seed: 7, numRuns: 300 },
   )
 })
+
+test('a Source that needs a client has not lapsed between sessions, and fails only while tried', () => {
+  const checks = [check(5), check(30, 'failure'), check(32, 'failure'), check(90)]
+  const past = { checks, downtime: [minutes(20, 25)], needsClient: true }
+  expect(statesOf(minutes(0, 100), past)).toEqual([
+    ['needs_client', 0, 5],
+    ['active', 5, 12],
+    ['needs_client', 12, 20],
+    ['not_running', 20, 25],
+    ['needs_client', 25, 30],
+    ['expired, failing', 30, 52],
+    ['needs_client', 52, 90],
+    ['active', 90, 97],
+    ['needs_client', 97, 100],
+  ])
+})

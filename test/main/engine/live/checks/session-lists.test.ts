@@ -154,6 +154,8 @@ describe("a server that needs a client's arguments", () => {
     ])
 
     expect((await engine.invoke('report.get')).outages).toEqual([])
+    const { intervals } = await up('timeline.get', { hours: 24 })
+    expect(intervals.map(({ state }) => state)).toEqual(['needs_client', 'active', 'needs_client'])
 
     const { checks, sources } = engine.services()
     await checks.renew(sources.find('Up'), open({ args: [...base, '/work/b'] }).session)
