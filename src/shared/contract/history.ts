@@ -13,6 +13,15 @@ const toolChange = z.object({
 })
 export type ToolChange = z.output<typeof toolChange>
 
+const awaitingTool = toolChange.extend({
+  definition_hash: z.string(),
+  /** False for a definition that only some clients or folders get. */
+  in_catalog: z.boolean(),
+  /** For such a definition, the live sessions whose server lists it. */
+  listed_to: z.array(z.object({ agent_name: z.string(), folder: z.string().nullable() })),
+})
+export type AwaitingTool = z.output<typeof awaitingTool>
+
 export const changeCounts = z.object({
   added: z.int(),
   removed: z.int(),
@@ -81,10 +90,7 @@ export const historyContract = {
   'history.impact': operation(twoVersions, z.object({ impact: impact.nullable() })),
   'history.definitions': operation(twoVersions.extend({ native_tool_name: z.string() }), sides),
   /** The Tools that await review, each against the definition that was last approved. */
-  'history.review': operation(
-    oneSource,
-    z.object({ tools: z.array(toolChange.extend({ definition_hash: z.string() })) }),
-  ),
+  'history.review': operation(oneSource, z.object({ tools: z.array(awaitingTool) })),
   /** The approved definition, and the one that awaits review or else has `definition_hash`. */
   'history.reviewDefinitions': operation(
     oneSource.extend({ native_tool_name: z.string(), definition_hash: z.string().optional() }),

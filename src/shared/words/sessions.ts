@@ -96,7 +96,7 @@ function lastPartOf(folder: string): string {
 }
 
 /** "Claude Code in shop and Cursor". A folder has its whole path only if another has its name. */
-function whoseSessions(sessions: LiveSession[]): string {
+export function whoseSessions(sessions: Pick<LiveSession, 'agent_name' | 'folder'>[]): string {
   const namesakes = Map.groupBy(new Set(sessions.flatMap(({ folder }) => folder ?? [])), lastPartOf)
   const names = sessions.map(({ agent_name, folder }) => {
     if (folder === null) return agent_name

@@ -1,6 +1,7 @@
 import { IconAlertTriangle, IconMinus, IconPencil, IconPlus } from '@tabler/icons-react'
-import { type ReactNode, useMemo } from 'react'
-import type { ToolChange } from '../../../shared/contract/history.ts'
+import type { ReactNode } from 'react'
+import type { AwaitingTool, ToolChange } from '../../../shared/contract/history.ts'
+import { whoseSessions } from '../../../shared/words/sessions.ts'
 import { Tag } from '../../components/badges.tsx'
 import { DataTable, type Column } from '../../components/data-table.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
@@ -13,8 +14,11 @@ const KINDS = {
   changed: { label: 'Changed', tone: 'gray', icon: IconPencil },
 } as const
 
-function Entry(tool: ToolChange): ReactNode {
+type Changed = ToolChange & Partial<AwaitingTool>
+
+function Entry(tool: Changed): ReactNode {
   const { label, ...look } = KINDS[tool.kind]
+  const { in_catalog, listed_to = [] } = tool
   return (
     <div className={classes.entry}>
       <Untrusted mono text={tool.native_tool_name} />
@@ -26,11 +30,16 @@ function Entry(tool: ToolChange): ReactNode {
           </Tag>
         )}
       </div>
+      {in_catalog === false && (
+        <span className={classes.whose}>
+          <Untrusted text={whoseSessions(listed_to) || 'An earlier session'} />
+        </span>
+      )}
     </div>
   )
 }
 
-const COLUMNS: Column<ToolChange>[] = [{ header: 'Tool', cell: (tool) => <Entry {...tool} /> }]
+const COLUMNS: Column<Changed>[] = [{ header: 'Tool', cell: (tool) => <Entry {...tool} /> }]
 
 interface Props<Row> {
   label: string
@@ -40,35 +49,33 @@ interface Props<Row> {
 }
 
 /** A Tool that sessions get in different forms awaits review once for each of them. */
-function keysOf(tools: ToolChange[]): Map<ToolChange, string> {
-  return new Map(
-    [...Map.groupBy(tools, (tool) => tool.native_tool_name)].flatMap(([name, forms]) =>
-      forms.map((tool, at) => [tool, at === 0 ? name : `${name} (${at + 1})`] as const),
-    ),
-  )
+function keyOf({ native_tool_name, definition_hash = '' }: Changed): string {
+  return `${definition_hash} ${native_tool_name}`
 }
 
-export function ChangedTools<Row extends ToolChange>({
+export function ChangedTools<Row extends Changed>({
   label,
   tools,
   children,
 }: Props<Row>): ReactNode {
   const [filters, setFilters] = useFilters()
-  const keys = useMemo(() => keysOf(tools), [tools])
-  const keyOf = (tool: Row): string => keys.get(tool) ?? ''
-  const chosen = tools.find((tool) => keyOf(tool) === filters.tool) ?? tools[0]
+  const named = tools.filter((tool) => tool.native_tool_name === filters.tool)
+  const chosen =
+    named.find((tool) => tool.definition_hash === filters.definition) ?? named[0] ?? tools[0]
+  const select = ({ native_tool_name: tool, definition_hash: definition }: Row): void =>
+    setFilters({ tool, definition }, { replace: true })
   return (
     <div className={classes.panes}>
       <div className={classes.list}>
         <DataTable<Row>
           hideHeader
-          rowHeight={56}
+          rowHeight={tools.some((tool) => tool.in_catalog === false) ? 76 : 56}
           label={label}
           columns={COLUMNS}
           rows={tools}
           rowKey={keyOf}
           selectedKey={chosen && keyOf(chosen)}
-          onSelect={(tool) => setFilters({ tool: keyOf(tool) }, { replace: true })}
+          onSelect={select}
         />
       </div>
       <section key={chosen && keyOf(chosen)} aria-label="Change" className={classes.detail}>

@@ -1,23 +1,26 @@
 import { Button, Text } from '@mantine/core'
 import { IconChecks } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
-import type { Output } from '../../../shared/contract/index.ts'
+import type { AwaitingTool } from '../../../shared/contract/history.ts'
 import { counted } from '../../../shared/text.ts'
+import { whoseSessions } from '../../../shared/words/sessions.ts'
 import { askFirst } from '../../components/confirm.ts'
 import { Toolbar } from '../../components/page.tsx'
 import { Empty, QueryView } from '../../components/states.tsx'
+import { Untrusted } from '../../components/untrusted.tsx'
 import { useAction, useEngine } from '../../services/engine.ts'
 import { useFilters } from '../../services/route.ts'
 import { ChangedTools } from './changed-tools.tsx'
 import { ToolDiff } from './tool-diff.tsx'
 
-type Waiting = Output<'history.review'>['tools'][number]
-
 /** Each approval names the definition on the screen, so that a newer one never passes unseen. */
-function useApproval(source: string): { approve: (tools: Waiting[]) => void; pending: boolean } {
+function useApproval(source: string): {
+  approve: (tools: AwaitingTool[]) => void
+  pending: boolean
+} {
   const [, setFilters] = useFilters()
   const action = useAction('sources.approve')
-  function approve(waiting: Waiting[]): void {
+  function approve(waiting: AwaitingTool[]): void {
     setFilters({ view: 'review' }, { replace: true })
     const tools = waiting.map(({ native_tool_name, definition_hash }) => ({
       native_tool_name,
@@ -28,13 +31,20 @@ function useApproval(source: string): { approve: (tools: Waiting[]) => void; pen
   return { approve, pending: action.isPending }
 }
 
+/** "2 Tools", or "3 definitions of 2 Tools". */
+function amountOf(waiting: AwaitingTool[]): string {
+  const { size } = new Set(waiting.map((tool) => tool.native_tool_name))
+  const tools = counted(size, 'Tool')
+  return size === waiting.length ? tools : `${counted(waiting.length, 'definition')} of ${tools}`
+}
+
 export function ReviewQueue({ source, views }: { source: string; views: ReactNode }): ReactNode {
-  const queue = useEngine('history.review', { source }, ['catalog', 'sources'])
+  const queue = useEngine('history.review', { source }, ['catalog', 'sources', 'sessions'])
   const { approve, pending } = useApproval(source)
   const tools = queue.data?.tools ?? []
   const approveAll = (): void =>
     askFirst({
-      title: `Approve ${counted(tools.length, 'Tool')}?`,
+      title: `Approve ${amountOf(tools)}?`,
       body: 'Agents are offered these definitions at once. A later change is withheld again.',
       action: 'Approve all',
       danger: false,
@@ -71,7 +81,7 @@ export function ReviewQueue({ source, views }: { source: string; views: ReactNod
   )
 }
 
-function WaitingDiff({ source, tool }: { source: string; tool: Waiting }): ReactNode {
+function WaitingDiff({ source, tool }: { source: string; tool: AwaitingTool }): ReactNode {
   const { native_tool_name, definition_hash } = tool
   const input = { source, native_tool_name, definition_hash }
   const sides = useEngine('history.reviewDefinitions', input, ['sources'])
@@ -81,7 +91,20 @@ function WaitingDiff({ source, tool }: { source: string; tool: Waiting }): React
       Approve
     </Button>
   )
+  const whose = whoseSessions(tool.listed_to) || 'a session that has ended'
+  const note = !tool.in_catalog && (
+    <Text c="dimmed">
+      The server listed this definition to <Untrusted text={whose} />. Other clients and folders may
+      get another, and each is approved on its own.
+    </Text>
+  )
   return (
-    <ToolDiff tool={tool} sides={sides} titles={['Approved', 'Awaiting review']} action={action} />
+    <ToolDiff
+      note={note}
+      tool={tool}
+      sides={sides}
+      titles={['Approved', 'Awaiting review']}
+      action={action}
+    />
   )
 }

@@ -13,9 +13,11 @@ interface Props {
   sides: UseQueryResult<Output<'history.definitions'>>
   titles: [before: string, after: string]
   action?: ReactNode
+  /** Said under the heading. */
+  note?: ReactNode
 }
 
-export function ToolDiff({ tool, sides, titles, action }: Props): ReactNode {
+export function ToolDiff({ tool, sides, titles, action, note }: Props): ReactNode {
   return (
     <>
       <header className={classes.heading}>
@@ -24,6 +26,7 @@ export function ToolDiff({ tool, sides, titles, action }: Props): ReactNode {
         </h2>
         {action}
       </header>
+      {note}
       {tool.changes.length > 0 && (
         <ul className={classes.sentences}>
           {tool.changes.map(({ breaking, message }) => (
