@@ -61,6 +61,7 @@ test('a Source that no client has used yet waits for one, and can be checked onc
   await expect.poll(async () => (await source()).last_check.finished_at).not.toBe(before)
   await ui.app.goto(`/playground?source=${id}&tool=read_file`)
   await expect(ui.main()).toContainText(NO_PLAYGROUND)
+  await expect(ui.button('Restart and run')).toBeDisabled()
 })
 
 test('the time between its sessions is shown nowhere as an expiry or an outage', async () => {

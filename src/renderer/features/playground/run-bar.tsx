@@ -23,7 +23,7 @@ interface RunBarProps {
   effect: Effect
   run: Run | undefined
   replayed: RecordedCall | undefined
-  /** The arguments are a recording that is not what was sent. */
+  /** The arguments are a recording that is not what was sent, or the server runs only for a client. */
   held: boolean
   /** Another Tool was chosen and is about to be shown, so a run would reach the wrong one. */
   isLeaving: boolean

@@ -97,7 +97,7 @@ function Ended({ run: { call } }: { run: Run & { phase: 'ended' } }): ReactNode 
     <Frame head={head}>
       {reason && (
         <Notice tone={call.outcome === 'failed' ? 'red' : 'yellow'} title={REASON[reason].label}>
-          {call.error !== null && <Cause text={call.error} />}
+          {call.error !== null && call.error !== words?.meaning && <Cause text={call.error} />}
           {words?.meaning} {words?.nextStep}
         </Notice>
       )}

@@ -69,7 +69,7 @@ export function Workbench({ tool, agent, isGone, isLeaving }: WorkbenchProps): R
         run={bench?.run}
         replayed={bench?.replayed}
         isLeaving={isLeaving}
-        held={incomplete !== undefined}
+        held={incomplete !== undefined || needsClient === true}
       />
       <Panes label="Height of the logs" orientation="vertical" share={69}>
         <Panes label="Width of the form" orientation="horizontal" share={48}>
