@@ -91,6 +91,8 @@ test('the app attaches to a bridge’s engine, and takes over when the session h
   await expect.poll(owner).toBe('app')
   await expect(app.page.getByText('shows an engine that was already running')).toBeHidden()
   await expect(app.page.getByText('Gateway listening')).toBeVisible()
+  await app.goto('/status?tab=sessions')
+  await expect(app.page.getByRole('main')).toContainText('No live sessions')
   expect((await shownNatively(app)).dialogs.filter(({ buttons }) => buttons)).toEqual([])
 })
 

@@ -134,6 +134,7 @@ const COLUMNS: Column<Row>[] = [
   {
     header: 'Since',
     width: 112,
+    hideBelow: 660,
     cell(row) {
       const session = ifNews(row, (it) => formatTime(it.started_at, 'minute'))
       return <Quiet>{session && <Time at={session.started_at} precision="minute" />}</Quiet>

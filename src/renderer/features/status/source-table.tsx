@@ -76,6 +76,7 @@ function stripColumn(read: Output<'timeline.strips'> | undefined, failed: boolea
   return {
     header: 'Last 24 hours',
     width: '2fr',
+    hideBelow: 660,
     cell: ({ source_id }) =>
       failed ? (
         <Text c="dimmed">Unavailable</Text>
