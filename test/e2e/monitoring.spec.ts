@@ -84,7 +84,7 @@ test('the report stands beside Analytics, and leads to the Calls and the diff', 
   )
 
   await page.getByRole('link', { name: 'Tool error' }).click()
-  await expect(page.getByRole('main')).toContainText('mcp_fail')
+  await expect(page.getByRole('grid').getByText('fail', { exact: true })).toBeVisible()
   await page.goBack()
   await page.getByRole('link', { name: MARKUP }).click()
   await expect(page.getByRole('tab', { name: 'Changes', selected: true })).toBeVisible()
@@ -113,7 +113,9 @@ test('the report obeys the Source filter, and its counts open lists of that leng
       `Tool error${count} Call`,
     )
     await page.getByRole('link', { name: 'Tool error' }).click()
-    await expect(page.getByRole('row').filter({ hasText: '_fail' })).toHaveCount(count)
+    await expect(
+      page.getByRole('row').filter({ has: page.getByText('fail', { exact: true }) }),
+    ).toHaveCount(count)
   }
 })
 

@@ -102,7 +102,7 @@ test('a Call shows markup as text, every digit, its Effect and a replay link', a
     `{"sql":"DROP TABLE orders","id":${BIG},"html":"${MARKUP}"}`,
   )
   await app.goto('/tasks')
-  await rows().filter({ hasText: 'mcp_img' }).click()
+  await rows().filter({ hasText: '<img' }).click()
   await expect(pane().getByRole('link', { name: MARKUP })).toBeVisible()
   for (const name of ['Arguments', 'Result']) {
     await expect(pane().getByRole('region', { name })).toContainText(BIG)
@@ -142,10 +142,10 @@ test('scrolling holds the list still and reaches the oldest Call', async () => {
   await expect(grid).toHaveAttribute('aria-rowcount', '94')
   await call('mcp_fail')
   await grid.press('End')
-  await expect(pane().getByRole('heading', { name: 'mcp_exit' })).toBeVisible()
+  await expect(pane().getByRole('heading', { name: 'exit', exact: true })).toBeVisible()
   await expect(grid).toHaveAttribute('aria-rowcount', '94')
   await page.getByRole('button', { name: 'Go live' }).click()
-  await expect(rows().first()).toContainText('mcp_fail')
+  await expect(rows().first().getByText('fail', { exact: true })).toBeVisible()
 })
 
 test('a Task opens its Calls, which can be filtered further', async () => {
@@ -157,7 +157,7 @@ test('a Task opens its Calls, which can be filtered further', async () => {
     .getByText('Bot')
     .click()
   await choose('Outcome', 'Failed')
-  await expect(rows()).toHaveText([/mcp_fail/])
+  await expect(rows()).toHaveText([/fail/])
 })
 
 test('Analytics drills down from a Source to a Tool to its Calls', async () => {
@@ -167,10 +167,10 @@ test('Analytics drills down from a Source to a Tool to its Calls', async () => {
   await expect(rows()).toHaveCount(1)
   expect(await seriousViolations(page)).toEqual([])
   await rows().getByText('=Shop').click()
-  await rows().getByText('mcp_fail').click()
+  await rows().getByText('fail', { exact: true }).click()
   await expect(totals()).toContainText('Needs 10 confirmed Calls')
   await totals().getByRole('link', { name: 'Failed 1' }).click()
-  await expect(rows()).toHaveText([/mcp_fail.*Bot.*Failed/])
+  await expect(rows()).toHaveText([/fail.*Bot.*Failed/])
 })
 
 test("a day of the chart begins at the user's midnight", async () => {
@@ -214,7 +214,7 @@ test('every count opens a list of its length, beside Playground and safety-block
     ['/analytics', () => totals().getByRole('link', { name: '6', exact: true }), 6],
     ['/analytics', () => inRow('=Shop', '4'), 4],
     ['/analytics', () => inRow('No Source', '2'), 2],
-    ['/analytics?by=tool', () => inRow('mcp_echo', '3'), 3],
+    ['/analytics?by=tool', () => inRow(/^echo/, '3'), 3],
     ['/analytics?by=name&playground=yes', () => inRow('mcp_echo', '4'), 4],
     ['/analytics?by=agent', () => inRow('Bot', '6'), 6],
     ['/tasks?view=tasks&outcome=failed', () => inRow('Bot', '7'), 7],
@@ -236,21 +236,21 @@ test('Calls are searched by words and filtered by Tool and reason, and links kee
   await call('mcp_fail', '{"order":"ORD-1042"}')
   await app.goto('/tasks')
   await page.getByRole('searchbox', { name: 'Search Calls' }).fill('Refund ord-1042')
-  await expect(rows()).toHaveText([/mcp_echo/])
+  await expect(rows()).toHaveText([/echo/])
   await page.getByRole('searchbox', { name: 'Search Calls' }).fill('ord-1042')
   await expect(rows()).toHaveCount(2)
   await choose('Tool', /^echo/)
-  await expect(rows()).toHaveText([/mcp_echo/])
+  await expect(rows()).toHaveText([/echo/])
   await page.getByLabel('Clear the Tool filter').click()
   await choose('Reason', 'Tool error')
-  await expect(rows()).toHaveText([/mcp_fail/])
+  await expect(rows()).toHaveText([/fail/])
 
   await page.getByText('By Task').click()
   await rows().getByText('Bot').click()
-  await rows().getByText('mcp_fail').click()
+  await rows().getByText('fail', { exact: true }).click()
   await pane().getByRole('link', { name: 'fail', exact: true }).click()
   await expect(page).toHaveURL(/q=ord-1042.*reason=tool_error.*task=.*native_tool=fail/)
-  await expect(rows()).toHaveText([/mcp_fail/])
+  await expect(rows()).toHaveText([/fail/])
 })
 
 test('notes outlive their row, and several Calls are marked at once by keyboard', async () => {

@@ -50,6 +50,21 @@ test('Status shows a client’s sessions as one group, as they come and go', asy
   await expect(ui.row(`pid ${pids[1]}`)).toHaveCount(0)
 })
 
+test('a Call at a Source endpoint is listed under the name that its client called', async () => {
+  const open = await withCommands('browser', 'git')
+  await (await open('git')).pid()
+  const name = () => ui.app.page.getByRole('grid').getByText('process', { exact: true })
+  await ui.app.goto('/analytics?by=tool')
+  await expect(name()).toBeVisible()
+  await ui.app.goto('/tasks?view=tasks')
+  await expect(ui.row(/Editor/).getByText('process', { exact: true })).toBeVisible()
+  await ui.app.goto('/tasks')
+  await name().click()
+  await expect(ui.app.page.getByRole('heading', { name: 'process', exact: true })).toBeVisible()
+  await expect(ui.row(/process · git/)).toBeVisible()
+  await expect(ui.main()).toContainText('Model namemcp_git_process')
+})
+
 test('whatever would cut a session says whose it is, and Cancel leaves it alone', async () => {
   const open = await withCommands('browser', 'git')
   const window = await open('browser')

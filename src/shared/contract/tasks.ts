@@ -106,7 +106,7 @@ const task = z.object({
   last_call_at: time,
   /** That of its newest Call. Only a trace id brings several sessions into one Task. */
   session: recordedSession.nullable(),
-  /** The Tool of its first Call as called, or what was read. */
+  /** The native name of its first Call's Tool, or else what was called or read. */
   first_tool_name: z.string().nullable(),
   /** Running Calls and reads included. */
   calls: z.int(),

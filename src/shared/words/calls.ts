@@ -20,9 +20,12 @@ export const KIND: Record<CallKind, string> = {
 
 export const WAITING = 'The server has asked a question, and the client has not answered yet.'
 
-/** The Tool as it was called, the prompt's name or the resource's URI. */
+/**
+ * The prompt's name, the resource's URI or the Tool's native name, which holds at both endpoints:
+ * the client of a Source endpoint never sees a model name. A name that meant no Tool is as called.
+ */
 export function calledName(call: RecordedCall): string {
-  return call.read_name ?? call.model_tool_name ?? call.native_tool_name ?? '(no name)'
+  return call.read_name ?? call.native_tool_name ?? call.model_tool_name ?? '(no name)'
 }
 
 /** Such as "claude-code 2.1.3". */

@@ -50,11 +50,13 @@ function Bar({ group, most }: { group: Group; most: number }): ReactNode {
   )
 }
 
-function nameCell(by: Breakdown, { key, name }: Group): ReactNode {
+function nameCell(by: Breakdown, { key, name, native_tool_name }: Group): ReactNode {
   if (key === null) return <span className={classes.quiet}>{name}</span>
   const reason = by === 'reason' ? oneOf(REASONS, key) : undefined
   if (reason) return <span title={REASON[reason].meaning}>{REASON[reason].label}</span>
-  return <Untrusted text={name} mono={by === 'tool' || by === 'name' || undefined} />
+  return (
+    <Untrusted text={native_tool_name ?? name} mono={by === 'tool' || by === 'name' || undefined} />
+  )
 }
 
 const SOURCE_OF_TOOL: Column<Group> = {

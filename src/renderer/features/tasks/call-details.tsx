@@ -120,6 +120,9 @@ function factsOf(
         <Untrusted text={native_tool_name} mono />
       </TextLink>
     ),
+    'Model name': native_tool_name && call.model_tool_name && (
+      <Untrusted text={call.model_tool_name} mono />
+    ),
     Started: formatFullTime(call.started_at),
     Duration:
       duration_ms === null

@@ -31,11 +31,14 @@ export function CallState({ call }: { call: RecordedCall }): ReactNode {
   )
 }
 
-function CalledName({ call }: { call: RecordedCall }): ReactNode {
+function CalledName({ call, withSource }: { call: RecordedCall; withSource: boolean }): ReactNode {
   return (
     <>
       {call.kind !== 'tool' && <span className={classes.kind}>{KIND[call.kind]}</span>}
       <Untrusted text={calledName(call)} mono />
+      {withSource && call.source_name && (
+        <span className={classes.quiet}> · {call.source_name}</span>
+      )}
     </>
   )
 }
@@ -72,6 +75,9 @@ function remarkOn({ reason, resolution, round_count }: RecordedCall): string | n
   return round_count > 0 ? counted(round_count, 'question') : null
 }
 
+/** In a narrower table the Source follows the Tool's name, which two Sources may share. */
+const WIDE = 980
+
 const STARTED: Column<RecordedCall> = {
   header: 'Started',
   width: TIME_CELL_WIDTH,
@@ -80,8 +86,12 @@ const STARTED: Column<RecordedCall> = {
 }
 
 const SUBJECT: Column<RecordedCall>[] = [
-  { header: 'Tool', width: '3.6fr', cell: (call) => <CalledName call={call} /> },
-  { header: 'Source', width: '1.5fr', hideBelow: 860, cell: (call) => call.source_name },
+  {
+    header: 'Tool',
+    width: '3.6fr',
+    cell: (call, narrow) => <CalledName call={call} withSource={narrow} />,
+  },
+  { header: 'Source', width: '1.5fr', hideBelow: WIDE, cell: (call) => call.source_name },
   {
     header: 'Agent',
     width: '2.5fr',
@@ -103,7 +113,7 @@ const COLUMNS: Column<RecordedCall>[] = [
   STARTED,
   ...SUBJECT,
   { header: 'Outcome', width: 140, cell: (call) => <CallState call={call} /> },
-  { ...REMARK, hideBelow: 980 },
+  { ...REMARK, hideBelow: WIDE },
   {
     header: 'Duration',
     width: 60,

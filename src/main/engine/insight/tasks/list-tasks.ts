@@ -29,7 +29,7 @@ function readTasks(db: Database, ids: readonly string[]): Task[] {
   return db
     .prepare<[string], TaskCounts & RecordedSession & { first_tool_name: string | null }>(
       `SELECT tasks.*, client_name, client_version, folder, coalesce(
-         nullif(calls.read_name, ''), nullif(model_name, ''), nullif(native_name, '')
+         nullif(calls.read_name, ''), nullif(native_name, ''), nullif(model_name, '')
        ) AS first_tool_name
        FROM json_each(?) AS wanted CROSS JOIN tasks ON tasks.id = wanted.value
        LEFT JOIN calls ON calls.id = first_call

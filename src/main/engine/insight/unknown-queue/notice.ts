@@ -1,6 +1,7 @@
 import type { Database } from 'better-sqlite3'
 import { counted } from '../../../../shared/text.ts'
 import { MINUTE } from '../../../../shared/time.ts'
+import { calledName } from '../../../../shared/words/calls.ts'
 import type { Clock } from '../../base/clock.ts'
 import type { Notices } from '../../base/notices.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
@@ -19,11 +20,10 @@ export function announceUnknown(deps: UnknownNoticeDeps, ids: readonly number[])
   for (const [sourceId, calls] of Map.groupBy(readCalls(deps.db, ids), (call) => call.source_id)) {
     const [call] = calls.slice(-1)
     if (!call || sourceId === null) continue
-    const tool = call.model_tool_name ?? 'a Tool'
     deps.notices.raise({
       key: `unknown ${sourceId} ${floorTo(deps.clock.now(), MINUTE)}`,
       title: `${counted(calls.length, 'Call')} to ${call.source_name} ended unknown`,
-      body: `${call.agent_name} called ${tool} and got no usable answer. It may have run: check before retrying.`,
+      body: `${call.agent_name} called ${calledName(call)} and got no usable answer. It may have run: check before retrying.`,
       route: `/tasks?view=unknown&call=${call.id}`,
       muted: deps.sources.get(sourceId)?.options.muted,
     })

@@ -97,7 +97,7 @@ test('a running Call is listed with no Outcome, and counted in its Task once', a
     },
   ])
   expect((await invoke('tasks.list', {})).tasks).toMatchObject([
-    { calls: 1, running: 1, first_tool_name: 'mcp_lookup' },
+    { calls: 1, running: 1, first_tool_name: 'lookup' },
   ])
   finish(call, 'succeeded')
   expect((await invoke('tasks.list', {})).tasks).toMatchObject([
