@@ -12,6 +12,7 @@ const DEFAULT_PARTS: Record<string, Part> = {
   stdio: async () => (await import('./gateway/index.ts')).overStdio(),
   list: async () => (await import('./gateway/index.ts')).listing(),
   matrix: async () => (await import('./gateway/matrix.ts')).matrix(),
+  windows: async () => (await import('./windows.ts')).windows(),
   app: async () => (await import('./desktop/gateway.ts')).gatewayInApp(),
   check: async () => (await import('./check.ts')).checkCommand(),
   stall: async () => (await import('./check.ts')).checkUnderLoad(),
