@@ -96,7 +96,7 @@ export async function windows(): Promise<Target[]> {
 
   async function open(way: string, count: number): Promise<{ ms: number; mib: number }> {
     await using round = new AsyncDisposableStack()
-    round.defer(async () => void (await toolwatch('stop')))
+    round.defer(() => toolwatch('stop').then(() => {}))
     if (way === 'A running engine') await serve(round)
     const entries = Array.from({ length: count }, () => (way === 'No gateway' ? SERVERS : bridges))
     const ms = await timed(() =>

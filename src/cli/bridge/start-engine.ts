@@ -5,16 +5,14 @@ import { installation } from '../../installation/paths.ts'
 import { findEngine } from '../../main/server/discovery.ts'
 import { isJsonObject } from '../../mcp/json.ts'
 import { engineVariables } from './engine-variables.ts'
+import { startInTurn } from './start-turn.ts'
 
-/**
- * Starts an engine that outlives the bridge. Resolves once it listens, or has found that another
- * holds the folder: the folder's lock is what makes two bridges start one engine.
- */
-export async function startEngine(
-  home: string,
-  env: NodeJS.ProcessEnv,
-  folder: string,
-): Promise<void> {
+/** Starts an engine that outlives the bridge. Resolves once it listens, or another holds the folder. */
+export function startEngine(home: string, env: NodeJS.ProcessEnv, folder: string): Promise<void> {
+  return startInTurn(home, () => spawnEngine(home, env, folder))
+}
+
+async function spawnEngine(home: string, env: NodeJS.ProcessEnv, folder: string): Promise<void> {
   const { launcher, run } = installation()
   const serve = run(launcher, 'serve', '--json', '--for-bridge')
   const child = spawn(serve.command, serve.args, {

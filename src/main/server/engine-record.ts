@@ -60,14 +60,18 @@ export function readRecord(home: string): EngineRecord | undefined {
   }
 }
 
+export function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0)
+  } catch {
+    return false
+  }
+}
+
 /** The folder's record, unless its process has gone. */
 export function liveRecord(home: string): EngineRecord | undefined {
   const record = readRecord(home)
-  try {
-    return record && process.kill(record.pid, 0) ? record : undefined
-  } catch {
-    return undefined
-  }
+  return record && isAlive(record.pid) ? record : undefined
 }
 
 /** Shows that one side knows the owner token, without giving the token away. */

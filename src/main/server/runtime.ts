@@ -23,6 +23,11 @@ import { createRoutes } from './routes.ts'
 const LINGER_MS = 3 * SECOND
 /** How long an engine that a bridge started outlives its last client session. */
 const UNUSED_MS = 10 * MINUTE
+/**
+ * How long such an engine puts off its first Checks. A client is starting its servers just then,
+ * and our own copies would slow it down only to make way for them.
+ */
+const CLIENT_FIRST_MS = 10 * SECOND
 
 interface RuntimeOptions extends Omit<EngineOptions, 'scheduled' | 'log'> {
   port?: number
@@ -172,9 +177,10 @@ async function serve(
 
 /** Starts the engine and its port, for the app and for `toolwatch serve` alike. */
 export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
-  const { home } = options
+  const { home, startedBy } = options
+  const firstChecksInMs = startedBy === 'bridge' ? CLIENT_FIRST_MS : 0
   const claim = await claimFolder(home, () =>
-    createEngine({ ...options, scheduled: true, log: createLog(home) }),
+    createEngine({ firstChecksInMs, ...options, scheduled: true, log: createLog(home) }),
   )
   if ('running' in claim) alreadyRunning(home, claim.running)
   try {
