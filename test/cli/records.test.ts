@@ -32,7 +32,7 @@ test('calls lists the newest first, and filters', async () => {
     '1h',
   ])
   expect(stdout.split('\n').slice(1)).toEqual([
-    expect.stringMatching(/Playground +=demo +mcp_echo .* succeeded/),
+    expect.stringMatching(/Playground +=demo +echo .* succeeded/),
   ])
 })
 

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { expect, test } from '@playwright/test'
 import Database from 'better-sqlite3'
+import { execa } from 'execa'
 import { HOUR } from '../../src/shared/time.ts'
 import { openClientWindow } from '../support/client-window.ts'
 import { appEnvironment, ROOT } from './support/app.ts'
@@ -62,6 +63,7 @@ test('a Source that no client has used yet waits for one, and can be checked onc
   await ui.app.goto(`/playground?source=${id}&tool=read_file`)
   await expect(ui.main()).toContainText(NO_PLAYGROUND)
   await expect(ui.button('Restart and run')).toBeDisabled()
+  await expect(ui.main()).not.toContainText('Press Run')
 })
 
 test('the time between its sessions is shown nowhere as an expiry or an outage', async () => {
@@ -87,5 +89,10 @@ test('the time between its sessions is shown nowhere as an expiry or an outage',
     await expect(ui.main().getByRole('img', { name: /expired/i })).toHaveCount(0)
   }
   await ui.expectSound('dark')
+  const env = appEnvironment(ui.app.userHome, ui.app.home)
+  const { stdout } = await execa(process.execPath, [join(ROOT, 'bin/toolwatch.js'), 'tools'], {
+    env,
+  })
+  expect(stdout).toMatch(/read_file +waits for a client/)
   expect((await ui.app.invoke('report.get', {})).outages).toEqual([])
 })

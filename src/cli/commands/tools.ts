@@ -12,7 +12,9 @@ export function register(program: Command): void {
     .option('--query <words>', 'only Tools with all these words in a name or the description')
     .example('tools --source files', 'tools --agent cursor --json')
     .action(async (filter: { source?: string; agent?: string; query?: string }) => {
-      const { tools } = await withEngine(({ invoke }) => invoke('tools.list', filter))
-      output({ tools }, () => (tools.length > 0 ? toolTable(tools) : 'No Tools.'))
+      const [{ tools }, { sources }] = await withEngine(({ invoke }) =>
+        Promise.all([invoke('tools.list', filter), invoke('sources.list', {})]),
+      )
+      output({ tools }, () => (tools.length > 0 ? toolTable(tools, sources) : 'No Tools.'))
     })
 }

@@ -43,8 +43,8 @@ const SESSION_COLUMNS: TextColumn<RecordedCall>[] = [
 /** A URI can be far longer than a Tool's name. */
 const READ_NAME_WIDTH = 60
 
-function nameCell(call: RecordedCall): string | null {
-  if (call.kind === 'tool') return call.model_tool_name ?? call.native_tool_name
+function nameCell(call: RecordedCall): string {
+  if (call.kind === 'tool') return calledName(call)
   return `(${call.kind}) ${shortened(calledName(call), READ_NAME_WIDTH)}`
 }
 

@@ -1,4 +1,5 @@
 import { MIB } from '../limits.ts'
+import { counted } from '../text.ts'
 import { DAY } from '../time.ts'
 
 /** How much is kept of each Source's Checks and catalog versions, at most. */
@@ -10,4 +11,11 @@ export const HISTORY_LIMITED = `History is limited to ${HISTORY_SIZE}`
 /** `before` is a time as the reader should see it. */
 export function droppedHistory(before: string): string {
   return `This server changes so often that records from before ${before} were dropped.`
+}
+
+/** "2 Tools", or "3 definitions of 2 Tools", given the name of each definition's Tool. */
+export function countedDefinitions(names: readonly string[], noun: string): string {
+  const { size } = new Set(names)
+  const tools = counted(size, noun)
+  return size === names.length ? tools : `${counted(names.length, 'definition')} of ${tools}`
 }

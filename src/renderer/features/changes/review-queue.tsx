@@ -2,7 +2,7 @@ import { Button, Text } from '@mantine/core'
 import { IconChecks } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import type { AwaitingTool } from '../../../shared/contract/history.ts'
-import { counted } from '../../../shared/text.ts'
+import { countedDefinitions } from '../../../shared/words/history.ts'
 import { whoseSessions } from '../../../shared/words/sessions.ts'
 import { askFirst } from '../../components/confirm.ts'
 import { Toolbar } from '../../components/page.tsx'
@@ -31,20 +31,16 @@ function useApproval(source: string): {
   return { approve, pending: action.isPending }
 }
 
-/** "2 Tools", or "3 definitions of 2 Tools". */
-function amountOf(waiting: AwaitingTool[]): string {
-  const { size } = new Set(waiting.map((tool) => tool.native_tool_name))
-  const tools = counted(size, 'Tool')
-  return size === waiting.length ? tools : `${counted(waiting.length, 'definition')} of ${tools}`
-}
-
 export function ReviewQueue({ source, views }: { source: string; views: ReactNode }): ReactNode {
   const queue = useEngine('history.review', { source }, ['catalog', 'sources', 'sessions'])
   const { approve, pending } = useApproval(source)
   const tools = queue.data?.tools ?? []
   const approveAll = (): void =>
     askFirst({
-      title: `Approve ${amountOf(tools)}?`,
+      title: `Approve ${countedDefinitions(
+        tools.map((tool) => tool.native_tool_name),
+        'Tool',
+      )}?`,
       body: 'Agents are offered these definitions at once. A later change is withheld again.',
       action: 'Approve all',
       danger: false,

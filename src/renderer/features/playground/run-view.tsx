@@ -114,13 +114,20 @@ function Ended({ run: { call } }: { run: Run & { phase: 'ended' } }): ReactNode 
   )
 }
 
+interface RunViewProps {
+  run: Run | undefined
+  canRun: boolean
+}
+
 /** The latest run of a Tool: its progress, then its Outcome, timing and result. */
-export const RunView = memo(function RunView({ run }: { run: Run | undefined }): ReactNode {
+export const RunView = memo(function RunView({ run, canRun }: RunViewProps): ReactNode {
   switch (run?.phase) {
     case undefined:
       return (
         <Frame>
-          <Text c="dimmed">Press Run or {shortcutLabel('↵')} to call this Tool.</Text>
+          <Text c="dimmed">
+            {canRun ? `Press Run or ${shortcutLabel('↵')} to call this Tool.` : 'No result.'}
+          </Text>
         </Frame>
       )
     case 'restarting':

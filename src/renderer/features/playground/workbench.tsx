@@ -109,7 +109,7 @@ export function Workbench({ tool, agent, isGone, isLeaving }: WorkbenchProps): R
                 problems={problems}
               />
             </section>
-            <RunView run={bench?.run} />
+            <RunView run={bench?.run} canRun={!needsClient} />
           </Panes>
         </Panes>
         <Drawer tool={tool} run={bench?.run} />
