@@ -97,6 +97,8 @@ export const REAL_CLIENTS: Record<string, RealClient> = {
         security: { auth: { selectedType: 'gemini-api-key' }, folderTrust: { enabled: false } },
         privacy: { usageStatisticsEnabled: false },
         general: { enableAutoUpdate: false },
+        // It tells its model of its built-in skills in whatever order it finds their files.
+        skills: { enabled: false },
         mcpServers: Object.fromEntries(
           Object.entries(all).map(([name, entry]) => [name, { ...entry, trust: true }]),
         ),
