@@ -88,11 +88,13 @@ function adminWorks({ invoke, agent: { id: agent }, sourceCount, toolCount }: Te
 export async function routeWorks(stack: AsyncDisposableStack, tenant: Tenant): Promise<Works> {
   const { url, agent, invoke } = tenant
   const client = await connectClient(stack, { url: `${url}/mcp`, token: agent.token })
-  const { offered_tool_count } = await invoke('agents.get', { agent: agent.id })
+  const { tools } = await invoke('tools.list', { agent: agent.id })
+  // The others are offered only at their Source's endpoint.
+  const offered = tools.filter(({ state }) => state === 'active').length
   return {
     ...timing({
       'Gateway: list': async () =>
-        equal((await client.request('tools/list', {})).result?.tools?.length, offered_tool_count),
+        equal((await client.request('tools/list', {})).result?.tools?.length, offered),
     }),
     ...(await catalogApiWorks(tenant)),
     ...adminWorks(tenant),

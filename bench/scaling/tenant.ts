@@ -1,3 +1,6 @@
+import { createEngine } from '../../src/main/engine/index.ts'
+import { runSteps } from '../../src/main/engine/insight/retention/batches.ts'
+import { indexCalls } from '../../src/main/engine/insight/word-search/indexing.ts'
 import { copyOfData, type DataSize, firstChecksDone } from '../support/data.ts'
 import { type RunningToolwatch, startToolwatch } from '../support/toolwatch.ts'
 
@@ -10,9 +13,19 @@ export interface Tenant extends RunningToolwatch {
   toolCount: number
 }
 
+/** An engine indexes Calls for searching as they come. The demo's came all at once, and none is. */
+async function indexedCopy(stack: AsyncDisposableStack, size: DataSize): Promise<string> {
+  const home = copyOfData(stack, size)
+  const engine = createEngine({ home, scheduled: false })
+  await runSteps(engine.services(), indexCalls(engine.services().db))
+  await engine.close()
+  return home
+}
+
 export async function startTenant(stack: AsyncDisposableStack, size: DataSize): Promise<Tenant> {
+  const home = await indexedCopy(stack, size)
   const startedAt = Date.now()
-  const engine = await startToolwatch(stack, copyOfData(stack, size))
+  const engine = await startToolwatch(stack, home)
   await firstChecksDone(engine.invoke, startedAt)
   const { sources } = await engine.invoke('sources.list', {})
   const live = sources.filter(({ deleted }) => !deleted).map(({ source_id }) => source_id)
