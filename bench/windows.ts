@@ -1,15 +1,14 @@
 import { ok } from 'node:assert/strict'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { createInterface } from 'node:readline'
 import { setTimeout } from 'node:timers/promises'
+import { connectStdio } from './gateway/stdio-client.ts'
 import { interleaved, median, printTable, type Target, withSpread } from './support/figures.ts'
 import { eventually, ROOT, scratchFolder, startNode } from './support/processes.ts'
 import { runNode, timed } from './support/timing.ts'
 import { engineAt, TOOLWATCH_BIN } from './support/toolwatch.ts'
 
 const ROUNDS = 5
-const CLIENT = { name: 'bench', version: '1' }
 const MARK = 'LC_BENCH_WINDOWS'
 
 const REAL_SERVERS = [
@@ -28,25 +27,8 @@ async function listTools(
   args: string[],
   env: Variables,
 ): Promise<void> {
-  const { stdin, stdout } = startNode(stack, args, env)
-  ok(stdin && stdout)
-  const lines = createInterface({ input: stdout })[Symbol.asyncIterator]()
-  const send = (message: object): boolean =>
-    stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`)
-  async function ask(id: number, method: string, params: object): Promise<string> {
-    send({ id, method, params })
-    for (;;) {
-      const line = String((await lines.next()).value)
-      if ((JSON.parse(line) as { id?: number }).id === id) return line
-    }
-  }
-  await ask(1, 'initialize', {
-    protocolVersion: '2025-11-25',
-    capabilities: {},
-    clientInfo: CLIENT,
-  })
-  send({ method: 'notifications/initialized' })
-  const list = await ask(2, 'tools/list', {})
+  const client = await connectStdio(stack, args, env, '2025-11-25')
+  const list = JSON.stringify(await client.request('tools/list', {}))
   ok(list.includes('"inputSchema"'), list)
 }
 

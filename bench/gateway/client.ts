@@ -22,7 +22,7 @@ export interface BenchClient {
 }
 
 const MODERN = '2026-07-28'
-const CLIENT_INFO = { name: 'bench', version: '1' }
+export const CLIENT_INFO = { name: 'bench', version: '1' }
 const MODERN_META = {
   'io.modelcontextprotocol/protocolVersion': MODERN,
   'io.modelcontextprotocol/clientInfo': CLIENT_INFO,

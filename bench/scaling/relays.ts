@@ -1,42 +1,15 @@
 import { ok } from 'node:assert/strict'
-import { createInterface } from 'node:readline'
 import { createToolHost } from '../../src/sdk/index.ts'
 import { type BenchClient, connectClient } from '../gateway/client.ts'
 import { startUpstream } from '../gateway/contestants.ts'
 import { calls } from '../gateway/load.ts'
-import { startNode } from '../support/processes.ts'
+import { connectStdio } from '../gateway/stdio-client.ts'
 import { timed } from '../support/timing.ts'
 import { TOOLWATCH_BIN } from '../support/toolwatch.ts'
 import type { Works } from './compare.ts'
 import type { Tenant } from './tenant.ts'
 
-const HELLO = {
-  protocolVersion: '2025-06-18',
-  capabilities: {},
-  clientInfo: { name: 'bench', version: '1' },
-}
 const BARE_SERVER = `process.stdin.on('data', () => console.log('{"result":{}}'))`
-
-/** Starts a stdio server and waits for its answer to `initialize`. One request at a time. */
-async function connectStdio(
-  stack: AsyncDisposableStack,
-  args: string[],
-  env: Record<string, string>,
-): Promise<BenchClient> {
-  const { stdin, stdout } = startNode(stack, args, env)
-  ok(stdin && stdout)
-  const lines = createInterface({ input: stdout })[Symbol.asyncIterator]()
-  let id = 0
-  const request: BenchClient['request'] = async (method, params) => {
-    stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: ++id, method, params })}\n`)
-    for (;;) {
-      const message = JSON.parse(String((await lines.next()).value)) as object
-      if (!('method' in message)) return message
-    }
-  }
-  ok((await request('initialize', { ...HELLO, _meta: undefined })).result)
-  return { request }
-}
 
 /** The median Call by each way in and out, and the bridge's start. */
 export async function relayWorks(stack: AsyncDisposableStack, tenant: Tenant): Promise<Works> {

@@ -1,13 +1,12 @@
 import type { Source } from '../../shared/contract/sources.ts'
 import type { Tool } from '../../shared/contract/tools.ts'
 import { needsExtended, obstacleTo, TOOL_STATE } from '../../shared/tool-states.ts'
-import { NEEDS_CLIENT, waitsForClient } from '../../shared/words/sessions.ts'
+import { NEEDS_CLIENT, toolWaitsForClient } from '../../shared/words/sessions.ts'
 import { table } from '../table.ts'
 import { paint, type Text } from '../text.ts'
 
-function stateOf({ state, source_id }: Tool, waiting: ReadonlySet<string>): Text {
-  if (state === 'expired' && waiting.has(source_id))
-    return paint('faint', NEEDS_CLIENT.label.toLowerCase())
+function stateOf({ state }: Tool, source: Source | undefined): Text {
+  if (toolWaitsForClient(state, source)) return paint('faint', NEEDS_CLIENT.label.toLowerCase())
   const tone = state === 'active' ? 'good' : state === 'incompatible' ? 'bad' : 'warn'
   return paint(tone, TOOL_STATE[state].label.toLowerCase())
 }
@@ -22,12 +21,12 @@ function remarkOn(tool: Tool): string | undefined {
 }
 
 export function toolTable(tools: Tool[], sources: Source[] = []): Text {
-  const waiting = new Set(sources.filter(waitsForClient).map(({ source_id }) => source_id))
+  const byId = new Map(sources.map((source) => [source.source_id, source]))
   return table(tools, [
     { title: 'Source', cell: (tool) => tool.source_name },
     { title: 'Native name', cell: (tool) => tool.native_tool_name },
     { title: 'Model name', cell: (tool) => tool.model_tool_name },
-    { title: 'State', cell: (tool) => stateOf(tool, waiting) },
+    { title: 'State', cell: (tool) => stateOf(tool, byId.get(tool.source_id)) },
     { title: 'About', cell: remarkOn },
   ])
 }

@@ -1,6 +1,7 @@
 import type { Invoke } from '../contract/index.ts'
 import type { LiveProcess, LiveSession, SessionList } from '../contract/sessions.ts'
 import type { Source, SourceOptions } from '../contract/sources.ts'
+import type { Tool } from '../contract/tools.ts'
 import type { Explanation } from '../explanations.ts'
 import { MIB } from '../limits.ts'
 import { memoryOf, type SessionLine } from '../sessions/groups.ts'
@@ -42,6 +43,11 @@ export const ONLY_FOR_CLIENTS = {
 export function waitsForClient({ needs_client, freshness, failing_since }: Source): boolean {
   const isCurrent = freshness === 'active' || freshness === 'no_tools_reported'
   return needs_client && !isCurrent && failing_since === null
+}
+
+/** Whether a Tool has expired only because no client is using its Source. */
+export function toolWaitsForClient(state: Tool['state'], source: Source | undefined): boolean {
+  return state === 'expired' && source !== undefined && waitsForClient(source)
 }
 
 export const OWN_COPIES = { label: 'Toolwatch', meaning: 'For Checks and the Playground' }

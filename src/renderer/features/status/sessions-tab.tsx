@@ -12,7 +12,7 @@ import { Toolbar } from '../../components/page.tsx'
 import { Empty, QueryView } from '../../components/states.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { engineQuery } from '../../services/engine.ts'
-import { SESSIONS, useSources } from '../../services/reads.ts'
+import { SESSIONS, useListedSource } from '../../services/reads.ts'
 import { useFilters } from '../../services/route.ts'
 import { useServices } from '../../services/services.ts'
 import { SessionTable } from './session-table.tsx'
@@ -21,7 +21,7 @@ import { SessionTable } from './session-table.tsx'
 const MEMORY_MS = 10 * SECOND
 
 function OnlySource({ id, totals }: { id: string; totals: string }): ReactNode {
-  const source = useSources().data?.sources.find(({ source_id }) => source_id === id)
+  const source = useListedSource(id)
   return (
     <>
       <Text span fw={500} c="var(--mantine-color-text)">
