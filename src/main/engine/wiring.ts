@@ -16,6 +16,7 @@ import { callQueryOperations } from './insight/call-queries/operations.ts'
 import { watchBreakingChanges } from './insight/changes/notices.ts'
 import { changeOperations } from './insight/changes/operations.ts'
 import { fitOperations } from './insight/fit/operations.ts'
+import { lintOperations } from './insight/lint/operations.ts'
 import { reportOperations } from './insight/report/operations.ts'
 import { limitHistory } from './insight/retention/history-limit.ts'
 import { startUpkeep } from './insight/retention/upkeep.ts'
@@ -24,10 +25,13 @@ import { systemOperations } from './insight/status/operations.ts'
 import { Tally } from './insight/tally/tally.ts'
 import { taskOperations } from './insight/tasks/list-tasks.ts'
 import { followTelemetrySetting } from './insight/telemetry/index.ts'
+import { testFileOperations } from './insight/test-files/operations.ts'
 import { timelineOperations } from './insight/timeline/operations.ts'
+import { trafficOperations } from './insight/traffic/operations.ts'
 import { announceUnknown } from './insight/unknown-queue/notice.ts'
 import { unknownQueueOperations } from './insight/unknown-queue/queue.ts'
 import { whyOperations } from './insight/why/operations.ts'
+import { appOperations } from './live/apps/operations.ts'
 import { Calls } from './live/calls/calls.ts'
 import { callOperations } from './live/calls/operations.ts'
 import { Records } from './live/calls/records.ts'
@@ -141,6 +145,7 @@ export function operationsOf(services: EngineServices): Partial<Handlers> {
     ...apiTokenOperations(services),
     ...catalogOperations(services),
 
+    ...appOperations(services),
     ...callOperations(services),
     ...hostOperations(sources, events),
     ...oauthOperations(sources, logins),
@@ -150,6 +155,9 @@ export function operationsOf(services: EngineServices): Partial<Handlers> {
     ...analyticsOperations(services),
     ...changeOperations(services),
     ...fitOperations(services),
+    ...lintOperations(services),
+    ...testFileOperations(services),
+    ...trafficOperations(services),
     ...callQueryOperations(services),
     ...taskOperations(services),
     ...unknownQueueOperations(services),

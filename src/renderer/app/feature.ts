@@ -17,6 +17,18 @@ export interface SlotProps {
   'agent.summary': { agent: Agent }
   'agent.tab': { agent: Agent }
   'tool.detail': { tool: Output<'tools.get'> }
+  /** Small buttons or menu items for a recorded Call or read, wherever one is shown. */
+  'call.actions': { callId: string }
+  /** A tab under the Playground. `callId` is that of the run that is shown, once it has ended. */
+  'playground.tab': { sourceId: string; callId: string | undefined }
+  /** Beside a Tool's result, once the run has one. Render nothing for a Tool without an App. */
+  'playground.result': {
+    sourceId: string
+    definitionJson: string
+    callId: string
+    argumentsJson: string
+    resultJson: string
+  }
   /** The period, as RFC 3339 times. */
   'analytics.tab': { since: string; until: string }
   /** Render a `Section`, or nothing. */

@@ -7,6 +7,7 @@ export const TOPICS = [
   'wire',
   'settings',
   'sessions',
+  'playground',
 ] as const
 export type Topic = (typeof TOPICS)[number]
 

@@ -3,6 +3,7 @@ import type { ErrorBody } from '../errors.ts'
 import { apiTokenContract, hostContract } from './access.ts'
 import { agentContract } from './agents.ts'
 import { analyticsContract } from './analytics.ts'
+import { appContract } from './apps.ts'
 import { backupContract } from './backup.ts'
 import { callContract } from './calls.ts'
 import { clientsContract } from './clients.ts'
@@ -10,7 +11,9 @@ import { desktopContract } from './desktop.ts'
 import type { EngineEvent } from './events.ts'
 import { fitContract } from './fit.ts'
 import { historyContract } from './history.ts'
+import { lintContract } from './lint.ts'
 import { oauthContract } from './oauth.ts'
+import { playgroundSessionContract } from './playground-session.ts'
 import { playgroundContract } from './playground.ts'
 import { reportContract } from './report.ts'
 import { secretsContract } from './secrets.ts'
@@ -18,8 +21,10 @@ import { sessionsContract } from './sessions.ts'
 import { sourceContract } from './sources.ts'
 import { systemContract } from './system.ts'
 import { tasksContract } from './tasks.ts'
+import { testFileContract } from './test-files.ts'
 import { timelineContract } from './timeline.ts'
 import { toolContract } from './tools.ts'
+import { trafficContract } from './traffic.ts'
 import { whyContract } from './why.ts'
 
 /** Every admin operation, declared once for IPC, `/admin` and the command line. */
@@ -31,6 +36,11 @@ export const contract = {
   ...callContract,
   ...desktopContract,
   ...playgroundContract,
+  ...playgroundSessionContract,
+  ...appContract,
+  ...trafficContract,
+  ...lintContract,
+  ...testFileContract,
   ...timelineContract,
   ...backupContract,
   ...clientsContract,

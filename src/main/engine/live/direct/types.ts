@@ -1,0 +1,42 @@
+import type { ClientAnswer, Question } from '../../../../mcp/questions.ts'
+import type { Progress } from '../../../../shared/contract/events.ts'
+import type { Target } from '../../../../shared/contract/target.ts'
+import type { ContractName } from '../../../../shared/domain.ts'
+import type { Environment, Greeting, ListedTool, ListName } from '../../upstream/types.ts'
+import type { Ending } from '../calls/classify.ts'
+
+export interface DirectOptions {
+  target: Target
+  /** Default: `extended`. */
+  contract?: ContractName | undefined
+  /** Never falls back to another. */
+  revision?: string | undefined
+  /** How long a request may go without progress. */
+  timeoutSeconds?: number | undefined
+  /** The caller's. A command runs with its `PATH`. */
+  env: Environment
+}
+
+/** How one request is followed. */
+export interface Following {
+  /** Undefined cancels the question. */
+  answer?: (question: Question) => Promise<ClientAnswer | undefined> | ClientAnswer | undefined
+  onProgress?: (progress: Progress) => void
+  cancelled?: AbortSignal
+}
+
+/** A session with one server that needs no engine and stores nothing. It connects on demand. */
+export interface DirectSession {
+  /** Hides the target's secrets. Nothing else here is masked, but for `stderr`. */
+  readonly mask: (text: string) => string
+  /** Throws `CheckFailure`, as `list` does. */
+  greet(): Promise<Greeting>
+  list(name: ListName): Promise<ListedTool[]>
+  /** Through every round and its MCP task. It has the Outcome that an engine would give it. */
+  call(name: string, argumentsJson: string, following?: Following): Promise<Ending>
+  /** The same for `prompts/get`, `resources/read` and any other method. */
+  request(method: string, paramsJson: string, following?: Following): Promise<Ending>
+  /** The tail of a command's stderr so far. */
+  stderr(): string
+  close(): Promise<void>
+}
