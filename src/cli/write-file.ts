@@ -1,0 +1,13 @@
+import { mkdir, writeFile } from 'node:fs/promises'
+import { dirname } from 'node:path'
+import { fileError } from '../main/engine/setup/text-files.ts'
+
+/** Writes a file that a flag names, and makes its folder. */
+export async function writeNamedFile(file: string, text: string): Promise<void> {
+  try {
+    await mkdir(dirname(file), { recursive: true })
+    await writeFile(file, text)
+  } catch (error) {
+    throw fileError(file, 'cannot be written', error)
+  }
+}
