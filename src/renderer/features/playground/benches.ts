@@ -15,6 +15,8 @@ export type Run = { id: string; since: string } & (
   | {
       phase: 'ended'
       call: Call & { result_json: string | null; result_cut?: boolean }
+      /** The arguments that gave this result. */
+      sentJson: string
     }
   /** The restart's Check failed, so no Call was made. */
   | { phase: 'not_started'; failure: Failure }
@@ -125,7 +127,7 @@ export function openRecorded(
         : call.arguments_masked
           ? 'masked'
           : undefined
-  const run: Run = { id: call.id, since: call.started_at, phase: 'ended', call }
+  const run: Run = { id: call.id, since: call.started_at, phase: 'ended', call, sentJson: text }
   loadArguments(
     store,
     key,

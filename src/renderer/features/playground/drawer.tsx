@@ -5,12 +5,12 @@ import type { RecordedCall } from '../../../shared/contract/tasks.ts'
 import { PLAYGROUND } from '../../../shared/domain.ts'
 import { REASON } from '../../../shared/explanations.ts'
 import { formatDuration } from '../../../shared/words/durations.ts'
+import { slotTabs } from '../../app/slot.tsx'
 import { OutcomeBadge } from '../../components/badges.tsx'
 import { type Column, DataTable } from '../../components/data-table.tsx'
 import { QueryView } from '../../components/states.tsx'
 import { Time } from '../../components/time.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
-import { WireLog } from '../../components/wire-log.tsx'
 import { useAction, useEngine } from '../../services/engine.ts'
 import { type ToolDetail, toolKey } from '../catalog/tool-rows.ts'
 import { openRecorded, type Run, useBenches } from './benches.ts'
@@ -45,19 +45,6 @@ function Nothing({ children }: { children: string }): ReactNode {
     <Text c="dimmed" px="lg" py="sm">
       {children}
     </Text>
-  )
-}
-
-function Log({ source, only }: { source: string; only?: 'stderr' }): ReactNode {
-  const entries = useEngine('sources.wire', { source }, ['wire']).data?.entries
-  if (!entries || entries.some(({ kind }) => kind === (only ?? kind)))
-    return <WireLog source={source} only={only} />
-  return (
-    <Nothing>
-      {only
-        ? 'What a local command writes to stderr appears here.'
-        : 'Requests and replies appear here, secrets masked.'}
-    </Nothing>
   )
 }
 
@@ -97,18 +84,22 @@ function History({ tool, run }: DrawerProps): ReactNode {
   )
 }
 
-const TABS = { wire: 'Wire log', stderr: 'stderr', history: 'History' }
-
 /** What passed between Toolwatch and the server, and the Tool's earlier Calls. */
 export const Drawer = memo(function Drawer({ tool, run }: DrawerProps): ReactNode {
   const [tab, setTab] = useSessionStorage({
     key: 'playground: tab',
-    defaultValue: 'wire',
+    defaultValue: '',
     getInitialValueInEffect: false,
   })
+  const callId = run?.phase === 'ended' ? run.call.id : undefined
+  const all = [
+    ...slotTabs('playground.tab', { sourceId: tool.source_id, callId }),
+    { id: 'history', title: 'History', content: <History tool={tool} run={run} /> },
+  ]
+  const chosen = all.find(({ id }) => id === tab) ?? all[0]
   return (
     <Tabs
-      value={tab}
+      value={chosen?.id}
       onChange={(next) => next && setTab(next)}
       keepMounted={false}
       classNames={{
@@ -119,21 +110,13 @@ export const Drawer = memo(function Drawer({ tool, run }: DrawerProps): ReactNod
       }}
     >
       <Tabs.List>
-        {Object.entries(TABS).map(([value, title]) => (
-          <Tabs.Tab key={value} value={value}>
+        {all.map(({ id, title }) => (
+          <Tabs.Tab key={id} value={id}>
             {title}
           </Tabs.Tab>
         ))}
       </Tabs.List>
-      <Tabs.Panel value="wire">
-        <Log source={tool.source_id} />
-      </Tabs.Panel>
-      <Tabs.Panel value="stderr">
-        <Log source={tool.source_id} only="stderr" />
-      </Tabs.Panel>
-      <Tabs.Panel value="history">
-        <History tool={tool} run={run} />
-      </Tabs.Panel>
+      {chosen && <Tabs.Panel value={chosen.id}>{chosen.content}</Tabs.Panel>}
     </Tabs>
   )
 })

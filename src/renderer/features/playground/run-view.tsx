@@ -4,6 +4,7 @@ import { PLAYGROUND } from '../../../shared/domain.ts'
 import { REASON } from '../../../shared/explanations.ts'
 import { explanationOf } from '../../../shared/words/calls.ts'
 import { formatDuration } from '../../../shared/words/durations.ts'
+import { Slot } from '../../app/slot.tsx'
 import { OutcomeBadge } from '../../components/badges.tsx'
 import { shortcutLabel } from '../../components/format.ts'
 import { JsonView } from '../../components/json/json-view.tsx'
@@ -66,7 +67,12 @@ function UnderWay({ run }: { run: Run }): ReactNode {
   )
 }
 
-function Ended({ run: { call } }: { run: Run & { phase: 'ended' } }): ReactNode {
+interface EndedProps {
+  run: Run & { phase: 'ended' }
+  definitionJson: string
+}
+
+function Ended({ run: { call, sentJson }, definitionJson }: EndedProps): ReactNode {
   const [raw, setRaw] = useState(false)
   const words = explanationOf(call)
   const { result_json: json } = call
@@ -89,6 +95,7 @@ function Ended({ run: { call } }: { run: Run & { phase: 'ended' } }): ReactNode 
       <Text span size="xs">
         <TextLink to={routeTo('/tasks', { agent: call.agent_id, call: call.id })}>Details</TextLink>
       </Text>
+      <Slot name="call.actions" props={{ callId: call.id }} />
     </>
   )
   // A Tool's own error is in its result, which needs no introduction.
@@ -106,6 +113,18 @@ function Ended({ run: { call } }: { run: Run & { phase: 'ended' } }): ReactNode 
           This result was cut when it was recorded.
         </Text>
       )}
+      {json !== null && call.source_id !== null && !call.result_cut && (
+        <Slot
+          name="playground.result"
+          props={{
+            sourceId: call.source_id,
+            definitionJson,
+            callId: call.id,
+            argumentsJson: sentJson,
+            resultJson: json,
+          }}
+        />
+      )}
       {json !== null && (raw ? <JsonView json={json} /> : <ToolResult json={json} />)}
       {json === null && call.outcome === 'succeeded' && (
         <Text c="dimmed">The result was not retained.</Text>
@@ -117,10 +136,15 @@ function Ended({ run: { call } }: { run: Run & { phase: 'ended' } }): ReactNode 
 interface RunViewProps {
   run: Run | undefined
   canRun: boolean
+  definitionJson: string
 }
 
 /** The latest run of a Tool: its progress, then its Outcome, timing and result. */
-export const RunView = memo(function RunView({ run, canRun }: RunViewProps): ReactNode {
+export const RunView = memo(function RunView({
+  run,
+  canRun,
+  definitionJson,
+}: RunViewProps): ReactNode {
   switch (run?.phase) {
     case undefined:
       return (
@@ -153,6 +177,6 @@ export const RunView = memo(function RunView({ run, canRun }: RunViewProps): Rea
         </Frame>
       )
     case 'ended':
-      return <Ended key={run.id} run={run} />
+      return <Ended key={run.id} run={run} definitionJson={definitionJson} />
   }
 })

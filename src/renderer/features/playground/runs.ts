@@ -38,7 +38,7 @@ export function createRunner({ invoke, subscribe }: Services, store: Benches, ke
         show({ ...run, phase: 'running' })
       }
       const call = await invoke('calls.run', { ...request, run_id: run.id })
-      show({ ...run, phase: 'ended', call })
+      show({ ...run, phase: 'ended', call, sentJson: request.arguments_json })
       markKept(store, key, request.arguments_json)
       // A Call that was turned away has not repeated anything, so the next try is warned again.
       if (call.sent && bench()?.replayed === replayed) {

@@ -59,6 +59,49 @@ export function Workbench({ tool, agent, isGone, isLeaving }: WorkbenchProps): R
   const incomplete = heldBecause(bench)
   const needsClient = useListedSource(tool.source_id)?.needs_client
 
+  const form = (
+    <Stack key={key} component="section" aria-label="Form" gap="md" className={classes.form}>
+      {isGone && <Notice tone="yellow" title="This Tool is no longer in the catalog" />}
+      {needsClient && (
+        <Notice tone="blue" title={ONLY_FOR_CLIENTS.label}>
+          {ONLY_FOR_CLIENTS.meaning}
+        </Notice>
+      )}
+      <ToolFindings tool={tool} />
+      {tool.description && <ClampedText size="sm" lines={3} text={tool.description} />}
+      <fieldset className={classes.fields} disabled={!value}>
+        <ArgumentsForm
+          schema={schema}
+          value={lastValid}
+          problems={problems ?? NO_PROBLEMS}
+          onChange={(next) => setText(argumentsText(next))}
+        />
+      </fieldset>
+    </Stack>
+  )
+  const editor = (
+    <section key={key} aria-label="JSON" className={classes.column}>
+      <div className={classes.paneHead}>
+        <h3>JSON</h3>
+        <Examples tool={tool} json={json} startingText={startingText} />
+      </div>
+      <JsonEditor
+        className={classes.editor}
+        label="Arguments as JSON"
+        value={text}
+        onChange={setText}
+      />
+      <ArgumentNotes
+        error={'error' in args ? args.error : undefined}
+        incomplete={incomplete}
+        problems={problems}
+      />
+    </section>
+  )
+  const result = (
+    <RunView run={bench?.run} canRun={!needsClient} definitionJson={tool.definition_json} />
+  )
+
   return (
     <>
       <RunBar
@@ -72,50 +115,37 @@ export function Workbench({ tool, agent, isGone, isLeaving }: WorkbenchProps): R
         held={incomplete !== undefined || needsClient === true}
       />
       <Panes label="Height of the logs" orientation="vertical" share={69}>
-        <Panes label="Width of the form" orientation="horizontal" share={48}>
-          <Stack key={key} component="section" aria-label="Form" gap="md" className={classes.form}>
-            {isGone && <Notice tone="yellow" title="This Tool is no longer in the catalog" />}
-            {needsClient && (
-              <Notice tone="blue" title={ONLY_FOR_CLIENTS.label}>
-                {ONLY_FOR_CLIENTS.meaning}
-              </Notice>
-            )}
-            <ToolFindings tool={tool} />
-            {tool.description && <ClampedText size="sm" lines={3} text={tool.description} />}
-            <fieldset className={classes.fields} disabled={!value}>
-              <ArgumentsForm
-                schema={schema}
-                value={lastValid}
-                problems={problems ?? NO_PROBLEMS}
-                onChange={(next) => setText(argumentsText(next))}
-              />
-            </fieldset>
-          </Stack>
-          <Panes label="Height of the JSON" orientation="vertical" share={44}>
-            <section key={key} aria-label="JSON" className={classes.column}>
-              <div className={classes.paneHead}>
-                <h3>JSON</h3>
-                <Examples tool={tool} json={json} startingText={startingText} />
-              </div>
-              <JsonEditor
-                className={classes.editor}
-                label="Arguments as JSON"
-                value={text}
-                onChange={setText}
-              />
-              <ArgumentNotes
-                error={'error' in args ? args.error : undefined}
-                incomplete={incomplete}
-                problems={problems}
-              />
-            </section>
-            <RunView run={bench?.run} canRun={!needsClient} />
+        {hasApp(definition) ? (
+          <Panes
+            key="app"
+            label="Width of the form beside an App"
+            orientation="horizontal"
+            share={32}
+          >
+            <Panes label="Height of the form" orientation="vertical" share={60}>
+              {form}
+              {editor}
+            </Panes>
+            {result}
           </Panes>
-        </Panes>
+        ) : (
+          <Panes label="Width of the form" orientation="horizontal" share={48}>
+            {form}
+            <Panes label="Height of the JSON" orientation="vertical" share={44}>
+              {editor}
+              {result}
+            </Panes>
+          </Panes>
+        )}
         <Drawer tool={tool} run={bench?.run} />
       </Panes>
     </>
   )
+}
+
+function hasApp(definition: unknown): boolean {
+  const meta = member(definition, '_meta')
+  return Boolean(member(member(meta, 'ui'), 'resourceUri') ?? member(meta, 'ui/resourceUri'))
 }
 
 function readTool(json: string): {
