@@ -8,6 +8,8 @@ export default async function test(args: string[]): Promise<void> {
   const everything = args.length === 0
   const endToEnd = args.some((arg) => /\be2e\b|\.spec\b/.test(arg))
   if (!endToEnd) await desktop(['vitest', 'run', ...args])
+  // Stopping here leaves the failure at the end of the output.
+  if (process.exitCode) return
   if (everything || endToEnd) {
     await ensureSystemPackages(['chromium'])
     // Only one window of a display can have the keyboard, so each half gets a display of its own.
