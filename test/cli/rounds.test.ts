@@ -20,7 +20,7 @@ test("calls shows a bridge's client and folder, its reads, and a Call's question
   await client.getPrompt({ name: 'simple-prompt' })
   const asking = client.callTool({ name: 'trigger-elicitation-request', arguments: {} })
   const newest = async () => (await invoke('calls.list', {})).calls[0]
-  await expect.poll(newest, { timeout: 20_000 }).toMatchObject({ waiting: true })
+  await expect.poll(newest).toMatchObject({ waiting: true })
   expect((await cli.run(['calls'])).stdout.split('\n').slice(1)).toEqual([
     expect.stringMatching(/Bot +editor 2\.1\.3 +shop +Demo .* awaiting answer/),
     expect.stringMatching(/shop +Demo +\(prompt\) simple-prompt .* succeeded/),

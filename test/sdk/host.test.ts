@@ -8,8 +8,6 @@ import { addServer } from '../support/gateway.ts'
 import { tool } from '../support/mcp-server/index.ts'
 import { send, testRuntime } from '../support/runtime.ts'
 
-const PATIENTLY = { timeout: 20_000 }
-
 function hostFor({ url }, token) {
   const errors = []
   const host = createToolHost({ url, token, onError: (error) => errors.push(error.message) })
@@ -135,9 +133,7 @@ describe('a Tool', () => {
     host
       .tool('late', {}, () => '')
       .tool('odd', { input: z.object({ _meta: z.string() }) }, () => '')
-    await expect
-      .poll(() => host.errors, PATIENTLY)
-      .toEqual([expect.stringContaining('odd is not offered')])
+    await expect.poll(() => host.errors).toEqual([expect.stringContaining('odd is not offered')])
     expect(await modelNames(runtime)).toEqual(['sdk_late', 'sdk_lookup_order', null])
   })
 })
@@ -197,14 +193,12 @@ describe('a Tool Host', () => {
     const { runtime, host } = await setUp()
     await runtime.stop()
     const starting = host.start()
-    await expect
-      .poll(() => host.errors, PATIENTLY)
-      .toEqual([expect.stringContaining('Waiting for Toolwatch')])
+    await expect.poll(() => host.errors).toEqual([expect.stringContaining('Waiting for Toolwatch')])
     const second = await runtime.restart()
     await starting
     const third = await second.restart()
     const checks = async () => (await third.invoke('sources.check', { source: 'Orders' })).ok
-    await expect.poll(checks, PATIENTLY).toBe(true)
+    await expect.poll(checks).toBe(true)
     expect((await call(third, 'sdk_lookup_order', { id: '7' })).outcome).toBe('succeeded')
   })
 
@@ -224,7 +218,7 @@ describe('a Tool Host', () => {
       sent: false,
     })
     await expect
-      .poll(() => host.errors, PATIENTLY)
+      .poll(() => host.errors)
       .toEqual([expect.stringContaining('refused this host token')])
     await expect(hostFor(runtime, token).start()).rejects.toThrow('refused this host token')
   })

@@ -6,7 +6,7 @@ import { addServer, MODERN_META } from './gateway.ts'
 import { stdioServer } from './mcp-server/index.ts'
 import { testRuntime } from './runtime.ts'
 
-export const eventually = (read) => expect.poll(read, { timeout: 20_000, interval: 20 })
+export const eventually = (read) => expect.poll(read)
 
 export const INITIALIZE = {
   protocolVersion: '2025-11-25',

@@ -1,5 +1,6 @@
 import { expect } from 'vitest'
-import { CANCELLED, eventually, expectOneCall, valueOf } from '../support/expectations.ts'
+import { waitFor } from '../../support/waiting.ts'
+import { CANCELLED, expectOneCall, valueOf } from '../support/expectations.ts'
 import { LEVELS } from '../support/surface.ts'
 
 const LISTS = { tools: 'listTools', prompts: 'listPrompts', resources: 'listResources' }
@@ -15,7 +16,7 @@ async function changeList(route, kind, list) {
   const leave = await client.watchList(kind)
 
   await peer.add(kind, added)
-  await eventually(async () => {
+  await waitFor(async () => {
     expect(client.heard(`${kind}/list_changed`)).not.toEqual([])
     expect(await names()).toContain(listed)
   })
@@ -36,13 +37,13 @@ export const NOTIFICATIONS = [
       const leaveFirst = await client.subscribe(first)
       await peer.update('second')
       await peer.update('first')
-      await eventually(() => expect(updated()).toEqual([first]))
+      await waitFor(() => expect(updated()).toEqual([first]))
 
       await leaveFirst()
       const leaveSecond = await client.subscribe(second)
       await peer.update('first')
       await peer.update('second')
-      await eventually(() => expect(updated()).toEqual([first, second]))
+      await waitFor(() => expect(updated()).toEqual([first, second]))
       await leaveSecond()
     },
   },
@@ -59,7 +60,7 @@ export const NOTIFICATIONS = [
         client.reset()
         await client.callAtLevel(level, named('log'))
         const expected = logged(LEVELS.slice(LEVELS.indexOf(level)))
-        await eventually(() => expect(client.heard('message')).toMatchObject(expected))
+        await waitFor(() => expect(client.heard('message')).toMatchObject(expected))
       }
     },
   },
@@ -70,7 +71,7 @@ export const NOTIFICATIONS = [
     async run({ client, named }) {
       await client.call(named('log'))
       await client.callAtLevel('error', named('log'))
-      await eventually(() => expect(client.heard('message')).toMatchObject(logged(['error'])))
+      await waitFor(() => expect(client.heard('message')).toMatchObject(logged(['error'])))
     },
   },
 
@@ -81,7 +82,7 @@ export const NOTIFICATIONS = [
       await client.call(named('whoami'))
       const [message] = logged(['error'])
       await peer.caller.sendLoggingMessage(message)
-      await eventually(() => expect(client.heard('message')).toEqual([message]))
+      await waitFor(() => expect(client.heard('message')).toEqual([message]))
     },
   },
 

@@ -1,7 +1,7 @@
 import { expect } from 'vitest'
+import { waitFor } from '../../support/waiting.ts'
 import { CLIENT_INFO, EVERYTHING, ROOTS } from '../support/clients.ts'
 import {
-  eventually,
   expectOneCall,
   expectRecordedRounds,
   expectRecords,
@@ -86,7 +86,7 @@ export const QUESTIONS = [
       await client.call(named('ask'), { rounds: [[VISIT.question]] })
       await peer.caller.createElicitationCompletionNotifier(SIGN_IN.elicitationId)()
       const [{ params }] = client.asked
-      await eventually(() =>
+      await waitFor(() =>
         expect(client.heard('elicitation/complete')).toEqual([
           { elicitationId: params.elicitationId },
         ]),
@@ -151,7 +151,7 @@ export const QUESTIONS = [
       await client.call(named('whoami'))
       client.reply = () => changed
       await client.sdk.sendRootsListChanged()
-      await eventually(async () => expect(await peer.roots).toEqual(changed))
+      await waitFor(async () => expect(await peer.roots).toEqual(changed))
     },
   },
 

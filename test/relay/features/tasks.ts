@@ -1,11 +1,6 @@
 import { expect } from 'vitest'
-import {
-  CANCELLED,
-  eventually,
-  expectOneCall,
-  expectRecordedRounds,
-  valueOf,
-} from '../support/expectations.ts'
+import { waitFor } from '../../support/waiting.ts'
+import { CANCELLED, expectOneCall, expectRecordedRounds, valueOf } from '../support/expectations.ts'
 import { FORM, prepareAnswers, questionsOf, SAMPLE } from '../support/questions.ts'
 
 /** A Source endpoint shows a server of the client's era as it is, which refuses such a client. */
@@ -53,7 +48,7 @@ export const TASKS = [
     async run({ client, named }) {
       const { taskId } = await client.startTask(named('job'), {})
       const ended = expect.objectContaining({ taskId, status: 'completed' })
-      await eventually(() => expect(client.heard('tasks/status')).toContainEqual(ended))
+      await waitFor(() => expect(client.heard('tasks/status')).toContainEqual(ended))
       expect((await client.sdk.experimental.tasks.listTasks()).tasks).toContainEqual(ended)
     },
   },
@@ -64,7 +59,7 @@ export const TASKS = [
       const task = await route.client.startTask(route.named('job'), { ending: 'never' })
       expect(await task.status()).toBe('working')
       await task.cancel()
-      await eventually(async () => expect(await task.status()).toBe('cancelled'))
+      await waitFor(async () => expect(await task.status()).toBe('cancelled'))
       await expectOneCall(route, 'job', CANCELLED)
     },
   },
@@ -99,7 +94,7 @@ export const TASKS = [
       prepareAnswers(client, [FORM])
       const call = client.call(route.named('job'), values, { signal: cancel.signal })
       // Once the server has its answer, the task is surely known to Toolwatch.
-      await Promise.race([call, eventually(() => expect(route.peer.isWaiting).toBe(true))])
+      await Promise.race([call, waitFor(() => expect(route.peer.isWaiting).toBe(true))])
       cancel.abort()
       await expect(call).rejects.toThrow(/aborted/)
       await expectOneCall(route, 'job', CANCELLED)

@@ -1,6 +1,5 @@
-import { expect, vi } from 'vitest'
-
-export const eventually = (check) => vi.waitFor(check, { timeout: 15_000, interval: 10 })
+import { expect } from 'vitest'
+import { waitFor } from '../../support/waiting.ts'
 
 /** The value that the test server put in a result's text. */
 export function valueOf(result) {
@@ -14,13 +13,13 @@ export const CANCELLED = { outcome: 'outcome_unknown', reason: 'cancelled' }
 /** The Tool started once and ended once, and Toolwatch recorded one Call with that ending. */
 export async function expectOneCall(route, tool, ending = SUCCEEDED) {
   const events = ['started', ending === CANCELLED ? 'cancelled' : 'finished']
-  await eventually(() => expect(route.peer.events).toEqual(events))
+  await waitFor(() => expect(route.peer.events).toEqual(events))
   await expectRecords(route, [{ native_tool_name: tool, sent: true, ...ending }])
 }
 
 export async function expectRecords(route, records) {
   if (route.endpoint === 'none') return
-  await eventually(async () => expect(await route.records()).toMatchObject(records))
+  await waitFor(async () => expect(await route.records()).toMatchObject(records))
 }
 
 /** The one record since the last reset shows each of these questions with its answer. */

@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url'
-import { eventually } from '../support/expectations.ts'
+import { waitFor } from '../../support/waiting.ts'
 import { openWire } from './wire.ts'
 
 const CLIENT_INFO = { name: 'transcript', version: '1.0.0' }
@@ -105,7 +105,7 @@ export async function playScript(command, server, folder) {
     /** Waits for something, and leaves the requests that this took out of the transcript. */
     async function until(check) {
       const { length } = wire.transcript.steps
-      await eventually(check)
+      await waitFor(check)
       wire.transcript.steps.length = length
     }
     const heard = (method) => wire.transcript.unprompted.filter((it) => it.method === method)

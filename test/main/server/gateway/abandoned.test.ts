@@ -1,9 +1,10 @@
 import { setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
-import { expect, test, vi } from 'vitest'
+import { expect, test } from 'vitest'
 import { MIB } from '../../../../src/shared/limits.ts'
 import { MINUTE } from '../../../../src/shared/time.ts'
 import { AGREED, CAN_ANSWER } from '../../../support/mcp-server/asking.ts'
+import { waitFor } from '../../../support/waiting.ts'
 import { DONE, QUESTION, withPuppet, WORK } from './puppet.ts'
 
 const TASKS = { extensions: { 'io.modelcontextprotocol/tasks': {} } }
@@ -28,7 +29,7 @@ test('a Call ends, and then its session, when its HTTP client dies at a question
   await engine.clock.advance(40 * MINUTE)
   expect(await ended()).toMatchObject(UNANSWERED)
   await engine.clock.advance(60 * MINUTE)
-  await vi.waitFor(() => expect(leasesOf(engine)).toEqual([]))
+  await waitFor(() => expect(leasesOf(engine)).toEqual([]))
 })
 
 test('an MCP task that waits for an answer lasts for as long as its client asks after it', async () => {
@@ -43,9 +44,7 @@ test('an MCP task that waits for an answer lasts for as long as its client asks 
   async function pass(minutes) {
     for (let minute = 0; minute < minutes; minute++) {
       await engine.clock.advance(MINUTE)
-      await vi.waitFor(() => expect(leasesOf(engine)[0]?.upstream.busy).not.toBe(true), {
-        interval: 1,
-      })
+      await waitFor(() => expect(leasesOf(engine)[0]?.upstream.busy).not.toBe(true), 1)
     }
   }
   for (let visit = 0; visit < 2; visit++) {

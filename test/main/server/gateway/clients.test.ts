@@ -1,5 +1,5 @@
 import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js'
-import { describe, expect, test, vi } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { gatewayWithServer } from '../../../support/gateway.ts'
 import { STANDARD_TOOLS, tool } from '../../../support/mcp-server/index.ts'
 
@@ -116,7 +116,7 @@ test('clients of both eras hear of a list that really changed, and of no other',
   const announced = async (change) => {
     const before = engine.events.length
     await change()
-    await vi.waitUntil(() => engine.events.length > before)
+    await expect.poll(() => engine.events.length).toBeGreaterThan(before)
   }
 
   await announced(() => engine.invoke('sources.check', { source: 'Up' }))

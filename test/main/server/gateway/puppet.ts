@@ -1,9 +1,10 @@
-import { expect, vi } from 'vitest'
+import { expect } from 'vitest'
 import { gatewayWithServer } from '../../../support/gateway.ts'
 import { CAN_ANSWER } from '../../../support/mcp-server/asking.ts'
 import { tool } from '../../../support/mcp-server/index.ts'
 import { createJournal } from '../../../support/mcp-server/journal.ts'
 import { legacyClient, modernClient } from '../../../support/raw-clients.ts'
+import { waitFor } from '../../../support/waiting.ts'
 
 export const REVISIONS = { legacy: '2025-11-25', modern: '2026-07-28' }
 export const WORK = { name: 'work', arguments: {} }
@@ -82,7 +83,7 @@ export async function withPuppet(
     /** What the server was answered to its own request of this id. */
     answerTo: (id) => answers.waitFor(1, (it) => it.id === id),
     ended: () =>
-      vi.waitFor(async () => {
+      waitFor(async () => {
         const call = await lastCall()
         expect(call.outcome).not.toBeNull()
         return call

@@ -1,10 +1,11 @@
-import { describe, expect, test, vi } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { fitsTemplate } from '../../../../src/main/server/gateway/conversation/uri-owners.ts'
 import { MINUTE } from '../../../../src/shared/time.ts'
 import { addServer, gatewayWithServer, serveGateway } from '../../../support/gateway.ts'
 import { CAN_ANSWER } from '../../../support/mcp-server/asking.ts'
 import { STANDARD_TOOLS, tool } from '../../../support/mcp-server/index.ts'
 import { legacyClient, modernClient } from '../../../support/raw-clients.ts'
+import { waitFor } from '../../../support/waiting.ts'
 
 const EXTENDED = { contract: 'extended' }
 const reply = (res, id, result) =>
@@ -252,9 +253,7 @@ describe('a question that a shared server asks on no Call’s stream', () => {
     const clients = [await connect(), await connect()]
     await made.server.waitForRequest('GET')
     const answer = () =>
-      vi.waitFor(
-        () => made.server.requests.find(({ message }) => message?.id === 'q').message.result,
-      )
+      waitFor(() => made.server.requests.find(({ message }) => message?.id === 'q').message.result)
     return {
       ...made,
       clients,

@@ -1,9 +1,10 @@
-import { describe, expect, test, vi } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { MINUTE, SECOND } from '../../../../src/shared/time.ts'
 import { gatewayWithServer } from '../../../support/gateway.ts'
 import { AGREED, asking, ASKING_TOOL, CAN_ANSWER } from '../../../support/mcp-server/asking.ts'
 import { STANDARD_TOOLS } from '../../../support/mcp-server/index.ts'
 import { legacyClient, modernClient } from '../../../support/raw-clients.ts'
+import { waitFor } from '../../../support/waiting.ts'
 
 const REVISIONS = { legacy: '2025-11-25', modern: '2026-07-28' }
 const ASK = { name: 'ask', arguments: { n: 1 } }
@@ -17,7 +18,7 @@ async function withAskingServer(era, settings = {}) {
   )
   const url = `${made.gateway.url}/Up`
   const ended = () =>
-    vi.waitFor(async () => {
+    waitFor(async () => {
       const call = await made.lastCall()
       expect(call.outcome).not.toBeNull()
       return call

@@ -1,8 +1,9 @@
 import { join } from 'node:path'
-import { expect, test, vi } from 'vitest'
+import { expect, test } from 'vitest'
 import { SECOND } from '../../../../src/shared/time.ts'
 import { scratchFolder } from '../../../support/engine.ts'
 import { legacyClient, modernClient } from '../../../support/raw-clients.ts'
+import { waitFor } from '../../../support/waiting.ts'
 import { withPuppet } from './puppet.ts'
 
 const capabilities = { resources: { subscribe: true } }
@@ -120,7 +121,7 @@ test('a client that is heard from while the engine is replaced belongs to the ne
 
   await engine.invoke('backup.restore', { file })
 
-  await vi.waitFor(() => expect(received('resources/subscribe')).toHaveLength(2))
+  await waitFor(() => expect(received('resources/subscribe')).toHaveLength(2))
   expect(sessions.all()).toEqual([])
   expect(engine.services().sessions.all()).toHaveLength(1)
 })

@@ -1,8 +1,9 @@
-import { expect, test, vi } from 'vitest'
+import { expect, test } from 'vitest'
 import { pruneDefinitions } from '../../../../../src/main/engine/insight/retention/definitions.ts'
 import { pruneEverything } from '../../../../../src/main/engine/insight/retention/prune.ts'
 import { DAY, HOUR, MINUTE, timestamp } from '../../../../../src/shared/time.ts'
 import { recordingEngine } from '../../../../support/recorded-calls.ts'
+import { waitFor } from '../../../../support/waiting.ts'
 
 const UNKNOWN = { outcome: 'outcome_unknown', reason: 'timeout' }
 
@@ -189,11 +190,11 @@ test('a running engine tallies and prunes by itself', async () => {
   const { clock, recordAll, ago, column } = setUp({ scheduled: true })
   const [, recent] = recordAll([{ at: ago(40) }, {}])
   await clock.advance(MINUTE)
-  await vi.waitFor(() => expect(column('SELECT id FROM calls')).toEqual([recent.number]), 10_000)
+  await waitFor(() => expect(column('SELECT id FROM calls')).toEqual([recent.number]))
   expect(column('SELECT call_id FROM untallied')).toEqual([])
   clock.jump(31 * DAY)
   await clock.advance(HOUR)
-  await vi.waitFor(() => expect(column('SELECT id FROM calls')).toEqual([]), 10_000)
+  await waitFor(() => expect(column('SELECT id FROM calls')).toEqual([]))
 })
 
 test('a clock that was briefly a year ahead leaves later periods exact', async () => {

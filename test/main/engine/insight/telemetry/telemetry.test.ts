@@ -28,9 +28,7 @@ test("Calls and Checks are exported once it is on, continuing the Agent's trace,
   await engine.invoke('settings.update', { telemetry_url: null })
   await gateway.call('mcp_release')
 
-  await expect
-    .poll(() => collector.spans().length * collector.metrics().length, { timeout: 20_000 })
-    .toBeGreaterThan(0)
+  await expect.poll(() => collector.spans().length * collector.metrics().length).toBeGreaterThan(0)
   const [echo, fail, check, ...others] = collector.spans()
   expect(echo).toMatchObject({ name: 'tools/call mcp_echo', traceId, parentSpanId: spanId })
   expect(attributesOf(echo)).toMatchObject({

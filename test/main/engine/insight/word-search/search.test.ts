@@ -1,5 +1,5 @@
 import fc from 'fast-check'
-import { expect, test, vi } from 'vitest'
+import { expect, test } from 'vitest'
 import {
   prunePayloads,
   pruneCalls,
@@ -10,6 +10,7 @@ import { wordSlicer } from '../../../../../src/main/engine/insight/word-search/w
 import { scrubRecords } from '../../../../../src/main/engine/tenant/sources/scrub.ts'
 import { DAY, HOUR, MINUTE, SECOND } from '../../../../../src/shared/time.ts'
 import { recordingEngine } from '../../../../support/recorded-calls.ts'
+import { waitFor } from '../../../../support/waiting.ts'
 
 /** Makes about 256 Calls fill a segment. */
 const PADDING = ' '.repeat(4070)
@@ -192,7 +193,7 @@ test('a running engine indexes by itself, but not while many Calls are being mad
   await clock.advance(SECOND / 2)
   expect(segments()).toEqual([])
   await clock.advance(10 * SECOND)
-  await vi.waitFor(() => expect(segments()).toHaveLength(1))
+  await waitFor(() => expect(segments()).toHaveLength(1))
 })
 
 test('a secret that is masked later takes the filter that was made from it', async () => {

@@ -10,7 +10,7 @@ import { stdioServer } from '../../../../support/mcp-server/index.ts'
 import { connect, LEGACY, MODERN, overStdio, textOf } from '../support.ts'
 
 const processOf = async (call) => JSON.parse(textOf(await call('process')))
-const gone = (pid) => expect.poll(() => signal(pid, 0), { timeout: 20_000 }).toBe(false)
+const gone = (pid) => expect.poll(() => signal(pid, 0)).toBe(false)
 const isStopped = (pid) =>
   execFileSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).includes('T')
 
@@ -332,6 +332,6 @@ describe.concurrent('no process is left', () => {
   ])('%s', async ([, target, last], { expect }) => {
     const { pid, grandchildPid } = await engine(target, last)
     const alive = () => [pid, grandchildPid].filter((id) => signal(id, 0))
-    await expect.poll(alive, { timeout: 20_000 }).toEqual([])
+    await expect.poll(alive).toEqual([])
   })
 })
