@@ -1,10 +1,11 @@
-import { Button } from '@mantine/core'
+import { Button, Group } from '@mantine/core'
 import { useHotkeys } from '@mantine/hooks'
 import { IconPlayerPlay } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
 import type { CallDetail, RecordedCall } from '../../../shared/contract/tasks.ts'
 import { calledName } from '../../../shared/words/calls.ts'
+import { Slot } from '../../app/slot.tsx'
 import { Pane, Split } from '../../components/split.tsx'
 import { QueryView } from '../../components/states.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
@@ -45,7 +46,14 @@ function CallPane({ id, onResolved }: { id: string; onResolved?: OnResolved }): 
     <Pane
       label="Call"
       title={query.data ? <Untrusted text={calledName(query.data)} /> : 'Call'}
-      action={query.data && <Replay call={query.data} />}
+      action={
+        query.data && (
+          <Group gap={6} wrap="nowrap" key={query.data.id}>
+            <Replay call={query.data} />
+            <Slot name="call.actions" props={{ callId: query.data.id }} />
+          </Group>
+        )
+      }
       onClose={close}
     >
       <QueryView query={query}>
