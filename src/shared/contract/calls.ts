@@ -22,20 +22,34 @@ export const call = z.object({
 })
 export type Call = z.output<typeof call>
 
+/** How the questions of one run are answered. */
+export const answering = z.object({
+  /** Chosen by the caller, to follow `progress` events and questions, and for `calls.cancel`. */
+  run_id: z.string().optional(),
+  /** The protocol's results as JSON text, used in order. */
+  answers_json: z.array(z.string()).default([]),
+  /** With none left, a question waits for `playground.answer` instead of being cancelled. */
+  ask: z.boolean().default(false),
+})
+
+/** What the server really returned, whatever the Outcome: a result, or a JSON-RPC error. */
+export const returned = z.object({
+  result_json: z.string().nullable(),
+  error_json: z.string().nullable(),
+})
+
 export const callContract = {
   /** Makes a Call under the Playground Agent. Payloads are JSON text, which keeps every digit. */
   'calls.run': operation(
-    z.object({
+    answering.extend({
       /** A model name, or a native name when `source` is given. */
       tool: z.string(),
       source: reference.optional(),
       arguments_json: z.string().default('{}'),
       /** Borrows this Agent's admission. */
       agent: reference.optional(),
-      /** Chosen by the caller, to follow `progress` events and to cancel. */
-      run_id: z.string().optional(),
     }),
-    call.extend({ result_json: z.string().nullable() }),
+    call.extend(returned.shape),
   ),
   'calls.cancel': operation(z.object({ run_id: z.string() }), nothing),
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { call } from './calls.ts'
+import { answering, call, returned } from './calls.ts'
 import { nothing, operation, reference, time } from './operation.ts'
 
 // The Playground is a client of each Source. What a server says stays JSON text in MCP's own
@@ -56,6 +56,8 @@ const greeting = z.object({
 
 const watching = z.object({
   folder: z.string(),
+  /** Files that the server seems to write itself. They cause no restart. */
+  ignored: z.array(z.string()),
   /** The latest restart that a changed file caused. `count` grows with each. */
   last: z
     .object({
@@ -77,6 +79,8 @@ const playgroundState = z.object({
   greeting: greeting.nullable(),
   /** Everyone shares one process, so the client cannot be chosen and a restart cuts Agents off. */
   shared: z.boolean(),
+  /** The strict contract holds back all but Tools, and the client cannot be chosen. */
+  tools_only: z.boolean(),
   /** Grows whenever a list may have changed: by a restart, a new client or `list_changed`. */
   lists_revision: z.number(),
   questions: z.array(openQuestion),
@@ -90,20 +94,13 @@ const playgroundState = z.object({
 })
 export type PlaygroundState = z.output<typeof playgroundState>
 
-/** How the questions of one run are answered. */
-const answering = z.object({
-  /** Chosen by the caller, to follow progress and questions, and for `calls.cancel`. */
-  run_id: z.string().optional(),
-  /** The protocol's results as JSON text, used in order. */
-  answers_json: z.array(z.string()).default([]),
-  /** With none left, a question waits for `playground.answer` instead of being cancelled. */
-  ask: z.boolean().default(false),
-})
-
 export const playgroundSessionContract = {
   /** Starts nothing. Read it again when the topic `playground` changes. */
   'playground.state': operation(oneSource, playgroundState),
-  /** Changes the fields given. A new revision or new capabilities start a new session. */
+  /**
+   * Changes the fields given. A new revision or new capabilities start a new session. `preset`
+   * fills in those two, and null brings back their defaults. Changing one alone drops the preset.
+   */
   'playground.setClient': operation(
     oneSource.extend(playgroundClient.partial().shape),
     playgroundState,
@@ -113,7 +110,7 @@ export const playgroundSessionContract = {
     oneSource.extend({ list: z.enum(['tools', 'prompts', 'resources', 'templates']) }),
     z.object({ entries_json: z.array(z.string()) }),
   ),
-  /** Gets a prompt or reads a resource, and records that. `error_json` is a JSON-RPC error. */
+  /** Gets a prompt or reads a resource, and records that. */
   'playground.read': operation(
     oneSource.extend(answering.shape).extend({
       method: z.enum(['prompts/get', 'resources/read']),
@@ -121,7 +118,7 @@ export const playgroundSessionContract = {
     }),
     call
       .pick({ id: true, outcome: true, reason: true, error: true, duration_ms: true })
-      .extend({ result_json: z.string().nullable(), error_json: z.string().nullable() }),
+      .extend(returned.shape),
   ),
   /** Takes the parameters of `completion/complete`. Empty if the server has no completions. */
   'playground.complete': operation(

@@ -110,6 +110,7 @@ export function callOperations(deps: CallOperationsDeps): Handlers<typeof callCo
           sent,
           started_at: timestamp(finished.startedAt),
           duration_ms: finished.durationUs / 1000,
+          error_json: null,
           result_json: result && isPassedOn(finished) ? masker.maskJson(result.json) : null,
         }
       } finally {

@@ -1,5 +1,5 @@
 import type { ClientProfile } from '../../../../mcp/capabilities.ts'
-import type { Instant } from '../../../../shared/domain.ts'
+import { type Instant, PLAYGROUND } from '../../../../shared/domain.ts'
 import { MINUTE } from '../../../../shared/time.ts'
 import type { Cancel, Clock } from '../../base/clock.ts'
 import { type Events, Signal } from '../../base/events.ts'
@@ -29,6 +29,8 @@ export interface SessionStart {
   /** A modern client says it anew with each request, so this is the latest. */
   profile: ClientProfile
   launch: ClientLaunch | undefined
+  /** Set when the Playground plays another client than Toolwatch itself. */
+  played?: { pinnedRevision: string | undefined } | undefined
 }
 
 /** One client at one endpoint. */
@@ -39,6 +41,10 @@ export interface ClientSession extends SessionStart {
   /** Its open requests and streams, and its Calls that go on without one. */
   uses: number
   ended: boolean
+}
+
+export function isPlayground(session: ClientSession | undefined): boolean {
+  return session?.agent.id === PLAYGROUND.id
 }
 
 /** The client sessions that are live. */

@@ -6,7 +6,7 @@ import type { CatalogEntry } from '../../tenant/catalog/catalog.ts'
 import { followsClient, type SourceRecord } from '../../tenant/sources/source.ts'
 import { combinedCapabilities, sharedProfile } from '../../upstream/capabilities.ts'
 import type { ServerListener, Upstream } from '../../upstream/types.ts'
-import type { ClientLaunch, ClientSession } from '../sessions/client-sessions.ts'
+import { type ClientLaunch, type ClientSession, isPlayground } from '../sessions/client-sessions.ts'
 import type { ProcessMasker } from './client-secrets.ts'
 
 /** How long a process waits to start for the Calls of one that is to leave. */
@@ -44,10 +44,14 @@ export class Lease {
   readonly holders = new Set<ClientSession>()
   /** Made for Checks and the Playground, so that its list is the catalog. */
   readonly isOwn: boolean
+  /** Made for a client that the Playground plays, so that its list says nothing of the catalog. */
+  readonly isPlayed: boolean
   /** By the share setting. */
   readonly shared: boolean
   /** The client that the server is told of. None under `strict`, and for Toolwatch's own copy. */
   readonly client: ClientProfile | undefined
+  /** The only revision that it may speak. */
+  readonly pinnedRevision: string | undefined
   /** What the command starts with, if it follows a client. */
   readonly launch: ClientLaunch | undefined
   readonly masker: ProcessMasker
@@ -73,9 +77,11 @@ export class Lease {
     const { contract, share } = source.options
     this.source = source
     this.isOwn = !session
+    this.isPlayed = isPlayground(session)
     this.shared = share === 'all' || (share === 'agent' && !this.isOwn)
     const client = session && contract === 'extended' ? profileFor(session) : undefined
     this.client = client && this.shared ? sharedProfile(client) : client
+    this.pinnedRevision = session?.played?.pinnedRevision
     const launch = followsClient(source) ? session?.launch : undefined
     // Arguments are for the Source that the bridge named.
     this.launch = launch && session?.source !== source ? { ...launch, args: [] } : launch

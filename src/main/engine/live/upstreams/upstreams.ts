@@ -112,6 +112,11 @@ export class Upstreams {
       .filter((lease) => lease.upstream.connected)
   }
 
+  /** The running leases that a Check may list through. With none, it uses Toolwatch's own copy. */
+  forChecks(source: SourceRecord): Lease[] {
+    return this.running(source)
+  }
+
   /** Clients run the Source, so Toolwatch's own copy stays only if the Playground is using it. */
   spareOwn(source: SourceRecord): void {
     const own = this.#of(source).get('own')
