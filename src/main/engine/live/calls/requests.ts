@@ -34,6 +34,8 @@ export interface SourceRequest {
   onProgress: ((progress: Progress) => void) | undefined
   /** How it is recorded, if it is the read of a prompt or a resource. */
   read: Pick<ReadRequest, 'method' | 'name' | 'traceparent'> | undefined
+  /** Set when review withholds the prompt or template that it names. */
+  awaitsReview?: boolean
 }
 
 export interface RunningRequest {
@@ -116,6 +118,9 @@ export class Requests {
     const record = read && (await records.openRead({ ...read, session, source, paramsJson }))
     const outgoing = [method, paramsJson, JSON.stringify(meta), requester.inputs].join('\n')
     let ending = state.cancelled ? CANCELLED : this.refusal(session, source, outgoing)
+    if (state.request.awaitsReview) {
+      ending ??= { outcome: 'blocked', reason: 'awaiting_review', sent: false }
+    }
     if (!ending) {
       state.exchange = relay.start(source, {
         session,
