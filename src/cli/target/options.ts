@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander'
+import { REVISIONS } from '../../mcp/eras.ts'
 import type { SourceOptions } from '../../shared/contract/sources.ts'
 import { CONTRACT_NAMES, type ContractName } from '../../shared/domain.ts'
 import { LIMITS } from '../../shared/limits.ts'
@@ -11,6 +12,7 @@ import { repeated } from '../values.ts'
 export interface TargetFlags {
   contract?: ContractName
   timeout?: number | false
+  revision?: string
   secret?: string[]
   plain?: string[]
   url?: string
@@ -40,6 +42,8 @@ export interface TargetFlags {
 const URL_OPTIONS = 'For a URL:'
 const COMMAND_OPTIONS = 'For a command:'
 
+const BY_KIND = 'strict for a URL and extended for a command'
+
 function seconds(text: string): number {
   const value = Number(text)
   const longest = LIMITS.callTotalMs / SECOND
@@ -51,7 +55,7 @@ function seconds(text: string): number {
  * Adds TARGET to a command, after its own arguments and options. The action receives the words
  * after `--` as its last argument, and passes them with its options to `readTarget`.
  */
-export function withTarget(command: Command): Command {
+export function withTarget(command: Command, contracts = BY_KIND): Command {
   const own = command.registeredArguments.map((argument) => `<${argument.name()}> `).join('')
   return command
     .usage(`${own}[options] (--url <url> | -- <command> [args...])`)
@@ -59,7 +63,7 @@ export function withTarget(command: Command): Command {
     .addOption(
       new Option(
         '--contract <name>',
-        'what to accept from the server; strict for a URL and extended for a command unless set',
+        `what to accept from the server; ${contracts} unless set`,
       ).choices(CONTRACT_NAMES),
     )
     .option('--timeout <seconds>', 'how long a Call may go without progress', seconds)
@@ -89,6 +93,18 @@ export function withTarget(command: Command): Command {
     .option('--env-from <var>', 'pass a variable on, read at each start (repeatable)', repeated)
     .option('--cwd <dir>', 'the folder to run in; the current one unless set')
     .optionsGroup('Options:')
+}
+
+/** TARGET for a command that needs no engine. Its contract is `extended` unless it says otherwise. */
+export function withDirectTarget(command: Command, contracts = 'extended'): Command {
+  return withTarget(command, contracts).addOption(
+    new Option('--revision <revision>', 'speak only this revision of MCP').choices(REVISIONS),
+  )
+}
+
+/** The same, with the default contracts of a saved Connection. */
+export function withCheckedTarget(command: Command): Command {
+  return withDirectTarget(command, BY_KIND)
 }
 
 export interface SharingFlags extends TargetFlags {

@@ -8,10 +8,12 @@ import { readAuth, variableReference } from './auth.ts'
 import { withMarks } from './marks.ts'
 import type { TargetFlags } from './options.ts'
 
-/** The fields that `sources.add`, `sources.update` and `sources.test` share. */
+/** What TARGET says. With the caller's `env` it is what `openDirect` takes. */
 interface TargetSettings {
   target: Target
   contract: ContractName | undefined
+  revision: string | undefined
+  timeoutSeconds: number | undefined
 }
 
 const URL_FLAG = /^(url|bearer|apiKey|oauth|header|unsetHeader|ca$|allowPrivateNetwork)/
@@ -100,5 +102,6 @@ export async function readTarget(
   saved?: Target,
 ): Promise<TargetSettings> {
   const target = withMarks(await targetOf(flags, words, saved), flags, saved)
-  return { target, contract: flags.contract }
+  const { contract, revision, timeout } = flags
+  return { target, contract, revision, timeoutSeconds: timeout || undefined }
 }

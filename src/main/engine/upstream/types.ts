@@ -35,6 +35,8 @@ export interface UpstreamOptions {
   onOpen?: () => void
   /** The revision of the last successful Check, which saves probing for the era. */
   knownRevision?: string
+  /** The one revision to speak. The handshake fails if the server wants another. */
+  revision?: string | undefined
   /** Hides known secrets. Text is masked before it is cut, so that no part of one is left. */
   mask: (text: string) => string
   /** Every message and stderr line, whole and unmasked. */

@@ -1,29 +1,14 @@
 import type { Check } from '../../../../shared/contract/checks.ts'
 import type { Target } from '../../../../shared/contract/target.ts'
 import type { ContractName } from '../../../../shared/domain.ts'
-import { type Clock, systemClock } from '../../base/clock.ts'
-import { Masker } from '../../base/secrets/masker.ts'
 import { describeTool } from '../../tenant/catalog/view.ts'
 import { judgeCatalog } from '../../tenant/compatibility/index.ts'
 import type { JudgedTool } from '../../tenant/compatibility/verdict.ts'
 import { assignModelNames } from '../../tenant/naming/index.ts'
 import { defaultContract } from '../../tenant/sources/source.ts'
-import { EVERY_CAPABILITY, NO_CLIENT } from '../../upstream/capabilities.ts'
-import { loginShellOf } from '../../upstream/login-shell.ts'
-import { unsavedOAuth } from '../../upstream/oauth/unsaved.ts'
-import { createUpstream } from '../../upstream/peer/index.ts'
-import { fillTarget } from '../../upstream/targets/fill.ts'
-import { validTarget } from '../../upstream/targets/rules.ts'
-import type { Environment, UpstreamOptions } from '../../upstream/types.ts'
+import type { Environment } from '../../upstream/types.ts'
+import { type Borrowed, unsavedUpstream } from '../../upstream/unsaved.ts'
 import { CheckReport, judgingContext, withoutCredentials } from './summary.ts'
-
-/** What a running engine can lend. */
-interface Borrowed {
-  clock?: Clock
-  shellEnv?: () => Promise<Environment>
-  stored?: (name: string) => Promise<string | undefined>
-  upstream?: Partial<UpstreamOptions>
-}
 
 /** A Check that needs no engine and stores nothing. Its Tools are named as if they were alone. */
 export async function checkOnce(
@@ -32,28 +17,8 @@ export async function checkOnce(
   env: Environment = process.env,
   borrowed: Borrowed = {},
 ): Promise<{ check: Check; judged: JudgedTool[] }> {
-  const valid = validTarget(target)
-  const { clock = systemClock, stored = () => Promise.resolve(undefined) } = borrowed
-  const shellEnv = borrowed.shellEnv ?? loginShellOf(env)
-  const masker = new Masker()
+  const { upstream, valid, masker, clock } = unsavedUpstream(target, contract, env, borrowed)
   const report = new CheckReport(clock, masker.mask)
-  const upstream = createUpstream({
-    target: () =>
-      fillTarget(valid, {
-        env,
-        shellEnv,
-        stored,
-        learn: (secret, isCredential) => masker.learn('', secret, isCredential),
-      }),
-    contract: () => contract,
-    clock,
-    env,
-    shellEnv,
-    mask: masker.mask,
-    oauth: unsavedOAuth({ clock, env, shellEnv, masker }),
-    ...(contract === 'extended' && { capabilities: EVERY_CAPABILITY, listener: NO_CLIENT }),
-    ...borrowed.upstream,
-  })
   try {
     const listing = (report.listing = await upstream.list())
     const judged = await judgeCatalog(

@@ -1,4 +1,5 @@
 import type { ClientAnswer, Question } from '../../../../mcp/questions.ts'
+import type { McpTaskState } from '../../../../mcp/tasks.ts'
 import type { Progress } from '../../../../shared/contract/events.ts'
 import type { Target } from '../../../../shared/contract/target.ts'
 import type { ContractName } from '../../../../shared/domain.ts'
@@ -13,15 +14,22 @@ export interface DirectOptions {
   revision?: string | undefined
   /** How long a request may go without progress. */
   timeoutSeconds?: number | undefined
+  /** The result for a `roots/list` that comes outside any request, as at the start. Default: none. */
+  rootsJson?: string | undefined
   /** The caller's. A command runs with its `PATH`. */
   env: Environment
 }
 
 /** How one request is followed. */
 export interface Following {
-  /** Undefined cancels the question. */
-  answer?: (question: Question) => Promise<ClientAnswer | undefined> | ClientAnswer | undefined
+  /** Undefined cancels the question. It must not throw. `withdrawn` aborts once nobody waits. */
+  answer?: (
+    question: Question,
+    withdrawn: AbortSignal,
+  ) => Promise<ClientAnswer | undefined> | ClientAnswer | undefined
   onProgress?: (progress: Progress) => void
+  /** The request has become an MCP task, or there is news of that task. */
+  onTask?: (state: McpTaskState) => void
   cancelled?: AbortSignal
 }
 

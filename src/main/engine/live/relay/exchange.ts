@@ -23,11 +23,10 @@ import type {
   UpstreamRequest,
 } from '../../upstream/types.ts'
 import type { ClientSession } from '../sessions/client-sessions.ts'
-import type { Lease } from '../upstreams/lease.ts'
 import { answerText, NO_LONGER_ALLOWED, safeAnswer, saysNo } from './answers.ts'
 import type { Requester } from './client-ends.ts'
 import type { SafetyCheck } from './safety.ts'
-import { TASK_CANCELLED, TaskFollower } from './task-follower.ts'
+import { type Carrier, TASK_CANCELLED, TaskFollower } from './task-follower.ts'
 
 /** A Delivery, or that a server which was not waiting never got the answers that it asked for. */
 export type ExchangeEnd = Delivery | { kind: 'not_continued'; detail?: string }
@@ -41,6 +40,12 @@ export interface ExchangeRequest {
   onQuestion?: (question: Question) => (answerJson: string | undefined) => void
   /** Why policy would not admit it any more. Asked before an answer or a further round is sent. */
   refusal(): Reason | undefined
+}
+
+interface ExchangeDeps {
+  clock: Clock
+  /** Undefined without an engine, where there is no other Source whose secrets could leak. */
+  safety: SafetyCheck | undefined
 }
 
 /**
@@ -59,8 +64,8 @@ export class Exchange {
   asking = 0
   /** Called once `task` is set, and its requester knows. */
   onTask: ((task: TaskFollower) => void) | undefined
-  readonly #lease: Lease
-  readonly #deps: { clock: Clock; safety: SafetyCheck }
+  readonly #lease: Carrier
+  readonly #deps: ExchangeDeps
   readonly #onEnd: (end: ExchangeEnd) => void
   readonly #resolve: (end: ExchangeEnd) => void
   /** Made at the first question or task: most exchanges have neither. */
@@ -76,8 +81,8 @@ export class Exchange {
 
   constructor(
     request: ExchangeRequest,
-    lease: Lease,
-    deps: { clock: Clock; safety: SafetyCheck },
+    lease: Carrier,
+    deps: ExchangeDeps,
     onEnd: (end: ExchangeEnd) => void,
   ) {
     const { promise, resolve } = Promise.withResolvers<ExchangeEnd>()
@@ -185,8 +190,11 @@ export class Exchange {
   /** An answer may be what lets a Tool act, and policy may have changed while it was awaited. */
   #allowed(answers: ClientAnswers): ClientAnswers {
     const isAdmitted = this.request.refusal() === undefined
-    const checked = (answer: ClientAnswer): ClientAnswer =>
-      isAdmitted ? safeAnswer(answer, this.#lease.source, this.#deps.safety) : NO_LONGER_ALLOWED
+    const { safety } = this.#deps
+    const checked = (answer: ClientAnswer): ClientAnswer => {
+      if (!isAdmitted) return NO_LONGER_ALLOWED
+      return safety ? safeAnswer(answer, this.#lease.source, safety) : answer
+    }
     return new Map([...answers].map(([key, answer]) => [key, checked(answer)]))
   }
 

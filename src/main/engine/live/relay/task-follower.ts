@@ -17,6 +17,9 @@ import type { Delivery, RequestInFlight, RequestSettings } from '../../upstream/
 import type { Lease } from '../upstreams/lease.ts'
 import type { FollowedTask } from './client-ends.ts'
 
+/** What a request needs of its lease. A session without an engine has only this much. */
+export type Carrier = Pick<Lease, 'source' | 'upstream' | 'shared' | 'hold'>
+
 const POLL_MS = { usual: SECOND, least: 10, most: MINUTE }
 /** A server at a URL that cannot be reached this often in a row has lost the task. */
 const MOST_FAILURES = 6
@@ -68,7 +71,7 @@ export class TaskFollower implements FollowedTask {
   readonly announced: JsonObject
   state: McpTaskState
   readonly #era: Era
-  readonly #lease: Lease
+  readonly #lease: Carrier
   readonly #clock: Clock
   readonly #owner: TaskOwner
   /** A modern task's questions that were put to the client, by key. */
@@ -81,7 +84,7 @@ export class TaskFollower implements FollowedTask {
   #stopped = false
 
   /** `created` is the result that announced the task. */
-  constructor(created: JsonObject, lease: Lease, clock: Clock, owner: TaskOwner) {
+  constructor(created: JsonObject, lease: Carrier, clock: Clock, owner: TaskOwner) {
     this.#era = created.resultType === 'task' ? 'modern' : 'legacy'
     const task = this.#era === 'modern' ? created : objectOf(created.task)
     this.id = String(task.taskId)

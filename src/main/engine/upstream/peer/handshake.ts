@@ -18,6 +18,7 @@ import { type Fault, isTemporary, protocolFault, quoted } from '../fault.ts'
 import type { Outgoing, RpcReply } from '../transport.ts'
 import type { Greeting, UpstreamOptions } from '../types.ts'
 import { greetingIn } from './greeting.ts'
+import { otherThanPin, refusedPin, unknownPin } from './pinned.ts'
 import { errorFault } from './refusals.ts'
 
 const INITIALIZED: Method = 'notifications/initialized'
@@ -78,10 +79,7 @@ export class Handshake {
   /** Rejects with a `Fault`. */
   async run(): Promise<Greeting> {
     const channel = this.#channel
-    // Over Streamable HTTP, discovering is one cheap request, and finds a server that was upgraded.
-    const legacyFirst =
-      this.#known === 'legacy' && (channel.transport.kind !== 'http' || isForLegacy(this.#options))
-    const attempt = await (legacyFirst ? this.#legacyFirst() : this.#modernFirst())
+    const attempt = await this.#attempt()
     if (!isGreeting(attempt)) throw attempt.fault
     if (eraOf(attempt.revision) === 'modern') return attempt
     channel.transport.agree?.(attempt.revision)
@@ -89,6 +87,24 @@ export class Handshake {
     const fault = await channel.post(notificationMessage(INITIALIZED))
     if (fault && channel.gone) throw fault
     return attempt
+  }
+
+  #attempt(): Promise<Attempt> {
+    const { revision } = this.#options
+    if (revision !== undefined) return this.#only(revision)
+    // Over Streamable HTTP, discovering is one cheap request, and finds a server that was upgraded.
+    const isHttp = this.#channel.transport.kind === 'http'
+    const legacyFirst = this.#known === 'legacy' && (!isHttp || isForLegacy(this.#options))
+    return legacyFirst ? this.#legacyFirst() : this.#modernFirst()
+  }
+
+  async #only(revision: string): Promise<Attempt> {
+    if (!REVISIONS.includes(revision)) return { fault: unknownPin(revision) }
+    const attempt = await (eraOf(revision) === 'modern' ? this.#discover() : this.#initialize())
+    if (!isGreeting(attempt)) return { fault: refusedPin(revision, attempt.fault) }
+    return attempt.revision === revision
+      ? attempt
+      : { fault: otherThanPin(revision, [attempt.revision]) }
   }
 
   async #legacyFirst(): Promise<Attempt> {
@@ -159,6 +175,10 @@ export class Handshake {
     if (revisions && !REVISIONS.some((known) => revisions.includes(known))) {
       return { fault: this.#unknownRevision(revisions), final: true }
     }
+    if (revisions && !listsOurs && this.#options.revision !== undefined) {
+      const spoken = REVISIONS.filter((known) => revisions.includes(known))
+      return { fault: otherThanPin(MODERN_REVISION, spoken) }
+    }
     if (reply.kind === 'result') {
       if (listsOurs) return greetingIn(reply, MODERN_REVISION, this.#options)
       return { fault: this.#unknownRevision(revisions) }
@@ -181,7 +201,8 @@ export class Handshake {
   async #initialize(): Promise<Attempt> {
     const drafts = new Drafts('legacy', this.#options)
     const { info: clientInfo, capabilities } = drafts.told()
-    const asked = LEGACY_REVISIONS.find((known) => known === this.#options.client?.revision)
+    const wanted = this.#options.revision ?? this.#options.client?.revision
+    const asked = LEGACY_REVISIONS.find((known) => known === wanted)
     const params = { protocolVersion: asked ?? NEWEST_LEGACY_REVISION, capabilities, clientInfo }
     const draft = drafts.own('initialize', params)
     const { request, reply: replying } = this.#channel.ask(draft)

@@ -6,6 +6,7 @@ import { asFault, closedFault, Fault, timeoutFault } from '../fault.ts'
 import type { Cookies } from '../http/cookies.ts'
 import type { Greeting, UpstreamOptions } from '../types.ts'
 import { Handshake } from './handshake.ts'
+import { pinNote } from './pinned.ts'
 
 export interface Opened {
   channel: Channel
@@ -40,7 +41,7 @@ export class Opening {
 
   #limit(what: string, ms: number): () => void {
     return this.#options.clock.deadline(ms, () => {
-      const { failure } = timeoutFault(what, ms)
+      const { failure } = timeoutFault(what + pinNote(this.#options.revision), ms)
       const message = failure.message + (this.#channel?.transport.evidence?.() ?? '')
       this.stop(new Fault('timeout', { ...failure, message }))
     })
@@ -84,7 +85,8 @@ export class Opening {
     } catch (error) {
       // Some servers exit on a first request of the other era.
       const other = era === 'legacy' ? eraOf(this.#options.knownRevision ?? '') : 'legacy'
-      if (other === era || !this.#channel?.gone) throw error
+      const isPinned = this.#options.revision !== undefined
+      if (other === era || isPinned || !this.#channel?.gone) throw error
       return this.#greet(open, other)
     }
   }
@@ -95,7 +97,8 @@ export class Opening {
     try {
       return await this.#greet(streamable, era)
     } catch (error) {
-      if (!OLD_TRANSPORT_STATUSES.has(asFault(error).status ?? 0)) throw error
+      const isModernOnly = eraOf(this.#options.revision ?? '') === 'modern'
+      if (isModernOnly || !OLD_TRANSPORT_STATUSES.has(asFault(error).status ?? 0)) throw error
       return this.#greet(oldSse(asFault(error)), 'legacy')
     }
   }

@@ -1,0 +1,58 @@
+import { parseExact } from '../../../../mcp/json.ts'
+import type { RpcNotification, RpcRequest } from '../../../../mcp/messages.ts'
+import { type ClientAnswer, type Question, questionOf } from '../../../../mcp/questions.ts'
+import { relatedTaskIn, relatedTo } from '../../../../mcp/tasks.ts'
+import { progressOf } from '../../upstream/channel.ts'
+import type { ServerListener } from '../../upstream/types.ts'
+import type { Exchange } from '../relay/exchange.ts'
+import { cancelledAnswer } from './requester.ts'
+
+/** The exchanges of a session with one client, who gets all that the server asks and says. */
+export class Running implements ServerListener {
+  readonly exchanges = new Set<Exchange>()
+  readonly #onToolsChanged: () => void
+  readonly #rootsJson: string | undefined
+  #questions = 0
+
+  constructor(rootsJson: string | undefined, onToolsChanged: () => void) {
+    this.#rootsJson = rootsJson
+    this.#onToolsChanged = onToolsChanged
+  }
+
+  async onRequest({ text, params }: RpcRequest, withdrawn: AbortSignal): Promise<ClientAnswer> {
+    const asked = questionOf(parseExact(text))
+    const question: Question = {
+      ...asked,
+      params: asked.params && relatedTo(undefined, asked.params),
+    }
+    const exchange = this.#ofTask(relatedTaskIn(params)) ?? [...this.exchanges].at(-1)
+    const resultJson = question.method === 'roots/list' ? this.#rootsJson : undefined
+    if (!exchange && resultJson) return { resultJson }
+    if (!exchange?.carries(question)) return cancelledAnswer(question)
+    const resume = exchange.flight?.pause()
+    try {
+      return await exchange.ask(`question_${++this.#questions}`, question, withdrawn)
+    } finally {
+      resume?.()
+    }
+  }
+
+  onNotification(notification: RpcNotification): void {
+    const { method, params } = notification
+    if (method === 'notifications/tools/list_changed') this.#onToolsChanged()
+    else if (method === 'notifications/tasks/status')
+      this.#ofTask(params.taskId)?.task?.hear(params)
+    else if (method === 'notifications/progress') {
+      // Until a request has become an MCP task, its flight reports the progress.
+      const exchange = [...this.exchanges].find(
+        ({ task, flight }) => task && flight?.progressToken === params.progressToken,
+      )
+      const progress = progressOf(notification)
+      if (progress) exchange?.request.wanted.onProgress?.(progress)
+    }
+  }
+
+  #ofTask(id: unknown): Exchange | undefined {
+    return [...this.exchanges].find(({ task }) => task && task.id === id)
+  }
+}

@@ -1,0 +1,60 @@
+import type { Target } from '../../../shared/contract/target.ts'
+import type { ContractName } from '../../../shared/domain.ts'
+import { type Clock, systemClock } from '../base/clock.ts'
+import { Masker } from '../base/secrets/masker.ts'
+import { EVERY_CAPABILITY, NO_CLIENT } from './capabilities.ts'
+import { unsavedOAuth } from './oauth/unsaved.ts'
+import { createUpstream } from './peer/index.ts'
+import { fillTarget } from './targets/fill.ts'
+import { validTarget } from './targets/rules.ts'
+import type { Environment, Upstream, UpstreamOptions } from './types.ts'
+
+/** What a running engine can lend. Without one, the caller's variables are all there is. */
+export interface Borrowed {
+  clock?: Clock
+  shellEnv?: () => Promise<Environment>
+  stored?: (name: string) => Promise<string | undefined>
+  upstream?: Partial<UpstreamOptions>
+}
+
+interface UnsavedUpstream {
+  upstream: Upstream
+  valid: Target
+  /** Knows the target's secrets once the upstream has connected. */
+  masker: Masker
+  clock: Clock
+}
+
+/** The server of a target that is not saved. Throws if the target breaks a rule. */
+export function unsavedUpstream(
+  target: Target,
+  contract: ContractName,
+  env: Environment,
+  borrowed: Borrowed = {},
+): UnsavedUpstream {
+  const valid = validTarget(target)
+  const {
+    clock = systemClock,
+    stored = () => Promise.resolve(undefined),
+    shellEnv = () => Promise.resolve({}),
+  } = borrowed
+  const masker = new Masker()
+  const upstream = createUpstream({
+    target: () =>
+      fillTarget(valid, {
+        env,
+        shellEnv,
+        stored,
+        learn: (secret, isCredential) => masker.learn('', secret, isCredential),
+      }),
+    contract: () => contract,
+    clock,
+    env,
+    shellEnv,
+    mask: masker.mask,
+    oauth: unsavedOAuth({ clock, env, shellEnv, masker }),
+    ...(contract === 'extended' && { capabilities: EVERY_CAPABILITY, listener: NO_CLIENT }),
+    ...borrowed.upstream,
+  })
+  return { upstream, valid, masker, clock }
+}
