@@ -21,6 +21,10 @@ const TELLING = { mostBytes: 4 * MIB, overheadBytes: 16 * KIB }
 const PROGRESS: Method = 'notifications/progress'
 const CANCELLED: Method = 'notifications/cancelled'
 
+const SEE_LINT = 'Other clients may fail on that. Lint has the details (toolwatch lint).'
+const NOISE = `The command writes lines to stdout that are not MCP messages. ${SEE_LINT}`
+const WRONG_ID = `The server sends replies whose id is not that of a request. ${SEE_LINT}`
+
 export type OpenTransport = (inbox: Inbox) => Transport
 
 export function progressOf({ params }: RpcNotification): Progress | undefined {
@@ -69,6 +73,14 @@ export class Channel {
   /** Whether a child may still be working on a request that was cancelled or timed out. */
   get hasAbandonedWork(): boolean {
     return this.#inbox.expectsLateResults
+  }
+
+  /** Breaches of the protocol that were overlooked. They quote nothing, since a line may hold a Call's data. */
+  get warnings(): string[] {
+    const { noise, wrongId } = this.#inbox.overlooked
+    return [noise && this.transport.kind === 'stdio' && NOISE, wrongId && WRONG_ID].filter(
+      (warning) => warning !== false,
+    )
   }
 
   /** The asker gets its reply once, and never before this returns. */

@@ -67,6 +67,8 @@ export class Inbox implements MessageCounts {
   answers = 0
   /** Messages in a row that were neither an answer, a request nor a notification. */
   noise = 0
+  /** What was let pass, though other clients may fail on it. */
+  readonly overlooked = { noise: false, wrongId: false }
   readonly #options: UpstreamOptions
   /**
    * Not a Map: under constant adding and deleting, its discarded tables keep finished Calls alive
@@ -76,6 +78,7 @@ export class Inbox implements MessageCounts {
   /** When each abandoned request was given up, by the clock's `elapsed`. */
   readonly #late = new Map<number, number>()
   #listings = 0
+  #highestId = 0
   #lastNoise: Fault | undefined
 
   constructor(options: UpstreamOptions, listener: InboxListener) {
@@ -85,6 +88,7 @@ export class Inbox implements MessageCounts {
 
   expect(request: Outgoing): void {
     this.#waiting[request.id] = request
+    this.#highestId = request.id
     if (request.draft.splitsTools) this.#listings++
   }
 
@@ -167,7 +171,7 @@ export class Inbox implements MessageCounts {
     if (typeof message.method === 'string') return this.#hear(text, message, only)
 
     const request = this.find(message.id)
-    if (!request || (only && request !== only)) return this.#stray(message, text)
+    if (!request || (only && request !== only)) return this.#stray(message, text, only)
     if (cut && !request.draft.splitsTools) return this.#read(text, only, true)
     // A server's own log line may be JSON with an `id`.
     if (!('jsonrpc' in message || 'result' in message || 'error' in message)) {
@@ -175,6 +179,7 @@ export class Inbox implements MessageCounts {
     }
     this.forget(request)
     this.answers++
+    if (typeof message.id !== 'number') this.overlooked.wrongId = true
     const reply = replyOf(message, {
       text,
       json: cut ? undefined : plain?.json,
@@ -199,6 +204,7 @@ export class Inbox implements MessageCounts {
   }
 
   #notJsonRpc(text: string): Fault {
+    this.overlooked.noise = true
     if (this.#lastNoise && this.noise > DESCRIBED_NOISE) return this.#lastNoise
     this.#lastNoise = protocolFault(
       `The server’s reply is not JSON-RPC: ${quoted(text, this.#options.mask) || 'it is empty'}`,
@@ -207,9 +213,13 @@ export class Inbox implements MessageCounts {
     return this.#lastNoise
   }
 
-  #stray(message: JsonObject, text: string): Fault {
+  #stray(message: JsonObject, text: string, only: Outgoing | undefined): Fault {
     if (!('jsonrpc' in message)) return this.#notJsonRpc(text)
-    if ('result' in message) this.#late.delete(ownId(message.id))
+    const id = ownId(message.id)
+    if ('result' in message) this.#late.delete(id)
+    const mayBeLate = id >= 1 && id <= this.#highestId
+    // The body of an HTTP refusal need not have an id.
+    if (!mayBeLate && (!only || 'result' in message)) this.overlooked.wrongId = true
     return protocolFault(
       `The server answered with the wrong id: ${quoted(text, this.#options.mask)}`,
     )

@@ -80,5 +80,7 @@ export interface Transport {
   listen?(): void
   /** What else is known about a server that does not answer. */
   evidence?(): string
+  /** Closes a command's input and does no more. Resolves if the command then exits. */
+  endInput?(): Promise<void>
   close(): Promise<void>
 }
