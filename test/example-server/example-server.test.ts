@@ -3,7 +3,12 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { installation } from '../../src/installation/paths.ts'
 
-const client = new Client({ name: 'test', version: '1' })
+const client = new Client(
+  { name: 'test', version: '1' },
+  { capabilities: { elicitation: { form: {} } } },
+)
+const answers = []
+client.setRequestHandler('elicitation/create', () => answers.shift())
 
 beforeAll(() => {
   const { run, exampleServer } = installation()
@@ -33,4 +38,34 @@ test('the stocktake reports progress', async () => {
   const steps = []
   await call('run_stocktake', { shelves: 1 }, { onprogress: (step) => steps.push(step.message) })
   expect(steps).toEqual(['Counting shelf 1'])
+})
+
+test('an order is refunded only once that is confirmed, and its resource says so', async () => {
+  const before = await stock()
+  const { id } = (await call('create_order', { items: [{ book_id: 4 }] })).structuredContent
+  const read = async () =>
+    JSON.parse((await client.readResource({ uri: `orders://${id}` })).contents[0].text)
+  answers.push({ action: 'decline' }, { action: 'accept', content: { confirm: true } })
+  await call('refund', { id })
+  expect((await read()).open).toBe(true)
+  await call('refund', { id })
+  expect((await read()).open).toBe(false)
+  expect(await stock()).toEqual(before)
+  expect((await call('refund', { id })).isError).toBe(true)
+})
+
+test('the prompt and the template complete what is typed', async () => {
+  const complete = async (ref, name, value) =>
+    (await client.complete({ ref, argument: { name, value } })).completion.values
+  expect(await complete({ type: 'ref/prompt', name: 'recommend' }, 'genre', 'm')).toEqual([
+    'mystery',
+  ])
+  expect(
+    await complete({ type: 'ref/resource', uri: 'orders://{id}' }, 'id', 'ord_1001'),
+  ).toContain('ord_1001')
+  const { messages } = await client.getPrompt({
+    name: 'recommend',
+    arguments: { genre: 'mystery' },
+  })
+  expect(messages[0].content.text).toMatch(/:\n- The Hound of the Baskervilles$/)
 })

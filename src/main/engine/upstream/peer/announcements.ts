@@ -32,11 +32,11 @@ export function followAnnouncements(session: ServerSession, options: UpstreamOpt
   }
   const { hasSessions } = ERAS[era]
   if (hasSessions && (onStale || listener)) channel.transport.listen?.()
-  // Resources are in no catalog, so only a client wants to hear of them.
+  // Resources are in no catalog, so only a client or the Playground wants to hear of them.
   const lists = CHANGING_LISTS.filter(
     (list) =>
       announces(greeting.capabilities, list) &&
-      (options.client ?? (onStale && list !== 'resources')),
+      (options.client ?? (onStale && (list !== 'resources' || options.capabilities))),
   )
   if (hasSessions || lists.length === 0) return
   session.announcing = acknowledged.promise
