@@ -17,21 +17,21 @@ export interface Borrowed {
   upstream?: Partial<UpstreamOptions>
 }
 
-interface UnsavedUpstream {
-  upstream: Upstream
+interface Unsaved {
+  options: UpstreamOptions
   valid: Target
   /** Knows the target's secrets once the upstream has connected. */
   masker: Masker
   clock: Clock
 }
 
-/** The server of a target that is not saved. Throws if the target breaks a rule. */
-export function unsavedUpstream(
+/** How to reach a target that is not saved. Throws if the target breaks a rule. */
+export function unsavedOptions(
   target: Target,
   contract: ContractName,
   env: Environment,
   borrowed: Borrowed = {},
-): UnsavedUpstream {
+): Unsaved {
   const valid = validTarget(target)
   const {
     clock = systemClock,
@@ -39,7 +39,7 @@ export function unsavedUpstream(
     shellEnv = () => Promise.resolve({}),
   } = borrowed
   const masker = new Masker()
-  const upstream = createUpstream({
+  const options: UpstreamOptions = {
     target: () =>
       fillTarget(valid, {
         env,
@@ -55,6 +55,13 @@ export function unsavedUpstream(
     oauth: unsavedOAuth({ clock, env, shellEnv, masker }),
     ...(contract === 'extended' && { capabilities: EVERY_CAPABILITY, listener: NO_CLIENT }),
     ...borrowed.upstream,
-  })
-  return { upstream, valid, masker, clock }
+  }
+  return { options, valid, masker, clock }
+}
+
+export function unsavedUpstream(
+  ...given: Parameters<typeof unsavedOptions>
+): Unsaved & { upstream: Upstream } {
+  const unsaved = unsavedOptions(...given)
+  return { ...unsaved, upstream: createUpstream(unsaved.options) }
 }
