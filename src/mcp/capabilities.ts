@@ -9,6 +9,8 @@ export interface ClientProfile {
   revision: string
   info: Implementation | undefined
   capabilities: JsonObject
+  /** Its capabilities are written for a server of either era. */
+  ofBothEras?: boolean | undefined
 }
 
 export function hasTasksExtension({ extensions }: JsonObject): boolean {
@@ -30,7 +32,7 @@ function withoutTasks({ tasks: _tasks, extensions, ...rest }: JsonObject): JsonO
  * Toolwatch follows them itself.
  */
 export function clientCapabilitiesIn(era: Era, client: ClientProfile): JsonObject {
-  if (eraOf(client.revision) === era) return client.capabilities
+  if (client.ofBothEras || eraOf(client.revision) === era) return client.capabilities
   const common = withoutTasks(client.capabilities)
   return era === 'modern' ? withTasksExtension(common) : common
 }

@@ -32,14 +32,17 @@ import { unknownQueueOperations } from './insight/unknown-queue/queue.ts'
 import { whyOperations } from './insight/why/operations.ts'
 import { appOperations } from './live/apps/operations.ts'
 import { Calls } from './live/calls/calls.ts'
-import { callOperations } from './live/calls/operations.ts'
 import { Records } from './live/calls/records.ts'
 import { Requests } from './live/calls/requests.ts'
 import { Checks } from './live/checks/checks.ts'
 import { Heartbeat } from './live/checks/heartbeat.ts'
 import { Logins } from './live/logins/logins.ts'
 import { oauthOperations } from './live/logins/operations.ts'
+import { callOperations } from './live/playground/call-operations.ts'
+import { FolderWatches } from './live/playground/folder-watches.ts'
 import { playgroundOperations } from './live/playground/operations.ts'
+import { Playground } from './live/playground/playground.ts'
+import { playgroundSessionOperations } from './live/playground/session-operations.ts'
 import { Relay } from './live/relay/relay.ts'
 import { ClientSessions } from './live/sessions/client-sessions.ts'
 import { hostOperations } from './live/source-controls/host-operations.ts'
@@ -115,6 +118,8 @@ export function createServices(surroundings: Surroundings, db: Database) {
   const relay = new Relay({ ...tenant, sessions, upstreams, checks })
   const calls = new Calls({ ...recording, upstreams, pauses, checks, relay })
   const requests = new Requests({ ...recording, upstreams, relay })
+  const playground = new Playground({ ...tenant, upstreams, checks, relay })
+  const watches = new FolderWatches({ ...tenant, playground })
   const live = {
     ...recording,
     logins,
@@ -126,6 +131,8 @@ export function createServices(surroundings: Surroundings, db: Database) {
     relay,
     calls,
     requests,
+    playground,
+    watches,
   }
 
   const nameChanges = new NameChanges(tenant)
@@ -150,6 +157,7 @@ export function operationsOf(services: EngineServices): Partial<Handlers> {
     ...hostOperations(sources, events),
     ...oauthOperations(sources, logins),
     ...playgroundOperations(services),
+    ...playgroundSessionOperations(services),
     ...sourceOperations(services),
 
     ...analyticsOperations(services),
@@ -189,6 +197,7 @@ export function startServices(services: EngineServices): () => Promise<void> {
   }
 
   return async () => {
+    services.watches.stop()
     checks.stop()
     heartbeat.stop()
     await Promise.all([

@@ -83,6 +83,8 @@ const playgroundState = z.object({
   tools_only: z.boolean(),
   /** Grows whenever a list may have changed: by a restart, a new client or `list_changed`. */
   lists_revision: z.number(),
+  /** Grows when its process or session is replaced: by a restart, a new client or new settings. */
+  restarts: z.number(),
   questions: z.array(openQuestion),
   mcp_tasks: z.array(followedMcpTask),
   /** Oldest first, and only the latest few hundred. */

@@ -19,6 +19,7 @@ import { factsOf, isWorthRenewing } from '../../tenant/offers/facts.ts'
 import { idleLimitOf } from '../../tenant/sources/source.ts'
 import type { Checks } from '../checks/checks.ts'
 import { type Relay, relaysAll, type RunningExchange } from '../relay/relay.ts'
+import { type ClientSession, isPlayground } from '../sessions/client-sessions.ts'
 import type { Pauses } from '../upstreams/pauses.ts'
 import type { Upstreams } from '../upstreams/upstreams.ts'
 import { startOf } from './call-id.ts'
@@ -46,13 +47,19 @@ export interface CallDeps {
 
 /**
  * The `task` that a legacy server is sent. At its own endpoint a legacy client decides alone.
- * Elsewhere Toolwatch asks for a task that the Tool needs, or that a modern client can follow.
+ * Elsewhere Toolwatch asks for a task that the Tool needs, or that a modern client can follow. The
+ * Playground asks for one whenever the client that it plays could.
  */
 function taskFor(
   { session, requester }: CallRequest,
   { taskSupport }: ToolTraits,
 ): JsonObject | undefined {
   const profile = requester?.profile
+  if (profile && isPlayground(session)) {
+    const { capabilities } = profile
+    const follows = capabilities.tasks !== undefined || hasTasksExtension(capabilities)
+    return follows && taskSupport !== 'forbidden' ? {} : undefined
+  }
   const isModern = profile !== undefined && eraOf(profile.revision) === 'modern'
   if (session?.source && !isModern) return requester?.task
   if (taskSupport === 'forbidden') return undefined
@@ -114,7 +121,7 @@ export class LiveCall implements RunningCall {
 
   async #run(): Promise<FinishedCall> {
     const { events, pauses, upstreams } = this.#deps
-    const { route } = this.#request
+    const { route, session } = this.#request
     const reading = upstreams.secretReader.pending()
     if (reading) {
       await this.#unlessCancelled(reading)
@@ -125,7 +132,7 @@ export class LiveCall implements RunningCall {
 
     const refusal = this.#refusal(facts)
     const tool = this.#tool
-    if (refusal || !route || !tool) return this.#record(refusal ?? CANCELLED, false)
+    if (refusal || !route || !tool || !session) return this.#record(refusal ?? CANCELLED, false)
 
     pauses.begin(route, this, this.#request)
     let ending = CANCELLED
@@ -135,7 +142,7 @@ export class LiveCall implements RunningCall {
       // Policy may have changed while the first commit was under way.
       const late =
         revision === events.revision && !this.#cancelled ? undefined : this.#lateRefusal()
-      ending = late ?? (await this.#send(this.#tool ?? tool))
+      ending = late ?? (await this.#send(this.#tool ?? tool, session))
     } finally {
       pauses.end(route, this, ending, this.#request)
     }
@@ -175,7 +182,8 @@ export class LiveCall implements RunningCall {
 
   async #renewed(): Promise<AdmissionFacts> {
     const { route, session } = this.#request
-    if (route) await this.#unlessCancelled(this.#deps.checks.renew(route.source, session))
+    const client = isPlayground(session) ? undefined : session
+    if (route) await this.#unlessCancelled(this.#deps.checks.renew(route.source, client))
     // A Call given up while it waited was cancelled, not blocked.
     return { ...this.#facts(), ...(this.#cancelled && { fresh: true }) }
   }
@@ -210,13 +218,13 @@ export class LiveCall implements RunningCall {
     return this.#deps.checks.lastCheck(route.source)?.failure?.message
   }
 
-  async #send(tool: CatalogEntry): Promise<Ending> {
+  async #send(tool: CatalogEntry, session: ClientSession): Promise<Ending> {
     const { catalog, records, relay } = this.#deps
     const { source, nativeName } = tool
     const request = this.#request
     const traits = catalog.traitsOf(tool)
     this.#exchange = relay.start(source, {
-      session: request.session,
+      session,
       requester: request.requester,
       wanted: {
         name: nativeName,

@@ -41,6 +41,8 @@ export interface SourceRequest {
 export interface RunningRequest {
   /** Rejects, with a sentence for the caller, only when a read cannot be recorded. */
   finished: Promise<Ending>
+  /** The id of a read, once it is recorded. */
+  recordId(): number | undefined
   cancel(): void
 }
 
@@ -59,6 +61,7 @@ interface Stoppable {
   withdrawn?: Ending | undefined
   exchange?: RunningExchange
   finished?: Promise<Ending>
+  recordId?: number | undefined
 }
 
 /** The path of those requests: the Source's policy, the safety check, a record for reads, the relay. */
@@ -77,6 +80,7 @@ export class Requests {
     state.finished = this.#run(state).finally(() => this.#running.remove(place))
     return {
       finished: state.finished,
+      recordId: () => state.recordId,
       cancel() {
         state.cancelled = true
         state.exchange?.cancel()
@@ -116,6 +120,7 @@ export class Requests {
     const { session, requester, source, method, paramsJson, meta, onProgress, read } = state.request
     await upstreams.secretReader.pending()
     const record = read && (await records.openRead({ ...read, session, source, paramsJson }))
+    state.recordId = record?.id
     const outgoing = [method, paramsJson, JSON.stringify(meta), requester.inputs].join('\n')
     let ending = state.cancelled ? CANCELLED : this.refusal(session, source, outgoing)
     if (state.request.awaitsReview) {

@@ -17,7 +17,7 @@ import type { Clock } from '../../base/clock.ts'
 import { sourceRefusal } from '../../tenant/offers/facts.ts'
 import { progressOf } from '../../upstream/channel.ts'
 import type { ServerListener } from '../../upstream/types.ts'
-import type { ClientSession } from '../sessions/client-sessions.ts'
+import { type ClientSession, isPlayground } from '../sessions/client-sessions.ts'
 import type { Lease } from '../upstreams/lease.ts'
 import { NO_LONGER_ALLOWED, safeAnswer } from './answers.ts'
 import { Causes } from './causes.ts'
@@ -66,13 +66,15 @@ export class Link implements ServerListener {
   #questions = 0
 
   constructor(lease: Lease, deps: LinkDeps) {
-    const { source, holders, upstream } = lease
+    const { source, upstream } = lease
     this.#lease = lease
     this.#deps = deps
     this.#running = new Causes(lease.shared, deps.clock)
     this.subscriptions = new Subscriptions(upstream, deps.clock, {
       uris: () =>
-        new Set([...holders].flatMap((it) => [...(deps.endOf(it)?.subscriptionsAt(source) ?? [])])),
+        new Set(
+          lease.audience.flatMap((it) => [...(deps.endOf(it)?.subscriptionsAt(source) ?? [])]),
+        ),
       onUpdate: (notification) => this.onNotification(notification),
     })
     void lease.ended.then(() => {
@@ -111,7 +113,8 @@ export class Link implements ServerListener {
       },
       onNotification: (notification) => this.#hear(notification, exchange),
     }
-    const level = request.requester?.logLevel
+    // The Playground sets its level by itself, and waits for no answer.
+    const level = isPlayground(request.session) ? undefined : request.requester?.logLevel
     const isReady = this.#waiting.size === 0 && !(level && this.subscriptions.lacksLevel(level))
     if (isReady) exchange.send()
     else void this.#prepare(exchange, level).then(() => exchange.send())
@@ -177,8 +180,8 @@ export class Link implements ServerListener {
   }
 
   #askHolder(question: Question, withdrawn: AbortSignal): Promise<ClientAnswer> | undefined {
-    const { holders, shared, source } = this.#lease
-    const [session] = holders
+    const { audience, shared, source } = this.#lease
+    const [session] = audience
     if (!session) return undefined
     const isOffered = session.source !== undefined || methodRow(question.method) !== undefined
     return shared || !isOffered || sourceRefusal(session.agent, source)
@@ -238,7 +241,7 @@ export class Link implements ServerListener {
       this.#tell(session ? [session] : [], exactly(notification))
     } else if (!row || row.capability === 'logging') this.#hearOwn(notification, during)
     else if (row.capability || method === 'notifications/elicitation/complete') {
-      this.#tell(this.#lease.holders, exactly(notification))
+      this.#tell(this.#lease.audience, exactly(notification))
     }
   }
 
@@ -277,7 +280,7 @@ export class Link implements ServerListener {
       (requester?.logLevel !== undefined && isLoggedAt(requester.logLevel, params.level))
     const exchange = candidates?.find(wants) ?? candidates?.[0]
     if (exchange) exchange.request.requester?.tell(news)
-    else if (!this.#lease.shared) this.#tell(this.#lease.holders, news)
+    else if (!this.#lease.shared) this.#tell(this.#lease.audience, news)
   }
 
   #tell(sessions: Iterable<ClientSession>, news: News): void {

@@ -23,6 +23,8 @@ interface RelayDeps extends SafetyDeps {
   sessions: ClientSessions
 }
 
+type SessionRequest = ExchangeRequest & { session: ClientSession }
+
 /** A request on its way to a server and back, however many rounds that takes. */
 export interface RunningExchange {
   /** Never rejects. */
@@ -61,15 +63,18 @@ export class Relay {
         this.#links.set(lease, (lease.listener = new Link(lease, this.#linkDeps)))
     })
     upstreams.opened.on((lease) => this.#links.get(lease)?.onOpen())
-    deps.checks.relisted.on(({ holders }) => {
-      for (const session of holders) this.#ends.get(session)?.reviewLists()
+    deps.checks.relisted.on(({ audience }) => {
+      for (const session of audience) this.#ends.get(session)?.reviewLists()
     })
-    sessions.ended.on((session) => {
-      const end = this.#ends.get(session)
-      this.#ends.delete(session)
-      for (const lease of upstreams.leases()) this.#links.get(lease)?.leave(session)
-      end?.onEnded()
-    })
+    sessions.ended.on((session) => this.leave(session))
+  }
+
+  /** The session has ended. */
+  leave(session: ClientSession): void {
+    const end = this.#ends.get(session)
+    this.#ends.delete(session)
+    for (const lease of this.#deps.upstreams.leases()) this.#links.get(lease)?.leave(session)
+    end?.onEnded()
   }
 
   attach(session: ClientSession, end: SessionEnd): void {
@@ -77,7 +82,7 @@ export class Relay {
   }
 
   /** Sends the request at most once. It fills in `request.wanted` with what the client has said. */
-  start(source: SourceRecord, request: ExchangeRequest): RunningExchange {
+  start(source: SourceRecord, request: SessionRequest): RunningExchange {
     const { session, requester, wanted } = request
     let lease: Lease
     try {
@@ -87,7 +92,7 @@ export class Relay {
     }
     const link = this.#links.get(lease)
     if (!link) return new PlainExchange(lease, request)
-    if (session && requester) {
+    if (requester) {
       if (!lease.shared) wanted.client = this.#told(session, requester.profile)
       wanted.logLevel = requester.logLevel
       wanted.inputs = requester.inputs
@@ -144,10 +149,10 @@ export class Relay {
   }
 
   /** A modern client may declare more than it did when its legacy server was started. */
-  #leaseFor(source: SourceRecord, { session, requester }: ExchangeRequest): Lease {
+  #leaseFor(source: SourceRecord, { session, requester }: SessionRequest): Lease {
     const { upstreams } = this.#deps
     const lease = upstreams.leaseOf(source, session)
-    if (lease.shared || !session || !requester) return lease
+    if (lease.shared || !requester) return lease
     const told = this.#links.get(lease)?.toldLessThan(requester.profile)
     if (!told) return lease
     // The next is told both, or two clients of one Agent would restart it by turns.

@@ -67,6 +67,7 @@ export function upstreamFor(deps: LeaseUpstreamDeps, lease: Lease, hooks: LeaseH
   return createUpstream({
     target: hooks.target,
     contract: () => source.options.contract,
+    revision: lease.pinnedRevision,
     clock,
     env,
     shellEnv,

@@ -15,6 +15,7 @@ const VACATING_MS = 10 * SECOND
 /** The client as its server is told of it. A modern client's profile may change with each request. */
 function profileFor(session: ClientSession): ClientProfile {
   return {
+    ofBothEras: session.profile.ofBothEras,
     get revision() {
       return session.profile.revision
     },
@@ -57,6 +58,8 @@ export class Lease {
   readonly masker: ProcessMasker
   /** Resolves once it was closed and its process has exited. */
   readonly ended: Promise<void>
+  /** The Playground's session, which is no holder: nothing is kept or spared for its sake. */
+  playground: ClientSession | undefined
   listener: ServerListener | undefined
   /** What it last listed, in the server's order. */
   tools: ReadonlyMap<string, CatalogEntry> | undefined
@@ -78,7 +81,8 @@ export class Lease {
     this.source = source
     this.isOwn = !session
     this.isPlayed = isPlayground(session)
-    this.shared = share === 'all' || (share === 'agent' && !this.isOwn)
+    const isForClients = !this.isOwn && !this.isPlayed
+    this.shared = isForClients ? share !== 'session' : share === 'all' && contract === 'strict'
     const client = session && contract === 'extended' ? profileFor(session) : undefined
     this.client = client && this.shared ? sharedProfile(client) : client
     this.pinnedRevision = session?.played?.pinnedRevision
@@ -90,6 +94,11 @@ export class Lease {
     this.usedAt = clock.elapsed()
     this.#clock = clock
     this.upstream = connect(this)
+  }
+
+  /** The sessions that its server speaks to. */
+  get audience(): ClientSession[] {
+    return this.playground ? [...this.holders, this.playground] : [...this.holders]
   }
 
   get idle(): boolean {

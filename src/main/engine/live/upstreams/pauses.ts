@@ -39,7 +39,7 @@ interface Streak {
   failedFor?: WeakSet<object> | undefined
 }
 
-/** Who makes a Call. The Playground has no session. */
+/** Who makes a Call. */
 interface Caller {
   session?: ClientSession | undefined
 }

@@ -5,17 +5,18 @@ import type { Clock } from '../../base/clock.ts'
 import type { AgentRecord } from '../../tenant/agents/rows.ts'
 import { holds } from '../../tenant/offers/facts.ts'
 import { isCommand, type SourceRecord } from '../../tenant/sources/source.ts'
-import type { ClientSession } from '../sessions/client-sessions.ts'
+import { type ClientSession, isPlayground } from '../sessions/client-sessions.ts'
 import type { Lease } from './lease.ts'
 
 /** How long an Agent's process outlives its last session, for a client that reconnects. */
 const LINGER_MS = 30 * MINUTE
 
 /** Whom a lease is for. */
-export type Lessee = ClientSession | AgentRecord | 'all' | 'own'
+export type Lessee = ClientSession | AgentRecord | 'all' | 'own' | 'played'
 
 export function lesseeOf(source: SourceRecord, session: ClientSession): Lessee {
   const { share, contract } = source.options
+  if (isPlayground(session)) return session.played ? 'played' : 'own'
   if (share !== 'all') return share === 'agent' ? session.agent : session
   // A server that is told of no client has nothing to learn from a new start.
   return contract === 'strict' ? 'own' : 'all'
@@ -47,14 +48,21 @@ export class SourceLeases {
     return lease?.vacated ? undefined : lease
   }
 
+  /** Toolwatch's own copy and the Playground's, of which one runs at a time. */
+  ours(): Lease[] {
+    return [this.get('own'), this.get('played')].filter((lease) => lease !== undefined)
+  }
+
   /** Those that clients use. */
   ofClients(): Lease[] {
-    return [...this.#current.values()].filter((lease) => !lease.isOwn && !lease.vacated)
+    return [...this.#current.values()].filter(
+      (lease) => !lease.isOwn && !lease.isPlayed && !lease.vacated,
+    )
   }
 
   /** Throws when the Source has all the processes that it may have, and each is busy. */
   add(lessee: Lessee, session: ClientSession | undefined): Lease {
-    if (lessee !== 'own' && isCommand(this.#source)) this.#makeRoom()
+    if (lessee !== 'own' && lessee !== 'played' && isCommand(this.#source)) this.#makeRoom()
     const lease = this.#open(lessee === 'own' ? undefined : session)
     this.#current.set(lessee, lease)
     this.all.add(lease)
@@ -67,12 +75,17 @@ export class SourceLeases {
   }
 
   join(lease: Lease, session: ClientSession): void {
+    if (isPlayground(session)) return void (lease.playground = session)
     lease.holders.add(session)
     this.#stopLingering(lease)
   }
 
   /** The session has ended. An upstream session over HTTP lets its Calls finish first. */
   leave(lease: Lease, session: ClientSession): void {
+    if (lease.playground === session) {
+      lease.playground = undefined
+      return lease.isPlayed ? lease.retire() : undefined
+    }
     lease.holders.delete(session)
     if (lease.shared) {
       if (lease.holders.size > 0 || lease !== this.get(session.agent)) return

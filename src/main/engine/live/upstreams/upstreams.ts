@@ -14,7 +14,12 @@ import {
 import type { SourceChange } from '../../tenant/sources/sources.ts'
 import { closedFault } from '../../upstream/fault.ts'
 import { CheckFailure, type Upstream } from '../../upstream/types.ts'
-import type { ClientSession, ClientSessions } from '../sessions/client-sessions.ts'
+import {
+  type ClientSession,
+  type ClientSessions,
+  isPlayground,
+  SILENCE_MS,
+} from '../sessions/client-sessions.ts'
 import { ClientSecrets } from './client-secrets.ts'
 import { type LeaseUpstreamDeps, upstreamFor } from './lease-upstream.ts'
 import { Lease } from './lease.ts'
@@ -57,6 +62,8 @@ export class Upstreams {
   readonly starting = new Signal<Lease>()
   /** A lease has shaken hands. What a listener sends at once goes ahead of the waiting requests. */
   readonly opened = new Signal<Lease>()
+  /** The Playground has begun to use a lease, which may have shaken hands already. */
+  readonly playgroundJoined = new Signal<Lease>()
   readonly secretReader: SecretReader
   readonly #deps: UpstreamsDeps
   readonly #clientSecrets: ClientSecrets
@@ -64,6 +71,8 @@ export class Upstreams {
   readonly #bySession = new WeakMap<ClientSession, Set<Lease>>()
   readonly #hosts = new Map<SourceRecord, Target>()
   readonly #wire = new Map<SourceRecord, WireLog>()
+  /** The latest restart of each Source whose Check has to use Toolwatch's own copy. */
+  readonly #restarts = new Map<SourceRecord, object>()
   #stopped = false
 
   constructor(deps: UpstreamsDeps) {
@@ -73,26 +82,35 @@ export class Upstreams {
     deps.sources.saved.on((change) => this.#follow(change))
     deps.logins.switched.on((source) => this.#renew(source))
     deps.agents.saved.on((agent) => this.#bySource.forEach((leases) => leases.follow(agent)))
-    deps.sessions.ended.on((session) => {
-      for (const lease of this.#bySession.get(session) ?? []) {
-        this.#of(lease.source).leave(lease, session)
-      }
-    })
+    deps.sessions.ended.on((session) => this.leave(session))
+  }
+
+  /** The session has ended. */
+  leave(session: ClientSession): void {
+    for (const lease of this.#bySession.get(session) ?? []) {
+      this.#of(lease.source).leave(lease, session)
+    }
   }
 
   /**
-   * The lease that a session uses, or with none the Playground's. It starts nothing. Throws a
-   * `ToolwatchError` if the session has ended, or would need one process too many.
+   * The lease that a session uses. It starts nothing. Throws a `ToolwatchError` if the session has
+   * ended, or would need one process too many.
    */
-  leaseOf(source: SourceRecord, session: ClientSession | undefined): Lease {
+  leaseOf(source: SourceRecord, session: ClientSession): Lease {
     const leases = this.#of(source)
-    const lessee = session ? lesseeOf(source, session) : 'own'
-    const found = (session ? undefined : leases.get('all')) ?? leases.get(lessee)
-    if (!found && session?.ended) throw new ToolwatchError('unavailable', 'The client has gone.')
+    const lessee = lesseeOf(source, session)
+    const isOurs = isPlayground(session)
+    const found = (isOurs ? leases.get('all') : undefined) ?? leases.get(lessee)
+    if (session.ended && (isOurs || !found))
+      throw new ToolwatchError('unavailable', 'The client has gone.')
     const lease = found ?? leases.add(lessee, session)
     lease.usedAt = this.#deps.clock.elapsed()
-    if (session && !session.ended && !lease.holders.has(session)) this.#join(lease, session)
+    const joins = isOurs
+      ? lease.playground !== session
+      : !session.ended && !lease.holders.has(session)
+    if (joins) this.#join(lease, session)
     if (!found) this.leased.emit(lease)
+    if (joins && isOurs) this.playgroundJoined.emit(lease)
     return lease
   }
 
@@ -114,13 +132,20 @@ export class Upstreams {
 
   /** The running leases that a Check may list through. With none, it uses Toolwatch's own copy. */
   forChecks(source: SourceRecord): Lease[] {
-    return this.running(source)
+    if (this.#restarts.has(source)) return []
+    const running = this.running(source)
+    // A second copy might not start beside the Playground's, so that one stands in while it is used.
+    const played = this.#of(source).get('played')
+    const standsIn = played?.upstream.connected && !this.#isIdleFor(played, SILENCE_MS)
+    return running.length === 0 && standsIn ? [played] : running
   }
 
-  /** Clients run the Source, so Toolwatch's own copy stays only if the Playground is using it. */
+  /** If clients run the Source, a copy of Toolwatch's stays only while the Playground is using it. */
   spareOwn(source: SourceRecord): void {
-    const own = this.#of(source).get('own')
-    if (own?.idle && this.#deps.clock.elapsed() - own.usedAt >= PLAYGROUND_MS) own.retire()
+    if (this.running(source).length === 0) return
+    for (const lease of this.#of(source).ours()) {
+      if (this.#isIdleFor(lease, PLAYGROUND_MS)) lease.retire()
+    }
   }
 
   /** The leases that still take a session's work. Once it has ended, the shared ones that it used. */
@@ -170,6 +195,19 @@ export class Upstreams {
     this.renewed.emit(source)
   }
 
+  /** Ends Toolwatch's copies alone. Until `check` ends, Checks use a new one though clients run theirs. */
+  async restartOwn<Result>(source: SourceRecord, check: () => Promise<Result>): Promise<Result> {
+    const restart = {}
+    this.#restarts.set(source, restart)
+    for (const lease of this.#of(source).all) if (lease.isOwn || lease.isPlayed) void lease.close()
+    try {
+      this.renewed.emit(source)
+      return await check()
+    } finally {
+      if (this.#restarts.get(source) === restart) this.#restarts.delete(source)
+    }
+  }
+
   async close(source: SourceRecord): Promise<void> {
     await Promise.all([...this.#of(source).all].map((lease) => lease.close()))
   }
@@ -186,6 +224,10 @@ export class Upstreams {
       this.#bySource.set(source, leases)
     }
     return leases
+  }
+
+  #isIdleFor(lease: Lease, ms: number): boolean {
+    return lease.idle && this.#deps.clock.elapsed() - lease.usedAt >= ms
   }
 
   #join(lease: Lease, session: ClientSession): void {
@@ -214,7 +256,7 @@ export class Upstreams {
     const lease = new Lease({ source, session, clock, masker, connect: (it) => this.#connect(it) })
     events.changed('sessions')
     void lease.ended.then(() => {
-      for (const holder of lease.holders) this.#bySession.get(holder)?.delete(lease)
+      for (const holder of lease.audience) this.#bySession.get(holder)?.delete(lease)
       events.changed('sessions')
     })
     return lease
@@ -234,7 +276,9 @@ export class Upstreams {
     const leases = this.#of(source)
     // A server may lock a port or a file, so the copies that are to leave go first.
     const mayLock = yieldsToClients(source)
-    if (mayLock && !lease.isOwn) leases.get('own')?.retire()
+    for (const ours of mayLock && !lease.vacated ? leases.ours() : []) {
+      if (ours !== lease) ours.retire()
+    }
     await Promise.all(
       [...leases.all].flatMap((other) => (mayLock && other !== lease && other.vacated) || []),
     )

@@ -18,6 +18,8 @@ export interface ToolResult {
   json: string
   /** Set when it was repaired: points to the first member that was null or empty. */
   readAsAbsent?: string
+  /** Set when it was repaired: the server's own text. */
+  originalJson?: string
 }
 
 export type OutputTraits = Pick<ToolTraits, 'outputSchemaJson' | 'wrapsStructuredContent'>
@@ -59,7 +61,12 @@ export function repairResult(result: ToolResult, traits: OutputTraits): ToolResu
   const { first } = dropEmpty(exact, rule)
   if (!first) return result
   const json = JSON.stringify(exact)
-  return { value: objectOf(JSON.parse(json)), json, readAsAbsent: pointerTo(first) }
+  return {
+    value: objectOf(JSON.parse(json)),
+    json,
+    readAsAbsent: pointerTo(first),
+    originalJson: result.json,
+  }
 }
 
 let thread: Promise<typeof import('./output-thread.ts')> | undefined

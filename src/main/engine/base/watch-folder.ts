@@ -1,0 +1,152 @@
+import { type FSWatcher, watch } from 'node:fs'
+import { lstat, readdir } from 'node:fs/promises'
+import { join, sep } from 'node:path'
+import { messageOf, ToolwatchError } from '../../../shared/errors.ts'
+import type { Cancel } from './clock.ts'
+import { turns } from './pacing.ts'
+
+/** On Linux each folder takes one of the user's watches, of which there may be only 8192. */
+export const MOST_WATCHED_FOLDERS = 2000
+
+/** Dependencies, caches and logs. Hidden folders, such as .git and .venv, are skipped too. */
+const SKIPPED_FOLDER =
+  /^(?:\..*|node_modules|__pycache__|venv|site-packages|vendor|coverage|logs?|te?mp|cache|.*\.egg-info)$/
+/** Hidden files but .env, what editors leave beside a file, logs, databases and compilers' caches. */
+const SKIPPED_FILE =
+  /^\.(?!env\b)|^#.*#$|^4913$|~$|___jb_\w+___$|^sed\w{6}$|\.te?mp(?:\.|$)|\.(?:log(?:\.\d+)?|pid|lock|sock|bak|sw[a-p]|crswap|pyc|tsbuildinfo|(?:db|sqlite3?)(?:-\w+)?)$/i
+
+function isSkipped(path: string): boolean {
+  const names = path.split(sep)
+  const name = names.pop() ?? ''
+  const isFolder = !name.startsWith('.') && SKIPPED_FOLDER.test(name)
+  return isFolder || SKIPPED_FILE.test(name) || names.some((it) => SKIPPED_FOLDER.test(it))
+}
+
+/**
+ * A watcher for each folder. Node's recursive one does that too on Linux, but walks the whole tree
+ * at once, with node_modules, and loses a file that an editor replaces.
+ */
+class Tree {
+  readonly #root: string
+  readonly #onFile: (path: string) => void
+  readonly #watchers = new Map<string, FSWatcher>()
+  readonly #inTurn = turns()
+  #closed = false
+
+  constructor(root: string, onFile: (path: string) => void) {
+    this.#root = root
+    this.#onFile = onFile
+  }
+
+  /** With `isNew`, its files are reported: they may have been written before it was watched. */
+  async add(folder: string, isNew: boolean): Promise<void> {
+    if (this.#closed) return
+    if (this.#watchers.size >= MOST_WATCHED_FOLDERS) {
+      const message = `${this.#root} holds over ${MOST_WATCHED_FOLDERS} folders, which is too many to watch.`
+      throw new ToolwatchError('invalid_input', message)
+    }
+    const full = join(this.#root, folder)
+    const watcher = watch(full, { persistent: false }, (event, name) => {
+      if (name) this.#heard(join(folder, name), event === 'rename')
+    })
+    this.#watchers.set(
+      folder,
+      watcher.on('error', () => watcher.close()),
+    )
+    for (const entry of await readdir(full, { withFileTypes: true })) {
+      const path = join(folder, entry.name)
+      if (entry.isDirectory()) await this.#addBelow(path, entry.name, isNew)
+      else if (isNew && !isSkipped(path)) this.#onFile(path)
+    }
+  }
+
+  close(): void {
+    this.#closed = true
+    this.#drop(() => true)
+  }
+
+  async #addBelow(path: string, name: string, isNew: boolean): Promise<void> {
+    if (SKIPPED_FOLDER.test(name)) return
+    await this.add(path, isNew).catch((error: NodeJS.ErrnoException) => {
+      if (!['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM'].includes(error.code ?? '')) throw error
+    })
+  }
+
+  #heard(path: string, isMoved: boolean): void {
+    if (isSkipped(path)) return
+    if (!isMoved) return this.#watchers.has(path) ? undefined : this.#onFile(path)
+    // A build may delete a folder and make it again, and the old watcher then hears nothing.
+    void this.#inTurn(async () => {
+      const wasFolder = this.#watchers.has(path)
+      if (wasFolder) this.#drop((it) => it === path || it.startsWith(path + sep))
+      const found = await lstat(join(this.#root, path)).catch(() => undefined)
+      if (found?.isDirectory()) await this.add(path, true).catch(() => {})
+      else if (!this.#closed) this.#onFile(path)
+    })
+  }
+
+  #drop(isGone: (folder: string) => boolean): void {
+    for (const [folder, watcher] of this.#watchers) {
+      if (!isGone(folder)) continue
+      watcher.close()
+      this.#watchers.delete(folder)
+    }
+  }
+}
+
+/**
+ * Reports each file that changes, by its path within the folder, perhaps several times. It keeps no
+ * process running, and follows no link. Rejects with a `ToolwatchError`.
+ */
+async function watchFiles(folder: string, onFile: (path: string) => void): Promise<Cancel> {
+  const tree = new Tree(folder, onFile)
+  try {
+    if (process.platform === 'linux') {
+      await tree.add('', false)
+      return () => tree.close()
+    }
+    const watcher = watch(folder, { persistent: false, recursive: true }, (_event, path) => {
+      if (path && !isSkipped(path)) onFile(path)
+    })
+    watcher.on('error', () => watcher.close())
+    return () => watcher.close()
+  } catch (error) {
+    tree.close()
+    if (error instanceof ToolwatchError) throw error
+    throw new ToolwatchError('invalid_input', `${folder} cannot be watched. ${messageOf(error)}`)
+  }
+}
+
+/** In real time, as the files' events are: how long a folder has to be quiet, and the longest wait. */
+const QUIET_MS = 150
+const LONGEST_MS = 2000
+const MOST_REPORTED = 1000
+
+/** The same, gathered until the folder is quiet, so that one save or one build is one report. */
+export async function watchFolder(
+  folder: string,
+  onChange: (files: string[]) => void,
+  /** Is asked at the moment of each change. */
+  counts: (file: string) => boolean = () => true,
+): Promise<Cancel> {
+  const files = new Set<string>()
+  let timer: NodeJS.Timeout | undefined
+  let since = 0
+  function report(): void {
+    const changed = [...files]
+    files.clear()
+    onChange(changed)
+  }
+  const stop = await watchFiles(folder, (file) => {
+    if (!counts(file)) return
+    if (files.size === 0) since = performance.now()
+    if (files.size < MOST_REPORTED) files.add(file)
+    if (performance.now() - since > LONGEST_MS) return
+    clearTimeout(timer)
+    timer = setTimeout(report, QUIET_MS).unref()
+  })
+  return () => {
+    stop()
+    clearTimeout(timer)
+  }
+}

@@ -1,0 +1,142 @@
+import { eraOf } from '../../../../mcp/eras.ts'
+import type { ClientAnswer, ClientAnswers, Question, Questions } from '../../../../mcp/questions.ts'
+import type { Progress } from '../../../../shared/contract/events.ts'
+import type { PlaygroundState } from '../../../../shared/contract/playground-session.ts'
+import { LIMITS } from '../../../../shared/limits.ts'
+import { MINUTE, SECOND, timestamp } from '../../../../shared/time.ts'
+import type { Cancel } from '../../base/clock.ts'
+import { ERROR_CHARACTERS, shortMasked } from '../calls/payloads.ts'
+import { answersInOrder } from '../direct/answers.ts'
+import { cancelledAnswer } from '../direct/requester.ts'
+import type { FollowedTask, News, Requester } from '../relay/client-ends.ts'
+import type { ClientSession } from '../sessions/client-sessions.ts'
+import type { HeardDeps } from './heard.ts'
+import { type OpenQuestions, readAnswer } from './open-questions.ts'
+import type { PlayedClient } from './played-client.ts'
+
+interface RunDeps extends HeardDeps {
+  questions: OpenQuestions
+}
+
+export interface Answering {
+  run_id?: string | undefined
+  answers_json: string[]
+  ask: boolean
+}
+
+/** What a request needs to be the Playground's. */
+interface Sender {
+  session: ClientSession
+  requester: Requester
+  onProgress: (progress: Progress) => void
+}
+
+/** One Call or read of the Playground's, from before it is routed to its end. */
+export class Run {
+  readonly id: string
+  /** Set once the Source is known. */
+  client: PlayedClient | undefined
+  mcpTask: PlaygroundState['mcp_tasks'][number] | undefined
+  readonly #deps: RunDeps
+  readonly #prepared: (question: Question) => ClientAnswer | undefined
+  readonly #asks: boolean
+  readonly #cancelled = new AbortController()
+  readonly #over = new AbortController()
+  #stopPolling: Cancel | undefined
+
+  constructor(deps: RunDeps, { run_id: id = crypto.randomUUID(), answers_json, ask }: Answering) {
+    this.id = id
+    this.#deps = deps
+    this.#prepared = answersInOrder(answers_json.map(readAnswer))
+    this.#asks = ask
+  }
+
+  sendAs(client: PlayedClient): Sender {
+    const { events, masker } = this.#deps
+    const { session, logLevel } = (this.client = client)
+    return {
+      session,
+      requester: {
+        profile: session.profile,
+        logLevel,
+        task: undefined,
+        inputs: undefined,
+        takes: (question) => client.takes(question),
+        ask: (questions, withdrawn) => this.#ask(client, questions, withdrawn),
+        tell: (news: News) => client.heard.take(news, this.id),
+        onTask: (task) => this.#follow(client, task),
+      },
+      onProgress: ({ message, ...progress }) =>
+        events.emit({
+          type: 'progress',
+          run_id: this.id,
+          ...progress,
+          ...(message && { message: masker.mask(message) }),
+        }),
+    }
+  }
+
+  /** Ties the request to this run's cancellation, which may have come already. */
+  until<End>(running: { finished: Promise<End>; cancel(): void }): Promise<End> {
+    const { signal } = this.#cancelled
+    if (signal.aborted) running.cancel()
+    else signal.addEventListener('abort', () => running.cancel())
+    return running.finished
+  }
+
+  cancel(): void {
+    this.#cancelled.abort()
+  }
+
+  end(): void {
+    this.#over.abort()
+    this.#stopPolling?.()
+    if (this.mcpTask) this.#deps.events.changed('playground')
+  }
+
+  async #ask(
+    client: PlayedClient,
+    questions: Questions,
+    withdrawn: AbortSignal,
+  ): Promise<ClientAnswers> {
+    const answering = [...questions].map(async ([key, question]) => {
+      const roots = question.method === 'roots/list' ? this.#prepared(question) : undefined
+      const answer =
+        roots ?? client.answer(question, withdrawn, (given) => this.#put(client, question, given))
+      return [key, await answer] as const
+    })
+    return new Map(await Promise.all(answering))
+  }
+
+  async #put(
+    { source }: PlayedClient,
+    question: Question,
+    withdrawn: AbortSignal,
+  ): Promise<ClientAnswer> {
+    const prepared = this.#prepared(question)
+    if (prepared || !this.#asks) return prepared ?? cancelledAnswer(question)
+    const unwanted = AbortSignal.any([withdrawn, this.#over.signal])
+    return this.#deps.questions.put(source, this.id, question, unwanted)
+  }
+
+  #follow(client: PlayedClient, task: FollowedTask): void {
+    const { clock, events, masker } = this.#deps
+    if (this.#over.signal.aborted) return
+    const { status, statusMessage = '', pollMs = SECOND } = task.state
+    const seen = {
+      status: shortMasked(status, LIMITS.nameCharacters, masker),
+      status_message: shortMasked(statusMessage, ERROR_CHARACTERS, masker) || null,
+    }
+    const before = this.mcpTask
+    if (seen.status !== before?.status || seen.status_message !== before.status_message) {
+      this.mcpTask = { run_id: this.id, ...seen, updated_at: timestamp(clock.now()) }
+      events.changed('playground')
+    }
+    // The relay polls a modern task. A legacy server need not report on one, so it is asked.
+    if (eraOf(client.greeting?.revision ?? '') === 'modern') return
+    this.#stopPolling?.()
+    this.#stopPolling = clock.after(Math.min(Math.max(pollMs, SECOND), MINUTE), () => {
+      void task.refresh().then(() => this.#follow(client, task))
+    })
+  }
+}
