@@ -133,10 +133,10 @@ describe.each(['legacy', 'modern'])('with a %s server', (era) => {
     expect(JSON.stringify(server.requests)).not.toContain(agent.token)
   })
 
-  test('the Playground declines a question', async () => {
+  test('a question that the Playground has no answer to is cancelled', async () => {
     const { engine, server } = await withAskingServer(era)
     await engine.invoke('calls.run', { tool: 'mcp_ask', arguments_json: '{"n":1}' })
-    expect(server.requests.map(({ body }) => body).join()).toContain('{"action":"decline"}')
+    expect(server.requests.map(({ body }) => body).join()).toContain('{"action":"cancel"}')
   })
 })
 
