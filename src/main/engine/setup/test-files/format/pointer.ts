@@ -1,0 +1,27 @@
+import { isJsonObject } from '../../../../../mcp/json.ts'
+import { payloadValue } from '../../../../../shared/payload.ts'
+
+export type Path = readonly (string | number)[]
+
+export function pointerTo(path: Path): string {
+  return path.map((key) => `/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('')
+}
+
+/** The object or list that a text is the JSON of, if it is. */
+export function jsonIn(text: string): object | undefined {
+  const value = /^\s*[[{]/.test(text) ? payloadValue(text) : undefined
+  return typeof value === 'object' && value !== null ? value : undefined
+}
+
+/** RFC 6901, which here goes on into a text that is JSON, since many servers answer with one. */
+export function valueAt(root: unknown, pointer: string): unknown {
+  return pointer
+    .split('/')
+    .slice(1)
+    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'))
+    .reduce((outer: unknown, key): unknown => {
+      const value = typeof outer === 'string' ? jsonIn(outer) : outer
+      if (Array.isArray(value)) return /^\d+$/.test(key) ? value[Number(key)] : undefined
+      return isJsonObject(value) && Object.hasOwn(value, key) ? value[key] : undefined
+    }, root)
+}

@@ -1,0 +1,124 @@
+import { memberText, parseExact } from '../../../../../mcp/json.ts'
+import type { Question } from '../../../../../mcp/questions.ts'
+import type { StepRequest, TestResult } from '../../../../../shared/contract/test-files.ts'
+import { ToolwatchError } from '../../../../../shared/errors.ts'
+import { KIB } from '../../../../../shared/limits.ts'
+import { shortened } from '../../../../../shared/text.ts'
+import { openDirect } from '../../../live/direct/session.ts'
+import type { DirectSession } from '../../../live/direct/types.ts'
+import type { Environment } from '../../../upstream/types.ts'
+import type { TestFile } from '../format/read.ts'
+import type { Test } from '../format/schema.ts'
+import type { TestServer } from '../format/server.ts'
+import { mapTexts, variablesIn } from '../format/template.ts'
+import { Scope } from './scope.ts'
+import { kindOf, readOf, runStep, type Send } from './step.ts'
+
+export interface TestRun {
+  file: TestFile
+  test: Test
+  server: TestServer
+  env: Environment
+  cancelled?: AbortSignal | undefined
+}
+
+const SHOWN_CHARACTERS = 64 * KIB
+
+function isRoots(answerJson: string): boolean {
+  return memberText(answerJson, 'roots') !== undefined
+}
+
+function sendingBy(session: DirectSession, cancelled: AbortSignal | undefined): Send {
+  return async (request, answersJson) => {
+    // A server asks for roots whenever it likes, so that question takes no other's answer.
+    const roots = answersJson.filter(isRoots)
+    const others = answersJson.filter((json) => !isRoots(json))
+    const unanswered: string[] = []
+    function answer({ method }: Question): { resultJson: string } | undefined {
+      const resultJson = (method === 'roots/list' ? roots : others).shift()
+      if (resultJson === undefined && method !== 'roots/list') unanswered.push(method)
+      return resultJson === undefined ? undefined : { resultJson }
+    }
+    const following = { answer, ...(cancelled && { cancelled }) }
+    const { outcome, reason, sent, detail, result } = await (request.kind === 'call'
+      ? session.call(request.name, request.arguments_json, following)
+      : session.request(...readOf(request), following))
+    const ending = { outcome, reason, sent, detail, result: result && parseExact(result.json) }
+    return { ...ending, unusedAnswers: others.length, unanswered }
+  }
+}
+
+/** Masked before it is laid out or cut, so that no part of a secret is left. */
+function shown(value: unknown, hide: (text: string) => string): string | null {
+  if (value === undefined) return null
+  const text = typeof value === 'string' ? value : JSON.stringify(mapTexts(value, hide), null, 2)
+  return shortened(hide(text), SHOWN_CHARACTERS)
+}
+
+/** Every variable that the file or the server refers to, and that is set. */
+export function hiddenVariables({ file, server, env }: Omit<TestRun, 'test'>): string[] {
+  return [...variablesIn([file.server, file.tests, server.target]).keys()].filter((it) => env[it])
+}
+
+export function masked(request: StepRequest, hide: (text: string) => string): StepRequest {
+  const args = mapTexts(parseExact(request.arguments_json), hide)
+  return { ...request, name: hide(request.name), arguments_json: JSON.stringify(args) }
+}
+
+function open(run: TestRun, hidden: string[]): DirectSession {
+  const { file, test, server, env } = run
+  const secrets = [...(server.target.secret_values ?? []), ...hidden.map((it) => `\${env:${it}}`)]
+  try {
+    return openDirect({ ...server, target: { ...server.target, secret_values: secrets }, env })
+  } catch (error) {
+    if (!(error instanceof ToolwatchError)) throw error
+    const line = file.lineOf(test.server ? ['tests', file.tests.indexOf(test), 'server'] : ['server'])
+    throw new ToolwatchError(error.code, `${file.file}:${line}: ${error.message}`)
+  }
+}
+
+/** Runs a test in a process or session of its own, up to its first step that fails. */
+export async function runTest(run: TestRun): Promise<TestResult> {
+  const { file, test, env, cancelled } = run
+  const started = performance.now()
+  const place = ['tests', file.tests.indexOf(test)]
+  const hidden = hiddenVariables(run)
+  const scope = new Scope(env, hidden)
+  const session = open(run, hidden)
+  const hide = (text: string): string => session.mask(scope.hide(text))
+  const send = sendingBy(session, cancelled)
+  const failures: TestResult['failures'] = []
+  let failed: TestResult['failed_step'] = null
+  try {
+    for (const [index, step] of test.steps.entries()) {
+      const { request, mismatches } = await runStep(step, scope, send)
+      if (mismatches.length === 0) continue
+      const { kind, name } = kindOf(step)
+      failed = { index, request: request ? masked(request, hide) : null }
+      for (const { path, message, expected, got } of mismatches) {
+        failures.push({
+          file: file.file,
+          line: file.lineOf([...place, 'steps', index, ...path]),
+          step: `step ${index + 1}, ${kind} ${failed.request?.name ?? name}`,
+          message: hide(message),
+          expected: shown(expected, hide),
+          got: shown(got, hide),
+        })
+      }
+      break
+    }
+  } finally {
+    await session.close()
+  }
+  return {
+    name: test.name,
+    ok: !failed,
+    failures,
+    file: file.file,
+    line: file.lineOf(place),
+    duration_ms: Math.round(performance.now() - started),
+    failed_step: failed,
+    // Read once the process has ended, since stderr may arrive after the reply that it is about.
+    stderr: failed ? hide(session.stderr()) : '',
+  }
+}
