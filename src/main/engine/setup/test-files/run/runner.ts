@@ -1,9 +1,10 @@
-import { memberText, parseExact } from '../../../../../mcp/json.ts'
-import type { Question } from '../../../../../mcp/questions.ts'
+import { parseExact } from '../../../../../mcp/json.ts'
+import type { ClientAnswer, Question } from '../../../../../mcp/questions.ts'
 import type { StepRequest, TestResult } from '../../../../../shared/contract/test-files.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { KIB } from '../../../../../shared/limits.ts'
 import { shortened } from '../../../../../shared/text.ts'
+import { answersInOrder, isRootsAnswer } from '../../../live/direct/answers.ts'
 import { openDirect } from '../../../live/direct/session.ts'
 import type { DirectSession } from '../../../live/direct/types.ts'
 import type { Environment } from '../../../upstream/types.ts'
@@ -24,27 +25,25 @@ export interface TestRun {
 
 const SHOWN_CHARACTERS = 64 * KIB
 
-function isRoots(answerJson: string): boolean {
-  return memberText(answerJson, 'roots') !== undefined
-}
-
 function sendingBy(session: DirectSession, cancelled: AbortSignal | undefined): Send {
   return async (request, answersJson) => {
-    // A server asks for roots whenever it likes, so that question takes no other's answer.
-    const roots = answersJson.filter(isRoots)
-    const others = answersJson.filter((json) => !isRoots(json))
+    const next = answersInOrder(answersJson)
     const unanswered: string[] = []
-    function answer({ method }: Question): { resultJson: string } | undefined {
-      const resultJson = (method === 'roots/list' ? roots : others).shift()
-      if (resultJson === undefined && method !== 'roots/list') unanswered.push(method)
-      return resultJson === undefined ? undefined : { resultJson }
+    // A server may ask for roots once and remember them, so those are not counted.
+    let unusedAnswers = answersJson.filter((json) => !isRootsAnswer(json)).length
+    function answer(question: Question): ClientAnswer | undefined {
+      const given = next(question)
+      if (question.method === 'roots/list') return given
+      if (given) unusedAnswers--
+      else unanswered.push(question.method)
+      return given
     }
     const following = { answer, ...(cancelled && { cancelled }) }
     const { outcome, reason, sent, detail, result } = await (request.kind === 'call'
       ? session.call(request.name, request.arguments_json, following)
       : session.request(...readOf(request), following))
     const ending = { outcome, reason, sent, detail, result: result && parseExact(result.json) }
-    return { ...ending, unusedAnswers: others.length, unanswered }
+    return { ...ending, unusedAnswers, unanswered }
   }
 }
 
@@ -65,11 +64,23 @@ export function masked(request: StepRequest, hide: (text: string) => string): St
   return { ...request, name: hide(request.name), arguments_json: JSON.stringify(args) }
 }
 
-function open(run: TestRun, hidden: string[]): DirectSession {
+/** Undefined if it needs what no step has saved yet. */
+function earlyJson(value: unknown, scope: Scope): string | undefined {
+  try {
+    return JSON.stringify(mapTexts(value, scope.fill))
+  } catch {
+    return undefined
+  }
+}
+
+/** A server that asks for roots as it starts is given the test's first ones. */
+function open(run: TestRun, hidden: string[], scope: Scope): DirectSession {
   const { file, test, server, env } = run
   const secrets = [...(server.target.secret_values ?? []), ...hidden.map((it) => `\${env:${it}}`)]
   try {
-    return openDirect({ ...server, target: { ...server.target, secret_values: secrets }, env })
+    const roots = test.steps.flatMap(({ answers = [] }) => answers).find((it) => 'roots' in it)
+    const target = { ...server.target, secret_values: secrets }
+    return openDirect({ ...server, target, env, rootsJson: roots && earlyJson(roots, scope) })
   } catch (error) {
     if (!(error instanceof ToolwatchError)) throw error
     const line = file.lineOf(test.server ? ['tests', file.tests.indexOf(test), 'server'] : ['server'])
@@ -84,7 +95,7 @@ export async function runTest(run: TestRun): Promise<TestResult> {
   const place = ['tests', file.tests.indexOf(test)]
   const hidden = hiddenVariables(run)
   const scope = new Scope(env, hidden)
-  const session = open(run, hidden)
+  const session = open(run, hidden, scope)
   const hide = (text: string): string => session.mask(scope.hide(text))
   const send = sendingBy(session, cancelled)
   const failures: TestResult['failures'] = []

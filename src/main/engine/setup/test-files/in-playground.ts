@@ -1,0 +1,83 @@
+import { basename, dirname } from 'node:path'
+import type { Invoke } from '../../../../shared/contract/index.ts'
+import type { StepRequest } from '../../../../shared/contract/test-files.ts'
+import { ToolwatchError } from '../../../../shared/errors.ts'
+import { payloadValue } from '../../../../shared/payload.ts'
+import { rewriteFields } from '../../../../shared/targets/fields.ts'
+import { REFERENCE } from '../../../../shared/targets/placeholders.ts'
+import { isExample } from '../../live/playground/example-source.ts'
+import { isSameServer } from './record/server-entry.ts'
+import { freeName } from './record/spans.ts'
+import { hiddenVariables, masked, type TestRun } from './run/runner.ts'
+import { Scope, Unfilled } from './run/scope.ts'
+import { readOf, requestOf, runStep, type Send } from './run/step.ts'
+
+/** The id of the Connection to a test's server. `typed` variables become its stored secrets. */
+export async function connectionTo(
+  invoke: Invoke,
+  { file, server }: TestRun,
+  add: boolean,
+  typed: Record<string, string>,
+): Promise<string | null> {
+  const { sources } = await invoke('sources.list', {})
+  const known = sources.find(({ target }) => target && isSameServer(target, server.target))
+  if (known || !add) return known?.source_id ?? null
+  if (isExample(server.target)) return (await invoke('playground.addExample', {})).source_id
+  const given = new Set<string>()
+  const target = rewriteFields(server.target, (text) =>
+    text.replaceAll(REFERENCE, (reference, name: string) => {
+      if (typed[name]) given.add(typed[name])
+      return typed[name] || reference
+    }),
+  )
+  const names = new Set(sources.map(({ source_name }) => source_name.toLowerCase()))
+  const added = await invoke('sources.add', {
+    name: freeName(basename(dirname(file.file)).toLowerCase().slice(0, 60) || 'server', names, ' '),
+    target: { ...target, secret_values: [...given] },
+    contract: server.contract ?? 'extended',
+  })
+  return added.source_id
+}
+
+function sendingTo(invoke: Invoke, source: string): Send {
+  return async (request, answers_json) => {
+    const { name: tool, arguments_json } = request
+    const [method, params_json] = readOf(request)
+    const { outcome, reason, error, result_json } = await (request.kind === 'call'
+      ? invoke('calls.run', { source, tool, arguments_json, answers_json })
+      : invoke('playground.read', { source, method, params_json, answers_json }))
+    const result = payloadValue(result_json) ?? undefined
+    const ending = { outcome: outcome ?? 'other', reason, detail: error ?? undefined, result }
+    return { ...ending, sent: true, unusedAnswers: 0, unanswered: [] }
+  }
+}
+
+/**
+ * Runs the steps before one in the Playground's session, which then has what they made. Only
+ * Outcomes are held to, since that session may have seen other Calls.
+ */
+export async function leadUpTo(
+  invoke: Invoke,
+  source: string,
+  run: TestRun,
+  index: number,
+): Promise<StepRequest> {
+  const scope = new Scope(run.env, hiddenVariables(run))
+  const refuse = (message: string): never => {
+    throw new ToolwatchError('invalid_input', scope.hide(message))
+  }
+  const wanted = run.test.steps[index] ?? refuse('The test no longer has this step.')
+  for (const [at, step] of run.test.steps.slice(0, index).entries()) {
+    const { outcome, reason } = step.expect ?? {}
+    const loose = { ...step, expect: { outcome, reason } }
+    const [problem] = (await runStep(loose, scope, sendingTo(invoke, source))).mismatches
+    const got = typeof problem?.got === 'string' ? ` Got: ${problem.got}` : ''
+    if (problem) refuse(`Step ${at + 1} failed in the Playground. ${problem.message}${got}`)
+  }
+  try {
+    return masked(requestOf(wanted, scope), scope.hide)
+  } catch (error) {
+    if (error instanceof Unfilled) refuse(error.message)
+    throw error
+  }
+}

@@ -1,0 +1,54 @@
+import { hash } from 'node:crypto'
+import type { Target } from '../../../../shared/contract/target.ts'
+import type { OpenedFile } from '../../../../shared/contract/test-files.ts'
+import { ToolwatchError } from '../../../../shared/errors.ts'
+import { commandLine } from '../../../../shared/text.ts'
+import type { Environment } from '../../upstream/types.ts'
+import { parseTestFile, readTestText, type TestFile } from './format/read.ts'
+import { serverOf } from './format/server.ts'
+import { variablesIn } from './format/template.ts'
+import { kindOf } from './run/step.ts'
+
+function targetsOf(file: TestFile): Target[] {
+  const all = file.tests.map((test) => serverOf(file, test).target)
+  return [...new Map(all.map((target) => [JSON.stringify(target), target])).values()]
+}
+
+export function serversDigest(file: TestFile): string {
+  return hash('sha256', JSON.stringify(targetsOf(file)))
+}
+
+/** A file is no secret from its reader, who must see all of a command to agree to it. */
+function shownServer(target: Target): OpenedFile['servers'][number] {
+  if (target.type === 'http') return { runs: target.url, folder: null }
+  const variables = Object.entries(target.env).map(([name, value]) => `${name}=${value}`)
+  const [first = '', ...words] = [...variables, target.command, ...target.args]
+  return { runs: commandLine(first, words), folder: target.cwd ?? null }
+}
+
+/** A file as the window shows it before anything runs. */
+export function openedFile(path: string, env: Environment): OpenedFile {
+  let text = ''
+  try {
+    text = readTestText(path).text
+    const file = parseTestFile(path, text)
+    const variables = [...variablesIn([file.server, file.tests])]
+    return {
+      file: path,
+      text,
+      problem: null,
+      servers: targetsOf(file).map(shownServer),
+      servers_digest: serversDigest(file),
+      missing_variables: variables.flatMap(([name, needed]) => (needed && !env[name] ? name : [])),
+      tests: file.tests.map(({ name, steps }, at) => ({
+        name,
+        line: file.lineOf(['tests', at]),
+        steps: steps.map(kindOf),
+      })),
+    }
+  } catch (error) {
+    if (!(error instanceof ToolwatchError)) throw error
+    const nothing = { servers: [], servers_digest: '', missing_variables: [], tests: [] }
+    return { file: path, text, problem: error.message, ...nothing }
+  }
+}

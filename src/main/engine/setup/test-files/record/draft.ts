@@ -1,0 +1,124 @@
+import { chmodSync, existsSync, mkdirSync, statSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { dirname, isAbsolute, join } from 'node:path'
+import type { Invoke, ParsedInput } from '../../../../../shared/contract/index.ts'
+import type { Target } from '../../../../../shared/contract/target.ts'
+import type { TestDraft } from '../../../../../shared/contract/test-files.ts'
+import { ToolwatchError } from '../../../../../shared/errors.ts'
+import { LIMITS } from '../../../../../shared/limits.ts'
+import { listed, shortened } from '../../../../../shared/text.ts'
+import { isExample } from '../../../live/playground/example-source.ts'
+import { fileError, replaceFile } from '../../text-files.ts'
+import { parseTestFile, readTestFile, readTestText } from '../format/read.ts'
+import type { ServerEntry } from '../format/schema.ts'
+import { targetOf } from '../format/server.ts'
+import { variablesIn } from '../format/template.ts'
+import { isIdKey, leavesOf, looksGenerated } from './ids.ts'
+import { readRecording, type RecordedStep } from './recorded.ts'
+import { Variables } from './secrets.ts'
+import { entryOf, isSameServer, pathFrom, projectOf } from './server-entry.ts'
+import { freeName } from './spans.ts'
+import { stepsOf } from './steps.ts'
+import { withTest, yamlOf } from './yaml-text.ts'
+
+const DEFAULT_NAME = 'toolwatch.test.yaml'
+const INSTALLED_SCHEMA = 'node_modules/toolwatch/dist/schema/tests.json'
+
+function nameOf(steps: RecordedStep[]): string {
+  const said = steps.map(({ kind, name }) => (kind === 'read' ? `read ${name.split(':')[0]}` : name))
+  return shortened([...new Set(said)].join(', then '), LIMITS.nameCharacters - 10)
+}
+
+function holdsTestsOf(target: Target, file: string): boolean {
+  try {
+    const { server } = readTestFile(file)
+    return server !== undefined && isSameServer(targetOf(server, dirname(file)), target)
+  } catch {
+    return false
+  }
+}
+
+/** The latest file of the same server, or else one in the server's own project. */
+function suggestedFile(target: Target, recent: string[], clientFolder: string | undefined): string {
+  const isOwn = target.type === 'stdio' && !isExample(target)
+  const places = isOwn ? [...target.args.filter(isAbsolute).map(dirname), target.cwd] : []
+  const projects = [...places, clientFolder].flatMap((it) => (it && projectOf(it)) || [])
+  const folder =
+    projects.find((it) => !it.includes('node_modules')) ??
+    ((isOwn && target.cwd) || clientFolder || homedir())
+  return recent.find((file) => holdsTestsOf(target, file)) ?? join(folder, DEFAULT_NAME)
+}
+
+/** Tells an editor where the schema is, if the project has Toolwatch installed. */
+function schemaComment(folder: string): string {
+  const schema = join(projectOf(folder) ?? folder, INSTALLED_SCHEMA)
+  return existsSync(schema) ? `# yaml-language-server: $schema=${pathFrom(folder, schema)}\n` : ''
+}
+
+function portabilityNotes({ command = '', args = [], cwd = '' }: ServerEntry): string[] {
+  const far = [command, ...args, cwd].find(isAbsolute)
+  return far ? [`Its server needs ${far}, which another machine may not have.`] : []
+}
+
+/** The test, and the whole text that its file would have. It writes nothing. */
+export async function draftTest(
+  invoke: Invoke,
+  input: ParsedInput<'tests.draft'>,
+  recent: string[],
+): Promise<{ draft: TestDraft; text: string }> {
+  const { steps: recorded, folder: clientFolder, ...about } = await readRecording(invoke, input)
+  const source = await invoke('sources.get', { source: about.source_id })
+  if (!source.target) {
+    const why = source.deleted ? 'has been deleted' : 'is a Tool Host, which starts itself'
+    const message = `${source.source_name} ${why}, so a test would have no server to run.`
+    throw new ToolwatchError('invalid_input', message)
+  }
+  const target: Target =
+    source.target.type === 'stdio'
+      ? { ...source.target, cwd: source.target.cwd ?? clientFolder }
+      : source.target
+  const file = input.file ?? suggestedFile(target, recent, clientFolder)
+  const folder = dirname(file)
+  const { text: old = '', mark = '' } = existsSync(file) ? readTestText(file) : {}
+  const existing = /^\s*[^#\s]/m.test(old) ? parseTestFile(file, old) : undefined
+
+  const variables = new Variables()
+  const { steps, flows } = stepsOf(recorded, variables)
+  const isShared = existing?.server && isSameServer(targetOf(existing.server, folder), target)
+  const server = isShared ? undefined : entryOf(source, target, folder, variables)
+  const names = new Set(existing?.tests.map((test) => test.name))
+  const name = freeName(input.name ?? nameOf(recorded), names, ' ')
+  const test = { name, server: existing && server, steps }
+  const yaml = existing ? yamlOf([test]) : yamlOf({ server, tests: [test] })
+  const start = old === '' ? schemaComment(folder) : old.replace(/(?<!\n)$/, '\n')
+  const text = existing ? withTest(file, old, test) : start + yaml
+
+  const notes = [...about.notes, ...(server ? portabilityNotes(server) : [])]
+  if (existing?.server && server) {
+    notes.push(`The file’s server is not ${source.source_name}, so this test names its own.`)
+  }
+  const needed = [...variablesIn([server, steps])].flatMap(([it, isNeeded]) => (isNeeded ? it : []))
+  if (needed.length > 0) notes.push(`No secret is saved. Set ${listed(needed)} to run it.`)
+  const foreign = leavesOf(steps.map(({ args }) => args)).find(
+    (it) => isIdKey(it.key) && looksGenerated(it.text),
+  )
+  if (foreign) {
+    const advice = input.task || about.task_calls < 2 ? '' : ' The whole Task may make it.'
+    notes.push(`No step gives ${foreign.text}, so a new server may not know that id.${advice}`)
+  }
+  const made = { file, name, yaml, notes, steps: steps.length, saved: flows.map((it) => it.name) }
+  const place = { adds: existing !== undefined, test: existing?.tests.length ?? 0 }
+  return { draft: { ...about, ...made, ...place }, text: mark + text }
+}
+
+/** Whole or not at all. It belongs in a repository and holds no secret, so others may read it. */
+export function writeTestFile(file: string, text: string): void {
+  const mode = statSync(file, { throwIfNoEntry: false })?.mode ?? 0o644
+  try {
+    mkdirSync(dirname(file), { recursive: true })
+  } catch (error) {
+    throw fileError(file, 'cannot be written', error)
+  }
+  replaceFile(file, text)
+  chmodSync(file, mode)
+}

@@ -1,0 +1,118 @@
+import { existsSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import type { Source } from '../../../../../shared/contract/sources.ts'
+import type { HttpTarget, StdioTarget, Target } from '../../../../../shared/contract/target.ts'
+import { rewriteFields } from '../../../../../shared/targets/fields.ts'
+import { PLACEHOLDER } from '../../../../../shared/targets/placeholders.ts'
+import { isExample } from '../../../live/playground/example-source.ts'
+import { secretPlaces } from '../../../upstream/targets/secret-places.ts'
+import type { ServerEntry } from '../format/schema.ts'
+import type { Variables } from './secrets.ts'
+
+const PROJECT_MARKS = ['.git', 'package.json', 'pyproject.toml', 'go.mod', 'Cargo.toml']
+
+/** The repository or the package that a folder is in, which is what moves together with a file. */
+export function projectOf(folder: string): string | undefined {
+  const above: string[] = []
+  for (let at = folder; at !== dirname(at) && at !== homedir(); at = dirname(at)) above.push(at)
+  return PROJECT_MARKS.values()
+    .map((mark) => above.find((each) => existsSync(join(each, mark))))
+    .find(Boolean)
+}
+
+function isInside(path: string, folder: string): boolean {
+  return isAbsolute(path) && `${path}${sep}`.startsWith(`${folder}${sep}`)
+}
+
+/** With forward slashes, which every system reads. */
+export function pathFrom(folder: string, path: string): string {
+  return relative(folder, path).replaceAll(sep, '/') || '.'
+}
+
+function commandEntry(target: StdioTarget, folder: string): ServerEntry {
+  const { command, args, env, cwd = homedir() } = target
+  const project = projectOf(folder) ?? folder
+  const words = [command, ...args]
+  const needsFolder = words.some((it) => it && !isAbsolute(it) && existsSync(resolve(cwd, it)))
+  const isAnywhere = cwd === homedir() || words.some((it) => isInside(it, project))
+  const runsIn = !isInside(cwd, project) && !needsFolder && isAnywhere ? folder : cwd
+  const isPortable = isInside(runsIn, project)
+  const portable = (word: string): string =>
+    isPortable && isInside(word, project) ? pathFrom(runsIn, word) : word
+  const program = portable(command)
+  return {
+    // Another machine keeps Node elsewhere, and a bare name would be looked for on the PATH.
+    command: /^node(?:\.exe)?$/.test(basename(command))
+      ? 'node'
+      : program === command || program.includes('/')
+        ? program
+        : `./${program}`,
+    args: args.length > 0 ? args.map(portable) : undefined,
+    env: Object.keys(env).length > 0 ? env : undefined,
+    cwd: runsIn === folder ? undefined : isPortable ? pathFrom(folder, runsIn) : runsIn,
+  }
+}
+
+function urlEntry(target: HttpTarget, folder: string, token: () => string): ServerEntry {
+  const { url, auth, ca_file, allow_private_network } = target
+  const { grant, client_id, client_secret, scope } = auth.mode === 'oauth' ? auth : {}
+  const isOwnClient = grant === 'client_credentials' && client_id && client_secret
+  const headers = {
+    ...(auth.mode === 'bearer' && { Authorization: `Bearer ${auth.token}` }),
+    ...(auth.mode === 'api_key' && { [auth.header]: auth.key }),
+    // Nobody is there to sign in when a test runs.
+    ...(auth.mode === 'oauth' && !isOwnClient && { Authorization: `Bearer ${token()}` }),
+    ...target.headers,
+  }
+  const isNear = ca_file && isInside(ca_file, projectOf(folder) ?? folder)
+  return {
+    url,
+    headers: Object.keys(headers).length > 0 ? headers : undefined,
+    oauth: isOwnClient ? { client_id, client_secret, scope } : undefined,
+    ca_file: isNear ? pathFrom(folder, ca_file) : ca_file,
+    allow_private_network: allow_private_network || undefined,
+  }
+}
+
+/** A Connection as a file in `folder` names it. Its stored secrets become variables. */
+export function entryOf(
+  source: Pick<Source, 'source_name' | 'timeout_seconds'>,
+  stored: Target,
+  folder: string,
+  variables: Variables,
+): ServerEntry {
+  if (isExample(stored)) return { example: true }
+  const places = secretPlaces(stored)
+  function reference(identity: string, place: string): string {
+    const label = /^[A-Z][A-Z\d_]+$/.test(place) ? place : `${source.source_name} ${place}`
+    return `\${${variables.nameFor(identity, label)}}`
+  }
+  const target = rewriteFields(stored, (text) =>
+    text.replaceAll(PLACEHOLDER, (_, name: string) => reference(name, places.get(name) ?? name)),
+  )
+  const entry =
+    target.type === 'stdio'
+      ? commandEntry(target, folder)
+      : urlEntry(target, folder, () => reference('sign-in', 'access token'))
+  return { ...entry, timeout: source.timeout_seconds ?? undefined }
+}
+
+/** Whether two targets run the same files or reach the same address, however they are written. */
+export function isSameServer(a: Target, b: Target): boolean {
+  function identity(target: Target): string {
+    if (isExample(target)) return 'example'
+    // Each side names a secret in its own way.
+    const blank = (text: string): string => text.replace(/‹secret-\d+›|\$\{env:[^}]*\}/g, '')
+    if (target.type === 'http') return blank(target.url)
+    const words = target.args.map((word) => {
+      const path = resolve(target.cwd ?? homedir(), word)
+      return existsSync(path) ? path : blank(word)
+    })
+    const program = basename(target.command)
+    // `npm start` is another server in each folder.
+    const isNamed = words.some(isAbsolute) || /^(?:npx|uvx|bunx|docker)\b/.test(program)
+    return JSON.stringify([program, words, isNamed || target.cwd])
+  }
+  return identity(a) === identity(b)
+}
