@@ -1,8 +1,10 @@
+import { copyFile, mkdir, writeFile } from 'node:fs/promises'
 import { build as buildElectron } from 'electron-vite'
 import { execa } from 'execa'
 import { build as buildVite } from 'vite'
 import { NODE_BUILD } from '../../electron.vite.config.ts'
 import manifest from '../../package.json' with { type: 'json' }
+import { testFileJsonSchema } from '../../src/main/engine/setup/test-files/format/schema.ts'
 import { lazyBuiltins } from '../setup/lazy-builtins.ts'
 import { compileMetaSchemas } from '../setup/meta-schemas.ts'
 
@@ -36,4 +38,7 @@ export default async function build(names: string[]): Promise<void> {
   // Both the app and the command line start these.
   await bundle('bridge', 'src/cli/bridge')
   await bundle('example-server')
+  await copyFile('examples/bookshop.test.yaml', 'dist/example-server/bookshop.test.yaml')
+  await mkdir('dist/schema', { recursive: true })
+  await writeFile('dist/schema/tests.json', `${JSON.stringify(testFileJsonSchema(), null, 2)}\n`)
 }

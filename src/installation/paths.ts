@@ -20,6 +20,7 @@ export interface Installation {
   executable: string
   dashboardDir: string
   exampleServer: string
+  exampleTests: string
   /** bin/toolwatch.js */
   launcher: string
   /** How to run a script with this process's runtime, so that no other Node is needed. */
@@ -46,6 +47,7 @@ export function installation(): Installation {
     executable,
     dashboardDir: join(root, 'dist', 'renderer'),
     exampleServer: join(root, 'dist', 'example-server', 'index.js'),
+    exampleTests: join(root, 'dist', 'example-server', 'bookshop.test.yaml'),
     launcher: join(root, 'bin', 'toolwatch.js'),
     run: (script, ...args) => ({ command: executable, args: [script, ...args], env }),
   }

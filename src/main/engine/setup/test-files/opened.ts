@@ -18,7 +18,7 @@ export function serversDigest(file: TestFile): string {
   return hash('sha256', JSON.stringify(targetsOf(file)))
 }
 
-/** A file is no secret from its reader, who must see all of a command to agree to it. */
+/** A variable can change what a command does, so they are shown with it. */
 function shownServer(target: Target): OpenedFile['servers'][number] {
   if (target.type === 'http') return { runs: target.url, folder: null }
   const variables = Object.entries(target.env).map(([name, value]) => `${name}=${value}`)
@@ -27,17 +27,16 @@ function shownServer(target: Target): OpenedFile['servers'][number] {
 }
 
 /** A file as the window shows it before anything runs. */
-export function openedFile(path: string, env: Environment): OpenedFile {
-  let text = ''
+export function openedFile(path: string, env: Environment, mask: (text: string) => string): OpenedFile {
   try {
-    text = readTestText(path).text
+    const { text } = readTestText(path)
     const file = parseTestFile(path, text)
     const variables = [...variablesIn([file.server, file.tests])]
     return {
       file: path,
-      text,
+      text: mask(text),
       problem: null,
-      servers: targetsOf(file).map(shownServer),
+      servers: targetsOf(file).map(shownServer).map((it) => ({ ...it, runs: mask(it.runs) })),
       servers_digest: serversDigest(file),
       missing_variables: variables.flatMap(([name, needed]) => (needed && !env[name] ? name : [])),
       tests: file.tests.map(({ name, steps }, at) => ({
@@ -48,7 +47,7 @@ export function openedFile(path: string, env: Environment): OpenedFile {
     }
   } catch (error) {
     if (!(error instanceof ToolwatchError)) throw error
-    const nothing = { servers: [], servers_digest: '', missing_variables: [], tests: [] }
-    return { file: path, text, problem: error.message, ...nothing }
+    const nothing = { text: '', servers: [], servers_digest: '', missing_variables: [], tests: [] }
+    return { file: path, problem: error.message, ...nothing }
   }
 }

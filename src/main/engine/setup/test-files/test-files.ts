@@ -4,6 +4,7 @@ import { installation } from '../../../../installation/paths.ts'
 import type { Invoke, Output, ParsedInput } from '../../../../shared/contract/index.ts'
 import type { OpenedFile, TestDraft, TestResult } from '../../../../shared/contract/test-files.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
+import type { Masker } from '../../base/secrets/masker.ts'
 import type { SettingsStore } from '../../base/settings.ts'
 import type { Environment } from '../../upstream/types.ts'
 import { readTestFile } from './format/read.ts'
@@ -15,6 +16,7 @@ import { runTest, type TestRun } from './run/runner.ts'
 
 export interface TestFilesDeps {
   settings: SettingsStore
+  masker: Masker
   env: Environment
   shellEnv: () => Promise<Environment>
   invoke: Invoke
@@ -53,7 +55,7 @@ export class TestFiles {
   }
 
   async open(file: string): Promise<OpenedFile> {
-    return openedFile(fullPath(file), await this.#env())
+    return openedFile(fullPath(file), await this.#env(), this.#deps.masker.mask)
   }
 
   async run(input: ParsedInput<'tests.run'>, abandoned?: AbortSignal): Promise<TestResult> {

@@ -11,6 +11,10 @@ export type TestServer = Omit<DirectOptions, 'env'>
 
 const TIMEOUT_SECONDS = 60
 
+export function isExample(target: Target): boolean {
+  return target.type === 'stdio' && target.args[0] === installation().exampleServer
+}
+
 /** Paths in the entry start at `folder`. */
 export function targetOf(entry: ServerEntry, folder: string): Target {
   const { command, args = [], env = {}, cwd = '.', url, headers = {}, oauth, ca_file } = entry

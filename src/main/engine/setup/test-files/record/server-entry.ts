@@ -5,9 +5,9 @@ import type { Source } from '../../../../../shared/contract/sources.ts'
 import type { HttpTarget, StdioTarget, Target } from '../../../../../shared/contract/target.ts'
 import { rewriteFields } from '../../../../../shared/targets/fields.ts'
 import { PLACEHOLDER } from '../../../../../shared/targets/placeholders.ts'
-import { isExample } from '../../../live/playground/example-source.ts'
 import { secretPlaces } from '../../../upstream/targets/secret-places.ts'
 import type { ServerEntry } from '../format/schema.ts'
+import { isExample } from '../format/server.ts'
 import type { Variables } from './secrets.ts'
 
 const PROJECT_MARKS = ['.git', 'package.json', 'pyproject.toml', 'go.mod', 'Cargo.toml']
