@@ -5,7 +5,9 @@ const SHIPPED = [
   '/LICENSE',
   '/package.json',
   '/bin',
-  ...['bridge', 'cli', 'example-server', 'main', 'preload', 'renderer'].map((it) => `/dist/${it}`),
+  ...['bridge', 'cli', 'example-server', 'main', 'preload', 'renderer', 'schema'].map(
+    (it) => `/dist/${it}`,
+  ),
   '/resources/icon.png',
   '/resources/tray',
   ...['package.json', 'LICENSE', 'LICENSE.md', 'lib', 'prebuilds'].flatMap((part) => [

@@ -21,11 +21,13 @@ export interface TestFlags extends TargetFlags {
 
 /** Reads every file before anything runs, so that a bad one is told at once. */
 function plan(files: string[], given: Partial<TestServer>, name = ''): TestRun[] {
-  const runs = files.map(readTestFile).flatMap((file) =>
-    file.tests
-      .filter((test) => test.name.toLowerCase().includes(name.toLowerCase()))
-      .map((test) => ({ file, test, server: serverOf(file, test, given), env: process.env })),
-  )
+  const runs = files
+    .map(readTestFile)
+    .flatMap((file) =>
+      file.tests
+        .filter((test) => test.name.toLowerCase().includes(name.toLowerCase()))
+        .map((test) => ({ file, test, server: serverOf(file, test, given), env: process.env })),
+    )
   return runs.length > 0 ? runs : wrongUsage(`No test’s name holds "${name}".`)
 }
 

@@ -28,7 +28,9 @@ async function sides({ expected, got }: TestFailure): Promise<Row[]> {
     const { structuredPatch } = await import('diff')
     const options = { context: 4, maxEditLength: 2000 }
     const patch = structuredPatch('', '', `${expected}\n`, `${got}\n`, '', '', options)
-    const changes = patch?.hunks.flatMap((hunk, at) => (at > 0 ? [' …', ...hunk.lines] : hunk.lines))
+    const changes = patch?.hunks.flatMap((hunk, at) =>
+      at > 0 ? [' …', ...hunk.lines] : hunk.lines,
+    )
     const rows = changes?.map((it): Row => [`${it[0]} ${it.slice(1)}`, SIGN_TONES[it.charAt(0)]])
     if (rows?.length) return [['- expected', 'bad'], ['+ got', 'good'], [''], ...limited(rows)]
   }

@@ -7,7 +7,7 @@ export interface ShellActions {
   openLogs: () => void
 }
 
-const SCREENS = ['Status', 'Catalog', 'Playground', 'Agents', 'Tasks', 'Analytics']
+const SCREENS = ['Status', 'Catalog', 'Playground', 'Agents', 'Tasks', 'Analytics', 'Tests']
 const SEPARATOR: Item = { type: 'separator' }
 
 export function setMenu(window: BrowserWindow, actions: ShellActions): void {

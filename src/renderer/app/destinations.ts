@@ -2,6 +2,7 @@ import {
   IconActivity,
   IconBook2,
   IconChartBar,
+  IconFlask,
   IconListDetails,
   IconPlayerPlay,
   IconRobot,
@@ -30,5 +31,6 @@ export const DESTINATIONS: readonly Destination[] = [
   { path: '/agents', label: 'Agents', icon: IconRobot, holds: /^\/clients/ },
   { path: '/tasks', label: 'Tasks', icon: IconListDetails },
   { path: '/analytics', label: 'Analytics', icon: IconChartBar },
+  { path: '/tests', label: 'Tests', icon: IconFlask },
   { path: '/settings', label: 'Settings', icon: IconSettings },
 ]

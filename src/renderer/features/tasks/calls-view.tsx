@@ -3,6 +3,7 @@ import { pastRetention } from '../../../shared/words/calls.ts'
 import { formatTime } from '../../components/format.ts'
 import { Notice } from '../../components/notice.tsx'
 import { QueryView } from '../../components/states.tsx'
+import { SaveTask } from '../tests/save-button.tsx'
 import { NothingListed, useCallQuery } from './call-filters.tsx'
 import { WithCallPane } from './call-pane.tsx'
 import { CallTable } from './call-table.tsx'
@@ -11,11 +12,14 @@ import { useLiveRows } from './live-rows.ts'
 import classes from './tasks.module.css'
 
 export function CallsView(): ReactNode {
-  const list = useLiveRows('calls.list', useCallQuery(), (page) => page.calls)
+  const query = useCallQuery()
+  const list = useLiveRows('calls.list', query, (page) => page.calls)
   const retainedSince = list.query.data?.retained_since
   return (
     <>
-      <ListToolbar list={list} noun="Call" />
+      <ListToolbar list={list} noun="Call">
+        {query.task && <SaveTask task={query.task} />}
+      </ListToolbar>
       {retainedSince && (
         <div className={classes.notice}>
           <Notice tone="blue" title={pastRetention(formatTime(retainedSince, 'minute'))} />

@@ -14,6 +14,7 @@ import { QueryView } from '../../components/states.tsx'
 import { TWO_LINE_ROW, TwoLines } from '../../components/two-lines.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { routeTo, useFilters } from '../../services/route.ts'
+import { SaveIcon } from '../tests/save-button.tsx'
 import { NothingListed, useCallQuery } from './call-filters.tsx'
 import { SessionText } from './call-table.tsx'
 import { ListToolbar } from './list-toolbar.tsx'
@@ -101,6 +102,12 @@ const COLUMNS: Column<Task>[] = [
           formatDuration(Date.parse(task.last_call_at) - Date.parse(task.started_at))}
       </span>
     ),
+  },
+  {
+    header: 'Test',
+    width: 44,
+    align: 'right',
+    cell: (task) => <SaveIcon recorded={{ task: task.id }} />,
   },
 ]
 

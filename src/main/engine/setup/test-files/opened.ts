@@ -27,7 +27,11 @@ function shownServer(target: Target): OpenedFile['servers'][number] {
 }
 
 /** A file as the window shows it before anything runs. */
-export function openedFile(path: string, env: Environment, mask: (text: string) => string): OpenedFile {
+export function openedFile(
+  path: string,
+  env: Environment,
+  mask: (text: string) => string,
+): OpenedFile {
   try {
     const { text } = readTestText(path)
     const file = parseTestFile(path, text)
@@ -36,7 +40,9 @@ export function openedFile(path: string, env: Environment, mask: (text: string) 
       file: path,
       text: mask(text),
       problem: null,
-      servers: targetsOf(file).map(shownServer).map((it) => ({ ...it, runs: mask(it.runs) })),
+      servers: targetsOf(file)
+        .map(shownServer)
+        .map((it) => ({ ...it, runs: mask(it.runs) })),
       servers_digest: serversDigest(file),
       missing_variables: variables.flatMap(([name, needed]) => (needed && !env[name] ? name : [])),
       tests: file.tests.map(({ name, steps }, at) => ({

@@ -24,7 +24,9 @@ const DEFAULT_NAME = 'toolwatch.test.yaml'
 const INSTALLED_SCHEMA = 'node_modules/toolwatch/dist/schema/tests.json'
 
 function nameOf(steps: RecordedStep[]): string {
-  const said = steps.map(({ kind, name }) => (kind === 'read' ? `read ${name.split(':')[0]}` : name))
+  const said = steps.map(({ kind, name }) =>
+    kind === 'read' ? `read ${name.split(':')[0]}` : name,
+  )
   return shortened([...new Set(said)].join(', then '), LIMITS.nameCharacters - 10)
 }
 

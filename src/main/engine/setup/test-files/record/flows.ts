@@ -109,7 +109,9 @@ export class Flows {
     const { leaf, match } = origin
     const from = pointerTo(leaf.path)
     const place = JSON.stringify([leaf.step, from, text])
-    const known = this.#byOrigin.get(place)?.find((it) => it.isNumber === (sent.isNumber ?? it.isNumber))
+    const known = this.#byOrigin
+      .get(place)
+      ?.find((it) => it.isNumber === (sent.isNumber ?? it.isNumber))
     known?.steps.add(this.#step)
     if (known) return known
 

@@ -89,7 +89,8 @@ export async function readRecording(
   { call: id, task, source }: Omit<ParsedInput<'tests.draft'>, 'file'>,
 ): Promise<Recording> {
   const one = id === undefined ? undefined : await invoke('calls.get', { id })
-  const taskId = typeof task === 'string' ? task : (one?.task_id ?? refuse('Name a Call or a Task.'))
+  const taskId =
+    typeof task === 'string' ? task : (one?.task_id ?? refuse('Name a Call or a Task.'))
   const page = await invoke('calls.list', { task: taskId, limit: MOST_STEPS + 1 })
   const wanted = one && !task ? [one] : page.calls.toReversed()
   if (wanted.length === 0) refuse(`There is no Task ${taskId}, or it is no longer retained.`)

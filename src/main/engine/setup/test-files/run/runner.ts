@@ -83,7 +83,9 @@ function open(run: TestRun, hidden: string[], scope: Scope): DirectSession {
     return openDirect({ ...server, target, env, rootsJson: roots && earlyJson(roots, scope) })
   } catch (error) {
     if (!(error instanceof ToolwatchError)) throw error
-    const line = file.lineOf(test.server ? ['tests', file.tests.indexOf(test), 'server'] : ['server'])
+    const line = file.lineOf(
+      test.server ? ['tests', file.tests.indexOf(test), 'server'] : ['server'],
+    )
     throw new ToolwatchError(error.code, `${file.file}:${line}: ${error.message}`)
   }
 }

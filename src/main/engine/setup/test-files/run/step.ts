@@ -67,7 +67,8 @@ function judge(step: Step, reply: Exchanged, scope: Scope): Mismatch[] {
   for (const [name, saving] of Object.entries(step.save ?? {})) {
     const part = extract(saving, reply.result)
     if ('value' in part) scope.saved.set(name, part.value)
-    else found.push({ ...part, path: ['save', name], message: `Cannot save ${name}. ${part.message}` })
+    else
+      found.push({ ...part, path: ['save', name], message: `Cannot save ${name}. ${part.message}` })
   }
   if (found.length > 0) return found
   if (reply.unusedAnswers > 0) {

@@ -1,0 +1,1 @@
+export async function watchTests(_: object): Promise<void> {}
