@@ -26,6 +26,7 @@ import { Tally } from './insight/tally/tally.ts'
 import { taskOperations } from './insight/tasks/list-tasks.ts'
 import { followTelemetrySetting } from './insight/telemetry/index.ts'
 import { timelineOperations } from './insight/timeline/operations.ts'
+import { TrafficKeeper } from './insight/traffic/keeper.ts'
 import { trafficOperations } from './insight/traffic/operations.ts'
 import { announceUnknown } from './insight/unknown-queue/notice.ts'
 import { unknownQueueOperations } from './insight/unknown-queue/queue.ts'
@@ -47,6 +48,7 @@ import { Relay } from './live/relay/relay.ts'
 import { ClientSessions } from './live/sessions/client-sessions.ts'
 import { hostOperations } from './live/source-controls/host-operations.ts'
 import { sourceOperations } from './live/source-controls/operations.ts'
+import { Traffic } from './live/traffic/traffic.ts'
 import { Pauses } from './live/upstreams/pauses.ts'
 import { Upstreams } from './live/upstreams/upstreams.ts'
 import { clientsOperations } from './setup/clients/operations.ts'
@@ -108,9 +110,10 @@ export function createServices(surroundings: Surroundings, db: Database) {
   const offers = new Offers({ db, clock, events, sources, catalog, approvals, agents })
   const tenant = { ...base, targets, sources, catalog, approvals, search, agents, offers }
 
-  const logins = new Logins(tenant)
+  const traffic = new Traffic(tenant)
+  const logins = new Logins({ ...tenant, traffic })
   const sessions = new ClientSessions({ clock, events })
-  const upstreams = new Upstreams({ ...tenant, logins, sessions })
+  const upstreams = new Upstreams({ ...tenant, traffic, logins, sessions })
   const pauses = new Pauses({ db, clock, events, log, upstreams })
   const heartbeat = new Heartbeat({ db, clock, log })
   const checks = new Checks({ ...tenant, logins, upstreams, pauses, heartbeat })
@@ -122,6 +125,7 @@ export function createServices(surroundings: Surroundings, db: Database) {
   const watches = new FolderWatches({ ...tenant, playground })
   const live = {
     ...recording,
+    traffic,
     logins,
     sessions,
     upstreams,
@@ -187,6 +191,7 @@ export function startServices(services: EngineServices): () => Promise<void> {
     if (tool && result?.readAsAbsent) services.repairedResults.note(tool, result.readAsAbsent)
   })
   services.tally.queued.on((ids) => announceUnknown(services, ids))
+  const keeper = new TrafficKeeper(services)
   const stopTelemetry = followTelemetrySetting(services)
   const stopLimiting = limitHistory(services)
   const stopUpkeep = services.scheduled ? startUpkeep(services) : undefined
@@ -209,6 +214,7 @@ export function startServices(services: EngineServices): () => Promise<void> {
     services.sessions.endAll()
     await services.records.stop()
     await logins.stop()
+    await keeper.stop()
     await commits.add(() => {}).catch(() => {})
     await stopTelemetry()
     await stopLimiting()

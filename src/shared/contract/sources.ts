@@ -70,13 +70,6 @@ const saving = sourceOptions.partial().extend({
  */
 const credentialGiven = z.boolean().default(false)
 
-const wireEntry = z.object({
-  at: time,
-  kind: z.enum(['sent', 'received', 'stderr', 'note']),
-  text: z.string(),
-})
-export type WireEntry = z.output<typeof wireEntry>
-
 export const sourceContract = {
   /** By name. A deleted Source is listed until it is forgotten. */
   'sources.list': operation(nothing, z.object({ sources: z.array(source) })),
@@ -107,8 +100,6 @@ export const sourceContract = {
     }),
     check,
   ),
-  /** Recent traffic and stderr, oldest first, secrets masked. Held in memory only. */
-  'sources.wire': operation(oneSource, z.object({ entries: z.array(wireEntry) })),
   /**
    * Approves Tools that await review; all of them when `tools` is absent. A `definition_hash`
    * names the definition that the user saw, and the approval is refused if it has changed since.

@@ -126,15 +126,16 @@ export class Channel {
   }
 
   /** Gives up on a request without a word to the server. */
-  drop(request: Outgoing): boolean {
+  drop(request: Outgoing, reason = 'Toolwatch stopped waiting for it.'): boolean {
     if (!this.#inbox.forget(request)) return false
+    this.#inbox.log('fault', reason, request)
     request.abandon?.()
     return true
   }
 
   /** Gives up on a request and tells the server so. */
   cancel(request: Outgoing, reason: string): void {
-    if (!this.drop(request) || !request.sent) return
+    if (!this.drop(request, reason) || !request.sent) return
     const { id, draft } = request
     const { kind } = this.transport
     if (kind === 'stdio' && !methodRow(draft.method)?.repeatable) this.#inbox.expectLateResult(id)

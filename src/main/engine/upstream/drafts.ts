@@ -111,6 +111,6 @@ export class Drafts {
       const params = all ? `{${members}"_meta":{${all}}}` : `{${members.slice(0, -1)}}`
       return requestMessage(id, method, params)
     }
-    return { method, headers, closingCancels, body }
+    return { method, headers, closingCancels, callId: settings.callId, body }
   }
 }

@@ -34,7 +34,7 @@ export function isTemporary(status: number | undefined): boolean {
   return status !== undefined && TEMPORARY_STATUSES.has(status)
 }
 
-const SEE_WIRE_LOG = 'Look at the wire log and the server’s own log, then fix the server.'
+const SEE_TRAFFIC = 'Look at its Traffic and the server’s own log, then fix the server.'
 
 /** The end of a failure that the strict contract causes and the extended one would not. */
 export const EXTENDED_ACCEPTS = {
@@ -55,7 +55,7 @@ export function asFault(error: unknown): Fault {
   })
 }
 
-export function protocolFault(message: string, nextStep: string = SEE_WIRE_LOG): Fault {
+export function protocolFault(message: string, nextStep: string = SEE_TRAFFIC): Fault {
   return new Fault('invalid_response', { stage: 'protocol', message, next_step: nextStep })
 }
 

@@ -20,6 +20,7 @@ import { limitFault, protocolFault, quoted, type Fault } from './fault.ts'
 import type { MessageCounts } from './intake.ts'
 import type { Outgoing, ResultReply, RpcReply } from './transport.ts'
 import type { UpstreamOptions } from './types.ts'
+import type { HttpStep, WireChannel, WireContext, WireKind } from './wire.ts'
 
 /** `during` is the request of ours on whose HTTP response the message came. */
 export interface InboxListener {
@@ -70,6 +71,7 @@ export class Inbox implements MessageCounts {
   /** What was let pass, though other clients may fail on it. */
   readonly overlooked = { noise: false, wrongId: false }
   readonly #options: UpstreamOptions
+  readonly #channel: WireChannel = { carries: 'mcp' }
   /**
    * Not a Map: under constant adding and deleting, its discarded tables keep finished Calls alive
    * until a full collection, which made each minor one ten times slower.
@@ -84,6 +86,19 @@ export class Inbox implements MessageCounts {
   constructor(options: UpstreamOptions, listener: InboxListener) {
     this.#options = options
     this.listener = listener
+  }
+
+  /** Tells what passed. `request` is the one of ours that it is, answers or ends. */
+  log(kind: WireKind, text: string, request?: Outgoing, http?: HttpStep): WireContext {
+    const context = {
+      channel: this.#channel,
+      requestId: request?.id,
+      method: request?.draft.method,
+      callId: request?.draft.callId,
+      http,
+    }
+    this.#options.onWire?.(kind, text, context)
+    return context
   }
 
   expect(request: Outgoing): void {
@@ -122,6 +137,7 @@ export class Inbox implements MessageCounts {
 
   fail(request: Outgoing | undefined, fault: Fault): void {
     if (!request || !this.forget(request)) return
+    this.log('fault', fault.message, request)
     request.abandon?.()
     request.asker.onReply({ kind: 'fault', fault }, request)
   }
@@ -146,19 +162,35 @@ export class Inbox implements MessageCounts {
    * an answer to any other request is a wrong id, not that request's answer.
    */
   receive(text: string, only?: Outgoing): Fault | undefined {
-    this.#options.onWire?.('received', text)
     this.messages++
     let fault: Fault | undefined
-    if (OBJECT.test(text)) fault = this.#read(text, only)
+    if (OBJECT.test(text)) fault = this.#read(text, only, this.#logReceived(text, only))
     else if (BATCH.test(text)) {
       const { elements } = splitArray(text, text.indexOf('['), MOST_BATCHED)
-      fault = elements.map((element) => this.#read(element, only)).find(Boolean)
-    } else fault = this.#notJsonRpc(text)
+      fault = elements
+        .map((element) => this.#read(element, only, this.#logReceived(element, only)))
+        .find(Boolean)
+    } else {
+      this.#logReceived(text, only)
+      fault = this.#notJsonRpc(text)
+    }
     this.noise = fault ? this.noise + 1 : 0
     return fault
   }
 
-  #read(text: string, only: Outgoing | undefined, whole = false): Fault | undefined {
+  /** The body of an HTTP refusal is its request's reply, whatever id it has. */
+  #logReceived(text: string, only: Outgoing | undefined): WireContext {
+    const context = this.log('received', text, (only?.status ?? 0) >= 300 ? only : undefined)
+    context.callId = only?.draft.callId
+    return context
+  }
+
+  #read(
+    text: string,
+    only: Outgoing | undefined,
+    logged: WireContext,
+    whole = false,
+  ): Fault | undefined {
     const cut = this.#listings > 0 && !whole ? cutEntries(text, MOST_ENTRIES) : undefined
     const parsed = cut?.rest ?? text
     if (nestsDeeperThan(parsed, LIMITS.messageLevels)) {
@@ -172,13 +204,16 @@ export class Inbox implements MessageCounts {
 
     const request = this.find(message.id)
     if (!request || (only && request !== only)) return this.#stray(message, text, only)
-    if (cut && !request.draft.splitsTools) return this.#read(text, only, true)
+    if (cut && !request.draft.splitsTools) return this.#read(text, only, logged, true)
     // A server's own log line may be JSON with an `id`.
     if (!('jsonrpc' in message || 'result' in message || 'error' in message)) {
       return this.#notJsonRpc(text)
     }
     this.forget(request)
     this.answers++
+    logged.requestId = request.id
+    logged.method = request.draft.method
+    logged.callId = request.draft.callId
     if (typeof message.id !== 'number') this.overlooked.wrongId = true
     const reply = replyOf(message, {
       text,
@@ -208,7 +243,7 @@ export class Inbox implements MessageCounts {
     if (this.#lastNoise && this.noise > DESCRIBED_NOISE) return this.#lastNoise
     this.#lastNoise = protocolFault(
       `The server’s reply is not JSON-RPC: ${quoted(text, this.#options.mask) || 'it is empty'}`,
-      'Check that this is the address of an MCP server, and look at the wire log.',
+      'Check that this is the address of an MCP server, and look at its Traffic.',
     )
     return this.#lastNoise
   }

@@ -37,6 +37,8 @@ export interface MessageDraft {
   readonly splitsTools?: boolean
   /** The server may refuse this method whatever the credential, so a 401 renews no OAuth token. */
   readonly tentative?: boolean
+  /** The recorded Call or read that it serves. */
+  readonly callId?: number | undefined
   /** Called at the moment of writing, so that a waiting request holds no copy of its arguments. */
   body(id: number): string
 }

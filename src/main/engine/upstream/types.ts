@@ -6,11 +6,11 @@ import type { RpcNotification, RpcRequest } from '../../../mcp/messages.ts'
 import type { ClientAnswer } from '../../../mcp/questions.ts'
 import type { Failure, ServerInfo } from '../../../shared/contract/checks.ts'
 import type { Progress } from '../../../shared/contract/events.ts'
-import type { WireEntry } from '../../../shared/contract/sources.ts'
 import type { HttpTarget, Target } from '../../../shared/contract/target.ts'
 import type { ContractName } from '../../../shared/domain.ts'
 import type { Clock } from '../base/clock.ts'
 import type { ReadingBudget } from './reading-budget.ts'
+import type { WireListener } from './wire.ts'
 
 export type Environment = Readonly<Record<string, string | undefined>>
 
@@ -40,7 +40,7 @@ export interface UpstreamOptions {
   /** Hides known secrets. Text is masked before it is cut, so that no part of one is left. */
   mask: (text: string) => string
   /** Every message and stderr line, whole and unmasked. */
-  onWire?: (kind: WireEntry['kind'], text: string) => void
+  onWire?: WireListener
   /**
    * The server announced a new list, or a Call had to renew the child or the MCP session.
    * With neither this nor `listener`, no stream for announcements is opened.
@@ -127,6 +127,8 @@ export interface ListingOptions {
 }
 
 export interface RequestSettings {
+  /** The recorded Call or read that it serves, for Traffic. */
+  callId?: number | undefined
   /** The caller's `_meta`, without the protocol's own keys. */
   meta?: JsonObject
   /** The client that a modern server is told of with this request, in place of the usual one. */

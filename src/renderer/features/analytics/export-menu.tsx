@@ -2,6 +2,7 @@ import { Button, Menu } from '@mantine/core'
 import { IconDownload } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { BREAKDOWNS } from '../../../shared/domain.ts'
+import { download } from '../../services/download.ts'
 import { useAction } from '../../services/engine.ts'
 import { BREAKDOWN_TITLES } from './breakdown-columns.tsx'
 import type { Question } from './question.ts'
@@ -9,19 +10,15 @@ import type { Question } from './question.ts'
 /** Without it, Excel reads UTF-8 as a legacy code page. */
 const BYTE_ORDER_MARK = '\uFEFF'
 
-function download(name: string, csv: string): void {
-  const link = document.createElement('a')
-  link.href = URL.createObjectURL(new Blob([BYTE_ORDER_MARK, csv], { type: 'text/csv' }))
-  link.download = name
-  link.click()
-  URL.revokeObjectURL(link.href)
-}
-
 /** `shown` is the question whose answer is on screen, with its period pinned. */
 export function ExportMenu({ shown }: { shown: Question | undefined }): ReactNode {
   const exporting = useAction('analytics.csv', {
     onSuccess: ({ csv }, { by }) =>
-      download(`toolwatch-calls-${by ? `by-${by}` : 'over-time'}.csv`, csv),
+      download(
+        `toolwatch-calls-${by ? `by-${by}` : 'over-time'}.csv`,
+        BYTE_ORDER_MARK + csv,
+        'text/csv',
+      ),
   })
   return (
     <Menu position="bottom-end">

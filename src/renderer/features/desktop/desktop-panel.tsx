@@ -85,7 +85,7 @@ function Logs(): ReactNode {
   return (
     <Section
       title="Logs"
-      description="What Toolwatch itself did. A server’s own output is in its Source’s wire log."
+      description="What Toolwatch itself did. A server’s own output is in its Source’s Traffic."
       actions={
         <Button variant="default" onClick={() => open.mutate({})}>
           Open the logs

@@ -7,24 +7,26 @@ import { Page } from '../../components/page.tsx'
 import { RouteTabs } from '../../components/route-tabs.tsx'
 import type { Tab } from '../../components/route-tabs.tsx'
 import { QueryView } from '../../components/states.tsx'
-import { WireLog } from '../../components/wire-log.tsx'
 import { useEngine } from '../../services/engine.ts'
 import { EditConnection } from '../connection/edit-connection.tsx'
+import { SourceTraffic } from '../traffic/traffic-view.tsx'
 import { CheckHistory } from './check-history.tsx'
 import { Overview } from './overview.tsx'
 import { SourceActions } from './source-actions.tsx'
 
 function tabsOf(source: Source): Tab[] {
   const id = source.source_id
-  const whileLive: Tab[] = [
-    { id: 'wire', title: 'Wire log', content: <WireLog source={id} /> },
-    { id: 'settings', title: 'Settings', content: <EditConnection source={source} /> },
-  ]
+  const settings = {
+    id: 'settings',
+    title: 'Settings',
+    content: <EditConnection source={source} />,
+  }
   return [
     { id: 'overview', title: 'Overview', content: <Overview source={source} /> },
     { id: 'checks', title: 'Checks', content: <CheckHistory source={id} /> },
     ...slotTabs('source.tab', { source }),
-    ...(source.deleted ? [] : whileLive),
+    { id: 'traffic', title: 'Traffic', content: <SourceTraffic source={id} /> },
+    ...(source.deleted ? [] : [settings]),
   ]
 }
 

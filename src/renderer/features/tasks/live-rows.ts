@@ -7,7 +7,10 @@ import { useAction, useEngine } from '../../services/engine.ts'
 const LIVE_ROWS = 60
 const OLDER_ROWS = 200
 
-type ListName = 'calls.list' | 'tasks.list'
+const OF_CALLS = ['calls', 'sources', 'agents'] as const
+const TOPICS = { 'calls.list': OF_CALLS, 'tasks.list': OF_CALLS, 'traffic.list': ['wire'] } as const
+
+type ListName = keyof typeof TOPICS
 
 interface Held<Row> {
   /** The list that these rows belong to. */
@@ -43,7 +46,7 @@ export function useLiveRows<Name extends ListName, Row>(
   if (lastHeld && lastHeld.key !== key) setHeld(undefined)
   const held = lastHeld?.key === key ? lastHeld : undefined
 
-  const query = useEngine(name, { ...input, limit: LIVE_ROWS }, ['calls', 'sources', 'agents'], {
+  const query = useEngine(name, { ...input, limit: LIVE_ROWS }, TOPICS[name], {
     enabled: !held,
     keepPrevious: true,
   })

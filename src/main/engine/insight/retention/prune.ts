@@ -7,7 +7,7 @@ import type { Records } from '../../live/calls/records.ts'
 import type { Catalog } from '../../tenant/catalog/catalog.ts'
 import { floorTo } from '../tally/buckets.ts'
 import type { Tally } from '../tally/tally.ts'
-import type { Steps } from './batches.ts'
+import { deleteInBatches, type Steps } from './batches.ts'
 import { pruneCalls, prunePayloads, pruneSessions } from './calls.ts'
 import { pruneDefinitions } from './definitions.ts'
 import { pruneChecks, pruneHistory } from './history.ts'
@@ -37,6 +37,9 @@ export function* pruneEverything(deps: RetentionDeps): Steps {
   const callCutoff = floorTo(clock.now() - settings.get().call_retention_days * DAY, HOUR)
   const checkCutoff = clock.now() - CHECK_RETENTION_MS
   yield* pruneCalls(db, callCutoff)
+  // The rest of the kept Traffic goes with its Calls.
+  const handshakes = 'DELETE FROM traffic WHERE kept_for IS NULL AND at < @callCutoff'
+  yield* deleteInBatches(db, handshakes, { callCutoff })
   deps.records.noteLiveSessions()
   yield* pruneSessions(db, callCutoff, clock.now() - HTTP_SESSION_RETENTION_MS)
   yield* foldMadeUpNames(db, deps.tally, callCutoff)

@@ -227,6 +227,7 @@ export class LiveCall implements RunningCall {
       session,
       requester: request.requester,
       wanted: {
+        callId: this.#id,
         name: nativeName,
         arguments: request.arguments,
         argumentsJson: request.argumentsJson,

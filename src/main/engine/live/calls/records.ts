@@ -5,7 +5,7 @@ import { messageOf, ToolwatchError } from '../../../../shared/errors.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
 import { SECOND } from '../../../../shared/time.ts'
 import type { Cancel, Clock } from '../../base/clock.ts'
-import type { Events } from '../../base/events.ts'
+import { type Events, Signal } from '../../base/events.ts'
 import type { Log } from '../../base/log.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
 import type { CommitQueue } from '../../base/store/commit-queue.ts'
@@ -55,6 +55,11 @@ export interface OpenRead {
 
 /** What Calls and reads share in the store, and the records of sessions, rounds and reads. */
 export class Records {
+  readonly readEnded = new Signal<{
+    id: number
+    source: SourceRecord | undefined
+    ending: Ending
+  }>()
   readonly ids: IdIssuer
   readonly tasks: TaskIds
   readonly recorder: Recorder
@@ -154,7 +159,9 @@ export class Records {
       throw new ToolwatchError('store_unusable', message)
     }
     let closed: Promise<void> | undefined
-    const close = ({ outcome, reason, sent, detail, result }: Ending): Promise<void> => {
+    const close = (ending: Ending): Promise<void> => {
+      const { outcome, reason, sent, detail, result } = ending
+      this.readEnded.emit({ id, source, ending })
       task.activeAt = clock.now()
       return this.#closeRead({
         id,

@@ -130,7 +130,14 @@ export class Requests {
       state.exchange = relay.start(source, {
         session,
         requester,
-        wanted: { method, paramsJson, meta, idleMs: idleLimitOf(source), onProgress },
+        wanted: {
+          method,
+          paramsJson,
+          meta,
+          idleMs: idleLimitOf(source),
+          onProgress,
+          callId: record?.id,
+        },
         onQuestion: record && ((question) => records.asked(record.id, source, question)),
         refusal: () => sourceRefusal(session.agent, source)?.reason,
       })

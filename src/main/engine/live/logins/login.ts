@@ -20,6 +20,7 @@ import {
 } from '../../upstream/oauth/grant.ts'
 import type { SignIn } from '../../upstream/oauth/sign-in.ts'
 import { CheckFailure, type Bearer, type Environment } from '../../upstream/types.ts'
+import type { Traffic } from '../traffic/traffic.ts'
 
 export interface LoginDeps {
   clock: Clock
@@ -31,6 +32,7 @@ export interface LoginDeps {
   secrets: Secrets
   targets: TargetSecrets
   sources: Sources
+  traffic: Traffic
   switched: Signal<SourceRecord>
   lapsed: Signal<SourceRecord>
 }
@@ -65,6 +67,7 @@ export class Login {
       env,
       shellEnv,
       mask: masker.mask,
+      onWire: deps.traffic.tap(source, masker, () => 'Sign-in').onWire,
       learn: (secret) => masker.learnRenewed(source.id, secret),
     }
     this.#settings = source.target

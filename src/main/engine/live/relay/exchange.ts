@@ -267,7 +267,7 @@ export class Exchange {
     const { requester, wanted } = this.request
     this.#goLong()
     const task: TaskFollower = new TaskFollower(value, this.#lease, this.#deps.clock, {
-      settings: { client: wanted.client, listener: wanted.listener },
+      settings: { client: wanted.client, listener: wanted.listener, callId: wanted.callId },
       answer: (questions, withdrawn) => this.#responses(questions, withdrawn),
       onNews: () => requester?.onTask(task),
       onEnd: (delivery) => this.#end(delivery),

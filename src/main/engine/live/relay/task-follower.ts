@@ -32,7 +32,7 @@ export const TASK_CANCELLED: Delivery = {
 
 /** What the exchange that became a task does for it. */
 export interface TaskOwner {
-  settings: Pick<RequestSettings, 'client' | 'listener'>
+  settings: Pick<RequestSettings, 'client' | 'listener' | 'callId'>
   /** Puts one round to the client, and gives its `inputResponses`. Undefined if it cannot answer. */
   answer(questions: Questions, withdrawn: AbortSignal): Promise<string | undefined>
   onNews(): void

@@ -103,8 +103,6 @@ export function sourceOperations(
       return { secrets: await targets.states(id, target) }
     },
 
-    'sources.wire': ({ source }) => ({ entries: upstreams.wireOf(sources.find(source)).entries() }),
-
     'sources.approve'({ source: reference, tools }) {
       const source = sources.findLive(reference)
       const chosen = tools?.flatMap(({ native_tool_name: name, definition_hash: seen }) =>

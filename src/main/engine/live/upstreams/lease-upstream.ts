@@ -1,4 +1,5 @@
 import type { Database } from 'better-sqlite3'
+import { PLAYGROUND } from '../../../../shared/domain.ts'
 import type { Clock } from '../../base/clock.ts'
 import type { Events } from '../../base/events.ts'
 import type { Catalog } from '../../tenant/catalog/catalog.ts'
@@ -14,8 +15,8 @@ import type {
   UpstreamOptions,
 } from '../../upstream/types.ts'
 import type { Logins } from '../logins/logins.ts'
+import type { Traffic } from '../traffic/traffic.ts'
 import type { Lease } from './lease.ts'
-import type { WireLog } from './wire-log.ts'
 
 export interface LeaseUpstreamDeps {
   db: Database
@@ -26,10 +27,17 @@ export interface LeaseUpstreamDeps {
   shellEnv: () => Promise<Environment>
   catalog: Catalog
   logins: Logins
+  traffic: Traffic
 }
 
-interface LeaseHooks extends Required<Pick<UpstreamOptions, 'target' | 'onOpen' | 'onStale'>> {
-  wire: WireLog
+type LeaseHooks = Required<Pick<UpstreamOptions, 'target' | 'onOpen' | 'onStale'>>
+
+/** Whose session it is, as Traffic names it. */
+function ownerOf({ isPlayed, isOwn, holders, source }: Lease): string {
+  if (isPlayed) return PLAYGROUND.name
+  if (source.options.share === 'all') return 'Shared'
+  const [holder] = holders
+  return isOwn || !holder ? 'Toolwatch' : holder.agent.name
 }
 
 /** A session's revision is its client's choice, and says little of the server. */
@@ -48,6 +56,8 @@ export function upstreamFor(deps: LeaseUpstreamDeps, lease: Lease, hooks: LeaseH
   const { source, client, launch, masker } = lease
   const knownRevision = knownRevisionOf(deps, source)
   const declaresAll = lease.isOwn && source.options.contract === 'extended'
+
+  const tap = deps.traffic.tap(source, masker, () => ownerOf(lease))
 
   function onStale(): void {
     lease.announcedAt = clock.elapsed()
@@ -72,11 +82,11 @@ export function upstreamFor(deps: LeaseUpstreamDeps, lease: Lease, hooks: LeaseH
     env,
     shellEnv,
     mask: masker.mask,
-    onOpen: hooks.onOpen,
-    onWire(kind, text) {
-      hooks.wire.add(clock.now(), kind, text, masker)
-      events.changed('wire')
+    onOpen() {
+      tap.onOpen(lease.upstream.greeting)
+      hooks.onOpen()
     },
+    onWire: tap.onWire,
     onProcess(pid) {
       lease.pid = pid
       events.changed('sessions')

@@ -25,7 +25,6 @@ import { type LeaseUpstreamDeps, upstreamFor } from './lease-upstream.ts'
 import { Lease } from './lease.ts'
 import { SecretReader, type SecretReaderDeps } from './secret-reader.ts'
 import { lesseeOf, SourceLeases } from './source-leases.ts'
-import { WireLog } from './wire-log.ts'
 
 interface UpstreamsDeps extends SecretReaderDeps, LeaseUpstreamDeps {
   agents: Agents
@@ -50,7 +49,7 @@ function withoutFolder(target: Target | null): Target | null {
   return target?.type === 'stdio' ? { ...target, cwd: undefined } : target
 }
 
-/** The live side of each Source: its processes or upstream sessions, and its recent traffic. */
+/** The live side of each Source: its processes or upstream sessions. */
 export class Upstreams {
   /** A Source is now reached another way: by a new sign-in, a new Tool Host or a restart. */
   readonly renewed = new Signal<SourceRecord>()
@@ -70,7 +69,6 @@ export class Upstreams {
   readonly #bySource = new Map<SourceRecord, SourceLeases>()
   readonly #bySession = new WeakMap<ClientSession, Set<Lease>>()
   readonly #hosts = new Map<SourceRecord, Target>()
-  readonly #wire = new Map<SourceRecord, WireLog>()
   /** The latest restart of each Source whose Check has to use Toolwatch's own copy. */
   readonly #restarts = new Map<SourceRecord, object>()
   #stopped = false
@@ -161,12 +159,6 @@ export class Upstreams {
   /** False for a Tool Host whose program is not running. */
   hasAddress(source: SourceRecord): boolean {
     return source.target !== null || this.#hosts.has(source)
-  }
-
-  wireOf(source: SourceRecord): WireLog {
-    const log = this.#wire.get(source) ?? new WireLog()
-    this.#wire.set(source, log)
-    return log
   }
 
   /** Says where a running Tool Host listens, until the returned function is called. */
@@ -264,7 +256,6 @@ export class Upstreams {
 
   #connect(lease: Lease): Upstream {
     return upstreamFor(this.#deps, lease, {
-      wire: this.wireOf(lease.source),
       target: () => this.#target(lease),
       onOpen: () => void this.opened.emit(lease),
       onStale: () => void this.stale.emit(lease.source),

@@ -11,6 +11,17 @@ interface TextColumn {
   flag?: number
 }
 
+const TRAFFIC_TEXTS = [
+  'server',
+  'method',
+  'name',
+  'summary',
+  'problem',
+  'http_url',
+  'text',
+  'reply',
+]
+
 /** Everywhere that the words of a server, an Agent or the user are stored. */
 const COLUMNS: TextColumn[] = [
   { table: 'checks', column: 'failure_json', mask: 'maskJson' },
@@ -50,6 +61,9 @@ const COLUMNS: TextColumn[] = [
   { table: 'client_sessions', column: 'client_version', mask: 'maskUnlessDoubtful' },
   { table: 'client_sessions', column: 'folder', mask: 'maskUnlessDoubtful' },
   { table: 'client_sessions', column: 'profile_json', mask: 'maskCredentials' },
+  ...TRAFFIC_TEXTS.map((column): TextColumn => ({ table: 'traffic', column, mask: 'mask' })),
+  { table: 'traffic', column: 'request_headers', mask: 'maskJson' },
+  { table: 'traffic', column: 'response_headers', mask: 'maskJson' },
   { table: 'unknown_calls', column: 'note', mask: 'mask' },
   { table: 'saved_examples', column: 'arguments', mask: 'maskCredentials' },
 ]

@@ -59,8 +59,8 @@ export class Dialer {
     this.#network = options.network ?? systemNetwork
   }
 
-  /** Rejects with a `Fault`. */
-  async dial(url: URL): Promise<Socket> {
+  /** Rejects with a `Fault`. A `bare` socket is for a caller that brings its own TLS. */
+  async dial(url: URL, { bare = false } = {}): Promise<Socket> {
     const refusal = checkUrl(url.href, this.#reach.allow_private_network)
     if (refusal) throw new Fault('connection_lost', refusal)
     const dialing = new AbortController()
@@ -71,7 +71,8 @@ export class Dialer {
     )
     this.#dialing.add(dialing)
     try {
-      return await this.#secured(url, await this.#route(url, dialing.signal), dialing.signal)
+      const socket = await this.#route(url, dialing.signal)
+      return bare ? socket : await this.#secured(url, socket, dialing.signal)
     } catch (error) {
       throw dialing.signal.aborted ? dialing.signal.reason : error
     } finally {

@@ -1,14 +1,16 @@
 import { Readable } from 'node:stream'
 import type { Dispatcher } from 'undici'
+import { HEADER } from '../../../../mcp/headers.ts'
 import { CONTRACTS, KIB } from '../../../../shared/limits.ts'
 import { asFault, closedFault, quoted, type Fault } from '../fault.ts'
 import type { Outgoing } from '../transport.ts'
+import { type HttpStep, httpStep, type ResponseHeaders } from '../wire.ts'
 import { type Body, skippedBody } from './bodies.ts'
 import { BodyFeed, DECOMPRESSORS } from './body-feed.ts'
 import type { Endpoint } from './endpoint.ts'
 import { encodingFault, freshTokenFault, redirectFault, socketFault } from './faults.ts'
 
-export type ResponseHeaders = Record<string, string | string[] | undefined>
+export type { ResponseHeaders }
 
 export interface HttpRequest {
   method: 'GET' | 'POST' | 'DELETE'
@@ -56,6 +58,7 @@ export class HttpExchange implements Dispatcher.DispatchHandler {
   readonly #request: HttpRequest
   #path: string
   #token: string | undefined
+  #step: HttpStep | undefined
   #controller: Dispatcher.DispatchController | undefined
   #feed: BodyFeed | undefined
   #redirects = 0
@@ -78,6 +81,10 @@ export class HttpExchange implements Dispatcher.DispatchHandler {
   fail(fault: Fault): void {
     if (this.#over) return
     this.abort()
+    if (this.#step && this.#step.status === undefined) {
+      this.#step.failure = fault.message
+      this.#endpoint.inbox.log('status', '', undefined, this.#step)
+    }
     this.#request.onFault(fault)
   }
 
@@ -92,16 +99,17 @@ export class HttpExchange implements Dispatcher.DispatchHandler {
 
   #dispatch(token: string | undefined): void {
     if (this.#over) return
-    const { visitor, pool, origin, terms, options } = this.#endpoint
+    const { visitor, pool, origin, terms, inbox } = this.#endpoint
     const { method, carries } = this.#request
     const text = carries ? carries.draft.body(carries.id) : this.#request.body
-    if (text !== undefined) options.onWire?.('sent', text)
     const body = payloadOf(text)
     const headers = visitor.headers.concat(this.#request.headers)
     const cookie = terms.cookies && visitor.cookies.header(origin + this.#path)
     if (cookie) headers.push('cookie', cookie)
     if (token) headers.push('authorization', `Bearer ${token}`)
     this.#token = token
+    this.#step = httpStep(method, origin + this.#path, headers)
+    inbox.log('sent', text ?? '', carries, this.#step)
     pool.dispatch({ method, path: this.#path, headers, body, idempotent: false }, this)
   }
 
@@ -114,6 +122,7 @@ export class HttpExchange implements Dispatcher.DispatchHandler {
   onResponseStart(_: unknown, status: number, headers: ResponseHeaders): void {
     if (status < 200) return
     const { visitor, origin, terms } = this.#endpoint
+    this.#logResponse(status, headers)
     const cookies = headers['set-cookie']
     if (cookies && terms.cookies) visitor.cookies.keep([cookies].flat(), origin + this.#path)
     if (status >= 300 && (this.#redirect(status, headers) || this.#renew(status, headers))) return
@@ -124,6 +133,19 @@ export class HttpExchange implements Dispatcher.DispatchHandler {
     const encoding = headerOf(headers, 'content-encoding').toLowerCase()
     this.#feed = feed
     if (encoding !== '' && encoding !== 'identity') this.#decode(encoding, feed, status)
+  }
+
+  #logResponse(status: number, headers: ResponseHeaders): void {
+    const { inbox } = this.#endpoint
+    const step = this.#step
+    if (!step) return
+    step.status = status
+    step.responseHeaders = headers
+    inbox.log('status', '', undefined, step)
+    const { [HEADER.session]: sessionId, 'set-cookie': cookies } = headers
+    if (typeof sessionId === 'string') inbox.log('secret', sessionId)
+    if (!cookies) return
+    for (const line of [cookies].flat()) inbox.log('secret', /=([^;]*)/.exec(line)?.[1] ?? '')
   }
 
   #decode(encoding: string, feed: BodyFeed, status: number): void {

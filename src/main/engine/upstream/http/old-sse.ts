@@ -10,6 +10,12 @@ import { deliver, openStream, POST_HEADERS, postMessage } from './requests.ts'
 /** A server of this transport names its endpoint first thing; any other stream is not one. */
 const ENDPOINT_MS = 5 * SECOND
 
+/** This transport names its session somewhere in the URL to post to: in what looks like an id. */
+function sessionPartsOf(url: URL, streamPath: string): string[] {
+  const parts = [...url.pathname.split('/'), ...url.searchParams.values()]
+  return parts.filter((part) => /\d/.test(part) && !streamPath.includes(part))
+}
+
 /** The HTTP+SSE transport of 2024-11-05: one stream for all answers, and a URL to post to. */
 export class OldSseTransport implements Transport {
   readonly kind = 'sse'
@@ -47,6 +53,7 @@ export class OldSseTransport implements Transport {
     const url = URL.parse(text, origin + path)
     this.#named = true
     this.#cancelTimer()
+    for (const part of url ? sessionPartsOf(url, path) : []) this.#inbox.log('secret', part)
     if (url?.origin === origin) return this.#path.resolve(url.pathname + url.search)
     this.#end(
       protocolFault(

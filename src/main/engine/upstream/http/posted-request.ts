@@ -126,10 +126,9 @@ export class PostedRequest implements HttpRequest {
       // challenge of a 401, which tells whether the user can sign in.
       const challenged = status === 401 && methodRow(request.draft.method)?.repeatable
       if (text.startsWith('{') && !unknownSession && !challenged) inbox.receive(text, request)
-      else if (text) endpoint.options.onWire?.('received', text)
+      else if (text) inbox.log('received', text, request)
       this.#fail(refusal(endpoint, status, headers, text))
     }
-    endpoint.options.onWire?.('note', `HTTP ${status}`)
     return new WholeBody(ERROR_PAGE_BYTES, onText, () => onText(''))
   }
 

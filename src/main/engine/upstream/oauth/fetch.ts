@@ -12,8 +12,10 @@ import { USER_AGENT } from '../drafts.ts'
 import { Dialer } from '../http/dialer.ts'
 import { checkUrl, namesLoopback } from '../reach.ts'
 import { CheckFailure } from '../types.ts'
+import { type HttpStep, httpStep } from '../wire.ts'
 import { authFailure } from './failures.ts'
 import type { OAuthContext } from './grant.ts'
+import { type Trace, traceOf } from './trace.ts'
 
 const REQUEST_MS = 20 * SECOND
 const RESPONSE_BYTES = MIB
@@ -43,35 +45,53 @@ async function bodyOf(response: IncomingMessage): Promise<string> {
   return Buffer.concat(chunks).toString()
 }
 
-async function send(socket: Socket, url: URL, init: RequestInit | undefined): Promise<Response> {
-  const asked = new Request(url, init)
-  const body = await asked.text()
+async function send(socket: Socket, step: HttpStep, body: string, trace: Trace): Promise<Response> {
+  const url = new URL(step.url)
   const outgoing = request({
-    method: asked.method,
+    method: step.method,
     path: url.pathname + url.search,
-    headers: { ...Object.fromEntries(asked.headers), host: url.host, 'user-agent': USER_AGENT },
+    headers: step.headers,
     createConnection: () => socket,
   })
   // An error after the headers is reported by the response too.
   outgoing.on('error', () => undefined).end(body)
   const [response] = (await once(outgoing, 'response')) as [IncomingMessage]
+  step.status = response.statusCode
+  step.responseHeaders = response.headers
+  trace('status', '', step)
+  const text = await bodyOf(response)
+  if (text) trace('received', text, step)
   const headers = Object.entries(response.headers).map(([name, value]): [string, string] => [
     name,
     String(value),
   ])
-  return new Response((await bodyOf(response)) || null, { status: response.statusCode, headers })
+  return new Response(text || null, { status: response.statusCode, headers })
 }
 
 /** Follows no redirect, and sends none of the Connection's own headers. */
-export function guardedFetch(target: HttpTarget, context: OAuthContext): FetchLike {
+export function guardedFetch(
+  target: HttpTarget,
+  context: OAuthContext,
+  trace: Trace = traceOf(context.onWire),
+): FetchLike {
   const dialer = new Dialer(target, context)
   return async (address, init) => {
     const url = new URL(address)
+    const asked = new Request(url, init)
+    const body = await asked.text()
+    const headers = {
+      ...Object.fromEntries(asked.headers),
+      host: url.host,
+      'user-agent': USER_AGENT,
+      ...(body && { 'content-length': String(Buffer.byteLength(body)) }),
+    }
+    const step = httpStep(asked.method, url.href, Object.entries(headers).flat())
+    trace('sent', body, step)
     let socket: Socket | undefined
     try {
       assertReachable(url, target)
       socket = await dialer.dial(url)
-      const response = await within(context.clock, REQUEST_MS, send(socket, url, init))
+      const response = await within(context.clock, REQUEST_MS, send(socket, step, body, trace))
       if (!response) throw new Error(`it gave no answer within ${formatDuration(REQUEST_MS)}`)
       return response
     } catch (error) {
@@ -79,6 +99,7 @@ export function guardedFetch(target: HttpTarget, context: OAuthContext): FetchLi
         error instanceof CheckFailure
           ? error
           : authFailure(`OAuth failed at ${url.origin}: ${messageOf(error)}.`, 'Try again later.')
+      trace('fault', cause.message, step)
       // The SDK takes any other kind of error for missing metadata, and goes on to guess URLs.
       throw new TypeError(cause.message, { cause })
     } finally {

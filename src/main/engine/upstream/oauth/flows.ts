@@ -18,6 +18,7 @@ import {
   type Tokens,
 } from './grant.ts'
 import { OAuthClient, suppliedClient } from './provider.ts'
+import { type Trace, traceOf } from './trace.ts'
 
 /** What a request for tokens starts from. */
 export interface Occasion {
@@ -37,7 +38,7 @@ export function readChallenge(challenge: string): { resourceMetadataUrl?: URL; s
   return extractWWWAuthenticateParams(new Response(null, { headers }))
 }
 
-function authOptions({ target, context, challenge, last }: Occasion): AuthOptions {
+function authOptions({ target, context, challenge, last }: Occasion, trace?: Trace): AuthOptions {
   const { origin, pathname } = new URL(target.url)
   const { resourceMetadataUrl, scope } = readChallenge(challenge)
   return {
@@ -45,7 +46,7 @@ function authOptions({ target, context, challenge, last }: Occasion): AuthOption
     serverUrl: origin + pathname,
     resourceMetadataUrl,
     scope: joinScopes(target.auth.scope || scope, last?.wantedScope),
-    fetchFn: guardedFetch(target, context),
+    fetchFn: guardedFetch(target, context, trace),
   }
 }
 
@@ -74,7 +75,8 @@ export interface Authorization {
 export async function authorize(occasion: Occasion, redirectUrl: string): Promise<Authorization> {
   const { target, context, last } = occasion
   const provider = new OAuthClient(target, context, last, redirectUrl)
-  const options = authOptions(occasion)
+  const trace = traceOf(context.onWire)
+  const options = authOptions(occasion, trace)
   await auth(provider, options)
   const url = provider.authorizationUrl
   if (!url) throw new Error('the server named no page to sign in on')
@@ -88,7 +90,10 @@ export async function authorize(occasion: Occasion, redirectUrl: string): Promis
     )
   }
 
+  trace('note', `The browser is to open ${url.href}`)
+
   async function redeem(query: URLSearchParams): Promise<Grant> {
+    trace('note', `The browser came back to ${redirectUrl}?${query}`)
     const iss = query.get('iss') ?? undefined
     const authorizationCode = query.get('code')
     if (!authorizationCode) {

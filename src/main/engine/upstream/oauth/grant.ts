@@ -7,6 +7,7 @@ import type { Auth, HttpTarget } from '../../../../shared/contract/target.ts'
 import type { Instant } from '../../../../shared/domain.ts'
 import { MINUTE, SECOND } from '../../../../shared/time.ts'
 import type { DialOptions } from '../http/dialer.ts'
+import type { WireListener } from '../wire.ts'
 
 /** A target with its secrets filled in, and OAuth as its auth. */
 export type OAuthTarget = HttpTarget & { auth: Extract<Auth, { mode: 'oauth' }> }
@@ -15,6 +16,7 @@ export interface OAuthContext extends DialOptions {
   mask: (text: string) => string
   /** Makes a credential known, so that it is masked from then on. */
   learn: (secret: string) => void
+  onWire?: WireListener
 }
 
 /** Where tokens came from. A refresh goes back there, whatever the MCP server says since. */

@@ -1,8 +1,8 @@
 import type { Writable } from 'node:stream'
 import { KIB } from '../../../../shared/limits.ts'
 import type { Fault } from '../fault.ts'
+import type { Inbox } from '../inbox.ts'
 import type { Outgoing } from '../transport.ts'
-import type { UpstreamOptions } from '../types.ts'
 
 /** Messages share a write until it has this size. */
 const WRITE_CHARACTERS = 64 * KIB
@@ -24,18 +24,18 @@ function isWanted(message: Queued): boolean {
  */
 export class ChildInput {
   readonly #stdin: Writable
-  readonly #onWire: UpstreamOptions['onWire']
+  readonly #inbox: Inbox
   #queue: Queued[] = []
   #fault: Fault | undefined
 
-  constructor(stdin: Writable, { onWire }: UpstreamOptions) {
+  constructor(stdin: Writable, inbox: Inbox) {
     this.#stdin = stdin
-    this.#onWire = onWire
+    this.#inbox = inbox
     stdin.on('drain', () => this.#flush(true))
   }
 
   add(message: Queued): void {
-    if ('body' in message) this.#onWire?.('sent', message.body)
+    if ('body' in message) this.#inbox.log('sent', message.body)
     if (this.#queue.push(message) === 1) process.nextTick(() => this.#flush(false))
     else if (this.#stdin.writableNeedDrain) this.#queue = this.#queue.filter(isWanted)
   }
@@ -72,7 +72,7 @@ export class ChildInput {
       taken++
       if (!isWanted(message)) continue
       const body = 'body' in message ? message.body : message.draft.body(message.id)
-      if ('draft' in message) this.#onWire?.('sent', body)
+      if ('draft' in message) this.#inbox.log('sent', body, message)
       text += `${body}\n`
     }
     if (text) this.#stdin.write(text)

@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream'
 import { stripVTControlCharacters } from 'node:util'
 import { KIB } from '../../../../shared/limits.ts'
+import type { Inbox } from '../inbox.ts'
 import { Intake } from '../intake.ts'
 import type { UpstreamOptions } from '../types.ts'
 import { Lines } from './lines.ts'
@@ -18,12 +19,13 @@ const SHOWN_LINES = 20
 export function watchStderr(
   stderr: Readable,
   ending: Promise<unknown>,
+  inbox: Inbox,
   options: UpstreamOptions,
 ): () => string {
-  const { onWire, mask } = options
+  const { mask } = options
   let kept = ''
   function onLine(line: string): void {
-    onWire?.('stderr', line)
+    inbox.log('stderr', line)
     kept += `${line}\n`
     if (kept.length > 2 * KEPT_CHARACTERS) kept = kept.slice(-KEPT_CHARACTERS)
   }

@@ -37,10 +37,10 @@ class StdioTransport implements Transport {
     const { stdin, stdout, stderr } = child
     if (!stdin || !stdout || !stderr) throw startFault(command, new Error('no pipes'))
     this.#child = child
-    this.#outbox = new ChildInput(stdin, options)
+    this.#outbox = new ChildInput(stdin, inbox)
     this.#inbox = inbox
     this.#endTree = superviseTree(child)
-    this.evidence = watchStderr(stderr, this.#ending.promise, options)
+    this.evidence = watchStderr(stderr, this.#ending.promise, inbox, options)
     const lines = this.#readLines(stdout, options)
 
     const closed = new Promise((resolve) => child.once('close', resolve))
@@ -53,21 +53,20 @@ class StdioTransport implements Transport {
       // A grandchild may hold the pipes open for ever.
       await within(systemClock, LAST_WORDS_MS, closed)
       lines.flush()
+      if (!this.#fault) inbox.log('note', this.#howItEnded())
       this.#end(this.#exitFault())
     })
   }
 
   #readLines(stdout: Readable, options: UpstreamOptions): Lines {
-    const { contract, onWire } = options
+    const { contract } = options
     const limit = (): number => CONTRACTS[contract()].responseBytes
     const lines = new Lines({
       limit,
-      onLine: (line) => {
-        if (this.#inbox.receive(line)) onWire?.('note', 'Skipped that line: it answers no request.')
-      },
+      onLine: (line) => void this.#inbox.receive(line),
       onOversize: (head, tail) => {
         const fault = oversizeFault(limit())
-        onWire?.('note', fault.message)
+        this.#inbox.log('note', fault.message)
         this.#inbox.failByEdges(head, tail, fault)
       },
       onEndless: () => {
@@ -91,13 +90,17 @@ class StdioTransport implements Transport {
     return lines
   }
 
-  #exitFault(): Fault {
+  #howItEnded(): string {
     const { exitCode, signalCode } = this.#child
     let how = 'closed its input or output'
     if (exitCode !== null) how = `exited with code ${exitCode}`
     else if (signalCode) how = `was ended by ${signalCode}`
+    return `The command ${how}.`
+  }
+
+  #exitFault(): Fault {
     return spawnFault(
-      `The command ${how}.${this.evidence()}`,
+      this.#howItEnded() + this.evidence(),
       'Run the command in a terminal to see what it needs. It gets only the variables that the Connection gives it.',
     )
   }
@@ -117,6 +120,14 @@ class StdioTransport implements Transport {
 
   post(body: string): Promise<Fault | undefined> {
     return new Promise((onWritten) => this.#outbox.add({ body, onWritten }))
+  }
+
+  async endInput(): Promise<void> {
+    const child = this.#child
+    child.stdin?.end()
+    if (child.exitCode === null && child.signalCode === null) {
+      await new Promise((resolve) => child.once('exit', resolve))
+    }
   }
 
   async close(): Promise<void> {

@@ -1,0 +1,71 @@
+import { dataFolder } from '../main/server/data-folder.ts'
+import { findEngine } from '../main/server/discovery.ts'
+import type { Input, Output } from '../shared/contract/index.ts'
+import { ToolwatchError } from '../shared/errors.ts'
+import { exportedTraffic, TRAFFIC_LIMITS, type TrafficKind } from '../shared/traffic.ts'
+import { withEngine } from './engine.ts'
+import { note, output, wantsJson } from './output.ts'
+import { trafficView } from './views/traffic.ts'
+
+export interface TrafficFlags {
+  source?: string
+  call?: string
+  kind?: TrafficKind[]
+  session?: string
+  problems?: true
+  query?: string
+  limit: number
+  whole?: true
+  follow?: true
+}
+
+type Query = Input<'traffic.list'>
+
+function print({ messages }: Output<'traffic.list'>, { whole = false, source, call }: Query): void {
+  const named = source === undefined && call === undefined
+  output(exportedTraffic(messages), () => trafficView(messages, { whole, named }))
+}
+
+/** A request that was printed while it waited is printed again with its reply. */
+async function follow(query: Query): Promise<void> {
+  const engine = await findEngine(dataFolder(process.env))
+  if (!engine) {
+    const message =
+      'Toolwatch is not running, so there is no Traffic to follow. Open the app, or run `toolwatch serve`.'
+    throw new ToolwatchError('unavailable', message)
+  }
+  let change = Promise.withResolvers<boolean>()
+  let running = true
+  const stop = await engine.watch(
+    (event) => {
+      if (event.type === 'changed' && event.topics.includes('wire')) change.resolve(true)
+    },
+    () => change.resolve((running = false)),
+  )
+  // Nobody reads any more, as after `| head`.
+  process.stdout.once('error', () => change.resolve((running = false)))
+  try {
+    let page = await engine.invoke('traffic.list', query)
+    if (page.messages.length > 0 || wantsJson()) print(page, query)
+    while (running && (await change.promise)) {
+      change = Promise.withResolvers()
+      const since = { after: page.latest, limit: TRAFFIC_LIMITS.listed }
+      page = await engine.invoke('traffic.list', { ...query, ...since })
+      if (page.messages.length > 0) print(page, query)
+    }
+    if (process.stdout.writable) note('Toolwatch has stopped.')
+  } finally {
+    stop()
+  }
+}
+
+export async function showTraffic(flags: TrafficFlags): Promise<void> {
+  const { source, call, kind: kinds, session: session_id, problems, query: words, limit } = flags
+  const whole = flags.whole ?? (call !== undefined || wantsJson())
+  const query = { source, call, kinds, session_id, problems, query: words, limit, whole }
+  if (flags.follow) return follow(query)
+  const page = await withEngine(({ invoke }) => invoke('traffic.list', query))
+  print(page, query)
+  if (page.next_cursor !== null && !wantsJson())
+    note('There are older messages. Raise --limit to see them.')
+}

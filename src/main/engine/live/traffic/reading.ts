@@ -1,0 +1,73 @@
+import { listOf, memberText, objectOf, parseObject } from '../../../../mcp/json.ts'
+import { readMessage, NO_ID, type RpcMessage } from '../../../../mcp/messages.ts'
+import type { Method } from '../../../../mcp/methods.ts'
+import type { Entry } from './entry.ts'
+
+export const LOG: Method = 'notifications/message'
+const METHOD_AT_START = /^\s*\{[^{[]*?"method"\s*:\s*"([^"\\]+)"/
+
+/** What an entry says, unmasked. The parsed message is not kept, since it is many times its size. */
+export interface Reading {
+  shape: RpcMessage['kind']
+  bytes: number
+  /** The part worth showing in a list. */
+  gist: string
+  id?: string
+  method?: string
+  name?: string | undefined
+  error?: string | undefined
+  /** The id of the request that a progress or a cancellation is about. */
+  about?: string | undefined
+}
+
+function stringOf(value: unknown): string | undefined {
+  return typeof value === 'string' ? value : undefined
+}
+
+function errorOf({ value }: RpcMessage): string | undefined {
+  const { isError, content } = objectOf(value.result)
+  if (isError === true) {
+    return stringOf(objectOf(listOf(content)[0]).text) ?? 'The Tool reported an error.'
+  }
+  if (value.error === undefined || value.error === null) return undefined
+  const { code, message } = objectOf(value.error)
+  const number = typeof code === 'number' ? ` (${code})` : ''
+  return (stringOf(message) ?? stringOf(value.error) ?? 'An error') + number
+}
+
+function readText(text: string): Omit<Reading, 'bytes'> {
+  const message = readMessage(text, parseObject(text))
+  if (message.kind === 'invalid') return { shape: 'invalid', gist: text }
+  if (message.kind === 'answer') {
+    return { shape: 'answer', id: message.id, gist: text, error: errorOf(message) }
+  }
+  const { method, params } = message
+  const paramsJson = memberText(text, 'params') ?? ''
+  const inner = (key: string): string | undefined =>
+    key in params ? memberText(paramsJson, key) : undefined
+  const saysMore = Object.keys(params).some((key) => !['_meta', 'name', 'uri'].includes(key))
+  // Some servers write `"id":null` in a notification.
+  const id = message.kind === 'request' && message.id !== NO_ID ? message.id : undefined
+  return {
+    ...(id === undefined ? { shape: 'notification' } : { shape: 'request', id }),
+    method,
+    name: stringOf(method === LOG ? params.level : (params.name ?? params.uri)),
+    gist:
+      (method === LOG ? (stringOf(params.data) ?? inner('data')) : inner('arguments')) ??
+      (saysMore ? paramsJson : ''),
+    about: inner('progressToken') ?? inner('requestId'),
+  }
+}
+
+function read({ kind, text, wholeBytes }: Entry): Reading {
+  const bytes = wholeBytes ?? Buffer.byteLength(text)
+  if (kind !== 'sent' && kind !== 'received') return { shape: 'invalid', gist: text, bytes }
+  const method = wholeBytes && METHOD_AT_START.exec(text)?.[1]
+  return method
+    ? { shape: 'notification', method, gist: text, bytes }
+    : { ...readText(text), bytes }
+}
+
+export function readingOf(entry: Entry): Reading {
+  return (entry.reading ??= read(entry))
+}

@@ -1,0 +1,81 @@
+import { KIB } from '../../../../shared/limits.ts'
+import { TRAFFIC_LIMITS } from '../../../../shared/traffic.ts'
+import type { Entry } from './entry.ts'
+import type { TrafficSession } from './session.ts'
+
+const { entriesPerSource: SLOTS, charactersPerSource } = TRAFFIC_LIMITS
+
+/** Of one session. Start-up noise on stderr leaves room for the protocol's own messages. */
+const HANDSHAKE = { entries: 48, stderrEntries: 16, characters: 128 * KIB }
+const MOST_HANDSHAKES = 32
+/** Lines that follow so closely are one text, such as a stack trace. */
+const STDERR_BURST = { ms: 25, characters: 16 * KIB }
+
+function charactersOf(entries: readonly Entry[]): number {
+  return entries.reduce((sum, { text }) => sum + text.length, 0)
+}
+
+/** One Source's latest entries, and the handshakes of its latest sessions. */
+export class Recent {
+  characters = 0
+  #ring: (Entry | undefined)[] = []
+  #sessions: TrafficSession[] = []
+  /** How many entries were ever added, and dropped. */
+  #added = 0
+  #dropped = 0
+
+  add(entry: Entry): void {
+    if (entry.kind === 'stderr' && this.#extendStderr(entry)) return
+    if (this.#added - this.#dropped === SLOTS) this.dropOldest()
+    this.#ring[this.#added++ % SLOTS] = entry
+    this.characters += entry.text.length
+    entry.session.latest = entry.number
+    while (this.characters > charactersPerSource) this.dropOldest()
+    if (entry.isHandshake) this.#pin(entry)
+  }
+
+  dropOldest(): void {
+    const slot = this.#dropped++ % SLOTS
+    this.characters -= this.#ring[slot]?.text.length ?? 0
+    this.#ring[slot] = undefined
+  }
+
+  /** Oldest first. */
+  entries(): Entry[] {
+    const first = this.#dropped % SLOTS
+    const ring = [...this.#ring.slice(first), ...this.#ring.slice(0, first)].filter((it) => !!it)
+    const oldest = ring[0]?.number ?? Infinity
+    const pinned = this.#sessions.flatMap(({ handshake }) => handshake)
+    const older = pinned.filter(({ number }) => number < oldest)
+    return [...older.sort((a, b) => a.number - b.number), ...ring]
+  }
+
+  clear(): void {
+    for (const session of this.#sessions) session.handshake.length = 0
+    this.#ring = []
+    this.#sessions = []
+    this.characters = this.#added = this.#dropped = 0
+  }
+
+  /** An entry that somebody has read stays as it was. */
+  #extendStderr({ session, elapsed, text, isHandshake }: Entry): boolean {
+    const last = this.#ring[(this.#added - 1) % SLOTS]
+    if (last?.kind !== 'stderr' || last.session !== session || last.reading) return false
+    if (elapsed - last.elapsed > STDERR_BURST.ms || last.isHandshake !== isHandshake) return false
+    if (last.text.length + text.length > STDERR_BURST.characters) return false
+    last.text += `\n${text}`
+    this.characters += text.length + 1
+    return true
+  }
+
+  #pin(entry: Entry): void {
+    const { session, kind, text } = entry
+    const { handshake } = session
+    const most = kind === 'stderr' ? HANDSHAKE.stderrEntries : HANDSHAKE.entries
+    if (handshake.length >= most) return
+    if (charactersOf(handshake) + text.length > HANDSHAKE.characters) return
+    if (handshake.push(entry) > 1 || this.#sessions.push(session) <= MOST_HANDSHAKES) return
+    this.#sessions.sort((a, b) => a.latest - b.latest)
+    this.#sessions.shift()?.handshake.splice(0)
+  }
+}

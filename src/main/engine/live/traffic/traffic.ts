@@ -1,0 +1,135 @@
+import type { Database } from 'better-sqlite3'
+import { TRAFFIC_LIMITS } from '../../../../shared/traffic.ts'
+import type { Clock } from '../../base/clock.ts'
+import { type Events, Signal } from '../../base/events.ts'
+import type { SourceRecord } from '../../tenant/sources/source.ts'
+import type { Sources } from '../../tenant/sources/sources.ts'
+import type { Greeting } from '../../upstream/types.ts'
+import type { WireChannel, WireContext, WireListener } from '../../upstream/wire.ts'
+import { firstIdAt } from '../calls/call-id.ts'
+import type { Entry } from './entry.ts'
+import { KeptRows } from './kept-rows.ts'
+import { type Paired, pair } from './pairing.ts'
+import { Recent } from './recent.ts'
+import { type StartMasker, TrafficSession } from './session.ts'
+
+interface TrafficDeps {
+  db: Database
+  clock: Clock
+  events: Events
+  sources: Sources
+}
+
+/** Where one lease or sign-in tells what passes. */
+export interface Tap {
+  onWire: WireListener
+  /** Its latest session has shaken hands. */
+  onOpen(greeting: Greeting | undefined): void
+}
+
+const { wholeCharacters, cutCharacters } = TRAFFIC_LIMITS
+
+/**
+ * What passes between Toolwatch and its servers. Recording keeps references and nothing more:
+ * pairing, parsing and masking are left to whoever reads.
+ */
+export class Traffic {
+  /** A session that is not open yet has said or heard something. */
+  readonly shaking = new Signal<SourceRecord>()
+  readonly kept: KeptRows
+  readonly #deps: TrafficDeps
+  readonly #bySource = new Map<SourceRecord, Recent>()
+  /** A message's id is this plus the number of its first entry, and so unique across restarts. */
+  readonly #base: number
+  #entries = 0
+  #characters = 0
+
+  constructor(deps: TrafficDeps) {
+    this.#deps = deps
+    this.kept = new KeptRows(deps.db)
+    this.#base = Math.max(firstIdAt(deps.clock.now()), this.kept.highestId())
+    deps.sources.saving.on(({ source, after }) => {
+      if (after.status === 'forgotten') this.kept.forget(source)
+    })
+    deps.sources.saved.on(({ source }) => {
+      if (source.status === 'live') return
+      this.#characters -= this.#of(source).characters
+      this.#of(source).clear()
+    })
+  }
+
+  /** The id of the newest entry. */
+  get latest(): number {
+    return this.#base + this.#entries
+  }
+
+  /** `name` is asked once for each session. */
+  tap(source: SourceRecord, masker: StartMasker, name: () => string): Tap {
+    const recent = this.#of(source)
+    const sessions = new WeakMap<WireChannel, TrafficSession>()
+    let newest: TrafficSession | undefined
+    return {
+      onWire: (kind, text, context) => {
+        const { channel } = context
+        let session = sessions.get(channel)
+        if (!session)
+          sessions.set(channel, (session = newest = new TrafficSession(name(), channel, masker)))
+        if (kind === 'secret') return session.hide(text)
+        this.#add(recent, this.#entry(session, kind, text, context))
+        if (!session.isOpen) this.shaking.emit(source)
+      },
+      onOpen(greeting) {
+        if (!newest) return
+        const { name: server, version } = greeting?.server ?? {}
+        newest.isOpen = true
+        newest.revision = greeting?.revision
+        newest.server = [server, version].filter(Boolean).join(' ') || undefined
+      },
+    }
+  }
+
+  /** What is in memory, oldest first. */
+  recent(source: SourceRecord): Paired[] {
+    return pair(this.#of(source).entries(), source, this.#base)
+  }
+
+  #of(source: SourceRecord): Recent {
+    let recent = this.#bySource.get(source)
+    if (!recent) this.#bySource.set(source, (recent = new Recent()))
+    return recent
+  }
+
+  #entry(session: TrafficSession, kind: Entry['kind'], text: string, context: WireContext): Entry {
+    const { clock } = this.#deps
+    const isCut = text.length > wholeCharacters
+    return {
+      number: ++this.#entries,
+      at: clock.now(),
+      elapsed: clock.elapsed(),
+      kind,
+      // A slice would keep the whole message alive, so the start is copied.
+      text: isCut ? structuredClone(session.mask(text, cutCharacters)) : text,
+      context,
+      session,
+      isHandshake: !session.isOpen,
+      wholeBytes: isCut ? Buffer.byteLength(text) : undefined,
+      reading: undefined,
+    }
+  }
+
+  #add(recent: Recent, entry: Entry): void {
+    this.#change(recent, entry)
+    while (this.#characters > TRAFFIC_LIMITS.characters) {
+      this.#change(this.#bySource.values().reduce((a, b) => (b.characters > a.characters ? b : a)))
+    }
+    this.#deps.events.changed('wire')
+  }
+
+  /** Adds the entry, or with none drops the oldest. */
+  #change(recent: Recent, entry?: Entry): void {
+    const before = recent.characters
+    if (entry) recent.add(entry)
+    else recent.dropOldest()
+    this.#characters += recent.characters - before
+  }
+}

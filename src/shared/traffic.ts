@@ -1,0 +1,45 @@
+import type { TrafficMessage } from './contract/traffic.ts'
+import { KIB, MIB } from './limits.ts'
+import { payloadValue } from './payload.ts'
+
+/** Apart from the contract, which would load zod. */
+export const TRAFFIC_KINDS = [
+  'request',
+  'notification',
+  'log',
+  'stderr',
+  'http',
+  'oauth',
+  'stray',
+  'note',
+] as const
+export type TrafficKind = (typeof TRAFFIC_KINDS)[number]
+
+export const TRAFFIC_LIMITS = {
+  /** In memory. A request and its reply are two entries. */
+  entriesPerSource: 2000,
+  charactersPerSource: 8 * MIB,
+  characters: 32 * MIB,
+  wholeCharacters: 4 * MIB,
+  /** What is left of a message that is too long for memory, or for the store. */
+  cutCharacters: 64 * KIB,
+
+  keptPerSource: 1000,
+  keptBytesPerSource: 4 * MIB,
+  keptHandshakes: 8,
+  /** The most that one read returns. */
+  listed: 10_000,
+} as const
+
+/** The form of `--json` and of an export, where a message is its own JSON with every digit. */
+export function exportedTraffic(messages: readonly TrafficMessage[]): { messages: object[] } {
+  const valueOf = (text: string | null): unknown =>
+    text?.trimStart().startsWith('{') ? payloadValue(text) : text
+  return {
+    messages: messages.map(({ text, reply, ...rest }) => ({
+      ...rest,
+      message: rest.kind === 'stderr' ? text : valueOf(text),
+      reply: valueOf(reply),
+    })),
+  }
+}
