@@ -79,7 +79,7 @@ test('an API key, its header and a CA file are saved and used', async () => {
 
 test('unsaved edits outlive the tab until they are discarded', async () => {
   async function leaveAndReturn() {
-    await tab('Wire log').click()
+    await tab('Traffic').click()
     await expect(field('Name')).toBeHidden()
     await tab('Settings').click()
   }

@@ -53,8 +53,8 @@ test('editing keeps a stored secret without showing it', async () => {
   await button('Save').click()
   await expect(row('Renamed from Vault')).toBeVisible()
   expect((await ui.app.invoke('sources.check', { source: 'Safe' })).ok).toBe(true)
-  await tab('Wire log').click()
-  await expect(ui.app.page.getByRole('log')).toContainText('tools/list')
+  await tab('Traffic').click()
+  await expect(ui.app.page.getByRole('grid', { name: 'Traffic' })).toContainText('tools/list')
   expect(await ui.app.page.content()).not.toContain(token)
 })
 

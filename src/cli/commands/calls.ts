@@ -7,7 +7,7 @@ import { counted } from '../../shared/text.ts'
 import { wrongUsage } from '../argv.ts'
 import type { Command } from '../command.ts'
 import { withEngine } from '../engine.ts'
-import { output } from '../output.ts'
+import { note, output, wantsJson } from '../output.ts'
 import { addSelectionOptions, selectionOf } from '../selection.ts'
 import type { SelectionOptions } from '../selection.ts'
 import { wholeNumber } from '../values.ts'
@@ -44,7 +44,26 @@ async function list(options: ListOptions): Promise<void> {
   output(page, () => callTable(page))
 }
 
-async function show(id: string): Promise<void> {
+async function saveReport(id: string, file: string): Promise<void> {
+  const { markdown } = await withEngine(({ invoke }) => invoke('traffic.report', { call: id }))
+  await (await import('../write-file.ts')).writeNamedFile(file, markdown)
+  output({ file }, () => `Saved ${file}. Known secrets are masked; read it before you share it.`)
+}
+
+async function printCommand(id: string): Promise<void> {
+  const repeat = await withEngine(({ invoke }) => invoke('traffic.command', { call: id }))
+  output(repeat, () => repeat.command)
+  if (repeat.caveat && !wantsJson()) note(repeat.caveat)
+}
+
+interface ShowOptions {
+  report?: string
+  command?: true
+}
+
+async function show(id: string, { report, command }: ShowOptions): Promise<void> {
+  if (report !== undefined) return saveReport(id, report)
+  if (command) return printCommand(id)
   const call = await withEngine(({ invoke }) => invoke('calls.get', { id }))
   const { arguments_json, result_json, definition_json, rounds, ...rest } = call
   const values = {
@@ -62,12 +81,12 @@ async function show(id: string): Promise<void> {
 
 async function resolve(
   ids: string[],
-  { ran, didNotRun, note }: { ran?: true; didNotRun?: true; note?: string },
+  { ran, didNotRun, note: text }: { ran?: true; didNotRun?: true; note?: string },
 ): Promise<void> {
   if (ran === didNotRun) wrongUsage('Give either --ran or --did-not-run.')
   const verdict = ran ? 'ran' : 'did_not_run'
   const { calls } = await withEngine(({ invoke }) =>
-    invoke('calls.resolve', { ids, verdict, note }),
+    invoke('calls.resolve', { ids, verdict, note: text }),
   )
   output(
     { calls },
@@ -116,7 +135,9 @@ export function register(program: Command): void {
     .command('show')
     .description('Show one Call with its arguments, questions, result and Effect estimate')
     .argument('<id>')
-    .example('calls show 3684235673600000')
+    .option('--report <file>', 'save it as a Markdown bug report, with its messages and stderr')
+    .addOption(new Option('--command', 'print the command that repeats it').conflicts('report'))
+    .example('calls show 3684235673600000', 'calls show 3684235673600000 --report bug.md')
     .action(show)
 
   calls

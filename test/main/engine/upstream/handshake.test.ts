@@ -27,7 +27,9 @@ test('a 2026-07-28 server that refuses initialize before it answers the probe st
   await probed.promise
   await engine.clock.advance(3 * SECOND)
   await expect
-    .poll(async () => JSON.stringify(await engine.invoke('sources.wire', { source: 'Up' })))
+    .poll(async () =>
+      JSON.stringify(await engine.invoke('traffic.list', { source: 'Up', whole: true })),
+    )
     .toContain('No initialize here')
   warm.resolve()
   expect((await adding).last_check).toMatchObject({ ok: true, protocol_version: '2026-07-28' })

@@ -133,9 +133,9 @@ test.for(['alone', 'in a batch', 'under 2026-07-28'])(
 
     expect(answer).toContain(`"id":${LONG},`)
     expect(answer).toContain(`"back":${LONG}`)
-    expect(JSON.stringify(await engine.invoke('sources.wire', { source: 'Up' }))).toContain(
-      `\\"there\\":[${LONG}]`,
-    )
+    expect(
+      JSON.stringify(await engine.invoke('traffic.list', { source: 'Up', whole: true })),
+    ).toContain(`\\"there\\":[${LONG}]`)
   },
 )
 

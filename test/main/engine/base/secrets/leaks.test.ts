@@ -9,7 +9,7 @@ import { startHttpServer, stdioServer } from '../../../../support/mcp-server/ind
 const TOKEN = 'tok-5f2c9e71d0b34a68'
 const bearer = (token) => ({ target: { auth: { mode: 'bearer', token } } })
 
-test('a secret of several lines stays out of the wire log, which takes stderr line by line', async () => {
+test('a secret of several lines stays out of Traffic, which takes stderr line by line', async () => {
   const engine = testEngine()
   const SIGNING_KEY = 'first-line-of-the-key\r\nsecond-line-of-the-key'
   const target = { type: 'stdio', ...stdioServer(), env: { SIGNING_KEY } }
@@ -18,7 +18,7 @@ test('a secret of several lines stays out of the wire log, which takes stderr li
   await engine.invoke('calls.run', { tool: 'mcp_exit', arguments_json })
 
   const seen = JSON.stringify([
-    await engine.invoke('sources.wire', { source: 'Up' }),
+    await engine.invoke('traffic.list', { source: 'Up', whole: true }),
     await engine.invoke('calls.list'),
   ])
   expect(seen).toContain('Bad key')

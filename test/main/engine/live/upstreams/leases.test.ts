@@ -269,7 +269,7 @@ describe('a command that follows its client', () => {
     ])
   })
 
-  test("has the client's secrets masked in its stderr and the wire log, even after its session", async () => {
+  test("has the client's secrets masked in its stderr and Traffic, even after its session", async () => {
     const { engine, open, up, base } = await withWindows()
     const secrets = [TOKEN, 'Xk3-not-a-word-91', 'swordfish7']
     const window = open({
@@ -279,7 +279,7 @@ describe('a command that follows its client', () => {
     await window.call()
     const { detail } = await window.send('exit')
     await window.end()
-    const wire = JSON.stringify(await up('sources.wire'))
+    const wire = JSON.stringify(await up('traffic.list', { whole: true }))
     expect([detail, wire]).toEqual(
       Array(2).fill(expect.stringContaining('Started with --password')),
     )

@@ -13,8 +13,8 @@ const lastHeaders = (server) => server.requests.findLast(({ method }) => method 
 /** All that a user, a client or a reader of the data folder could see. */
 async function everythingVisible(engine, source) {
   const answers = await Promise.all(
-    ['sources.list', 'sources.wire', 'system.status', 'tools.list', 'calls.list'].map((name) =>
-      engine.invoke(name, { source }),
+    ['sources.list', 'traffic.list', 'system.status', 'tools.list', 'calls.list'].map((name) =>
+      engine.invoke(name, { source, ...(name === 'traffic.list' && { whole: true }) }),
     ),
   )
   const files = readdirSync(engine.home).map((file) =>
