@@ -10,6 +10,7 @@ import { withEngine } from '../engine.ts'
 import { note, output, wantsJson } from '../output.ts'
 import { addSelectionOptions, selectionOf } from '../selection.ts'
 import type { SelectionOptions } from '../selection.ts'
+import { withSaveAsTest } from '../tests/save-options.ts'
 import { wholeNumber } from '../values.ts'
 import { callDetailView, callTable } from '../views/recorded-calls.ts'
 
@@ -24,6 +25,7 @@ type ListOptions = SelectionOptions &
 const LARGEST_PAGE = 10_000
 
 async function list(options: ListOptions): Promise<void> {
+  if (typeof options.task === 'boolean') wrongUsage('--task needs the id of a Task.')
   const page = await withEngine(async ({ invoke }) => {
     const query = (limit: number, cursor: string | undefined): Input<'calls.list'> => ({
       ...selectionOf(options),
@@ -115,7 +117,8 @@ export function register(program: Command): void {
       '--no-playground',
       'leave out Calls from the Playground and `toolwatch call`, as analytics does',
     )
-    .option('--task <id>', 'only the Calls of this Task')
+    // Commander gives the `--task` of `calls show`, which has no value, to this command.
+    .option('--task [id]', 'only the Calls of this Task')
     .option('--limit <count>', 'how many Calls', wholeNumber(1), 50)
     .option('--cursor <cursor>', 'go on from the next_cursor of an earlier list')
     .example(
@@ -131,14 +134,28 @@ export function register(program: Command): void {
     visibleGlobalOptions: () => [...program.options],
   })
 
-  calls
+  const showing = calls
     .command('show')
     .description('Show one Call with its arguments, questions, result and Effect estimate')
     .argument('<id>')
-    .option('--report <file>', 'save it as a Markdown bug report, with its messages and stderr')
-    .addOption(new Option('--command', 'print the command that repeats it').conflicts('report'))
-    .example('calls show 3684235673600000', 'calls show 3684235673600000 --report bug.md')
-    .action(show)
+    .addOption(
+      new Option(
+        '--report <file>',
+        'save it as a Markdown bug report, with its messages and stderr',
+      ).conflicts('test'),
+    )
+    .addOption(
+      new Option('--command', 'print the command that repeats it').conflicts(['report', 'test']),
+    )
+    .example(
+      'calls show 3684235673600000',
+      'calls show 3684235673600000 --report bug.md',
+      'calls show 3684235673600000 --test toolwatch.test.yaml --task',
+    )
+  const savedAsTest = withSaveAsTest(showing)
+  showing.action(async (id: string, options: ShowOptions) => {
+    if (!(await savedAsTest(id))) await show(id, options)
+  })
 
   calls
     .command('resolve')
