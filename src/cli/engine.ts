@@ -17,20 +17,23 @@ async function openFolder(home: string): Promise<Engine> {
   return createEngine({ home, scheduled: false })
 }
 
-/** Closes the engine afterwards, and also on a signal, so that no server's process is left. */
-async function whileOpen<Result>(engine: Engine, work: () => Promise<Result>): Promise<Result> {
+/** Closes it afterwards, and also on a signal, so that no server's process is left. */
+export async function whileOpen<Result>(
+  opened: Pick<Engine, 'close'>,
+  work: () => Promise<Result>,
+): Promise<Result> {
   const stopListening = (): void => STOP_SIGNALS.forEach((signal) => process.off(signal, onSignal))
   function onSignal(signal: NodeJS.Signals): void {
     // A command that listens too, as `call` does to cancel, has the first say.
     if (process.listenerCount(signal) > 1) return
     stopListening()
-    void engine.close().finally(() => process.kill(process.pid, signal))
+    void opened.close().finally(() => process.kill(process.pid, signal))
   }
   for (const signal of STOP_SIGNALS) process.on(signal, onSignal)
   try {
     return await work()
   } finally {
-    await engine.close()
+    await opened.close()
     stopListening()
   }
 }

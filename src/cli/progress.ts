@@ -6,23 +6,31 @@ const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'
 const FRAME_MS = 100
 const CLEAR_LINE = '\r\u001b[K'
 
-/** Shows a spinner on a terminal's stderr while `work` runs; `relabel` changes its text. */
+/** Changes a spinner's text. Undefined hides it until the next. */
+export type Relabel = (label: string | undefined) => void
+
+/** Shows a spinner on a terminal's stderr while `work` runs. */
 export async function withProgress<Result>(
   label: string,
-  work: (relabel: (label: string) => void) => Promise<Result>,
+  work: (relabel: Relabel) => Promise<Result>,
 ): Promise<Result> {
   const { stderr } = process
   if (!stderr.isTTY || wantsJson() || process.env.TERM === 'dumb') return work(() => {})
-  let shown = label
+  let shown: string | undefined = label
   let frame = 0
+  function relabel(next: string | undefined): void {
+    if (next === undefined && shown !== undefined && frame > 0) stderr.write(CLEAR_LINE)
+    shown = next
+  }
   const timer = setInterval(() => {
+    if (shown === undefined) return
     const text = shortened(render(shown).replaceAll(/\s/g, ' '), (stderr.columns || 80) - 3)
     stderr.write(`${CLEAR_LINE}${FRAMES.charAt(frame++ % FRAMES.length)} ${text}`)
   }, FRAME_MS)
   try {
-    return await work((next) => (shown = next))
+    return await work(relabel)
   } finally {
     clearInterval(timer)
-    if (frame > 0) stderr.write(CLEAR_LINE)
+    relabel(undefined)
   }
 }

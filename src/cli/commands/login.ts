@@ -4,25 +4,12 @@ import type { SignInStatus } from '../../shared/contract/oauth.ts'
 import type { Source } from '../../shared/contract/sources.ts'
 import { ToolwatchError } from '../../shared/errors.ts'
 import { wrongUsage } from '../argv.ts'
+import { openInBrowser } from '../browser.ts'
 import type { Command } from '../command.ts'
 import { markUnsuccessful, note } from '../output.ts'
 import { outputSource } from '../views/source-result.ts'
 
 const POLL_MS = 200
-
-const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
-  darwin: ['open'],
-  win32: ['rundll32', 'url.dll,FileProtocolHandler'],
-}
-
-/** The link is printed too, so a machine with no browser loses nothing. */
-async function openInBrowser(url: string): Promise<void> {
-  const { spawn } = await import('node:child_process')
-  const [opener = 'xdg-open', ...args] = OPENERS[process.platform] ?? []
-  spawn(opener, [...args, url], { detached: true, stdio: 'ignore' })
-    .on('error', () => undefined)
-    .unref()
-}
 
 async function waitForUser(invoke: Invoke, source: string): Promise<void> {
   let status: SignInStatus

@@ -1,24 +1,15 @@
-import { isJsonObject } from '../../mcp/json.ts'
 import type { Call } from '../../shared/contract/calls.ts'
 import { OUTCOME, REASON } from '../../shared/explanations.ts'
 import { formatDuration } from '../../shared/words/durations.ts'
 import { line, lines, paint, type Text } from '../text.ts'
 
-function blockView(block: unknown): string {
-  if (!isJsonObject(block)) return JSON.stringify(block)
-  if (typeof block.text === 'string') return block.text
-  const about = [block.type, block.mimeType, block.uri].filter((part) => typeof part === 'string')
-  return `[${about.join(' ')}; --json shows it]`
-}
+type Ended = Pick<Call, 'outcome' | 'reason' | 'error' | 'duration_ms'>
 
-/** A result's content blocks; without any, its structured content. */
-export function resultView(result: unknown): Text {
-  const { content, structuredContent } = isJsonObject(result) ? result : {}
-  if (Array.isArray(content) && content.length > 0) return content.map(blockView).join('\n')
-  return JSON.stringify(structuredContent ?? result, null, 2)
-}
-
-export function outcomeView({ outcome, reason, error, duration_ms }: Call): Text {
+/** `advises` is for a Call of a saved Source, which is what a Reason's next step speaks of. */
+export function outcomeView(
+  { outcome, reason, error, duration_ms }: Ended,
+  advises: boolean,
+): Text {
   const { label } = OUTCOME[outcome ?? 'other']
   if (!reason) return paint('faint', `${label} in ${formatDuration(duration_ms ?? 0)}`)
   const { meaning, nextStep } = REASON[reason]
@@ -26,6 +17,6 @@ export function outcomeView({ outcome, reason, error, duration_ms }: Call): Text
   const cause = reason === 'tool_error' ? meaning : (error ?? meaning)
   return lines(
     line(paint('bad', `${label} (${reason}): `), cause),
-    nextStep && `Next step: ${nextStep}`,
+    advises && nextStep && `Next step: ${nextStep}`,
   )
 }

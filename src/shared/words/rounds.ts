@@ -1,4 +1,5 @@
 import { isJsonObject, type JsonObject, listOf, objectOf } from '../../mcp/json.ts'
+import type { Question } from '../../mcp/questions.ts'
 import type { CallDetail, RecordedRound } from '../contract/tasks.ts'
 import { payloadValue } from '../payload.ts'
 import { counted } from '../text.ts'
@@ -129,6 +130,11 @@ const READERS = new Map<string, Reader>([
 function objectIn(json: string | null): JsonObject | undefined {
   const value = payloadValue(json)
   return isJsonObject(value) ? value : undefined
+}
+
+/** A question that is being asked, for reading. */
+export function questionInWords({ method, params = {} }: Question): Passage[] {
+  return READERS.get(method)?.question(params, {}) ?? []
 }
 
 export function roundInWords(round: RecordedRound): RoundInWords {

@@ -25,26 +25,33 @@ import type { DirectOptions, DirectSession, Following } from './types.ts'
 /** Far more is kept than shown, so that a secret of many lines is whole when it is masked. */
 const STDERR = { kept: 64 * KIB, shown: 4 * KIB }
 
-function unreached(error: unknown): Ending {
-  if (!(error instanceof CheckFailure)) throw error
-  const { message, next_step } = error.failure
-  return classifyFailure({ kind: 'unsent', reason: 'not_sent', detail: `${message}\n${next_step}` })
-}
-
-/** Undefined once the signal has aborted. */
-function unlessAborted<Value>(
-  work: Promise<Value>,
-  signal?: AbortSignal,
-): Promise<Value | undefined> {
-  const { promise, resolve, reject } = Promise.withResolvers<Value | undefined>()
-  const giveUp = (): void => resolve(undefined)
-  signal?.addEventListener('abort', giveUp)
-  work.then(resolve, reject)
-  return promise.finally(() => signal?.removeEventListener('abort', giveUp))
+/** Sends once the server is ready, unless it cannot be reached or the caller gives up first. */
+async function once<Ready extends object>(
+  prepare: () => Promise<Ready>,
+  { cancelled, onSend }: Following,
+  send: (ready: Ready) => Promise<Ending>,
+): Promise<Ending> {
+  if (cancelled?.aborted) return CANCELLED
+  const givenUp = Promise.withResolvers<undefined>()
+  const giveUp = (): void => givenUp.resolve(undefined)
+  cancelled?.addEventListener('abort', giveUp)
+  try {
+    const ready = await Promise.race([prepare(), givenUp.promise])
+    if (!ready) return CANCELLED
+    onSend?.()
+    return await send(ready)
+  } catch (error) {
+    if (!(error instanceof CheckFailure)) throw error
+    const detail = `${error.message}\nNext step: ${error.failure.next_step}`
+    return classifyFailure({ kind: 'unsent', reason: 'not_sent', detail })
+  } finally {
+    cancelled?.removeEventListener('abort', giveUp)
+  }
 }
 
 class Session implements DirectSession {
   readonly mask: (text: string) => string
+  readonly maskJson: (json: string) => string
   readonly #carrier: Carrier
   readonly #clock: Clock
   readonly #running: Running
@@ -74,6 +81,7 @@ class Session implements DirectSession {
       observed: undefined,
     }
     this.mask = masker.mask
+    this.maskJson = (json) => masker.maskJson(json)
     this.#clock = clock
     this.#carrier = { source, upstream, shared: false, hold: () => () => {} }
   }
@@ -87,33 +95,34 @@ class Session implements DirectSession {
     return name === 'tools' ? (this.#listing = await upstream.list()).tools : upstream.listAll(name)
   }
 
-  async call(name: string, argumentsJson: string, following: Following = {}): Promise<Ending> {
+  call(name: string, argumentsJson: string, following: Following = {}): Promise<Ending> {
     const { source } = this.#carrier
-    if (following.cancelled?.aborted) return CANCELLED
-    let traits: ToolTraits | undefined
-    try {
-      traits = await unlessAborted(this.#traitsOf(name), following.cancelled)
-    } catch (error) {
-      return unreached(error)
-    }
-    if (!traits) return CANCELLED
-    const end = await this.#exchange(following, {
-      name,
-      argumentsJson,
-      arguments: parseObject(argumentsJson) ?? {},
-      headerParameters: traits.headerParameters,
-      task: this.#relaysAll && traits.taskSupport === 'required' ? {} : undefined,
-      idleMs: idleLimitOf(source),
-      onProgress: following.onProgress,
-    })
-    return classify(end, source, traits)
+    return once(
+      () => this.#traitsOf(name),
+      following,
+      async (traits) => {
+        const end = await this.#exchange(following, {
+          name,
+          argumentsJson,
+          arguments: parseObject(argumentsJson) ?? {},
+          headerParameters: traits.headerParameters,
+          task: this.#relaysAll && traits.taskSupport === 'required' ? {} : undefined,
+          idleMs: idleLimitOf(source),
+          onProgress: following.onProgress,
+        })
+        return classify(end, source, traits)
+      },
+    )
   }
 
-  async request(method: string, paramsJson: string, following: Following = {}): Promise<Ending> {
-    if (following.cancelled?.aborted) return CANCELLED
+  request(method: string, paramsJson: string, following: Following = {}): Promise<Ending> {
     const idleMs = idleLimitOf(this.#carrier.source)
-    const { onProgress } = following
-    return endingOf(await this.#exchange(following, { method, paramsJson, idleMs, onProgress }))
+    const wanted = { method, paramsJson, idleMs, onProgress: following.onProgress }
+    return once(
+      () => this.greet(),
+      following,
+      async () => endingOf(await this.#exchange(following, wanted)),
+    )
   }
 
   stderr(): string {

@@ -27,6 +27,8 @@ export interface Following {
     question: Question,
     withdrawn: AbortSignal,
   ) => Promise<ClientAnswer | undefined> | ClientAnswer | undefined
+  /** The server is ready, and the request is about to leave. */
+  onSend?: () => void
   onProgress?: (progress: Progress) => void
   /** The request has become an MCP task, or there is news of that task. */
   onTask?: (state: McpTaskState) => void
@@ -37,6 +39,8 @@ export interface Following {
 export interface DirectSession {
   /** Hides the target's secrets. Nothing else here is masked, but for `stderr`. */
   readonly mask: (text: string) => string
+  /** The same for JSON text, which stays JSON. */
+  readonly maskJson: (json: string) => string
   /** Throws `CheckFailure`, as `list` does. */
   greet(): Promise<Greeting>
   list(name: ListName): Promise<ListedTool[]>

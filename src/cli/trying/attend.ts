@@ -1,0 +1,61 @@
+import type { Question } from '../../mcp/questions.ts'
+import { SECOND } from '../../shared/time.ts'
+import { canAsk } from '../ask.ts'
+import { STOP_SIGNALS } from '../engine.ts'
+import { note, wantsJson } from '../output.ts'
+import { type Relabel, withProgress } from '../progress.ts'
+import type { Attendant } from './types.ts'
+
+async function unanswered(question: Question): Promise<undefined> {
+  if (wantsJson() || question.method === 'roots/list') return undefined
+  const { questionView } = await import('./questions/view.ts')
+  note(questionView(question))
+  note('No --answer was left, so the question was cancelled.')
+  return undefined
+}
+
+function attendantOf(label: string, relabel: Relabel, cancelled: AbortSignal): Attendant {
+  let shown = label
+  let asking = 0
+  let inTurn: Promise<unknown> = Promise.resolve()
+  function show(news: string): void {
+    shown = `${label}: ${news}`
+    if (asking === 0) relabel(shown)
+  }
+  return {
+    cancelled,
+    onStatus: show,
+    onProgress: ({ progress, total, message = '' }) =>
+      show(`${total === undefined ? progress : `${progress} of ${total}`} ${message}`),
+    ask(question, withdrawn) {
+      asking++
+      relabel(undefined)
+      // A server may ask several things at once, and there is one keyboard.
+      const answer = inTurn.then(async () => {
+        if (!canAsk()) return unanswered(question)
+        const { askPerson } = await import('./questions/ask.ts')
+        return askPerson(question, withdrawn)
+      })
+      inTurn = answer.finally(() => --asking === 0 && relabel(shown))
+      return answer
+    },
+  }
+}
+
+/** Runs one request with a spinner, asks its questions on a terminal, and lets Ctrl-C cancel it. */
+export function attended<Result>(
+  label: string,
+  run: (attendant: Attendant) => Promise<Result>,
+): Promise<Result> {
+  const cancelling = new AbortController()
+  const stopListening = (): void => STOP_SIGNALS.forEach((signal) => process.off(signal, cancel))
+  function cancel(): void {
+    cancelling.abort()
+    // A launcher may deliver one Ctrl-C twice. A later one ends the command itself.
+    setTimeout(stopListening, SECOND).unref()
+  }
+  for (const signal of STOP_SIGNALS) process.on(signal, cancel)
+  return withProgress(label, (relabel) =>
+    run(attendantOf(label, relabel, cancelling.signal)),
+  ).finally(stopListening)
+}
