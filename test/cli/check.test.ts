@@ -103,3 +103,34 @@ test('a gate that could not work is wrong usage, before the server is asked', as
   )
   expect(server.requests).toEqual([])
 })
+
+test('a baseline holds instructions, prompts and templates, and says nothing of what it lacks', async () => {
+  await using cli = testCli()
+  const path = (file) => join(cli.scratch, file)
+  const server = join(import.meta.dirname, '../support/window-server.ts')
+  function check(settings, ...args) {
+    writeFileSync(path('server.json'), JSON.stringify(settings))
+    return cli.json(['check', ...args, '--', process.execPath, server, path('server.json')])
+  }
+  const gate = ['--baseline', 'all.json', '--fail-on']
+  await check({ prompts: ['a', 'b'], instructions: 'Hello' }, '--save', 'all.json')
+
+  const changed = { prompts: ['a'], instructions: 'Bye' }
+  expect(await check(changed, ...gate, 'breaking', '--junit', 'out.xml')).toMatchObject({
+    exitCode: 1,
+    value: { diff: { breaking: 1, items: [{ name: 'b' }, { type: 'instructions' }] } },
+  })
+  expect(readFileSync(path('out.xml'), 'utf8')).toMatch(
+    /name="Prompt b"[^>]*>\s*<failure type="breaking"/,
+  )
+  expect(
+    await check({ prompts: 'broken', instructions: 'Hello' }, ...gate, 'change'),
+  ).toMatchObject({
+    exitCode: 0,
+    value: { warnings: expect.arrayContaining([expect.stringContaining('not compared')]) },
+  })
+
+  const { tools, incompatible } = JSON.parse(readFileSync(path('all.json'), 'utf8'))
+  writeFileSync(path('all.json'), JSON.stringify({ tools, incompatible }))
+  expect((await check(changed, ...gate, 'change')).exitCode).toBe(0)
+})

@@ -42,7 +42,7 @@ test.beforeEach(async () => {
 test('each definition of a Tool says who gets it, and a double click approves only one', async () => {
   await expect(rows()).toContainText(FOLDERS.map((folder) => `Editor in ${folder}`))
   expect((await ui.app.invoke('system.status', {})).attention).toMatchObject([
-    { message: expect.stringContaining('3 definitions of 1 new or changed Tool') },
+    { message: expect.stringContaining('3 definitions of 1 Tool') },
   ])
   await ui.row(/Editor in blog/).click()
   await expect(change()).toContainText('listed this definition to Editor in blog')

@@ -64,14 +64,16 @@ export async function serveGateway(engine, token, limits = {}) {
     call: (name, values = {}) => request('tools/call', { name, arguments: values }),
     names: async () => (await request('tools/list')).result.tools.map(({ name }) => name),
     /** The official SDK's client of that major version, connected. */
-    async client(major, options = {}) {
+    async client(major, options = {}, path = '') {
       const [Kind, Transport] =
         major === 1 ? [OldClient, OldTransport] : [Client, StreamableHTTPClientTransport]
       const client = new Kind(
         { name: 'test', version: '1' },
         { versionNegotiation: { mode: 'auto' }, ...options },
       )
-      await client.connect(new Transport(new URL(url), { requestInit: { headers: authorization } }))
+      await client.connect(
+        new Transport(new URL(url + path), { requestInit: { headers: authorization } }),
+      )
       onTestFinished(() => client.close())
       return client
     },

@@ -16,13 +16,22 @@ export interface WindowServerSettings {
   /** The process with this id answers no `tools/list`. */
   stuck?: number
   /** Declares prompts and resources, and lists these prompts, one a page. */
-  prompts?: string[] | 'unknown' | 'broken'
+  prompts?: (string | object)[] | 'unknown' | 'broken'
+  /** Listed too, to a client with elicitation. */
+  askingPrompt?: string
+  templates?: object[]
+  /** Here and in prompts, `$FOLDER` and `$PID` are filled in. */
   instructions?: string
 }
 
 const [, , file = '', ...args] = process.argv
 const settings = (): WindowServerSettings => JSON.parse(readFileSync(file, 'utf8'))
-const send = (message: object) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }))
+const send = (message: object) =>
+  console.log(
+    JSON.stringify({ jsonrpc: '2.0', ...message })
+      .replaceAll('$FOLDER', () => JSON.stringify(process.cwd()).slice(1, -1))
+      .replaceAll('$PID', String(process.pid)),
+  )
 const tool = (name: string, description = name) => ({
   name,
   description,
@@ -40,6 +49,7 @@ let told: { elicitation?: object } = {}
 
 function answer(method: string, params): object | undefined {
   const { tools = [], version = '1', stuck, prompts, instructions } = settings()
+  const { askingPrompt, templates = [{ name: 'note', uriTemplate: 'note://{id}' }] } = settings()
   if (method === 'initialize') {
     told = params.capabilities
     const capabilities = { tools: {}, ...(prompts && { prompts: {}, resources: {} }) }
@@ -59,13 +69,17 @@ function answer(method: string, params): object | undefined {
   }
   if (prompts === 'broken') return { error: { code: -32603, message: 'No prompts today' } }
   if (!Array.isArray(prompts)) return UNKNOWN
-  if (method === 'resources/templates/list') {
-    return { result: { resourceTemplates: [{ name: 'note', uriTemplate: 'note://{id}' }] } }
-  }
+  if (method === 'resources/templates/list') return { result: { resourceTemplates: templates } }
+  if (method === 'resources/list')
+    return { result: { resources: [{ name: 'index', uri: 'note://index' }] } }
+  if (method === 'resources/read') return { result: { contents: [{ uri: params.uri, text: '' }] } }
+  if (method === 'prompts/get') return { result: { messages: [] } }
   if (method !== 'prompts/list') return UNKNOWN
-  const at = Number(params.cursor ?? 0)
-  const nextCursor = at + 1 < prompts.length ? String(at + 1) : undefined
-  return { result: { prompts: [{ name: prompts[at] }], nextCursor } }
+  const all = [...prompts, ...(askingPrompt && told.elicitation ? [askingPrompt] : [])]
+  const at = Number(params?.cursor ?? 0)
+  const nextCursor = at + 1 < all.length ? String(at + 1) : undefined
+  const page = all.slice(at, at + 1).map((it) => (typeof it === 'string' ? { name: it } : it))
+  return { result: { prompts: page, nextCursor } }
 }
 
 createInterface({ input: process.stdin })

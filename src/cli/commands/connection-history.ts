@@ -1,7 +1,8 @@
+import { INSTRUCTIONS, type Named } from '../../shared/catalog-items.ts'
 import type { CatalogVersion } from '../../shared/contract/history.ts'
 import type { Output } from '../../shared/contract/index.ts'
 import { counted } from '../../shared/text.ts'
-import { changeSummary } from '../../shared/words/changes.ts'
+import { changesIn, changeSummary } from '../../shared/words/changes.ts'
 import { droppedHistory, HISTORY_LIMITED } from '../../shared/words/history.ts'
 import { wrongUsage } from '../argv.ts'
 import type { Command } from '../command.ts'
@@ -11,12 +12,15 @@ import { table } from '../table.ts'
 import { line, lines, paint, type Text } from '../text.ts'
 import { localTime } from '../time.ts'
 import { wholeNumber } from '../values.ts'
-import { diffSummary, impactText, toolChangeText } from '../views/changes.ts'
+import { changeText, diffSummary, impactText } from '../views/changes.ts'
 
 interface DiffFlags {
   from?: number
   to?: number
   tool?: string
+  prompt?: string
+  template?: string
+  instructions?: true
   review?: true
 }
 
@@ -51,50 +55,51 @@ async function showDiff({ invoke }: EngineAccess, source: string, flags: DiffFla
   const heading = from
     ? `Version ${versionText(from)} to ${versionText(to)}: `
     : `Version ${versionText(to)} is the oldest kept: `
+  const changes = changesIn(diff)
   output({ ...diff, impact }, () =>
     lines(
       line(heading, diffSummary(diff)),
-      diff.tools.length > 0 && lines('', ...diff.tools.map(toolChangeText)),
+      changes.length > 0 && lines('', ...changes.map(changeText)),
       impact && lines('', impactText(impact)),
     ),
   )
 }
 
 async function showReview({ invoke }: EngineAccess, source: string): Promise<void> {
-  const { tools } = await invoke('history.review', { source })
-  output({ tools }, () =>
-    tools.length > 0 ? lines(...tools.map(toolChangeText)) : 'No Tool awaits review.',
+  const queue = await invoke('history.review', { source })
+  const awaiting = changesIn(queue)
+  output(queue, () =>
+    awaiting.length > 0 ? lines(...awaiting.map(changeText)) : 'Nothing awaits review.',
   )
 }
 
 type Sides = Output<'history.definitions'>
 
-/** Sessions can be given different forms of one Tool, and approving it approves them all. */
+/** Sessions can be given different forms of one definition, and approving it approves them all. */
 async function formsToReview(
   { invoke }: EngineAccess,
   source: string,
-  native_tool_name: string,
+  { type, name }: Named,
 ): Promise<Sides[]> {
-  const { tools } = await invoke('history.review', { source })
-  const hashes = tools
-    .filter((tool) => tool.native_tool_name === native_tool_name)
-    .map((tool) => tool.definition_hash)
+  const hashes = changesIn(await invoke('history.review', { source }))
+    .filter((it) => it.type === type && it.name === name)
+    .map((it) => it.definition_hash)
   return Promise.all(
     (hashes.length > 0 ? hashes : [undefined]).map((definition_hash) =>
-      invoke('history.reviewDefinitions', { source, native_tool_name, definition_hash }),
+      invoke('history.reviewDefinitions', { source, type, name, definition_hash }),
     ),
   )
 }
 
-async function showTool(
+async function showDefinition(
   engine: EngineAccess,
   source: string,
-  native_tool_name: string,
+  named: Named,
   { from, to, review }: DiffFlags,
 ): Promise<void> {
   const forms = review
-    ? await formsToReview(engine, source, native_tool_name)
-    : [await engine.invoke('history.definitions', { source, native_tool_name, from, to })]
+    ? await formsToReview(engine, source, named)
+    : [await engine.invoke('history.definitions', { source, ...named, from, to })]
   const { diffLines } = await import('diff')
   function formText(sides: Sides, at: number): Text {
     const [before = '', after = ''] = [sides.before, sides.after].map((side) =>
@@ -110,6 +115,19 @@ async function showTool(
   output({ ...first, ...(other_forms.length > 0 && { other_forms }) }, () =>
     lines(...forms.map(formText)),
   )
+}
+
+function namedIn({ tool, prompt, template, instructions }: DiffFlags): Named | undefined {
+  const given = [
+    ['tool', tool],
+    ['prompt', prompt],
+    ['template', template],
+    ['instructions', instructions && INSTRUCTIONS],
+  ] as const
+  const named = given.flatMap(([type, name]) => (name === undefined ? [] : [{ type, name }]))
+  if (named.length > 1)
+    wrongUsage('Give only one of --tool, --prompt, --template and --instructions.')
+  return named[0]
 }
 
 export function register(program: Command): void {
@@ -138,13 +156,17 @@ export function register(program: Command): void {
       wholeNumber(1),
     )
     .option('--to <version>', 'the later version; the latest unless set', wholeNumber(1))
-    .option('--review', 'compare the Tools that await review with what was approved')
+    .option('--review', 'compare what awaits review with what was approved')
     .option('--tool <native name>', 'show one Tool’s definition, line by line')
+    .option('--prompt <native name>', 'the same for a prompt')
+    .option('--template <uri template>', 'the same for a resource template')
+    .option('--instructions', 'the same for the instructions')
     .example('connection diff crm', 'connection diff crm --review --tool search_contacts')
     .action(async (source: string, flags: DiffFlags) => {
       if (flags.review && (flags.from ?? flags.to)) wrongUsage('--review takes no --from or --to.')
+      const named = namedIn(flags)
       await withEngine((engine) => {
-        if (flags.tool !== undefined) return showTool(engine, source, flags.tool, flags)
+        if (named) return showDefinition(engine, source, named, flags)
         return flags.review ? showReview(engine, source) : showDiff(engine, source, flags)
       })
     })

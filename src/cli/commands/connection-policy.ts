@@ -1,3 +1,4 @@
+import { INSTRUCTIONS, ITEM_TYPES } from '../../shared/catalog-items.ts'
 import type { Invoke } from '../../shared/contract/index.ts'
 import type { Source, SourceOptions } from '../../shared/contract/sources.ts'
 import { counted } from '../../shared/text.ts'
@@ -13,6 +14,12 @@ interface Action {
   done?: string
   /** It ends the Source's processes, and so its clients' sessions with them. */
   cuts?: true
+}
+
+interface ApproveFlags {
+  prompt?: string[]
+  template?: string[]
+  instructions?: true
 }
 
 function setting(change: Partial<SourceOptions> & { wait?: false }): Action['run'] {
@@ -58,7 +65,7 @@ const ACTIONS: Record<string, Action> = {
 function registerReview(group: Command): void {
   group
     .command('review')
-    .description('Withhold each new or changed Tool of a Source until it is approved')
+    .description('Withhold what is new or changed in a Source’s catalog until it is approved')
     .argument('<name>')
     .addArgument(onOrOff())
     .example('connection review crm on')
@@ -70,16 +77,22 @@ function registerReview(group: Command): void {
     )
   group
     .command('approve')
-    .description('Approve Tools that await review; all of them unless some are named')
+    .description('Approve what awaits review; all of it unless some is named')
     .argument('<name>')
     .argument('[native-name...]')
-    .example('connection approve crm', 'connection approve crm search_contacts')
-    .action((source: string, names: string[]) => {
-      const tools = names.length > 0 ? names.map((name) => ({ native_tool_name: name })) : undefined
+    .option('--prompt <native name...>', 'approve these prompts')
+    .option('--template <uri template...>', 'approve these resource templates')
+    .option('--instructions', 'approve the instructions')
+    .example('connection approve crm', 'connection approve crm search_contacts --instructions')
+    .action((source: string, names: string[], flags: ApproveFlags) => {
+      const tools = names.map((name) => ({ native_tool_name: name }))
+      const lists = { ...flags, instructions: flags.instructions && [INSTRUCTIONS] }
+      const items = ITEM_TYPES.flatMap((type) => lists[type]?.map((name) => ({ type, name })) ?? [])
+      const named = tools.length + items.length > 0 && { tools, items }
       return outputSource(
-        (invoke) => invoke('sources.approve', { source, tools }),
+        (invoke) => invoke('sources.approve', { source, ...named }),
         (after) =>
-          `Approved. ${after.source_name} has ${counted(after.awaiting_review_count, 'Tool')} left to review.`,
+          `Approved. ${after.source_name} has ${counted(after.awaiting_review_count, 'change')} left to review.`,
       )
     })
 }

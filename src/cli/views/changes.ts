@@ -1,4 +1,5 @@
-import type { CatalogDiff, Impact, ToolChange } from '../../shared/contract/history.ts'
+import { titleOf } from '../../shared/catalog-items.ts'
+import type { CatalogDiff, Change, Impact } from '../../shared/contract/history.ts'
 import { revealed } from '../../shared/invisible.ts'
 import { changeSummary, reliabilityText } from '../../shared/words/changes.ts'
 import { fields } from '../table.ts'
@@ -6,14 +7,17 @@ import { line, lines, paint, type Text } from '../text.ts'
 
 const SIGNS = { added: '+', removed: '-', changed: '~' }
 
-export function toolChangeText(tool: ToolChange): Text {
-  const name = revealed(tool.native_tool_name).replaceAll(/\s/g, ' ')
+export function changeText(change: Change): Text {
+  const name = revealed(change.type === 'tool' ? change.name : titleOf(change)).replaceAll(
+    /\s/g,
+    ' ',
+  )
   return lines(
-    line(`${SIGNS[tool.kind]} `, paint('strong', name), `  ${tool.kind}`),
-    ...tool.changes.map(({ breaking, message }) =>
+    line(`${SIGNS[change.kind]} `, paint('strong', name), `  ${change.kind}`),
+    ...change.changes.map(({ breaking, message }) =>
       line('    ', breaking ? paint('bad', 'Breaking: ') : '', message),
     ),
-    tool.invisible_characters && paint('warn', '    Holds invisible characters.'),
+    change.invisible_characters && paint('warn', '    Holds invisible characters.'),
   )
 }
 

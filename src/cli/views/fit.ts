@@ -1,3 +1,4 @@
+import { countedOf } from '../../shared/catalog-items.ts'
 import type { FitFinding, FitReport, LimitCheck, ToolFit } from '../../shared/contract/fit.ts'
 import { FIT_VERDICTS, PROVIDER_NAMES, providerNames } from '../../shared/providers.ts'
 import { counted } from '../../shared/text.ts'
@@ -36,8 +37,20 @@ function summary({ tool_count, tokens, listed, search_mode_tokens }: FitReport):
     : all
 }
 
+function itemsText({ items, total_tokens }: FitReport): Text {
+  return lines(
+    table(items, [
+      { title: 'Source', cell: (row) => row.source_name },
+      { title: 'Beside its Tools', cell: ({ type, count }) => countedOf(type, count) },
+      { title: 'Tokens', cell: (row) => row.tokens },
+    ]),
+    `In all, about ${counted(total_tokens, 'token')}.`,
+  )
+}
+
 export function fitText(report: FitReport, all: boolean): Text {
-  if (report.tool_count === 0) return 'No Tools.'
+  const items = report.items.length > 0 && lines('', itemsText(report))
+  if (report.tool_count === 0) return lines('No Tools.', items)
   const over = report.limits.filter(({ ok }) => !ok)
   const faulted = report.tools.filter(({ findings }) => all || findings.length > 0)
   return lines(
@@ -49,6 +62,7 @@ export function fitText(report: FitReport, all: boolean): Text {
       { title: 'Tools', cell: (source) => source.tool_count },
       { title: 'Tokens', cell: (source) => source.tokens },
     ]),
+    items,
     '',
     table(report.tools.slice(0, 5), [
       { title: 'Costliest Tools', cell: (tool) => tool.model_tool_name },

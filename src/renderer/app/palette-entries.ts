@@ -1,5 +1,14 @@
-import { IconBolt, IconRobot, IconServer, IconTool } from '@tabler/icons-react'
+import {
+  IconBolt,
+  IconBook,
+  IconBraces,
+  IconMessage,
+  IconRobot,
+  IconServer,
+  IconTool,
+} from '@tabler/icons-react'
 import type { Icon } from '@tabler/icons-react'
+import { TYPE_WORDS } from '../../shared/catalog-items.ts'
 import { useEngine } from '../services/engine.ts'
 import { useAgents, useSources } from '../services/reads.ts'
 import { routeTo } from '../services/route.ts'
@@ -19,6 +28,8 @@ const PER_KIND = 8
 /** The engine also finds Tools by their descriptions; of this many, those found by name go first. */
 const TOOLS_RANKED = 200
 
+const ITEM_ICONS = { instructions: IconBook, prompt: IconMessage, template: IconBraces }
+
 /** What the palette lists for `query`, best first. */
 export function usePaletteEntries(query: string): { entries: Entry[]; searching: boolean } {
   const { desktop } = useServices()
@@ -26,6 +37,9 @@ export function usePaletteEntries(query: string): { entries: Entry[]; searching:
   const sources = useSources().data?.sources ?? []
   const agents = useAgents().data?.agents ?? []
   const tools = useEngine('tools.list', { query, limit: TOOLS_RANKED }, ['catalog'], {
+    enabled: words.length > 0,
+  })
+  const items = useEngine('items.list', { query, limit: TOOLS_RANKED }, ['catalog'], {
     enabled: words.length > 0,
   })
 
@@ -56,19 +70,30 @@ export function usePaletteEntries(query: string): { entries: Entry[]; searching:
     hint: `Tool in ${tool.source_name}`,
     run: routeTo('/catalog', { source: tool.source_id, tool: tool.native_tool_name }),
   }))
+  const itemEntries = (items.data?.items ?? []).map(
+    ({ source_id, source_name, type, name, model_name }) => ({
+      label: type === 'instructions' ? `Instructions of ${source_name}` : name,
+      keywords: model_name ?? '',
+      icon: ITEM_ICONS[type],
+      hint: `${TYPE_WORDS[type].label} in ${source_name}`,
+      run: routeTo('/catalog', { type, source: source_id, item: name }),
+    }),
+  )
   const matches = ({ label, keywords = '' }: Entry): boolean =>
     words.every((word) => `${label} ${keywords}`.toLowerCase().includes(word))
   const rank = ({ label }: Entry): number =>
     label.toLowerCase().startsWith(words.join(' ')) ? 0 : 1
   const byRank = (a: Entry, b: Entry): number => rank(a) - rank(b)
+  const byMatch = (a: Entry, b: Entry): number =>
+    Number(matches(b)) - Number(matches(a)) || byRank(a, b)
 
   const entries = [
     ...kinds
       .flatMap((kind) => kind.filter(matches).toSorted(byRank).slice(0, PER_KIND))
       .toSorted(byRank),
-    ...toolEntries
-      .toSorted((a, b) => Number(matches(b)) - Number(matches(a)) || byRank(a, b))
-      .slice(0, PER_KIND),
+    ...[toolEntries, itemEntries]
+      .flatMap((kind) => kind.toSorted(byMatch).slice(0, PER_KIND))
+      .toSorted(byMatch),
   ]
-  return { entries, searching: tools.isLoading }
+  return { entries, searching: tools.isLoading || items.isLoading }
 }

@@ -22,6 +22,8 @@ const connectionFields = z.object({
   awaiting_review: z.array(z.string()).default([]),
   /** Under *review changes*, the hashes of the approved definitions. Any other awaits review. */
   approved: z.array(z.string()).optional(),
+  /** The same for instructions, prompts and templates. Without it, the first Check approves them. */
+  approved_items: z.array(z.string()).optional(),
   ...source
     .pick({
       contract: true,

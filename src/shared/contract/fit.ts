@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { ITEM_TYPES } from '../catalog-items.ts'
 import { CLIENT_IDS } from '../client-ids.ts'
 import { PROVIDERS } from '../providers.ts'
 import { operation, reference } from './operation.ts'
@@ -61,6 +62,18 @@ const fitReport = z.object({
       tokens: z.int(),
     }),
   ),
+  /** Each Source's instructions, prompts and templates, the costliest first. */
+  items: z.array(
+    z.object({
+      source_id: z.string(),
+      source_name: z.string(),
+      type: z.enum(ITEM_TYPES),
+      count: z.int(),
+      tokens: z.int(),
+    }),
+  ),
+  /** Those and the Tools together. */
+  total_tokens: z.int(),
   limits: z.array(limitCheck),
   /** For each provider, how many Tools it would refuse, and how many more need adapting. */
   providers: z.array(z.object({ provider: z.enum(PROVIDERS), refused: z.int(), adapted: z.int() })),
@@ -73,6 +86,14 @@ export const fitContract = {
   /** Estimates, in the order asked; 0 for a Tool that is incompatible or gone. */
   'fit.tokens': operation(
     z.object({ tools: z.array(z.object({ source_id: z.string(), native_tool_name: z.string() })) }),
+    z.object({ tokens: z.array(z.int()) }),
+  ),
+  'fit.itemTokens': operation(
+    z.object({
+      items: z.array(
+        z.object({ source_id: z.string(), type: z.enum(ITEM_TYPES), name: z.string() }),
+      ),
+    }),
     z.object({ tokens: z.array(z.int()) }),
   ),
   'fit.tool': operation(z.object({ source: reference, native_tool_name: z.string() }), toolFit),

@@ -1,9 +1,12 @@
 import { z } from 'zod'
+import { DEFINITION_TYPES } from '../catalog-items.ts'
 import { operation, time } from './operation.ts'
 import { oneSource } from './sources.ts'
 
-const toolChange = z.object({
-  native_tool_name: z.string(),
+const change = z.object({
+  type: z.enum(DEFINITION_TYPES),
+  /** A native name, a template's URI, or `instructions`. */
+  name: z.string(),
   kind: z.enum(['added', 'removed', 'changed']),
   breaking: z.boolean(),
   /** What differs, a sentence each, the breaking ones first. */
@@ -11,16 +14,18 @@ const toolChange = z.object({
   /** Whether the new definition holds characters that a person would not see. */
   invisible_characters: z.boolean(),
 })
-export type ToolChange = z.output<typeof toolChange>
+export type Change = z.output<typeof change>
 
-const awaitingTool = toolChange.extend({
+const ofTool = { native_tool_name: z.string() }
+
+const awaiting = change.extend({
   definition_hash: z.string(),
   /** False for a definition that only some clients or folders get. */
   in_catalog: z.boolean(),
   /** For such a definition, the live sessions whose server lists it. */
   listed_to: z.array(z.object({ agent_name: z.string(), folder: z.string().nullable() })),
 })
-export type AwaitingTool = z.output<typeof awaitingTool>
+export type Awaiting = z.output<typeof awaiting>
 
 export const changeCounts = z.object({
   added: z.int(),
@@ -30,7 +35,11 @@ export const changeCounts = z.object({
 })
 export type ChangeCounts = z.output<typeof changeCounts>
 
-const catalogDiff = changeCounts.extend({ tools: z.array(toolChange) })
+/** `items` are instructions, prompts and templates. The counts are of both. */
+const catalogDiff = changeCounts.extend({
+  tools: z.array(change.extend(ofTool)),
+  items: z.array(change),
+})
 export type CatalogDiff = z.output<typeof catalogDiff>
 
 const version = z.object({ id: z.int(), at: time, tool_count: z.int(), compatible_count: z.int() })
@@ -67,6 +76,8 @@ export type Impact = z.output<typeof impact>
 /** Indented, with keys in a fixed order and invisible characters written out. */
 const sides = z.object({ before: z.string().nullable(), after: z.string().nullable() })
 
+const named = { type: z.enum(DEFINITION_TYPES).default('tool'), name: z.string() }
+
 /** `to` is the latest version unless given, and `from` the one before `to`. */
 const twoVersions = oneSource.extend({ from: z.int().optional(), to: z.int().optional() })
 
@@ -81,19 +92,22 @@ export const historyContract = {
       dropped_before: time.nullable(),
     }),
   ),
-  /** `from` is null when there is no earlier version: every Tool is then added. */
+  /** `from` is null when there is no earlier version: everything is then added. */
   'history.diff': operation(
     twoVersions,
     catalogDiff.extend({ from: version.nullable(), to: version }),
   ),
   /** Null when there is no earlier version. */
   'history.impact': operation(twoVersions, z.object({ impact: impact.nullable() })),
-  'history.definitions': operation(twoVersions.extend({ native_tool_name: z.string() }), sides),
-  /** The Tools that await review, each against the definition that was last approved. */
-  'history.review': operation(oneSource, z.object({ tools: z.array(awaitingTool) })),
+  'history.definitions': operation(twoVersions.extend(named), sides),
+  /** What awaits review, each against the definition that was last approved. */
+  'history.review': operation(
+    oneSource,
+    z.object({ tools: z.array(awaiting.extend(ofTool)), items: z.array(awaiting) }),
+  ),
   /** The approved definition, and the one that awaits review or else has `definition_hash`. */
   'history.reviewDefinitions': operation(
-    oneSource.extend({ native_tool_name: z.string(), definition_hash: z.string().optional() }),
+    oneSource.extend({ ...named, definition_hash: z.string().optional() }),
     sides,
   ),
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { DEFINITION_TYPES } from '../catalog-items.ts'
 import { CONTRACT_NAMES, FRESHNESS_STATES, SOURCE_KINDS } from '../domain.ts'
 import { LIMITS } from '../limits.ts'
 import { SECOND } from '../time.ts'
@@ -101,13 +102,22 @@ export const sourceContract = {
     check,
   ),
   /**
-   * Approves Tools that await review; all of them when `tools` is absent. A `definition_hash`
+   * Approves what awaits review; all of it when `tools` and `items` are absent. A `definition_hash`
    * names the definition that the user saw, and the approval is refused if it has changed since.
    */
   'sources.approve': operation(
     oneSource.extend({
       tools: z
         .array(z.object({ native_tool_name: z.string(), definition_hash: z.string().optional() }))
+        .optional(),
+      items: z
+        .array(
+          z.object({
+            type: z.enum(DEFINITION_TYPES),
+            name: z.string(),
+            definition_hash: z.string().optional(),
+          }),
+        )
         .optional(),
     }),
     source,

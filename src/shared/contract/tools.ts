@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { ITEM_TYPES } from '../catalog-items.ts'
 import { INCOMPATIBILITIES, SOURCE_KINDS } from '../domain.ts'
 import { EXCEPTIONS, TOOL_STATES } from '../tool-states.ts'
 import { operation, reference, time } from './operation.ts'
@@ -41,19 +42,58 @@ export const tool = catalogTool.extend({
 })
 export type Tool = z.output<typeof tool>
 
+/** A Source's instructions, or one of its prompts or resource templates. */
+const item = z.object({
+  type: z.enum(ITEM_TYPES),
+  source_id: z.string(),
+  source_name: z.string(),
+  /** A prompt's native name, a template's URI, or `instructions`. */
+  name: z.string(),
+  /** What the combined endpoint calls a prompt. */
+  model_name: z.string().nullable(),
+  /** For instructions, their text. A list has only its beginning. */
+  description: z.string().nullable(),
+  last_observed_at: time,
+  state: z.enum(TOOL_STATES),
+})
+export type Item = z.output<typeof item>
+
+const filters = {
+  source: reference.optional(),
+  /** Every word must occur in a name, the Source's name or the description. */
+  query: z.string().optional(),
+  state: z.enum(TOOL_STATES).optional(),
+  /** Whether it has expired only because no client is using its Source. */
+  waits_for_client: z.boolean().optional(),
+  offset: z.int().min(0).default(0),
+  limit: z.int().min(1).optional(),
+}
+
+export const itemContract = {
+  /** Ordered by Source name, then as the server lists them. `counts` leaves `type` aside. */
+  'items.list': operation(
+    z.object({ ...filters, type: z.enum(ITEM_TYPES).optional() }),
+    z.object({
+      items: z.array(item),
+      total: z.int(),
+      counts: z.record(z.enum(ITEM_TYPES), z.int()),
+    }),
+  ),
+  'items.get': operation(
+    z.object({ source: reference, type: z.enum(ITEM_TYPES), name: z.string() }),
+    item.extend({ definition_json: z.string() }),
+  ),
+}
+
 export const toolContract = {
+  ...itemContract,
   /** Ordered by Source name, then native name. With `agent`: what either endpoint offers it. */
   'tools.list': operation(
     z.object({
-      source: reference.optional(),
+      ...filters,
       agent: reference.optional(),
-      /** Every word must occur in a name, the Source's name or the description. */
-      query: z.string().optional(),
       freshness: z.enum(['active', 'expired']).optional(),
-      state: z.enum(TOOL_STATES).optional(),
       compatible: z.boolean().optional(),
-      offset: z.int().min(0).default(0),
-      limit: z.int().min(1).optional(),
     }),
     z.object({ tools: z.array(tool), total: z.int() }),
   ),

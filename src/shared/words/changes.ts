@@ -1,4 +1,4 @@
-import type { ChangeCounts, Reliability } from '../contract/history.ts'
+import type { Change, ChangeCounts, Reliability } from '../contract/history.ts'
 import { counted, formatCount, formatRate } from '../text.ts'
 
 /** "2 added, 1 changed", or "no changes". */
@@ -7,6 +7,11 @@ export function changeSummary(counts: ChangeCounts): string {
     .filter((kind) => counts[kind] > 0)
     .map((kind) => `${formatCount(counts[kind])} ${kind}`)
   return parts.join(', ') || 'no changes'
+}
+
+/** Tools and the rest as one list, with the breaking changes first. */
+export function changesIn<Entry extends Change>(of: { tools: Entry[]; items: Entry[] }): Entry[] {
+  return [...of.tools, ...of.items].toSorted((a, b) => Number(b.breaking) - Number(a.breaking))
 }
 
 export function reliabilityText({

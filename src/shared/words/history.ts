@@ -1,3 +1,4 @@
+import { countedByType, type Named, titleOf } from '../catalog-items.ts'
 import { MIB } from '../limits.ts'
 import { counted } from '../text.ts'
 import { DAY } from '../time.ts'
@@ -13,9 +14,13 @@ export function droppedHistory(before: string): string {
   return `This server changes so often that records from before ${before} were dropped.`
 }
 
-/** "2 Tools", or "3 definitions of 2 Tools", given the name of each definition's Tool. */
-export function countedDefinitions(names: readonly string[], noun: string): string {
-  const { size } = new Set(names)
-  const tools = counted(size, noun)
-  return size === names.length ? tools : `${counted(names.length, 'definition')} of ${tools}`
+/** "2 Tools and 1 prompt", or "3 definitions of 2 Tools", given the name of each definition. */
+export function countedDefinitions(named: readonly Named[]): string {
+  const things = countedByType(named)
+  const isOneEach = new Set(named.map(titleOf)).size === named.length
+  return isOneEach ? things : `${counted(named.length, 'definition')} of ${things}`
+}
+
+export function withheldText(named: readonly Named[]): string {
+  return `New or changed, and withheld until approved: ${countedDefinitions(named)}.`
 }

@@ -6,5 +6,7 @@ export const feature: Feature = {
   ],
   actions: [
     { label: 'Show incompatible Tools', keywords: 'catalog', run: '/catalog?show=incompatible' },
+    { label: 'Show prompts', keywords: 'catalog', run: '/catalog?type=prompt' },
+    { label: 'Show resource templates', keywords: 'catalog', run: '/catalog?type=template' },
   ],
 }

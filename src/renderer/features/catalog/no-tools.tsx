@@ -16,3 +16,11 @@ export function NoTools(): ReactNode {
     </Empty>
   )
 }
+
+export function NoItems({ things }: { things: string }): ReactNode {
+  return (
+    <Empty title={`No ${things}`}>
+      No Source has any. A Connection under the strict contract keeps only its Tools.
+    </Empty>
+  )
+}

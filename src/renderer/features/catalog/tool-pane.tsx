@@ -1,27 +1,19 @@
-import { Button, Group, Stack, Text } from '@mantine/core'
-import { IconPlayerPlay } from '@tabler/icons-react'
-import { memo, type ReactNode, useDeferredValue, useMemo, useState } from 'react'
-import { Link } from 'wouter'
+import { Group, Stack, Text } from '@mantine/core'
+import { memo, type ReactNode, useDeferredValue, useMemo } from 'react'
 import { parseExact } from '../../../mcp/json.ts'
-import { TOOL_STATE } from '../../../shared/tool-states.ts'
-import { NEEDS_CLIENT } from '../../../shared/words/sessions.ts'
 import { Slot } from '../../app/slot.tsx'
 import { Tag } from '../../components/badges.tsx'
 import { ClampedText } from '../../components/clamped-text.tsx'
-import { CopyButton } from '../../components/copy.tsx'
-import { JsonView } from '../../components/json/json-view.tsx'
 import { member } from '../../components/json/shape.ts'
-import { TextLink } from '../../components/link.tsx'
 import { Facts, Section } from '../../components/page.tsx'
 import { Pane, PaneBody } from '../../components/split.tsx'
 import { QueryView } from '../../components/states.tsx'
-import { RelativeTime } from '../../components/time.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { playgroundRoute } from '../../services/playground-route.ts'
+import { Definition, ModelName, TryIt, useStandingFacts } from './pane-parts.tsx'
 import { SchemaTree } from './schema-tree.tsx'
 import { ToolFindings } from './tool-findings.tsx'
 import { type ToolDetail, toolKey, useTool } from './tool-rows.ts'
-import { StateOfTool, useWaitsForClient } from './tool-state.tsx'
 
 /** For each hint, its words when true and when false. */
 const HINTS = {
@@ -55,17 +47,10 @@ function Hints({ annotations }: { annotations: unknown }): ReactNode {
 
 function ToolFacts({ tool }: { tool: ToolDetail }): ReactNode {
   const offer = tool.state === 'source_only' ? 'Offered under its native name.' : 'Not offered.'
-  const advice = useWaitsForClient(tool)
-    ? NEEDS_CLIENT.meaning
-    : `${offer} ${TOOL_STATE[tool.state].nextStep}`
+  const standing = useStandingFacts(tool, offer)
   const modelName = tool.model_tool_name && (
     <>
-      <Group gap={4} wrap="nowrap">
-        <code>
-          {tool.model_tool_name.split(/(?<=_)/).flatMap((word, at) => [word, <wbr key={at} />])}
-        </code>
-        <CopyButton label="model name" value={tool.model_tool_name} />
-      </Group>
+      <ModelName name={tool.model_tool_name} />
       {tool.name_note && (
         <Text size="xs" c="dimmed">
           <Untrusted text={tool.name_note} />
@@ -79,22 +64,7 @@ function ToolFacts({ tool }: { tool: ToolDetail }): ReactNode {
         'Model name':
           modelName ??
           `None, so ${tool.state === 'incompatible' ? 'it is not offered' : 'the combined endpoint does not offer it'}`,
-        Source: <TextLink to={`/sources/${tool.source_id}`}>{tool.source_name}</TextLink>,
-        State: (
-          <>
-            <StateOfTool tool={tool} />
-            {tool.state !== 'active' && tool.state !== 'incompatible' && (
-              <Text size="xs" c="dimmed">
-                {advice}
-              </Text>
-            )}
-          </>
-        ),
-        Catalog: (
-          <>
-            Read <RelativeTime at={tool.last_observed_at} />
-          </>
-        ),
+        ...standing,
         Review:
           tool.awaiting_review && tool.state !== 'awaiting_review'
             ? 'Its change awaits approval too'
@@ -106,18 +76,7 @@ function ToolFacts({ tool }: { tool: ToolDetail }): ReactNode {
 
 const Detail = memo(function Detail({ tool }: { tool: ToolDetail }): ReactNode {
   const definition = useMemo(() => parseExact(tool.definition_json), [tool.definition_json])
-  const [showsJson, setShowsJson] = useState(false)
   const output = member(definition, 'outputSchema')
-  const toggle = (
-    <Button
-      variant="default"
-      size="xs"
-      aria-expanded={showsJson}
-      onClick={() => setShowsJson(!showsJson)}
-    >
-      {showsJson ? 'Hide JSON' : 'Show JSON'}
-    </Button>
-  )
   return (
     <PaneBody>
       <Stack gap="sm">
@@ -135,9 +94,7 @@ const Detail = memo(function Detail({ tool }: { tool: ToolDetail }): ReactNode {
       )}
       <Hints annotations={member(definition, 'annotations')} />
       <Slot name="tool.detail" props={{ tool }} />
-      <Section title="Definition" actions={toggle}>
-        {showsJson && <JsonView json={tool.definition_json} />}
-      </Section>
+      <Definition json={tool.definition_json} />
     </PaneBody>
   )
 })
@@ -150,21 +107,11 @@ export function ToolPane(props: {
   const query = useTool(props.source_id, props.native_tool_name)
   // Arrow keys move through the list at once, and the detail catches up.
   const settled = useDeferredValue(query.data)
-  const tryIt = (
-    <Button
-      component={Link}
-      to={playgroundRoute(props)}
-      size="xs"
-      leftSection={<IconPlayerPlay size={13} />}
-    >
-      Try it
-    </Button>
-  )
   return (
     <Pane
       label="Tool"
       title={<Untrusted text={props.native_tool_name} />}
-      action={tryIt}
+      action={<TryIt to={playgroundRoute(props)} />}
       onClose={props.onClose}
     >
       <QueryView query={query}>

@@ -3,7 +3,13 @@ import { SearchBox } from '../../components/search-box.tsx'
 import classes from './catalog.module.css'
 
 /** The search box above a table of Tools. Enter takes the first match; ↓ goes on to the table. */
-export function ToolSearch({ onSubmit }: { onSubmit: () => void }): ReactNode {
+export function ToolSearch({
+  label = 'Search Tools',
+  onSubmit,
+}: {
+  label?: string
+  onSubmit: () => void
+}): ReactNode {
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key === 'Enter' && !event.ctrlKey && !event.metaKey) onSubmit()
     if (event.key !== 'ArrowDown') return
@@ -18,7 +24,7 @@ export function ToolSearch({ onSubmit }: { onSubmit: () => void }): ReactNode {
       ref={(box) => box?.querySelector('input')?.setAttribute('data-autofocus', '')}
       onKeyDown={onKeyDown}
     >
-      <SearchBox label="Search Tools" />
+      <SearchBox label={label} />
     </search>
   )
 }

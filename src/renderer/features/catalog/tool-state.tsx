@@ -12,7 +12,7 @@ export function useWaitsForClient({
 }
 
 /** A Tool's state, with Failing beside it while its Source's Checks fail. */
-export function StateOfTool({ tool }: { tool: Tool }): ReactNode {
+export function StateOfTool({ tool }: { tool: Pick<Tool, 'source_id' | 'state'> }): ReactNode {
   const source = useListedSource(tool.source_id)
   if (toolWaitsForClient(tool.state, source)) return <NeedsClientBadge />
   return <ToolStateBadge state={tool.state} failing={Boolean(source?.failing_since)} />

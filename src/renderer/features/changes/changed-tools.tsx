@@ -1,6 +1,7 @@
 import { IconAlertTriangle, IconMinus, IconPencil, IconPlus } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
-import type { AwaitingTool, ToolChange } from '../../../shared/contract/history.ts'
+import { TYPE_WORDS } from '../../../shared/catalog-items.ts'
+import type { Awaiting, Change } from '../../../shared/contract/history.ts'
 import { whoseSessions } from '../../../shared/words/sessions.ts'
 import { Tag } from '../../components/badges.tsx'
 import { DataTable, type Column } from '../../components/data-table.tsx'
@@ -14,16 +15,25 @@ const KINDS = {
   changed: { label: 'Changed', tone: 'gray', icon: IconPencil },
 } as const
 
-type Changed = ToolChange & Partial<AwaitingTool>
+type Changed = Change & Partial<Awaiting>
+
+export function ChangeName({ type, name }: Change): ReactNode {
+  return type === 'instructions' ? (
+    <span>{TYPE_WORDS[type].label}</span>
+  ) : (
+    <Untrusted mono text={name} />
+  )
+}
 
 function Entry(tool: Changed): ReactNode {
   const { label, ...look } = KINDS[tool.kind]
+  const isNamed = tool.type === 'prompt' || tool.type === 'template'
   const { in_catalog, listed_to = [] } = tool
   return (
     <div className={classes.entry}>
-      <Untrusted mono text={tool.native_tool_name} />
+      <ChangeName {...tool} />
       <div>
-        <Tag {...look}>{label}</Tag>
+        <Tag {...look}>{isNamed ? `${TYPE_WORDS[tool.type].label} ${tool.kind}` : label}</Tag>
         {tool.breaking && (
           <Tag tone="red" icon={IconAlertTriangle}>
             Breaking
@@ -39,18 +49,18 @@ function Entry(tool: Changed): ReactNode {
   )
 }
 
-const COLUMNS: Column<Changed>[] = [{ header: 'Tool', cell: (tool) => <Entry {...tool} /> }]
+const COLUMNS: Column<Changed>[] = [{ header: 'Change', cell: (tool) => <Entry {...tool} /> }]
 
 interface Props<Row> {
   label: string
   tools: Row[]
-  /** The detail of the chosen Tool. */
+  /** The detail of the chosen change. */
   children: (tool: Row) => ReactNode
 }
 
-/** A Tool that sessions get in different forms awaits review once for each of them. */
-function keyOf({ native_tool_name, definition_hash = '' }: Changed): string {
-  return `${definition_hash} ${native_tool_name}`
+/** What sessions get in different forms awaits review once for each of them. */
+function keyOf({ type, name, definition_hash = '' }: Changed): string {
+  return `${definition_hash} ${type} ${name}`
 }
 
 export function ChangedTools<Row extends Changed>({
@@ -59,11 +69,13 @@ export function ChangedTools<Row extends Changed>({
   children,
 }: Props<Row>): ReactNode {
   const [filters, setFilters] = useFilters()
-  const named = tools.filter((tool) => tool.native_tool_name === filters.tool)
+  const named = tools.filter(
+    (tool) => tool.name === filters.tool && tool.type === (filters.type ?? 'tool'),
+  )
   const chosen =
     named.find((tool) => tool.definition_hash === filters.definition) ?? named[0] ?? tools[0]
-  const select = ({ native_tool_name: tool, definition_hash: definition }: Row): void =>
-    setFilters({ tool, definition }, { replace: true })
+  const select = ({ type, name: tool, definition_hash: definition }: Row): void =>
+    setFilters({ type: type === 'tool' ? null : type, tool, definition }, { replace: true })
   return (
     <div className={classes.panes}>
       <div className={classes.list}>

@@ -1,10 +1,10 @@
 import { Box, Button, NativeSelect } from '@mantine/core'
 import { IconArrowRight, IconEqual, IconHistory } from '@tabler/icons-react'
 import { useState, type ReactNode } from 'react'
-import type { ToolChange } from '../../../shared/contract/history.ts'
+import type { Change } from '../../../shared/contract/history.ts'
 import type { Output } from '../../../shared/contract/index.ts'
 import { counted } from '../../../shared/text.ts'
-import { changeSummary } from '../../../shared/words/changes.ts'
+import { changesIn, changeSummary } from '../../../shared/words/changes.ts'
 import { droppedHistory, HISTORY_LIMITED } from '../../../shared/words/history.ts'
 import { formatTime } from '../../components/format.ts'
 import { Notice } from '../../components/notice.tsx'
@@ -112,15 +112,15 @@ function NoChanges({ total }: { total: number }): ReactNode {
 function Comparison(pair: Pair): ReactNode {
   return (
     <QueryView query={useEngine('history.diff', pair, [])}>
-      {({ tools }) =>
-        tools.length === 0 ? (
+      {(diff) =>
+        diff.tools.length + diff.items.length === 0 ? (
           <Empty icon={IconEqual} title="No differences">
-            These two versions define the same Tools in the same way.
+            These two versions hold the same definitions.
           </Empty>
         ) : (
           <>
             <ImpactFacts {...pair} />
-            <ChangedTools label="Changed Tools" tools={tools}>
+            <ChangedTools label="Changes" tools={changesIn(diff)}>
               {(tool) => <VersionDiff pair={pair} tool={tool} />}
             </ChangedTools>
           </>
@@ -130,9 +130,9 @@ function Comparison(pair: Pair): ReactNode {
   )
 }
 
-function VersionDiff({ pair, tool }: { pair: Pair; tool: ToolChange }): ReactNode {
-  const { native_tool_name } = tool
-  const sides = useEngine('history.definitions', { ...pair, native_tool_name }, [])
+function VersionDiff({ pair, tool }: { pair: Pair; tool: Change }): ReactNode {
+  const { type, name } = tool
+  const sides = useEngine('history.definitions', { ...pair, type, name }, [])
   return (
     <ToolDiff tool={tool} sides={sides} titles={[`Version #${pair.from}`, `Version #${pair.to}`]} />
   )

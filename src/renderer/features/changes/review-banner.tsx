@@ -13,7 +13,7 @@ export function ReviewBanner({ source }: SlotProps['source.banner']): ReactNode 
   return (
     <Notice
       tone="yellow"
-      title={`${counted(source.awaiting_review_count, 'Tool')} withheld until you approve the change`}
+      title={`${counted(source.awaiting_review_count, 'change')} withheld until approved`}
       action={
         <Button component={Link} to={queue} size="xs" variant="default">
           Review

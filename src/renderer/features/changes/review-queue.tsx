@@ -1,7 +1,8 @@
 import { Button, Text } from '@mantine/core'
 import { IconChecks } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
-import type { AwaitingTool } from '../../../shared/contract/history.ts'
+import type { Awaiting } from '../../../shared/contract/history.ts'
+import { changesIn } from '../../../shared/words/changes.ts'
 import { countedDefinitions } from '../../../shared/words/history.ts'
 import { whoseSessions } from '../../../shared/words/sessions.ts'
 import { askFirst } from '../../components/confirm.ts'
@@ -15,18 +16,19 @@ import { ToolDiff } from './tool-diff.tsx'
 
 /** Each approval names the definition on the screen, so that a newer one never passes unseen. */
 function useApproval(source: string): {
-  approve: (tools: AwaitingTool[]) => void
+  approve: (tools: Awaiting[]) => void
   pending: boolean
 } {
   const [, setFilters] = useFilters()
   const action = useAction('sources.approve')
-  function approve(waiting: AwaitingTool[]): void {
+  function approve(waiting: Awaiting[]): void {
     setFilters({ view: 'review' }, { replace: true })
-    const tools = waiting.map(({ native_tool_name, definition_hash }) => ({
-      native_tool_name,
+    const items = waiting.map(({ type, name, definition_hash }) => ({
+      type,
+      name,
       definition_hash,
     }))
-    action.mutate({ source, tools })
+    action.mutate({ source, items })
   }
   return { approve, pending: action.isPending }
 }
@@ -34,13 +36,10 @@ function useApproval(source: string): {
 export function ReviewQueue({ source, views }: { source: string; views: ReactNode }): ReactNode {
   const queue = useEngine('history.review', { source }, ['catalog', 'sources', 'sessions'])
   const { approve, pending } = useApproval(source)
-  const tools = queue.data?.tools ?? []
+  const tools = queue.data ? changesIn(queue.data) : []
   const approveAll = (): void =>
     askFirst({
-      title: `Approve ${countedDefinitions(
-        tools.map((tool) => tool.native_tool_name),
-        'Tool',
-      )}?`,
+      title: `Approve ${countedDefinitions(tools)}?`,
       body: 'Agents are offered these definitions at once. A later change is withheld again.',
       action: 'Approve all',
       danger: false,
@@ -52,7 +51,7 @@ export function ReviewQueue({ source, views }: { source: string; views: ReactNod
       <Toolbar>
         {views}
         <Text c="dimmed" flex={1}>
-          New and changed Tools are withheld until you approve them.
+          What is new or changed is withheld until you approve it.
         </Text>
         {tools.length > 1 && (
           <Button size="xs" variant="default" loading={pending} onClick={approveAll}>
@@ -64,10 +63,10 @@ export function ReviewQueue({ source, views }: { source: string; views: ReactNod
         {() =>
           tools.length === 0 ? (
             <Empty icon={IconChecks} title="Nothing to review">
-              Every Tool is as it was last approved.
+              Everything is as it was last approved.
             </Empty>
           ) : (
-            <ChangedTools label="Tools that await review" tools={tools}>
+            <ChangedTools label="Changes that await review" tools={tools}>
               {(tool) => <WaitingDiff source={source} tool={tool} />}
             </ChangedTools>
           )
@@ -77,9 +76,9 @@ export function ReviewQueue({ source, views }: { source: string; views: ReactNod
   )
 }
 
-function WaitingDiff({ source, tool }: { source: string; tool: AwaitingTool }): ReactNode {
-  const { native_tool_name, definition_hash } = tool
-  const input = { source, native_tool_name, definition_hash }
+function WaitingDiff({ source, tool }: { source: string; tool: Awaiting }): ReactNode {
+  const { type, name, definition_hash } = tool
+  const input = { source, type, name, definition_hash }
   const sides = useEngine('history.reviewDefinitions', input, ['sources'])
   const { approve, pending } = useApproval(source)
   const action = (
@@ -88,11 +87,20 @@ function WaitingDiff({ source, tool }: { source: string; tool: AwaitingTool }): 
     </Button>
   )
   const whose = whoseSessions(tool.listed_to) || 'a session that has ended'
-  const note = !tool.in_catalog && (
-    <Text c="dimmed">
-      The server listed this definition to <Untrusted text={whose} />. Other clients and folders may
-      get another, and each is approved on its own.
-    </Text>
+  const note = (
+    <>
+      {!tool.in_catalog && (
+        <Text c="dimmed">
+          The server listed this definition to <Untrusted text={whose} />. Other clients and folders
+          may get another, and each is approved on its own.
+        </Text>
+      )}
+      {type === 'instructions' && tool.kind === 'changed' && (
+        <Text c="dimmed">
+          Until you approve these, Agents get the catalog’s last approved instructions.
+        </Text>
+      )}
+    </>
   )
   return (
     <ToolDiff

@@ -1,15 +1,16 @@
 import type { UseQueryResult } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
-import type { ToolChange } from '../../../shared/contract/history.ts'
+import type { Change } from '../../../shared/contract/history.ts'
 import type { Output } from '../../../shared/contract/index.ts'
 import { Notice } from '../../components/notice.tsx'
 import { QueryView } from '../../components/states.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
+import { ChangeName } from './changed-tools.tsx'
 import { SideBySide } from './side-by-side.tsx'
 import classes from './changes.module.css'
 
 interface Props {
-  tool: ToolChange
+  tool: Change
   sides: UseQueryResult<Output<'history.definitions'>>
   titles: [before: string, after: string]
   action?: ReactNode
@@ -22,7 +23,7 @@ export function ToolDiff({ tool, sides, titles, action, note }: Props): ReactNod
     <>
       <header className={classes.heading}>
         <h2>
-          <Untrusted text={tool.native_tool_name} mono />
+          <ChangeName {...tool} />
         </h2>
         {action}
       </header>

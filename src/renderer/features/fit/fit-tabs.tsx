@@ -8,11 +8,11 @@ import type { SlotProps } from '../../app/feature.ts'
 import { Card, PageBody } from '../../components/page.tsx'
 import { Empty, QueryView } from '../../components/states.tsx'
 import { useAction } from '../../services/engine.ts'
-import { Cost, Limits, Providers } from './report-sections.tsx'
+import { Cost, ItemCost, Limits, Providers } from './report-sections.tsx'
 import { useFit } from './use-fit.ts'
 
 function Report({ report, children }: { report: FitReport; children?: ReactNode }): ReactNode {
-  if (report.tool_count === 0) {
+  if (report.tool_count === 0 && report.items.length === 0) {
     return (
       <Empty icon={IconScale} title="No Tools to measure">
         Token cost, client limits and provider fit are shown once there are compatible Tools.
@@ -21,7 +21,8 @@ function Report({ report, children }: { report: FitReport; children?: ReactNode 
   }
   return (
     <PageBody narrow>
-      <Cost report={report} />
+      {report.tool_count > 0 && <Cost report={report} />}
+      {report.items.length > 0 && <ItemCost report={report} />}
       {children}
       <Limits report={report} />
       <Providers report={report} />

@@ -1,5 +1,6 @@
 import { IconAlertTriangle, IconCircleCheck } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
+import { countedOf, TYPE_WORDS } from '../../../shared/catalog-items.ts'
 import type { FitReport, ToolFit } from '../../../shared/contract/fit.ts'
 import { FIT_VERDICTS, PROVIDER_NAMES, providerNames } from '../../../shared/providers.ts'
 import { counted, formatCount } from '../../../shared/text.ts'
@@ -85,6 +86,27 @@ export function Cost({ report: { tokens, tool_count, sources, tools } }: Props):
         {tools.slice(0, 5).map((tool) => (
           <Share key={tool.model_tool_name} tokens={tool.tokens} of={tokens}>
             <ToolLink tool={tool} />
+          </Share>
+        ))}
+      </Figures>
+    </Section>
+  )
+}
+
+export function ItemCost({ report: { items, tokens, total_tokens } }: Props): ReactNode {
+  const isOfOne = items.every(({ source_id }) => source_id === items[0]?.source_id)
+  return (
+    <Section
+      title="Instructions, prompts and templates"
+      description={`About ${counted(total_tokens - tokens, 'token')}, or ${formatCount(total_tokens)} with the Tools. Most clients send instructions in each request, and only list the others to the user.`}
+    >
+      <Figures heads={['Beside the Tools', 'Share', 'Tokens']}>
+        {items.map(({ source_id: source, source_name, type, count, tokens: own }) => (
+          <Share key={`${source} ${type}`} tokens={own} of={total_tokens}>
+            <TextLink to={routeTo('/catalog', { type, source })}>
+              {type === 'instructions' ? TYPE_WORDS[type].label : countedOf(type, count)}
+            </TextLink>{' '}
+            {!isOfOne && <span className={classes.quiet}>{source_name}</span>}
           </Share>
         ))}
       </Figures>

@@ -1,11 +1,12 @@
 import type { Database } from 'better-sqlite3'
+import type { DefinitionType } from '../../../../shared/catalog-items.ts'
 import type { Instant } from '../../../../shared/domain.ts'
 
 /** The tables whose rows hold from `since` until `until`, with their other columns. */
 interface Rows {
   assignments: { agent_id: string; source_id: string }
   switched_off: { agent_id: string; source_id: string; native_name: string }
-  approvals: { source_id: string; native_name: string; definition_id: number }
+  approvals: { source_id: string; type: DefinitionType; native_name: string; definition_id: number }
   offers: { agent_id: string; model_name: string; source_id: string; native_name: string }
 }
 

@@ -28,13 +28,13 @@ export async function impactOf(
   to: VersionRow,
 ): Promise<Impact> {
   const { db } = deps
-  const { tools } = await diffVersions(db, { from, to })
+  const { tools, items } = await diffVersions(db, { from, to })
   const changed = tools.map((tool) => tool.native_tool_name)
   const versions = versionsOf(db, sourceId)
   const endOf = (version: VersionRow): Instant =>
     versions.findLast(({ id }) => id > version.id)?.at ?? deps.clock.now() + 1
   return {
-    agents: affectedAgents(db, sourceId, changed, to.at),
+    agents: affectedAgents(db, sourceId, changed, items.length, to.at),
     renamed: await renamedTools(db, sourceId, from, to),
     before: await reliability(
       deps,
@@ -46,10 +46,12 @@ export async function impactOf(
   }
 }
 
+/** Only Tools have switches, so any other change reaches each Agent that held the Source. */
 function affectedAgents(
   db: Database,
   source: string,
   tools: string[],
+  otherCount: number,
   at: Instant,
 ): Impact['agents'] {
   const holds = 'since <= @at AND (until IS NULL OR until > @at)'
@@ -62,7 +64,7 @@ function affectedAgents(
              AND ${holds} AND native_name IN (SELECT value FROM json_each(@tools)))
        ORDER BY name COLLATE NOCASE`,
     )
-    .all({ source, at, tools: JSON.stringify(tools), count: tools.length })
+    .all({ source, at, tools: JSON.stringify(tools), count: tools.length + otherCount })
 }
 
 /** Names the whole Tenant twice as it stood when `to` arrived: with this Source at either version. */

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto'
 import type { Database } from 'better-sqlite3'
 import { revealed } from '../../../../shared/invisible.ts'
+import { CONTRACTS } from '../../../../shared/limits.ts'
 import { counted, shortened } from '../../../../shared/text.ts'
 import type { Log } from '../../base/log.ts'
 import type { Notices } from '../../base/notices.ts'
@@ -18,13 +19,17 @@ async function announce(deps: BreakingChangeDeps, change: VersionChange): Promis
   const { source, previousVersionId: from, versionId: to } = change
   if (from === undefined || source.options.muted) return
   const diff = await diffVersions(deps.db, versionPair(deps.db, source, { from, to }))
-  const [first] = diff.tools
-  if (!first?.breaking) return
-  const name = revealed(shortened(first.native_tool_name, 60))
-  const others = diff.breaking > 1 ? ` And ${counted(diff.breaking - 1, 'more Tool')}.` : ''
+  // Under `strict` the rest leaves the catalog by the user's choice, and not by the server's.
+  const items = CONTRACTS[source.options.contract].relaysAll ? diff.items : []
+  const broken = [...diff.tools, ...items].filter(({ breaking }) => breaking)
+  const [first, ...rest] = broken
+  if (!first) return
+  const name = revealed(shortened(first.name, 60))
+  const more = rest.every(({ type }) => type === 'tool') ? 'more Tool' : 'more change'
+  const others = rest.length > 0 ? ` And ${counted(rest.length, more)}.` : ''
   deps.notices.raise({
     // By content, so that a server that flips between two catalogs is announced once.
-    key: `breaking ${source.id} ${hash('sha256', JSON.stringify(diff.tools.slice(0, diff.breaking)))}`,
+    key: `breaking ${source.id} ${hash('sha256', JSON.stringify(broken))}`,
     title: `${source.name} changed in a breaking way`,
     body: `${name}: ${first.changes[0]?.message ?? ''}${others}`,
     route: `/sources/${source.id}?tab=changes&from=${from}&to=${to}`,

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache'
+import { TYPE_WORDS } from '../../../../shared/catalog-items.ts'
 import type { ChangeCounts, historyContract } from '../../../../shared/contract/history.ts'
 import type { Handlers } from '../../../../shared/contract/index.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
@@ -26,13 +27,13 @@ const REMEMBERED_COUNTS = 10_000
 export function changeOperations(deps: ChangesDeps): Handlers<typeof historyContract> {
   const { db, sources } = deps
 
-  // Versions never change, and their ids are never used again.
+  // What two versions both know never changes, and their ids are never used again.
   const counted = new LRUCache<string, ChangeCounts>({ max: REMEMBERED_COUNTS })
   async function countsOf(from: VersionRow, to: VersionRow): Promise<ChangeCounts> {
     const key = `${from.id} ${to.id}`
     const known = counted.get(key)
     if (known) return known
-    const { tools: _tools, ...counts } = await diffVersions(db, { from, to })
+    const { tools: _tools, items: _items, ...counts } = await diffVersions(db, { from, to })
     counted.set(key, counts)
     return counts
   }
@@ -63,19 +64,18 @@ export function changeOperations(deps: ChangesDeps): Handlers<typeof historyCont
       return { impact: from ? await impactOf(deps, source.id, from, to) : null }
     },
 
-    'history.definitions'({ source, native_tool_name: name, ...wanted }) {
+    'history.definitions'({ source, type, name, ...wanted }) {
       const { from, to } = versionPair(db, sources.find(source), wanted)
-      const before = shownDefinition(definitionIn(db, from, name))
-      const after = shownDefinition(definitionIn(db, to, name))
+      const before = shownDefinition(type, definitionIn(db, from, { type, name }))
+      const after = shownDefinition(type, definitionIn(db, to, { type, name }))
       if (before !== null || after !== null) return { before, after }
-      throw new ToolwatchError('not_found', `Neither version has a Tool named "${name}".`)
+      const what = type === 'instructions' ? type : `a ${TYPE_WORDS[type].noun} named "${name}"`
+      throw new ToolwatchError('not_found', `Neither version has ${what}.`)
     },
 
-    'history.review': async ({ source }) => ({
-      tools: await reviewQueue(deps, sources.find(source)),
-    }),
+    'history.review': ({ source }) => reviewQueue(deps, sources.find(source)),
 
-    'history.reviewDefinitions': ({ source, native_tool_name, definition_hash }) =>
-      reviewDefinitions(deps, sources.find(source), native_tool_name, definition_hash),
+    'history.reviewDefinitions': ({ source, ...wanted }) =>
+      reviewDefinitions(deps, sources.find(source), wanted),
   }
 }

@@ -1,9 +1,18 @@
 import { isJsonObject, parseExact } from '../../../../mcp/json.ts'
+import type { DefinitionType } from '../../../../shared/catalog-items.ts'
 import { revealed } from '../../../../shared/invisible.ts'
 import { isOverNested } from '../../tenant/compatibility/definition.ts'
 
 /** What a reader looks for first. The other keys follow by alphabet. */
-const LEADING = ['name', 'title', 'type', 'description', 'inputSchema', 'outputSchema']
+const LEADING = [
+  'name',
+  'title',
+  'uriTemplate',
+  'type',
+  'description',
+  'inputSchema',
+  'outputSchema',
+]
 
 function rankOf(key: string): number {
   return LEADING.includes(key) ? LEADING.indexOf(key) : LEADING.length
@@ -22,8 +31,10 @@ export function comparableJson(value: unknown): string {
   return JSON.stringify(value, inReadingOrder, 2)
 }
 
-/** One side of a diff; null for a Tool that is not there. */
-export function shownDefinition(json: string | undefined): string | null {
+/** One side of a diff; null for what is not there. Instructions are shown as their text. */
+export function shownDefinition(type: DefinitionType, json: string | undefined): string | null {
   if (json === undefined) return null
-  return revealed(isOverNested(json) ? json : comparableJson(parseExact(json)))
+  if (isOverNested(json)) return revealed(json)
+  const value = parseExact(json)
+  return revealed(type === 'instructions' ? String(value) : comparableJson(value))
 }

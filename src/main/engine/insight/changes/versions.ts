@@ -1,11 +1,13 @@
 import { setImmediate } from 'node:timers/promises'
 import type { Database } from 'better-sqlite3'
+import { type Named } from '../../../../shared/catalog-items.ts'
 import type { CatalogDiff, CatalogVersion } from '../../../../shared/contract/history.ts'
 import type { Instant } from '../../../../shared/domain.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { timestamp } from '../../../../shared/time.ts'
-import { diffCatalogs } from './diff/index.ts'
-import type { ComparedTool } from './diff/tool-change.ts'
+import { type ByItemType, NO_ITEMS, readItemRows, typesIn } from '../../tenant/catalog/items.ts'
+import type { ToolRow } from '../../tenant/catalog/versions.ts'
+import type { Compared } from './diff/tool-change.ts'
 
 export interface VersionRow extends Omit<CatalogVersion, 'at'> {
   at: Instant
@@ -55,7 +57,7 @@ export function versionPair(
 }
 
 /** The Tools of a version that the other one does not have in just the same form. */
-function toolsOnlyIn(db: Database, version = 0, other = 0): ComparedTool[] {
+function toolsOnlyIn(db: Database, version = 0, other = 0): Compared[] {
   return db
     .prepare<[number, number], { name: string; json: string; compatible: number }>(
       `SELECT t.native_name AS name, json, ${IS_COMPATIBLE} AS compatible
@@ -68,22 +70,46 @@ function toolsOnlyIn(db: Database, version = 0, other = 0): ComparedTool[] {
     .map((row) => ({ ...row, compatible: row.compatible === 1 }))
 }
 
+/** The same for instructions, prompts and templates. */
+function itemsOnlyIn(
+  db: Database,
+  version: ByItemType<ToolRow>,
+  other: ByItemType<ToolRow>,
+): ByItemType<Compared> {
+  const jsonOf = db.prepare<[number], string>('SELECT json FROM definitions WHERE id = ?').pluck()
+  return Object.fromEntries(
+    typesIn(version).map(([type, rows]) => {
+      const others = new Map(other[type]?.map(([name, id]) => [name, id]))
+      const differing = rows.filter(([name, id]) => others.get(name) !== id)
+      return [type, differing.map(([name, id]) => ({ name, json: jsonOf.get(id) ?? '{}' }))]
+    }),
+  )
+}
+
 export async function diffVersions(db: Database, { from, to }: VersionPair): Promise<CatalogDiff> {
-  const before = toolsOnlyIn(db, from?.id, to.id)
+  const { diffCatalogs } = await import('./diff/index.ts')
+  const olds = from ? readItemRows(db, from.id) : NO_ITEMS
+  const news = readItemRows(db, to.id)
+  const before = { tool: toolsOnlyIn(db, from?.id, to.id), ...itemsOnlyIn(db, olds, news) }
   await setImmediate()
-  return diffCatalogs(before, toolsOnlyIn(db, to.id, from?.id))
+  return diffCatalogs(before, {
+    tool: toolsOnlyIn(db, to.id, from?.id),
+    ...itemsOnlyIn(db, news, olds),
+  })
 }
 
 export function definitionIn(
   db: Database,
   version: VersionRow | undefined,
-  nativeName: string,
+  { type, name }: Named,
 ): string | undefined {
+  const rows =
+    type === 'tool' ? 'catalog_tools' : '(SELECT * FROM catalog_items WHERE type = @type)'
   return db
-    .prepare<[number, string], string>(
-      `SELECT json FROM catalog_tools JOIN definitions ON definitions.id = definition_id
-       WHERE version_id = ? AND native_name = ?`,
+    .prepare<object, string>(
+      `SELECT json FROM ${rows} JOIN definitions ON definitions.id = definition_id
+       WHERE version_id = @version AND native_name = @name`,
     )
     .pluck()
-    .get(version?.id ?? 0, nativeName)
+    .get({ version: version?.id ?? 0, type, name })
 }

@@ -6,6 +6,7 @@ import { PROVIDERS, type Provider } from '../../../../shared/providers.ts'
 import { characterCount } from '../../../../shared/text.ts'
 import { mapInSlices } from '../../base/pacing.ts'
 import type { Catalog, CatalogEntry } from '../../tenant/catalog/catalog.ts'
+import type { CatalogItem } from '../../tenant/catalog/items.ts'
 import { readDefinition } from '../../tenant/compatibility/definition.ts'
 import { providerFindings } from './providers.ts'
 import type { TokenCounter } from './token-counter.ts'
@@ -31,6 +32,13 @@ function promptText({ name, description, inputSchema }: JsonObject): string {
   return JSON.stringify({ name, description, input_schema: inputSchema })
 }
 
+/** Instructions count as their text, and a prompt or template as what a client shows of it. */
+function itemText({ type, json, description }: CatalogItem): string {
+  if (type === 'instructions') return description ?? ''
+  const { name, uriTemplate, arguments: declared } = readDefinition(json)
+  return JSON.stringify({ name, uriTemplate, description, arguments: declared })
+}
+
 function traitsOf({ description, inputSchema }: JsonObject): Omit<Measure, 'tokens'> {
   const findings = providerFindings(inputSchema)
   return {
@@ -50,6 +58,7 @@ export class Meter {
     sizeCalculation: () => 1,
   })
   readonly #byTool = new WeakMap<CatalogEntry, MeasuredTool>()
+  readonly #byItem = new WeakMap<CatalogItem, number>()
   readonly #fixed = new WeakMap<readonly JsonObject[], number>()
   #counter: Promise<TokenCounter> | undefined
 
@@ -70,6 +79,14 @@ export class Meter {
       await setImmediate()
     }
     return tools.flatMap((tool) => this.#byTool.get(tool) ?? [])
+  }
+
+  /** In the order given. */
+  async itemTokens(items: readonly CatalogItem[]): Promise<number[]> {
+    const unseen = items.filter((item) => !this.#byItem.has(item))
+    const counts = unseen.length > 0 ? await this.#count(await mapInSlices(unseen, itemText)) : []
+    for (const [at, item] of unseen.entries()) this.#byItem.set(item, counts[at] ?? 0)
+    return items.map((item) => this.#byItem.get(item) ?? 0)
   }
 
   /** The tokens of a list of our own, which never changes. */

@@ -20,6 +20,17 @@ export function fitOperations(deps: FitDeps): Handlers<typeof fitContract> {
       return { tokens: entries.map((tool) => (tool && counts.get(tool)) ?? 0) }
     },
 
+    async 'fit.itemTokens'({ items }) {
+      const entries = items.map(({ source_id, type, name }) => {
+        const source = sources.get(source_id)
+        return source && catalog.itemsOf(source, type).find((it) => it.nativeName === name)
+      })
+      const found = entries.filter((item) => item !== undefined)
+      const tokens = await meter.itemTokens(found)
+      const counts = new Map(found.map((item, at) => [item, tokens[at]]))
+      return { tokens: entries.map((item) => (item && counts.get(item)) ?? 0) }
+    },
+
     async 'fit.tool'({ source, native_tool_name }) {
       const tool = catalog.find(sources.find(source), native_tool_name)
       const [measured] = await meter.measure(tool.reasons.length === 0 ? [tool] : [])

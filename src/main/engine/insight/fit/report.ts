@@ -8,11 +8,12 @@ import type { Catalog } from '../../tenant/catalog/catalog.ts'
 import type { Offers } from '../../tenant/offers/offers.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
 import { SEARCH_MODE_TOOLS } from '../../tenant/tool-search/mode-tools.ts'
+import { itemCosts, type ItemCostDeps } from './item-costs.ts'
 import { checkLimits } from './limits.ts'
 import type { MeasuredTool, Meter } from './meter.ts'
 import { providerFindings } from './providers.ts'
 
-export interface FitDeps {
+export interface FitDeps extends ItemCostDeps {
   sources: Sources
   catalog: Catalog
   agents: Agents
@@ -82,6 +83,13 @@ export async function fitReport(
   const all = input.detail === 'all'
   const shown = measured.filter(({ refusals }, at) => all || at < COSTLIEST || refusals.length > 0)
   const total = totalOf(measured)
+  const held = agent ? offers.sourcesOf(agent) : only ? [only] : sources.live()
+  const items = await itemCosts(
+    deps,
+    meter,
+    held.filter((source) => (only ?? source) === source),
+    agent,
+  )
   return {
     estimate: true,
     client,
@@ -91,6 +99,8 @@ export async function fitReport(
     sources: [...Map.groupBy(measured, ({ tool }) => tool.source)]
       .map(([{ id, name }, own]) => ({ source_id: id, source_name: name, ...totalOf(own) }))
       .toSorted(byCost),
+    items,
+    total_tokens: items.reduce((sum, { tokens }) => sum + tokens, total.tokens),
     limits: checkLimits(client, listed),
     providers: providerCounts(measured),
     tools: await mapInSlices(shown, (each) => toolFit(deps, each, all ? meter : undefined)),

@@ -33,6 +33,8 @@ export function* pruneDefinitions(
     )
     if (version === undefined) {
       keep('SELECT definition_id FROM approvals')
+      // A version in force may have read its prompts since it was looked at.
+      keep('SELECT definition_id FROM sources JOIN catalog_items USING (version_id)')
       keep('SELECT definition_id FROM definition_uses')
       keep('SELECT definition_id FROM untallied CROSS JOIN calls ON id = call_id')
       keep('SELECT definition_id FROM calls WHERE id < ?', firstIdAt(horizonOf(db)))
@@ -44,6 +46,7 @@ export function* pruneDefinitions(
       for (const id of batch) unused.delete(id)
     } else {
       keep('SELECT definition_id FROM catalog_tools WHERE version_id = ?', version)
+      keep('SELECT definition_id FROM catalog_items WHERE version_id = ?', version)
       lastVersion = version
     }
     yield

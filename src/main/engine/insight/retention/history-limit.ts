@@ -67,18 +67,26 @@ function* fittingVersions(db: Database, source: string, budget: number): Generat
       'SELECT id, at FROM catalog_versions WHERE source_id = ? ORDER BY id DESC',
     )
     .all(source)
-  const toolsOf = db.prepare<[number], { id: number; text: number; definitionText: number }>(
-    `SELECT definition_id AS id,
-       octet_length(native_name) + coalesce(octet_length(verdict_json), 0) AS text,
+  const entriesOf = db.prepare<
+    object,
+    { row: 'tool' | 'item'; id: number; text: number; definitionText: number }
+  >(
+    `SELECT row, definition_id AS id, text,
        octet_length(json) + coalesce(octet_length(description), 0) AS definitionText
-     FROM catalog_tools JOIN definitions ON definitions.id = definition_id WHERE version_id = ?`,
+     FROM (
+       SELECT 'tool' AS row, definition_id,
+         octet_length(native_name) + coalesce(octet_length(verdict_json), 0) AS text
+       FROM catalog_tools WHERE version_id = @id
+       UNION ALL
+       SELECT 'item', definition_id, octet_length(native_name) FROM catalog_items WHERE version_id = @id
+     ) JOIN definitions ON definitions.id = definition_id`,
   )
   const counted = new Set<number>()
   let bytes = 0
   for (const [index, version] of versions.entries()) {
     let size = storedBytes('version', 0)
-    for (const { id, text, definitionText } of toolsOf.all(version.id)) {
-      size += storedBytes('tool', text)
+    for (const { row, id, text, definitionText } of entriesOf.all({ id: version.id })) {
+      size += storedBytes(row, text)
       if (!counted.has(id)) size += storedBytes('definition', definitionText)
       counted.add(id)
     }

@@ -5,7 +5,7 @@ import { FRESHNESS, OUTCOME } from '../../../../shared/explanations.ts'
 import { counted } from '../../../../shared/text.ts'
 import { timestamp } from '../../../../shared/time.ts'
 import { VERSION } from '../../../../shared/version.ts'
-import { countedDefinitions, HISTORY_LIMITS } from '../../../../shared/words/history.ts'
+import { HISTORY_LIMITS, withheldText } from '../../../../shared/words/history.ts'
 import type { Clock } from '../../base/clock.ts'
 import type { SettingsStore } from '../../base/settings.ts'
 import type { StoreHealth } from '../../base/store-health.ts'
@@ -71,11 +71,13 @@ function attentionFor(deps: StatusDeps, source: SourceRecord): AttentionItem[] {
       'Look at its latest Calls. Restart, or a successful Check now, lifts the pause.',
     )
   }
-  const awaiting = deps.approvals.awaiting(source).map(({ nativeName }) => nativeName)
+  const awaiting = deps.approvals
+    .awaiting(source)
+    .map(({ type = 'tool', nativeName }) => ({ type, name: nativeName }))
   if (awaiting.length > 0) {
     add(
       'changes_to_review',
-      `${countedDefinitions(awaiting, 'new or changed Tool')} withheld until approved.`,
+      withheldText(awaiting),
       'Review the changes, and approve those that you trust.',
     )
   }

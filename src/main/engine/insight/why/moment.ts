@@ -149,7 +149,7 @@ export function pastMoment(deps: MomentDeps, asked: Asked, at: Instant): Moment 
   const tool =
     route && toolsOf(deps, route.source).find(({ nativeName }) => nativeName === route.nativeName)
   const key = { source_id: route?.source.id ?? '', native_name: route?.nativeName ?? '' }
-  const approved = deps.approvals.history.rows(key, at)
+  const approved = deps.approvals.history.rows({ ...key, type: 'tool' }, at)
   const approvals = {
     isAwaiting: ({ source, definitionId }: CatalogEntry): boolean =>
       source.options.review_changes && !approved.some((row) => row.definition_id === definitionId),

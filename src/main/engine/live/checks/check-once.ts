@@ -1,6 +1,7 @@
 import type { Check } from '../../../../shared/contract/checks.ts'
 import type { Target } from '../../../../shared/contract/target.ts'
 import type { ContractName } from '../../../../shared/domain.ts'
+import type { ByItemType, ListedItem } from '../../tenant/catalog/items.ts'
 import { describeTool } from '../../tenant/catalog/view.ts'
 import { judgeCatalog } from '../../tenant/compatibility/index.ts'
 import type { JudgedTool } from '../../tenant/compatibility/verdict.ts'
@@ -8,6 +9,7 @@ import { assignModelNames } from '../../tenant/naming/index.ts'
 import { defaultContract } from '../../tenant/sources/source.ts'
 import type { Environment } from '../../upstream/types.ts'
 import { type Borrowed, unsavedUpstream } from '../../upstream/unsaved.ts'
+import { itemsIn } from './listed-items.ts'
 import { CheckReport, judgingContext, withoutCredentials } from './summary.ts'
 
 /** A Check that needs no engine and stores nothing. Its Tools are named as if they were alone. */
@@ -16,11 +18,11 @@ export async function checkOnce(
   contract: ContractName = defaultContract(target),
   env: Environment = process.env,
   borrowed: Borrowed = {},
-): Promise<{ check: Check; judged: JudgedTool[] }> {
+): Promise<{ check: Check; judged: JudgedTool[]; items: ByItemType<ListedItem> }> {
   const { upstream, valid, masker, clock } = unsavedUpstream(target, contract, env, borrowed)
   const report = new CheckReport(clock, masker.mask)
   try {
-    const listing = (report.listing = await upstream.list())
+    const listing = (report.listing = await upstream.list({ surface: contract === 'extended' }))
     const judged = await judgeCatalog(
       await withoutCredentials(listing.tools, masker),
       judgingContext(contract, valid, listing),
@@ -31,9 +33,9 @@ export async function checkOnce(
       summary.server?.name ?? 'server',
       Date.parse(summary.finished_at),
     )
-    return { check: { ...summary, tools }, judged }
+    return { check: { ...summary, tools }, judged, items: itemsIn(listing, contract, masker) }
   } catch (error) {
-    return { check: { ...report.failed(error), tools: [] }, judged: [] }
+    return { check: { ...report.failed(error), tools: [] }, judged: [], items: {} }
   } finally {
     await upstream.close()
   }

@@ -1,9 +1,11 @@
+import type { ItemType } from '../../../../shared/catalog-items.ts'
 import type { CheckSummary } from '../../../../shared/contract/checks.ts'
 import type { Instant } from '../../../../shared/domain.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { SECOND } from '../../../../shared/time.ts'
 import { Signal } from '../../base/events.ts'
 import type { CatalogEntry } from '../../tenant/catalog/catalog.ts'
+import type { CatalogItem, ListedItem } from '../../tenant/catalog/items.ts'
 import { isFresh } from '../../tenant/sources/freshness.ts'
 import { isChecked, type SourceRecord } from '../../tenant/sources/source.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
@@ -14,10 +16,11 @@ import type { Pauses } from '../upstreams/pauses.ts'
 import { yieldsToClients } from '../upstreams/upstreams.ts'
 import { ClientLists } from './client-lists.ts'
 import type { FinishedCheck } from './findings.ts'
+import { LeaseItems } from './lease-items.ts'
 import { LeaseLists } from './lease-lists.ts'
 import { Watch, type WatchDeps } from './watch.ts'
 
-interface ChecksDeps extends Omit<WatchDeps, 'lists'> {
+interface ChecksDeps extends Omit<WatchDeps, 'lists' | 'items'> {
   sources: Sources
   logins: Logins
   pauses: Pauses
@@ -45,7 +48,8 @@ export class Checks {
   #stopped = false
 
   constructor(deps: ChecksDeps) {
-    this.#deps = { ...deps, lists: new LeaseLists(deps) }
+    const withItems = { ...deps, items: new LeaseItems(deps) }
+    this.#deps = { ...withItems, lists: new LeaseLists(withItems) }
     this.relisted = this.#deps.lists.changed
     this.#clientLists = new ClientLists(this.#deps, {
       watchOf: (source) => (this.#stopped ? undefined : this.#watch(source)),
@@ -131,6 +135,20 @@ export class Checks {
    */
   listThrough(lease: Lease): Promise<readonly CatalogEntry[]> {
     return this.#clientLists.read(lease)
+  }
+
+  /** Stores the instructions, prompts or templates that a client's server has just given. */
+  takeItems(
+    lease: Lease,
+    type: ItemType,
+    listed: readonly ListedItem[],
+  ): Promise<readonly CatalogItem[]> {
+    return this.#clientLists.take(lease, type, listed)
+  }
+
+  /** Those that the lease gave last, if it has given any. */
+  itemsOf(lease: Lease, type: ItemType): readonly CatalogItem[] | undefined {
+    return this.#deps.items.of(lease, type)
   }
 
   /** After a Call could not connect, or an Agent listed while the Source was expired. */

@@ -1,14 +1,16 @@
+import type { ItemType } from '../../../../shared/catalog-items.ts'
 import { explainStoreError } from '../../base/store/errors.ts'
 import type { CatalogEntry } from '../../tenant/catalog/catalog.ts'
+import type { CatalogItem, ListedItem } from '../../tenant/catalog/items.ts'
 import { isFresh } from '../../tenant/sources/freshness.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
 import { CheckFailure } from '../../upstream/types.ts'
 import type { ClientSession } from '../sessions/client-sessions.ts'
 import type { Lease } from '../upstreams/lease.ts'
 import { yieldsToClients } from '../upstreams/upstreams.ts'
-import { settledSurface } from './findings.ts'
 import type { CheckDeps } from './run-check.ts'
 import { CheckReport, failureOf } from './summary.ts'
+import { settledSurface } from './surface.ts'
 import type { Watch } from './watch.ts'
 
 interface Checking {
@@ -44,6 +46,33 @@ export class ClientLists {
       this.#reading.delete(lease)
       release()
     }
+  }
+
+  /** Keeps what a client's server has said beside its Tools. A Check follows if that is news. */
+  async take(
+    lease: Lease,
+    type: ItemType,
+    listed: readonly ListedItem[],
+  ): Promise<readonly CatalogItem[]> {
+    const { approvals, catalog, clock, items } = this.#deps
+    const { source } = lease
+    const before = items.of(lease, type)
+    await items.take(lease, { [type]: listed })
+    const taken = items.of(lease, type) ?? []
+    if (taken === before) return taken
+    const isUnread = !catalog.itemRowsOf(source)[type]
+    // Review starts from the first list of a type, and a client may get that before any Check does.
+    if (isUnread && source.options.review_changes && !approvals.hasAny(source, type)) {
+      approvals.approveFirst(source, {
+        [type]: taken.map((it) => [it.nativeName, it.definitionId, null]),
+      })
+    }
+    // Instructions come with the handshake, and wait for the list of Tools that follows it.
+    if (type !== 'instructions' && (isUnread || items.differ(lease))) {
+      lease.announcedAt = clock.elapsed()
+      this.#checking.watchOf(source)?.announce()
+    }
+    return taken
   }
 
   async tryFor(source: SourceRecord, session: ClientSession): Promise<void> {

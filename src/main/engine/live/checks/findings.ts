@@ -1,32 +1,34 @@
-import { createHash, hash } from 'node:crypto'
+import { createHash } from 'node:crypto'
 import type { Database } from 'better-sqlite3'
-import { canonicalJson, objectOf, parseObject } from '../../../../mcp/json.ts'
-import { META_KEY } from '../../../../mcp/meta.ts'
 import type { CheckSummary } from '../../../../shared/contract/checks.ts'
 import { VERSION } from '../../../../shared/version.ts'
 import { mapInSlices } from '../../base/pacing.ts'
 import type { Approvals } from '../../tenant/catalog/approvals.ts'
 import type { Catalog } from '../../tenant/catalog/catalog.ts'
 import { storedBytes } from '../../tenant/catalog/history-size.ts'
-import type { Surface, SurfaceRecord } from '../../tenant/catalog/surfaces.ts'
+import { itemsDiffer, typesIn, writeItemRows } from '../../tenant/catalog/items.ts'
 import {
   insertVersion,
   type PreparedVersion,
-  readVersion,
+  readRows,
   type StoredTools,
+  versionOf,
 } from '../../tenant/catalog/versions.ts'
 import { JUDGING_EDITION } from '../../tenant/compatibility/verdict.ts'
 import { writeCheck } from '../../tenant/sources/check-log.ts'
 import { writeObservation } from '../../tenant/sources/rows.ts'
 import type { ObservedCatalog, SourceRecord } from '../../tenant/sources/source.ts'
-import type { ListedTool, Listing } from '../../upstream/types.ts'
+import type { Listing } from '../../upstream/types.ts'
 import type { Lease } from '../upstreams/lease.ts'
+import type { LeaseItems } from './lease-items.ts'
 import { type CheckReport, judgingContext, withoutCredentials } from './summary.ts'
+import { surfaceRecordOf } from './surface.ts'
 
 export interface FindingsDeps {
   db: Database
   catalog: Catalog
   approvals: Approvals
+  items: LeaseItems
 }
 
 /** A Check that ran to its end under the Source's present settings. */
@@ -74,57 +76,6 @@ export async function withJudged<Result>(
   return catalog.withStored(judged, use)
 }
 
-function targetHashOf(source: SourceRecord): string {
-  return hash('sha256', canonicalJson(source.target), 'base64url')
-}
-
-/** The Source's surface, if it and the catalog were found with the present contract and target. */
-export function settledSurface(catalog: Catalog, source: SourceRecord): SurfaceRecord | undefined {
-  const record = catalog.surfaces.of(source)
-  const isSettled =
-    record?.contract === source.options.contract && record.targetHash === targetHashOf(source)
-  return isSettled ? record : undefined
-}
-
-function surfaceIn({ source, masker }: Lease, listing: Listing, before?: Surface): Surface {
-  const greeting = parseObject(masker.maskCredentials(listing.greetingJson)) ?? {}
-  const capabilities = objectOf(greeting.capabilities)
-  const isExtended = source.options.contract === 'extended'
-  const masked = (entries: ListedTool[] | undefined): ListedTool[] | undefined =>
-    entries?.map(({ name, json }) => ({ name, json: masker.maskCredentials(json) }))
-  const { instructions } = greeting
-  return {
-    revision: listing.protocolVersion,
-    capabilities: isExtended ? capabilities : { tools: objectOf(capabilities.tools) },
-    serverInfo: objectOf(objectOf(greeting._meta)[META_KEY.serverInfo] ?? greeting.serverInfo),
-    instructions: isExtended && typeof instructions === 'string' ? instructions : undefined,
-    prompts: masked(listing.prompts) ?? before?.prompts ?? [],
-    templates: masked(listing.templates) ?? before?.templates ?? [],
-  }
-}
-
-/**
- * A session's handshake depends on its client and folder, so it does not replace the one that
- * Toolwatch's own copy gave. Only a new version of the server brings new instructions.
- */
-function recordOf(catalog: Catalog, lease: Lease, listing: Listing): SurfaceRecord {
-  const { source, isOwn } = lease
-  const settled = settledSurface(catalog, source)
-  const surface = surfaceIn(lease, listing, settled?.surface)
-  const serverVersion = listing.server.version
-  if (isOwn || !settled) {
-    const { contract } = source.options
-    return { surface, contract, targetHash: targetHashOf(source), serverVersion, byOwnCopy: isOwn }
-  }
-  const { prompts, templates, serverInfo, instructions } = surface
-  const renewed = serverVersion !== settled.serverVersion && { serverInfo, instructions }
-  return {
-    ...settled,
-    serverVersion,
-    surface: { ...settled.surface, prompts, templates, ...renewed },
-  }
-}
-
 /** Replaces the catalog whole, or confirms the present one, in one transaction. */
 export function commitSuccess(
   deps: FindingsDeps,
@@ -141,28 +92,41 @@ export function commitSuccess(
   const summary = report.succeeded(toolCount)
   const at = Date.parse(summary.finished_at)
 
+  const items = deps.items.found(lease)
+  const retained = catalog.itemRowsOf(source)
+  const firstRead = typesIn(items.rows).filter(([type]) => !retained[type])
+  const isSame = previous?.hash === catalogHash && !itemsDiffer(retained, items.rows)
+  let versionBytes = 0
+
+  function storeVersion(): number {
+    if (isSame) {
+      if (firstRead.length > 0) writeItemRows(db, previous.versionId, items.rows)
+      return previous.versionId
+    }
+    const version = 'rows' in found ? found : versionOf(readRows(db, found.versionId), 0)
+    const id = insertVersion(db, source.id, version, at)
+    versionBytes = version.addedBytes + items.definitionBytes + writeItemRows(db, id, items.rows)
+    return id
+  }
+
   const [observed, showSurface] = db.transaction((): [ObservedCatalog, () => void] => {
-    const kept = previous?.hash === catalogHash ? previous : undefined
-    const versionId =
-      'rows' in found
-        ? (kept?.versionId ?? insertVersion(db, source.id, found, at))
-        : found.versionId
+    const versionId = storeVersion()
     const next = { at, versionId, hash: catalogHash, toolCount, compatibleCount, fingerprint }
     writeObservation(db, source.id, next)
     writeCheck(db, source.id, summary, versionId)
-    if (!previous && source.options.review_changes)
-      deps.approvals.approveFirst(source, readVersion(db, versionId))
-    return [next, catalog.surfaces.write(source, recordOf(catalog, lease, listing))]
+    if (source.options.review_changes && (!previous || firstRead.length > 0)) {
+      const tools = !previous && { tool: readRows(db, versionId) }
+      deps.approvals.approveFirst(source, { ...Object.fromEntries(firstRead), ...tools })
+    }
+    return [next, catalog.surfaces.write(source, surfaceRecordOf(catalog, lease, listing))]
   })()
 
   source.observed = observed
   showSurface()
-  if (!('rows' in found) || observed.versionId === previous?.versionId)
-    return finished(source, summary)
-  catalog.refresh(source, {
-    source,
-    versionId: observed.versionId,
-    previousVersionId: previous?.versionId,
-  })
-  return finished(source, summary, found.addedBytes)
+  items.settle()
+  const { versionId } = observed
+  if (!isSame)
+    catalog.refresh(source, { source, versionId, previousVersionId: previous?.versionId })
+  else if (firstRead.length > 0) catalog.refreshItems(source)
+  return finished(source, summary, versionBytes)
 }

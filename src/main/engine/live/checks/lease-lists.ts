@@ -1,5 +1,3 @@
-import { hash } from 'node:crypto'
-import { canonicalJson } from '../../../../mcp/json.ts'
 import type { Clock } from '../../base/clock.ts'
 import { type Events, Signal } from '../../base/events.ts'
 import { type LiveList, type SessionList, withChanges } from '../../tenant/catalog/session-lists.ts'
@@ -18,10 +16,12 @@ import {
   type FinishedCheck,
   fingerprintOf,
   type FoundCatalog,
-  settledSurface,
   withJudged,
 } from './findings.ts'
+import { itemsIn } from './listed-items.ts'
 import type { CheckReport } from './summary.ts'
+import { settledSurface } from './surface.ts'
+import { assumedBefore, keepLive, showForReview, viewpointOf } from './viewpoints.ts'
 
 export interface LeaseListsDeps extends FindingsDeps {
   clock: Clock
@@ -39,13 +39,6 @@ export interface Comparison {
   differs: boolean
   /** Records the list as a successful Check. */
   commit(report: CheckReport): FinishedCheck
-}
-
-/** All that a list may depend on, besides the server itself. */
-function viewpointOf({ source, client, launch, masker }: Lease): string {
-  const told = client ? [client.revision, client.info?.name ?? null, client.capabilities] : null
-  const place = launch ? [launch.folder, launch.args.map(masker.mask)] : null
-  return hash('sha256', canonicalJson([source.options.contract, told, place]), 'base64url')
 }
 
 /**
@@ -70,6 +63,7 @@ export class LeaseLists {
     use: (comparison: Comparison) => Result,
   ): Promise<Result> {
     const { source } = lease
+    await this.#deps.items.take(lease, itemsIn(listing, source.options.contract, lease.masker))
     const fingerprint = await fingerprintOf(source, listing)
     const keep = (stored: StoredTools): Result =>
       this.#keep(lease, listing, fingerprint, stored, use)
@@ -87,7 +81,7 @@ export class LeaseLists {
     stored: StoredTools,
     use: (comparison: Comparison) => Result,
   ): Result {
-    const { catalog, clock } = this.#deps
+    const { catalog, clock, events, items } = this.#deps
     const { source } = lease
     const { rows } = stored
     const known = this.#lists.get(lease)
@@ -97,7 +91,7 @@ export class LeaseLists {
     Object.assign(list, { rows, fingerprint })
     if (isChanged) {
       lease.tools = new Map(rows.map((row) => [row[0], Object.assign(toolOfRow(row), { source })]))
-      this.#showForReview(lease)
+      showForReview(events, lease)
     }
 
     const found = this.#catalogBy(lease, listing, list, stored)
@@ -108,7 +102,7 @@ export class LeaseLists {
     if (!differs) settle()
     const result = use({
       isFirst: !known,
-      differs,
+      differs: differs || items.differ(lease),
       commit: (report) => {
         const check = commitSuccess(this.#deps, lease, report, listing, found)
         settle()
@@ -125,19 +119,11 @@ export class LeaseLists {
     const { sessionLists } = this.#deps.catalog
     const { source } = lease
     const baseline = viewpoint ? sessionLists.read(source, viewpoint) : undefined
-    const list = { source, rows: [], fingerprint: '', baseline }
+    const list: LeaseList = { source, type: 'tool', rows: [], fingerprint: '', baseline }
     this.#lists.set(lease, list)
-    sessionLists.live.add(list)
-    void lease.ended.then(() => {
-      this.#lists.delete(lease)
-      sessionLists.live.delete(list)
-      this.#showForReview(lease)
-    })
+    keepLive(this.#deps, lease, list)
+    void lease.ended.then(() => this.#lists.delete(lease))
     return list
-  }
-
-  #showForReview({ source }: Lease): void {
-    if (source.options.review_changes) this.#deps.events.changed('sources')
   }
 
   /** What the catalog should be, now that the lease has listed this. */
@@ -166,18 +152,4 @@ export class LeaseLists {
     })
     return merged ? { ...versionOf(merged, stored.definitionBytes), fingerprint: '' } : observed
   }
-}
-
-/** What a viewpoint that has never listed would have got before now. */
-function assumedBefore(
-  { client, launch }: Lease,
-  retained: readonly ToolRow[],
-  after: readonly ToolRow[],
-  isUpgraded: boolean,
-): readonly ToolRow[] {
-  if (!client && !launch) return retained
-  if (!isUpgraded) return after
-  // A Tool that is missing may only be one that this client cannot use.
-  const names = new Set(after.map(([name]) => name))
-  return retained.filter(([name]) => names.has(name))
 }

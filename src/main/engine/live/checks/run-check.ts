@@ -1,3 +1,4 @@
+import { ITEM_TYPES } from '../../../../shared/catalog-items.ts'
 import type { Clock } from '../../base/clock.ts'
 import type { Log } from '../../base/log.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
@@ -14,11 +15,12 @@ import {
   finished,
   type FinishedCheck,
   fingerprintOf,
-  settledSurface,
   withJudged,
 } from './findings.ts'
 import type { LeaseLists } from './lease-lists.ts'
+import { itemsIn } from './listed-items.ts'
 import { CheckReport } from './summary.ts'
+import { settledSurface } from './surface.ts'
 
 export interface CheckDeps extends FindingsDeps {
   clock: Clock
@@ -57,10 +59,14 @@ async function checkThrough(
   report: CheckReport,
   isCurrent: () => boolean,
 ): Promise<FinishedCheck | undefined> {
-  const { catalog, lists } = deps
+  const { catalog, items, lists } = deps
   const { source, isOwn, launch } = lease
   // Prompts may depend on the folder too, so a following command's count only when it says so.
-  const hasNews = !launch || lease.announcedAt !== undefined || !settledSurface(catalog, source)
+  const hasNews =
+    !launch ||
+    lease.announcedAt !== undefined ||
+    !settledSurface(catalog, source) ||
+    ITEM_TYPES.some((type) => !catalog.itemRowsOf(source)[type])
   lease.announcedAt = undefined
   const listing = (report.listing = await lease.upstream.list({
     surface: hasNews && source.options.contract === 'extended',
@@ -73,6 +79,7 @@ async function checkThrough(
     return lists.take(lease, listing, (it) => (isCurrent() ? it.commit(report) : undefined))
   }
 
+  await items.take(lease, itemsIn(listing, source.options.contract, lease.masker))
   const fingerprint = await fingerprintOf(source, listing)
   if (!isCurrent()) return undefined
   if (source.observed?.fingerprint === fingerprint)

@@ -103,12 +103,15 @@ export function sourceOperations(
       return { secrets: await targets.states(id, target) }
     },
 
-    'sources.approve'({ source: reference, tools }) {
+    'sources.approve'({ source: reference, tools, items }) {
       const source = sources.findLive(reference)
-      const chosen = tools?.flatMap(({ native_tool_name: name, definition_hash: seen }) =>
-        approvals.find(source, name, seen),
-      )
-      approvals.approve(source, chosen ?? approvals.awaiting(source))
+      const named = [
+        ...(tools ?? []).map((it) =>
+          approvals.find(source, it.native_tool_name, it.definition_hash),
+        ),
+        ...(items ?? []).map((it) => approvals.find(source, it.name, it.definition_hash, it.type)),
+      ]
+      approvals.approve(source, (tools ?? items) ? named.flat() : approvals.awaiting(source))
       return sourceView(deps, source)
     },
   }

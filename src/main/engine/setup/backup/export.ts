@@ -58,6 +58,7 @@ function exported(
   target: Target,
 ): Connection {
   const record = sources.find(source.source_id)
+  const approved = approvals.approvedHashes(record)
   const { contract, enabled, calls_allowed, timeout_seconds } = source
   const { review_changes, keep_payloads, muted, share, follow_client } = source
   return {
@@ -67,7 +68,8 @@ function exported(
       .all([record])
       .filter((tool) => approvals.isAwaiting(tool))
       .map((tool) => tool.nativeName),
-    approved: approvals.approvedHashes(record),
+    approved: approved?.tools,
+    approved_items: approved?.items,
     contract,
     enabled,
     calls_allowed,

@@ -1,4 +1,10 @@
 import type { Database } from 'better-sqlite3'
+import {
+  DEFINITION_TYPES,
+  type DefinitionType,
+  ITEM_TYPES,
+  TYPE_WORDS,
+} from '../../../../shared/catalog-items.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import type { Clock } from '../../base/clock.ts'
 import type { Events } from '../../base/events.ts'
@@ -6,8 +12,10 @@ import { History } from '../../base/store/history.ts'
 import { durably } from '../../base/store/open.ts'
 import type { SourceRecord } from '../sources/source.ts'
 import type { Sources } from '../sources/sources.ts'
-import type { CatalogEntry, Catalog } from './catalog.ts'
-import type { VersionTool } from './versions.ts'
+import { adoptOldSurfaces } from './adopt.ts'
+import type { Catalog } from './catalog.ts'
+import { type ApprovedHashes, ImportedApprovals } from './imported-approvals.ts'
+import type { ToolRow, VersionTool } from './versions.ts'
 
 interface ApprovalsDeps {
   db: Database
@@ -20,117 +28,167 @@ interface ApprovalsDeps {
 /** Stands in an approval for a Tool that is withheld whatever its definition. */
 const NO_DEFINITION = 0
 
-type Approved = Pick<VersionTool, 'nativeName' | 'definitionId'>
+/** One definition under one name. Without a type it is a Tool's. */
+export interface Reviewed
+  extends Pick<VersionTool, 'nativeName' | 'definitionId'>, Partial<Pick<VersionTool, 'reasons'>> {
+  type?: DefinitionType
+}
 
+type Name = Pick<Reviewed, 'type' | 'nativeName'>
 type ApprovalRow = ReturnType<History<'approvals'>['rows']>[number]
 
-function keyOf({ nativeName, definitionId }: Approved): string {
-  return `${definitionId} ${nativeName}`
+function nameOf({ type = 'tool', nativeName }: Name): string {
+  return `${type} ${nativeName}`
+}
+
+function keyOf(entry: Reviewed): string {
+  return `${entry.definitionId} ${nameOf(entry)}`
+}
+
+function distinct<Entry>(entries: readonly Entry[], key: (entry: Entry) => string): Entry[] {
+  return [...Map.groupBy(entries, key).values()].flatMap((same) => same.slice(0, 1))
 }
 
 /**
- * Under *review changes*, the definitions that may be offered. A Tool has several when the server
+ * Under *review changes*, the definitions that may be offered. A name has several when the server
  * defines it differently for different clients or folders.
  */
 export class Approvals {
   readonly history: History<'approvals'>
+  readonly imported: ImportedApprovals
   readonly #deps: ApprovalsDeps
-  /** By native name, the ids of its definitions, the latest approved last. */
+  /** By type and native name, the ids of its definitions, the latest approved last. */
   readonly #approved = new Map<SourceRecord, Map<string, number[]>>()
 
   constructor(deps: ApprovalsDeps) {
     this.#deps = deps
     this.history = new History(deps.db, 'approvals')
+    this.imported = new ImportedApprovals(deps.db)
     deps.sources.saving.on(({ source, before, after }) => {
       if (after.options.review_changes && !before.options.review_changes) {
         this.approve(source, this.present(source))
       }
     })
+    adoptOldSurfaces(deps, this)
   }
 
-  /** The id of the definition last approved under this name. */
-  approvedDefinition(source: SourceRecord, nativeName: string): number | undefined {
-    const id = this.#of(source).get(nativeName)?.at(-1)
-    return id === NO_DEFINITION ? undefined : id
+  /** The ids of the definitions that are approved under this name, the latest last. */
+  approvedDefinitions(source: SourceRecord, name: Name): number[] {
+    return this.#idsOf(source, name).filter((id) => id !== NO_DEFINITION)
   }
 
-  #of(source: SourceRecord): Map<string, number[]> {
+  #idsOf(source: SourceRecord, name: Name): readonly number[] {
     let approved = this.#approved.get(source)
-    if (approved) return approved
-    approved = new Map()
-    for (const { native_name, definition_id } of this.history.rows({ source_id: source.id })) {
-      approved.set(native_name, [...(approved.get(native_name) ?? []), definition_id])
+    if (!approved) {
+      approved = new Map()
+      for (const row of this.history.rows({ source_id: source.id })) {
+        const key = nameOf({ type: row.type, nativeName: row.native_name })
+        approved.set(key, [...(approved.get(key) ?? []), row.definition_id])
+      }
+      this.#approved.set(source, approved)
     }
-    this.#approved.set(source, approved)
-    return approved
+    return approved.get(nameOf(name)) ?? []
   }
 
-  isAwaiting({ source, nativeName, definitionId }: CatalogEntry): boolean {
-    return (
-      source.options.review_changes && !this.#of(source).get(nativeName)?.includes(definitionId)
+  hasAny(source: SourceRecord, type: DefinitionType): boolean {
+    return this.history.rows({ source_id: source.id, type }).length > 0
+  }
+
+  isAwaiting(entry: Reviewed & { source: SourceRecord }): boolean {
+    const { source, definitionId } = entry
+    return source.options.review_changes && !this.#idsOf(source, entry).includes(definitionId)
+  }
+
+  /** The catalog's definitions, then those of sessions' lists. */
+  #given(source: SourceRecord, lists: 'present' | 'all'): Reviewed[] {
+    const { catalog } = this.#deps
+    const { sessionLists } = catalog
+    return [
+      ...catalog.all([source]),
+      ...sessionLists[lists](source, 'tool'),
+      ...ITEM_TYPES.flatMap((type) => [
+        ...catalog.itemsOf(source, type),
+        ...sessionLists[lists](source, type).map((it) => Object.assign(it, { type })),
+      ]),
+    ]
+  }
+
+  /** Each definition that the Source gives now, once: the catalog's before those that only sessions get. */
+  present(source: SourceRecord): Reviewed[] {
+    return distinct(this.#given(source, 'present'), keyOf)
+  }
+
+  #named(source: SourceRecord, type: DefinitionType, name: string): Reviewed[] {
+    const { catalog } = this.#deps
+    const retained =
+      type === 'tool' ? [catalog.toolsOf(source).get(name)] : catalog.itemsOf(source, type)
+    return [...retained, ...catalog.sessionLists.present(source, type)].flatMap((entry) =>
+      entry?.nativeName === name ? [{ ...entry, type }] : [],
     )
   }
 
-  /** Each definition that the Source gives now, once: the catalog's, then those that only sessions get. */
-  present(source: SourceRecord): CatalogEntry[] {
-    const { catalog } = this.#deps
-    const tools = [...catalog.all([source]), ...catalog.sessionLists.present(source)]
-    return [...Map.groupBy(tools, keyOf).values()].flatMap((same) => same.slice(0, 1))
+  /**
+   * The present definitions of one name, or the one that has this hash. Never none. Without a type,
+   * a name means a Tool if there is one, and else whatever has it.
+   */
+  find(source: SourceRecord, name: string, hash?: string, only?: DefinitionType): Reviewed[] {
+    const { definitions } = this.#deps.catalog
+    let isKnown = false
+    for (const type of only ? [only] : DEFINITION_TYPES) {
+      const named = this.#named(source, type, name)
+      const seen = named.filter(
+        (it) => hash === undefined || hash === definitions.hash(it.definitionId),
+      )
+      if (seen.length > 0) return seen
+      isKnown ||= named.length > 0
+    }
+    if (isKnown) {
+      const message = `"${name}" has changed again since you looked. Review its new definition.`
+      throw new ToolwatchError('invalid_input', message)
+    }
+    const what =
+      only === 'instructions' ? only : `${TYPE_WORDS[only ?? 'tool'].noun} named "${name}"`
+    throw new ToolwatchError('not_found', `"${source.name}" has no ${what}.`)
   }
 
-  /** The present definitions of one name, or the one that has this hash. Never none. */
-  find(source: SourceRecord, nativeName: string, hash?: string): [CatalogEntry, ...CatalogEntry[]] {
-    const { catalog } = this.#deps
-    const listed = catalog.sessionLists.present(source).filter((it) => it.nativeName === nativeName)
-    const isRetained = listed.length === 0 || catalog.toolsOf(source).has(nativeName)
-    const named = isRetained ? [catalog.find(source, nativeName), ...listed] : listed
-    const [first, ...others] = named.filter(
-      (tool) => hash === undefined || hash === catalog.definitions.hash(tool.definitionId),
-    )
-    if (first) return [first, ...others]
-    const message = `"${nativeName}" has changed again since you looked. Review its new definition.`
-    throw new ToolwatchError('invalid_input', message)
-  }
-
-  awaiting(source: SourceRecord): CatalogEntry[] {
+  awaiting(source: SourceRecord): Reviewed[] {
     if (!source.options.review_changes) return []
-    return this.present(source).filter((tool) => this.isAwaiting(tool))
+    return this.present(source).filter((it) => !this.#idsOf(source, it).includes(it.definitionId))
   }
 
   /** Undefined when there is no review, or nothing to review yet. */
-  approvedHashes(source: SourceRecord): string[] | undefined {
+  approvedHashes(source: SourceRecord): ApprovedHashes | undefined {
     if (!source.options.review_changes) return undefined
-    if (!source.observed) return this.#expected(source)
-    const ids = [...this.#of(source).values()].flat().filter((id) => id !== NO_DEFINITION)
-    return ids.map((id) => this.#deps.catalog.definitions.hash(id)).sort()
+    if (!source.observed) return this.imported.of(source)
+    const { catalog } = this.#deps
+    const rows = this.history.rows({ source_id: source.id })
+    const hashesOf = (ofTools: boolean): string[] =>
+      rows
+        .filter((row) => row.definition_id !== NO_DEFINITION && (row.type === 'tool') === ofTools)
+        .map((row) => catalog.definitions.hash(row.definition_id))
+        .sort()
+    const isRead = ITEM_TYPES.some((type) => catalog.itemRowsOf(source)[type])
+    return { tools: hashesOf(true), items: isRead ? hashesOf(false) : undefined }
   }
 
-  /** Limits what the first Check approves to the definitions with these hashes. */
-  expect(source: SourceRecord, hashes: readonly string[]): void {
-    const { db } = this.#deps
-    const insert = db.prepare('REPLACE INTO imported_approvals VALUES (?, ?)')
-    durably(db, () => insert.run(source.id, JSON.stringify(hashes)))
-  }
-
-  #expected({ id }: SourceRecord): string[] | undefined {
-    const json = this.#deps.db
-      .prepare<[string], string>('SELECT hashes_json FROM imported_approvals WHERE source_id = ?')
-      .pluck()
-      .get(id)
-    return json === undefined ? undefined : (JSON.parse(json) as string[])
-  }
-
-  /** Review that was turned on before any Check starts from the first catalog. */
-  approveFirst(source: SourceRecord, tools: readonly Approved[]): void {
-    const { catalog, db } = this.#deps
-    const known = this.#of(source)
-    const hashes = this.#expected(source)
-    const expected = hashes && new Set(hashes)
-    const isTrusted = ({ nativeName, definitionId }: Approved): boolean =>
-      !known.get(nativeName)?.includes(NO_DEFINITION) &&
-      (expected?.has(catalog.definitions.hash(definitionId)) ?? true)
-    this.approve(source, tools.filter(isTrusted))
-    db.prepare('DELETE FROM imported_approvals WHERE source_id = ?').run(source.id)
+  /** Review starts from the first list of each type, unless an import says what was approved. */
+  approveFirst(
+    source: SourceRecord,
+    lists: Partial<Record<DefinitionType, readonly ToolRow[]>>,
+  ): void {
+    const { definitions } = this.#deps.catalog
+    const imported = this.imported.of(source)
+    const trusted = DEFINITION_TYPES.flatMap((type) => {
+      const hashes = type === 'tool' ? imported?.tools : imported?.items
+      const expected = hashes && new Set(hashes)
+      return (lists[type] ?? [])
+        .map(([nativeName, definitionId]) => ({ type, nativeName, definitionId }))
+        .filter((entry) => !this.#idsOf(source, entry).includes(NO_DEFINITION))
+        .filter(({ definitionId }) => expected?.has(definitions.hash(definitionId)) ?? true)
+    })
+    this.approve(source, trusted)
+    const known = { ...this.#deps.catalog.itemRowsOf(source), ...lists }
+    if (ITEM_TYPES.every((type) => known[type])) this.imported.forget(source)
   }
 
   withhold(source: SourceRecord, nativeNames: readonly string[]): void {
@@ -139,29 +197,30 @@ export class Approvals {
   }
 
   /** Earlier approvals of these names end, except of definitions that some client still gets. */
-  approve(source: SourceRecord, tools: readonly Approved[]): void {
-    const { catalog } = this.#deps
-    this.#replace(source, tools, [...catalog.all([source]), ...catalog.sessionLists.all(source)])
+  approve(source: SourceRecord, entries: readonly Reviewed[]): void {
+    if (entries.length > 0) this.#replace(source, entries, this.#given(source, 'all'))
   }
 
-  #replace(source: SourceRecord, tools: readonly Approved[], kept: readonly Approved[]): void {
+  #replace(source: SourceRecord, entries: readonly Reviewed[], kept: readonly Reviewed[]): void {
     const { db, clock, events } = this.#deps
     const now = clock.now()
-    const added = new Map(tools.map((tool) => [keyOf(tool), tool]))
+    const added = new Map(entries.map((entry) => [keyOf(entry), entry]))
     const staying = new Set(kept.map(keyOf)).difference(added)
-    const earlier = [...new Set(tools.map((tool) => tool.nativeName))].flatMap((nativeName) =>
-      (this.#of(source).get(nativeName) ?? []).map((definitionId) => ({
+    const earlier = distinct(entries, nameOf).flatMap(({ type = 'tool', nativeName }) =>
+      this.#idsOf(source, { type, nativeName }).map((definitionId) => ({
+        type,
         nativeName,
         definitionId,
       })),
     )
-    const rowOf = (tool: Approved): ApprovalRow => ({
+    const rowOf = ({ type = 'tool', nativeName, definitionId }: Reviewed): ApprovalRow => ({
       source_id: source.id,
-      native_name: tool.nativeName,
-      definition_id: tool.definitionId,
+      type,
+      native_name: nativeName,
+      definition_id: definitionId,
     })
     durably(db, () => {
-      this.history.end(earlier.filter((tool) => !staying.has(keyOf(tool))).map(rowOf), now)
+      this.history.end(earlier.filter((entry) => !staying.has(keyOf(entry))).map(rowOf), now)
       this.history.begin([...added.values()].map(rowOf), now)
     })
     this.#approved.delete(source)

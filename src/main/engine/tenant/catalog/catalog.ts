@@ -1,15 +1,24 @@
 import type { Database } from 'better-sqlite3'
+import type { ItemType } from '../../../../shared/catalog-items.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { type Events, Signal } from '../../base/events.ts'
+import { readDefinition } from '../compatibility/definition.ts'
 import { readTraits, type ToolTraits } from '../compatibility/traits.ts'
-import type { JudgedTool } from '../compatibility/verdict.ts'
 import { assignModelNames } from '../naming/index.ts'
 import type { SourceRecord } from '../sources/source.ts'
 import type { Sources } from '../sources/sources.ts'
 import { Definitions } from './definitions.ts'
+import { type ByItemType, type CatalogItem, readItemRows } from './items.ts'
 import { SessionLists } from './session-lists.ts'
 import { type Surface, Surfaces } from './surfaces.ts'
-import { readVersion, type StoredTools, storeTools, type VersionTool } from './versions.ts'
+import {
+  type ListEntry,
+  readVersion,
+  type StoredTools,
+  storeTools,
+  type ToolRow,
+  type VersionTool,
+} from './versions.ts'
 
 interface CatalogDeps {
   db: Database
@@ -38,7 +47,7 @@ interface Names {
   tools: Map<string, CatalogEntry>
 }
 
-/** The retained Tools of every Source and their model names, read into memory on first use. */
+/** The retained catalog of every Source and its Tools' model names, read into memory on first use. */
 export class Catalog {
   /** A Check has replaced a Source's catalog. */
   readonly replaced = new Signal<VersionChange>()
@@ -47,8 +56,12 @@ export class Catalog {
   readonly sessionLists: SessionLists
   readonly #deps: CatalogDeps
   readonly #tools = new Map<SourceRecord, Map<string, CatalogEntry>>()
+  readonly #items = new Map<
+    SourceRecord,
+    { rows: ByItemType<ToolRow>; read: ByItemType<CatalogItem> }
+  >()
   readonly #traits = new WeakMap<CatalogEntry, ToolTraits>()
-  readonly #searchText = new WeakMap<CatalogEntry, string>()
+  readonly #searchText = new WeakMap<CatalogEntry | CatalogItem, string>()
   #names: Names | undefined
   #preparing = 0
 
@@ -83,7 +96,23 @@ export class Catalog {
     return tools
   }
 
-  /** What the Source has beside its Tools. It is the same object until it changes. */
+  itemRowsOf(source: SourceRecord): ByItemType<ToolRow> {
+    return this.#retainedItems(source).rows
+  }
+
+  /** In the server's order. It is the same array until the catalog changes. */
+  itemsOf(source: SourceRecord, type: ItemType): readonly CatalogItem[] {
+    const { rows, read } = this.#retainedItems(source)
+    return (read[type] ??= (rows[type] ?? []).map((row) => this.itemOf(source, type, row)))
+  }
+
+  itemOf(source: SourceRecord, type: ItemType, [nativeName, definitionId]: ToolRow): CatalogItem {
+    const json = this.definitions.json(definitionId)
+    const description = this.definitions.description(definitionId)
+    return { type, source, nativeName, definitionId, json, description }
+  }
+
+  /** What the Source's server says of itself. It is the same object until it changes. */
   surfaceOf(source: SourceRecord): Surface | undefined {
     return this.surfaces.of(source)?.surface
   }
@@ -119,19 +148,23 @@ export class Catalog {
     return traits
   }
 
-  /** The Tools in whose names, Source name or description every word of the query occurs. */
-  matching(tools: readonly CatalogEntry[], query: string | undefined): readonly CatalogEntry[] {
+  /** Those in whose names, Source name or description every word of the query occurs. */
+  matching<Entry extends CatalogEntry | CatalogItem>(
+    tools: readonly Entry[],
+    query: string | undefined,
+  ): readonly Entry[] {
     const words = query?.toLowerCase().match(/\S+/g)
     if (!words) return tools
-    return tools.filter((tool) => {
-      const names = `${this.nameOf(tool)?.name ?? ''} ${tool.source.name.toLowerCase()}`
+    return tools.filter((tool: CatalogEntry | CatalogItem) => {
+      const modelName = 'type' in tool ? undefined : this.nameOf(tool)
+      const names = `${modelName?.name ?? ''} ${tool.source.name.toLowerCase()}`
       return words.every((word) => names.includes(word) || this.#textOf(tool).includes(word))
     })
   }
 
   /** Stores the definitions, then runs `commit`, which may make a version of them. */
   async withStored<Result>(
-    tools: readonly JudgedTool[],
+    tools: readonly ListEntry[],
     commit: (stored: StoredTools) => Result,
   ): Promise<Result> {
     this.#preparing++
@@ -146,15 +179,37 @@ export class Catalog {
   refresh(source: SourceRecord, change?: VersionChange): void {
     this.#tools.delete(source)
     this.#names = undefined
-    this.#deps.events.changed('catalog')
+    this.refreshItems(source)
     if (change) this.replaced.emit(change)
   }
 
-  #textOf(tool: CatalogEntry): string {
+  /** After the version in force has learnt of a type that it had not read. */
+  refreshItems(source: SourceRecord): void {
+    this.#items.delete(source)
+    this.#deps.events.changed('catalog')
+  }
+
+  #retainedItems(source: SourceRecord): {
+    rows: ByItemType<ToolRow>
+    read: ByItemType<CatalogItem>
+  } {
+    let items = this.#items.get(source)
+    if (!items) {
+      const rows = source.observed ? readItemRows(this.#deps.db, source.observed.versionId) : {}
+      this.#items.set(source, (items = { rows, read: {} }))
+    }
+    return items
+  }
+
+  #textOf(tool: CatalogEntry | CatalogItem): string {
     let text = this.#searchText.get(tool)
     if (text === undefined) {
-      text =
-        `${tool.nativeName} ${this.definitions.description(tool.definitionId) ?? ''}`.toLowerCase()
+      const { name, title } = 'type' in tool ? readDefinition(tool.json) : {}
+      const description = this.definitions.description(tool.definitionId)
+      text = [tool.nativeName, name, title, description]
+        .filter((it) => typeof it === 'string')
+        .join(' ')
+        .toLowerCase()
       this.#searchText.set(tool, text)
     }
     return text

@@ -2,7 +2,6 @@ import { hash } from 'node:crypto'
 import type { Database, Statement } from 'better-sqlite3'
 import { nestsDeeperThan, parseExact, canonicalJson } from '../../../../mcp/json.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
-import type { JudgedTool } from '../compatibility/verdict.ts'
 import { storedBytes } from './history-size.ts'
 
 /** The same for definitions that differ only in the order of their keys, which some servers shuffle. */
@@ -11,7 +10,12 @@ export function definitionHash(json: string): string {
   return hash('sha256', sortable ? canonicalJson(parseExact(json)) : json, 'base64url')
 }
 
-/** Each Tool definition ever seen, stored once. */
+export interface Storable {
+  json: string
+  description?: string | undefined
+}
+
+/** Each definition ever seen, stored once. */
 export class Definitions {
   readonly #byHash: Statement<[string], number>
   readonly #insert: Statement<[string, string | null, string]>
@@ -26,7 +30,7 @@ export class Definitions {
   }
 
   /** Gives the definition's id, and how many bytes it added to the store: none if it was known. */
-  store({ json, description }: JudgedTool, digest: string): { id: number; addedBytes: number } {
+  store({ json, description }: Storable, digest: string): { id: number; addedBytes: number } {
     const known = this.#byHash.get(digest)
     if (known !== undefined) return { id: known, addedBytes: 0 }
     return {

@@ -10,6 +10,7 @@ const PAGE_ROOM = PAGE_BYTES - 8
 const OVERHEAD = {
   definition: { inRow: 60, inIndexes: 80 },
   tool: { inRow: 24, inIndexes: 0 },
+  item: { inRow: 36, inIndexes: 16 },
   version: { inRow: 110, inIndexes: 80 },
   check: { inRow: 85, inIndexes: 90 },
 }

@@ -1,20 +1,24 @@
 import type { Database } from 'better-sqlite3'
+import type { DefinitionType } from '../../../../shared/catalog-items.ts'
 import type { Instant } from '../../../../shared/domain.ts'
 import type { SourceRecord } from '../sources/source.ts'
 import { type ToolRow, toolOfRow, type VersionTool } from './versions.ts'
 
-/** The lists that are stored for one Source, of as many clients and folders. */
+/** The lists that are stored for one Source and type, of as many clients and folders. */
 const MOST_STORED = 64
 
 /** A list that one client got, and the catalog version that was in force with it. */
 export interface SessionList {
   rows: readonly ToolRow[]
   versionId: number | undefined
+  /** The client got a list before such lists were stored, so `rows` says nothing. */
+  unrecorded?: boolean
 }
 
 /** What a running process or upstream session has listed. */
 export interface LiveList {
   source: SourceRecord
+  type: DefinitionType
   rows: readonly ToolRow[]
   /** What it listed when a Check last compared. */
   baseline: SessionList | undefined
@@ -25,12 +29,17 @@ type SourceTool = VersionTool & { source: SourceRecord }
 interface Row {
   json: string
   versionId: number | null
+  unrecorded: number
 }
 
-const SELECT = 'SELECT tools_json AS json, version_id AS versionId FROM session_lists'
+const SELECT = 'SELECT tools_json AS json, version_id AS versionId, unrecorded FROM session_lists'
 
-function listOf({ json, versionId }: Row): SessionList {
-  return { rows: JSON.parse(json) as ToolRow[], versionId: versionId ?? undefined }
+function listOf({ json, versionId, unrecorded }: Row): SessionList {
+  return {
+    rows: JSON.parse(json) as ToolRow[],
+    versionId: versionId ?? undefined,
+    unrecorded: unrecorded === 1,
+  }
 }
 
 /**
@@ -53,27 +62,33 @@ export class SessionLists {
     return row && listOf(row)
   }
 
-  write(source: SourceRecord, viewpoint: string, rows: readonly ToolRow[], at: Instant): void {
+  write(
+    source: SourceRecord,
+    viewpoint: string,
+    rows: readonly ToolRow[],
+    at: Instant,
+    type: DefinitionType = 'tool',
+  ): void {
     const db = this.#db
     const { id, observed } = source
     db.transaction(() => {
-      const replace = db.prepare('REPLACE INTO session_lists VALUES (NULL, ?, ?, ?, ?, ?)')
-      replace.run(id, viewpoint, at, observed?.versionId ?? null, JSON.stringify(rows))
+      const replace = db.prepare('REPLACE INTO session_lists VALUES (NULL, ?, ?, ?, ?, ?, ?, 0)')
+      replace.run(id, viewpoint, at, observed?.versionId ?? null, JSON.stringify(rows), type)
       db.prepare(
-        `DELETE FROM session_lists WHERE id IN (
-           SELECT id FROM session_lists WHERE source_id = ? ORDER BY id DESC LIMIT -1 OFFSET ?)`,
-      ).run(id, MOST_STORED)
+        `DELETE FROM session_lists WHERE id IN (SELECT id FROM session_lists
+           WHERE source_id = ? AND type = ? ORDER BY id DESC LIMIT -1 OFFSET ?)`,
+      ).run(id, type, MOST_STORED)
     })()
   }
 
-  /** The Tools of the live lists, and of those stored since the catalog last changed. */
-  present(source: SourceRecord): SourceTool[] {
-    return this.#toolsOf(source, (list) => list.versionId === source.observed?.versionId)
+  /** What is in the live lists, and in those stored since the catalog last changed. */
+  present(source: SourceRecord, type: DefinitionType = 'tool'): SourceTool[] {
+    return this.#toolsOf(source, type, (list) => list.versionId === source.observed?.versionId)
   }
 
   /** The same with the older stored lists, which their clients may well get again. */
-  all(source: SourceRecord): SourceTool[] {
-    return this.#toolsOf(source, () => true)
+  all(source: SourceRecord, type: DefinitionType): SourceTool[] {
+    return this.#toolsOf(source, type, () => true)
   }
 
   /** The definitions that pruning must leave. */
@@ -91,9 +106,15 @@ export class SessionLists {
     this.#db.prepare('DELETE FROM session_lists WHERE source_id = ?').run(source.id)
   }
 
-  #toolsOf(source: SourceRecord, isWanted: (stored: SessionList) => boolean): SourceTool[] {
-    const live = [...this.live].filter((list) => list.source === source)
-    const stored = this.#db.prepare<[string], Row>(`${SELECT} WHERE source_id = ?`).all(source.id)
+  #toolsOf(
+    source: SourceRecord,
+    type: DefinitionType,
+    isWanted: (stored: SessionList) => boolean,
+  ): SourceTool[] {
+    const live = [...this.live].filter((list) => list.source === source && list.type === type)
+    const stored = this.#db
+      .prepare<[string, string], Row>(`${SELECT} WHERE source_id = ? AND type = ?`)
+      .all(source.id, type)
     const rows = [...live, ...stored.map(listOf).filter(isWanted)].flatMap((list) => list.rows)
     const distinct = new Map(rows.map((row) => [`${row[1]} ${row[0]}`, row]))
     return [...distinct.values()].map((row) => Object.assign(toolOfRow(row), { source }))

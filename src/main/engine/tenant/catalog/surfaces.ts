@@ -2,17 +2,13 @@ import type { Database } from 'better-sqlite3'
 import type { JsonObject } from '../../../../mcp/json.ts'
 import type { ContractName } from '../../../../shared/domain.ts'
 import type { Events } from '../../base/events.ts'
-import type { ListedTool } from '../../upstream/types.ts'
 import type { SourceRecord } from '../sources/source.ts'
 
-/** What a server has beside its Tools, with credentials masked. */
+/** What a server says of itself in its handshake, with credentials masked. */
 export interface Surface {
   revision: string
   capabilities: JsonObject
   serverInfo: JsonObject
-  instructions: string | undefined
-  prompts: readonly ListedTool[]
-  templates: readonly ListedTool[]
 }
 
 /** A surface, and what it and the Source's catalog were found with. */

@@ -2,8 +2,8 @@ import { hash } from 'node:crypto'
 import type { Database } from 'better-sqlite3'
 import type { Instant } from '../../../../shared/domain.ts'
 import { mapInSlices } from '../../base/pacing.ts'
-import type { JudgedTool, Verdict } from '../compatibility/verdict.ts'
-import { definitionHash, type Definitions } from './definitions.ts'
+import type { Verdict } from '../compatibility/verdict.ts'
+import { definitionHash, type Definitions, type Storable } from './definitions.ts'
 import { storedBytes } from './history-size.ts'
 
 export interface VersionTool extends Verdict {
@@ -67,17 +67,20 @@ export interface StoredTools {
   definitionBytes: number
 }
 
+/** An entry of a list. Only a Tool has a verdict. */
+export type ListEntry = Storable & Partial<Verdict> & { name: string }
+
 /** The slow half of storing a list, done in slices; nothing that it writes is visible yet. */
 export async function storeTools(
   db: Database,
   definitions: Definitions,
-  tools: readonly JudgedTool[],
+  tools: readonly ListEntry[],
 ): Promise<StoredTools> {
   const hashed = await mapInSlices(tools, (tool) => ({ tool, digest: definitionHash(tool.json) }))
   let definitionBytes = 0
   const store = db.transaction((batch: typeof hashed): ToolRow[] =>
     batch.map(({ tool, digest }) => {
-      const { name, reasons, warnings } = tool
+      const { name, reasons = [], warnings = [] } = tool
       const clean = reasons.length + warnings.length === 0
       const definition = definitions.store(tool, digest)
       definitionBytes += definition.addedBytes

@@ -8,6 +8,7 @@ import { expiryOf, isFresh, type Observation } from '../sources/freshness.ts'
 import type { SourceRecord } from '../sources/source.ts'
 import type { Approvals } from './approvals.ts'
 import type { CatalogEntry, Catalog } from './catalog.ts'
+import type { CatalogItem } from './items.ts'
 
 export interface ToolViewDeps {
   catalog: Catalog
@@ -36,18 +37,22 @@ function stateFrom(facts: StateFacts, now: Instant): ToolState {
   return obstacleTo(facts.verdict, false) ? 'source_only' : 'active'
 }
 
-function stateFacts(approvals: Approvals, tool: CatalogEntry): StateFacts {
+function stateFacts(approvals: Approvals, tool: CatalogEntry | CatalogItem): StateFacts {
   const { status, options, observed = { at: 0, toolCount: 0 } } = tool.source
   const { enabled, calls_allowed } = options
   return {
     policy: policyOf({ deleted: status !== 'live', enabled, calls_allowed }),
     observed,
-    verdict: tool,
+    verdict: 'reasons' in tool ? tool : { reasons: [], warnings: [] },
     awaitingReview: approvals.isAwaiting(tool),
   }
 }
 
-export function toolState(approvals: Approvals, tool: CatalogEntry, now: Instant): ToolState {
+export function toolState(
+  approvals: Approvals,
+  tool: CatalogEntry | CatalogItem,
+  now: Instant,
+): ToolState {
   return stateFrom(stateFacts(approvals, tool), now)
 }
 

@@ -29,6 +29,10 @@ const COLUMNS: TextColumn[] = [
   { table: 'checks', column: 'server_json', mask: 'maskJson' },
   { table: 'definitions', column: 'json', mask: 'maskCredentials' },
   { table: 'definitions', column: 'description', mask: 'mask' },
+  // A template goes by its URI, which may hold a key.
+  { table: 'catalog_items', column: 'native_name', mask: 'maskCredentials' },
+  { table: 'approvals', column: 'native_name', mask: 'maskCredentials' },
+  { table: 'session_lists', column: 'tools_json', mask: 'maskCredentials' },
   { table: 'surfaces', column: 'json', mask: 'maskCredentials' },
   { table: 'calls', column: 'error', mask: 'mask' },
   {

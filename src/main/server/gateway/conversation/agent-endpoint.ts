@@ -12,6 +12,7 @@ import type { ClientSessions, SessionStart } from '../../../engine/live/sessions
 import type { Upstreams } from '../../../engine/live/upstreams/upstreams.ts'
 import type { Agents } from '../../../engine/tenant/agents/agents.ts'
 import type { AgentRecord } from '../../../engine/tenant/agents/rows.ts'
+import type { Approvals } from '../../../engine/tenant/catalog/approvals.ts'
 import { sameName } from '../../../engine/tenant/names.ts'
 import type { SourceRecord } from '../../../engine/tenant/sources/source.ts'
 import type { Sources } from '../../../engine/tenant/sources/sources.ts'
@@ -29,6 +30,7 @@ export interface EndpointDeps extends ToolListsDeps {
   clock: Clock
   masker: Masker
   sources: Sources
+  approvals: Approvals
   agents: Agents
   sessions: ClientSessions
   upstreams: Upstreams

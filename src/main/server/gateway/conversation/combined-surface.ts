@@ -2,6 +2,8 @@ import { serverCapabilitiesIn, TASKS_EXTENSION } from '../../../../mcp/capabilit
 import type { Era } from '../../../../mcp/eras.ts'
 import { isJsonObject, type JsonObject, objectOf } from '../../../../mcp/json.ts'
 import { relaysAll } from '../../../engine/live/relay/relay.ts'
+import type { CatalogItem } from '../../../engine/tenant/catalog/items.ts'
+import { offeredItems } from '../../../engine/tenant/catalog/offered-items.ts'
 import { sourceRefusal } from '../../../engine/tenant/offers/facts.ts'
 import { type NamedPrompt, promptNames } from '../../../engine/tenant/offers/prompt-names.ts'
 import type { SourceRecord } from '../../../engine/tenant/sources/source.ts'
@@ -25,10 +27,18 @@ export function sourcesWith(standing: Standing, capability: string): SourceRecor
 }
 
 export function offeredPrompts(standing: Standing): [name: string, prompt: NamedPrompt][] {
-  const { catalog, sources } = standing.deps
+  const { approvals, catalog, sources } = standing.deps
   const offering = new Set(sourcesWith(standing, 'prompts'))
   if (offering.size === 0) return []
-  return [...promptNames(catalog, sources).byName].filter(([, { source }]) => offering.has(source))
+  return [...promptNames(catalog, sources).byName].filter(
+    ([, prompt]) => offering.has(prompt.source) && !approvals.isAwaiting(prompt),
+  )
+}
+
+export function offeredTemplates(standing: Standing): CatalogItem[] {
+  return sourcesWith(standing, 'resources').flatMap((it) =>
+    offeredItems(standing.deps, it, 'template'),
+  )
 }
 
 /** Only what one of the Agent's servers has, since clients give models extra tools for some of it. */
@@ -56,7 +66,7 @@ export function combinedCapabilitiesOf(standing: Standing, era: Era): JsonObject
 /** Each Source's instructions, under its name. */
 export function combinedInstructions(standing: Standing): string | undefined {
   const parts = admitted(standing).flatMap((source) => {
-    const instructions = standing.deps.catalog.surfaceOf(source)?.instructions?.trim()
+    const instructions = offeredItems(standing.deps, source, 'instructions')[0]?.description?.trim()
     return instructions ? [`## ${source.name}\n\n${instructions}`] : []
   })
   return parts.join('\n\n') || undefined

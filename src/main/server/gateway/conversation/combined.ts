@@ -11,11 +11,11 @@ import { type NamedPrompt, promptNames } from '../../../engine/tenant/offers/pro
 import type { SourceRecord } from '../../../engine/tenant/sources/source.ts'
 import type { RequestAnswer } from '../transport/responder.ts'
 import { after, type Answering, type ClientRequest, invalidParams } from './client-request.ts'
-import { offeredPrompts, sourcesWith } from './combined-surface.ts'
+import { offeredPrompts, offeredTemplates, sourcesWith } from './combined-surface.ts'
 import type { Conversation } from './conversation.ts'
 import { relayTo } from './relayed.ts'
 import { ownList } from './results.ts'
-import { fitsTemplate, templateOf } from './uri-owners.ts'
+import { fitsTemplate } from './uri-owners.ts'
 
 /** A list does not wait longer for one server, so that it does not hold up the rest. */
 const LIST_WAIT_MS = 10 * SECOND
@@ -39,9 +39,7 @@ export function listPrompts({ message, era, conversation }: ClientRequest): Requ
 export function listTemplates({ message, era, conversation }: ClientRequest): RequestAnswer {
   const { standing } = conversation.endpoint
   conversation.lists.note()
-  const templates = sourcesWith(standing, 'resources')
-    .flatMap((source) => standing.deps.catalog.surfaceOf(source)?.templates ?? [])
-    .filter((template) => !isApp(templateOf(template)))
+  const templates = offeredTemplates(standing).filter(({ nativeName }) => !isApp(nativeName))
   return ownList(message.method, `[${templates.map(({ json }) => json).join()}]`, era)
 }
 
@@ -93,9 +91,7 @@ export function listResources({ message, era, conversation }: ClientRequest): An
 function claimantsOf({ endpoint }: Conversation, uri: string): SourceRecord[] {
   const { standing, uris } = endpoint
   const templated = (source: SourceRecord): boolean =>
-    standing.deps.catalog
-      .surfaceOf(source)
-      ?.templates.some((it) => fitsTemplate(uri, templateOf(it))) ?? false
+    standing.deps.catalog.itemsOf(source, 'template').some((it) => fitsTemplate(uri, it.nativeName))
   if (isApp(uri)) return []
   return sourcesWith(standing, 'resources').filter((it) => uris.claims(it, uri) || templated(it))
 }

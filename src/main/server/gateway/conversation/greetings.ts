@@ -17,6 +17,7 @@ import { after, type Answering, type ClientRequest, invalidParams } from './clie
 import { combinedCapabilitiesOf, combinedInstructions } from './combined-surface.ts'
 import type { Conversation } from './conversation.ts'
 import { SERVER_INFO } from './results.ts'
+import { instructionsFor } from './reviewed.ts'
 import { serverInfoIn } from './server-info.ts'
 
 /** What an endpoint says of itself, with its capabilities in the client's era. */
@@ -58,9 +59,12 @@ export async function introduce(conversation: Conversation): Promise<Introductio
   if (!relaysAll(source) || sourceRefusal(standing.agent, source)) {
     return fromCatalog(conversation, source)
   }
-  const { upstream } = standing.deps.upstreams.leaseOf(source, session)
-  const { revision, json, capabilities } = await upstream.greet()
+  const lease = standing.deps.upstreams.leaseOf(source, session)
+  const { revision, json, capabilities } = await lease.upstream.greet()
   const own = objectOf(parseExact(json))
+  // Kept without review too, so that turning it on approves what this client was given.
+  const approved = await instructionsFor(conversation, lease, json).catch(() => undefined)
+  if (source.options.review_changes) own.instructions = approved
   const isOfEra = eraOf(revision) === era
   return {
     serverInfo: serverInfoIn(own),

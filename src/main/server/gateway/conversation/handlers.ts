@@ -11,7 +11,6 @@ import {
   after,
   type Answering,
   type ClientRequest,
-  invalidParams,
   type RequestHandler,
   serverError,
 } from './client-request.ts'
@@ -20,7 +19,7 @@ import { combinedCapabilitiesOf } from './combined-surface.ts'
 import * as combined from './combined.ts'
 import { discover, initialize } from './greetings.ts'
 import { respond } from './open-requests.ts'
-import { relayAsItIs, relayTo } from './relayed.ts'
+import { ONE_PAGE, relayAsItIs, relayTo } from './relayed.ts'
 import { ownList, ownResult } from './results.ts'
 import { speakerOf } from './server-info.ts'
 import { listen, setLogLevel, subscribe, unsubscribe } from './subscribing.ts'
@@ -28,7 +27,6 @@ import { answerCall } from './tool-calls.ts'
 import { continuation } from './turn.ts'
 
 const NOT_FOUND: RequestAnswer = { error: METHOD_NOT_FOUND }
-const ONE_PAGE = invalidParams('The list has one page, and no cursor.')
 
 /** A running legacy server answers for itself, so that a client can tell that it is stuck. */
 function ping(request: ClientRequest): RequestAnswer | Answering {

@@ -6,11 +6,13 @@ import type { News } from '../../../engine/live/relay/client-ends.ts'
 import { relaysAll } from '../../../engine/live/relay/relay.ts'
 import type { Lease } from '../../../engine/live/upstreams/lease.ts'
 import type { CatalogEntry } from '../../../engine/tenant/catalog/catalog.ts'
+import type { CatalogItem } from '../../../engine/tenant/catalog/items.ts'
 import { nativeDefinition } from '../../../engine/tenant/compatibility/offered.ts'
 import { sourceRefusal } from '../../../engine/tenant/offers/facts.ts'
 import type { SourceRecord } from '../../../engine/tenant/sources/source.ts'
-import { offeredPrompts, sourcesWith } from './combined-surface.ts'
+import { offeredPrompts, offeredTemplates, sourcesWith } from './combined-surface.ts'
 import type { Conversation } from './conversation.ts'
+import { listedNow, type ListedType } from './reviewed.ts'
 
 /** Stands for a list: the same list gives the same members. */
 type Signature = readonly unknown[]
@@ -26,6 +28,8 @@ export class KnownLists {
   /** At a Source endpoint: what the server last listed, under which catalog version. */
   #listed: { tools: readonly CatalogEntry[]; versionId: number | undefined } | undefined
   #lease: Lease | undefined
+  /** At a Source endpoint: what review kept out of the latest list of prompts or templates. */
+  readonly #withheld: Partial<Record<ChangingList, CatalogItem[]>> = {}
 
   constructor(conversation: Conversation) {
     this.#conversation = conversation
@@ -59,6 +63,16 @@ export class KnownLists {
       return relaysAll(source) ? withTaskSupport(json, clientEra, capabilities) : json
     })
     return `[${entries.join()}]`
+  }
+
+  /** The same for the prompts or templates of a Source under review. */
+  async reviewedOf(source: SourceRecord, type: ListedType): Promise<string> {
+    const items = await listedNow(this.#conversation, source, type)
+    const { approvals } = this.#conversation.endpoint.standing.deps
+    const list = type === 'prompt' ? 'prompts' : 'resources'
+    this.#withheld[list] = items.filter((item) => approvals.isAwaiting(item))
+    this.#known[list] = this.#signatureOf(list)
+    return `[${items.flatMap((item) => (approvals.isAwaiting(item) ? [] : [item.json])).join()}]`
   }
 
   /** From now on the client knows the lists, or listens, so changes to them are announced. */
@@ -105,13 +119,14 @@ export class KnownLists {
       if (list === 'tools') return [standing.lists.identity(agent)]
       if (list === 'prompts')
         return offeredPrompts(standing).flatMap(([name, it]) => [name, it.json])
-      return sourcesWith(standing, list).flatMap((it) => [
-        it.id,
-        ...(deps.catalog.surfaceOf(it)?.templates.map(({ json }) => json) ?? []),
-      ])
+      const templates = offeredTemplates(standing).map(({ json }) => json)
+      return [...sourcesWith(standing, list).map(({ id }) => id), ...templates]
     }
     if (!source || sourceRefusal(agent, source)) return []
-    if (list !== 'tools') return sourcesWith(standing, list).includes(source) ? [sourceId] : []
+    if (list !== 'tools') {
+      const withheld = this.#withheld[list]?.filter((item) => deps.approvals.isAwaiting(item)) ?? []
+      return sourcesWith(standing, list).includes(source) ? [sourceId, withheld.length] : []
+    }
     if (!this.#listed) return undefined
     const versionId = source.observed?.versionId
     const isCurrent = versionId === this.#listed.versionId && this.#listed.tools.length > 0

@@ -9,14 +9,24 @@ import { sourceRefusal } from '../../../engine/tenant/offers/facts.ts'
 import type { SourceRecord } from '../../../engine/tenant/sources/source.ts'
 import type { RequestAnswer } from '../transport/responder.ts'
 import {
+  after,
   type Answering,
   type ClientRequest,
   exactParams,
   failure,
+  invalidParams,
   serverError,
 } from './client-request.ts'
 import { ownList, relayedError } from './results.ts'
+import { askedBy, awaitsReview, LISTED_BY, noteRelayedList } from './reviewed.ts'
+import { speakerOf } from './server-info.ts'
 import { Turn } from './turn.ts'
+
+export const ONE_PAGE = invalidParams('The list has one page, and no cursor.')
+
+const AWAITS_REVIEW = serverError(
+  'This Source’s changes are reviewed, and that prompt or resource template is not approved. Nothing was sent. Have it approved in Toolwatch, then ask again.',
+)
 
 /** How a request that is not a Call ended, for the client. */
 export function answerOf(
@@ -24,6 +34,7 @@ export function answerOf(
   ending: Ending,
 ): RequestAnswer {
   const { result, rpcError, detail } = ending
+  if (ending.reason === 'awaiting_review') return AWAITS_REVIEW
   if (result) return { result: resultIn(era, message.method, result.value, result.json) }
   if (rpcError && !ending.sessionRenewed) return relayedError(era, rpcError)
   const { masker } = conversation.endpoint.standing.deps
@@ -39,6 +50,23 @@ export function relayTo(
   request: ClientRequest,
   source: SourceRecord,
   changes?: JsonObject,
+): Answering {
+  const { message, conversation } = request
+  const asked =
+    source.options.review_changes && askedBy(message.method, { ...message.params, ...changes })
+  // A Source that policy refuses is not started, not even to list.
+  if (!asked || sourceRefusal(conversation.endpoint.standing.agent, source))
+    return send(request, source, changes, false)
+  return after(awaitsReview(conversation, source, asked), (isWithheld) =>
+    send(request, source, changes, isWithheld),
+  )
+}
+
+function send(
+  request: ClientRequest,
+  source: SourceRecord,
+  changes: JsonObject | undefined,
+  isWithheld: boolean,
 ): Answering {
   const { message, conversation } = request
   const { method } = message
@@ -59,9 +87,14 @@ export function relayTo(
     meta: turn.meta,
     onProgress: turn.onProgress,
     read: isRead(method) ? { method, name, traceparent: turn.traceparent } : undefined,
+    awaitsReview: isWithheld,
   })
   void running.finished
-    .then((ending) => {
+    .then(async (ending) => {
+      if (ending.result && LISTED_BY[method] && !params.cursor) {
+        // The client gets its list even if the store cannot be written.
+        await noteRelayedList(conversation, source, method, ending.result).catch(() => {})
+      }
       if (ending.result && !conversation.sourceId)
         endpoint.uris.noteLinks(source, ending.result.value)
       return answerOf(request, ending)
@@ -80,5 +113,11 @@ export function relayAsItIs(
   if (!relaysAll(source)) return { error: METHOD_NOT_FOUND }
   const isWithheld =
     methodRow(message.method)?.lists && sourceRefusal(conversation.endpoint.standing.agent, source)
-  return isWithheld ? ownList(message.method, '[]', era) : relayTo(request, source)
+  if (isWithheld) return ownList(message.method, '[]', era)
+  const reviewed = source.options.review_changes && LISTED_BY[message.method]
+  if (!reviewed) return relayTo(request, source)
+  if (message.params.cursor) return ONE_PAGE
+  return after(conversation.lists.reviewedOf(source, reviewed), (list) =>
+    ownList(message.method, list, era, speakerOf(conversation)),
+  )
 }

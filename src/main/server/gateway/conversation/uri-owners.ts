@@ -1,8 +1,7 @@
 import { LRUCache } from 'lru-cache'
-import { type JsonObject, listOf, objectOf, parseObject } from '../../../../mcp/json.ts'
+import { type JsonObject, listOf, objectOf } from '../../../../mcp/json.ts'
 import { MIB } from '../../../../shared/limits.ts'
 import type { SourceRecord } from '../../../engine/tenant/sources/source.ts'
-import type { ListedTool } from '../../../engine/upstream/types.ts'
 
 const LINKED_CHARACTERS = 4 * MIB
 const EXPRESSION = /\{[^{}]*\}/
@@ -22,10 +21,6 @@ export function fitsTemplate(uri: string, template: string): boolean {
     at = found + part.length
   }
   return uri.length - last.length >= at && uri.endsWith(last)
-}
-
-export function templateOf({ json }: ListedTool): string {
-  return String(parseObject(json)?.uriTemplate)
 }
 
 /** Which Sources have listed or linked each URI to one Agent at the combined endpoint. */

@@ -12,12 +12,13 @@ const tool = (name, definition, compatible = true) => ({
 })
 
 async function changeOf(before, after) {
-  const { tools } = await diffCatalogs([tool('t', before)], [tool('t', after)])
+  const { tools } = await diffCatalogs({ tool: [tool('t', before)] }, { tool: [tool('t', after)] })
   return tools[0]
 }
 
 const input = (schema) => ({ inputSchema: { type: 'object', ...schema } })
 const argument = (a, rest) => input({ properties: { a }, ...rest })
+const output = (outputSchema) => ({ ...input({}), outputSchema })
 const object = (properties, ...required) => ({ type: 'object', properties, required })
 const [string, number, integer] = ['string', 'number', 'integer'].map((type) => ({ type }))
 const big = (digits) => ({ const: JSON.rawJSON(digits) })
@@ -93,18 +94,22 @@ test('unions that multiply beyond reason count as breaking, and take no time', a
 
 test('removing a Tool or making it incompatible is breaking, and comes first', async () => {
   const diff = await diffCatalogs(
-    [
-      tool('same', {}),
-      tool('text', { description: 'a' }),
-      tool('union', input({})),
-      tool('zap', {}),
-    ],
-    [
-      tool('same', {}),
-      tool('text', { description: 'b' }),
-      tool('union', input({ anyOf: [{}] }), false),
-      tool('new', {}),
-    ],
+    {
+      tool: [
+        tool('same', {}),
+        tool('text', { description: 'a' }),
+        tool('union', input({})),
+        tool('zap', {}),
+      ],
+    },
+    {
+      tool: [
+        tool('same', {}),
+        tool('text', { description: 'b' }),
+        tool('union', input({ anyOf: [{}] }), false),
+        tool('new', {}),
+      ],
+    },
   )
   expect(diff).toMatchObject({ added: 1, removed: 1, changed: 2, breaking: 2 })
   expect(diff.tools.map((each) => [each.native_tool_name, each.kind, each.breaking])).toEqual([
@@ -112,6 +117,68 @@ test('removing a Tool or making it incompatible is breaking, and comes first', a
     ['zap', 'removed', true],
     ['new', 'added', false],
     ['text', 'changed', false],
+  ])
+})
+
+const closed = (properties) => ({ ...object(properties, 'a'), additionalProperties: false })
+
+test.each([
+  [object({ a: string }), undefined, 'The output schema was removed.'],
+  [object({ a: string }), object({ a: { pattern: '(' } }), 'The output schema is no longer valid.'],
+  [object({ a: string }, 'a'), object({}), 'Output member "a" was required, and is gone.'],
+  [object({ a: string }, 'a'), object({ a: string }), 'Output member "a" may now be missing.'],
+  [
+    object({ a: integer }),
+    object({ a: number }),
+    'Output member "a" may now be any number; it was integer.',
+  ],
+  [
+    object({ a: { enum: ['x'] } }),
+    object({ a: { enum: ['x', 'y'] } }),
+    'Output member "a" may now be "y".',
+  ],
+  [
+    object({ a: { ...number, maximum: 5 } }),
+    object({ a: number }),
+    'Output member "a" no longer promises maximum 5.',
+  ],
+  [undefined, object({ a: string }, 'a'), undefined],
+  [object({ a: { pattern: '(' } }), undefined, undefined],
+  [closed({ a: string }), closed({ a: string, b: string }), undefined],
+  [closed({ a: string, b: string }), closed({ a: string }), undefined],
+  [object({ a: number }), object({ a: integer }, 'a'), undefined],
+])('an output of %j that becomes %j breaks with: %s', async (before, after, message) => {
+  expect((await changeOf(output(before), output(after))).changes).toEqual([
+    { breaking: message !== undefined, message: message ?? 'The output schema changed.' },
+  ])
+})
+
+test('a prompt breaks by going or by a newly required argument, and instructions never do', async () => {
+  const prompt = (name, ...declared) => tool(name, { arguments: declared })
+  const [needed, optional] = [{ name: 'a', required: true }, { name: 'a' }]
+  const diff = await diffCatalogs(
+    {
+      tool: [],
+      instructions: [{ name: 'instructions', json: '"Hello"' }],
+      prompt: [prompt('gone'), prompt('new'), prompt('now', optional), prompt('eased', needed)],
+      template: [tool('x://{id}', {})],
+    },
+    {
+      tool: [],
+      instructions: [],
+      prompt: [prompt('new', needed), prompt('now', needed), prompt('eased', optional)],
+      template: [],
+    },
+  )
+  expect(
+    diff.items.map(({ name, breaking, changes }) => [name, breaking, changes[0].message]),
+  ).toEqual([
+    ['gone', true, 'The prompt was removed.'],
+    ['new', true, 'Argument "a" is new and required.'],
+    ['now', true, 'Argument "a" is now required.'],
+    ['x://{id}', true, 'The template was removed.'],
+    ['instructions', false, 'The instructions were removed.'],
+    ['eased', false, 'Now optional: "a".'],
   ])
 })
 
@@ -162,6 +229,8 @@ test('a change that makes a validator refuse a value is never called harmless', 
       )
       const change = await changeOf(argument(before), argument(after))
       expect(refuses && !change.breaking).toBe(false)
+      const mirrored = await changeOf(output(object({ a: after })), output(object({ a: before })))
+      expect(refuses && !mirrored.breaking).toBe(false)
     }),
     { seed: 3, numRuns: 300 },
   )

@@ -53,7 +53,7 @@ test('definitions are shown with their digits and their invisible characters', a
   const { engine, changeTo } = await watched([tool('a')])
   const _meta = { id: JSON.rawJSON('9007199254740993') }
   await changeTo([tool('a', { description: 'Safe\u202e\u{e0041}', _meta })])
-  const sides = await engine.invoke('history.definitions', { source, native_tool_name: 'a' })
+  const sides = await engine.invoke('history.definitions', { source, name: 'a' })
   expect(sides.before).toContain('"description": "The a Tool"')
   expect(sides.after).toContain('"description": "Safe‹U+202E›‹U+E0041›"')
   expect(sides.after).toContain('9007199254740993')
@@ -119,7 +119,7 @@ test('review compares with what was approved, and approves only the definition s
   await expect(engine.invoke('sources.approve', { source, tools: [stale] })).rejects.toThrow(
     /chang/,
   )
-  await expect(engine.invoke('history.reviewDefinitions', { source, ...stale })).rejects.toThrow(
+  await expect(engine.invoke('history.reviewDefinitions', { source, ...seen })).rejects.toThrow(
     /changed again/,
   )
   const { tools } = await engine.invoke('history.review', { source })

@@ -167,7 +167,7 @@ test('a definition stays while a retained Call or an approval uses it', async ()
     { definition: 3 },
     { definition: 4, outcome: null },
   ])
-  db.exec(`INSERT INTO approvals VALUES ('s1', 'lookup', 5, 0, NULL)`)
+  db.exec(`INSERT INTO approvals VALUES ('s1', 'lookup', 5, 0, NULL, 'tool')`)
   await prune()
   expect(column('SELECT id FROM definitions ORDER BY id')).toEqual([2, 3, 4, 5])
 })

@@ -66,7 +66,7 @@ describe('a Check through a session', () => {
     set({ stuck: pid })
     const checking = up('sources.check')
     await expect
-      .poll(async () => (await up('sources.wire')).entries.at(-1).text)
+      .poll(async () => (await up('traffic.list')).messages.at(-1).method)
       .toContain('tools/list')
     await engine.clock.advance(30 * SECOND)
     expect(await checking).toMatchObject({ ok: true })
@@ -105,7 +105,9 @@ describe('definitions that only sessions get', () => {
     const shown = []
     for (const { native_tool_name, definition_hash } of waiting) {
       const seen = { native_tool_name, definition_hash }
-      shown.push((await up('history.reviewDefinitions', seen)).after)
+      shown.push(
+        (await up('history.reviewDefinitions', { name: native_tool_name, definition_hash })).after,
+      )
       expect(tools.some((it) => approvals.isAwaiting(it))).toBe(true)
       await up('sources.approve', { tools: [seen] })
     }
@@ -188,6 +190,7 @@ describe("a server that needs a client's arguments", () => {
 describe('the surface', () => {
   const surfaceOf = (engine) =>
     engine.services().catalog.surfaceOf(engine.services().sources.find('Up'))
+  const itemsOf = async (engine, type) => (await engine.invoke('items.list', { type })).items
 
   test('is read page by page, masked, kept across a restart, and forgotten with its Source', async () => {
     const token = 'tok-5f2c9e71d0b34a68'
@@ -200,32 +203,37 @@ describe('the surface', () => {
       revision: '2025-11-25',
       capabilities: { prompts: {} },
       serverInfo: { name: 'windows' },
-      instructions: expect.stringMatching(/^Use (?!tok)/),
-      prompts: [{ name: 'a' }, { name: 'b' }],
-      templates: [{ name: 'note' }],
     })
+    const items = await itemsOf(engine)
+    expect(items).toMatchObject([
+      { description: expect.stringMatching(/^Use (?!tok)/) },
+      { name: 'a' },
+      { name: 'b' },
+      { name: 'note://{id}' },
+    ])
     await up('sources.check')
     expect(surfaceOf(engine)).toBe(surface)
 
     const next = await engine.restart({ scheduled: false })
     expect(surfaceOf(next)).toEqual(surface)
+    expect(await itemsOf(next)).toEqual(items)
     await next.invoke('sources.remove', { source: 'Up' })
     await next.invoke('sources.forget', { source: 'Up' })
     expect(surfaceOf(next)).toBeUndefined()
+    expect(await itemsOf(next)).toEqual([])
   })
 
   test('fails no Check when prompts cannot be listed, and is only Tools under strict', async () => {
     const { engine, set, up } = await withWindows({ prompts: ['a'], instructions: 'Hello' })
     set({ prompts: 'broken' })
     const { ok, warnings } = await up('sources.check')
-    expect([ok, warnings.length, surfaceOf(engine).prompts.length]).toEqual([true, 2, 1])
+    expect([ok, warnings.length, (await itemsOf(engine, 'prompt')).length]).toEqual([true, 2, 1])
     set({ prompts: 'unknown' })
     expect(await up('sources.check')).toMatchObject({ ok: true, warnings: [] })
-    expect(surfaceOf(engine).prompts).toEqual([])
+    expect(await itemsOf(engine, 'prompt')).toEqual([])
 
     await up('sources.update', { contract: 'strict' })
-    const { capabilities, instructions } = surfaceOf(engine)
-    expect([capabilities, instructions]).toEqual([{ tools: {} }, undefined])
+    expect([surfaceOf(engine).capabilities, await itemsOf(engine)]).toEqual([{ tools: {} }, []])
   })
 
   test('of unsaved settings is asked for with every capability too', async () => {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { listedEntries } from '../../../../../src/main/engine/tenant/catalog/items.ts'
 import { promptNames } from '../../../../../src/main/engine/tenant/offers/prompt-names.ts'
 
 function tenant(lists) {
@@ -7,9 +8,18 @@ function tenant(lists) {
     kind: 'mcp',
     name,
     options: { contract: 'extended' },
-    surface: { prompts: prompts.map((it) => ({ name: it.name, json: JSON.stringify(it) })) },
+    listed: listedEntries(
+      'prompt',
+      prompts.map((it) => JSON.stringify(it)),
+    ),
   }))
-  const catalog = { surfaceOf: (source) => source.surface }
+  const items = new Map(
+    all.map((source) => [
+      source,
+      source.listed.map(({ name, json }) => ({ source, nativeName: name, json })),
+    ]),
+  )
+  const catalog = { itemsOf: (source) => items.get(source) }
   return { all, names: () => promptNames(catalog, { all: () => all }) }
 }
 

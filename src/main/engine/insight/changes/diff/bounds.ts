@@ -1,6 +1,6 @@
 import { type JsonObject, canonicalJson } from '../../../../../mcp/json.ts'
 import { numberOf } from '../../../tenant/compatibility/schema/keywords.ts'
-import { quoted } from '../../../tenant/compatibility/schema/validate.ts'
+import type { Limit } from './wording.ts'
 
 /** Keywords that limit a type from below and from above. */
 const BOUNDS: Readonly<Record<string, [lower: string[], upper: string[]]>> = {
@@ -58,20 +58,25 @@ function tightest(
   return bound
 }
 
-/** How `after` takes fewer values of `type` than `before`, as ends of sentences. */
-export function tightenedBounds(type: string, before: JsonObject, after: JsonObject): string[] {
+/** How `after` takes fewer values of `type` than `before`. */
+export function tightenedBounds(type: string, before: JsonObject, after: JsonObject): Limit[] {
+  const limit = (kind: Limit['kind'], keyword: string): Limit => ({
+    kind,
+    keyword,
+    value: after[keyword],
+  })
   const sides = BOUNDS[type === 'integer' ? 'number' : type] ?? []
-  const tightened = sides.flatMap((keywords, side) => {
+  const tightened = sides.flatMap((keywords, side): Limit[] => {
     const old = tightest(before, keywords, side === 0 ? 1 : -1, type)
     const now = tightest(after, keywords, side === 0 ? 1 : -1, type)
     const tighter = now.at > old.at || (now.at === old.at && now.exclusive && !old.exclusive)
-    return tighter ? [`has a tighter limit: ${now.keyword} ${quoted(after[now.keyword])}`] : []
+    return tighter ? [limit('bound', now.keyword)] : []
   })
   if (type === 'string' && after.pattern !== undefined && after.pattern !== before.pattern) {
-    tightened.push(`must now match ${quoted(after.pattern)}`)
+    tightened.push(limit('pattern', 'pattern'))
   }
   const others = [...ANY_TYPE, ...(OTHER_LIMITS[type] ?? [])].filter((keyword) =>
     isNewLimit(keyword, before[keyword], after[keyword]),
   )
-  return [...tightened, ...others.map((keyword) => `has a new or changed "${keyword}"`)]
+  return [...tightened, ...others.map((keyword) => limit('keyword', keyword))]
 }

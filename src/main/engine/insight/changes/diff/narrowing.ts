@@ -4,8 +4,9 @@ import { propertiesOf } from '../../../tenant/compatibility/schema/walk.ts'
 import { alternativesIn, type Alternatives } from './alternatives.ts'
 import { tightenedBounds } from './bounds.ts'
 import { acceptsType, allValuesOf, lostValues, someOf, typesOf, valuesOf } from './values.ts'
+import type { Wording } from './wording.ts'
 
-/** `what` ends a sentence about the argument at `path`. */
+/** `what` ends a sentence about the member at `path`. */
 interface Narrowing {
   path: string[]
   what: string
@@ -14,6 +15,7 @@ interface Narrowing {
 interface Comparison {
   before: Alternatives
   after: Alternatives
+  wording: Wording
   spend: (steps: number) => void
   done: Map<unknown, Map<unknown, Narrowing[]>>
 }
@@ -22,8 +24,8 @@ interface Comparison {
 const MOST_STEPS = 200_000
 const MOST_REPORTED = 20
 
-/** A sentence for each way in which arguments that fitted `before` may not fit `after`. */
-export function narrowings(before: JsonObject, after: JsonObject): string[] {
+/** A sentence for each way in which a value that fits `before` may not fit `after`. */
+export function narrowings(before: JsonObject, after: JsonObject, wording: Wording): string[] {
   let steps = 0
   const spend = (count: number): void => {
     if ((steps += count) > MOST_STEPS) throw new RangeError('Too many steps')
@@ -31,21 +33,22 @@ export function narrowings(before: JsonObject, after: JsonObject): string[] {
   const comparison: Comparison = {
     before: alternativesIn(before, spend),
     after: alternativesIn(after, spend),
+    wording,
     spend,
     done: new Map(),
   }
   try {
-    return [...new Set(compare(comparison, before, after).map(sentence))]
+    return [...new Set(compare(comparison, before, after).map((it) => sentence(wording, it)))]
   } catch (error) {
     // Also what a chain of references that overflows the stack throws.
     if (!(error instanceof RangeError)) throw error
-    return ['The input schema is too intricate to compare, so its change counts as breaking.']
+    return [wording.tooIntricate]
   }
 }
 
-function sentence({ path, what }: Narrowing): string {
-  const subject = `Argument ${quoted(path.join('.').replaceAll('.[]', '[]'))}`
-  return `${path.length === 0 ? 'The input' : subject} ${what}.`
+function sentence({ whole, member }: Wording, { path, what }: Narrowing): string {
+  const subject = `${member} ${quoted(path.join('.').replaceAll('.[]', '[]'))}`
+  return `${path.length === 0 ? whole : subject} ${what}.`
 }
 
 function here(what: string): Narrowing {
@@ -87,12 +90,12 @@ function compareUnions(
     }
   }
   const lost = lostValues(olds, news)
-  if (lost.length > 0) found.unshift(here(`no longer accepts ${someOf(lost)}`))
+  if (lost.length > 0) found.unshift(here(comparison.wording.values(lost)))
   if (lostTypes.size === 0) return found
   const types = [...new Set(open.flatMap(typesOf))]
   const values = news.flatMap((each) => valuesOf(each) ?? [])
   const now = [...types, ...(values.length > 0 ? [someOf(values)] : [])].join(' or ') || 'nothing'
-  return [here(`no longer accepts any ${[...lostTypes].join(' or ')}; it takes ${now}`), ...found]
+  return [here(comparison.wording.types([...lostTypes].join(' or '), now)), ...found]
 }
 
 /** What stands between `old` and the candidate that comes nearest to taking all its values. */
@@ -104,7 +107,9 @@ function closest(
 ): Narrowing[] {
   let best: Narrowing[] | undefined
   for (const candidate of candidates) {
-    const found = tightenedBounds(type, old, candidate).map(here)
+    const found = tightenedBounds(type, old, candidate).map((it) =>
+      here(comparison.wording.limit(it)),
+    )
     if (type === 'object') found.push(...compareObjects(comparison, old, candidate))
     if (type === 'array') found.push(...compareArrays(comparison, old, candidate))
     if (!best || found.length < best.length) best = found
@@ -119,6 +124,7 @@ function compareObjects(
   after: JsonObject,
 ): Narrowing[] {
   const [olds, news] = [propertiesOf(before), propertiesOf(after)]
+  const { wording } = comparison
   const wasRequired = new Set(listOf(before.required))
   comparison.spend(Object.keys(olds).length + listOf(after.required).length)
   const required = listOf(after.required)
@@ -126,12 +132,12 @@ function compareObjects(
     .filter((name) => !wasRequired.has(name))
     .map((name) => ({
       path: [name],
-      what: Object.hasOwn(olds, name) ? 'is now required' : 'is new and required',
+      what: wording.required(Object.hasOwn(olds, name)),
     }))
   const changed = Object.entries(olds).flatMap(([name, old]) => {
     if (Object.hasOwn(news, name)) return under(name, compare(comparison, old, news[name]))
     const refused = after.additionalProperties === false && old !== false
-    return refused ? [{ path: [name], what: 'was removed, and is now refused' }] : []
+    return refused && wording.refused ? [{ path: [name], what: wording.refused }] : []
   })
   // Only a map's values count: a model does not send arguments that were never declared.
   const values = isJsonObject(before.additionalProperties)

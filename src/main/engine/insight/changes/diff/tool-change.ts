@@ -1,57 +1,21 @@
-import { isDeepStrictEqual } from 'node:util'
 import { isJsonObject, type JsonObject, listOf } from '../../../../../mcp/json.ts'
-import type { ToolChange } from '../../../../../shared/contract/history.ts'
-import { hasInvisible, revealed } from '../../../../../shared/invisible.ts'
 import { readDefinition } from '../../../tenant/compatibility/definition.ts'
-import { quoted } from '../../../tenant/compatibility/schema/validate.ts'
+import { outputSchemaFault } from '../../../tenant/compatibility/output-schema.ts'
 import { propertiesOf } from '../../../tenant/compatibility/schema/walk.ts'
 import { narrowings } from './narrowing.ts'
+import { breaking, fieldChanges, harmless, type Sentence } from './sentences.ts'
 import { someOf } from './values.ts'
+import { INPUT, OUTPUT } from './wording.ts'
 
-/** A Tool as one catalog version or baseline has it. */
-export interface ComparedTool {
+/** A definition as one catalog version or baseline has it. */
+export interface Compared {
   name: string
   json: string
-  /** Undefined when it was never judged. */
-  compatible: boolean | undefined
+  /** Of a Tool. Undefined when it was never judged. */
+  compatible?: boolean | undefined
 }
 
-type Change = ToolChange['changes'][number]
-
-const FIELD_NAMES = new Map([
-  ['description', 'The description'],
-  ['title', 'The title'],
-  ['outputSchema', 'The output schema'],
-  ['annotations', 'The annotations'],
-  ['icons', 'The icons'],
-])
-
-const breaking = (message: string): Change => ({ breaking: true, message: revealed(message) })
-const harmless = (message: string): Change => ({ breaking: false, message: revealed(message) })
-
-/** `changes` is empty when the two say the same, whatever the order of their keys. */
-export function toolChange(
-  name: string,
-  before: ComparedTool | undefined,
-  after: ComparedTool | undefined,
-): ToolChange {
-  const changes = changesBetween(before, after)
-  return {
-    native_tool_name: name,
-    kind: before ? (after ? 'changed' : 'removed') : 'added',
-    breaking: changes.some((change) => change.breaking),
-    changes,
-    invisible_characters:
-      after !== undefined && after.json !== before?.json && holdsInvisible(after.json),
-  }
-}
-
-/** JSON escapes the C0 controls; every other character stands as it is. */
-function holdsInvisible(json: string): boolean {
-  return hasInvisible(json) || /(?<!\\)(?:\\\\)*\\(?:u00[01]|ud[89a-f]|[bf])/.test(json)
-}
-
-function changesBetween(before?: ComparedTool, after?: ComparedTool): Change[] {
+export function toolChanges(before?: Compared, after?: Compared): Sentence[] {
   if (!after) return [breaking('The Tool was removed.')]
   if (!before) return after.compatible === false ? [harmless('The Tool is incompatible.')] : []
   const changes = before.json === after.json ? [] : definitionChanges(before, after)
@@ -64,29 +28,31 @@ function changesBetween(before?: ComparedTool, after?: ComparedTool): Change[] {
   return changes
 }
 
-function definitionChanges(before: ComparedTool, after: ComparedTool): Change[] {
+function definitionChanges(before: Compared, after: Compared): Sentence[] {
   const [old, now] = [readDefinition(before.json), readDefinition(after.json)]
-  const differing = [...new Set([...Object.keys(old), ...Object.keys(now)])].filter(
-    (key) => key !== 'name' && !isDeepStrictEqual(old[key], now[key]),
-  )
-  const others = differing.filter((key) => key !== 'inputSchema')
   // No Call can break that could not be made before.
   const comparable = before.compatible !== false && after.compatible !== false
-  return [
-    ...(others.length < differing.length ? inputChanges(old, now, comparable) : []),
-    ...others.map((key) =>
-      harmless(`${FIELD_NAMES.get(key) ?? `The field ${quoted(key)}`} changed.`),
-    ),
-  ]
+  const closerLooks = comparable ? { inputSchema: inputChanges, outputSchema: outputChanges } : {}
+  // A baseline gives a name to an entry that had none.
+  return fieldChanges(old, { ...now, name: old.name }, closerLooks)
 }
 
-function inputChanges(before: JsonObject, after: JsonObject, comparable: boolean): Change[] {
-  const [old, now] = [before.inputSchema, after.inputSchema]
-  const changes =
-    comparable && isJsonObject(old) && isJsonObject(now)
-      ? [...narrowings(old, now).map(breaking), ...argumentChanges(old, now).map(harmless)]
-      : []
-  return changes.length > 0 ? changes : [harmless('The input schema changed.')]
+function inputChanges(old: unknown, now: unknown): Sentence[] {
+  if (!isJsonObject(old) || !isJsonObject(now)) return []
+  return [...narrowings(old, now, INPUT).map(breaking), ...argumentChanges(old, now).map(harmless)]
+}
+
+/** A broken output schema is left out of what is offered, so it promises nothing. */
+function isPromise(schema: unknown): schema is JsonObject {
+  return isJsonObject(schema) && !outputSchemaFault(schema)
+}
+
+function outputChanges(old: unknown, now: unknown): Sentence[] {
+  if (!isPromise(old)) return []
+  if (isPromise(now)) return narrowings(now, old, OUTPUT).map(breaking)
+  return [
+    breaking(`The output schema ${isJsonObject(now) ? 'is no longer valid' : 'was removed'}.`),
+  ]
 }
 
 function argumentChanges(before: JsonObject, after: JsonObject): string[] {

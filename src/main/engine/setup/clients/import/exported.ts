@@ -17,13 +17,21 @@ function readConnection(entry: unknown): Server {
     const name = valueAt(entry, ['name'])
     return { ...blankServer(typeof name === 'string' ? name : ''), problems: describeIssues(error) }
   }
-  const { name, target, inputs, awaiting_review: withheld, approved, ...options } = data
+  const {
+    name,
+    target,
+    inputs,
+    awaiting_review: withheld,
+    approved,
+    approved_items,
+    ...options
+  } = data
   return {
     ...blankServer(name),
     target,
     options,
     withheld,
-    approved,
+    approved: approved && { tools: approved, items: approved_items },
     missing: inputs.map(({ variable, label, doubtful }) => ({
       variable,
       label,

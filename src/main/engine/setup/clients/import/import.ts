@@ -68,7 +68,8 @@ async function save(
   keepToolsOff(deps.db, added.source_id, server.toolsOff)
   if (server.withheld?.length)
     deps.approvals.withhold(deps.sources.find(added.source_id), server.withheld)
-  if (server.approved) deps.approvals.expect(deps.sources.find(added.source_id), server.approved)
+  if (server.approved)
+    deps.approvals.imported.expect(deps.sources.find(added.source_id), server.approved)
   return added
 }
 

@@ -35,7 +35,7 @@ export interface Server {
   /** Of an export: the Tools that awaited review. */
   withheld?: string[]
   /** Of an export: the hashes of the definitions that were approved. */
-  approved?: string[]
+  approved?: { tools: string[]; items: string[] | undefined }
   missing: MissingValue[]
   problems: string[]
   /** Absent when the entry is the same in every window. */

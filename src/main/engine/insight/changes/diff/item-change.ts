@@ -1,0 +1,40 @@
+import { isJsonObject, listOf } from '../../../../../mcp/json.ts'
+import { type ItemType, TYPE_WORDS } from '../../../../../shared/catalog-items.ts'
+import { readDefinition } from '../../../tenant/compatibility/definition.ts'
+import { quoted } from '../../../tenant/compatibility/schema/validate.ts'
+import { breaking, fieldChanges, harmless, type Sentence } from './sentences.ts'
+import { someOf } from './values.ts'
+
+/** Whether each of a prompt's arguments is required, by name. */
+function argumentsIn(list: unknown): Map<unknown, boolean> {
+  const declared = listOf(list).filter(isJsonObject)
+  return new Map(declared.map(({ name, required }) => [name, required === true]))
+}
+
+function argumentChanges(before: unknown, after: unknown): Sentence[] {
+  const [olds, news] = [argumentsIn(before), argumentsIn(after)]
+  const required = [...news.keys()]
+    .filter((name) => news.get(name) && !olds.get(name))
+    .map((name) => `Argument ${quoted(name)} is ${olds.has(name) ? 'now' : 'new and'} required.`)
+  const others = {
+    'New and optional': [...news.keys()].filter((name) => !olds.has(name) && !news.get(name)),
+    'Now optional': [...olds.keys()].filter((name) => olds.get(name) && news.get(name) === false),
+    'No longer declared': [...olds.keys()].filter((name) => !news.has(name)),
+  }
+  return [
+    ...required.map(breaking),
+    ...Object.entries(others)
+      .filter(([, names]) => names.length > 0)
+      .map(([what, names]) => harmless(`${what}: ${someOf(names)}.`)),
+  ]
+}
+
+/** Between two definitions of instructions, a prompt or a template. */
+export function itemChanges(type: ItemType, before?: string, after?: string): Sentence[] {
+  if (before === undefined || before === after) return []
+  if (type === 'instructions')
+    return [harmless(`The instructions ${after === undefined ? 'were removed' : 'changed'}.`)]
+  if (after === undefined) return [breaking(`The ${TYPE_WORDS[type].noun} was removed.`)]
+  const closerLooks = { ...(type === 'prompt' && { arguments: argumentChanges }) }
+  return fieldChanges(readDefinition(before), readDefinition(after), closerLooks)
+}
