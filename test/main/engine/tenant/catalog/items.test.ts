@@ -60,8 +60,8 @@ describe('versions', () => {
     expect(changes() - before).toBe(2)
 
     await engine.invoke('sources.update', { source: 'Up', enabled: false })
-    await engine.clock.advance(40 * DAY)
-    await pruneEverything(engine.services())
+    engine.clock.jump(40 * DAY)
+    Array.from(pruneEverything(engine.services()))
     const texts = db.prepare(`SELECT description FROM definitions WHERE json LIKE '"%'`).pluck()
     expect([rows(), texts.all()]).toEqual([4, ['Be kind.']])
   })
@@ -219,7 +219,7 @@ test('what only waits for a client is not listed as expired', async () => {
   await window.list()
   await window.end()
   await up('sources.check').catch(() => {})
-  await engine.clock.advance(DAY / 24)
+  engine.clock.jump(DAY)
   const count = async (filter) => (await up('tools.list', filter)).total
   expect(await count({ state: 'expired', waits_for_client: false })).toBe(0)
   expect(await count({ waits_for_client: true })).toBe(1)
