@@ -14,7 +14,12 @@ async function unanswered(question: Question): Promise<undefined> {
   return undefined
 }
 
-function attendantOf(label: string, relabel: Relabel, cancelled: AbortSignal): Attendant {
+function attendantOf(
+  label: string,
+  relabel: Relabel,
+  cancelled: AbortSignal,
+  over: AbortSignal,
+): Attendant {
   let shown = label
   let asking = 0
   let inTurn: Promise<unknown> = Promise.resolve()
@@ -34,7 +39,7 @@ function attendantOf(label: string, relabel: Relabel, cancelled: AbortSignal): A
       const answer = inTurn.then(async () => {
         if (!canAsk()) return unanswered(question)
         const { askPerson } = await import('./questions/ask.ts')
-        return askPerson(question, withdrawn)
+        return askPerson(question, AbortSignal.any([withdrawn, cancelled, over]))
       })
       inTurn = answer.finally(() => --asking === 0 && relabel(shown))
       return answer
@@ -48,6 +53,8 @@ export function attended<Result>(
   run: (attendant: Attendant) => Promise<Result>,
 ): Promise<Result> {
   const cancelling = new AbortController()
+  // A server may give its result while a question is still open.
+  const over = new AbortController()
   const stopListening = (): void => STOP_SIGNALS.forEach((signal) => process.off(signal, cancel))
   function cancel(): void {
     cancelling.abort()
@@ -56,6 +63,6 @@ export function attended<Result>(
   }
   for (const signal of STOP_SIGNALS) process.on(signal, cancel)
   return withProgress(label, (relabel) =>
-    run(attendantOf(label, relabel, cancelling.signal)),
+    run(attendantOf(label, relabel, cancelling.signal, over.signal)).finally(() => over.abort()),
   ).finally(stopListening)
 }

@@ -20,13 +20,12 @@ function questionsOf(
   { invoke }: EngineAccess,
   runId: string,
   attendant: Attendant,
-  over: AbortSignal,
 ): (source: string) => Promise<void> {
   const asked = new Map<string, AbortController>()
   async function put({ id, method, params_json }: OpenQuestion): Promise<void> {
     const asking = new AbortController()
     asked.set(id, asking)
-    const withdrawn = AbortSignal.any([asking.signal, over])
+    const withdrawn = asking.signal
     const question = { method, params: objectOf(parseExact(params_json)) }
     const given = await attendant.ask(question, withdrawn)
     if (withdrawn.aborted || attendant.cancelled.aborted) return
@@ -59,8 +58,7 @@ function savedServer(engine: EngineAccess, flags: TryingFlags): TriedServer {
     run: (answering: Answering) => Promise<Result>,
   ): Promise<Result> {
     const run_id = crypto.randomUUID()
-    const over = new AbortController()
-    const look = questionsOf(engine, run_id, attendant, over.signal)
+    const look = questionsOf(engine, run_id, attendant)
     let found: Promise<string | undefined> | undefined
     // In turn, or an older state could withdraw a question that a newer one brought.
     let looking = Promise.resolve()
@@ -79,7 +77,6 @@ function savedServer(engine: EngineAccess, flags: TryingFlags): TriedServer {
     try {
       return await run({ run_id, answers_json, ask: canAsk() })
     } finally {
-      over.abort()
       stopWatching?.()
     }
   }

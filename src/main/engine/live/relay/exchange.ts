@@ -72,7 +72,7 @@ export class Exchange {
   #long: { over: AbortController; release: () => void } | undefined
   #betweenRounds = false
   #rounds = 0
-  /** How many rounds in a row have brought the server nothing but no. */
+  /** How many rounds in a row have brought the server nothing but no, or roots. */
   #refusedRounds = 0
   /** By the clock's `elapsed`, and moved on by the time spent waiting for the client. */
   #startedAt = 0
@@ -178,7 +178,10 @@ export class Exchange {
         const answer = answers.get(key)
         record?.(answer && answerText(answer))
       }
-      const isRefused = answers.size > 0 && (!requester || answers.values().every(saysNo))
+      // Roots are answered without a person, so asking for them again and again would never end.
+      const bringsNothing = ([key, answer]: [string, ClientAnswer]): boolean =>
+        saysNo(answer) || questions.get(key)?.method === 'roots/list'
+      const isRefused = answers.size > 0 && (!requester || answers.entries().every(bringsNothing))
       this.#refusedRounds = isRefused ? this.#refusedRounds + 1 : 0
       return answers
     } finally {
