@@ -1,6 +1,6 @@
 import { homedir } from 'node:os'
-import { basename, resolve } from 'node:path'
-import { pathToFileURL } from 'node:url'
+import { resolve } from 'node:path'
+import { rootsResult } from '../../../main/engine/live/direct/answers.ts'
 import { type JsonObject, objectOf } from '../../../mcp/json.ts'
 import type { Question } from '../../../mcp/questions.ts'
 import { openInBrowser } from '../../browser.ts'
@@ -45,7 +45,7 @@ async function roots(dialog: Dialog): Promise<JsonObject> {
   const folders = (await dialog.lines('Folder:')).map((typed) =>
     resolve(typed.trim().replace(/^~(?=$|[/\\])/, homedir)),
   )
-  return { roots: folders.map((path) => ({ uri: pathToFileURL(path).href, name: basename(path) })) }
+  return rootsResult(folders)
 }
 
 function answer(

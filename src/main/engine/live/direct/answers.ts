@@ -1,4 +1,6 @@
-import { memberText } from '../../../../mcp/json.ts'
+import { basename } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { type JsonObject, memberText } from '../../../../mcp/json.ts'
 import type { ClientAnswer, Question } from '../../../../mcp/questions.ts'
 
 export function isRootsAnswer(resultJson: string): boolean {
@@ -19,4 +21,13 @@ export function answersInOrder(
     const resultJson = isRoots && roots.length === 1 ? roots[0] : (isRoots ? roots : others).shift()
     return resultJson === undefined ? undefined : { resultJson }
   }
+}
+
+/** The result of `roots/list` for these absolute paths. */
+export function rootsResult(folders: readonly string[]): JsonObject {
+  const roots = folders.map((path) => ({
+    uri: pathToFileURL(path).href,
+    name: basename(path) || path,
+  }))
+  return { roots }
 }
