@@ -1,8 +1,7 @@
-import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { expect, test } from '@playwright/test'
 import { STANDARD_TOOLS, tool } from '../support/mcp-server/index.ts'
 import { seriousViolations } from './support/axe.ts'
+import { downloaded } from './support/downloads.ts'
 import { freshApp } from './support/screens.ts'
 import { expectLoadingThenUnavailable } from './support/states.ts'
 
@@ -53,23 +52,11 @@ async function choose(filter, option) {
   await page.getByRole('option', { name: option }).first().click()
 }
 
-async function exportCsv(item) {
-  const file = join(app.userHome, `${item}.csv`)
-  const saving = await app.electron.evaluateHandle(
-    ({ session }, path) => ({
-      done: new Promise((resolve) => {
-        session.defaultSession.once('will-download', (_, download) => {
-          download.setSavePath(path)
-          download.once('done', (_done, state) => resolve(state))
-        })
-      }),
-    }),
-    file,
-  )
-  await page.getByRole('button', { name: 'Export CSV' }).click()
-  await page.getByRole('menuitem', { name: item }).click()
-  expect(await saving.evaluate(({ done }) => done)).toBe('completed')
-  return readFileSync(file, 'utf8')
+function exportCsv(item) {
+  return downloaded(app, async () => {
+    await page.getByRole('button', { name: 'Export CSV' }).click()
+    await page.getByRole('menuitem', { name: item }).click()
+  })
 }
 
 test('before any Call, each view says what will fill it', async () => {

@@ -12,9 +12,9 @@ export function formatSize(bytes: number): string {
 }
 
 /** A message and its reply together. Empty where there is no body. */
-export function trafficSize({ kind, bytes, reply_bytes }: TrafficMessage): string {
+export function trafficSize({ kind, direction, bytes, reply_bytes }: TrafficMessage): string {
   const total = bytes + (reply_bytes ?? 0)
-  return total === 0 || kind === 'note' ? '' : formatSize(total)
+  return total === 0 || (direction === null && kind !== 'stderr') ? '' : formatSize(total)
 }
 
 /** What a message is called in a list: `tools/call`, `POST /token`, `stderr`. */

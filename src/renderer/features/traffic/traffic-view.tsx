@@ -11,6 +11,7 @@ import { type CallFilter, type Filters, NO_FILTERS, queryOf } from './filters.ts
 import { MessagePane } from './message-pane.tsx'
 import { TrafficTable } from './traffic-table.tsx'
 import { TrafficToolbar } from './traffic-toolbar.tsx'
+import classes from './traffic.module.css'
 
 const NO_TRAFFIC =
   'Requests, replies and stderr appear here with the next Check or Call, secrets masked.'
@@ -63,14 +64,10 @@ function TrafficView({ source, call, compact = false }: TrafficViewProps): React
       onClose={() => setSelected(undefined)}
     />
   )
-  const toolbar = (
-    <TrafficToolbar {...{ filters, call, list, query, compact }} onChange={setFilters} />
-  )
   return (
     <>
-      {!compact && toolbar}
-      <Split pane={pane}>
-        {compact && toolbar}
+      <TrafficToolbar {...{ filters, call, list, query, compact }} onChange={setFilters} />
+      <Split pane={pane && compact ? <div className={classes.sheet}>{pane}</div> : pane}>
         <QueryView query={list.query}>
           {() =>
             list.rows.length === 0 ? (

@@ -38,6 +38,13 @@ function searchedText(message: TrafficMessage): string {
   return [text, reply, method, problem, session, session_id, ...http].join('\n')
 }
 
+function isProblem(found: Found): boolean {
+  if (found.kind === 'stray') return true
+  if (found.state !== 'error' && found.state !== 'unanswered') return false
+  // In a handshake that ended well, a refusal only told which era the server speaks.
+  return !found.handshake || found.shown(0).revision === null
+}
+
 function filterOf(query: TrafficQuery): (found: Found) => boolean {
   const { kinds, session_id, problems } = query
   const before = Number(query.cursor ?? Infinity)
@@ -57,7 +64,7 @@ function filterOf(query: TrafficQuery): (found: Found) => boolean {
     found.changed > after &&
     (session_id === undefined || found.sessionId === session_id) &&
     (kinds === undefined || kinds.includes(found.kind)) &&
-    (!problems || found.kind === 'stray' || ['error', 'unanswered'].includes(found.state ?? '')) &&
+    (!problems || isProblem(found)) &&
     hasWords(found)
 }
 

@@ -35,6 +35,7 @@ function problemOf({ first, reply, fault, kind, state }: Parts): string | undefi
 }
 
 function directionOf({ kind, context }: Entry): TrafficMessage['direction'] {
+  if (kind === 'fault') return null
   if (kind === 'sent' || context.requestId !== undefined) return 'sent'
   return kind === 'received' ? kind : null
 }

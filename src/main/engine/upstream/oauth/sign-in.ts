@@ -36,7 +36,7 @@ async function challengeOf(target: OAuthTarget, context: OAuthContext): Promise<
       token: () => undefined,
       renew(_token, _status, header) {
         challenge = header
-        return Promise.reject(new Error('Challenged'))
+        return Promise.reject(new Error('The server asks for a sign-in.'))
       },
     }),
   })

@@ -7,6 +7,8 @@ const ENDLESS_FACTOR = 8
 export interface LineListener {
   /** The most bytes that a line may have. */
   limit(): number
+  /** For text in which indentation means something, such as a stack trace. */
+  keepsIndent?: boolean
   onLine(line: string): void
   /** A line was over the limit, and only its two ends were kept. */
   onOversize(head: string, tail: string): void
@@ -56,7 +58,7 @@ export class Lines {
 
   #emit(line: string): void {
     // Trimming also takes off a carriage return and a byte-order mark.
-    const text = line.trim()
+    const text = this.#listener.keepsIndent ? line.trimEnd() : line.trim()
     if (text) this.#listener.onLine(text)
   }
 

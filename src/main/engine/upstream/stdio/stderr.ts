@@ -31,6 +31,7 @@ export function watchStderr(
   }
   const lines = new Lines({
     limit: () => LINE_BYTES,
+    keepsIndent: true,
     onLine,
     onOversize: () => onLine(`(a line of over ${LINE_BYTES / KIB} KiB)`),
   })
