@@ -27,7 +27,9 @@ function nameOf(steps: RecordedStep[]): string {
   const said = steps.map(({ kind, name }) =>
     kind === 'read' ? `read ${name.split(':')[0]}` : name,
   )
-  return shortened([...new Set(said)].join(', then '), LIMITS.nameCharacters - 10)
+  const all = [...new Set(said)]
+  const name = all.length > 3 ? `from ${all[0]} to ${said.at(-1)}` : all.join(', then ')
+  return shortened(name, LIMITS.nameCharacters)
 }
 
 function holdsTestsOf(target: Target, file: string): boolean {
@@ -84,7 +86,7 @@ export async function draftTest(
   const existing = /^\s*[^#\s]/m.test(old) ? parseTestFile(file, old) : undefined
 
   const variables = new Variables()
-  const { steps, flows } = stepsOf(recorded, variables)
+  const { steps, flows } = stepsOf(recorded, variables, projectOf(folder) ?? folder)
   const isShared = existing?.server && isSameServer(targetOf(existing.server, folder), target)
   const server = isShared ? undefined : entryOf(source, target, folder, variables)
   const names = new Set(existing?.tests.map((test) => test.name))

@@ -1,3 +1,4 @@
+import { sep } from 'node:path'
 import { canonicalJson, isJsonObject, listOf, objectOf } from '../../../../../mcp/json.ts'
 import { MASK } from '../../../../../shared/payload.ts'
 import { jsonIn } from '../format/pointer.ts'
@@ -23,17 +24,20 @@ export interface Known {
   step: number
   flows: Flow[]
   variables: Variables
+  /** The project's folder, which is elsewhere on another machine. */
+  project: string
   /** Whether the test itself sends this, so that it is the same in every run. */
   isOwn: (text: string) => boolean
 }
 
 /** A test is for reading too, so it expects only the start of what is longer. */
 const MOST = { items: 20, values: 200, characters: 1000 }
+const TIME_OR_LONG_ID = /^(?:1\d{9}(?:\d{3})?(?:\.\d+)?|\d{16,})$/
 const BYTES_KEY = /^(?:data|blob)$/
 
 function varies(key: string, text: string, isNumber: boolean): boolean {
   if (isTimeKey(key)) return /\d/.test(text)
-  if (isNumber) return isIdKey(key) || /^1\d{9}(?:\d{3}){0,3}(?:\.\d+)?$/.test(text)
+  if (isNumber) return isIdKey(key) || TIME_OR_LONG_ID.test(text)
   if (BYTES_KEY.test(key) && /^[\w+/=]{16,}$/.test(text)) return true
   return isIdKey(key) && !/\s/.test(text) && (/\d/.test(text) || text.length >= 12)
 }
@@ -57,7 +61,7 @@ class Steadier {
   }
 
   text(whole: string, key = ''): string {
-    const { step, flows, variables, isOwn } = this.#known
+    const { step, flows, variables, project, isOwn } = this.#known
     const isLong = whole.length > MOST.characters
     // Whole words are kept, since the start of an id or of a secret would not be recognised.
     const text = isLong ? whole.slice(0, MOST.characters).replace(/\S{0,1000}$/, '') : whole
@@ -72,6 +76,7 @@ class Steadier {
     const generated = text.matchAll(WORD).filter(([word]) => looksGenerated(word))
     const template = withSpans(text, [
       ...variables.known(text),
+      ...spansOf(project + sep, text, '*'),
       ...flowing.toSorted((a, b) => b.length - a.length),
       ...[MASK, ...credentialsAt(key, whole)]
         .filter((secret) => !isOwn(secret))

@@ -169,6 +169,6 @@ function nameFor(sent: Sent, leaf: Given): string {
   const keys = [sent.key, leaf.key].filter(isIdKey).map(snakeCase)
   const name =
     keys.find((key) => key.includes('_')) ??
-    `${nounsOf(leaf).at(-1) ?? 'saved'}_${keys[0] ?? (leaf.key === 'uri' ? 'uri' : 'id')}`
+    `${nounsOf(leaf).at(-1) ?? 'saved'}_${keys[0] ?? (/^ur[il]$/.test(leaf.key) ? leaf.key : 'id')}`
   return /^[a-z]/.test(name) ? name : `saved_${name}`
 }

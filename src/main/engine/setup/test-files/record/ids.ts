@@ -56,7 +56,7 @@ export function isShort(text: string): boolean {
 export function wordsOf(name: string): string[] {
   return snakeCase(name)
     .split('_')
-    .filter((word) => /^[a-z]{2,}$/.test(word) && !ID_KEY.test(word))
+    .filter((word) => /^[a-z]{2,}$/.test(word) && !ID_KEY.test(word) && !/^ur[il]$/.test(word))
     .map((word) => word.replace(/(?<![su])s$/, ''))
 }
 

@@ -65,6 +65,7 @@ class Inputs {
 export function stepsOf(
   recorded: RecordedStep[],
   variables: Variables,
+  project: string,
 ): { steps: Step[]; flows: Flow[] } {
   const inputs = new Inputs(variables)
   const requests = recorded.map((step): Step => {
@@ -86,7 +87,7 @@ export function stepsOf(
       ...requests[step],
       save:
         saves.length > 0 ? Object.fromEntries(saves.map((it) => [it.name, it.saving])) : undefined,
-      expect: expectationOf(reply, { step, flows, variables, isOwn: inputs.isOwn }),
+      expect: expectationOf(reply, { step, flows, variables, project, isOwn: inputs.isOwn }),
     }
   })
   return { steps, flows: all }
