@@ -15,6 +15,7 @@ const DEFAULT_PARTS: Record<string, Part> = {
   windows: async () => (await import('./windows.ts')).windows(),
   app: async () => (await import('./desktop/gateway.ts')).gatewayInApp(),
   check: async () => (await import('./check.ts')).checkCommand(),
+  tests: async () => (await import('./test-files.ts')).testCommand(),
   stall: async () => (await import('./check.ts')).checkUnderLoad(),
   analytics: async () => (await import('./analytics/index.ts')).analytics(),
   search: async () => (await import('./analytics/search.ts')).search(),

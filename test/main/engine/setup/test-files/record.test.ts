@@ -133,19 +133,22 @@ test('a saved test sends what was sent and accepts what came, whatever they hold
   const awkward = fc.string({
     unit: fc.constantFrom(...'${}*. \n#:-"\'a1', 'no', '${*}', '${...}'),
   })
-  const value = fc.oneof(
-    awkward,
-    fc.jsonValue({ maxDepth: 2 }).map((it) => JSON.parse(JSON.stringify(it))),
-  )
-  const members = fc.dictionary(fc.constantFrom('a', 'id', '${k}', '<<', '1', ''), value, {
-    noNullPrototype: true,
-  })
+  const key = fc.constantFrom('a', 'id', '${k}', '<<', '1', '', 'null')
+  const { members } = fc.letrec((tie) => ({
+    members: fc.dictionary(key, tie('value'), { noNullPrototype: true, maxKeys: 3 }),
+    value: fc.oneof(
+      { maxDepth: 2 },
+      fc.oneof(awkward, fc.constantFrom(null, true, 0, 1, 0.5, 1e21, 'null', '1.0', '\t', '\r')),
+      fc.array(tie('value'), { maxLength: 3 }),
+      tie('members'),
+    ),
+  }))
   await fc.assert(
     fc.asyncProperty(members, awkward, members, async (args, text, structured) => {
       const calls = [call('x', {}, said(text, structured)), call('y', args, said(text))]
       expect(await replay(saved(calls), calls)).toEqual({ sent: [{}, args], wrong: [] })
     }),
-    { seed: 15, numRuns: 300 },
+    { seed: 15, numRuns: 200 },
   )
 })
 

@@ -32,7 +32,7 @@ export interface YamlValues {
 }
 
 /** Aliases of aliases can make a small file stand for a huge one. */
-const MOST_VALUES = 1_000_000
+const MOST_REPEATED_VALUES = 50_000
 const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/
 
 /** A number as it was written. */
@@ -74,7 +74,7 @@ export function readYaml(text: string, textPlace: RegExp): YamlValues {
     .slice(0, 1)
     .map((error) => ({ line: lineAt(error.pos[0]), message: explained(error, text) }))
   let targets: Map<Node, Node | undefined> | undefined
-  let count = 0
+  let left = text.length + MOST_REPEATED_VALUES
 
   function refuse(node: Node, message: string): null {
     problems.push({ line: lineAt(node.range?.[0]), message })
@@ -123,9 +123,9 @@ export function readYaml(text: string, textPlace: RegExp): YamlValues {
   }
 
   function convert(node: unknown, pointer: string, depth: number): unknown {
-    if (!isNode(node) || count > MOST_VALUES) return null
-    if (++count > MOST_VALUES || depth > LIMITS.messageLevels) {
-      count = Infinity
+    if (!isNode(node) || left < 0) return null
+    if (--left < 0 || depth > LIMITS.messageLevels) {
+      left = -1
       return refuse(node, 'This is nested too deeply, or its aliases repeat too much.')
     }
     if (!lines.has(pointer)) lines.set(pointer, lineAt(node.range?.[0]))

@@ -47,17 +47,25 @@ class Steadier {
   readonly #known: Known
   /** The ids that the result gives as members, which its sentences often repeat. */
   readonly #ids: string[]
+  /** By key and value. */
+  readonly #shortIds: Map<string, unknown[]>
   #left = MOST.values
 
   constructor(known: Known, result: unknown) {
     this.#known = known
-    this.#ids = leavesOf(result)
-      .filter(({ key, text, isNumber }) => isIdKey(key) && varies(key, text, isNumber))
-      .filter(({ path, text }) => !isShort(text) || path.length === 2)
+    const ids = [...leavesOf(result)].filter(
+      ({ key, text, isNumber }) => isIdKey(key) && varies(key, text, isNumber),
+    )
+    this.#ids = ids
+      .filter(({ path, text }) => (isShort(text) ? path.length === 2 : !known.isOwn(text)))
+      .slice(0, MOST.values)
       .map(({ text }) => text)
-      .filter((text) => isShort(text) || !known.isOwn(text))
-      .take(MOST.values)
-      .toArray()
+    // A structured result is often repeated as text.
+    const isStructured = ids.some(({ path }) => path[0] === 'structuredContent')
+    const short = ids.filter(
+      ({ path, text }) => isShort(text) && isStructured === (path[0] === 'structuredContent'),
+    )
+    this.#shortIds = Map.groupBy(short, ({ key, text }) => `${key} ${text}`)
   }
 
   text(whole: string, key = ''): string {
@@ -113,11 +121,15 @@ class Steadier {
   #leaf(value: unknown, key: string): unknown {
     const { step, flows, isOwn } = this.#known
     const [text, isNumber] = [textOf(value), typeof value !== 'string']
-    const same = flows.filter(
-      (it) => it.text === text && (!isShort(text) || (isIdKey(key) && it.steps.has(step))),
+    const [flow, other] = flows.filter(
+      (it) => it.text === text && (!isShort(text) || (it.keys.includes(key) && it.steps.has(step))),
     )
-    const [flow] = same
-    if (flow) return same.length === 1 && flow.isNumber === isNumber ? `\${${flow.name}}` : ANYTHING
+    if (flow) {
+      // Two things may have had the same short id by chance.
+      const isSure =
+        !other && (!isShort(text) || this.#shortIds.get(`${key} ${text}`)?.length === 1)
+      return isSure && flow.isNumber === isNumber ? `\${${flow.name}}` : ANYTHING
+    }
     if (varies(key, text, isNumber) && !isOwn(isShort(text) ? `${key} ${text}` : text)) {
       return ANYTHING
     }

@@ -16,6 +16,8 @@ export interface Flow {
   origin: number
   /** The steps that give or send it. */
   steps: Set<number>
+  /** The keys that it was given and first sent under. */
+  keys: string[]
   /** What it is the id of. */
   nouns: string[]
 }
@@ -124,6 +126,7 @@ export class Flows {
       saving: (match ?? as) ? { from, match, as } : from,
       origin: leaf.step,
       steps: new Set([leaf.step, this.#step]),
+      keys: [leaf.key, key],
       nouns: [...sent.nouns, ...nounsOf(leaf)],
     }
     this.#byOrigin.set(place, [...(this.#byOrigin.get(place) ?? []), flow])

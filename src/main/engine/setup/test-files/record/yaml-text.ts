@@ -22,6 +22,10 @@ const DATA = /^(?:args|env|answers|save|json|result|text)$/
 export function yamlOf(value: unknown): string {
   const document = new Document(value, { customTags: [DIGITS], aliasDuplicateObjects: false })
   visit(document, {
+    Scalar(_, node) {
+      // Without quotes it would merge.
+      if (node.value === '<<') node.type = 'QUOTE_DOUBLE'
+    },
     Collection(_, node, path) {
       const isData = path.some((it) => isPair(it) && DATA.test(String(it.key)))
       const json = isData ? JSON.stringify(node) : ''
