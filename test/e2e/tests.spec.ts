@@ -6,7 +6,8 @@ import { seriousViolations } from './support/axe.ts'
 import { answerDialogs } from './support/native.ts'
 import { freshApp } from './support/screens.ts'
 
-const ui = freshApp()
+// A login shell may have an older Node than the tests.
+const ui = freshApp({ env: { SHELL: '' } })
 
 test('a Task is saved and run at once, and its failing step opens in the Playground', async () => {
   const { app } = ui

@@ -19,12 +19,14 @@ const DIGITS: ScalarTag = {
 /** The keys whose values are data. What is short in them goes on one line, as a person writes it. */
 const DATA = /^(?:args|env|answers|save|json|result|text)$/
 
+/** The merge key, and lines whose spaces a block or an editor would lose. */
+const NEEDS_QUOTES = /^<<$|^\s|[ \t]\n|\n\s+$/
+
 export function yamlOf(value: unknown): string {
   const document = new Document(value, { customTags: [DIGITS], aliasDuplicateObjects: false })
   visit(document, {
     Scalar(_, node) {
-      // Without quotes it would merge.
-      if (node.value === '<<') node.type = 'QUOTE_DOUBLE'
+      if (NEEDS_QUOTES.test(String(node.value))) node.type = 'QUOTE_DOUBLE'
     },
     Collection(_, node, path) {
       const isData = path.some((it) => isPair(it) && DATA.test(String(it.key)))
