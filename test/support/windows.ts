@@ -1,10 +1,20 @@
+import { once } from 'node:events'
 import { existsSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs'
+import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { scratchFolder, testEngine } from './engine.ts'
 import type { WindowServerSettings } from './window-server.ts'
 
 const WINDOW_SERVER = join(import.meta.dirname, 'window-server.ts')
+
+export async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1')
+  await once(server, 'listening')
+  const { port } = server.address()
+  await once(server.close(), 'close')
+  return port
+}
 
 export function isRunning(pid) {
   try {

@@ -1,22 +1,12 @@
-import { once } from 'node:events'
 import { realpathSync } from 'node:fs'
-import { createServer } from 'node:net'
 import { describe, expect, test } from 'vitest'
 import { LIMITS } from '../../../../../src/shared/limits.ts'
 import { MINUTE } from '../../../../../src/shared/time.ts'
 import { scratchFolder } from '../../../../support/engine.ts'
 import { gatewayWithServer } from '../../../../support/gateway.ts'
-import { isRunning, sessionsOn, withWindows } from '../../../../support/windows.ts'
+import { freePort, isRunning, sessionsOn, withWindows } from '../../../../support/windows.ts'
 
 const TOKEN = 'tok-5f2c9e71d0b34a68'
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1')
-  await once(server, 'listening')
-  const { port } = server.address()
-  await once(server.close(), 'close')
-  return port
-}
 
 describe('who shares a process', () => {
   test('each session has its own, which ends with it', async () => {
