@@ -8,6 +8,8 @@ const CODE =
 /** A file is the server's once its points reach this. */
 const ENOUGH = 8
 const REMEMBERED_FILES = 10_000
+/** After this many starts in a row that each called for the next, none does, whatever it writes. */
+const LONGEST_CHAIN = 5
 
 interface Habit {
   /** The start after which it last changed, and how long after. */
@@ -29,6 +31,8 @@ export class OwnWrites {
   #starts = 0
   #startedAt = 0
   #starting = 0
+  /** The first start since a change that came while the server was not starting. */
+  #chainFrom = 1
 
   constructor(now: () => number = () => performance.now()) {
     this.#now = now
@@ -51,12 +55,25 @@ export class OwnWrites {
   }
 
   /** Whether a change that happens now calls for a restart. `isWorking`: the server has a request. */
-  isEdit(file: string, isWorking = false): boolean {
-    const isCode = CODE.test(file)
+  isEdit(path: string, isWorking = false): boolean {
+    const isCode = CODE.test(path)
+    const isStarting = this.#starting > 0
+    // Data may be named after the time or an id.
+    const file = isCode ? path : path.replaceAll(/[a-z\d]+/gi, (it) => (/\d/.test(it) ? '*' : it))
+    if (!this.#seemsEdited(file, isCode, isWorking)) return false
+    if (!isStarting) this.#chainFrom = this.#starts + 1
+    return this.#starts - this.#chainFrom < LONGEST_CHAIN
+  }
+
+  #seemsEdited(file: string, isCode: boolean, isWorking: boolean): boolean {
     const isStarting = this.#starting > 0
     const last = this.#habits.get(file)
     if (!isCode && (isWorking || (last?.points ?? 0) >= ENOUGH)) return false
-    if (last?.start === this.#starts && (isStarting || last.isEdited)) return last.points < ENOUGH
+    if (last?.start === this.#starts && isStarting) return last.points < ENOUGH
+
+    // One save or write may be reported several times.
+    if (last?.start === this.#starts && this.#now() - this.#startedAt - last.delay < SECOND)
+      return last.points < ENOUGH || !last.isEdited
 
     const delay = this.#now() - this.#startedAt
     const isEdited = !isStarting || (last?.isEdited ?? false)

@@ -1,5 +1,5 @@
-import { type FSWatcher, watch } from 'node:fs'
-import { lstat, readdir } from 'node:fs/promises'
+import { type FSWatcher, lstatSync, watch } from 'node:fs'
+import { readdir } from 'node:fs/promises'
 import { join, sep } from 'node:path'
 import { messageOf, ToolwatchError } from '../../../shared/errors.ts'
 import type { Cancel } from './clock.ts'
@@ -10,7 +10,7 @@ export const MOST_WATCHED_FOLDERS = 2000
 
 /** Dependencies, caches and logs. Hidden folders, such as .git and .venv, are skipped too. */
 const SKIPPED_FOLDER =
-  /^(?:\..*|node_modules|__pycache__|venv|site-packages|vendor|coverage|logs?|te?mp|cache|.*\.egg-info)$/
+  /^(?:\..*|node_modules|__pycache__|venv|site-packages|vendor|deps|incremental|obj|coverage|logs?|te?mp|cache|.*\.egg-info)$/
 /** Hidden files but .env, what editors leave beside a file, logs, databases and compilers' caches. */
 const SKIPPED_FILE =
   /^\.(?!env\b)|^#.*#$|^4913$|~$|___jb_\w+___$|^sed\w{6}$|\.te?mp(?:\.|$)|\.(?:log(?:\.\d+)?|pid|lock|sock|bak|sw[a-p]|crswap|pyc|tsbuildinfo|(?:db|sqlite3?)(?:-\w+)?)$/i
@@ -18,8 +18,16 @@ const SKIPPED_FILE =
 function isSkipped(path: string): boolean {
   const names = path.split(sep)
   const name = names.pop() ?? ''
-  const isFolder = !name.startsWith('.') && SKIPPED_FOLDER.test(name)
-  return isFolder || SKIPPED_FILE.test(name) || names.some((it) => SKIPPED_FOLDER.test(it))
+  const mayBeFolder = !name.startsWith('.') && SKIPPED_FOLDER.test(name)
+  return mayBeFolder || SKIPPED_FILE.test(name) || names.some((it) => SKIPPED_FOLDER.test(it))
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return lstatSync(path).isDirectory()
+  } catch {
+    return false
+  }
 }
 
 /**
@@ -75,13 +83,14 @@ class Tree {
   #heard(path: string, isMoved: boolean): void {
     if (isSkipped(path)) return
     if (!isMoved) return this.#watchers.has(path) ? undefined : this.#onFile(path)
+    // At once, since when a file changed tells who changed it.
+    const isThere = isFolder(join(this.#root, path))
+    if (!isThere) this.#onFile(path)
+    if (!isThere && !this.#watchers.has(path)) return
     // A build may delete a folder and make it again, and the old watcher then hears nothing.
     void this.#inTurn(async () => {
-      const wasFolder = this.#watchers.has(path)
-      if (wasFolder) this.#drop((it) => it === path || it.startsWith(path + sep))
-      const found = await lstat(join(this.#root, path)).catch(() => undefined)
-      if (found?.isDirectory()) await this.add(path, true).catch(() => {})
-      else if (!this.#closed) this.#onFile(path)
+      this.#drop((it) => it === path || it.startsWith(path + sep))
+      await this.add(path, true).catch(() => {})
     })
   }
 

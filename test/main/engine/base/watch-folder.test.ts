@@ -30,13 +30,14 @@ test.runIf(isLinux)('a tree of too many folders is refused', async () => {
   await expect(watchFolder(folder, () => {})).rejects.toThrow('too many to watch')
 })
 
-/** How many restarts follow one edit, if `file` changes `delays(nth)` ms after each. 0 is during it. */
-async function restartsWith(file, delays) {
+/** How many restarts follow one edit, if `named(nth)` changes `delays(nth)` ms after each. 0 is during it. */
+async function restartsWith(named, delays) {
   let now = 0
   const own = new OwnWrites(() => now)
   own.isEdit('server.ts')
   for (let restarts = 1; restarts <= 50; restarts++) {
     const delay = delays(restarts)
+    const file = typeof named === 'string' ? named : named(restarts)
     let isEdit = await own.during(async () => delay === 0 && own.isEdit(file))
     now += delay
     if (delay > 0) isEdit = own.isEdit(file)
@@ -50,6 +51,18 @@ test('a server’s own writes stop causing restarts, and a person’s never do',
   expect(await restartsWith('dist/built.js', () => 0)).toBe(2)
   expect(await restartsWith('heartbeat.json', (nth) => 60_000 + (nth % 3) * 200)).toBeLessThan(7)
   expect(await restartsWith('generated.js', () => 500)).toBeLessThan(12)
+  expect(
+    await restartsWith(
+      (nth) => `run-${nth}.json`,
+      () => 2000,
+    ),
+  ).toBeLessThan(7)
+  expect(
+    await restartsWith(
+      (nth) => `${'x'.repeat(nth)}.js`,
+      () => 0,
+    ),
+  ).toBe(6)
   const byHand = (nth) => 3000 + (nth % 4) * 5000
   expect(await restartsWith('server.ts', byHand)).toBe(Infinity)
   expect(await restartsWith('config.yaml', byHand)).toBe(Infinity)

@@ -15,6 +15,7 @@ import type { Calls } from '../calls/calls.ts'
 import type { Checks } from '../checks/checks.ts'
 import { readObject } from './json-input.ts'
 import type { Playground } from './playground.ts'
+import type { Run } from './run.ts'
 import { returnedIn } from './views.ts'
 
 interface CallOperationsDeps {
@@ -42,15 +43,24 @@ export function callOperations(deps: CallOperationsDeps): Handlers<typeof callCo
     const client = playground.clientOf(source)
     const mayDiffer =
       client.session.played ?? (client.isConnected && !catalog.toolsOf(source).has(tool))
-    return mayDiffer && !sourceRefusal(agents.playground, source) ? client.listed(tool) : undefined
+    if (!mayDiffer || sourceRefusal(agents.playground, source)) return undefined
+    // Else this list would stand in for a Check, and it says nothing of the catalog.
+    if (!isFresh(clock.now(), source.observed)) await checks.renew(source)
+    return client.listed(tool)
   }
 
-  async function routeOf(agent: AgentRecord, tool: string, reference?: string): Promise<Routed> {
+  async function routeOf(
+    run: Run,
+    agent: AgentRecord,
+    tool: string,
+    reference: string | undefined,
+  ): Promise<Routed> {
     if (reference === undefined) return { route: offers.resolve(agent, tool) }
     const source = sources.find(reference)
     const isRetained = (): boolean => catalog.toolsOf(source).has(tool)
     if (!isRetained() && !isFresh(clock.now(), source.observed)) await checks.renew(source)
-    const listed = agent === agents.playground ? await listedBy(source, tool) : undefined
+    const listed =
+      agent === agents.playground ? await run.unlessCancelled(listedBy(source, tool)) : undefined
     return { route: listed || isRetained() ? { source, nativeName: tool } : undefined, listed }
   }
 
@@ -59,7 +69,7 @@ export function callOperations(deps: CallOperationsDeps): Handlers<typeof callCo
       playground.run(answering, async (run) => {
         const values = readObject(json, 'The arguments', '{"id": 1}')
         const admittedAs = agent === undefined ? agents.playground : agents.find(agent)
-        const { route, listed } = await routeOf(admittedAs, tool, source)
+        const { route, listed } = await routeOf(run, admittedAs, tool, source)
         const finished = await run.until(
           calls.start({
             ...(route && run.sendAs(playground.clientOf(route.source))),

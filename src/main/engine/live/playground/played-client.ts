@@ -125,7 +125,8 @@ export class PlayedClient implements SessionEnd {
     // Were a list's own start announced, a server that crashes on a list would be listed for ever.
     if (this.greeting && this.listing === 0) this.heard.listsChanged()
     this.greeting = greeting
-    this.#tellLevel()
+    // The level of a shared process is its clients' too, so only the user's own choice changes it.
+    if (!lease.shared) this.#tellLevel()
     this.#deps.events.changed('playground')
   }
 

@@ -98,7 +98,7 @@ export class Playground {
 
   /** Gives why the server no longer starts, if it does not. */
   async restart(source: SourceRecord): Promise<string | null> {
-    const { checks, masker, upstreams } = this.#deps
+    const { checks, masker, relay, upstreams } = this.#deps
     assertEnabled(source)
     if (isShared(source)) upstreams.restart(source)
     const check = (): ReturnType<typeof checks.checkNow> => checks.checkNow(source)
@@ -109,6 +109,7 @@ export class Playground {
     }
     try {
       await this.leaseOf(source).upstream.greet()
+      await relay.resubscribe(this.clientOf(source).session)
       return null
     } catch (error) {
       return failureOf(error, masker.mask).message

@@ -84,6 +84,13 @@ export class Run {
     return running.finished
   }
 
+  /** What `work` gives, or undefined once this run is cancelled. */
+  unlessCancelled<Value>(work: Promise<Value>): Promise<Value | undefined> {
+    const { promise: finished, resolve, reject } = Promise.withResolvers<Value | undefined>()
+    work.then(resolve, reject)
+    return this.until({ finished, cancel: () => resolve(undefined) })
+  }
+
   cancel(): void {
     this.#cancelled.abort()
   }

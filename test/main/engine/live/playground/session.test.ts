@@ -59,10 +59,9 @@ describe.each([
 
     await up('playground.subscribe', { uri, on: true })
     await up('playground.restart')
-    await up('playground.subscribe', { uri: peer.uri('second'), on: true })
     await peer.update('first')
-    await expect.poll(state).toMatchObject({ subscriptions: [{ updates: 1 }, { updates: 0 }] })
-    expect((await up('playground.subscribe', { uri, on: false })).subscriptions).toHaveLength(1)
+    await expect.poll(state).toMatchObject({ subscriptions: [{ uri, updates: 1 }] })
+    expect((await up('playground.subscribe', { uri, on: false })).subscriptions).toEqual([])
 
     const restarted = await state()
     expect(restarted.lists_revision).toBeGreaterThan(lists_revision)
