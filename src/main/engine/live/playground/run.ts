@@ -1,4 +1,5 @@
 import { eraOf } from '../../../../mcp/eras.ts'
+import { ERROR_CODE } from '../../../../mcp/errors.ts'
 import type { ClientAnswer, ClientAnswers, Question, Questions } from '../../../../mcp/questions.ts'
 import type { Progress } from '../../../../shared/contract/events.ts'
 import type { PlaygroundState } from '../../../../shared/contract/playground-session.ts'
@@ -31,6 +32,12 @@ interface Sender {
   onProgress: (progress: Progress) => void
 }
 
+/** Roots need nobody's answer, so a server that asks for them again and again would never stop. */
+const MOST_ROOTS_ANSWERS = 16
+const ASKED_TOO_OFTEN: ClientAnswer = {
+  error: { code: ERROR_CODE.server, message: 'The roots were asked for too often.' },
+}
+
 /** One Call or read of the Playground's, from before it is routed to its end. */
 export class Run {
   readonly id: string
@@ -42,6 +49,7 @@ export class Run {
   readonly #asks: boolean
   readonly #cancelled = new AbortController()
   readonly #over = new AbortController()
+  #rootsAnswers = 0
   #stopPolling: Cancel | undefined
 
   constructor(deps: RunDeps, { run_id: id = crypto.randomUUID(), answers_json, ask }: Answering) {
@@ -107,12 +115,17 @@ export class Run {
     withdrawn: AbortSignal,
   ): Promise<ClientAnswers> {
     const answering = [...questions].map(async ([key, question]) => {
-      const roots = question.method === 'roots/list' ? this.#prepared(question) : undefined
+      const roots = question.method === 'roots/list' ? this.#roots(question) : undefined
       const answer =
         roots ?? client.answer(question, withdrawn, (given) => this.#put(client, question, given))
       return [key, await answer] as const
     })
     return new Map(await Promise.all(answering))
+  }
+
+  /** Undefined leaves it to the client's folders. */
+  #roots(question: Question): ClientAnswer | undefined {
+    return ++this.#rootsAnswers > MOST_ROOTS_ANSWERS ? ASKED_TOO_OFTEN : this.#prepared(question)
   }
 
   async #put(

@@ -171,6 +171,12 @@ test('a question that nobody answers is cancelled in the end', async () => {
   expect(said(await asking)).toEqual([{ action: 'cancel' }])
 })
 
+test('a server that asks for roots without end is given up', async () => {
+  const { call } = await withPeer('modern')
+  const endless = rounds(...Array(100).fill(LIST_ROOTS))
+  expect(await call('ask', endless)).toMatchObject({ reason: 'not_continued' })
+})
+
 test('a server’s error is given whole, and what it says is masked and bounded', async () => {
   const { engine, peer, state, call, list, question, answer } = await withPeer('legacy')
   expect(JSON.parse((await call('refuse')).error_json)).toMatchObject({
