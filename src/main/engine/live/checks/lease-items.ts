@@ -169,6 +169,7 @@ export class LeaseItems {
   }
 
   #rowsBy(lease: Lease, list: ItemList, retained?: readonly ToolRow[]): readonly ToolRow[] {
+    if (lease.isPlayed && retained) return retained
     const { isOtherServer, isUpgraded } = this.#stateOf(lease)
     const { type, rows: after, baseline, source } = list
     if (lease.isOwn || !retained || (isOtherServer && !baseline)) return after

@@ -132,7 +132,7 @@ export class LeaseLists {
     const { source } = lease
     const { observed } = source
     const { rows: after, baseline, fingerprint } = list
-    if (fingerprint === observed?.fingerprint) return observed
+    if (observed && (lease.isPlayed || fingerprint === observed.fingerprint)) return observed
     const settled = settledSurface(catalog, source)
     const sameContract = catalog.surfaces.of(source)?.contract === source.options.contract
     if (lease.isOwn || !observed || !sameContract || !(settled ?? baseline)) {

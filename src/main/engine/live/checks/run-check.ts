@@ -43,7 +43,7 @@ export interface CheckRun {
 function clientLeases({ upstreams }: CheckDeps, source: SourceRecord): Lease[] {
   if (!yieldsToClients(source)) return []
   return upstreams
-    .running(source)
+    .forChecks(source)
     .reverse()
     .sort(
       (a, b) =>

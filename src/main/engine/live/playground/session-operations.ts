@@ -176,7 +176,8 @@ export function playgroundSessionOperations(
       if (!answer || answer.kind === 'result') return stateOf(source)
       subscriptions.delete(uri)
       events.changed('playground')
-      throw failed(classifyFailure(answer))
+      const cause = errorOf(classifyFailure(answer), masker)
+      throw new ToolwatchError('unavailable', `The server did not take the subscription. ${cause}`)
     },
 
     'playground.answer'({ question, result_json: json }) {
