@@ -69,6 +69,7 @@ const COLUMNS: TextColumn[] = [
   { table: 'traffic', column: 'request_headers', mask: 'maskJson' },
   { table: 'traffic', column: 'response_headers', mask: 'maskJson' },
   { table: 'unknown_calls', column: 'note', mask: 'mask' },
+  { table: 'playground_clients', column: 'json', mask: 'maskCredentials' },
   { table: 'saved_examples', column: 'arguments', mask: 'maskCredentials' },
 ]
 

@@ -139,6 +139,7 @@ test('what is stored obeys the payload setting, later secrets, retention and for
   const server = await addServer(engine, source)
   const later = 'later-41c9e07b5d2a8f36'
   const early = await run(engine, 'fail', { message: later })
+  await expect.poll(() => storedCalls(engine)).toBe(1)
   await engine.invoke('sources.update', { source, keep_payloads: false })
   const unkept = await run(engine, 'fail', { note: 'A private matter' })
   engine = await engine.restart()
