@@ -70,6 +70,7 @@ export function callOperations(deps: CallOperationsDeps): Handlers<typeof callCo
         const values = readObject(json, 'The arguments', '{"id": 1}')
         const admittedAs = agent === undefined ? agents.playground : agents.find(agent)
         const { route, listed } = await routeOf(run, admittedAs, tool, source)
+        if (route) await run.unlessCancelled(playground.clientOf(route.source).mayStart())
         const finished = await run.until(
           calls.start({
             ...(route && run.sendAs(playground.clientOf(route.source))),

@@ -79,9 +79,17 @@ export class PlayedClient implements SessionEnd {
     this.heard.listsChanged()
   }
 
+  /** Its process would end Toolwatch's own copy, and with it a Check that may find a new catalog. */
+  async mayStart(): Promise<void> {
+    const { checks } = this.#deps
+    if (this.session.played && !this.isConnected && checks.isChecking(this.source))
+      await checks.check(this.source)
+  }
+
   /** Undefined too if the server cannot be listed. A Call that follows finds out why. */
   async listed(tool: string): Promise<CatalogEntry | undefined> {
     const { checks, upstreams } = this.#deps
+    await this.mayStart()
     const lease = upstreams.leaseOf(this.source, this.session)
     if (!lease.tools?.has(tool) || this.#judgedAt !== this.heard.listsRevision) {
       this.#judgedAt = this.heard.listsRevision

@@ -66,6 +66,7 @@ export function playgroundSessionOperations(
   }
 
   async function readList(source: SourceRecord, list: ListName): Promise<ListedTool[]> {
+    await playground.clientOf(source).mayStart()
     const { upstream } = playground.leaseOf(source)
     if (list === 'tools') return (await upstream.list({ inUse: true })).tools
     const { server } = await upstream.greet()
@@ -126,6 +127,7 @@ export function playgroundSessionOperations(
         const name = readObject(json, 'The parameters', `{"${key}": "…"}`)[key]
         if (typeof name !== 'string')
           throw new ToolwatchError('invalid_input', `The parameters need a "${key}", as a string.`)
+        await run.unlessCancelled(playground.clientOf(source).mayStart())
         const started = clock.elapsed()
         const running = send(run, source, method, json, { method, name, traceparent: undefined })
         const ending = await run.until(running)
@@ -142,7 +144,9 @@ export function playgroundSessionOperations(
     'playground.complete': ({ source: reference, params_json: json }) =>
       playground.run({ answers_json: [], ask: false }, async (run) => {
         readObject(json, 'The parameters', '{"ref": {…}, "argument": {…}}')
-        const ending = await send(run, relayed(reference), 'completion/complete', json).finished
+        const source = relayed(reference)
+        await playground.clientOf(source).mayStart()
+        const ending = await send(run, source, 'completion/complete', json).finished
         if (!ending.result && ending.rpcError?.code !== ERROR_CODE.methodNotFound)
           throw failed(ending)
         const completion = objectOf(ending.result?.value.completion)
@@ -155,6 +159,7 @@ export function playgroundSessionOperations(
 
     async 'playground.subscribe'({ source: reference, uri, on }) {
       const source = relayed(reference)
+      await playground.clientOf(source).mayStart()
       const { session, heard } = playground.clientOf(source)
       const { subscriptions } = heard
       events.changed('playground')

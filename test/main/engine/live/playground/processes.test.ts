@@ -60,6 +60,16 @@ describe('another client', () => {
     expect((await up('playground.restart')).failure).toContain('share one process')
   })
 
+  test('lets the Check of a restart end before it lists', async () => {
+    const { up, set, list, names } = await withServer()
+    await up('playground.setClient', { preset: 'gemini-cli' })
+    set({ tools: ['fresh'] })
+    const [restarted, tools] = await Promise.all([up('playground.restart'), list('tools')])
+    expect(restarted.failure).toBeNull()
+    expect(tools).toMatchObject([{ name: 'here' }, { name: 'fresh' }])
+    expect(await names()).toEqual(['ask', 'fresh', 'here'])
+  })
+
   test('can call a Tool that only it is listed, and leaves once it is idle beside clients', async () => {
     const { open, up, set, call, here, names, starts, nextCheck } = await withServer()
     const { pid } = await open().call()
@@ -122,7 +132,7 @@ describe('Watch', () => {
     rmSync(join(folder, 'dist'), { recursive: true })
     save(serverWith('third'))
     await expect.poll(watching).toMatchObject({ last: { failure: null } })
-    expect(await list('tools')).toMatchObject([{ name: 'third' }])
+    await expect.poll(() => list('tools')).toMatchObject([{ name: 'third' }])
     expect((await engine.invoke('calls.list')).calls).toEqual([])
 
     await up('sources.update', { enabled: false })
