@@ -10,6 +10,7 @@ import type { CatalogEntry } from '../../tenant/catalog/catalog.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
 import type { Greeting } from '../../upstream/types.ts'
 import type { Checks } from '../checks/checks.ts'
+import { isAboutTask, QuestionTasks } from '../direct/question-tasks.ts'
 import { cancelledAnswer } from '../direct/requester.ts'
 import type { News, SessionEnd } from '../relay/client-ends.ts'
 import type { ClientSession } from '../sessions/client-sessions.ts'
@@ -18,7 +19,6 @@ import type { Upstreams } from '../upstreams/upstreams.ts'
 import { ClientChoice, type ClientChange, profileOf, roleOf } from './client-choice.ts'
 import { Heard } from './heard.ts'
 import { type OpenQuestions, type OpenQuestionsDeps } from './open-questions.ts'
-import { isAboutTask, QuestionTasks } from './question-tasks.ts'
 
 export interface PlayedClientDeps extends OpenQuestionsDeps {
   db: Database
