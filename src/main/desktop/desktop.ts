@@ -3,6 +3,7 @@ import type { Handlers, Invoke } from '../../shared/contract/index.ts'
 import { errorBody } from '../../shared/errors.ts'
 import { operationNamed, parseInput } from '../engine/dispatch.ts'
 import { logUncaught } from '../server/log.ts'
+import { serveApps } from './app-origin.ts'
 import { EngineLink } from './engine-link.ts'
 import { engineReacher } from './engine-start.ts'
 import type { Dispatch } from './ipc.ts'
@@ -36,6 +37,7 @@ export async function runDesktop(
 ): Promise<Dispatch | undefined> {
   const link = new EngineLink(home)
   link.subscribe(main.send)
+  serveApps(main.window.webContents, link.invoke)
   showNotices(link, main.reveal)
   const following = link.follow(engineReacher(home, main.window)).then((runtime) => {
     if (runtime) logUncaught(runtime.engine.services().log)

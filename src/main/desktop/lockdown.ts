@@ -1,9 +1,13 @@
-import { app, type Session, shell, type WebContents } from 'electron'
+import { app, type Session, shell, type WebContents, type WebFrameMain } from 'electron'
+import { APP_SCHEME } from '../../shared/app-frame.ts'
 import { ToolwatchError } from '../../shared/errors.ts'
 import { isOurPage } from './page.ts'
 
 /** For the Copy buttons. Reading the clipboard is another permission. */
 const ALLOWED_PERMISSION = 'clipboard-sanitized-write'
+
+/** Chromium's name for the proxy of app-gate.ts. */
+export const GATE_HOST = 'app-gate.invalid'
 
 /** Any other scheme could start a program with text that a server chose. */
 export async function openLink(link: string): Promise<void> {
@@ -17,7 +21,10 @@ export async function openLink(link: string): Promise<void> {
 /** Must run before the app is ready. */
 export function lockDown(): void {
   // The engine uses Node's network stack. Chromium's has no business anywhere, so it gets no names.
-  app.commandLine.appendSwitch('host-resolver-rules', 'MAP * ~NOTFOUND, EXCLUDE localhost')
+  app.commandLine.appendSwitch(
+    'host-resolver-rules',
+    `MAP ${GATE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost`,
+  )
   app.commandLine.appendSwitch('no-proxy-server')
   app.on('session-created', lockSession)
   app.on('web-contents-created', (_, contents) => lockContents(contents))
@@ -33,13 +40,21 @@ function lockSession(session: Session): void {
   session.setSpellCheckerEnabled(false)
 }
 
+/** The page holds Apps, and an App holds the frames that its policy allows. None may leave its place. */
+function mayShow(frame: WebFrameMain | null, url: string): boolean {
+  if (!frame?.parent) return isOurPage(url)
+  if (frame.parent.parent) return /^(?:https?|about):/.test(url)
+  return url.startsWith(`${APP_SCHEME}://`)
+}
+
 function lockContents(contents: WebContents): void {
   contents.on('will-frame-navigate', (event) => {
-    if (!isOurPage(event.url)) event.preventDefault()
+    if (!mayShow(event.frame, event.url)) event.preventDefault()
   })
   contents.on('will-attach-webview', (event) => event.preventDefault())
   contents.setWindowOpenHandler(({ url }) => {
-    openLink(url).catch(console.error)
+    // An App can get here past its sandbox, by a made-up Ctrl+click, and nothing says who asks.
+    if (contents.mainFrame.frames.length === 0) openLink(url).catch(console.error)
     return { action: 'deny' }
   })
 }

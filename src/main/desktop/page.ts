@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { extname, join } from 'node:path'
 import { app, protocol } from 'electron'
+import { APP_SCHEME } from '../../shared/app-frame.ts'
 
 const SCHEME = 'toolwatch'
 const BUILT_PAGE = `${SCHEME}://app/`
@@ -16,6 +17,7 @@ const CONTENT_SECURITY_POLICY = [
   "font-src 'self' data:",
   "img-src 'self' data: blob:",
   'media-src data: blob:',
+  `frame-src ${APP_SCHEME}:`,
   "base-uri 'none'",
   "form-action 'none'",
   "frame-ancestors 'none'",
@@ -38,7 +40,10 @@ export function isOurPage(url: string): boolean {
 /** Must run before the app is ready. */
 export function registerScheme(): void {
   const privileges = { standard: true, secure: true, codeCache: true }
-  protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges }])
+  protocol.registerSchemesAsPrivileged([
+    { scheme: SCHEME, privileges },
+    { scheme: APP_SCHEME, privileges: { standard: true, secure: true } },
+  ])
 }
 
 /** Serves the built page from its own scheme, since `file:` would let it read the whole disk. */

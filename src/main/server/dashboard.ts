@@ -18,6 +18,8 @@ export function dashboardRoutes(folder: string): Hono {
       mediaSrc: ['data:'],
       fontSrc: [...SELF, 'data:'],
       connectSrc: SELF,
+      // Apps, which this same port serves under host names of their own.
+      frameSrc: [(c) => `http://*.localhost:${new URL(c.req.url).port || 80}`],
       baseUri: NONE,
       formAction: NONE,
       frameAncestors: NONE,

@@ -3,6 +3,7 @@ import { getRequestListener, type HttpBindings } from '@hono/node-server'
 import { Hono } from 'hono'
 import { errorBody } from '../../shared/errors.ts'
 import { adminRoutes, type AdminOptions } from './admin.ts'
+import { serveAppOrigin } from './app-origin.ts'
 import { dashboardRoutes } from './dashboard.ts'
 import { isGatewayPath } from './gateway/address.ts'
 import type { Bridges } from './gateway/bridge/door.ts'
@@ -57,8 +58,9 @@ export function createRoutes(options: RouteOptions): PortHandlers {
   return {
     request(request, response) {
       const foreign = foreignness(request.headers)
-      if (foreign) refuse(response, foreign)
-      else if (isGatewayPath(request.url)) options.gateway.handle(request, response)
+      if (foreign) {
+        if (!serveAppOrigin(options.engine.invoke, request, response)) refuse(response, foreign)
+      } else if (isGatewayPath(request.url)) options.gateway.handle(request, response)
       else others(request, response)
     },
     // A foreign one is left to `request`, which refuses it.

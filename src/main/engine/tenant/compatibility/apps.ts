@@ -1,12 +1,12 @@
-import { isJsonObject, type JsonObject, objectOf } from '../../../../mcp/json.ts'
+import { isVisibleTo } from '../../../../mcp/apps.ts'
+import { isJsonObject, type JsonObject } from '../../../../mcp/json.ts'
 
 /** Where a Tool names its MCP App. The second is deprecated, and servers still send it. */
 const APP_KEYS = ['ui', 'ui/resourceUri']
 
 /** Whether hosts must hide the Tool from the model, and let only the server's own App call it. */
-export function isAppOnly({ _meta }: JsonObject): boolean {
-  const { visibility } = objectOf(objectOf(_meta).ui)
-  return Array.isArray(visibility) && !visibility.includes('model')
+export function isAppOnly(definition: JsonObject): boolean {
+  return !isVisibleTo('model', definition)
 }
 
 /** For an endpoint through which an App could not be loaded, or could not call its Tools. */

@@ -1,0 +1,79 @@
+import { Button, Group } from '@mantine/core'
+import type { ReactNode } from 'react'
+import { Notice } from '../../components/notice.tsx'
+import { Loading } from '../../components/states.tsx'
+import { Untrusted } from '../../components/untrusted.tsx'
+import { UseExtended } from '../../components/use-extended.tsx'
+import type { AppState } from './app-state.ts'
+
+const LINK_CHARACTERS = 400
+
+export function PhaseNotice(props: { state: AppState; onReload: () => void }): ReactNode {
+  const { phase, cause = '' } = props.state
+  const reload = (
+    <Button variant="default" size="compact-sm" onClick={props.onReload}>
+      Reload
+    </Button>
+  )
+  switch (phase) {
+    case 'reading':
+      return <Loading />
+    case 'unreadable':
+      return (
+        <Notice tone="red" title="The App could not be read" action={reload}>
+          <Untrusted block text={cause} />
+        </Notice>
+      )
+    case 'silent':
+      return (
+        <Notice tone="yellow" title="The App has not initialised" action={reload}>
+          It gets the result once it has sent <code>ui/initialize</code> and{' '}
+          <code>ui/notifications/initialized</code>. Its activity shows script errors and what was
+          blocked.
+        </Notice>
+      )
+    case 'left':
+      return (
+        <Notice
+          tone="yellow"
+          title="The App tried to leave its page, and was stopped"
+          action={reload}
+        >
+          <Untrusted block mono text={cause} />
+          An App opens a link with <code>ui/open-link</code>.
+        </Notice>
+      )
+    case 'closed':
+      return <Notice tone="gray" title="The App is closed" action={reload} />
+    case 'starting':
+    case 'running':
+      return null
+  }
+}
+
+/** Not a dialog, with which an App could keep the user from the rest of the window. */
+export function LinkQuestion({ link }: { link: NonNullable<AppState['link']> }): ReactNode {
+  const { url, answer } = link
+  const shown = url.length > LINK_CHARACTERS ? `${url.slice(0, LINK_CHARACTERS)}…` : url
+  return (
+    <Notice tone="blue" title={`The App asks to open a page of ${new URL(url).host}`}>
+      <Untrusted block mono text={shown} />
+      <Group gap="xs" mt={6}>
+        <Button size="compact-sm" variant="default" onClick={() => answer(false)}>
+          Decline
+        </Button>
+        <Button size="compact-sm" onClick={() => answer(true)}>
+          Open in browser
+        </Button>
+      </Group>
+    </Notice>
+  )
+}
+
+export function ToolsOnly({ sourceId }: { sourceId: string }): ReactNode {
+  return (
+    <Notice tone="gray" title="This Tool has an App" action={<UseExtended source={sourceId} />}>
+      An App is a resource, and the strict contract holds back all but Tools.
+    </Notice>
+  )
+}
