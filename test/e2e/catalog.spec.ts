@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, test } from '@playwright/test'
 import { tool } from '../support/mcp-server/index.ts'
 import { seriousViolations } from './support/axe.ts'
@@ -117,4 +119,38 @@ test('a slow read shows Loading, and a failed one Unavailable with Retry', async
   await fill()
   await expectLoadingThenUnavailable(ui.app, '/catalog', 'tools.list')
   await expect(row('broken')).toBeVisible()
+})
+
+test('instructions, prompts and templates are found, reviewed and opened in the Playground', async () => {
+  const { app } = ui
+  const { page } = app
+  const file = join(app.home, 'server.json')
+  const args = [join(import.meta.dirname, '../support/window-server.ts'), file]
+  const plan = { name: 'plan', description: MARKUP, arguments: [{ name: 'city', required: true }] }
+  writeFileSync(file, JSON.stringify({ prompts: [plan], instructions: 'Be brief.' }))
+  const target = { type: 'stdio', command: process.execPath, args }
+  const { source_id } = await app.invoke('sources.add', { name: 'Trips', target, review_changes: true })
+
+  await search().fill('plan')
+  await page.getByRole('button', { name: 'Show Prompts (1)' }).click()
+  await row('plan').click()
+  const detail = page.getByRole('complementary', { name: 'Prompt' })
+  await expect(detail).toContainText(MARKUP)
+  await expect(detail).toContainText(/city\s*required/)
+  await expect(detail).toContainText(/About \d+ tokens/)
+  await expect(detail.getByRole('link', { name: 'Try it' })).toHaveAttribute('href', /prompt=plan/)
+  expect(await seriousViolations(page)).toEqual([])
+
+  writeFileSync(file, JSON.stringify({ prompts: [plan], instructions: 'Be kind.' }))
+  await app.invoke('sources.restart', { source: source_id })
+  await page.keyboard.press('ControlOrMeta+k')
+  await page.keyboard.type('be kind')
+  await page.getByRole('option', { name: /Instructions of Trips/ }).click()
+  await expect(page.getByRole('complementary', { name: 'Instructions' })).toContainText('last approved')
+
+  await app.goto(`/sources/${source_id}?tab=changes`)
+  const change = page.getByRole('region', { name: 'Change' })
+  await expect(change.getByRole('textbox')).toHaveText(['Be brief.', 'Be kind.'])
+  await change.getByRole('button', { name: 'Approve' }).click()
+  await expect(page.getByText('Nothing to review')).toBeVisible()
 })

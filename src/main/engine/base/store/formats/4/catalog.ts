@@ -24,9 +24,11 @@ ALTER TABLE approvals ADD COLUMN type TEXT NOT NULL DEFAULT 'tool';
 ALTER TABLE imported_approvals ADD COLUMN item_hashes_json TEXT;
 
 ALTER TABLE session_lists ADD COLUMN type TEXT NOT NULL DEFAULT 'tool';
--- Set where a client was offered a list of which format 3 kept no record.
+-- Set where a client under review was offered a list of which format 3 kept no record.
 ALTER TABLE session_lists ADD COLUMN unrecorded INTEGER NOT NULL DEFAULT 0;
 INSERT INTO session_lists
-SELECT NULL, source_id, viewpoint || ' ' || value, at, version_id, '[]', value, 1
-FROM session_lists, json_each('["instructions","prompt","template"]');
+SELECT NULL, source_id, viewpoint || ' ' || types.value, at, sources.version_id, '[]', types.value, 1
+FROM session_lists JOIN sources ON sources.id = source_id,
+  json_each('["instructions","prompt","template"]') AS types
+WHERE options_json ->> '$.review_changes';
 `
