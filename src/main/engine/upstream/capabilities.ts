@@ -22,7 +22,7 @@ const ANSWERS_OF_NOBODY = new Map([
 ])
 
 /** What Toolwatch answers for the capabilities that it declares, where no client is there to ask. */
-export function answerOfNobody(method: string): ClientAnswer {
+function answerOfNobody(method: string): ClientAnswer {
   const resultJson = ANSWERS_OF_NOBODY.get(method)
   return resultJson === undefined ? { error: METHOD_NOT_FOUND } : { resultJson }
 }

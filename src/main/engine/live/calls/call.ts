@@ -19,7 +19,7 @@ import { factsOf, isWorthRenewing } from '../../tenant/offers/facts.ts'
 import { idleLimitOf } from '../../tenant/sources/source.ts'
 import type { Checks } from '../checks/checks.ts'
 import { type Relay, relaysAll, type RunningExchange } from '../relay/relay.ts'
-import { type ClientSession, isPlayground } from '../sessions/client-sessions.ts'
+import { isPlayground } from '../sessions/client-sessions.ts'
 import type { Pauses } from '../upstreams/pauses.ts'
 import type { Upstreams } from '../upstreams/upstreams.ts'
 import { startOf } from './call-id.ts'
@@ -28,7 +28,7 @@ import { CANCELLED, classify, type Ending } from './classify.ts'
 import { ERROR_CHARACTERS, retain, type RetainedPayload, shortMasked } from './payloads.ts'
 import type { ClosingRow, OpenRow } from './recorder.ts'
 import type { Records } from './records.ts'
-import type { CallRequest, FinishedCall, RunningCall } from './request.ts'
+import type { CallRequest, FinishedCall, RunningCall, Sender } from './request.ts'
 import type { OpenTask } from './task-ids.ts'
 
 export interface CallDeps {
@@ -51,21 +51,19 @@ export interface CallDeps {
  * Playground asks for one whenever the client that it plays could.
  */
 function taskFor(
-  { session, requester }: CallRequest,
+  { session, requester }: Sender,
   { taskSupport }: ToolTraits,
 ): JsonObject | undefined {
-  const profile = requester?.profile
-  if (profile && isPlayground(session)) {
-    const { capabilities } = profile
+  const { revision, capabilities } = requester.profile
+  const isModern = eraOf(revision) === 'modern'
+  if (isPlayground(session)) {
     const follows = capabilities.tasks !== undefined || hasTasksExtension(capabilities)
     return follows && taskSupport !== 'forbidden' ? {} : undefined
   }
-  const isModern = profile !== undefined && eraOf(profile.revision) === 'modern'
-  if (session?.source && !isModern) return requester?.task
+  if (session.source && !isModern) return requester.task
   if (taskSupport === 'forbidden') return undefined
-  const isWanted =
-    taskSupport === 'required' || (isModern && hasTasksExtension(profile.capabilities))
-  return requester?.task ?? (isWanted ? {} : undefined)
+  const isWanted = taskSupport === 'required' || (isModern && hasTasksExtension(capabilities))
+  return requester.task ?? (isWanted ? {} : undefined)
 }
 
 /** The one path of a Call, wherever it came from: admit, record, send, classify, record. */
@@ -121,7 +119,7 @@ export class LiveCall implements RunningCall {
 
   async #run(): Promise<FinishedCall> {
     const { events, pauses, upstreams } = this.#deps
-    const { route, session } = this.#request
+    const { route, session, requester } = this.#request
     const reading = upstreams.secretReader.pending()
     if (reading) {
       await this.#unlessCancelled(reading)
@@ -132,7 +130,8 @@ export class LiveCall implements RunningCall {
 
     const refusal = this.#refusal(facts)
     const tool = this.#tool
-    if (refusal || !route || !tool || !session) return this.#record(refusal ?? CANCELLED, false)
+    if (refusal || !route || !tool || !session || !requester)
+      return this.#record(refusal ?? CANCELLED, false)
 
     pauses.begin(route, this, this.#request)
     let ending = CANCELLED
@@ -142,7 +141,7 @@ export class LiveCall implements RunningCall {
       // Policy may have changed while the first commit was under way.
       const late =
         revision === events.revision && !this.#cancelled ? undefined : this.#lateRefusal()
-      ending = late ?? (await this.#send(this.#tool ?? tool, session))
+      ending = late ?? (await this.#send(this.#tool ?? tool, { session, requester }))
     } finally {
       pauses.end(route, this, ending, this.#request)
     }
@@ -218,14 +217,13 @@ export class LiveCall implements RunningCall {
     return this.#deps.checks.lastCheck(route.source)?.failure?.message
   }
 
-  async #send(tool: CatalogEntry, session: ClientSession): Promise<Ending> {
+  async #send(tool: CatalogEntry, sender: Sender): Promise<Ending> {
     const { catalog, records, relay } = this.#deps
     const { source, nativeName } = tool
     const request = this.#request
     const traits = catalog.traitsOf(tool)
     this.#exchange = relay.start(source, {
-      session,
-      requester: request.requester,
+      ...sender,
       wanted: {
         callId: this.#id,
         name: nativeName,
@@ -233,7 +231,7 @@ export class LiveCall implements RunningCall {
         argumentsJson: request.argumentsJson,
         headerParameters: traits.headerParameters,
         meta: request.meta,
-        task: relaysAll(source) ? taskFor(request, traits) : undefined,
+        task: relaysAll(source) ? taskFor(sender, traits) : undefined,
         idleMs: idleLimitOf(source),
         onProgress: request.onProgress,
       },

@@ -5,8 +5,15 @@ import type { AgentRecord } from '../../tenant/agents/rows.ts'
 import type { CatalogEntry } from '../../tenant/catalog/catalog.ts'
 import type { Route } from '../../tenant/offers/offers.ts'
 import type { Requester } from '../relay/client-ends.ts'
+import type { ClientSession } from '../sessions/client-sessions.ts'
 import type { Ending, ToolResult } from './classify.ts'
 import type { TaskHints } from './task-ids.ts'
+
+/** Whose a request to a server is. */
+export interface Sender {
+  session: ClientSession
+  requester: Requester
+}
 
 export interface CallRequest extends TaskHints {
   /** Whom the Call is recorded under. */
@@ -20,7 +27,7 @@ export interface CallRequest extends TaskHints {
   asItself: boolean
   /** The definition that the session's own server listed, which may not be the catalog's. */
   listed?: CatalogEntry | undefined
-  /** Who answers the server's questions. Without one they are declined. */
+  /** Who answers the server's questions. Only a Call with no route may lack it, and its session. */
   requester?: Requester | undefined
   arguments: JsonObject
   /** The caller's own text of `arguments`. */

@@ -1,5 +1,3 @@
-import { basename } from 'node:path'
-import { pathToFileURL } from 'node:url'
 import type { Database } from 'better-sqlite3'
 import { eraOf } from '../../../../mcp/eras.ts'
 import { METHOD_NOT_FOUND } from '../../../../mcp/errors.ts'
@@ -10,6 +8,7 @@ import type { CatalogEntry } from '../../tenant/catalog/catalog.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
 import type { Greeting } from '../../upstream/types.ts'
 import type { Checks } from '../checks/checks.ts'
+import { rootsResult } from '../direct/answers.ts'
 import { isAboutTask, QuestionTasks } from '../direct/question-tasks.ts'
 import { cancelledAnswer } from '../direct/requester.ts'
 import type { News, SessionEnd } from '../relay/client-ends.ts'
@@ -149,11 +148,7 @@ export class PlayedClient implements SessionEnd {
     if (!this.takes(question)) return { error: METHOD_NOT_FOUND }
     if (isAboutTask(question)) return this.#tasks.serve(question)
     if (question.method === 'roots/list') {
-      const roots = this.choice.inForce.roots.map((folder) => ({
-        uri: pathToFileURL(folder).href,
-        name: basename(folder) || folder,
-      }))
-      return { resultJson: JSON.stringify({ roots }) }
+      return { resultJson: JSON.stringify(rootsResult(this.choice.inForce.roots)) }
     }
     const isTask = isJsonObject(question.params?.task) && this.session.profile.capabilities.tasks
     return isTask && this.#speaksLegacy() ? this.#tasks.start(ask) : ask(withdrawn)

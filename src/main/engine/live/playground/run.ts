@@ -1,5 +1,4 @@
 import { eraOf } from '../../../../mcp/eras.ts'
-import { ERROR_CODE } from '../../../../mcp/errors.ts'
 import type { ClientAnswer, ClientAnswers, Question, Questions } from '../../../../mcp/questions.ts'
 import type { Progress } from '../../../../shared/contract/events.ts'
 import type { PlaygroundState } from '../../../../shared/contract/playground-session.ts'
@@ -7,10 +6,10 @@ import { LIMITS } from '../../../../shared/limits.ts'
 import { MINUTE, SECOND, timestamp } from '../../../../shared/time.ts'
 import type { Cancel } from '../../base/clock.ts'
 import { ERROR_CHARACTERS, shortMasked } from '../calls/payloads.ts'
+import type { Sender } from '../calls/request.ts'
 import { answersInOrder } from '../direct/answers.ts'
 import { cancelledAnswer } from '../direct/requester.ts'
-import type { FollowedTask, News, Requester } from '../relay/client-ends.ts'
-import type { ClientSession } from '../sessions/client-sessions.ts'
+import type { FollowedTask, News } from '../relay/client-ends.ts'
 import type { HeardDeps } from './heard.ts'
 import { type OpenQuestions, readAnswer } from './open-questions.ts'
 import type { PlayedClient } from './played-client.ts'
@@ -25,19 +24,6 @@ export interface Answering {
   ask: boolean
 }
 
-/** What a request needs to be the Playground's. */
-interface Sender {
-  session: ClientSession
-  requester: Requester
-  onProgress: (progress: Progress) => void
-}
-
-/** Roots need nobody's answer, so a server that asks for them again and again would never stop. */
-const MOST_ROOTS_ANSWERS = 16
-const ASKED_TOO_OFTEN: ClientAnswer = {
-  error: { code: ERROR_CODE.server, message: 'The roots were asked for too often.' },
-}
-
 /** One Call or read of the Playground's, from before it is routed to its end. */
 export class Run {
   readonly id: string
@@ -49,7 +35,6 @@ export class Run {
   readonly #asks: boolean
   readonly #cancelled = new AbortController()
   readonly #over = new AbortController()
-  #rootsAnswers = 0
   #stopPolling: Cancel | undefined
 
   constructor(deps: RunDeps, { run_id: id = crypto.randomUUID(), answers_json, ask }: Answering) {
@@ -59,7 +44,7 @@ export class Run {
     this.#asks = ask
   }
 
-  sendAs(client: PlayedClient): Sender {
+  sendAs(client: PlayedClient): Sender & { onProgress: (progress: Progress) => void } {
     const { events, masker } = this.#deps
     const { session, logLevel } = (this.client = client)
     return {
@@ -115,17 +100,12 @@ export class Run {
     withdrawn: AbortSignal,
   ): Promise<ClientAnswers> {
     const answering = [...questions].map(async ([key, question]) => {
-      const roots = question.method === 'roots/list' ? this.#roots(question) : undefined
+      const roots = question.method === 'roots/list' ? this.#prepared(question) : undefined
       const answer =
         roots ?? client.answer(question, withdrawn, (given) => this.#put(client, question, given))
       return [key, await answer] as const
     })
     return new Map(await Promise.all(answering))
-  }
-
-  /** Undefined leaves it to the client's folders. */
-  #roots(question: Question): ClientAnswer | undefined {
-    return ++this.#rootsAnswers > MOST_ROOTS_ANSWERS ? ASKED_TOO_OFTEN : this.#prepared(question)
   }
 
   async #put(

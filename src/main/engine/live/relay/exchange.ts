@@ -15,7 +15,6 @@ import { REASON } from '../../../../shared/explanations.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
 import { SECOND } from '../../../../shared/time.ts'
 import type { Cancel, Clock } from '../../base/clock.ts'
-import { answerOfNobody } from '../../upstream/capabilities.ts'
 import type {
   Delivery,
   RequestInFlight,
@@ -32,9 +31,9 @@ import { type Carrier, TASK_CANCELLED, TaskFollower } from './task-follower.ts'
 export type ExchangeEnd = Delivery | { kind: 'not_continued'; detail?: string }
 
 export interface ExchangeRequest {
-  /** Undefined, like `requester`, for the Playground. */
+  /** Undefined without an engine. */
   session: ClientSession | undefined
-  requester: Requester | undefined
+  requester: Requester
   wanted: UpstreamCall | UpstreamRequest
   /** Records a question. The returned function takes its answer, or undefined if none came. */
   onQuestion?: (question: Question) => (answerJson: string | undefined) => void
@@ -106,7 +105,6 @@ export class Exchange {
   /** Whether the client may be asked this. A shared server follows no client, so it gets no roots. */
   carries(question: Question): boolean {
     const { requester, session } = this.request
-    if (!requester) return true
     if (this.#lease.shared && question.method === 'roots/list') return false
     const isOffered = session?.source !== undefined || methodRow(question.method) !== undefined
     return isOffered && requester.takes(question)
@@ -168,8 +166,7 @@ export class Exchange {
       asked.reject(new Error('The question was withdrawn.'))
     }
     for (const cause of causes) cause?.addEventListener('abort', giveUp)
-    if (requester) void requester.ask(questions, round.signal).then(asked.resolve)
-    else asked.resolve(new Map([...questions].map(([key, it]) => [key, answerOfNobody(it.method)])))
+    void requester.ask(questions, round.signal).then(asked.resolve)
     this.asking += count
     if (session?.ended) this.cancel()
     try {
@@ -181,7 +178,7 @@ export class Exchange {
       // Roots are answered without a person, so asking for them again and again would never end.
       const bringsNothing = ([key, answer]: [string, ClientAnswer]): boolean =>
         saysNo(answer) || questions.get(key)?.method === 'roots/list'
-      const isRefused = answers.size > 0 && (!requester || answers.entries().every(bringsNothing))
+      const isRefused = answers.size > 0 && answers.entries().every(bringsNothing)
       this.#refusedRounds = isRefused ? this.#refusedRounds + 1 : 0
       return answers
     } finally {
@@ -234,12 +231,12 @@ export class Exchange {
 
   async #continue(resultJson: string): Promise<void> {
     const { clock } = this.#deps
-    const { requester, wanted } = this.request
+    const { wanted } = this.request
     const questions = questionsIn(resultJson)
     const askedAt = clock.elapsed()
     if (this.#rounds++ === 0) this.#startedAt = askedAt
     this.#betweenRounds = true
-    const isUnattended = !requester || questions.size === 0
+    const isUnattended = questions.size === 0
     if (this.#refusedRounds >= QUICK_ROUNDS || askedAt - this.#startedAt > LIMITS.callTotalMs) {
       return this.#end({
         kind: 'not_continued',
@@ -272,11 +269,11 @@ export class Exchange {
     const task: TaskFollower = new TaskFollower(value, this.#lease, this.#deps.clock, {
       settings: { client: wanted.client, listener: wanted.listener, callId: wanted.callId },
       answer: (questions, withdrawn) => this.#responses(questions, withdrawn),
-      onNews: () => requester?.onTask(task),
+      onNews: () => requester.onTask(task),
       onEnd: (delivery) => this.#end(delivery),
     })
     this.task = task
-    requester?.onTask(task)
+    requester.onTask(task)
     this.onTask?.(task)
   }
 

@@ -114,7 +114,7 @@ export class Link implements ServerListener {
       onNotification: (notification) => this.#hear(notification, exchange),
     }
     // The Playground sets its level by itself, and waits for no answer.
-    const level = isPlayground(request.session) ? undefined : request.requester?.logLevel
+    const level = isPlayground(request.session) ? undefined : request.requester.logLevel
     const isReady = this.#waiting.size === 0 && !(level && this.subscriptions.lacksLevel(level))
     if (isReady) exchange.send()
     else void this.#prepare(exchange, level).then(() => exchange.send())
@@ -277,9 +277,9 @@ export class Link implements ServerListener {
     news.params &&= relatedTo(undefined, news.params)
     const wants = ({ request: { requester } }: Exchange): boolean =>
       methodRow(method) === undefined ||
-      (requester?.logLevel !== undefined && isLoggedAt(requester.logLevel, params.level))
+      (requester.logLevel !== undefined && isLoggedAt(requester.logLevel, params.level))
     const exchange = candidates?.find(wants) ?? candidates?.[0]
-    if (exchange) exchange.request.requester?.tell(news)
+    if (exchange) exchange.request.requester.tell(news)
     else if (!this.#lease.shared) this.#tell(this.#lease.audience, news)
   }
 

@@ -92,11 +92,9 @@ export class Relay {
     }
     const link = this.#links.get(lease)
     if (!link) return new PlainExchange(lease, request)
-    if (requester) {
-      if (!lease.shared) wanted.client = this.#told(session, requester.profile)
-      wanted.logLevel = requester.logLevel
-      wanted.inputs = requester.inputs
-    }
+    if (!lease.shared) wanted.client = this.#told(session, requester.profile)
+    wanted.logLevel = requester.logLevel
+    wanted.inputs = requester.inputs
     return link.start(request)
   }
 
@@ -152,7 +150,7 @@ export class Relay {
   #leaseFor(source: SourceRecord, { session, requester }: SessionRequest): Lease {
     const { upstreams } = this.#deps
     const lease = upstreams.leaseOf(source, session)
-    if (lease.shared || !requester) return lease
+    if (lease.shared) return lease
     const told = this.#links.get(lease)?.toldLessThan(requester.profile)
     if (!told) return lease
     // The next is told both, or two clients of one Agent would restart it by turns.
