@@ -88,8 +88,10 @@ function hintsFor(field: JsonObject, required: boolean): string[] {
     integer: 'a whole number',
     array: 'several, with commas',
   }[String(type)]
+  const choices = choicesOf(field)
+  const labels = [usual].flat().map((it) => choices.find(({ value }) => value === it)?.label ?? it)
   const whenEmpty = required ? undefined : 'optional'
-  return [kind ?? format, usual === undefined ? whenEmpty : `Enter for ${shown(usual)}`].filter(
+  return [kind ?? format, usual === undefined ? whenEmpty : `Enter for ${shown(labels)}`].filter(
     (hint) => typeof hint === 'string',
   )
 }

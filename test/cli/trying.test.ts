@@ -1,0 +1,123 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
+import { readField } from '../../src/cli/trying/questions/form.ts'
+import { installation } from '../../src/installation/paths.ts'
+import { testCli } from '../support/cli.ts'
+import { commandsOn } from '../support/command.ts'
+import { startConformanceServer } from '../support/conformance-server/index.ts'
+import { stdioServer } from '../support/mcp-server/index.ts'
+
+const EXAMPLE = ['--', process.execPath, installation().exampleServer]
+const REFUND = ['call', 'refund', '--args', '{"id":"ord_1001"}']
+const CONFIRM = ['--answer', '{"action":"accept","content":{"confirm":true}}']
+
+function scratchCli() {
+  const built = testCli()
+  onTestFinished(built.close)
+  return { built, cli: commandsOn(built.home) }
+}
+
+test('a Call of a TARGET takes its answers, needs no engine and stores nothing', async () => {
+  const { built } = scratchCli()
+  const [confirmed, unanswered] = await Promise.all([
+    built.ok(...REFUND, ...CONFIRM, ...EXAMPLE),
+    built.run([...REFUND, ...EXAMPLE]),
+  ])
+  expect(confirmed).toMatchObject({
+    id: null,
+    native_tool_name: 'refund',
+    outcome: 'succeeded',
+    sent: true,
+    result: { structuredContent: { open: false } },
+  })
+  expect(unanswered.stdout).toBe('Order ord_1001 stays open.')
+  expect(unanswered.stderr).toMatch(/Refund order ord_1001.*was cancelled/s)
+  expect(existsSync(built.home)).toBe(false)
+})
+
+test('a secret that a command echoes is masked, and every digit is kept', async () => {
+  const { built } = scratchCli()
+  const secret = 'sk-live-4f9a8b7c6d5e4f3a2b1c'
+  const { command, args } = stdioServer()
+  const given = `{"result":{"content":[],"structuredContent":{"id":9007199254740993,"key":"${secret}"}}}`
+  const { stdout } = await built.run(
+    ['call', 'raw', '--json', '--args', given, '--env-from', 'API_KEY', '--', command, ...args],
+    { env: { API_KEY: secret } },
+  )
+  expect(stdout).toContain('{"id":9007199254740993,"key":"••••"}')
+})
+
+test.each(['a TARGET', 'a saved Source'])('prompts and resources of %s', async (kind) => {
+  const { built, cli } = scratchCli()
+  const server = await startConformanceServer()
+  onTestFinished(() => server.close())
+  let where = ['--url', server.url]
+  if (kind === 'a saved Source') {
+    await cli.ok('connection', 'add', 'shop', '--contract', 'extended', ...where)
+    where = ['--source', 'shop']
+  }
+  const ok = (...words) => cli.ok(...words, ...where)
+  const answer = ['--answer', '{"action":"accept","content":{"context":"tea","name":"tea"}}']
+
+  expect((await ok('prompts')).prompts.map(({ name }) => name)).toContain('test_simple_prompt')
+  const { resources, templates } = await ok('resources')
+  expect(resources.map(({ uri }) => uri)).toContain('test://static-binary')
+  expect(templates).toMatchObject([{ uriTemplate: 'test://template/{id}/data' }])
+  const asked = await ok('prompt', 'test_input_required_result_prompt', ...answer)
+  expect(asked.messages[0].content.text).toContain('tea')
+  const called = await ok('call', 'test_input_required_result_elicitation', ...answer)
+  expect(called.result.content[0].text).toContain('tea')
+
+  const file = join(built.scratch, 'out', 'dot.png')
+  const { contents } = await ok('read', 'test://static-binary', '--out', file)
+  expect(readFileSync(file).toString('base64')).toBe(contents[0].blob)
+  const shown = await cli.run(['read', 'test://static-binary', ...where])
+  expect(shown.stdout).toMatch(/^\[data image\/png .*; --out FILE saves it]$/)
+  expect(await cli.json(['read', 'test://nothing', ...where])).toMatchObject({
+    exitCode: 1,
+    value: { error: { code: 'protocol_error', rpc_error: { code: -32602 } } },
+  })
+})
+
+test.each([
+  [['prompts'], 'Give --source'],
+  [['call', 'x', '--source', 'a', '--revision', '2025-06-18'], 'cannot be used with --revision'],
+  [['call', 'x', '--answer', '[]', '--', 'node'], '--answer takes a JSON object'],
+  [['read', 'x', '--out', '-', '--', 'node'], 'both need stdout'],
+  [['check', '--revision', '1999', '--', 'node'], 'Allowed choices'],
+])('%j is wrong usage', async (words, cause) => {
+  const { exitCode, value } = await scratchCli().cli.json(words)
+  expect({ exitCode, said: value.error.message }).toEqual({
+    exitCode: 2,
+    said: expect.stringContaining(cause),
+  })
+})
+
+test('what is typed for a field becomes its value, or is refused with the cause', () => {
+  const titled = [
+    { const: 'a', title: 'Apple' },
+    { const: '1', title: 'One' },
+  ]
+  const several = { type: 'array', items: { anyOf: titled }, maxItems: 1 }
+  const read = (typed, field) => JSON.stringify(readField(typed, field))
+  expect([
+    read('Apple', { oneOf: titled }),
+    read('1', { oneOf: titled }),
+    read('2', { enum: ['x', 'y'], enumNames: ['Ex', 'Why'] }),
+    read('a, 2', several),
+    read('9007199254740993', { type: 'integer' }),
+    read('1.5', { type: 'integer' }),
+    read('No', { type: 'boolean' }),
+    read('é', { type: 'string', minLength: 2 }),
+  ]).toEqual([
+    '{"value":"a"}',
+    '{"value":"1"}',
+    '{"value":"y"}',
+    '{"problem":"Give at most 1 of them."}',
+    '{"value":9007199254740993}',
+    '{"problem":"Give a whole number."}',
+    '{"value":false}',
+    '{"problem":"Give at least 2 characters."}',
+  ])
+})
