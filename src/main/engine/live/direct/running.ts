@@ -1,10 +1,12 @@
-import { parseExact } from '../../../../mcp/json.ts'
+import { isJsonObject, parseExact } from '../../../../mcp/json.ts'
 import type { RpcNotification, RpcRequest } from '../../../../mcp/messages.ts'
 import { type ClientAnswer, type Question, questionOf } from '../../../../mcp/questions.ts'
 import { relatedTaskIn, relatedTo } from '../../../../mcp/tasks.ts'
+import { systemClock } from '../../base/clock.ts'
 import { progressOf } from '../../upstream/channel.ts'
 import type { ServerListener } from '../../upstream/types.ts'
 import type { Exchange } from '../relay/exchange.ts'
+import { isAboutTask, QuestionTasks } from './question-tasks.ts'
 import { cancelledAnswer } from './requester.ts'
 
 /** The exchanges of a session with one client, who gets all that the server asks and says. */
@@ -12,6 +14,7 @@ export class Running implements ServerListener {
   readonly exchanges = new Set<Exchange>()
   readonly #onToolsChanged: () => void
   readonly #rootsJson: string | undefined
+  readonly #tasks = new QuestionTasks(systemClock)
   #questions = 0
 
   constructor(rootsJson: string | undefined, onToolsChanged: () => void) {
@@ -25,16 +28,12 @@ export class Running implements ServerListener {
       ...asked,
       params: asked.params && relatedTo(undefined, asked.params),
     }
-    const exchange = this.#ofTask(relatedTaskIn(params)) ?? [...this.exchanges].at(-1)
-    const resultJson = question.method === 'roots/list' ? this.#rootsJson : undefined
-    if (!exchange && resultJson) return { resultJson }
-    if (!exchange?.carries(question)) return cancelledAnswer(question)
-    const resume = exchange.flight?.pause()
-    try {
-      return await exchange.ask(`question_${++this.#questions}`, question, withdrawn)
-    } finally {
-      resume?.()
-    }
+    if (isAboutTask(question)) return this.#tasks.serve(question)
+    const taskId = relatedTaskIn(params)
+    if (!isJsonObject(params.task)) return this.#ask(question, taskId, withdrawn)
+    return this.#tasks.start((unwanted) =>
+      this.#ask(question, taskId, unwanted).catch(() => cancelledAnswer(question)),
+    )
   }
 
   onNotification(notification: RpcNotification): void {
@@ -49,6 +48,19 @@ export class Running implements ServerListener {
       )
       const progress = progressOf(notification)
       if (progress) exchange?.request.wanted.onProgress?.(progress)
+    }
+  }
+
+  async #ask(question: Question, taskId: unknown, withdrawn: AbortSignal): Promise<ClientAnswer> {
+    const exchange = this.#ofTask(taskId) ?? [...this.exchanges].at(-1)
+    const resultJson = question.method === 'roots/list' ? this.#rootsJson : undefined
+    if (!exchange && resultJson) return { resultJson }
+    if (!exchange?.carries(question)) return cancelledAnswer(question)
+    const resume = exchange.flight?.pause()
+    try {
+      return await exchange.ask(`question_${++this.#questions}`, question, withdrawn)
+    } finally {
+      resume?.()
     }
   }
 

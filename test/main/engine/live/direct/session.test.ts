@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { answersInOrder } from '../../../../../src/main/engine/live/direct/answers.ts'
 import { openDirect } from '../../../../../src/main/engine/live/direct/session.ts'
@@ -38,7 +39,7 @@ describe('with a server on the official SDK', () => {
         '{}',
         giving(roots, accept({ name: 'first' }), accept({ color: 'second' })),
       )
-      expect(rounds.result.json).toMatch(/first.*second/)
+      expect(rounds.result.json).toMatch(/step2.*second/)
       const listed = await session.call(
         'test_input_required_result_list_roots',
         '{}',
@@ -87,7 +88,7 @@ test('a result is held to the output schema of the present list', async () => {
 
 test('a Call that is cancelled while the server starts is never sent', async () => {
   const reached = Promise.withResolvers()
-  const { server, target } = await serve({ intercept: on('tools/list', reached.resolve) })
+  const { server, target } = await serve(on('tools/list', reached.resolve))
   const cancelling = new AbortController()
   const calling = open(target).call('echo', '{}', { cancelled: cancelling.signal })
   await reached.promise
@@ -98,7 +99,21 @@ test('a Call that is cancelled while the server starts is never sent', async () 
 
 test('a server that asks for roots in every round is given up', async () => {
   const again = { resultType: 'input_required', inputRequests: { where: { method: 'roots/list' } } }
-  const intercept = on('tools/call', (message, res) => json(res, answer(message, again)))
-  const { target } = await serve({ revision: MODERN, intercept })
+  const asking = on('tools/call', (res, message) => json(res, answer(message, again)))
+  const { target } = await serve({ revision: MODERN, ...asking })
   expect((await open(target).call('echo', '{}')).reason).toBe('not_continued')
+})
+
+test('a question that a legacy server wants as an MCP task is answered as one', async () => {
+  const args = [
+    fileURLToPath(import.meta.resolve('@modelcontextprotocol/server-everything/dist/index.js')),
+  ]
+  const session = open({ type: 'stdio', command: process.execPath, args })
+  const { result } = await session.call(
+    'trigger-elicitation-request-async',
+    '{}',
+    giving(accept({ name: 'Ada' })),
+  )
+  expect(result.value.content[0].text).toMatch(/^\[COMPLETED]/)
+  expect(result.json).toContain('Ada')
 })
