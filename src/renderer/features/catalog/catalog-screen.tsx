@@ -83,7 +83,7 @@ export function CatalogScreen(): ReactNode {
       <ToolSearch label={`Search ${things}`} onSubmit={() => select(rows.at(0))} />
       <NativeSelect
         aria-label="Source"
-        maw={200}
+        maw={130}
         value={source ?? ''}
         data={[
           { value: '', label: 'All Sources' },
@@ -93,6 +93,7 @@ export function CatalogScreen(): ReactNode {
       />
       <NativeSelect
         aria-label="State"
+        maw={130}
         value={show}
         data={VIEWS.map(({ value, label }) => ({ value, label }))}
         onChange={({ target }) => setFilters({ show: target.value })}

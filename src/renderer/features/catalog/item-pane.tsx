@@ -40,9 +40,9 @@ function Detail({ item }: { item: ItemDetail }): ReactNode {
   const cost = useEngine('fit.itemTokens', { items: [{ source_id, type, name }] }, ['catalog'])
   const [tokens] = cost.data?.tokens ?? []
   const text = (value: unknown): ReactNode =>
-    typeof value === 'string' && <Untrusted text={value} />
+    typeof value === 'string' ? <Untrusted text={value} /> : null
   const facts = {
-    Name: type === 'template' && text(definition.name),
+    Name: type === 'template' ? text(definition.name) : null,
     Title: text(definition.title),
     'MIME type': text(definition.mimeType),
     'Model name': item.model_name && <ModelName name={item.model_name} />,
@@ -53,7 +53,7 @@ function Detail({ item }: { item: ItemDetail }): ReactNode {
     return (
       <PaneBody>
         <Facts facts={facts} />
-        <Section title="Text" description="Most clients put this before the model in each request.">
+        <Section title="Text" description="A client may put this before the model in each request.">
           <ClampedText size="sm" lines={200} text={description ?? ''} />
         </Section>
       </PaneBody>

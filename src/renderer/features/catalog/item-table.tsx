@@ -25,7 +25,7 @@ function columnsOf(type: ItemType): Column<Item>[] {
   const description: Column<Item> = {
     header: type === 'instructions' ? 'Beginning' : 'Description',
     width: type === 'instructions' ? '7fr' : '4.6fr',
-    hideBelow: type === 'instructions' ? 0 : 680,
+    hideBelow: { instructions: 0, prompt: 680, template: 900 }[type],
     cell: (item) => (
       <Text span inherit c="dimmed">
         <Untrusted text={item.description?.replaceAll(/\s+/g, ' ') ?? ''} />

@@ -18,22 +18,22 @@ const KINDS = {
 type Changed = Change & Partial<Awaiting>
 
 export function ChangeName({ type, name }: Change): ReactNode {
-  return type === 'instructions' ? (
-    <span>{TYPE_WORDS[type].label}</span>
-  ) : (
-    <Untrusted mono text={name} />
+  if (type === 'tool') return <Untrusted mono text={name} />
+  return (
+    <span>
+      {TYPE_WORDS[type].label} {type !== 'instructions' && <Untrusted mono text={name} />}
+    </span>
   )
 }
 
 function Entry(tool: Changed): ReactNode {
   const { label, ...look } = KINDS[tool.kind]
-  const isNamed = tool.type === 'prompt' || tool.type === 'template'
   const { in_catalog, listed_to = [] } = tool
   return (
     <div className={classes.entry}>
       <ChangeName {...tool} />
       <div>
-        <Tag {...look}>{isNamed ? `${TYPE_WORDS[tool.type].label} ${tool.kind}` : label}</Tag>
+        <Tag {...look}>{label}</Tag>
         {tool.breaking && (
           <Tag tone="red" icon={IconAlertTriangle}>
             Breaking

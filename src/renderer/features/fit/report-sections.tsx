@@ -98,7 +98,7 @@ export function ItemCost({ report: { items, tokens, total_tokens } }: Props): Re
   return (
     <Section
       title="Instructions, prompts and templates"
-      description={`About ${counted(total_tokens - tokens, 'token')}, or ${formatCount(total_tokens)} with the Tools. Most clients send instructions in each request, and only list the others to the user.`}
+      description={`About ${counted(total_tokens - tokens, 'token')}, or ${formatCount(total_tokens)} with the Tools. A client may send instructions in each request. The others cost tokens only if it lists them to the model.`}
     >
       <Figures heads={['Beside the Tools', 'Share', 'Tokens']}>
         {items.map(({ source_id: source, source_name, type, count, tokens: own }) => (

@@ -85,7 +85,7 @@ export function reviewDefinitions(
   wanted: Omit<ParsedInput<'history.reviewDefinitions'>, 'source'>,
 ): Output<'history.reviewDefinitions'> {
   const { approvals, catalog } = deps
-  const found = approvals.find(source, wanted.name, wanted.definition_hash, wanted.type)
+  const found = approvals.find(source, [wanted])
   const entry = found.find((one) => approvals.isAwaiting({ ...one, source })) ?? found[0]
   return {
     before: shownDefinition(wanted.type, entry && approvedJson(deps, source, entry)),

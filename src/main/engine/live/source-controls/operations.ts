@@ -105,13 +105,10 @@ export function sourceOperations(
 
     'sources.approve'({ source: reference, tools, items }) {
       const source = sources.findLive(reference)
-      const named = [
-        ...(tools ?? []).map((it) =>
-          approvals.find(source, it.native_tool_name, it.definition_hash),
-        ),
-        ...(items ?? []).map((it) => approvals.find(source, it.name, it.definition_hash, it.type)),
-      ]
-      approvals.approve(source, (tools ?? items) ? named.flat() : approvals.awaiting(source))
+      const named = tools?.map(({ native_tool_name: name, ...seen }) => ({ name, ...seen }))
+      const chosen =
+        (named ?? items) && approvals.find(source, [...(named ?? []), ...(items ?? [])])
+      approvals.approve(source, chosen ?? approvals.awaiting(source))
       return sourceView(deps, source)
     },
   }

@@ -34,6 +34,14 @@ export interface Reviewed
   type?: DefinitionType
 }
 
+/** Without a type, a name means a Tool if there is one, and else whatever has it. */
+interface Wanted {
+  type?: DefinitionType
+  name: string
+  /** Of the definition that the user saw. */
+  definition_hash?: string | undefined
+}
+
 type Name = Pick<Reviewed, 'type' | 'nativeName'>
 type ApprovalRow = ReturnType<History<'approvals'>['rows']>[number]
 
@@ -118,37 +126,26 @@ export class Approvals {
     return distinct(this.#given(source, 'present'), keyOf)
   }
 
-  #named(source: SourceRecord, type: DefinitionType, name: string): Reviewed[] {
-    const { catalog } = this.#deps
-    const retained =
-      type === 'tool' ? [catalog.toolsOf(source).get(name)] : catalog.itemsOf(source, type)
-    return [...retained, ...catalog.sessionLists.present(source, type)].flatMap((entry) =>
-      entry?.nativeName === name ? [{ ...entry, type }] : [],
-    )
-  }
-
-  /**
-   * The present definitions of one name, or the one that has this hash. Never none. Without a type,
-   * a name means a Tool if there is one, and else whatever has it.
-   */
-  find(source: SourceRecord, name: string, hash?: string, only?: DefinitionType): Reviewed[] {
+  /** The present definitions of each name, or the one that has its hash. Throws where there is none. */
+  find(source: SourceRecord, wanted: readonly Wanted[]): Reviewed[] {
     const { definitions } = this.#deps.catalog
-    let isKnown = false
-    for (const type of only ? [only] : DEFINITION_TYPES) {
-      const named = this.#named(source, type, name)
+    const present = Map.groupBy(this.present(source), nameOf)
+    return wanted.flatMap(({ type: only, name, definition_hash: hash }) => {
+      const named = (only ? [only] : DEFINITION_TYPES)
+        .map((type) => present.get(nameOf({ type, nativeName: name })))
+        .find((found) => found !== undefined)
+      if (!named) {
+        const { noun } = TYPE_WORDS[only ?? 'tool']
+        const what = only === 'instructions' ? noun : `${noun} named "${name}"`
+        throw new ToolwatchError('not_found', `"${source.name}" has no ${what}.`)
+      }
       const seen = named.filter(
         (it) => hash === undefined || hash === definitions.hash(it.definitionId),
       )
       if (seen.length > 0) return seen
-      isKnown ||= named.length > 0
-    }
-    if (isKnown) {
       const message = `"${name}" has changed again since you looked. Review its new definition.`
       throw new ToolwatchError('invalid_input', message)
-    }
-    const what =
-      only === 'instructions' ? only : `${TYPE_WORDS[only ?? 'tool'].noun} named "${name}"`
-    throw new ToolwatchError('not_found', `"${source.name}" has no ${what}.`)
+    })
   }
 
   awaiting(source: SourceRecord): Reviewed[] {
