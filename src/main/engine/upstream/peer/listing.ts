@@ -11,6 +11,7 @@ import {
   type ListName,
   type UpstreamOptions,
 } from '../types.ts'
+import { Handshake } from './handshake.ts'
 import { type ListDeadline, listTimeout, Pages } from './pages.ts'
 import type { ServerSession } from './server-session.ts'
 import type { SessionKeeper } from './session-keeper.ts'
@@ -141,6 +142,15 @@ export function readPages(
   })
 }
 
+/** A server that keeps no session can be replaced unnoticed, and its instructions with it. */
+async function greetAgain(session: ServerSession, options: UpstreamOptions): Promise<void> {
+  const { channel, era, greeting } = session
+  if (!('sessionId' in channel.transport) || channel.transport.sessionId !== undefined) return
+  const handshake = new Handshake(channel, { ...options, revision: greeting.revision }, era)
+  const asking = handshake.run().catch(() => undefined)
+  session.greeting = (await within(options.clock, SURFACE_MS, asking)) ?? greeting
+}
+
 /** Reads the whole catalog. */
 export function readListing(
   keeper: SessionKeeper,
@@ -150,6 +160,8 @@ export function readListing(
   async function read(session: ServerSession, deadline: ListDeadline): Promise<Listing> {
     const pages = new Pages('tools', session, options, deadline)
     const tools = await pages.read()
+    if (wanted.surface && !wanted.inUse && session.wasChecked) await greetAgain(session, options)
+    session.wasChecked = true
     const { warnings } = pages
     const { revision, server, json } = session.greeting
     const listing = { protocolVersion: revision, server, tools, warnings, greetingJson: json }

@@ -10,7 +10,9 @@ import type { Opened } from './opening.ts'
 /** A server that has shaken hands, and a count of the Calls and Checks that are using it. */
 export class ServerSession {
   readonly channel: Channel
-  readonly greeting: Greeting
+  greeting: Greeting
+  /** Whether a Check has used the handshake already. */
+  wasChecked = false
   readonly era: Era
   readonly drafts: Drafts
   readonly isCommand: boolean
