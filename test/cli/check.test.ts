@@ -31,6 +31,14 @@ test('a command is checked with no engine, and nothing is stored', async () => {
   expect(existsSync(cli.home)).toBe(false)
 })
 
+test('--revision never falls back', async () => {
+  const { check } = await checking([tool('a')])
+  expect(await check('--revision', '2026-07-28')).toMatchObject({
+    exitCode: 1,
+    value: { ok: false },
+  })
+})
+
 test('a baseline gates on breaking changes, and the JUnit report says the same', async () => {
   const exact = tool('id', { _meta: { max: JSON.rawJSON('9007199254740993') } })
   const twins = [tool('twin'), tool('twin', { title: 'Other' })]

@@ -58,10 +58,12 @@ export async function runCheck(words: string[], flags: CheckFlags): Promise<void
   if (comparing && flags.baseline === undefined) {
     wrongUsage(`--fail-on ${comparing} needs --baseline FILE, which --save FILE makes.`)
   }
-  const { target, contract } = await readTarget(flags, words)
+  const { target, contract, revision } = await readTarget(flags, words)
   const baseline = flags.baseline === undefined ? undefined : await readBaseline(flags.baseline)
 
-  const { check, judged, items } = await withProgress('Checking', () => checkOnce(target, contract))
+  const { check, judged, items } = await withProgress('Checking', () =>
+    checkOnce(target, contract, process.env, { upstream: { revision } }),
+  )
   const diff =
     baseline && check.ok
       ? await diffCatalogs(baseline, { tool: judged.map(comparedTool), ...items })
