@@ -103,7 +103,7 @@ for (const [name, start] of Object.entries(PLACES)) {
           append('iframe', { src: `${base}/frame` })
           append('link', { rel: 'preconnect', href: base })
           navigator.sendBeacon(`${base}/beacon`)
-          void new WebSocket(`${base.replace('http', 'ws')}/socket`)
+          window.socket = new WebSocket(`${base.replace('http', 'ws')}/socket`)
           const text = (path) =>
             fetch(base + path).then(
               (reply) => reply.text(),

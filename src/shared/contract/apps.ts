@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { APP_DISPLAY_MODES } from '../app-frame.ts'
 import { callContract } from './calls.ts'
 import { nothing, operation, reference } from './operation.ts'
 import { playgroundSessionContract } from './playground-session.ts'
@@ -22,6 +23,8 @@ const openedApp = oneApp.extend({
   refused: z.array(z.object({ declared: z.string(), why: z.string() })),
   clipboard_write: z.boolean(),
   prefers_border: z.boolean(),
+  /** Absent if the resource leaves them to the App's handshake. */
+  display_modes: z.array(z.enum(APP_DISPLAY_MODES)).optional(),
 })
 export type OpenedApp = z.output<typeof openedApp>
 

@@ -19,10 +19,8 @@ async function inWindow() {
 
 async function inBrowser() {
   const cli = testCli()
-  const [browser, engine] = await Promise.all([
-    chromium.launch({ executablePath: (await execa`which chromium`).stdout }),
-    cli.serve(),
-  ])
+  const { stdout: executablePath } = await execa`which chromium`
+  const [browser, engine] = await Promise.all([chromium.launch({ executablePath }), cli.serve()])
   const page = await (await browser.newContext()).newPage()
   await page.goto(engine.dashboard_url)
   await expect(page.getByRole('heading', { level: 1 })).toBeVisible()

@@ -1,6 +1,9 @@
 import { Anchor, Text } from '@mantine/core'
-import { memo, type ReactNode, useState } from 'react'
+import { useThrottledCallback } from '@mantine/hooks'
+import { memo, type ReactNode, useEffect, useRef, useState } from 'react'
+import { flushSync } from 'react-dom'
 import { PLAYGROUND } from '../../../shared/domain.ts'
+import { counted } from '../../../shared/text.ts'
 import { formatDuration } from '../../../shared/words/durations.ts'
 import { OutcomeBadge } from '../../components/badges.tsx'
 import { CodeBlock } from '../../components/json/code-block.tsx'
@@ -10,8 +13,11 @@ import { Time } from '../../components/time.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { useAction } from '../../services/engine.ts'
 import { routeTo } from '../../services/route.ts'
-import type { Entry } from './app-state.ts'
+import type { AppStore, Entry } from './app-state.ts'
 import classes from './apps.module.css'
+
+/** An App may log thousands of lines a second. */
+const REDRAW_MS = 100
 
 function Detail({ entry }: { entry: Entry }): ReactNode {
   const { id, at, text, problem, sentJson, gotJson, running, recorded } = entry
@@ -68,30 +74,46 @@ const Row = memo(function Row({ entry }: { entry: Entry }): ReactNode {
 })
 
 /** What an App has done, newest first, or the policy that it runs under. */
-export function Activity({ entries, policy }: { entries: Entry[]; policy: string[] }): ReactNode {
+export function Activity({ store, policy }: { store: AppStore; policy: string[] }): ReactNode {
+  const [entries, setEntries] = useState(store.getState().entries)
+  const redraw = useThrottledCallback(() => setEntries(store.getState().entries), REDRAW_MS)
+  useEffect(() => {
+    redraw()
+    return store.subscribe(redraw)
+  }, [store, redraw])
   const [showsPolicy, setShowsPolicy] = useState(false)
+  const body = useRef<HTMLDivElement>(null)
+  function show(wantsPolicy: boolean): void {
+    flushSync(() => setShowsPolicy(wantsPolicy))
+    body.current?.scrollIntoView({ block: 'nearest' })
+  }
+  const [latest] = entries
+  const problems = entries.filter(({ problem }) => problem).length
   return (
     <>
-      <div className={classes.head}>
-        <h4>{showsPolicy ? 'Policy' : 'Activity'}</h4>
-        <Text span c="dimmed" size="xs" mr="auto" truncate>
-          {!showsPolicy &&
-            entries.length === 0 &&
-            'The App’s Calls, messages and logs appear here.'}
+      <div className={classes.bar}>
+        <button type="button" aria-pressed={!showsPolicy} onClick={() => show(false)}>
+          Activity
+        </button>
+        <button type="button" aria-pressed={showsPolicy} onClick={() => show(true)}>
+          Policy
+        </button>
+        <Text span c="dimmed" size="xs" ml="auto" truncate>
+          {latest ? <Untrusted text={`Latest: ${latest.kind} ${latest.text}`} /> : 'Nothing yet'}
         </Text>
-        <Anchor component="button" size="xs" onClick={() => setShowsPolicy(!showsPolicy)}>
-          {showsPolicy ? 'Activity' : 'Policy'}
-        </Anchor>
+        {problems > 0 && <span className={classes.problem}>{counted(problems, 'problem')}</span>}
       </div>
-      {showsPolicy ? (
-        <CodeBlock text={policy.join(';\n')} />
-      ) : (
-        <ol aria-label="The App’s activity" className={classes.entries}>
-          {entries.map((entry) => (
-            <Row key={entry.id} entry={entry} />
-          ))}
-        </ol>
-      )}
+      <div ref={body}>
+        {showsPolicy ? (
+          <CodeBlock text={policy.join(';\n')} />
+        ) : (
+          <ol aria-label="The App’s activity" className={classes.entries}>
+            {entries.map((entry) => (
+              <Row key={entry.id} entry={entry} />
+            ))}
+          </ol>
+        )}
+      </div>
     </>
   )
 }

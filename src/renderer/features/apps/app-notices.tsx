@@ -1,5 +1,6 @@
 import { Button, Group } from '@mantine/core'
 import type { ReactNode } from 'react'
+import { shortened } from '../../../shared/text.ts'
 import { Notice } from '../../components/notice.tsx'
 import { Loading } from '../../components/states.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
@@ -8,7 +9,14 @@ import type { AppState } from './app-state.ts'
 
 const LINK_CHARACTERS = 400
 
-export function PhaseNotice(props: { state: AppState; onReload: () => void }): ReactNode {
+function reveal(element: HTMLElement | null): void {
+  element?.closest('[role=status]')?.scrollIntoView({ block: 'nearest' })
+}
+
+export function PhaseNotice(props: {
+  state: Pick<AppState, 'phase' | 'cause'>
+  onReload: () => void
+}): ReactNode {
   const { phase, cause = '' } = props.state
   const reload = (
     <Button variant="default" size="compact-sm" onClick={props.onReload}>
@@ -27,9 +35,11 @@ export function PhaseNotice(props: { state: AppState; onReload: () => void }): R
     case 'silent':
       return (
         <Notice tone="yellow" title="The App has not initialised" action={reload}>
-          It gets the result once it has sent <code>ui/initialize</code> and{' '}
-          <code>ui/notifications/initialized</code>. Its activity shows script errors and what was
-          blocked.
+          <span>
+            It gets the result once it has sent <code>ui/initialize</code> and{' '}
+            <code>ui/notifications/initialized</code>. Its activity shows script errors and what was
+            blocked.
+          </span>
         </Notice>
       )
     case 'left':
@@ -40,7 +50,9 @@ export function PhaseNotice(props: { state: AppState; onReload: () => void }): R
           action={reload}
         >
           <Untrusted block mono text={cause} />
-          An App opens a link with <code>ui/open-link</code>.
+          <span>
+            An App opens a link with <code>ui/open-link</code>.
+          </span>
         </Notice>
       )
     case 'closed':
@@ -54,11 +66,10 @@ export function PhaseNotice(props: { state: AppState; onReload: () => void }): R
 /** Not a dialog, with which an App could keep the user from the rest of the window. */
 export function LinkQuestion({ link }: { link: NonNullable<AppState['link']> }): ReactNode {
   const { url, answer } = link
-  const shown = url.length > LINK_CHARACTERS ? `${url.slice(0, LINK_CHARACTERS)}…` : url
   return (
     <Notice tone="blue" title={`The App asks to open a page of ${new URL(url).host}`}>
-      <Untrusted block mono text={shown} />
-      <Group gap="xs" mt={6}>
+      <Untrusted block mono text={shortened(url, LINK_CHARACTERS)} />
+      <Group gap="xs" mt={6} ref={reveal}>
         <Button size="compact-sm" variant="default" onClick={() => answer(false)}>
           Decline
         </Button>

@@ -1,8 +1,10 @@
 import { ActionIcon, Text, Tooltip } from '@mantine/core'
+import { useHotkeys } from '@mantine/hooks'
 import { IconArrowsMaximize, IconArrowsMinimize, IconReload, IconX } from '@tabler/icons-react'
 import type { Icon } from '@tabler/icons-react'
 import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from 'react'
 import { useStore } from 'zustand'
+import { useShallow } from 'zustand/react/shallow'
 import type { PlaygroundState } from '../../../shared/contract/playground-session.ts'
 import { Loading, Unavailable } from '../../components/states.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
@@ -16,7 +18,7 @@ import { type Host, hostApp } from './host.ts'
 import classes from './apps.module.css'
 
 /** Until the App says how tall it is. */
-const FIRST_HEIGHT = 280
+const FIRST_HEIGHT = 270
 
 function Control(props: { label: string; icon: Icon; onClick: () => void }): ReactNode {
   return (
@@ -37,8 +39,12 @@ interface ShownAppProps {
 function ShownApp({ run, session, onReload }: ShownAppProps): ReactNode {
   const services = useServices()
   const [store] = useState(createAppStore)
-  const state = useStore(store)
-  const { phase, opened, modes, link, height = FIRST_HEIGHT } = state
+  const state = useStore(
+    store,
+    useShallow(({ entries: _, ...rest }) => rest),
+  )
+  const { phase, opened, modes, link } = state
+  const height = state.height ?? (phase === 'silent' ? FIRST_HEIGHT / 3 : FIRST_HEIGHT)
   const place = useRef<HTMLDivElement>(null)
   const host = useRef<Host>(undefined)
 
@@ -54,7 +60,8 @@ function ShownApp({ run, session, onReload }: ShownAppProps): ReactNode {
 
   // The Playground shows a server's question behind an App that fills the window.
   const asked = session.questions.length > 0
-  const full = state.mode === 'fullscreen'
+  const full = state.mode === 'fullscreen' && phase === 'running'
+  useHotkeys(full ? [['Escape', () => store.setState({ mode: 'inline' })]] : [])
   useEffect(() => {
     if (asked && full) store.setState({ mode: 'inline' })
   }, [asked, full, store])
@@ -88,7 +95,7 @@ function ShownApp({ run, session, onReload }: ShownAppProps): ReactNode {
         data-border={opened?.prefers_border || undefined}
         style={full ? undefined : { height: Math.max(0, Math.min(height, INLINE_MAX_HEIGHT)) }}
       />
-      {opened && <Activity entries={state.entries} policy={opened.policy} />}
+      {opened && <Activity store={store} policy={opened.policy} />}
     </section>
   )
 }
@@ -102,12 +109,16 @@ export function AppPanel(run: AppRun): ReactNode {
     error,
     refetch,
   } = useEngine('playground.state', { source: run.sourceId }, topics)
+  // Only once the server runs again: reading the App would start one that made way for a client's.
+  const [restarts, setRestarts] = useState<number>()
+  if (session && session.restarts !== restarts && (session.greeting || restarts === undefined))
+    setRestarts(session.restarts)
   if (error) return <Unavailable error={error} onRetry={() => void refetch()} />
   if (!session) return <Loading />
   if (session.tools_only) return <ToolsOnly sourceId={run.sourceId} />
   return (
     <ShownApp
-      key={`${run.callId} ${run.uri} ${session.restarts} ${reloads}`}
+      key={`${run.callId} ${run.uri} ${restarts} ${reloads}`}
       run={run}
       session={session}
       onReload={() => setReloads(reloads + 1)}

@@ -8,7 +8,7 @@ export function createFrame(opened: OpenedApp, desktop: boolean): HTMLIFrameElem
   frame.title = 'The Tool’s App'
   frame.referrerPolicy = 'no-referrer'
   frame.sandbox = APP_SANDBOX
-  // It gets none of the browser's cookies, and what it stores never reaches the disk.
+  // It gets none of the browser's cookies, even for the origins that it declared.
   frame.toggleAttribute('credentialless', true)
   if (opened.clipboard_write) frame.allow = 'clipboard-write'
   frame.src = desktop

@@ -3,11 +3,12 @@ import type {
   McpUiHostContext,
   McpUiStyles,
 } from '@modelcontextprotocol/ext-apps/app-bridge'
+import { APP_DISPLAY_MODES } from '../../../shared/app-frame.ts'
 import type { OpenedApp } from '../../../shared/contract/apps.ts'
 import { VERSION } from '../../../shared/version.ts'
 import type { DisplayMode } from './app-state.ts'
 
-export const DISPLAY_MODES: DisplayMode[] = ['inline', 'fullscreen']
+export const DISPLAY_MODES: DisplayMode[] = [...APP_DISPLAY_MODES]
 export const INLINE_MAX_HEIGHT = 640
 export const DARK = matchMedia('(prefers-color-scheme: dark)')
 

@@ -1,4 +1,8 @@
-import { AppBridge, PostMessageTransport } from '@modelcontextprotocol/ext-apps/app-bridge'
+import {
+  AppBridge,
+  getViewDisplayModes,
+  PostMessageTransport,
+} from '@modelcontextprotocol/ext-apps/app-bridge'
 import { parseObject } from '../../../mcp/json.ts'
 import type { OpenedApp } from '../../../shared/contract/apps.ts'
 import { messageOf } from '../../../shared/errors.ts'
@@ -36,6 +40,30 @@ export interface Host {
   stop: () => void
 }
 
+/** Each page that the frame loads has to initialise, which it may do before or after `load`. */
+function whenSilent(
+  frame: HTMLIFrameElement,
+  bridge: AppBridge,
+  signal: AbortSignal,
+  tell: () => void,
+): void {
+  let pages = 0
+  let initialised = 0
+  let patience = 0
+  function wait(): void {
+    clearTimeout(patience)
+    patience = window.setTimeout(() => {
+      if (!signal.aborted && initialised < Math.max(pages, 1)) tell()
+    }, START_MS)
+  }
+  bridge.addEventListener('initialized', () => initialised++)
+  frame.addEventListener('load', () => {
+    pages++
+    wait()
+  })
+  wait()
+}
+
 /** Reads a Tool's App, and runs it in `place` until it is stopped. */
 export function hostApp(stage: Stage): Host {
   const { services, store, run, place } = stage
@@ -56,10 +84,11 @@ export function hostApp(stage: Stage): Host {
     services.invoke('apps.close', { app }).catch(() => {})
   }
 
-  async function begin(bridge: AppBridge): Promise<void> {
+  async function begin(bridge: AppBridge, opened: OpenedApp): Promise<void> {
     if (signal.aborted) return
     running = bridge
-    const declared = bridge.getAppCapabilities()?.availableDisplayModes ?? DISPLAY_MODES
+    const ui = { availableDisplayModes: opened.display_modes }
+    const declared = getViewDisplayModes(ui, bridge.getAppCapabilities()) ?? DISPLAY_MODES
     const modes = DISPLAY_MODES.filter((mode) => mode === 'inline' || declared.includes(mode))
     store.setState({ phase: 'running', modes })
     await bridge.sendToolInput({ arguments: parseObject(run.argumentsJson) ?? {} })
@@ -77,12 +106,15 @@ export function hostApp(stage: Stage): Host {
     relayRequests(bridge, services, store, { app: opened.app, source: run.sourceId })
     answerRequests(bridge, services, store)
     openOwnLinks(services, signal)
-    bridge.addEventListener('initialized', () => void begin(bridge).then(update).catch(report))
+    bridge.addEventListener(
+      'initialized',
+      () => void begin(bridge, opened).then(update).catch(report),
+    )
     bridge.addEventListener('requestteardown', () => end('closed'))
     // oxlint-disable-next-line unicorn/prefer-add-event-listener -- The bridge has no such event.
     bridge.onerror = report
 
-    const patience = setTimeout(() => running || store.setState({ phase: 'silent' }), START_MS)
+    whenSilent(frame, bridge, signal, () => store.setState({ phase: 'silent', mode: 'inline' }))
     // This page's policy is what keeps the frame at its own address.
     document.addEventListener(
       'securitypolicyviolation',
@@ -90,7 +122,6 @@ export function hostApp(stage: Stage): Host {
       { signal },
     )
     async function tearDown(): Promise<void> {
-      clearTimeout(patience)
       store.getState().link?.answer(false)
       park(frame)
       await running?.teardownResource({}, { timeout: TEARDOWN_MS }).catch(() => {})

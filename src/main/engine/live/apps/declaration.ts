@@ -1,4 +1,5 @@
 import { type JsonObject, objectOf } from '../../../../mcp/json.ts'
+import { APP_DISPLAY_MODES } from '../../../../shared/app-frame.ts'
 import type { AppDomains, OpenedApp } from '../../../../shared/contract/apps.ts'
 import { portOf } from '../../upstream/http/proxy.ts'
 import { checkUrl, namesLoopback } from '../../upstream/reach.ts'
@@ -73,11 +74,15 @@ export function readDeclaration(ui: JsonObject, reach: AppReach): Declaration {
   for (const name of ['camera', 'microphone', 'geolocation']) {
     if (permissions[name]) refuse(name, 'Toolwatch grants no App this permission.')
   }
+  const modes = ui.availableDisplayModes
   return {
     domains,
     refused,
     wasm: csp.wasmUnsafeEval === true,
     clipboard_write: Boolean(permissions.clipboardWrite),
     prefers_border: ui.prefersBorder !== false,
+    ...(Array.isArray(modes) && {
+      display_modes: APP_DISPLAY_MODES.filter((mode) => modes.includes(mode)),
+    }),
   }
 }
