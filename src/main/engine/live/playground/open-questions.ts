@@ -23,6 +23,7 @@ interface Waiting {
   source: SourceRecord
   view: OpenQuestion
   settle(answer: ClientAnswer): void
+  cancel(): void
 }
 
 /** Only a form has a result that says no. The code is MCP's for a user who would not. */
@@ -76,9 +77,15 @@ export class OpenQuestions {
     withdrawn.addEventListener('abort', cancel)
     const params_json = masker.maskJson(JSON.stringify(params))
     const view = { id, run_id: runId, method, params_json, asked_at: timestamp(clock.now()) }
-    this.#waiting.set(id, { source, view, settle })
+    this.#waiting.set(id, { source, view, settle, cancel })
     events.changed('playground')
     return promise
+  }
+
+  cancelThoseOfRuns(source: SourceRecord): void {
+    for (const waiting of this.#waiting.values()) {
+      if (waiting.source === source && waiting.view.run_id !== null) waiting.cancel()
+    }
   }
 
   /** An answer that cannot be sent leaves the question open. */

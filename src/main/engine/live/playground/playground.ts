@@ -81,6 +81,9 @@ export class Playground {
     } finally {
       this.#runs.delete(run)
       run.end()
+      // Over stdio a question may have come with another run than the one that caused it.
+      const source = run.client?.source
+      if (source && this.runsOf(source).length === 0) this.questions.cancelThoseOfRuns(source)
     }
   }
 

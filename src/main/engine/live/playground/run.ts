@@ -34,7 +34,7 @@ export class Run {
   readonly #prepared: (question: Question) => ClientAnswer | undefined
   readonly #asks: boolean
   readonly #cancelled = new AbortController()
-  readonly #over = new AbortController()
+  #isOver = false
   #stopPolling: Cancel | undefined
 
   constructor(deps: RunDeps, { run_id: id = crypto.randomUUID(), answers_json, ask }: Answering) {
@@ -89,7 +89,7 @@ export class Run {
   }
 
   end(): void {
-    this.#over.abort()
+    this.#isOver = true
     this.#stopPolling?.()
     if (this.mcpTask) this.#deps.events.changed('playground')
   }
@@ -115,13 +115,12 @@ export class Run {
   ): Promise<ClientAnswer> {
     const prepared = this.#prepared(question)
     if (prepared || !this.#asks) return prepared ?? cancelledAnswer(question)
-    const unwanted = AbortSignal.any([withdrawn, this.#over.signal])
-    return this.#deps.questions.put(source, this.id, question, unwanted)
+    return this.#deps.questions.put(source, this.id, question, withdrawn)
   }
 
   #follow(client: PlayedClient, task: FollowedTask): void {
     const { clock, events, masker } = this.#deps
-    if (this.#over.signal.aborted) return
+    if (this.#isOver) return
     const { status, statusMessage = '', pollMs = SECOND } = task.state
     const seen = {
       status: shortMasked(status, LIMITS.nameCharacters, masker),

@@ -171,6 +171,18 @@ test('a question that nobody answers is cancelled in the end', async () => {
   expect(said(await asking)).toEqual([{ action: 'cancel' }])
 })
 
+test('over stdio a question outlives a run that only happened to carry it', async () => {
+  const { engine, peer, call, question, answer } = await withPeer('legacy', 'stdio')
+  const bystander = call('wait', {}, { ask: true, run_id: 'bystander' })
+  await expect.poll(() => peer.events).toContain('started')
+  const asking = call('ask', rounds(FORM), { ask: true, run_id: 'asking' })
+  expect(await question()).toMatchObject({ run_id: 'bystander' })
+  await engine.invoke('calls.cancel', { run_id: 'bystander' })
+  await bystander
+  await answer(await question(), FORM.answer)
+  expect(said(await asking)).toEqual([FORM.answer])
+})
+
 test('a server that asks for roots without end is given up', async () => {
   const { call } = await withPeer('modern')
   const endless = rounds(...Array(100).fill(LIST_ROOTS))
