@@ -42,7 +42,8 @@ export class Opening {
   #limit(what: string, ms: number): () => void {
     return this.#options.clock.deadline(ms, () => {
       const { failure } = timeoutFault(what + pinNote(this.#options.revision), ms)
-      const message = failure.message + (this.#channel?.transport.evidence?.() ?? '')
+      const seen = [failure.message, ...(this.#channel?.warnings ?? [])].join(' ')
+      const message = seen + (this.#channel?.transport.evidence?.() ?? '')
       this.stop(new Fault('timeout', { ...failure, message }))
     })
   }
