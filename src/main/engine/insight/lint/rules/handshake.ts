@@ -1,0 +1,86 @@
+import { isJsonObject, objectOf, parseObject } from '../../../../../mcp/json.ts'
+import { isImplementation, META_KEY } from '../../../../../mcp/meta.ts'
+import type { Target } from '../../../../../shared/contract/target.ts'
+import { formatDuration } from '../../../../../shared/words/durations.ts'
+import { within } from '../../../base/pacing.ts'
+import { type Breach, error, type Greeted, type Seen, warning } from './rule.ts'
+
+/** Whether the server turned lint away, and was right to. */
+function lacksCredential({ fault, target }: Seen): boolean {
+  return fault?.status === 401 && hasNoCredential(target)
+}
+
+export function hasNoCredential(target: Target | undefined): boolean {
+  if (target?.type !== 'http' || target.auth.mode !== 'none') return false
+  return Object.keys(target.headers).length === 0 && !new URL(target.url).username
+}
+
+export function* handshake(seen: Seen): Iterable<Breach> {
+  const { fault, prober } = seen
+  if (fault && !lacksCredential(seen)) {
+    yield error('handshake', ['handshake'], {
+      message: fault.message,
+      fix: fault.failure.next_step,
+    })
+  }
+  if (!prober) return
+  const {
+    capabilities,
+    serverInfo,
+    _meta,
+    instructions = '',
+  } = parseObject(prober.greeting.json) ?? {}
+  if (!isJsonObject(capabilities)) {
+    yield error('handshake', ['handshake', 'capabilities'], {
+      message: 'The server’s handshake has no "capabilities" object.',
+      fix: 'Declare what the server offers, such as "capabilities": {"tools": {}}.',
+    })
+  }
+  if (typeof instructions !== 'string') {
+    yield error('handshake', ['handshake', 'instructions'], {
+      message: 'The server’s instructions are not a string.',
+      fix: 'Give them as text, or leave "instructions" out.',
+    })
+  }
+  const isModern = prober.era === 'modern'
+  if (isImplementation(isModern ? objectOf(_meta)[META_KEY.serverInfo] : serverInfo)) return
+  const path = isModern ? ['_meta', META_KEY.serverInfo] : ['serverInfo']
+  yield (isModern ? warning : error)('handshake', ['handshake', ...path], {
+    message: 'The server does not give its name and version.',
+    fix: `Put {"name": …, "version": …}, both strings, under "${path.join('" and then "')}".`,
+  })
+}
+
+export function* oldTransport({ prober }: Greeted): Iterable<Breach> {
+  if (prober.channel.transport.kind !== 'sse') return
+  yield warning('oldTransport', ['http'], {
+    message: 'The server speaks the HTTP+SSE transport, which is deprecated.',
+    fix: 'Serve Streamable HTTP. The old endpoints can stay beside it.',
+  })
+}
+
+export async function* exit({ prober, options, patience }: Greeted): AsyncIterable<Breach> {
+  const { gone, transport } = prober.channel
+  const ending = gone ? undefined : transport.endInput?.().then(() => true)
+  if (!ending || (await within(options.clock, patience.quickMs, ending))) return
+  yield warning('shutdown', ['process'], {
+    message: `The process was still running ${formatDuration(patience.quickMs)} after its input was closed.`,
+    fix: 'Exit when stdin ends, and stop any timers and listeners. A client that crashes leaves such a process behind.',
+  })
+}
+
+export function* incomplete(seen: Seen): Iterable<Breach> {
+  if (lacksCredential(seen)) {
+    yield warning('handshake', ['handshake'], {
+      message: 'The server asks for a credential, so only its OAuth metadata was linted.',
+      fix: 'Give one (--bearer-env VAR), or sign in to a saved Connection and lint that (--source).',
+    })
+  }
+  if (!seen.prober) return
+  for (const doubt of seen.patience.doubts) {
+    yield warning('messages', ['replies'], {
+      message: `Some rules could not be checked. ${doubt}`,
+      fix: 'Remove that cause and lint again. For a slow server, allow more time (--timeout).',
+    })
+  }
+}
