@@ -162,7 +162,7 @@ export function readListing(
     const tools = await pages.read()
     if (wanted.surface && !wanted.inUse && session.wasChecked) await greetAgain(session, options)
     session.wasChecked = true
-    const { warnings } = pages
+    const warnings = [...pages.warnings, ...session.channel.warnings]
     const { revision, server, json } = session.greeting
     const listing = { protocolVersion: revision, server, tools, warnings, greetingJson: json }
     if (!wanted.surface) return listing

@@ -3,7 +3,7 @@ import { formatDuration } from '../../../../../shared/words/durations.ts'
 import type { Clock } from '../../../base/clock.ts'
 
 /** `start` allows for a package that `npx` or `uvx` has to download first. */
-const WAIT_MS = { start: 60 * SECOND, slow: 10 * SECOND, quick: 3 * SECOND }
+const WAIT_MS = { start: 60 * SECOND, slow: 10 * SECOND, quick: 5 * SECOND }
 /** The handshake waits this long for `server/discover` before it tries `initialize`. */
 const DISCOVERY_MS = 3 * SECOND
 const MOST_SILENCES = 3
@@ -15,7 +15,7 @@ export class Patience {
   /** Why some probes were not made, or told nothing. */
   readonly doubts = new Set<string>()
   readonly startMs: number
-  readonly quickMs: number
+  readonly #quickMs: number
   readonly #slowMs: number
   readonly #clock: Clock
   #firstAt: number | undefined
@@ -26,7 +26,7 @@ export class Patience {
     this.#clock = clock
     this.startMs = timeoutMs === undefined ? WAIT_MS.start : timeoutMs + DISCOVERY_MS
     this.#slowMs = timeoutMs ?? WAIT_MS.slow
-    this.quickMs = timeoutMs ?? WAIT_MS.quick
+    this.#quickMs = timeoutMs ?? WAIT_MS.quick
   }
 
   /** How long to wait for the next probe, or undefined if it is not to be made. */
@@ -39,7 +39,7 @@ export class Patience {
     if (now - (this.#firstAt ??= now) >= allMs) {
       return this.doubt(`The probes took over ${formatDuration(allMs)}.`)
     }
-    return slow && this.#silences === 0 ? this.#slowMs : this.quickMs
+    return slow && this.#silences === 0 ? this.#slowMs : this.#quickMs
   }
 
   note(answered: boolean): void {

@@ -11,7 +11,7 @@ import type { MessageDraft } from '../../../upstream/transport.ts'
 import type { Greeting, UpstreamOptions } from '../../../upstream/types.ts'
 import { type Answer, answerOf } from './answers.ts'
 import type { Patience } from './patience.ts'
-import type { Transcript } from './transcript.ts'
+import type { Asked, Transcript } from './transcript.ts'
 
 /** How long the right reply may still take once a wrong one has come. */
 const AFTER_STRAY_MS = SECOND
@@ -82,7 +82,7 @@ export class Prober {
     const reply = await within(clock, ms, Promise.race([replying, afterStray]))
     transcript.onStray = undefined
     if (!reply) this.channel.drop(request)
-    const asked = transcript.latest ?? { id: '', method: draft.method, answered: false }
+    const asked: Asked = transcript.latest ?? { id: '', method: draft.method, answered: false }
     asked.status = request.status
     this.#patience.note(reply !== undefined || asked.stray !== undefined)
     return answerOf(reply, asked, `No answer came within ${formatDuration(ms)}.`)

@@ -1,9 +1,12 @@
 import { isJsonObject, objectOf, parseObject } from '../../../../../mcp/json.ts'
 import { isImplementation, META_KEY } from '../../../../../mcp/meta.ts'
 import type { Target } from '../../../../../shared/contract/target.ts'
+import { SECOND } from '../../../../../shared/time.ts'
 import { formatDuration } from '../../../../../shared/words/durations.ts'
 import { within } from '../../../base/pacing.ts'
 import { type Breach, error, type Greeted, type Seen, warning } from './rule.ts'
+
+const EXIT_MS = 2 * SECOND
 
 /** Whether the server turned lint away, and was right to. */
 function lacksCredential({ fault, target }: Seen): boolean {
@@ -59,12 +62,12 @@ export function* oldTransport({ prober }: Greeted): Iterable<Breach> {
   })
 }
 
-export async function* exit({ prober, options, patience }: Greeted): AsyncIterable<Breach> {
+export async function* exit({ prober, options }: Greeted): AsyncIterable<Breach> {
   const { gone, transport } = prober.channel
   const ending = gone ? undefined : transport.endInput?.().then(() => true)
-  if (!ending || (await within(options.clock, patience.quickMs, ending))) return
+  if (!ending || (await within(options.clock, EXIT_MS, ending))) return
   yield warning('shutdown', ['process'], {
-    message: `The process was still running ${formatDuration(patience.quickMs)} after its input was closed.`,
+    message: `The process was still running ${formatDuration(EXIT_MS)} after its input was closed.`,
     fix: 'Exit when stdin ends, and stop any timers and listeners. A client that crashes leaves such a process behind.',
   })
 }

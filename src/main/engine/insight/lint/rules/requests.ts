@@ -3,6 +3,7 @@ import { mirroredHeaders } from '../../../../../mcp/headers.ts'
 import { objectOf } from '../../../../../mcp/json.ts'
 import { META_KEY } from '../../../../../mcp/meta.ts'
 import type { Answer } from '../probes/answers.ts'
+import { askFirst } from '../probes/first-request.ts'
 import { type Breach, error, type Greeted, told, warning } from './rule.ts'
 
 const NO_SUCH_METHOD = 'toolwatch/no-such-method'
@@ -42,19 +43,27 @@ function withStatus(answer: Answer, code: number): string {
   return `${answer.status === undefined ? '' : 'HTTP 400 and '}error ${code}`
 }
 
+function isUnsupported(answer: Answer): boolean {
+  const lists = answer.kind === 'error' && Array.isArray(objectOf(answer.data).supported)
+  return lists && isError(answer, ERROR_CODE.unsupportedRevision, 400)
+}
+
 export async function* unknownRevision(seen: Greeted): AsyncIterable<Breach> {
+  const { prober, target } = seen
   const method = 'server/discover'
-  const answer = await seen.prober.ask(method, undefined, {
+  const asking = {
     meta: { [META_KEY.revision]: NO_SUCH_REVISION },
     headers: mirroredHeaders(NO_SUCH_REVISION, method, {}),
-  })
-  if (answer.kind === 'unknown') return
-  const code = ERROR_CODE.unsupportedRevision
-  const lists = answer.kind === 'error' && Array.isArray(objectOf(answer.data).supported)
-  if (lists && isError(answer, code, 400)) return
+  }
+  let answer = await prober.ask(method, undefined, asking)
+  // Over stdio the official SDK reads the revision from a process's first request, as clients send it.
+  if (answer.kind === 'result' && target?.type === 'stdio') {
+    answer = await askFirst(target, seen, prober.draft(method, undefined, asking))
+  }
+  if (answer.kind === 'unknown' || isUnsupported(answer)) return
   yield error('versions', ['requests', '_meta', META_KEY.revision], {
     message: `A request for revision ${NO_SUCH_REVISION} was not refused with a list of those that are supported. ${told(answer, seen)}`,
-    fix: `Answer with ${withStatus(answer, code)}, and name the server’s revisions in "data.supported".`,
+    fix: `Answer with ${withStatus(answer, ERROR_CODE.unsupportedRevision)}, and name the server’s revisions in "data.supported".`,
   })
 }
 

@@ -81,8 +81,6 @@ const SECTIONS = {
 
 export type Section = keyof typeof SECTIONS
 
-export const SECTION_NAMES = Object.keys(SECTIONS) as Section[]
-
 /** In `revision`, or else in the first that has the section. */
 export function sectionUrl(section: Section, revision: string): string {
   const places = Object.entries(SECTIONS[section])
