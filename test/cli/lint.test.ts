@@ -20,6 +20,13 @@ test.for([['everything'], ['filesystem', '.'], ['memory'], ['basic-vanillajs', '
   },
 )
 
+test('the example server, which speaks both eras over stdio, has no error', async () => {
+  await using cli = testCli()
+  const script = join(import.meta.dirname, '../../dist/example-server/index.js')
+  const report = await cli.ok('lint', '--timeout', '20', '--', process.execPath, script)
+  expect(report.protocol_versions).toEqual(['2026-07-28', '2025-11-25'])
+})
+
 test('an error fails the command and its JUnit case, and a warning does neither', async () => {
   await using cli = testCli()
   const tools = [{ name: '<b>\u001B[2J', inputSchema: { type: 'object' } }]

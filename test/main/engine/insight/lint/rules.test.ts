@@ -1,10 +1,12 @@
 import { connect } from 'node:net'
-import { describe, expect, test } from 'vitest'
+import { McpServer } from '@modelcontextprotocol/server'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { lint } from '../../../../../src/main/engine/insight/lint/lint.ts'
 import { RULES } from '../../../../../src/main/engine/insight/lint/rules/index.ts'
 import { unsavedOptions } from '../../../../../src/main/engine/upstream/unsaved.ts'
 import { fakeClock } from '../../../../support/fake-clock.ts'
 import { flawedCommand, flawedHttpServer } from '../../../../support/flawed-server/index.ts'
+import { legacySessions, modernRequests, serveEras } from '../../../../support/sdk-http.ts'
 
 /** Time passes only once the server says that it stalls, or has sent a reply that has no id. */
 function linted(target, upstream = {}) {
@@ -101,6 +103,26 @@ test.for([
   expect(report).toMatchObject({ findings: [], protocol_versions, duration_ms: 0 })
 })
 
+test('a server of the official SDK has no finding in either era', async () => {
+  function makeServer() {
+    const server = new McpServer({ name: 'sdk', version: '1.0.0' })
+    server.registerTool('add', {}, () => expect.unreachable())
+    return server
+  }
+  const served = await serveEras({
+    legacy: legacySessions(makeServer),
+    modern: modernRequests(makeServer),
+  })
+  onTestFinished(() => served.close())
+  const target = { type: 'http', url: served.url, auth: { mode: 'none' }, headers: {} }
+  // The SDK holds back the headers of its stream, which takes real time to tell.
+  const { options } = unsavedOptions(target, 'extended', process.env)
+  expect(await lint(options, 20)).toMatchObject({
+    findings: [],
+    protocol_versions: ['2026-07-28', '2025-11-25'],
+  })
+})
+
 test('a named revision is the only one spoken, and decides what is a MUST', async () => {
   const report = await lintedOver(
     'http',
@@ -162,6 +184,14 @@ test('only a definition that the specification forbids is an error', async () =>
     'warning /tools/a~1b/name',
     'warning /tools/add/name',
   ])
+})
+
+test('a credential in a definition is masked before it is cut', async () => {
+  const $schema = `${'x'.repeat(65)}${TOKEN}`
+  const tools = [{ name: TOKEN, inputSchema: { type: 'object', $schema } }]
+  const { findings } = await lintedOver('http', { era: 'legacy', tools, token: TOKEN })
+  expect(findings[0].message).toContain('The dialect')
+  expect(JSON.stringify(findings)).not.toContain(TOKEN.slice(0, 8))
 })
 
 test('a flood of findings is cut short, with the errors kept', async () => {

@@ -2,6 +2,7 @@ import { ANSWER_TYPES, EVENT_STREAM_TYPE, JSON_TYPE } from '../../../../../mcp/h
 import { type JsonObject, objectOf, parseObject } from '../../../../../mcp/json.ts'
 import type { HttpTarget } from '../../../../../shared/contract/target.ts'
 import { KIB } from '../../../../../shared/limits.ts'
+import { SECOND } from '../../../../../shared/time.ts'
 import { within } from '../../../base/pacing.ts'
 import { Channel } from '../../../upstream/channel.ts'
 import { asFault, type Fault } from '../../../upstream/fault.ts'
@@ -16,6 +17,7 @@ import type { UpstreamOptions } from '../../../upstream/types.ts'
 import type { Patience } from './patience.ts'
 
 const BODY_BYTES = 64 * KIB
+const STREAM_MS = SECOND
 
 export interface HttpProbe {
   method?: 'GET' | 'DELETE'
@@ -24,6 +26,8 @@ export interface HttpProbe {
   body?: string
   /** Without the Connection's credential and headers. */
   anonymous?: boolean
+  /** A server may hold back a stream's headers until its first event, so silence counts as one. */
+  mayStream?: boolean
 }
 
 export interface HttpReply {
@@ -106,9 +110,8 @@ export async function probeHttp(
     const { streamable } = await httpTransports(targetFor(target, probe), cookies, probing)
     channel = new Channel(streamable, probing)
     const sending = exchange(channel.transport as StreamableTransport, probe)
-    const reply = await within(options.clock, ms, sending)
-    // A server may hold back the headers of a stream until its first event.
-    if (!reply && probe.method === 'GET') return undefined
+    const reply = await within(options.clock, probe.mayStream ? STREAM_MS : ms, sending)
+    if (!reply && probe.mayStream) return undefined
     patience.note(reply !== undefined)
     if (reply instanceof Error) throw reply
     return reply ?? patience.doubt('An HTTP request got no response in time.')

@@ -1,5 +1,11 @@
-import { isJsonObject, type JsonObject, parseObject } from '../../../../../mcp/json.ts'
+import {
+  isJsonObject,
+  type JsonObject,
+  nestsDeeperThan,
+  parseObject,
+} from '../../../../../mcp/json.ts'
 import type { IdJson } from '../../../../../mcp/messages.ts'
+import { LIMITS } from '../../../../../shared/limits.ts'
 
 /** Of each kind of oddity. A flood of them says no more than its start. */
 const MOST_KEPT = 20
@@ -56,6 +62,8 @@ export class Transcript {
   }
 
   received(text: string): void {
+    // The transport refuses it, and the rules could not walk it.
+    if (nestsDeeperThan(text, LIMITS.messageLevels)) return
     const messages = messagesIn(text)
     if (messages.length > 0 && messages.every((it) => this.#isMessage(it))) {
       for (const message of messages) this.#hear({ text, message, during: this.latest })

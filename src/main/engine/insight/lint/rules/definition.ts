@@ -1,5 +1,5 @@
 import { eraOf, ERAS } from '../../../../../mcp/eras.ts'
-import { isJsonObject, type JsonObject, objectOf } from '../../../../../mcp/json.ts'
+import { isJsonObject, type JsonObject, objectOf, parseObject } from '../../../../../mcp/json.ts'
 import type { Finding } from '../../../../../shared/contract/tools.ts'
 import { mapInSlices } from '../../../base/pacing.ts'
 import { readDefinition } from '../../../tenant/compatibility/definition.ts'
@@ -115,10 +115,17 @@ function* ofTool({ label, json }: Entry, { revision }: Greeted): Iterable<Breach
   }
 }
 
+/** The judge cuts what it quotes, after which a secret in it would no longer be recognised. */
+function ofMaskedTool(entry: Entry, seen: Greeted): Breach[] {
+  const breaches = [...ofTool(entry, seen)]
+  const json = breaches.length > 0 ? seen.options.mask(entry.json) : entry.json
+  return json !== entry.json && parseObject(json) ? [...ofTool({ ...entry, json }, seen)] : breaches
+}
+
 function* ofEntry(entry: Entry, { member }: List, seen: Greeted): Iterable<Breach> {
   if (!isJsonObject(entry.value)) {
     yield error(member, [], { message: 'The entry is not an object.', fix: MEND })
-  } else if (member === 'tools') yield* ofTool(entry, seen)
+  } else if (member === 'tools') yield* ofMaskedTool(entry, seen)
   else {
     const fault = faultIn(entry.value, FIELDS[member])
     if (fault) yield error(member, fault.path, { message: fault.message, fix: MEND })

@@ -82,7 +82,7 @@ export async function* notification(seen: OverHttp): AsyncIterable<Breach> {
 }
 
 export async function* getStream(seen: OverHttp): AsyncIterable<Breach> {
-  const reply = await judged(seen, { method: 'GET' })
+  const reply = await judged(seen, { method: 'GET', mayStream: true })
   if (!reply || reply.status === 405) return
   if (reply.status === 200 && typeOf(reply) === EVENT_STREAM_TYPE) return
   yield error('listening', ['http', 'GET'], {
