@@ -2,14 +2,14 @@ import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
+import { fileURLToPath } from 'node:url'
 import { isModern, replyTo, type Setup } from './answers.ts'
 
 export type { Setup }
 
 export function flawedCommand(setup: Setup, env = {}) {
-  const args = [join(import.meta.dirname, 'stdio.ts'), JSON.stringify(setup)]
+  const args = [fileURLToPath(new URL('./stdio.ts', import.meta.url)), JSON.stringify(setup)]
   return { type: 'stdio', command: process.execPath, args, env }
 }
 

@@ -76,7 +76,7 @@ function exchange({ endpoint }: StreamableTransport, probe: HttpProbe): Promise<
       : { accept: ANSWER_TYPES, 'content-type': JSON_TYPE }
   const given = Object.entries<string | undefined>({ ...usual, ...probe.headers })
   const { promise, resolve } = Promise.withResolvers<HttpReply | Fault>()
-  void new HttpExchange(endpoint, {
+  const sent = new HttpExchange(endpoint, {
     method,
     path: endpoint.path,
     headers: given.flatMap(([name, value]) => (value === undefined ? [] : [name, value])),
@@ -91,7 +91,7 @@ function exchange({ endpoint }: StreamableTransport, probe: HttpProbe): Promise<
       return skippedBody()
     },
   })
-  return promise
+  return promise.finally(() => sent.abort())
 }
 
 /**

@@ -4,7 +4,7 @@ import type { Answer } from './answers.ts'
 import type { Prober } from './prober.ts'
 
 /** Each list, by the member of a result that holds its entries. */
-export const LISTS = [
+const LISTS = [
   { member: 'tools', method: 'tools/list', capability: 'tools', key: 'name' },
   { member: 'prompts', method: 'prompts/list', capability: 'prompts', key: 'name' },
   { member: 'resources', method: 'resources/list', capability: 'resources', key: 'uri' },

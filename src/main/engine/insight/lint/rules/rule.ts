@@ -36,7 +36,7 @@ export interface Rule {
   apply(seen: Seen | Greeted): Breaches | undefined
 }
 
-export type TransportKind = 'stdio' | 'http' | 'sse'
+type TransportKind = 'stdio' | 'http' | 'sse'
 
 export interface Scope {
   era?: Era
