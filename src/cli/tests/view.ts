@@ -8,7 +8,7 @@ type Row = [text: string, tone?: TextTone]
 
 const MOST_LINES = 60
 const WIDEST = 2000
-const SIGN_TONES: Record<string, TextTone> = { '-': 'bad', '+': 'good' }
+const SIGN_TONES: Record<string, TextTone> = { '-': 'good', '+': 'bad' }
 
 function limited(rows: Row[]): Row[] {
   const more = rows.length - MOST_LINES
@@ -32,9 +32,9 @@ async function sides({ expected, got }: TestFailure): Promise<Row[]> {
       at > 0 ? [' …', ...hunk.lines] : hunk.lines,
     )
     const rows = changes?.map((it): Row => [`${it[0]} ${it.slice(1)}`, SIGN_TONES[it.charAt(0)]])
-    if (rows?.length) return [['- expected', 'bad'], ['+ got', 'good'], [''], ...limited(rows)]
+    if (rows?.length) return [['- expected', 'good'], ['+ got', 'bad'], [''], ...limited(rows)]
   }
-  return [...labelled('expected:', expected, 'bad'), ...labelled('got:', got, 'good')]
+  return [...labelled('expected:', expected, 'good'), ...labelled('got:', got, 'bad')]
 }
 
 /** Where each failure is, what it is, and expected beside got. */

@@ -117,8 +117,8 @@ export const testFileContract = {
   'tests.cancel': operation(z.object({ run_id: z.string() }), nothing),
   /**
    * The Connection to a test's server, for the Playground. With `add`, one is added if there is
-   * none. With `before_step`, the steps before that one are run in the Playground's session, and
-   * `request` is that step as they leave it.
+   * none. With `before_step`, the Playground's own server is restarted and given the steps before
+   * that one, and `request` is that step as they leave it.
    */
   'tests.toPlayground': operation(
     oneTest.extend({ add: z.boolean().default(false), before_step: z.int().min(0).optional() }),

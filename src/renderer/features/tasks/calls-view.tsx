@@ -3,7 +3,6 @@ import { pastRetention } from '../../../shared/words/calls.ts'
 import { formatTime } from '../../components/format.ts'
 import { Notice } from '../../components/notice.tsx'
 import { QueryView } from '../../components/states.tsx'
-import { SaveTask } from '../tests/save-button.tsx'
 import { NothingListed, useCallQuery } from './call-filters.tsx'
 import { WithCallPane } from './call-pane.tsx'
 import { CallTable } from './call-table.tsx'
@@ -12,14 +11,11 @@ import { useLiveRows } from './live-rows.ts'
 import classes from './tasks.module.css'
 
 export function CallsView(): ReactNode {
-  const query = useCallQuery()
-  const list = useLiveRows('calls.list', query, (page) => page.calls)
+  const list = useLiveRows('calls.list', useCallQuery(), (page) => page.calls)
   const retainedSince = list.query.data?.retained_since
   return (
     <>
-      <ListToolbar list={list} noun="Call">
-        {query.task && <SaveTask task={query.task} />}
-      </ListToolbar>
+      <ListToolbar list={list} noun="Call" />
       {retainedSince && (
         <div className={classes.notice}>
           <Notice tone="blue" title={pastRetention(formatTime(retainedSince, 'minute'))} />

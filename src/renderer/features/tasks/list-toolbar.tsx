@@ -10,12 +10,9 @@ import classes from './tasks.module.css'
 export function ListToolbar({
   list,
   noun,
-  children,
 }: {
   list: LiveRows<unknown>
   noun: 'Call' | 'Task'
-  /** More buttons. */
-  children?: ReactNode
 }): ReactNode {
   const Icon = list.paused ? IconPlayerPlay : IconPlayerPause
   return (
@@ -39,7 +36,6 @@ export function ListToolbar({
       >
         {list.paused ? 'Go live' : 'Hold'}
       </Button>
-      {children}
     </Toolbar>
   )
 }

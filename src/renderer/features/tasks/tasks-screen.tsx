@@ -5,6 +5,7 @@ import { Page } from '../../components/page.tsx'
 import { SearchBox } from '../../components/search-box.tsx'
 import { useEngine } from '../../services/engine.ts'
 import { useFilters } from '../../services/route.ts'
+import { SaveTask } from '../tests/save-button.tsx'
 import { useQueueQuery } from './call-filters.tsx'
 import { CallsView } from './calls-view.tsx'
 import { oneOf } from './filters/selection.ts'
@@ -47,7 +48,12 @@ export function TasksScreen(): ReactNode {
     <Page
       title="Tasks"
       meta={chooser}
-      actions={view !== 'unknown' && <SearchBox label="Search Calls" />}
+      actions={
+        <>
+          {view === 'calls' && route.task && <SaveTask task={route.task} />}
+          {view !== 'unknown' && <SearchBox label="Search Calls" />}
+        </>
+      }
     >
       <View />
     </Page>

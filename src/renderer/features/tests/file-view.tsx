@@ -107,7 +107,7 @@ function Runnable({ opened }: { opened: OpenedFile }): ReactNode {
             />
           ))}
         </BoxList>
-        <Section title="The file" description="Edit it in your editor. Each run reads it afresh.">
+        <Section title="The file" description="Each run reads it afresh.">
           <CodeBlock text={opened.text} />
         </Section>
       </PageBody>

@@ -44,9 +44,8 @@ export function SaveCall({ callId }: { callId: string }): ReactNode {
 export function SaveTask({ task }: { task: string }): ReactNode {
   return (
     <Button
-      size="xs"
       variant="default"
-      leftSection={<IconFlask size={13} />}
+      leftSection={<IconFlask size={15} />}
       onClick={() => openDialog({ task }).catch(showError)}
     >
       Save Task as test

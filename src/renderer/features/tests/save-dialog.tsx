@@ -156,7 +156,8 @@ export function SaveDialog(props: { recorded: Recorded; onClose: () => void }): 
       <Group gap="xs" wrap="nowrap">
         <Text size="xs" c="dimmed" flex={1}>
           {preview.data &&
-            (draft?.adds ? 'Adds to the file, after its tests.' : 'Makes a new file.')}
+            (draft?.adds ? 'Adds to this file.' : 'Makes a new file.') +
+              ' Running it makes the Calls again.'}
         </Text>
         <Button variant="default" onClick={onClose}>
           Cancel

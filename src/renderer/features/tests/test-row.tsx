@@ -40,7 +40,7 @@ function Failure({
   failure: TestFailure
 }): ReactNode {
   return (
-    <div className={classes.stack}>
+    <div className={`${classes.stack} ${classes.difference}`}>
       <Group gap="xs" align="start" wrap="nowrap">
         <span className={classes.line}>Line {line}</span>
         <Untrusted text={message} block />

@@ -24,15 +24,14 @@ function show(source: string, { kind, name, arguments_json }: StepRequest): void
   else navigate(playgroundStepRoute({ source, prompt: name, args }))
 }
 
-/** Asks first if that means adding a Connection, or if the step builds on earlier ones. */
+/** Asks first, since it may add a Connection, restart a server and make Calls. */
 export function ToPlayground({ opened, test, step, request }: ToPlaygroundProps): ReactNode {
   const { file, servers_digest } = opened
   const which = { file, test, servers_digest, variables: useFileRuns(file).variables }
   const [asking, setAsking] = useState<{ adds: boolean }>()
-  const [leadsUp, setLeadsUp] = useState(step > 0)
+  const [leadsUp, setLeadsUp] = useState(true)
   const look = useAction('tests.toPlayground', {
-    onSuccess: ({ source_id }) =>
-      source_id && step === 0 ? show(source_id, request) : setAsking({ adds: !source_id }),
+    onSuccess: ({ source_id }) => setAsking({ adds: !source_id }),
   })
   const open = useAction('tests.toPlayground', {
     inlineError: true,
@@ -52,14 +51,14 @@ export function ToPlayground({ opened, test, step, request }: ToPlaygroundProps)
           {asking?.adds && (
             <Text>The Playground needs a Connection to this server, so one will be added.</Text>
           )}
-          {step > 0 && (
-            <Checkbox
-              label={`Run the ${step === 1 ? 'step' : counted(step, 'step')} before it there first`}
-              description="The test’s own session has ended. This makes its ids and its state again."
-              checked={leadsUp}
-              onChange={({ currentTarget }) => setLeadsUp(currentTarget.checked)}
-            />
-          )}
+          <Checkbox
+            label={
+              step === 0 ? 'Start afresh' : `Start afresh, and run ${counted(step, 'earlier step')}`
+            }
+            description="Restarts the Playground’s own server, so that the step meets the same code and the same state as in the test."
+            checked={leadsUp}
+            onChange={({ currentTarget }) => setLeadsUp(currentTarget.checked)}
+          />
           <ErrorNotice error={open.error} />
         </Stack>
         <Group justify="end" gap="xs" mt="lg">

@@ -3,14 +3,19 @@ import type { Invoke } from '../../../../shared/contract/index.ts'
 import type { StepRequest } from '../../../../shared/contract/test-files.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { payloadValue } from '../../../../shared/payload.ts'
+import { credentialsIn } from '../../../../shared/targets/credentials.ts'
 import { rewriteFields } from '../../../../shared/targets/fields.ts'
 import { REFERENCE } from '../../../../shared/targets/placeholders.ts'
+import type { Masker } from '../../base/secrets/masker.ts'
 import { isExample } from './format/server.ts'
+import { variablesIn } from './format/template.ts'
 import { isSameServer } from './record/server-entry.ts'
 import { freeName } from './record/spans.ts'
 import { hiddenVariables, masked, type TestRun } from './run/runner.ts'
 import { Scope, Unfilled } from './run/scope.ts'
 import { readOf, requestOf, runStep, type Send } from './run/step.ts'
+
+const OWNER = 'test files'
 
 /** The id of the Connection to a test's server. `typed` variables become its stored secrets. */
 export async function connectionTo(
@@ -52,12 +57,29 @@ function sendingTo(invoke: Invoke, source: string): Send {
   }
 }
 
+/** The Playground's Calls are recorded, so the engine has to mask the variables that they send. */
+async function whileMasked<Result>(
+  masker: Masker,
+  { test, env }: TestRun,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const sent = [...variablesIn(test.steps).keys()].map((name) => ({ name, value: env[name] ?? '' }))
+  for (const { value } of sent) masker.learn(OWNER, value, true)
+  masker.disown(OWNER)
+  try {
+    return await work()
+  } finally {
+    const everyday = sent.filter(({ name, value }) => credentialsIn(name, value).length === 0)
+    for (const { value } of everyday) masker.forget(OWNER, value)
+  }
+}
+
 /**
- * Runs the steps before one in the Playground's session, which then has what they made. Only
- * Outcomes are held to, since that session may have seen other Calls.
+ * Brings the Playground's session to where the test was before a step. Only Outcomes are held to,
+ * since a server that everyone shares is not restarted, and has seen other Calls.
  */
 export async function leadUpTo(
-  invoke: Invoke,
+  { invoke, masker }: { invoke: Invoke; masker: Masker },
   source: string,
   run: TestRun,
   index: number,
@@ -67,13 +89,19 @@ export async function leadUpTo(
     throw new ToolwatchError('invalid_input', scope.hide(message))
   }
   const wanted = run.test.steps[index] ?? refuse('The test no longer has this step.')
-  for (const [at, step] of run.test.steps.slice(0, index).entries()) {
-    const { outcome, reason } = step.expect ?? {}
-    const loose = { ...step, expect: { outcome, reason } }
-    const [problem] = (await runStep(loose, scope, sendingTo(invoke, source))).mismatches
-    const got = typeof problem?.got === 'string' ? ` Got: ${problem.got}` : ''
-    if (problem) refuse(`Step ${at + 1} failed in the Playground. ${problem.message}${got}`)
+  if (!(await invoke('playground.state', { source })).shared) {
+    const { failure } = await invoke('playground.restart', { source })
+    if (failure) refuse(failure)
   }
+  await whileMasked(masker, run, async () => {
+    for (const [at, step] of run.test.steps.slice(0, index).entries()) {
+      const { outcome, reason } = step.expect ?? {}
+      const loose = { ...step, expect: { outcome, reason } }
+      const [problem] = (await runStep(loose, scope, sendingTo(invoke, source))).mismatches
+      const got = typeof problem?.got === 'string' ? ` Got: ${problem.got}` : ''
+      if (problem) refuse(`Step ${at + 1} failed in the Playground. ${problem.message}${got}`)
+    }
+  })
   try {
     return masked(requestOf(wanted, scope), scope.hide)
   } catch (error) {

@@ -84,7 +84,7 @@ export class TestFiles {
     const run = await this.#runOf(input)
     const source_id = await connectionTo(invoke, run, input.add, input.variables)
     if (source_id === null || input.before_step === undefined) return { source_id, request: null }
-    return { source_id, request: await leadUpTo(invoke, source_id, run, input.before_step) }
+    return { source_id, request: await leadUpTo(this.#deps, source_id, run, input.before_step) }
   }
 
   async draft(input: ParsedInput<'tests.draft'>): Promise<TestDraft> {

@@ -108,6 +108,16 @@ test.each([
   expect(differences.length === 0).toBe(matches)
 })
 
+test('the two sides of a difference are alike wherever they match', () => {
+  const wanted = { id: '${*}', said: 'At ${*}, 3 of ${*} were paid' }
+  const found = { id: 7, said: 'At noon, 3 of 9 were lost', other: 1 }
+  expect(compare(wanted, found, new Scope({}, []))).toEqual({
+    expected: { id: 7, said: 'At noon, 3 of ${*} were paid' },
+    got: { id: 7, said: found.said },
+    differences: [['said']],
+  })
+})
+
 test.each([
   ['comments', '# top\ntests:\n  # first\n  - name: a # why\n    steps: [{ call: x }]\n# end\n'],
   ['CRLF', 'tests:\r\n- name: a\r\n  steps:\r\n  - call: x\r\n'],

@@ -6,7 +6,7 @@ import { jsonIn, type Path, pointerTo, valueAt } from '../format/pointer.ts'
 import type { Expectation, Saving } from '../format/schema.ts'
 import { ANYTHING, textOf } from '../format/template.ts'
 import { exactNumber } from '../format/yaml-values.ts'
-import { compare, fits, partsOf } from './match.ts'
+import { alignedWith, compare, fits, partsOf } from './match.ts'
 import type { Scope } from './scope.ts'
 
 /** How a step's request ended. */
@@ -86,7 +86,7 @@ export function contentMismatches(reply: Reply, expect: Expectation, scope: Scop
   }
   const whole = expect.whole_text === undefined ? [] : partsOf(expect.whole_text, scope).map(textOf)
   if (whole.length > 0 && !fits(got, whole)) {
-    const expected = whole.join(ANYTHING)
+    const expected = alignedWith(got, whole)
     found.push({ path: ['expect', 'whole_text'], message: 'The text differs.', expected, got })
   }
   if (expect.json !== undefined) {

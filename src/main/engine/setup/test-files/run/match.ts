@@ -62,6 +62,22 @@ export function fits(text: string, parts: string[]): boolean {
   return text.length - last.length >= at && text.endsWith(last)
 }
 
+/** The parts as one text, with what `text` has between them wherever that can be told. */
+export function alignedWith(text: string, parts: string[]): string {
+  const [first = '', ...rest] = parts
+  let shown = first
+  let at = text.startsWith(first) ? first.length : -1
+  let searched = Math.max(at, 0)
+  for (const [nth, part] of rest.entries()) {
+    const isEnd = nth === rest.length - 1 && text.endsWith(part)
+    const found = isEnd ? text.length - part.length : text.indexOf(part, searched)
+    shown += (at !== -1 && found >= at ? text.slice(at, found) : ANYTHING) + part
+    at = found < searched ? -1 : found + part.length
+    searched = Math.max(at, searched)
+  }
+  return shown
+}
+
 /** An object may have other members. A list has the same items, unless it ends in `${...}`. */
 export function compare(expected: unknown, got: unknown, scope: Scope): Comparison {
   const differences: Path[] = []
@@ -76,7 +92,8 @@ export function compare(expected: unknown, got: unknown, scope: Scope): Comparis
       const parts = partsOf(wanted, scope)
       if (parts.length === 1) return verdict(isSame(parts[0], found), parts[0])
       const texts = parts.map(textOf)
-      return verdict(typeof found === 'string' && fits(found, texts), texts.join(ANYTHING))
+      if (typeof found !== 'string') return verdict(false, texts.join(ANYTHING))
+      return verdict(fits(found, texts), alignedWith(found, texts))
     }
     if (Array.isArray(wanted) && Array.isArray(found)) {
       const isOpen = wanted.at(-1) === ANY_MORE

@@ -24,6 +24,8 @@ export interface TestRun {
 }
 
 const SHOWN_CHARACTERS = 64 * KIB
+/** A result shows stderr by itself, so a cause need not quote it too. */
+const QUOTED_STDERR = / Its stderr ends:\n.*/s
 
 function sendingBy(session: DirectSession, cancelled: AbortSignal | undefined): Send {
   return async (request, answersJson) => {
@@ -42,7 +44,13 @@ function sendingBy(session: DirectSession, cancelled: AbortSignal | undefined): 
     const { outcome, reason, sent, detail, result } = await (request.kind === 'call'
       ? session.call(request.name, request.arguments_json, following)
       : session.request(...readOf(request), following))
-    const ending = { outcome, reason, sent, detail, result: result && parseExact(result.json) }
+    const ending = {
+      outcome,
+      reason,
+      sent,
+      detail: detail?.replace(QUOTED_STDERR, ''),
+      result: result && parseExact(result.json),
+    }
     return { ...ending, unusedAnswers, unanswered }
   }
 }
