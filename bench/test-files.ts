@@ -18,7 +18,8 @@ const ROUNDS = 9
 /** Tests, and the Calls in each. */
 const SIZES = [
   [1, 4],
-  [10, 4],
+  [5, 4],
+  [1, 100],
   [1, 1000],
 ] as const
 

@@ -16,6 +16,12 @@ const IDLE_MS = 5 * 60_000
 const HEAP_MIB = 512
 const KEPT_SCHEMAS = 256
 
+/** Without these keywords, or an escape that could spell one, each value is looked at once. */
+const UNBOUNDED =
+  /"(?:pattern\w*|\$\w*[rR]ef|uniqueItems|\w+Of|if|not|contains|dependen\w+|unevaluated\w+)"|\\u/
+/** The two lengths multiplied. Up to here the work is too short to hold anything up. */
+const LITTLE_WORK = 1_000_000
+
 /** Where structured content breaks its schema. `pointer` starts at the content. */
 export interface Mismatch {
   pointer: string
@@ -51,10 +57,15 @@ function start(): NonNullable<typeof running> {
 }
 
 /**
- * Holds a result's structured content to a schema, on another thread. Undefined if it fits, and
- * also if that could not be settled in time: a result is called invalid only when that is known.
+ * Holds a result's structured content to a schema, on another thread unless it is sure to be
+ * quick. Undefined if it fits, and also if that could not be settled in time: a result is called
+ * invalid only when that is known.
  */
-export function findMismatch(...job: Job): Promise<Answer> {
+export async function findMismatch(...job: Job): Promise<Answer> {
+  const [schemaJson, resultJson] = job
+  if (schemaJson.length * resultJson.length <= LITTLE_WORK && !UNBOUNDED.test(schemaJson)) {
+    return judge(job)
+  }
   clearTimeout(idle)
   const { worker, waiting } = (running ??= start())
   worker.ref()
@@ -83,23 +94,28 @@ function validatorOf(schemaJson: string): Validator {
   return new Validator(schema, { draft, shortCircuit: true, formatAssertions: false })
 }
 
+const validators = new Map<string, Validator>()
+
+function judge([schemaJson, resultJson]: Job): Answer {
+  if (validators.size > KEPT_SCHEMAS) validators.clear()
+  const validator = validators.get(schemaJson) ?? validatorOf(schemaJson)
+  validators.set(schemaJson, validator)
+  const { structuredContent } = JSON.parse(resultJson) as { structuredContent: unknown }
+  return mismatchOf(validator.validate(structuredContent).errors)
+}
+
 function serve(port: MessagePort): void {
-  const validators = new Map<string, Validator>()
   const restingUntil = new Map<string, number>()
   // A script's timeout is the one way to stop a regular expression and keep the thread.
   const vm = process.getBuiltinModule('node:vm')
   const script = new vm.Script('work()')
   const context = vm.createContext({})
 
-  function check([schemaJson, resultJson]: Job): Answer {
+  function check(job: Job): Answer {
+    const [schemaJson] = job
     if (performance.now() < (restingUntil.get(schemaJson) ?? 0)) return undefined
-    for (const kept of [validators, restingUntil]) if (kept.size > KEPT_SCHEMAS) kept.clear()
-    const { structuredContent } = JSON.parse(resultJson) as { structuredContent: unknown }
-    context.work = (): Answer => {
-      const validator = validators.get(schemaJson) ?? validatorOf(schemaJson)
-      validators.set(schemaJson, validator)
-      return mismatchOf(validator.validate(structuredContent).errors)
-    }
+    if (restingUntil.size > KEPT_SCHEMAS) restingUntil.clear()
+    context.work = (): Answer => judge(job)
     try {
       return script.runInContext(context, { timeout: PATIENCE_MS }) as Answer
     } catch {
