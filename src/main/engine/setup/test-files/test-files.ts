@@ -4,6 +4,7 @@ import { installation } from '../../../../installation/paths.ts'
 import type { Invoke, Output, ParsedInput } from '../../../../shared/contract/index.ts'
 import type { OpenedFile, TestDraft, TestResult } from '../../../../shared/contract/test-files.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
+import { turns } from '../../base/pacing.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
 import type { SettingsStore } from '../../base/settings.ts'
 import type { Environment } from '../../upstream/types.ts'
@@ -37,7 +38,7 @@ export class TestFiles {
   readonly #deps: TestFilesDeps
   readonly #running = new Map<string, AbortController>()
   /** Saves take turns, or the second of two into one file would drop the first. */
-  #saving: Promise<unknown> = Promise.resolve()
+  readonly #inTurn = turns()
 
   constructor(deps: TestFilesDeps) {
     this.#deps = deps
@@ -92,14 +93,12 @@ export class TestFiles {
   }
 
   save(input: ParsedInput<'tests.save'>): Promise<TestDraft> {
-    const saved = this.#saving.then(async () => {
+    return this.#inTurn(async () => {
       const { draft, text } = await this.#draft(input)
       writeTestFile(draft.file, text)
       this.#remember(draft.file)
       return draft
     })
-    this.#saving = saved.catch(() => {})
-    return saved
   }
 
   #draft(input: ParsedInput<'tests.draft'>): ReturnType<typeof draftTest> {

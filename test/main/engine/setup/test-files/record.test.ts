@@ -23,8 +23,8 @@ const call = (name, args, result) => ({
 })
 
 /** Through YAML and back, as a saved test goes. */
-function saved(calls) {
-  const { steps } = stepsOf(calls, new Variables(), '/home/me/shop')
+async function saved(calls) {
+  const { steps } = await stepsOf(calls, new Variables(), '/home/me/shop')
   return parseTestFile('t.yaml', yamlOf({ tests: [{ name: 't', steps }] })).tests[0].steps
 }
 
@@ -42,6 +42,18 @@ async function replay(steps, calls) {
 }
 
 test.each([
+  [
+    'an id that is also the minute',
+    [41, 7],
+    (id) => [
+      call(
+        'add',
+        {},
+        said(`Added note ${id} at 2027-01-${id === 41 ? '03T04:41' : '04T09:10'}:00Z`),
+      ),
+      call('pin', { note_id: id }, said('Pinned')),
+    ],
+  ],
   [
     'a counter among counts',
     [1, 7],
@@ -104,7 +116,7 @@ test.each([
   ],
 ])('%s flows, so the test follows a server that gives another', async (_, [then, now], calls) => {
   const fresh = calls(now)
-  expect(await replay(saved(calls(then)), fresh)).toEqual({
+  expect(await replay(await saved(calls(then)), fresh)).toEqual({
     sent: fresh.map(({ args }) => args),
     wrong: [],
   })
@@ -121,7 +133,7 @@ test('what varies is left out, and any other change is noticed', async () => {
         rows: Array.from({ length: 30 }, (_, row) => ({ row })),
       },
     )
-  const steps = saved([call('pay', {}, result(1))])
+  const steps = await saved([call('pay', {}, result(1))])
   const wrong = async (...change) =>
     (await replay(steps, [call('pay', {}, result(...change))])).wrong
   expect(await wrong(2)).toEqual([])
@@ -146,15 +158,17 @@ test('a saved test sends what was sent and accepts what came, whatever they hold
   await fc.assert(
     fc.asyncProperty(members, awkward, members, async (args, text, structured) => {
       const calls = [call('x', {}, said(text, structured)), call('y', args, said(text))]
-      expect(await replay(saved(calls), calls)).toEqual({ sent: [{}, args], wrong: [] })
+      expect(await replay(await saved(calls), calls)).toEqual({ sent: [{}, args], wrong: [] })
     }),
     { seed: 15, numRuns: 200 },
   )
 })
 
-test('secrets become variables, and keys in another sense stay', () => {
+test('secrets become variables, and keys in another sense stay', async () => {
   const args = { password: 'hunter2!', apiKey: MASK, key: 'colour', note: `Bearer ${MASK}` }
-  const [step] = saved([call('login', args, said(`Hello hunter2!, ${MASK}`, { secret: 'a b c' }))])
+  const [step] = await saved([
+    call('login', args, said(`Hello hunter2!, ${MASK}`, { secret: 'a b c' })),
+  ])
   expect(step).toMatchObject({
     args: {
       password: '${env:PASSWORD}',

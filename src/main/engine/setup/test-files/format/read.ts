@@ -15,7 +15,7 @@ export interface TestFile extends TestFileContent {
   lineOf: (path: Path) => number
 }
 
-const LARGEST_BYTES = 4 * MIB
+export const LARGEST_BYTES = 4 * MIB
 const SHOWN_PROBLEMS = 10
 const KINDS: Record<string, string> = {
   object: 'a mapping',

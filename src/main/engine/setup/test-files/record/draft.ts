@@ -8,7 +8,7 @@ import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { LIMITS } from '../../../../../shared/limits.ts'
 import { listed, shortened } from '../../../../../shared/text.ts'
 import { fileError, replaceFile } from '../../text-files.ts'
-import { parseTestFile, readTestFile, readTestText } from '../format/read.ts'
+import { LARGEST_BYTES, parseTestFile, readTestFile, readTestText } from '../format/read.ts'
 import type { ServerEntry } from '../format/schema.ts'
 import { isExample, targetOf } from '../format/server.ts'
 import { variablesIn } from '../format/template.ts'
@@ -86,7 +86,7 @@ export async function draftTest(
   const existing = /^\s*[^#\s]/m.test(old) ? parseTestFile(file, old) : undefined
 
   const variables = new Variables()
-  const { steps, flows } = stepsOf(recorded, variables, projectOf(folder) ?? folder)
+  const { steps, flows } = await stepsOf(recorded, variables, projectOf(folder) ?? folder)
   const isShared = existing?.server && isSameServer(targetOf(existing.server, folder), target)
   const server = isShared ? undefined : entryOf(source, target, folder, variables)
   const names = new Set(existing?.tests.map((test) => test.name))
@@ -95,6 +95,9 @@ export async function draftTest(
   const yaml = existing ? yamlOf([test]) : yamlOf({ server, tests: [test] })
   const start = old === '' ? schemaComment(folder) : old.replace(/(?<!\n)$/, '\n')
   const text = existing ? withTest(file, old, test) : start + yaml
+  if (Buffer.byteLength(text) > LARGEST_BYTES) {
+    throw new ToolwatchError('invalid_input', `${file} would be over 4 MiB, too large to run.`)
+  }
 
   const notes = [...about.notes, ...(server ? portabilityNotes(server) : [])]
   if (existing?.server && server) {

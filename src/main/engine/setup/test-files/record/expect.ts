@@ -82,17 +82,17 @@ class Steadier {
       ),
     )
     const generated = text.matchAll(WORD).filter(([word]) => looksGenerated(word))
+    const varying = [...text.matchAll(VARYING), ...generated]
+      .filter(([found]) => !isOwn(found))
+      .map(({ index, 0: found }) => anyAt(index, found))
+    const secret = [MASK, ...credentialsAt(key, text)]
+      .filter((it) => !isOwn(it))
+      .flatMap((it) => spansOf(it, text, '*'))
     const template = withSpans(text, [
       ...variables.known(text),
       ...spansOf(project + sep, text, '*'),
-      ...flowing.toSorted((a, b) => b.length - a.length),
-      ...[MASK, ...credentialsAt(key, whole)]
-        .filter((secret) => !isOwn(secret))
-        .flatMap((secret) => spansOf(secret, text, '*')),
-      ...[...text.matchAll(VARYING), ...generated]
-        .filter(([found]) => !isOwn(found))
-        .toSorted((a, b) => b[0].length - a[0].length)
-        .map(({ index, 0: found }) => anyAt(index, found)),
+      // The longer comes first, since a short id may also be the minutes of a time.
+      ...[...flowing, ...secret, ...varying].toSorted((a, b) => b.length - a.length),
       ...this.#ids.flatMap((id) => placesOf(id, text).map((at) => anyAt(at, id))),
     ])
     return isLong ? `${template.replace(/\$+$/, '')}${ANYTHING}` : template

@@ -4,6 +4,7 @@ import type { CallDetail, RecordedCall } from '../../../../../shared/contract/ta
 import type { StepRequest, TestDraft } from '../../../../../shared/contract/test-files.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { OUTCOME } from '../../../../../shared/explanations.ts'
+import { MIB } from '../../../../../shared/limits.ts'
 import { payloadValue } from '../../../../../shared/payload.ts'
 import { counted, listed } from '../../../../../shared/text.ts'
 import { calledName, missingPayload, payloadCaveat } from '../../../../../shared/words/calls.ts'
@@ -25,6 +26,7 @@ export interface Recording extends Pick<TestDraft, 'source_id' | 'sources' | 'ta
 }
 
 const MOST_STEPS = 500
+const MOST_CHARACTERS = 8 * MIB
 const KINDS = { tool: 'call', prompt: 'prompt', resource: 'read' } as const
 
 function refuse(message: string): never {
@@ -117,7 +119,13 @@ export async function readRecording(
 
   const own = usable.filter(({ source_id }) => source_id === chosen.id)
   const steps: RecordedStep[] = []
-  for (const call of own) steps.push(stepOf(await invoke('calls.get', { id: call.id }), notes))
+  let size = 0
+  for (const call of own) {
+    const detail = await invoke('calls.get', { id: call.id })
+    size += (detail.arguments_json?.length ?? 0) + (detail.result_json?.length ?? 0)
+    if (size > MOST_CHARACTERS) refuse('A Task with over 8 MiB of payloads cannot be one test.')
+    steps.push(stepOf(detail, notes))
+  }
   const folder = own[0]?.session?.folder ?? undefined
   return { steps, folder, notes, sources, source_id: chosen.id, task_calls: page.calls.length }
 }

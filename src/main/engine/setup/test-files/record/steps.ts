@@ -1,4 +1,5 @@
-import { isJsonObject, objectOf } from '../../../../../mcp/json.ts'
+import { isJsonObject, type JsonObject, objectOf } from '../../../../../mcp/json.ts'
+import { mapInSlices } from '../../../base/pacing.ts'
 import type { Step } from '../format/schema.ts'
 import { templateOf, textOf } from '../format/template.ts'
 import { expectationOf } from './expect.ts'
@@ -61,32 +62,34 @@ class Inputs {
   }
 }
 
+function requestOf({ kind, name, args, answers }: RecordedStep, inputs: Inputs): Step {
+  const sent = (value: unknown): JsonObject => objectOf(inputs.value(value, '', name))
+  return {
+    [kind]: kind === 'read' ? inputs.value(name, 'uri', name) : templateOf([name]),
+    args: Object.keys(args).length > 0 ? sent(args) : undefined,
+    answers: answers.length > 0 ? answers.map(sent) : undefined,
+  }
+}
+
 /** Recorded Calls as the steps of a test, and the values that flow between them. */
-export function stepsOf(
+export async function stepsOf(
   recorded: RecordedStep[],
   variables: Variables,
   project: string,
-): { steps: Step[]; flows: Flow[] } {
+): Promise<{ steps: Step[]; flows: Flow[] }> {
   const inputs = new Inputs(variables)
-  const requests = recorded.map((step): Step => {
-    const { kind, name, args, answers } = step
-    const request = {
-      [kind]: kind === 'read' ? inputs.value(name, 'uri', name) : templateOf([name]),
-      args: Object.keys(args).length > 0 ? objectOf(inputs.value(args, '', name)) : undefined,
-      answers:
-        answers.length > 0 ? answers.map((it) => objectOf(inputs.value(it, '', name))) : undefined,
-    }
+  const requests = await mapInSlices(recorded, (step) => {
+    const request = requestOf(step, inputs)
     inputs.flows.next(step)
     return request
   })
   const { all } = inputs.flows
-  const steps = recorded.map(({ reply }, step): Step => {
-    const saves = all.filter(({ origin }) => origin === step)
+  const steps = await mapInSlices(recorded.entries(), ([step, { reply }]): Step => {
+    const saves = all.filter(({ origin }) => origin === step).map((it) => [it.name, it.saving])
     const flows = all.filter(({ origin }) => origin <= step)
     return {
       ...requests[step],
-      save:
-        saves.length > 0 ? Object.fromEntries(saves.map((it) => [it.name, it.saving])) : undefined,
+      save: saves.length > 0 ? Object.fromEntries(saves) : undefined,
       expect: expectationOf(reply, { step, flows, variables, project, isOwn: inputs.isOwn }),
     }
   })

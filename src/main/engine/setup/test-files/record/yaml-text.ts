@@ -26,7 +26,8 @@ export function yamlOf(value: unknown): string {
   const document = new Document(value, { customTags: [DIGITS], aliasDuplicateObjects: false })
   visit(document, {
     Scalar(_, node) {
-      if (NEEDS_QUOTES.test(String(node.value))) node.type = 'QUOTE_DOUBLE'
+      if (typeof node.value === 'string' && NEEDS_QUOTES.test(node.value))
+        node.type = 'QUOTE_DOUBLE'
     },
     Collection(_, node, path) {
       const isData = path.some((it) => isPair(it) && DATA.test(String(it.key)))
