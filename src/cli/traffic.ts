@@ -53,10 +53,13 @@ async function follow(query: Query): Promise<void> {
       page = await engine.invoke('traffic.list', { ...query, ...since })
       if (page.messages.length > 0) print(page, query)
     }
-    if (process.stdout.writable) note('Toolwatch has stopped.')
+  } catch (error) {
+    // Its last change may be its own stopping.
+    if (!(error instanceof ToolwatchError && error.code === 'unavailable')) throw error
   } finally {
     stop()
   }
+  if (process.stdout.writable) note('Toolwatch has stopped.')
 }
 
 export async function showTraffic(flags: TrafficFlags): Promise<void> {

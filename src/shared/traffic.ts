@@ -18,6 +18,9 @@ export type TrafficKind = (typeof TRAFFIC_KINDS)[number]
 export const TRAFFIC_LIMITS = {
   /** In memory. A request and its reply are two entries. */
   entriesPerSource: 2000,
+  /** While that many come within `floodMs`. */
+  entriesInFlood: 300,
+  floodMs: 2000,
   charactersPerSource: 8 * MIB,
   characters: 32 * MIB,
   wholeCharacters: 4 * MIB,

@@ -1,6 +1,6 @@
 import { ActionIcon, Menu } from '@mantine/core'
 import { IconArrowsExchange, IconBug, IconDots, IconTerminal2 } from '@tabler/icons-react'
-import { type ReactNode, useState } from 'react'
+import type { ReactNode } from 'react'
 import type { SlotProps } from '../../app/feature.ts'
 import { useAction } from '../../services/engine.ts'
 import { navigate, routeTo } from '../../services/route.ts'
@@ -8,7 +8,7 @@ import { showDone, showError } from '../../services/toast.ts'
 import { ReportDialog } from './report-dialog.tsx'
 
 export function CallMenu({ callId }: SlotProps['call.actions']): ReactNode {
-  const [reporting, setReporting] = useState(false)
+  const reporting = useAction('traffic.report')
   const opening = useAction('calls.get', {
     onSuccess({ source_id }) {
       if (source_id === null) showError('This Call reached no Source, so it has no Traffic.')
@@ -42,12 +42,21 @@ export function CallMenu({ callId }: SlotProps['call.actions']): ReactNode {
           >
             Copy as command
           </Menu.Item>
-          <Menu.Item leftSection={<IconBug size={14} />} onClick={() => setReporting(true)}>
+          <Menu.Item
+            leftSection={<IconBug size={14} />}
+            onClick={() => reporting.mutate({ call: callId })}
+          >
             Bug report…
           </Menu.Item>
         </Menu.Dropdown>
       </Menu>
-      {reporting && <ReportDialog callId={callId} onClose={() => setReporting(false)} />}
+      {reporting.isSuccess && (
+        <ReportDialog
+          callId={reporting.variables.call}
+          markdown={reporting.data.markdown}
+          onClose={() => reporting.reset()}
+        />
+      )}
     </>
   )
 }

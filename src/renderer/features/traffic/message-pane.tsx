@@ -83,7 +83,7 @@ function factsOf(message: TrafficMessage, onSession: () => void): Record<string,
 
 export function MessagePane({ listed, onSession, onClose }: MessagePaneProps): ReactNode {
   const wanted = { source: listed.source_id, id: listed.id }
-  const first = useEngine('traffic.get', wanted, [])
+  const first = useEngine('traffic.get', wanted, ['sources'])
   // A message that is settled never changes, so its texts are not read again and again.
   const isWaiting = first.data?.message?.state === 'waiting'
   const live = useEngine('traffic.get', wanted, ['wire'], { enabled: isWaiting })

@@ -2,6 +2,8 @@ import type { Database } from 'better-sqlite3'
 import type { TrafficMessage } from '../../../../shared/contract/traffic.ts'
 import { timestamp } from '../../../../shared/time.ts'
 import { TRAFFIC_LIMITS } from '../../../../shared/traffic.ts'
+import type { Masker } from '../../base/secrets/masker.ts'
+import { TRAFFIC_TEXTS } from '../../tenant/sources/scrub.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
 import type { Found } from './found.ts'
 
@@ -33,9 +35,19 @@ function rowOf({ source_name: _, ...message }: TrafficMessage): Row {
   }
 }
 
+/** A secret may have become known since the row was stored. */
+function maskedAgain(row: Row, masker: Masker): Row {
+  const masked = { ...row }
+  for (const column of TRAFFIC_TEXTS) masked[column] &&= masker.mask(masked[column])
+  masked.request_headers &&= masker.maskJson(masked.request_headers)
+  masked.response_headers &&= masker.maskJson(masked.response_headers)
+  return masked
+}
+
 function foundOf(
   { kept_for: _, stored_bytes: __, ...row }: StoredRow,
   source: SourceRecord,
+  masker: Masker,
 ): Found {
   const { id, at, kind } = row
   const state = row.state === 'waiting' ? 'unanswered' : row.state
@@ -49,20 +61,26 @@ function foundOf(
     sessionId: row.session_id,
     callId: row.call_id ?? undefined,
     changed: id,
-    mayHold: () => true,
-    shown: (characters) => ({
-      ...row,
-      id: String(id),
-      at: timestamp(at),
-      source_name: source.name,
-      call_id: row.call_id === null ? null : String(row.call_id),
-      state,
-      handshake,
-      cut: row.cut === 1,
-      request_headers: JSON.parse(row.request_headers ?? 'null'),
-      response_headers: JSON.parse(row.response_headers ?? 'null'),
-      ...(characters === 0 && WITHOUT_TEXTS),
-    }),
+    mayHold: (word) => Object.values(row).some((value) => word.test(String(value))),
+    shown(characters) {
+      const { request_headers, response_headers, ...masked } = maskedAgain(
+        characters === 0 ? { ...row, text: null, reply: null } : row,
+        masker,
+      )
+      return {
+        ...masked,
+        id: String(id),
+        at: timestamp(at),
+        source_name: source.name,
+        call_id: row.call_id === null ? null : String(row.call_id),
+        state,
+        handshake,
+        cut: row.cut === 1,
+        request_headers: JSON.parse(request_headers ?? 'null'),
+        response_headers: JSON.parse(response_headers ?? 'null'),
+        ...(characters === 0 && WITHOUT_TEXTS),
+      }
+    },
   }
 }
 
@@ -82,8 +100,10 @@ const TRIM_TO_BOUND = `DELETE FROM traffic WHERE id IN (
 /** The table `traffic`. It is written seldom, so no statement is prepared ahead. */
 export class KeptRows {
   readonly #db: Database
+  readonly #masker: Masker
 
-  constructor(db: Database) {
+  constructor(db: Database, masker: Masker) {
+    this.#masker = masker
     this.#db = db
   }
 
@@ -98,7 +118,7 @@ export class KeptRows {
         'SELECT * FROM traffic WHERE source_id = ? AND id BETWEEN ? AND ? ORDER BY id',
       )
       .all(source.id, from, to)
-      .map((row) => foundOf(row, source))
+      .map((row) => foundOf(row, source, this.#masker))
   }
 
   /** Call it inside a transaction. With no `callId`, the messages are handshakes. */

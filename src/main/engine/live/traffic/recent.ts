@@ -3,7 +3,7 @@ import { TRAFFIC_LIMITS } from '../../../../shared/traffic.ts'
 import type { Entry } from './entry.ts'
 import type { TrafficSession } from './session.ts'
 
-const { entriesPerSource: SLOTS, charactersPerSource } = TRAFFIC_LIMITS
+const { entriesPerSource: SLOTS, entriesInFlood, floodMs, charactersPerSource } = TRAFFIC_LIMITS
 
 /** Of one session. Start-up noise on stderr leaves room for the protocol's own messages. */
 const HANDSHAKE = { entries: 48, stderrEntries: 16, characters: 128 * KIB }
@@ -23,10 +23,15 @@ export class Recent {
   /** How many entries were ever added, and dropped. */
   #added = 0
   #dropped = 0
+  #capacity: number = SLOTS
+  /** When the entries that tell a flood began to be counted, and how many there are. */
+  #countedSince = 0
+  #counted = 0
 
   add(entry: Entry): void {
     if (entry.kind === 'stderr' && this.#extendStderr(entry)) return
-    if (this.#added - this.#dropped === SLOTS) this.dropOldest()
+    this.#pace(entry.elapsed)
+    while (this.#added - this.#dropped >= this.#capacity) this.dropOldest()
     this.#ring[this.#added++ % SLOTS] = entry
     this.characters += entry.text.length
     entry.session.latest = entry.number
@@ -55,6 +60,18 @@ export class Recent {
     this.#ring = []
     this.#sessions = []
     this.characters = this.#added = this.#dropped = 0
+  }
+
+  /**
+   * Nobody can read a flood, and entries that last a second outlive V8's young generation. Keeping
+   * fewer then saves the engine 20 to 35 MiB.
+   */
+  #pace(elapsed: number): void {
+    const isCalm = elapsed - this.#countedSince > floodMs
+    if (!isCalm && ++this.#counted < SLOTS) return
+    this.#capacity = isCalm ? SLOTS : entriesInFlood
+    this.#countedSince = elapsed
+    this.#counted = 0
   }
 
   /** An entry that somebody has read stays as it was. */

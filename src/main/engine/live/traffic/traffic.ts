@@ -2,6 +2,7 @@ import type { Database } from 'better-sqlite3'
 import { TRAFFIC_LIMITS } from '../../../../shared/traffic.ts'
 import type { Clock } from '../../base/clock.ts'
 import { type Events, Signal } from '../../base/events.ts'
+import type { Masker } from '../../base/secrets/masker.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
 import type { Greeting } from '../../upstream/types.ts'
@@ -17,6 +18,7 @@ interface TrafficDeps {
   db: Database
   clock: Clock
   events: Events
+  masker: Masker
   sources: Sources
 }
 
@@ -46,7 +48,7 @@ export class Traffic {
 
   constructor(deps: TrafficDeps) {
     this.#deps = deps
-    this.kept = new KeptRows(deps.db)
+    this.kept = new KeptRows(deps.db, deps.masker)
     this.#base = Math.max(firstIdAt(deps.clock.now()), this.kept.highestId())
     deps.sources.saving.on(({ source, after }) => {
       if (after.status === 'forgotten') this.kept.forget(source)

@@ -11,7 +11,8 @@ interface TextColumn {
   flag?: number
 }
 
-const TRAFFIC_TEXTS = [
+/** The columns of kept Traffic that hold plain text. */
+export const TRAFFIC_TEXTS = [
   'server',
   'method',
   'name',
@@ -20,7 +21,7 @@ const TRAFFIC_TEXTS = [
   'http_url',
   'text',
   'reply',
-]
+] as const
 
 /** Everywhere that the words of a server, an Agent or the user are stored. */
 const COLUMNS: TextColumn[] = [

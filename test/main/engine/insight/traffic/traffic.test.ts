@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { shellWord } from '../../../../../src/main/engine/insight/traffic/command.ts'
+import { scrubRecords } from '../../../../../src/main/engine/tenant/sources/scrub.ts'
 import { MIB } from '../../../../../src/shared/limits.ts'
 import { MASK } from '../../../../../src/shared/payload.ts'
 import { DAY, HOUR, MINUTE, SECOND } from '../../../../../src/shared/time.ts'
@@ -156,9 +157,8 @@ test('what is stored obeys the payload setting, later secrets, retention and for
     name: 'Other',
     target: { type: 'http', url: server.url, auth },
   })
-  const replyOf = async () =>
-    (await listed(engine, { call: early.id })).find((it) => it.call_id).reply
-  await expect.poll(replyOf).toContain(MASK)
+  expect((await listed(engine, { call: early.id })).find((it) => it.call_id).reply).toContain(MASK)
+  Array.from(scrubRecords(engine.services().db, engine.services().masker))
   engine = await engine.restart()
   expect(filesOf(engine).includes(later)).toBe(false)
 
