@@ -18,7 +18,7 @@ async function lintTarget(words: string[], flags: LintFlags): Promise<LintReport
   const { target, contract = 'extended', revision, timeoutSeconds } = await readTarget(flags, words)
   const [{ lint }, { unsavedOptions }] = await Promise.all([
     import('../../main/engine/insight/lint/lint.ts'),
-    import('../../main/engine/upstream/unsaved.ts'),
+    import('../../main/engine/upstream/unsaved/index.ts'),
   ])
   const { options } = unsavedOptions(target, contract, process.env, { upstream: { revision } })
   return withProgress('Linting', () => lint(options, timeoutSeconds))

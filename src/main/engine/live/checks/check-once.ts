@@ -8,7 +8,7 @@ import type { JudgedTool } from '../../tenant/compatibility/verdict.ts'
 import { assignModelNames } from '../../tenant/naming/index.ts'
 import { defaultContract } from '../../tenant/sources/source.ts'
 import type { Environment } from '../../upstream/types.ts'
-import { type Borrowed, unsavedUpstream } from '../../upstream/unsaved.ts'
+import { type Borrowed, unsavedUpstream } from '../../upstream/unsaved/index.ts'
 import { itemsIn } from './listed-items.ts'
 import { CheckReport, judgingContext, withoutCredentials } from './summary.ts'
 

@@ -13,7 +13,7 @@ import {
   type UpstreamCall,
   type UpstreamRequest,
 } from '../../upstream/types.ts'
-import { unsavedUpstream } from '../../upstream/unsaved.ts'
+import { unsavedUpstream } from '../../upstream/unsaved/index.ts'
 import { CANCELLED, classify, classifyFailure, type Ending } from '../calls/classify.ts'
 import { endingOf } from '../calls/requests.ts'
 import { Exchange, type ExchangeEnd } from '../relay/exchange.ts'

@@ -1,13 +1,13 @@
-import type { Target } from '../../../shared/contract/target.ts'
-import type { ContractName } from '../../../shared/domain.ts'
-import { type Clock, systemClock } from '../base/clock.ts'
-import { Masker } from '../base/secrets/masker.ts'
-import { EVERY_CAPABILITY, NO_CLIENT } from './capabilities.ts'
-import { unsavedOAuth } from './oauth/unsaved.ts'
-import { createUpstream } from './peer/index.ts'
-import { fillTarget } from './targets/fill.ts'
-import { validTarget } from './targets/rules.ts'
-import type { Environment, Upstream, UpstreamOptions } from './types.ts'
+import type { Target } from '../../../../shared/contract/target.ts'
+import type { ContractName } from '../../../../shared/domain.ts'
+import { type Clock, systemClock } from '../../base/clock.ts'
+import { Masker } from '../../base/secrets/masker.ts'
+import { EVERY_CAPABILITY, NO_CLIENT } from '../capabilities.ts'
+import { unsavedOAuth } from '../oauth/unsaved.ts'
+import { createUpstream } from '../peer/index.ts'
+import { fillTarget } from '../targets/fill.ts'
+import { validTarget } from '../targets/rules.ts'
+import type { Environment, Upstream, UpstreamOptions } from '../types.ts'
 
 /** What a running engine can lend. Without one, the caller's variables are all there is. */
 export interface Borrowed {
