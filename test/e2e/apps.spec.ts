@@ -49,6 +49,7 @@ for (const [name, start] of Object.entries(PLACES)) {
         await expect(entry('get-time')).toContainText('Succeeded')
         await app.getByRole('button', { name: 'Send Message' }).click()
         await expect(entry('Message')).toContainText('This is message text')
+        await expect(panel()).not.toContainText('problem')
       }
       await runTool(page, monitor, 'get-system-info')
       await expect(entry('poll-system-stats').last()).toContainText('Succeeded')

@@ -56,6 +56,7 @@ export async function runTool(page: Page, source: string, tool: string) {
   const route = `/playground?${new URLSearchParams({ source, tool })}`
   await page.evaluate((hash) => void (location.hash = hash), route)
   await expect(page.getByRole('heading', { name: tool, level: 2 })).toBeVisible()
+  await expect(page.getByRole('region', { name: 'App' })).toHaveCount(0)
   await page.getByRole('button', { name: 'Run', exact: true }).click()
 }
 

@@ -1,14 +1,21 @@
-import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+const OFFICIAL = {
+  'basic-vanillajs': import.meta.resolve('@modelcontextprotocol/server-basic-vanillajs'),
+  'basic-react': import.meta.resolve('@modelcontextprotocol/server-basic-react'),
+  'system-monitor': import.meta.resolve('@modelcontextprotocol/server-system-monitor'),
+}
+
+function running(script: URL, argument: string) {
+  return { type: 'stdio', command: process.execPath, args: [fileURLToPath(script), argument] }
+}
 
 /** The target of a server whose Tool `show` has an App of our own. `ui` is that App's `_meta.ui`. */
 export function appServer(ui: object = {}) {
-  const args = [join(import.meta.dirname, 'server.ts'), JSON.stringify(ui)]
-  return { type: 'stdio', command: process.execPath, args }
+  return running(new URL('./server.ts', import.meta.url), JSON.stringify(ui))
 }
 
-/** The target of one of the official example Apps, such as `basic-react`. */
-export function officialAppServer(name: string) {
-  const modules = join(import.meta.dirname, '..', '..', '..', 'node_modules')
-  const entry = join(modules, '@modelcontextprotocol', `server-${name}`, 'dist', 'index.js')
-  return { type: 'stdio', command: process.execPath, args: [entry, '--stdio'] }
+/** The target of one of the official example Apps. */
+export function officialAppServer(name: keyof typeof OFFICIAL) {
+  return running(new URL('index.js', OFFICIAL[name]), '--stdio')
 }

@@ -22,7 +22,7 @@ import { answerRequests } from './host-requests.ts'
 import { relayRequests } from './server-requests.ts'
 
 const START_MS = 5 * SECOND
-const TEARDOWN_MS = SECOND
+const TEARDOWN_MS = 3 * SECOND
 
 interface Stage {
   services: Services

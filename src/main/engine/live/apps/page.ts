@@ -4,12 +4,12 @@ import { ToolwatchError } from '../../../../shared/errors.ts'
 
 /**
  * Runs before the App's own scripts, and logs what only a browser's console would show. It is a
- * help to the App's author and guards nothing.
+ * help to the App's author and guards nothing. Libraries probe for `eval`, and a real use throws.
  */
 const REPORTER = `<script>{
 const host = parent
 const log = (data) => host.postMessage({ jsonrpc: '2.0', method: 'notifications/message', params: { level: 'error', logger: 'browser', data } }, '*')
-addEventListener('securitypolicyviolation', (event) => log('Blocked by ' + event.effectiveDirective + ': ' + event.blockedURI))
+addEventListener('securitypolicyviolation', (event) => event.blockedURI === 'eval' || log('Blocked by ' + event.effectiveDirective + ': ' + event.blockedURI))
 addEventListener('error', (event) => log(event.message + ' (line ' + event.lineno + ')'))
 addEventListener('unhandledrejection', (event) => log('Unhandled rejection: ' + event.reason))
 }</script>`.replaceAll('\n', ';')
