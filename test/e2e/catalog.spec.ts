@@ -129,7 +129,11 @@ test('instructions, prompts and templates are found, reviewed and opened in the 
   const plan = { name: 'plan', description: MARKUP, arguments: [{ name: 'city', required: true }] }
   writeFileSync(file, JSON.stringify({ prompts: [plan], instructions: 'Be brief.' }))
   const target = { type: 'stdio', command: process.execPath, args }
-  const { source_id } = await app.invoke('sources.add', { name: 'Trips', target, review_changes: true })
+  const { source_id } = await app.invoke('sources.add', {
+    name: 'Trips',
+    target,
+    review_changes: true,
+  })
 
   await search().fill('plan')
   await page.getByRole('button', { name: 'Show Prompts (1)' }).click()
@@ -146,7 +150,9 @@ test('instructions, prompts and templates are found, reviewed and opened in the 
   await page.keyboard.press('ControlOrMeta+k')
   await page.keyboard.type('be kind')
   await page.getByRole('option', { name: /Instructions of Trips/ }).click()
-  await expect(page.getByRole('complementary', { name: 'Instructions' })).toContainText('last approved')
+  await expect(page.getByRole('complementary', { name: 'Instructions' })).toContainText(
+    'last approved',
+  )
 
   await app.goto(`/sources/${source_id}?tab=changes`)
   const change = page.getByRole('region', { name: 'Change' })
