@@ -1,6 +1,4 @@
-import type { TrafficMessage } from './contract/traffic.ts'
 import { KIB, MIB } from './limits.ts'
-import { payloadValue } from './payload.ts'
 
 /** Apart from the contract, which would load zod. */
 export const TRAFFIC_KINDS = [
@@ -33,16 +31,3 @@ export const TRAFFIC_LIMITS = {
   /** The most that one read returns. */
   listed: 10_000,
 } as const
-
-/** The form of `--json` and of an export, where a message is its own JSON with every digit. */
-export function exportedTraffic(messages: readonly TrafficMessage[]): { messages: object[] } {
-  const valueOf = (text: string | null): unknown =>
-    text?.trimStart().startsWith('{') ? payloadValue(text) : text
-  return {
-    messages: messages.map(({ text, reply, ...rest }) => ({
-      ...rest,
-      message: rest.kind === 'stderr' ? text : valueOf(text),
-      reply: valueOf(reply),
-    })),
-  }
-}

@@ -1,7 +1,7 @@
 import { Option } from 'commander'
 import { TRAFFIC_KINDS, TRAFFIC_LIMITS } from '../../shared/traffic.ts'
 import type { Command } from '../command.ts'
-import type { TrafficFlags } from '../traffic.ts'
+import type { TrafficFlags } from '../traffic/show.ts'
 import { wholeNumber } from '../values.ts'
 
 export function register(program: Command): void {
@@ -29,5 +29,5 @@ export function register(program: Command): void {
       'traffic --call 3684235673600000',
       'traffic --problems --json > traffic.json',
     )
-    .action(async (flags: TrafficFlags) => (await import('../traffic.ts')).showTraffic(flags))
+    .action(async (flags: TrafficFlags) => (await import('../traffic/show.ts')).showTraffic(flags))
 }

@@ -1,5 +1,6 @@
 import type { TrafficMessage } from '../contract/traffic.ts'
 import { KIB, MIB } from '../limits.ts'
+import { payloadValue } from '../payload.ts'
 import { formatDuration } from './durations.ts'
 
 export const CUT = 'Only the start of this message was kept.'
@@ -74,4 +75,17 @@ export function trafficText(message: TrafficMessage, at = message.at): string {
     ]),
     ...marked('! ', [reply === null && message.problem, message.cut && CUT]),
   ].join('\n')
+}
+
+/** The form of `--json` and of an export, where a message is its own JSON with every digit. */
+export function exportedTraffic(messages: readonly TrafficMessage[]): { messages: object[] } {
+  const valueOf = (text: string | null): unknown =>
+    text?.trimStart().startsWith('{') ? payloadValue(text) : text
+  return {
+    messages: messages.map(({ text, reply, ...rest }) => ({
+      ...rest,
+      message: rest.kind === 'stderr' ? text : valueOf(text),
+      reply: valueOf(reply),
+    })),
+  }
 }

@@ -17,7 +17,7 @@ type OnResolved = (call: RecordedCall) => void
 
 function Replay({ call }: { call: CallDetail }): ReactNode {
   const { id, source_id, native_tool_name } = call
-  if (source_id === null || native_tool_name === null) return null
+  if (source_id === null || (native_tool_name ?? call.read_name) === null) return null
   const asRecorded = call.arguments_json !== null && !call.arguments_masked && !call.arguments_cut
   return (
     <Button

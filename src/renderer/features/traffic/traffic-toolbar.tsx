@@ -8,7 +8,8 @@ import {
   IconX,
 } from '@tabler/icons-react'
 import { type ReactNode, useRef } from 'react'
-import { exportedTraffic, TRAFFIC_LIMITS } from '../../../shared/traffic.ts'
+import { TRAFFIC_LIMITS } from '../../../shared/traffic.ts'
+import { exportedTraffic } from '../../../shared/words/traffic.ts'
 import { Toolbar } from '../../components/page.tsx'
 import { download } from '../../services/download.ts'
 import { useAction } from '../../services/engine.ts'

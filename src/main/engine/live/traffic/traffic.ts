@@ -7,7 +7,6 @@ import type { SourceRecord } from '../../tenant/sources/source.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
 import type { Greeting } from '../../upstream/types.ts'
 import type { WireChannel, WireContext, WireListener } from '../../upstream/wire.ts'
-import { firstIdAt } from '../calls/call-id.ts'
 import type { Entry } from './entry.ts'
 import { KeptRows } from './kept-rows.ts'
 import { type Paired, pair } from './pairing.ts'
@@ -29,6 +28,8 @@ export interface Tap {
   onOpen(greeting: Greeting | undefined): void
 }
 
+/** More than an engine ever records. */
+const ENTRIES_PER_MS = 1000
 const { wholeCharacters, cutCharacters } = TRAFFIC_LIMITS
 
 /**
@@ -49,7 +50,7 @@ export class Traffic {
   constructor(deps: TrafficDeps) {
     this.#deps = deps
     this.kept = new KeptRows(deps.db, deps.masker)
-    this.#base = Math.max(firstIdAt(deps.clock.now()), this.kept.highestId())
+    this.#base = Math.max(deps.clock.now() * ENTRIES_PER_MS, this.kept.highestId())
     deps.sources.saving.on(({ source, after }) => {
       if (after.status === 'forgotten') this.kept.forget(source)
     })

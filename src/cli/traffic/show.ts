@@ -1,11 +1,12 @@
-import { dataFolder } from '../main/server/data-folder.ts'
-import { findEngine } from '../main/server/discovery.ts'
-import type { Input, Output } from '../shared/contract/index.ts'
-import { ToolwatchError } from '../shared/errors.ts'
-import { exportedTraffic, TRAFFIC_LIMITS, type TrafficKind } from '../shared/traffic.ts'
-import { withEngine } from './engine.ts'
-import { note, output, wantsJson } from './output.ts'
-import { trafficView } from './views/traffic.ts'
+import { dataFolder } from '../../main/server/data-folder.ts'
+import { findEngine } from '../../main/server/discovery.ts'
+import type { Input, Output } from '../../shared/contract/index.ts'
+import { ToolwatchError } from '../../shared/errors.ts'
+import { TRAFFIC_LIMITS, type TrafficKind } from '../../shared/traffic.ts'
+import { exportedTraffic } from '../../shared/words/traffic.ts'
+import { withEngine } from '../engine.ts'
+import { note, output, wantsJson } from '../output.ts'
+import { trafficView } from '../views/traffic.ts'
 
 export interface TrafficFlags {
   source?: string
