@@ -1,12 +1,41 @@
-import { createStore, type StoreApi } from 'zustand'
+import { createStore, type StoreApi, useStore } from 'zustand'
+import type { CallKind } from '../../../shared/call-kinds.ts'
 import type { Call } from '../../../shared/contract/calls.ts'
-import type { Failure } from '../../../shared/contract/checks.ts'
 import type { Progress } from '../../../shared/contract/events.ts'
 import type { CallDetail, RecordedCall } from '../../../shared/contract/tasks.ts'
+import { PLAYGROUND } from '../../../shared/domain.ts'
 import { MASK } from '../../../shared/payload.ts'
 import { askFirst } from '../../components/confirm.ts'
 import { layOut } from '../../components/json/lay-out.ts'
 import { useKept } from '../../services/kept.ts'
+import { recordedArguments } from './reads.ts'
+import { keyOf, type Subject } from './subject.ts'
+
+/** What one press of Run sends. */
+export interface Request {
+  subject: Subject
+  json: string
+  agent?: string
+}
+
+/** What is shown of a Call or a read. */
+export type EndedCall = Pick<
+  Call,
+  | 'id'
+  | 'agent_id'
+  | 'agent_name'
+  | 'outcome'
+  | 'reason'
+  | 'error'
+  | 'sent'
+  | 'started_at'
+  | 'duration_ms'
+> & {
+  kind?: CallKind
+  result_json: string | null
+  result_cut?: boolean
+  error_json?: string | null
+}
 
 /** One press of Run, or a recorded Call that was opened. `since` is an RFC 3339 time. */
 export type Run = { id: string; since: string } & (
@@ -14,12 +43,13 @@ export type Run = { id: string; since: string } & (
   | { phase: 'running'; progress?: Progress }
   | {
       phase: 'ended'
-      call: Call & { result_json: string | null; result_cut?: boolean }
+      call: EndedCall
       /** The arguments that gave this result. */
       sentJson: string
+      agent?: string
     }
   /** The restart's Check failed, so no Call was made. */
-  | { phase: 'not_started'; failure: Failure }
+  | { phase: 'not_started'; failure: string }
   | { phase: 'refused'; message: string }
 )
 
@@ -29,7 +59,7 @@ export interface Incomplete {
   why: 'masked' | 'cut' | 'not retained'
 }
 
-/** What is on the Playground for one Tool. */
+/** What is on the Playground for one subject. */
 export interface Bench {
   /** The arguments, exactly as typed. Undefined until they are first changed. */
   text?: string
@@ -44,7 +74,10 @@ export interface Bench {
 interface BenchesState {
   benches: ReadonlyMap<string, Bench>
   /** Where the Playground opens when its route names nothing. */
-  lastRoute?: string
+  lastShown?: Omit<Request, 'json'>
+  /** By Source: what Watch would repeat, and whether the user has turned that on. */
+  lastSent: Partial<Record<string, Request>>
+  repeating: Partial<Record<string, boolean>>
 }
 
 export type Benches = StoreApi<BenchesState>
@@ -54,8 +87,12 @@ const KEPT_RESULTS = 10
 /** Arguments and running Calls outlive the screen. */
 export function useBenches(): Benches {
   return useKept('playground benches', () =>
-    createStore<BenchesState>(() => ({ benches: new Map() })),
+    createStore<BenchesState>(() => ({ benches: new Map(), lastSent: {}, repeating: {} })),
   )
+}
+
+export function useBench(key: string): Bench | undefined {
+  return useStore(useBenches(), ({ benches }) => benches.get(key))
 }
 
 /** Why the bench's arguments cannot be sent yet, if they are a recording that was not put right. */
@@ -68,7 +105,7 @@ export function isUnderWay(run: Run | undefined): boolean {
   return run?.phase === 'restarting' || run?.phase === 'running'
 }
 
-/** Arguments are kept for every Tool; results, which can be large, for the latest few. */
+/** Arguments are kept for every subject; results, which can be large, for the latest few. */
 export function changeBench(store: Benches, key: string, change: Bench): void {
   const { benches } = store.getState()
   const others = [...benches].filter(([each]) => each !== key)
@@ -103,34 +140,47 @@ export function loadArguments(
   else {
     askFirst({
       title: 'Replace your unsent arguments?',
-      body: 'What you typed for this Tool has not been sent or saved as an example.',
+      body: 'What you typed here has not been sent or saved as an example.',
       action: 'Replace',
       onConfirm: load,
     })
   }
 }
 
-/** Puts a recorded Call on a Tool's bench. */
+/** The Agent that a record is replayed as. Only a Tool Call can borrow one. */
+export function borrowedAgent({ kind, agent_id }: CallDetail): string | undefined {
+  return kind === 'tool' && agent_id !== PLAYGROUND.id ? agent_id : undefined
+}
+
+/** Puts a recorded Call or read on a bench. */
 export function openRecorded(
   store: Benches,
-  key: string,
+  subject: Subject,
   call: CallDetail,
   onLoaded?: () => void,
 ): void {
-  const json = call.arguments_json
+  const json = recordedArguments(subject, call)
   const text = json === null ? '{}' : layOut(json)
   const why =
     json === null
       ? 'not retained'
-      : call.arguments_cut
+      : call.arguments_cut && call.kind !== 'resource'
         ? 'cut'
-        : call.arguments_masked
+        : call.arguments_masked && (call.kind === 'tool' || text.includes(MASK))
           ? 'masked'
           : undefined
-  const run: Run = { id: call.id, since: call.started_at, phase: 'ended', call, sentJson: text }
+  const agent = borrowedAgent(call)
+  const run: Run = {
+    id: call.id,
+    since: call.started_at,
+    phase: 'ended',
+    call,
+    sentJson: text,
+    agent,
+  }
   loadArguments(
     store,
-    key,
+    keyOf(subject),
     { text, incomplete: why && { text, why }, replayed: call, run },
     onLoaded,
   )

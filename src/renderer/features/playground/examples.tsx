@@ -14,12 +14,12 @@ import { askFirst } from '../../components/confirm.ts'
 import { QueryView } from '../../components/states.tsx'
 import { useDraft } from '../../services/drafts.ts'
 import { useAction, useEngine } from '../../services/engine.ts'
-import { type ToolDetail, toolKey } from '../catalog/tool-rows.ts'
 import { loadArguments, markKept, useBenches } from './benches.ts'
+import { keyOf, type Subject } from './subject.ts'
 import classes from './playground.module.css'
 
 interface ExamplesProps {
-  tool: ToolDetail
+  tool: Subject
   json: string
   /** What Reset puts back. */
   startingText: string
@@ -27,10 +27,10 @@ interface ExamplesProps {
 
 /** Arguments saved under a name, for this Tool. */
 export function Examples({ tool, json, startingText }: ExamplesProps): ReactNode {
-  const which = { source: tool.source_id, native_tool_name: tool.native_tool_name }
+  const which = { source: tool.source, native_tool_name: tool.name }
   const [opened, setOpened] = useState(false)
   const store = useBenches()
-  const key = toolKey(tool)
+  const key = keyOf(tool)
   const [name, setName, discardName] = useDraft(`name of an example of ${key}`, '')
   const query = useEngine('playground.recall', which, [])
   const save = useAction('playground.saveArguments', {

@@ -1,16 +1,17 @@
 import { NativeSelect } from '@mantine/core'
 import { useMediaQuery } from '@mantine/hooks'
-import { type ReactNode, useDeferredValue, useEffect } from 'react'
+import type { ReactNode } from 'react'
 import { Page } from '../../components/page.tsx'
-import { isNotFound, QueryView } from '../../components/states.tsx'
-import { useAgents } from '../../services/reads.ts'
-import { routeTo, useFilters } from '../../services/route.ts'
-import { toolKey, useTool } from '../catalog/tool-rows.ts'
-import { useBenches } from './benches.ts'
-import { FirstTool } from './first-tool.tsx'
+import { QueryView } from '../../components/states.tsx'
+import { useEngine } from '../../services/engine.ts'
+import { useAgents, useSources } from '../../services/reads.ts'
+import { useFilters } from '../../services/route.ts'
+import { ClientButton } from './client/client-dialog.tsx'
+import { FirstSource } from './first-entry.tsx'
+import { EntryList, EntryListButton } from './list/entry-list.tsx'
 import { Replay } from './replay.tsx'
-import { ToolList, ToolListButton } from './tool-list.tsx'
-import { Workbench } from './workbench.tsx'
+import { SourceBench } from './source-bench.tsx'
+import { WatchButton } from './watch.tsx'
 import classes from './playground.module.css'
 
 function RunAs(): ReactNode {
@@ -28,7 +29,7 @@ function RunAs(): ReactNode {
     <NativeSelect
       aria-label="Run as"
       title="Borrows an Agent’s admission. The Call is still recorded under Playground."
-      maw={220}
+      maw={170}
       value={agent}
       data={[{ value: '', label: 'Run as Playground' }, ...choices]}
       onChange={({ target }) => setFilters({ agent: target.value })}
@@ -36,45 +37,43 @@ function RunAs(): ReactNode {
   )
 }
 
-function SelectedTool({
-  source,
-  name,
-  agent,
-}: {
-  source: string
-  name: string
-  agent?: string
-}): ReactNode {
-  const store = useBenches()
-  const query = useTool(source, name)
-  useEffect(
-    () => store.setState({ lastRoute: routeTo('/playground', { source, tool: name, agent }) }),
-    [store, source, name, agent],
-  )
-  // An edit of the server may drop the Tool. Its arguments and Restart and run have to stay.
-  const isGone = isNotFound(query.error)
-  const latest = isGone || query.isSuccess ? query.data : undefined
-  // A large form is drawn in slices, while the list goes on answering the arrow keys.
-  const tool = useDeferredValue(latest ?? null, null)
-  if (!tool) return <QueryView query={query}>{() => null}</QueryView>
-  const isLeaving = query.isPlaceholderData || !latest || toolKey(latest) !== toolKey(tool)
-  return <Workbench isLeaving={isLeaving} tool={tool} agent={agent} isGone={isGone} />
+/** A Source that is not among those listed: not yet, or no longer. */
+function Unlisted({ source }: { source: string }): ReactNode {
+  const query = useEngine('sources.get', { source }, ['sources'])
+  return <QueryView query={query}>{(found) => <SourceBench source={found} />}</QueryView>
 }
 
 export function PlaygroundScreen(): ReactNode {
-  const [{ source, tool, agent, call }] = useFilters()
+  const [{ source: named, prompt, uri, agent, call }] = useFilters()
   const isWide = useMediaQuery('(width >= 1150px)', true, { getInitialValueInEffect: false })
+  const query = useSources()
+  const sources = query.data?.sources ?? []
+  const source =
+    sources.find(({ source_id }) => source_id === named) ??
+    sources.find(({ source_name, deleted }) => source_name === named && !deleted)
 
   function content(): ReactNode {
     if (call) return <Replay id={call} />
-    if (source && tool) return <SelectedTool source={source} name={tool} agent={agent} />
-    return <FirstTool source={source} agent={agent} />
+    if (source) return <SourceBench key={source.source_id} source={source} />
+    if (!named) return <FirstSource agent={agent} />
+    return <QueryView query={query}>{() => <Unlisted source={named} />}</QueryView>
   }
 
+  const actions = (
+    <>
+      {source?.target?.type === 'stdio' && <WatchButton source={source.source_id} />}
+      {source?.target && <ClientButton source={source} />}
+      {!prompt && !uri && <RunAs />}
+    </>
+  )
   return (
-    <Page title="Playground" meta={!isWide && <ToolListButton />} actions={<RunAs />}>
+    <Page
+      title="Playground"
+      meta={!isWide && source && <EntryListButton source={source} />}
+      actions={actions}
+    >
       <div className={classes.screen}>
-        {isWide && <ToolList className={classes.side} />}
+        {isWide && source && <EntryList source={source} />}
         <div className={classes.column}>{content()}</div>
       </div>
     </Page>

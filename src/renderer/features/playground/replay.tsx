@@ -4,27 +4,30 @@ import { useQuery } from '@tanstack/react-query'
 import { type ReactNode, useEffect, useEffectEvent, useState } from 'react'
 import type { CallDetail } from '../../../shared/contract/tasks.ts'
 import type { Tool } from '../../../shared/contract/tools.ts'
-import { PLAYGROUND } from '../../../shared/domain.ts'
 import { Empty, isNotFound, QueryView } from '../../components/states.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { engineQuery, useEngine } from '../../services/engine.ts'
-import { playgroundRoute } from '../../services/playground-route.ts'
 import { navigate } from '../../services/route.ts'
 import { useServices } from '../../services/services.ts'
 import { toolKey } from '../catalog/tool-rows.ts'
-import { openRecorded, useBenches } from './benches.ts'
+import { borrowedAgent, openRecorded, useBenches } from './benches.ts'
+import { recordedName } from './reads.ts'
+import { routeOf, type Subject, subjectAt } from './subject.ts'
 
 type ToolId = Pick<Tool, 'source_id' | 'native_tool_name'>
 
-/** Goes to the Tool, with the Call's arguments and its Agent. */
-function OpenOn({ tool, call }: { tool: ToolId; call: CallDetail }): ReactNode {
+function subjectOf({ source_id: source, native_tool_name: name }: ToolId): Subject {
+  return { source, kind: 'tool', name }
+}
+
+/** Goes to the bench, with the Call's arguments and its Agent. */
+function OpenOn({ subject, call }: { subject: Subject; call: CallDetail }): ReactNode {
   const store = useBenches()
   const open = useEffectEvent(() => {
-    const agent = call.agent_id === PLAYGROUND.id ? undefined : call.agent_id
-    navigate(playgroundRoute(tool), { replace: true })
+    navigate(routeOf(subject), { replace: true })
     // The Agent comes with the arguments, which the user may yet decline.
-    openRecorded(store, toolKey(tool), call, () =>
-      navigate(playgroundRoute(tool, agent), { replace: true }),
+    openRecorded(store, subject, call, () =>
+      navigate(routeOf(subject, borrowedAgent(call)), { replace: true }),
     )
   })
   useEffect(() => open(), [])
@@ -35,7 +38,7 @@ function OpenOn({ tool, call }: { tool: ToolId; call: CallDetail }): ReactNode {
 function Successor({ call, tools }: { call: CallDetail; tools: Tool[] }): ReactNode {
   const [chosen, choose] = useState('')
   const [confirmed, confirm] = useState<Tool>()
-  if (confirmed) return <OpenOn tool={confirmed} call={call} />
+  if (confirmed) return <OpenOn subject={subjectOf(confirmed)} call={call} />
   const tool = tools.find((each) => toolKey(each) === chosen)
   const choices = tools.map((each) => ({
     value: toolKey(each),
@@ -87,17 +90,27 @@ function FindTool({ tool, call }: { tool: ToolId; call: CallDetail }): ReactNode
     gcTime: 0,
   })
   if (isNotFound(query.error)) return <ChooseTool call={call} />
-  return <QueryView query={query}>{() => <OpenOn tool={tool} call={call} />}</QueryView>
+  return (
+    <QueryView query={query}>{() => <OpenOn subject={subjectOf(tool)} call={call} />}</QueryView>
+  )
 }
 
 function Recorded({ call }: { call: CallDetail }): ReactNode {
   const { source_id, native_tool_name } = call
   if (call.kind !== 'tool') {
-    return (
-      <Empty icon={IconTool} title="Only Tool Calls can be replayed">
-        This record is the read of a {call.kind}.
-      </Empty>
-    )
+    const name = recordedName(call)
+    if (source_id === null || name === null) {
+      return (
+        <Empty title="This read cannot be replayed">
+          Its record does not say which {call.kind} of which Source was asked for.
+        </Empty>
+      )
+    }
+    const subject: Subject =
+      call.kind === 'prompt'
+        ? { source: source_id, kind: 'prompt', name }
+        : subjectAt(source_id, name)
+    return <OpenOn subject={subject} call={call} />
   }
   if (source_id === null || native_tool_name === null) return <ChooseTool call={call} />
   return <FindTool tool={{ source_id, native_tool_name }} call={call} />

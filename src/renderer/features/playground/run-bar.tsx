@@ -1,58 +1,47 @@
-import { Button, Popover, Text, Tooltip } from '@mantine/core'
+import { Button, Tooltip } from '@mantine/core'
 import { useHotkeys } from '@mantine/hooks'
 import { IconPlayerPlay, IconPlayerStop, IconRefresh } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
-import type { Effect } from '../../../shared/contract/effect.ts'
-import type { RecordedCall } from '../../../shared/contract/tasks.ts'
-import { askBeforeCutting } from '../../components/ask-before-cutting.tsx'
-import { EffectLabel, EffectSummary } from '../../components/effect-summary.tsx'
+import type { Source } from '../../../shared/contract/sources.ts'
 import { shortcutLabel } from '../../components/format.ts'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { useServices } from '../../services/services.ts'
 import { showFailureOf } from '../../services/toast.ts'
-import { type ToolDetail, toolKey } from '../catalog/tool-rows.ts'
-import { isUnderWay, type Run, useBenches } from './benches.ts'
-import { startOrAsk } from './run-warning.tsx'
+import { isUnderWay, type Request, useBench, useBenches } from './benches.ts'
+import { askBeforeRestart } from './restart.ts'
 import { createRunner } from './runs.ts'
+import { keyOf, VERBS } from './subject.ts'
 import classes from './playground.module.css'
 
 interface RunBarProps {
-  tool: ToolDetail
-  agent: string | undefined
-  json: string
-  effect: Effect
-  run: Run | undefined
-  replayed: RecordedCall | undefined
-  /** The arguments are a recording that is not what was sent, or the server runs only for a client. */
+  source: Source
+  request: Request
+  /** The arguments are a recording that is not what was sent, or the Source cannot be used here. */
   held: boolean
   /** Another Tool was chosen and is about to be shown, so a run would reach the wrong one. */
-  isLeaving: boolean
+  isLeaving?: boolean
+  /** May ask the user before it starts the run. */
+  confirm?: (start: () => void) => Promise<void>
+  /** Beside the name. */
+  children?: ReactNode
 }
 
-export function RunBar({
-  tool,
-  agent,
-  json,
-  effect,
-  run,
-  replayed,
-  held,
-  isLeaving,
-}: RunBarProps): ReactNode {
+export function RunBar(props: RunBarProps): ReactNode {
+  const { source, request, held, isLeaving, confirm, children } = props
+  const { subject } = request
   const services = useServices()
-  const runner = createRunner(services, useBenches(), toolKey(tool))
-  const { source_id: source, native_tool_name } = tool
-  const busy = isUnderWay(run)
+  const runner = createRunner(services, useBenches(), subject)
+  const busy = isUnderWay(useBench(keyOf(subject))?.run)
+  const verb = VERBS[subject.kind]
+  const restartLabel = `Restart and ${verb.toLowerCase()}`
 
   function go(restartFirst: boolean): void {
     if (isLeaving || (busy && !restartFirst)) return
-    const request = { source, tool: native_tool_name, arguments_json: json, agent }
-    const start = (): void => void runner.start(request, restartFirst)
-    const onConfirm = (): void =>
-      showFailureOf('run', startOrAsk(services.invoke, { tool, effect, replayed, start }))
+    const start = (): void => void runner.start(request, restartFirst ? 'restart' : 'plain')
+    const onConfirm = confirm ? (): void => showFailureOf('run', confirm(start)) : start
     if (!restartFirst) return onConfirm()
-    const title = `Restart ${tool.source_name}?`
-    void askBeforeCutting(services.invoke, { source, title, action: 'Restart and run', onConfirm })
+    const question = { action: restartLabel, onConfirm }
+    showFailureOf('restart', askBeforeRestart(services.invoke, source, question))
   }
 
   const cancel = (): void => showFailureOf('cancel the run', runner.cancel())
@@ -72,22 +61,12 @@ export function RunBar({
 
   return (
     <div className={classes.runBar}>
-      <h2 title={native_tool_name}>
-        <Untrusted text={native_tool_name} />
-      </h2>
-      <Popover position="bottom-start" shadow="md" width={360}>
-        <Popover.Target>
-          <Button variant="subtle" color="gray" size="xs" mr="auto">
-            <Text span inherit fw={400} mr={6}>
-              Estimated Effect:
-            </Text>
-            <EffectLabel effect={effect} />
-          </Button>
-        </Popover.Target>
-        <Popover.Dropdown>
-          <EffectSummary effect={effect} />
-        </Popover.Dropdown>
-      </Popover>
+      <div className={classes.named}>
+        <h2 title={subject.name}>
+          <Untrusted text={subject.name} />
+        </h2>
+        {children}
+      </div>
       {busy && (
         <Tooltip label={shortcutLabel('.')}>
           <Button variant="default" leftSection={<IconPlayerStop size={14} />} onClick={cancel}>
@@ -95,14 +74,14 @@ export function RunBar({
           </Button>
         </Tooltip>
       )}
-      <Tooltip label={`Restart the server, Check it and repeat the Call (${shortcutLabel('⇧ ↵')})`}>
+      <Tooltip label={`Restart the server, Check it and send this (${shortcutLabel('⇧ ↵')})`}>
         <Button
           variant="default"
           disabled={held}
           leftSection={<IconRefresh size={14} />}
           onClick={() => go(true)}
         >
-          Restart and run
+          {restartLabel}
         </Button>
       </Tooltip>
       <Button
@@ -116,7 +95,7 @@ export function RunBar({
         }
         onClick={() => go(false)}
       >
-        Run
+        {verb}
       </Button>
     </div>
   )

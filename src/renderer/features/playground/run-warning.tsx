@@ -1,12 +1,12 @@
 import { Stack, Text } from '@mantine/core'
 import type { Effect } from '../../../shared/contract/effect.ts'
 import type { Invoke } from '../../../shared/contract/index.ts'
+import type { Source } from '../../../shared/contract/sources.ts'
 import type { RecordedCall } from '../../../shared/contract/tasks.ts'
 import { askFirst } from '../../components/confirm.ts'
 import { EffectSummary } from '../../components/effect-summary.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { showFailureOf } from '../../services/toast.ts'
-import type { ToolDetail } from '../catalog/tool-rows.ts'
 
 /** Why repeating this Call could do its work twice without the user expecting it. */
 function riskOfRepeating({ outcome, resolution }: RecordedCall): string | undefined {
@@ -16,7 +16,8 @@ function riskOfRepeating({ outcome, resolution }: RecordedCall): string | undefi
 }
 
 interface IntendedRun {
-  tool: ToolDetail
+  source: Source
+  name: string
   effect: Effect
   /** The recorded Call that the arguments came from. */
   replayed: RecordedCall | undefined
@@ -25,8 +26,8 @@ interface IntendedRun {
 
 /** Starts the run, after one question if it repeats a doubtful Call or may destroy data. */
 export async function startOrAsk(invoke: Invoke, run: IntendedRun): Promise<void> {
-  const { tool, effect, replayed, start } = run
-  const which = { source: tool.source_id, native_tool_name: tool.native_tool_name }
+  const { source, name, effect, replayed, start } = run
+  const which = { source: source.source_id, native_tool_name: name }
   // The verdict may have changed since the Call was opened, or the Call may have been pruned.
   const earlier = replayed && (await invoke('calls.get', { id: replayed.id }).catch(() => replayed))
   const risk = earlier && riskOfRepeating(earlier)
@@ -51,8 +52,8 @@ export async function startOrAsk(invoke: Invoke, run: IntendedRun): Promise<void
           <>
             <EffectSummary effect={effect} />
             <Text>
-              It runs for real on <Untrusted text={tool.source_name} />. You are asked once for{' '}
-              <Untrusted mono text={tool.native_tool_name} />.
+              It runs for real on <Untrusted text={source.source_name} />. You are asked once for{' '}
+              <Untrusted mono text={name} />.
             </Text>
           </>
         )}

@@ -1,45 +1,87 @@
-import type { Input } from '../../../shared/contract/index.ts'
+import type { Invoke } from '../../../shared/contract/index.ts'
+import { PLAYGROUND } from '../../../shared/domain.ts'
 import { messageOf } from '../../../shared/errors.ts'
 import type { Services } from '../../services/services.ts'
-import { type Bench, type Benches, changeBench, markKept, type Run } from './benches.ts'
+import {
+  type Bench,
+  type Benches,
+  changeBench,
+  type EndedCall,
+  markKept,
+  type Request,
+  type Run,
+} from './benches.ts'
+import { readRequest } from './reads.ts'
+import { keyOf, type Subject } from './subject.ts'
 
-type Request = Input<'calls.run'> & { source: string; arguments_json: string }
+/**
+ * `restart` restarts the server first, and `repeat` follows a restart that Watch made: both take
+ * over from a run that hangs. `refresh` keeps the last result until there is a new one.
+ */
+export type Manner = 'plain' | 'restart' | 'repeat' | 'refresh'
 
 export interface Runner {
-  start: (request: Request, restartFirst: boolean) => Promise<void>
+  start: (request: Omit<Request, 'subject'>, manner: Manner) => Promise<void>
   cancel: () => Promise<void>
 }
 
-/** Runs Calls for one bench. It writes to the store, so a Call goes on while the screen is away. */
-export function createRunner({ invoke, subscribe }: Services, store: Benches, key: string): Runner {
+async function send(invoke: Invoke, request: Request, run_id: string): Promise<EndedCall> {
+  const { subject, json, agent } = request
+  const { source, kind, name } = subject
+  const common = { source, run_id, ask: true }
+  if (kind === 'tool')
+    return invoke('calls.run', { ...common, tool: name, arguments_json: json, agent })
+  const started_at = new Date().toISOString()
+  const read = await invoke('playground.read', { ...common, ...readRequest(subject, json) })
+  return {
+    ...read,
+    kind: kind === 'prompt' ? kind : 'resource',
+    agent_id: PLAYGROUND.id,
+    agent_name: PLAYGROUND.name,
+    sent: read.outcome !== 'denied' && read.outcome !== 'blocked' && read.outcome !== 'not_sent',
+    started_at,
+  }
+}
+
+/** Runs for one bench. It writes to the store, so a run goes on while the screen is away. */
+export function createRunner(services: Services, store: Benches, subject: Subject): Runner {
+  const { invoke, subscribe } = services
+  const key = keyOf(subject)
   const bench = (): Bench | undefined => store.getState().benches.get(key)
   const current = (): Run | undefined => bench()?.run
 
-  async function start(request: Request, restartFirst: boolean): Promise<void> {
-    // A second press must not send a second Call. Only a restart may take over from a hung one.
-    if (current()?.phase === 'restarting' || (current()?.phase === 'running' && !restartFirst))
-      return
+  async function start(given: Omit<Request, 'subject'>, manner: Manner): Promise<void> {
+    const request = { ...given, subject }
+    const before = current()
+    const takesOver = manner === 'restart' || manner === 'repeat'
+    // A second press must not send a second Call.
+    if (before?.phase === 'restarting' || (before?.phase === 'running' && !takesOver)) return
     const replayed = bench()?.replayed
-    const run = { id: crypto.randomUUID(), since: new Date().toISOString() }
+    const kept = manner === 'refresh' ? before : undefined
+    const id = crypto.randomUUID()
+    const run = { id: kept?.id ?? id, since: new Date().toISOString() }
     const show = (next: Run): void => {
       if (current()?.id === run.id) changeBench(store, key, { run: next })
     }
-    changeBench(store, key, { run: { ...run, phase: restartFirst ? 'restarting' : 'running' } })
+    if (!kept) {
+      const phase = manner === 'restart' ? 'restarting' : 'running'
+      changeBench(store, key, { run: { ...run, phase } })
+      store.setState(({ lastSent }) => ({ lastSent: { ...lastSent, [subject.source]: request } }))
+    }
     const stopListening = subscribe((event) => {
       if (event.type === 'progress' && event.run_id === run.id)
         show({ ...run, phase: 'running', progress: event })
     })
     try {
-      if (restartFirst) {
-        const failure = (await invoke('sources.restart', { source: request.source })).last_check
-          ?.failure
-        if (failure) show({ ...run, phase: 'not_started', failure })
-        if (failure || current()?.id !== run.id) return
+      if (manner === 'restart') {
+        const { failure } = await invoke('playground.restart', { source: subject.source })
+        if (failure !== null) show({ ...run, phase: 'not_started', failure })
+        if (failure !== null || current()?.id !== run.id) return
         show({ ...run, phase: 'running' })
       }
-      const call = await invoke('calls.run', { ...request, run_id: run.id })
-      show({ ...run, phase: 'ended', call, sentJson: request.arguments_json })
-      markKept(store, key, request.arguments_json)
+      const call = await send(invoke, request, id)
+      show({ ...run, phase: 'ended', call, sentJson: request.json, agent: request.agent })
+      markKept(store, key, request.json)
       // A Call that was turned away has not repeated anything, so the next try is warned again.
       if (call.sent && bench()?.replayed === replayed) {
         const mayHaveRun = replayed && call.outcome === 'outcome_unknown'

@@ -1,166 +1,105 @@
 import { Stack } from '@mantine/core'
-import { type ReactNode, useMemo, useState } from 'react'
-import { useStore } from 'zustand'
-import { memberText, parseExact } from '../../../mcp/json.ts'
-import { estimateEffect } from '../../../shared/effects/index.ts'
-import { ONLY_FOR_CLIENTS } from '../../../shared/words/sessions.ts'
-import { ClampedText } from '../../components/clamped-text.tsx'
+import type { ReactNode } from 'react'
 import { JsonEditor } from '../../components/json/json-editor.tsx'
-import { member, shapeOf } from '../../components/json/shape.ts'
-import { Notice } from '../../components/notice.tsx'
-import { useListedSource } from '../../services/reads.ts'
-import { ToolFindings } from '../catalog/tool-findings.tsx'
-import { type ToolDetail, toolKey } from '../catalog/tool-rows.ts'
 import { ArgumentNotes } from './argument-notes.tsx'
-import { changeBench, heldBecause, useBenches } from './benches.ts'
-import { Drawer } from './drawer.tsx'
-import { Examples } from './examples.tsx'
+import { useBench } from './benches.ts'
 import { ArgumentsForm } from './form/arguments-form.tsx'
-import { argumentsText, readArguments, seed } from './form/values.ts'
+import type { Complete } from './form/context.ts'
+import { argumentsText } from './form/values.ts'
 import { Panes } from './panes.tsx'
-import type { Problem } from './problems/find.ts'
-import { RunBar } from './run-bar.tsx'
-import { RunView } from './run-view.tsx'
-import { useProblems } from './use-problems.ts'
+import { OwnQuestion } from './questions/waiting.tsx'
+import { keyOf, type Subject } from './subject.ts'
+import type { TypedArguments } from './use-arguments.ts'
 import classes from './playground.module.css'
 
-const NO_PROBLEMS: Problem[] = []
-
 interface WorkbenchProps {
-  tool: ToolDetail
-  agent: string | undefined
-  /** The catalog no longer lists the Tool, and this is its last definition. */
-  isGone: boolean
-  isLeaving: boolean
+  subject: Subject
+  /** Undefined for a resource, which takes none. */
+  args: TypedArguments | undefined
+  complete?: Complete
+  /** Beside the JSON's heading. */
+  jsonActions?: ReactNode
+  result: ReactNode
+  /** Gives the result the whole height, and most of the width. */
+  roomy: boolean
+  /** Above the form. */
+  children: ReactNode
 }
 
-/** One Tool on the Playground. The JSON text is what is sent; the form is a view of it. */
-export function Workbench({ tool, agent, isGone, isLeaving }: WorkbenchProps): ReactNode {
-  const key = toolKey(tool)
-  const store = useBenches()
-  const bench = useStore(store, ({ benches }) => benches.get(key))
-  const { definition, schema, schemaJson, startingText } = useMemo(
-    () => readTool(tool.definition_json),
-    [tool.definition_json],
-  )
-
-  const text = bench?.text ?? startingText
-  const setText = (next: string): void =>
-    changeBench(store, key, { text: next, unsent: next !== startingText && next.trim() !== '' })
-  const args = useMemo(() => readArguments(text), [text])
-  const value = 'value' in args ? args.value : undefined
-  const [kept, keep] = useState({ key, value: value ?? {} })
-  if (kept.key !== key || (value && value !== kept.value)) keep({ key, value: value ?? {} })
-  const lastValid = value ?? kept.value
-
-  const json = text.trim() === '' ? '{}' : text
-  const problems = useProblems(schemaJson, value && json)
-  const effect = useMemo(() => estimateEffect(definition, lastValid), [definition, lastValid])
-  const incomplete = heldBecause(bench)
-  const needsClient = useListedSource(tool.source_id)?.needs_client
-
+/** The form, the JSON and the result of one Tool, prompt, resource or template. */
+export function Workbench(props: WorkbenchProps): ReactNode {
+  const { subject, args, complete, jsonActions, result, roomy, children } = props
+  const key = keyOf(subject)
+  const run = useBench(key)?.run
   const form = (
-    <Stack key={key} component="section" aria-label="Form" gap="md" className={classes.form}>
-      {isGone && <Notice tone="yellow" title="This Tool is no longer in the catalog" />}
-      {needsClient && (
-        <Notice tone="blue" title={ONLY_FOR_CLIENTS.label}>
-          {ONLY_FOR_CLIENTS.meaning}
-        </Notice>
+    <Stack
+      key={key}
+      component="section"
+      aria-label="Form"
+      tabIndex={args ? undefined : 0}
+      gap="md"
+      className={classes.form}
+    >
+      {children}
+      {args && (
+        <fieldset className={classes.fields} disabled={args.error !== undefined}>
+          <ArgumentsForm
+            schema={args.schema}
+            value={args.value}
+            problems={args.problems}
+            complete={complete}
+            empty={`This ${subject.kind === 'tool' ? 'Tool' : subject.kind} declares no arguments.`}
+            onChange={(next) => args.setText(argumentsText(next))}
+          />
+        </fieldset>
       )}
-      <ToolFindings tool={tool} />
-      {tool.description && <ClampedText size="sm" lines={3} text={tool.description} />}
-      <fieldset className={classes.fields} disabled={!value}>
-        <ArgumentsForm
-          schema={schema}
-          value={lastValid}
-          problems={problems ?? NO_PROBLEMS}
-          onChange={(next) => setText(argumentsText(next))}
-        />
-      </fieldset>
     </Stack>
   )
-  const editor = (
+  const editor = args && (
     <section key={key} aria-label="JSON" className={classes.column}>
       <div className={classes.paneHead}>
         <h3>JSON</h3>
-        <Examples tool={tool} json={json} startingText={startingText} />
+        {jsonActions}
       </div>
       <JsonEditor
         className={classes.editor}
         label="Arguments as JSON"
-        value={text}
-        onChange={setText}
+        value={args.text}
+        onChange={args.setText}
       />
-      <ArgumentNotes
-        error={'error' in args ? args.error : undefined}
-        incomplete={incomplete}
-        problems={problems}
-      />
+      <ArgumentNotes error={args.error} incomplete={args.incomplete} problems={args.problems} />
     </section>
   )
-  const result = (
-    <RunView run={bench?.run} canRun={!needsClient} definitionJson={tool.definition_json} />
+  const asking = (covered: ReactNode): ReactNode => (
+    <OwnQuestion source={subject.source} runId={run?.id}>
+      {covered}
+    </OwnQuestion>
   )
 
-  return (
-    <>
-      <RunBar
-        tool={tool}
-        agent={agent}
-        json={json}
-        effect={effect}
-        run={bench?.run}
-        replayed={bench?.replayed}
-        isLeaving={isLeaving}
-        held={incomplete !== undefined || needsClient === true}
-      />
-      <Panes label="Height of the logs" orientation="vertical" share={69}>
-        {hasApp(definition) ? (
-          <Panes
-            key="app"
-            label="Width of the form beside an App"
-            orientation="horizontal"
-            share={32}
-          >
-            <Panes label="Height of the form" orientation="vertical" share={60}>
+  if (roomy) {
+    return (
+      <Panes key="roomy" label="Width beside a large result" orientation="horizontal" share={36}>
+        {asking(
+          editor ? (
+            <Panes label="Height of the form" orientation="vertical" share={66}>
               {form}
               {editor}
             </Panes>
-            {result}
-          </Panes>
-        ) : (
-          <Panes label="Width of the form" orientation="horizontal" share={48}>
-            {form}
-            <Panes label="Height of the JSON" orientation="vertical" share={44}>
-              {editor}
-              {result}
-            </Panes>
-          </Panes>
+          ) : (
+            form
+          ),
         )}
-        <Drawer tool={tool} run={bench?.run} />
+        {result}
       </Panes>
-    </>
-  )
-}
-
-function hasApp(definition: unknown): boolean {
-  const meta = member(definition, '_meta')
-  return Boolean(member(member(meta, 'ui'), 'resourceUri') ?? member(meta, 'ui/resourceUri'))
-}
-
-function readTool(json: string): {
-  definition: unknown
-  schema: unknown
-  schemaJson: string
-  startingText: string
-} {
-  const definition = parseExact(json)
-  const schema = member(definition, 'inputSchema')
-  const schemaJson = memberText(json, 'inputSchema') ?? '{}'
-  return {
-    definition,
-    schema,
-    schemaJson,
-    startingText: argumentsText(seed(shapeOf(schema, schema), schema) ?? {}),
+    )
   }
+  return (
+    <Panes label="Width of the form" orientation="horizontal" share={48}>
+      {asking(form)}
+      <Panes label="Height of the JSON" orientation="vertical" share={44}>
+        {editor}
+        {result}
+      </Panes>
+    </Panes>
+  )
 }

@@ -1,10 +1,12 @@
 import { Text } from '@mantine/core'
-import { type ReactNode, useMemo, useState } from 'react'
+import { useCallbackRef } from '@mantine/hooks'
+import { type ReactNode, use, useMemo, useState } from 'react'
 import type { JsonObject } from '../../../../mcp/json.ts'
 import { shapeOf } from '../../../components/json/shape.ts'
 import type { Problem } from '../problems/find.ts'
+import { CompletedEditor } from './completed.tsx'
 import { ArrayEditor, ObjectEditor, UnionEditor } from './containers.tsx'
-import { type FieldEditorProps, FormContext } from './context.ts'
+import { type Complete, type FieldEditorProps, FormContext } from './context.ts'
 import { AnyEditor, BooleanEditor, ChoiceEditor, NumberEditor, TextEditor } from './scalars.tsx'
 import { formCanShow, isEcho } from './values.ts'
 
@@ -27,6 +29,7 @@ function Editor(props: FieldEditorProps): ReactNode {
 
 function ShapedEditor(props: FieldEditorProps): ReactNode {
   const { shape } = props
+  const { complete } = use(FormContext)
   switch (shape.kind) {
     case 'object':
       return <ObjectEditor {...props} shape={shape} />
@@ -39,7 +42,11 @@ function ShapedEditor(props: FieldEditorProps): ReactNode {
     case 'boolean':
       return <BooleanEditor {...props} />
     case 'string':
-      return <TextEditor {...props} />
+      return complete ? (
+        <CompletedEditor {...props} complete={complete} />
+      ) : (
+        <TextEditor {...props} />
+      )
     default:
       return <NumberEditor {...props} />
   }
@@ -48,19 +55,31 @@ function ShapedEditor(props: FieldEditorProps): ReactNode {
 interface ArgumentsFormProps {
   schema: unknown
   value: JsonObject
-  problems: Problem[]
+  problems: Problem[] | null | undefined
+  complete?: Complete
+  titled?: boolean
+  /** Shown for a schema without fields. */
+  empty: string
   onChange: (value: unknown) => void
 }
 
-/** Fields for a Tool's input schema. It changes only the value that the user edits. */
+/** Fields for an object's schema. It changes only the value that the user edits. */
 export function ArgumentsForm({
   schema,
   value,
   problems,
+  complete,
+  titled,
+  empty,
   onChange,
 }: ArgumentsFormProps): ReactNode {
   const shape = useMemo(() => shapeOf(schema, schema), [schema])
-  const form = useMemo(() => ({ root: schema, problems, Editor }), [schema, problems])
+  const latest = useCallbackRef(complete)
+  const completer = complete && latest
+  const form = useMemo(
+    () => ({ root: schema, problems: problems ?? [], Editor, complete: completer, titled }),
+    [schema, problems, completer, titled],
+  )
   if (shape.kind !== 'object' || !formCanShow(shape, value, 0)) {
     return (
       <Text size="sm" c="dimmed">
@@ -72,7 +91,7 @@ export function ArgumentsForm({
   if (shape.properties.length === 0 && Object.keys(value).length === 0 && !invitesOthers) {
     return (
       <Text size="sm" c="dimmed">
-        This Tool declares no arguments.
+        {empty}
       </Text>
     )
   }

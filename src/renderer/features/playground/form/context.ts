@@ -12,7 +12,16 @@ export interface FieldEditorProps<Kind extends Shape['kind'] = Shape['kind']> {
   tag?: string
 }
 
+/** Asks the server which values a field could take, given what is typed in it. */
+export type Complete = (
+  field: string,
+  typed: string,
+) => Promise<{ values: string[]; has_more: boolean }>
+
 interface Form {
+  complete?: Complete
+  /** Fields go by their titles, as in a form that is meant for a person. */
+  titled?: boolean
   /** The input schema, which references are relative to. */
   root: unknown
   problems: Problem[]

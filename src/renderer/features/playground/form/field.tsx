@@ -29,9 +29,10 @@ function FieldBody({
   onChange,
   onRemove,
 }: FieldProps): ReactNode {
-  const { root, problems, Editor } = use(FormContext)
+  const { root, problems, Editor, titled } = use(FormContext)
   const shape = useMemo(() => shapeOf(schema, root), [schema, root])
   const facts = useMemo(() => [typeText(shape, root), ...constraintTexts(shape)], [shape, root])
+  const title = titled ? keywordText(shape, 'title') : undefined
   const description = keywordText(shape, 'description')
   // A missing value is already marked as required, and needs no scolding before it is typed.
   const problem =
@@ -39,8 +40,8 @@ function FieldBody({
   return (
     <div className={classes.field}>
       <div className={classes.heading}>
-        <label htmlFor={fieldId(path)} className={classes.name}>
-          <Untrusted text={label} />
+        <label htmlFor={fieldId(path)} className={classes.name} data-title={Boolean(title)}>
+          <Untrusted text={title ?? label} />
         </label>
         {required && (
           <span className={classes.required} data-missing={value === undefined || undefined}>

@@ -1,27 +1,29 @@
 import { NativeSelect, SegmentedControl, Textarea, TextInput } from '@mantine/core'
-import { type ReactNode, useState } from 'react'
-import { valueText } from '../../../components/json/shape-text.ts'
-import { type FieldEditorProps, fieldId, pathText } from './context.ts'
+import { type ReactNode, use, useState } from 'react'
+import { listOf, objectOf } from '../../../../mcp/json.ts'
+import { keywordText, valueText } from '../../../components/json/shape-text.ts'
+import { type FieldEditorProps, fieldId, FormContext, pathText } from './context.ts'
 import { argumentsText, isEcho, isNumber, jsonOrText, sameJson } from './values.ts'
 import classes from './form.module.css'
 
-function inputProps({ shape, value, path }: FieldEditorProps): {
+export function useInputProps({ shape, value, path }: FieldEditorProps): {
   id: string
   'aria-label': string
   size: 'xs'
   placeholder: string
 } {
+  const title = use(FormContext).titled ? keywordText(shape, 'title') : undefined
   const fallback = shape.keywords.default
   const placeholder =
     value === '' ? 'Empty text' : fallback === undefined ? '' : `Default: ${valueText(fallback)}`
-  return { id: fieldId(path), 'aria-label': pathText(path), size: 'xs', placeholder }
+  return { id: fieldId(path), 'aria-label': title ?? pathText(path), size: 'xs', placeholder }
 }
 
 /** A text area, because a one-line input would drop the line breaks of a value. */
 export function TextEditor(props: FieldEditorProps): ReactNode {
   return (
     <Textarea
-      {...inputProps(props)}
+      {...useInputProps(props)}
       rows={1}
       spellCheck={false}
       classNames={{ input: classes.growing }}
@@ -40,7 +42,7 @@ export function NumberEditor(props: FieldEditorProps): ReactNode {
   }
   return (
     <TextInput
-      {...inputProps(props)}
+      {...useInputProps(props)}
       inputMode="decimal"
       value={typeof value === 'string' ? value : (JSON.stringify(value) ?? '')}
       onChange={({ target }) => change(target.value)}
@@ -48,7 +50,8 @@ export function NumberEditor(props: FieldEditorProps): ReactNode {
   )
 }
 
-export function BooleanEditor({ shape, value, onChange, path }: FieldEditorProps): ReactNode {
+export function BooleanEditor(props: FieldEditorProps): ReactNode {
+  const { shape, value, onChange } = props
   const fallback = shape.keywords.default
   const unset = {
     value: '',
@@ -58,7 +61,7 @@ export function BooleanEditor({ shape, value, onChange, path }: FieldEditorProps
     <SegmentedControl
       size="xs"
       className={classes.start}
-      aria-label={pathText(path)}
+      aria-label={useInputProps(props)['aria-label']}
       data={[unset, 'true', 'false']}
       value={typeof value === 'boolean' ? String(value) : ''}
       onChange={(chosen) => onChange(chosen === '' ? undefined : chosen === 'true')}
@@ -66,9 +69,20 @@ export function BooleanEditor({ shape, value, onChange, path }: FieldEditorProps
   )
 }
 
+/** A schema names its choices in `oneOf` or `anyOf`, or in the older `enumNames`. */
+function choiceText({ keywords }: FieldEditorProps['shape'], value: unknown): string {
+  const branches = listOf(keywords.oneOf ?? keywords.anyOf).map(objectOf)
+  const title =
+    branches.find((branch) => branch.const === value)?.title ??
+    listOf(keywords.enumNames)[listOf(keywords.enum).indexOf(value)]
+  return typeof title === 'string' && title !== value
+    ? `${valueText(title)} (${valueText(value)})`
+    : valueText(value)
+}
+
 export function ChoiceEditor(props: FieldEditorProps<'choice'>): ReactNode {
   const { shape, value, onChange } = props
-  const { placeholder, ...input } = inputProps({ ...props, value: undefined })
+  const { placeholder, ...input } = useInputProps({ ...props, value: undefined })
   const isListed = value === undefined || shape.values.some((each) => sameJson(each, value))
   const values = isListed ? shape.values : [...shape.values, value]
   return (
@@ -81,7 +95,7 @@ export function ChoiceEditor(props: FieldEditorProps<'choice'>): ReactNode {
       <option value={-1}>{placeholder || 'Not set'}</option>
       {values.map((each, at) => (
         <option key={at} value={at}>
-          {valueText(each)}
+          {choiceText(shape, each)}
         </option>
       ))}
     </NativeSelect>
@@ -100,7 +114,7 @@ export function AnyEditor(props: FieldEditorProps): ReactNode {
     setTyped({ text, value: next })
     onChange(next)
   }
-  const input = inputProps(props)
+  const input = useInputProps(props)
   return (
     <Textarea
       {...input}

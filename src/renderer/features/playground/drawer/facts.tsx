@@ -1,0 +1,63 @@
+import type { ReactNode } from 'react'
+import { parseObject } from '../../../../mcp/json.ts'
+import type { Source } from '../../../../shared/contract/sources.ts'
+import { CodeBlock } from '../../../components/json/code-block.tsx'
+import { JsonView } from '../../../components/json/json-view.tsx'
+import { Facts } from '../../../components/page.tsx'
+import { Untrusted } from '../../../components/untrusted.tsx'
+import { ToolsOnly } from '../held-back.tsx'
+import { textIn, useListing, useSession } from '../session.ts'
+import type { Subject } from '../subject.ts'
+import { useBenchTool } from '../use-bench-tool.ts'
+import { Nothing, Scrolled } from './parts.tsx'
+
+interface DefinitionProps {
+  source: Source
+  subject: Subject
+}
+
+function Shown({ json }: { json: string | undefined }): ReactNode {
+  if (json === undefined) return <Nothing>The server has not listed this.</Nothing>
+  return (
+    <Scrolled label="Definition">
+      <JsonView json={json} />
+    </Scrolled>
+  )
+}
+
+function OfTool({ source, subject }: DefinitionProps): ReactNode {
+  return <Shown json={useBenchTool(source, subject.name).tool?.definitionJson} />
+}
+
+function OfOther({ source, subject }: DefinitionProps): ReactNode {
+  return <Shown json={useListing(source, subject.kind).data?.get(subject.name)?.json} />
+}
+
+export function Definition(props: DefinitionProps): ReactNode {
+  return props.subject.kind === 'tool' ? <OfTool {...props} /> : <OfOther {...props} />
+}
+
+/** What the server said of itself to the Playground's client, or else to the last Check. */
+export function ServerFacts({ source }: { source: Source }): ReactNode {
+  const greeting = useSession(source.source_id, (state) => state.greeting)
+  const checked = source.last_check
+  const info = greeting ? parseObject(greeting.server_info_json) : (checked?.server ?? undefined)
+  const revision = greeting?.revision ?? checked?.protocol_version
+  if (!revision) return <Nothing>The server has not answered yet.</Nothing>
+  const name = [textIn(info, 'name'), textIn(info, 'version')].filter(Boolean).join(' ')
+  const facts = {
+    Server: <Untrusted text={name || 'It gave no name'} />,
+    Revision: <Untrusted text={revision} />,
+    ...(greeting && {
+      Instructions: greeting.instructions ? <CodeBlock text={greeting.instructions} /> : undefined,
+      Capabilities: <JsonView json={greeting.capabilities_json} />,
+      Info: <JsonView json={greeting.server_info_json} />,
+    }),
+  }
+  return (
+    <Scrolled label="Server">
+      <Facts facts={facts} />
+      {source.contract === 'strict' && <ToolsOnly source={source} />}
+    </Scrolled>
+  )
+}

@@ -1,0 +1,43 @@
+import { Button, Text } from '@mantine/core'
+import { IconExternalLink } from '@tabler/icons-react'
+import type { ReactNode } from 'react'
+import { CodeBlock } from '../../../components/json/code-block.tsx'
+import { Notice } from '../../../components/notice.tsx'
+
+function webAddress(text: string): URL | undefined {
+  const url = URL.parse(text)
+  return url?.protocol === 'https:' || url?.protocol === 'http:' ? url : undefined
+}
+
+/** The host that a browser would go to, which the text of a URL can disguise. */
+export function LinkFacts({ url: text }: { url: string }): ReactNode {
+  const url = webAddress(text)
+  const isDisguised = url && (url.username !== '' || url.hostname.includes('xn--'))
+  return (
+    <>
+      {url && (
+        <Text size="sm" style={{ overflowWrap: 'anywhere' }}>
+          The page is on <strong>{url.host}</strong>
+          {url.protocol === 'http:' && ', without encryption'}.
+        </Text>
+      )}
+      {!url && <Notice tone="red" title="This is no http or https address, so it is not opened" />}
+      {isDisguised && <Notice tone="yellow" title="The address may be made to look like another" />}
+      <CodeBlock text={text} />
+    </>
+  )
+}
+
+export function OpenLink({ url, onOpened }: { url: string; onOpened?: () => void }): ReactNode {
+  const href = webAddress(url)?.href
+  if (href === undefined) return null
+  const open = (): void => {
+    window.open(href, '_blank', 'noopener,noreferrer')
+    onOpened?.()
+  }
+  return (
+    <Button size="xs" leftSection={<IconExternalLink size={13} />} onClick={open}>
+      Open in browser
+    </Button>
+  )
+}
