@@ -28,6 +28,8 @@ export interface SlotProps {
     callId: string
     argumentsJson: string
     resultJson: string
+    /** The Agent whose admission the run borrowed. */
+    agent?: string | undefined
   }
   /** The period, as RFC 3339 times. */
   'analytics.tab': { since: string; until: string }

@@ -39,7 +39,10 @@ export function folderName(session: RecordedSession | null): string | undefined 
 }
 
 /** The words for Outcomes and reasons speak of a Tool that may have run. A read runs none. */
-function readExplanation({ outcome, sent }: Call, kind: CallKind): Omit<Explanation, 'label'> {
+function readExplanation(
+  { outcome, sent }: Pick<Call, 'outcome' | 'sent'>,
+  kind: CallKind,
+): Omit<Explanation, 'label'> {
   const nextStep = 'A read changes nothing, so it is safe to repeat.'
   if (outcome === 'succeeded') return { meaning: `The server returned the ${kind}.`, nextStep }
   if (!sent) return { meaning: `The ${kind} was not read. Nothing was sent.`, nextStep: '' }
@@ -50,7 +53,7 @@ function readExplanation({ outcome, sent }: Call, kind: CallKind): Omit<Explanat
 
 /** The reason says more than the Outcome. Undefined while the Call runs. */
 export function explanationOf(
-  call: Call & { kind?: CallKind },
+  call: Pick<Call, 'outcome' | 'reason' | 'sent'> & { kind?: CallKind },
 ): Omit<Explanation, 'label'> | undefined {
   const { outcome, reason, kind = 'tool' } = call
   if (outcome === null) return undefined

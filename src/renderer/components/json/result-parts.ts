@@ -7,12 +7,14 @@ import {
   parseExact,
 } from '../../../mcp/json.ts'
 import { MIB } from '../../../shared/limits.ts'
+import { counted } from '../../../shared/text.ts'
 
 /** One thing to show of a result. A label, where there is one, may be the server's own text. */
-export type ResultPart = { label?: string } & (
-  | { kind: 'text' | 'json'; text: string }
-  | { kind: 'image' | 'audio'; dataUrl: string }
-)
+export type ResultPart = {
+  label?: string
+  /** The resource that it links to. */
+  link?: string
+} & ({ kind: 'text' | 'json'; text: string } | { kind: 'image' | 'audio'; dataUrl: string })
 
 const MEDIA_TYPES = {
   image: /^image\/(?:png|jpeg|gif|webp|avif|svg\+xml)$/,
@@ -35,16 +37,17 @@ function textPart(text: string, label?: string): ResultPart {
 }
 
 function blockPart(block: unknown): ResultPart {
-  const { type, text, data, mimeType, resource } = isJsonObject(block) ? block : {}
+  const { type, text, data, mimeType, resource, uri } = isJsonObject(block) ? block : {}
   if (type === 'text' && typeof text === 'string') return textPart(text)
   const isMedia = type === 'image' || type === 'audio'
   if (isMedia && typeof data === 'string' && typeof mimeType === 'string') {
     if (MEDIA_TYPES[type].test(mimeType))
       return { kind: type, dataUrl: `data:${mimeType};base64,${data}` }
   }
-  if (type === 'resource' && isJsonObject(resource) && typeof resource.text === 'string') {
-    return textPart(resource.text, typeof resource.uri === 'string' ? resource.uri : 'Resource')
-  }
+  const held = type === 'resource' ? contentsPart(resource) : undefined
+  if (held) return held
+  if (type === 'resource_link' && typeof uri === 'string')
+    return { kind: 'json', text: JSON.stringify(block), label: uri, link: uri }
   return {
     kind: 'json',
     text: JSON.stringify(block),
@@ -52,13 +55,29 @@ function blockPart(block: unknown): ResultPart {
   }
 }
 
+function textOfBlob(base64: string): string | undefined {
+  try {
+    const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes)
+    return /[^\P{Cc}\t\n\r]/u.test(text) ? undefined : text
+  } catch {
+    return undefined
+  }
+}
+
 /** One entry of a resource's `contents`, which is text or a blob. */
-function contentsPart(contents: unknown): ResultPart {
-  const { uri, mimeType, blob: data } = objectOf(contents)
-  const type = String(mimeType).split('/')[0]
+function contentsPart(contents: unknown): ResultPart | undefined {
+  const { uri, mimeType, text, blob: data } = objectOf(contents)
+  const label = typeof uri === 'string' ? uri : 'Resource'
+  if (typeof text === 'string') return textPart(text, label)
+  if (typeof data !== 'string') return undefined
+  const type = String(mimeType).startsWith('audio/') ? 'audio' : 'image'
   const media = blockPart({ type, mimeType, data })
-  if ('dataUrl' in media) return { ...media, label: String(uri) }
-  return blockPart({ type: 'resource', resource: contents })
+  if ('dataUrl' in media) return { ...media, label }
+  const decoded = data.length > MIB ? undefined : textOfBlob(data)
+  if (decoded !== undefined) return textPart(decoded, `${label} · a blob, shown as text`)
+  const bytes = Math.floor((data.replaceAll('=', '').length * 3) / 4)
+  return { kind: 'text', text: data, label: `${label} · ${counted(bytes, 'byte')} in Base64` }
 }
 
 function messagePart(message: unknown): ResultPart {
@@ -69,7 +88,10 @@ function messagePart(message: unknown): ResultPart {
 
 function blocksOf({ content, contents, messages }: JsonObject): ResultPart[] {
   if (Array.isArray(content)) return content.map(blockPart)
-  return [...listOf(contents).map(contentsPart), ...listOf(messages).map(messagePart)]
+  return [
+    ...listOf(contents).map((resource) => blockPart({ type: 'resource', resource })),
+    ...listOf(messages).map(messagePart),
+  ]
 }
 
 /** What the result of a Call or a read holds; the text itself when it is cut or is no such result. */

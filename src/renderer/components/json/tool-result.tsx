@@ -1,6 +1,7 @@
 import { Button, Stack, Text } from '@mantine/core'
 import { type ReactNode, useMemo, useState } from 'react'
 import { counted } from '../../../shared/text.ts'
+import { TextLink } from '../link.tsx'
 import { CodeBlock } from './code-block.tsx'
 import { type ResultPart, resultParts } from './result-parts.ts'
 import classes from './json.module.css'
@@ -10,19 +11,25 @@ const PARTS_AT_A_TIME = 40
 function Part({ part }: { part: ResultPart }): ReactNode {
   if ('text' in part) return <CodeBlock text={part.text} isJson={part.kind === 'json'} />
   if (part.kind === 'image')
-    return <img className={classes.image} src={part.dataUrl} alt="Returned by the Tool" />
+    return <img className={classes.image} src={part.dataUrl} alt="Returned by the server" />
   return (
     <audio
       className={classes.audio}
       controls
       src={part.dataUrl}
-      aria-label="Sound returned by the Tool"
+      aria-label="Sound returned by the server"
     />
   )
 }
 
+interface ToolResultProps {
+  json: string
+  /** Where a linked resource can be read. */
+  routeOf?: (uri: string) => string
+}
+
 /** A Tool's result, block by block. Nothing in it is followed, fetched or read as markup. */
-export function ToolResult({ json }: { json: string }): ReactNode {
+export function ToolResult({ json, routeOf }: ToolResultProps): ReactNode {
   const parts = useMemo(() => resultParts(json), [json])
   const [shown, setShown] = useState(PARTS_AT_A_TIME)
   return (
@@ -31,7 +38,11 @@ export function ToolResult({ json }: { json: string }): ReactNode {
         <Stack key={at} gap={4}>
           {part.label !== undefined && (
             <Text size="xs" c="dimmed" truncate>
-              {part.label}
+              {part.link !== undefined && routeOf ? (
+                <TextLink to={routeOf(part.link)}>{part.label}</TextLink>
+              ) : (
+                part.label
+              )}
             </Text>
           )}
           <Part part={part} />

@@ -1,5 +1,5 @@
 import type { Invoke } from '../../../shared/contract/index.ts'
-import { PLAYGROUND } from '../../../shared/domain.ts'
+import { OUTCOME_SETS, PLAYGROUND } from '../../../shared/domain.ts'
 import { messageOf } from '../../../shared/errors.ts'
 import type { Services } from '../../services/services.ts'
 import {
@@ -38,7 +38,7 @@ async function send(invoke: Invoke, request: Request, run_id: string): Promise<E
     kind: kind === 'prompt' ? kind : 'resource',
     agent_id: PLAYGROUND.id,
     agent_name: PLAYGROUND.name,
-    sent: read.outcome !== 'denied' && read.outcome !== 'blocked' && read.outcome !== 'not_sent',
+    sent: !OUTCOME_SETS.stopped.some((outcome) => outcome === read.outcome),
     started_at,
   }
 }

@@ -1,5 +1,6 @@
 import { Button, Popover, Text } from '@mantine/core'
 import { type ReactNode, useDeferredValue, useMemo } from 'react'
+import { appLinkOf } from '../../../mcp/apps.ts'
 import { memberText, objectOf, parseExact } from '../../../mcp/json.ts'
 import type { Effect } from '../../../shared/contract/effect.ts'
 import type { Source } from '../../../shared/contract/sources.ts'
@@ -7,7 +8,6 @@ import { estimateEffect } from '../../../shared/effects/index.ts'
 import { ONLY_FOR_CLIENTS } from '../../../shared/words/sessions.ts'
 import { ClampedText } from '../../components/clamped-text.tsx'
 import { EffectLabel, EffectSummary } from '../../components/effect-summary.tsx'
-import { member } from '../../components/json/shape.ts'
 import { Notice } from '../../components/notice.tsx'
 import { QueryView } from '../../components/states.tsx'
 import { useServices } from '../../services/services.ts'
@@ -26,11 +26,6 @@ import { Workbench } from './workbench.tsx'
 const ABSENCE = {
   gone: 'This Tool is no longer in the catalog',
   'not offered': 'The server does not list this Tool to the chosen client',
-}
-
-function hasApp(definition: unknown): boolean {
-  const meta = member(definition, '_meta')
-  return Boolean(member(member(meta, 'ui'), 'resourceUri') ?? member(meta, 'ui/resourceUri'))
 }
 
 function EffectButton({ effect }: { effect: Effect }): ReactNode {
@@ -87,7 +82,7 @@ function Shown({ source, tool, agent, isLeaving }: ShownProps): ReactNode {
       <Workbench
         subject={subject}
         args={args}
-        roomy={hasApp(definition)}
+        roomy={appLinkOf(definition) !== undefined}
         jsonActions={<Examples tool={subject} json={args.json} startingText={args.startingText} />}
         result={
           <RunView

@@ -1,3 +1,4 @@
+import { APP_MIME_TYPE } from '../../../../mcp/apps.ts'
 import { hasTasksExtension, TASKS_EXTENSION } from '../../../../mcp/capabilities.ts'
 import { isJsonObject, type JsonObject, objectOf } from '../../../../mcp/json.ts'
 import { withMember } from '../form/values.ts'
@@ -57,11 +58,6 @@ export const CAPABILITY_SWITCHES: CapabilitySwitch[] = [
     label: 'Apps',
     isOn: (all) => isJsonObject(objectOf(all.extensions)[APPS]),
     set: (all, on) =>
-      withInner(
-        all,
-        'extensions',
-        APPS,
-        on ? { mimeTypes: ['text/html;profile=mcp-app'] } : undefined,
-      ),
+      withInner(all, 'extensions', APPS, on ? { mimeTypes: [APP_MIME_TYPE] } : undefined),
   },
 ]

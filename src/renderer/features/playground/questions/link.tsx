@@ -3,6 +3,8 @@ import { IconExternalLink } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { CodeBlock } from '../../../components/json/code-block.tsx'
 import { Notice } from '../../../components/notice.tsx'
+import { openLink } from '../../../services/open-link.ts'
+import { useServices } from '../../../services/services.ts'
 
 function webAddress(text: string): URL | undefined {
   const url = URL.parse(text)
@@ -29,10 +31,11 @@ export function LinkFacts({ url: text }: { url: string }): ReactNode {
 }
 
 export function OpenLink({ url, onOpened }: { url: string; onOpened?: () => void }): ReactNode {
+  const services = useServices()
   const href = webAddress(url)?.href
   if (href === undefined) return null
   const open = (): void => {
-    window.open(href, '_blank', 'noopener,noreferrer')
+    openLink(services, href)
     onOpened?.()
   }
   return (

@@ -1,11 +1,11 @@
-import { Anchor, Progress, Text } from '@mantine/core'
+import { Anchor, Group, Progress, Text } from '@mantine/core'
 import { memo, type ReactNode, useState } from 'react'
 import { PLAYGROUND } from '../../../../shared/domain.ts'
 import { REASON } from '../../../../shared/explanations.ts'
 import { explanationOf } from '../../../../shared/words/calls.ts'
 import { formatDuration } from '../../../../shared/words/durations.ts'
 import { Slot } from '../../../app/slot.tsx'
-import { OutcomeBadge } from '../../../components/badges.tsx'
+import { OutcomeBadge, Tag } from '../../../components/badges.tsx'
 import { shortcutLabel } from '../../../components/format.ts'
 import { JsonView } from '../../../components/json/json-view.tsx'
 import { ToolResult } from '../../../components/json/tool-result.tsx'
@@ -13,9 +13,13 @@ import { TextLink } from '../../../components/link.tsx'
 import { Notice } from '../../../components/notice.tsx'
 import { Time } from '../../../components/time.tsx'
 import { Untrusted } from '../../../components/untrusted.tsx'
+import { UseExtended } from '../../../components/use-extended.tsx'
 import { useAtNow } from '../../../services/now.ts'
 import { routeTo } from '../../../services/route.ts'
 import type { Run } from '../benches.ts'
+import { useSession } from '../session.ts'
+import { routeOf, type Subject, subjectAt, VERBS } from '../subject.ts'
+import { ServerError } from './server-error.tsx'
 import classes from '../playground.module.css'
 
 function Frame({ head, children }: { head?: ReactNode; children: ReactNode }): ReactNode {
@@ -38,7 +42,9 @@ function Cause({ text }: { text: string }): ReactNode {
   )
 }
 
-function UnderWay({ run }: { run: Run }): ReactNode {
+function UnderWay({ source, run }: { source: string; run: Run }): ReactNode {
+  const mcpTask = useSession(source, (state) => state.mcp_tasks.find((it) => it.run_id === run.id))
+  const isAsked = useSession(source, (state) => state.questions.some((it) => it.run_id === run.id))
   const seconds = useAtNow((now) => Math.floor((now - Date.parse(run.since)) / 1000))
   const { progress, total, message } = (run.phase === 'running' && run.progress) || {}
   const steps =
@@ -46,9 +52,17 @@ function UnderWay({ run }: { run: Run }): ReactNode {
   const waiting =
     run.phase === 'restarting'
       ? 'Restarting the server and checking its catalog'
-      : 'Waiting for the server'
+      : `Waiting for ${isAsked ? 'your answer' : 'the server'}`
   return (
     <>
+      {mcpTask && (
+        <div>
+          <Tag tone="blue">
+            MCP task: <Untrusted text={mcpTask.status.replaceAll('_', ' ')} />
+          </Tag>{' '}
+          <Untrusted text={mcpTask.status_message ?? ''} />
+        </div>
+      )}
       {progress !== undefined && Boolean(total) && (
         <Progress
           aria-label="Progress"
@@ -69,13 +83,15 @@ function UnderWay({ run }: { run: Run }): ReactNode {
 
 interface EndedProps {
   run: Run & { phase: 'ended' }
-  definitionJson: string
+  source: string
+  definitionJson: string | undefined
 }
 
-function Ended({ run: { call, sentJson }, definitionJson }: EndedProps): ReactNode {
+function Ended({ run: { call, sentJson, agent }, source, definitionJson }: EndedProps): ReactNode {
   const [raw, setRaw] = useState(false)
   const words = explanationOf(call)
-  const { result_json: json } = call
+  const isStrict = useSession(source, (state) => state.tools_only)
+  const { result_json: json, error_json: errorJson } = call
   const head = (
     <>
       <OutcomeBadge outcome={call.outcome} />
@@ -106,6 +122,11 @@ function Ended({ run: { call, sentJson }, definitionJson }: EndedProps): ReactNo
         <Notice tone={call.outcome === 'failed' ? 'red' : 'yellow'} title={REASON[reason].label}>
           {call.error !== null && call.error !== words?.meaning && <Cause text={call.error} />}
           {words?.meaning} {words?.nextStep}
+          {(reason === 'input_required' || reason === 'task_handle') && isStrict && (
+            <Group mt={6}>
+              <UseExtended source={source} />
+            </Group>
+          )}
         </Notice>
       )}
       {call.result_cut && (
@@ -113,11 +134,12 @@ function Ended({ run: { call, sentJson }, definitionJson }: EndedProps): ReactNo
           This result was cut when it was recorded.
         </Text>
       )}
-      {json !== null && call.source_id !== null && !call.result_cut && (
+      {json !== null && definitionJson !== undefined && !call.result_cut && (
         <Slot
           name="playground.result"
           props={{
-            sourceId: call.source_id,
+            sourceId: source,
+            agent,
             definitionJson,
             callId: call.id,
             argumentsJson: sentJson,
@@ -125,7 +147,13 @@ function Ended({ run: { call, sentJson }, definitionJson }: EndedProps): ReactNo
           }}
         />
       )}
-      {json !== null && (raw ? <JsonView json={json} /> : <ToolResult json={json} />)}
+      {json !== null &&
+        (raw ? (
+          <JsonView json={json} />
+        ) : (
+          <ToolResult json={json} routeOf={(uri) => routeOf(subjectAt(source, uri))} />
+        ))}
+      {errorJson && <ServerError json={errorJson} />}
       {json === null && call.outcome === 'succeeded' && (
         <Text c="dimmed">The result was not retained.</Text>
       )}
@@ -133,24 +161,33 @@ function Ended({ run: { call, sentJson }, definitionJson }: EndedProps): ReactNo
   )
 }
 
-interface RunViewProps {
-  run: Run | undefined
-  canRun: boolean
-  definitionJson: string
+const PURPOSES = {
+  tool: 'call this Tool',
+  prompt: 'get this prompt',
+  resource: 'read this resource',
+  template: 'read the resource at this URI',
 }
 
-/** The latest run of a Tool: its progress, then its Outcome, timing and result. */
-export const RunView = memo(function RunView({
-  run,
-  canRun,
-  definitionJson,
-}: RunViewProps): ReactNode {
+interface RunViewProps {
+  run: Run | undefined
+  subject: Subject
+  canRun: boolean
+  /** A Tool's. */
+  definitionJson?: string
+}
+
+/** The latest run: its progress, then its Outcome, timing and result. */
+export const RunView = memo(function RunView(props: RunViewProps): ReactNode {
+  const { subject, run, canRun, definitionJson } = props
+  const { source, kind } = subject
   switch (run?.phase) {
     case undefined:
       return (
         <Frame>
           <Text c="dimmed">
-            {canRun ? `Press Run or ${shortcutLabel('↵')} to call this Tool.` : 'No result.'}
+            {canRun
+              ? `Press ${VERBS[kind]} or ${shortcutLabel('↵')} to ${PURPOSES[kind]}.`
+              : 'No result.'}
           </Text>
         </Frame>
       )
@@ -158,15 +195,14 @@ export const RunView = memo(function RunView({
     case 'running':
       return (
         <Frame head={<OutcomeBadge outcome={null} />}>
-          <UnderWay run={run} />
+          <UnderWay source={source} run={run} />
         </Frame>
       )
     case 'not_started':
       return (
         <Frame>
           <Notice tone="red" title="The Check after the restart failed, so no Call was made">
-            <Cause text={run.failure.message} />
-            {run.failure.next_step}
+            <Cause text={run.failure} />
           </Notice>
         </Frame>
       )
@@ -177,6 +213,6 @@ export const RunView = memo(function RunView({
         </Frame>
       )
     case 'ended':
-      return <Ended key={run.id} run={run} definitionJson={definitionJson} />
+      return <Ended key={run.id} run={run} source={source} definitionJson={definitionJson} />
   }
 })
