@@ -4,11 +4,11 @@ import type { JsonObject } from '../../../mcp/json.ts'
 import type { Source } from '../../../shared/contract/sources.ts'
 import { MASK } from '../../../shared/payload.ts'
 import { counted } from '../../../shared/text.ts'
-import { ClampedText } from '../../components/clamped-text.tsx'
 import { Notice } from '../../components/notice.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { useServices } from '../../services/services.ts'
 import { useBench } from './benches.ts'
+import { Described } from './described.tsx'
 import type { Complete } from './form/context.ts'
 import { ToolsOnly } from './held-back.tsx'
 import { expanded, schemaOfRead } from './reads.ts'
@@ -52,8 +52,6 @@ export function ReadBench({ source, subject }: { source: Source; subject: Subjec
   const isMasked = kind === 'resource' && name.includes(MASK)
   const held = args.incomplete !== undefined || source.needs_client || isStrict || isMasked
   const request = { subject, json: args.json }
-  const title = textIn(definition, 'title')
-  const description = textIn(definition, 'description')
   const size = definition?.size
   const facts = [textIn(definition, 'mimeType'), typeof size === 'number' && counted(size, 'byte')]
   return (
@@ -75,16 +73,7 @@ export function ReadBench({ source, subject }: { source: Source; subject: Subjec
         {kind !== 'resource' && listing.isSuccess && !definition && (
           <Notice tone="yellow" title={`The server does not list this ${kind}`} />
         )}
-        {(title ?? description) && (
-          <div>
-            {title && (
-              <Text size="sm" fw={600}>
-                <Untrusted text={title} />
-              </Text>
-            )}
-            {description && <ClampedText size="sm" lines={3} text={description} />}
-          </div>
-        )}
+        <Described definition={definition} />
         {uri !== undefined && (
           <div className={classes.uri}>
             <output aria-label="URI">

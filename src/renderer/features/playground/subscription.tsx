@@ -1,6 +1,7 @@
 import { Switch } from '@mantine/core'
 import { useThrottledValue } from '@mantine/hooks'
-import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react'
+import { useMutation } from '@tanstack/react-query'
+import { type ReactNode, useEffect } from 'react'
 import { objectOf, parseObject } from '../../../mcp/json.ts'
 import { counted } from '../../../shared/text.ts'
 import { SECOND } from '../../../shared/time.ts'
@@ -8,9 +9,10 @@ import { ErrorNotice } from '../../components/notice.tsx'
 import { RelativeTime } from '../../components/time.tsx'
 import { useAction } from '../../services/engine.ts'
 import { useServices } from '../../services/services.ts'
-import { type Request, useBenches } from './benches.ts'
+import { isUnderWay, type Request, useBench, useBenches } from './benches.ts'
 import { createRunner } from './runs.ts'
 import { useSession } from './session.ts'
+import { keyOf } from './subject.ts'
 
 /** Follows a resource, and reads it again after an update for as long as it is on the screen. */
 export function Subscription({ uri, request }: { uri: string; request: Request }): ReactNode {
@@ -21,13 +23,21 @@ export function Subscription({ uri, request }: { uri: string; request: Request }
   const subscribe = useAction('playground.subscribe', { inlineError: true })
 
   // A server may announce an update for every read.
-  const updates = useThrottledValue(followed?.updates ?? 0, SECOND)
-  const seen = useRef(0)
-  const refresh = useEffectEvent(() => void runner.start(request, 'refresh'))
+  const latest = useThrottledValue(
+    followed?.updated_at && `${followed.updates} ${followed.updated_at}`,
+    SECOND,
+  )
+  const isRunning = isUnderWay(useBench(keyOf(request.subject))?.run)
+  const {
+    mutate: refresh,
+    isPending,
+    variables: covered,
+  } = useMutation({
+    mutationFn: (_update: string) => runner.start(request, 'refresh'),
+  })
   useEffect(() => {
-    if (updates > seen.current) refresh()
-    seen.current = updates
-  }, [updates])
+    if (latest && latest !== covered && !isRunning && !isPending) refresh(latest)
+  }, [latest, covered, isRunning, isPending, refresh])
 
   if (objectOf(parseObject(declared ?? '{}')?.resources).subscribe !== true) return null
   const news = followed?.updated_at ? (

@@ -6,22 +6,22 @@ import type { Effect } from '../../../shared/contract/effect.ts'
 import type { Source } from '../../../shared/contract/sources.ts'
 import { estimateEffect } from '../../../shared/effects/index.ts'
 import { ONLY_FOR_CLIENTS } from '../../../shared/words/sessions.ts'
-import { ClampedText } from '../../components/clamped-text.tsx'
 import { EffectLabel, EffectSummary } from '../../components/effect-summary.tsx'
 import { Notice } from '../../components/notice.tsx'
 import { QueryView } from '../../components/states.tsx'
 import { useServices } from '../../services/services.ts'
 import { ToolFindings } from '../catalog/tool-findings.tsx'
 import { useBench } from './benches.ts'
+import { Described } from './described.tsx'
 import { Examples } from './examples.tsx'
 import { RunView } from './result/run-view.tsx'
 import { RunBar } from './run-bar.tsx'
 import { startOrAsk } from './run-warning.tsx'
-import { textIn } from './session.ts'
 import { keyOf, type Subject } from './subject.ts'
 import { useArguments } from './use-arguments.ts'
 import { type BenchTool, useBenchTool } from './use-bench-tool.ts'
 import { Workbench } from './workbench.tsx'
+import classes from './playground.module.css'
 
 const ABSENCE = {
   gone: 'This Tool is no longer in the catalog',
@@ -32,8 +32,8 @@ function EffectButton({ effect }: { effect: Effect }): ReactNode {
   return (
     <Popover position="bottom-start" shadow="md" width={360}>
       <Popover.Target>
-        <Button variant="subtle" color="gray" size="xs">
-          <Text span inherit fw={400} mr={6}>
+        <Button variant="subtle" color="gray" size="xs" title="Estimated Effect">
+          <Text span inherit fw={400} mr={6} className={classes.whenBarIsWide}>
             Estimated Effect:
           </Text>
           <EffectLabel effect={effect} />
@@ -65,7 +65,6 @@ function Shown({ source, tool, agent, isLeaving }: ShownProps): ReactNode {
   )
   const args = useArguments(keyOf(subject), schemaJson)
   const effect = useMemo(() => estimateEffect(definition, args.value), [definition, args.value])
-  const description = textIn(definition, 'description')
   return (
     <>
       <RunBar
@@ -100,7 +99,7 @@ function Shown({ source, tool, agent, isLeaving }: ShownProps): ReactNode {
           </Notice>
         )}
         {inCatalog && <ToolFindings tool={inCatalog} />}
-        {description && <ClampedText size="sm" lines={3} text={description} />}
+        <Described definition={definition} />
       </Workbench>
     </>
   )

@@ -78,7 +78,7 @@ export function Workbench(props: WorkbenchProps): ReactNode {
 
   if (roomy) {
     return (
-      <Panes key="roomy" label="Width beside a large result" orientation="horizontal" share={36}>
+      <Panes key="roomy" label="Width beside a large result" orientation="horizontal" share={38}>
         {asking(
           editor ? (
             <Panes label="Height of the form" orientation="vertical" share={66}>

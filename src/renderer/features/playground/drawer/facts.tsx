@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { parseObject } from '../../../../mcp/json.ts'
 import type { Source } from '../../../../shared/contract/sources.ts'
-import { CodeBlock } from '../../../components/json/code-block.tsx'
+import { ClampedText } from '../../../components/clamped-text.tsx'
 import { JsonView } from '../../../components/json/json-view.tsx'
 import { Facts } from '../../../components/page.tsx'
 import { Untrusted } from '../../../components/untrusted.tsx'
@@ -47,9 +47,11 @@ export function ServerFacts({ source }: { source: Source }): ReactNode {
   const name = [textIn(info, 'name'), textIn(info, 'version')].filter(Boolean).join(' ')
   const facts = {
     Server: <Untrusted text={name || 'It gave no name'} />,
-    Revision: <Untrusted text={revision} />,
+    Revision: <Untrusted text={greeting ? revision : `${revision}, at the last Check`} />,
     ...(greeting && {
-      Instructions: greeting.instructions ? <CodeBlock text={greeting.instructions} /> : undefined,
+      Instructions: greeting.instructions ? (
+        <ClampedText size="sm" lines={3} text={greeting.instructions} />
+      ) : undefined,
       Capabilities: <JsonView json={greeting.capabilities_json} />,
       Info: <JsonView json={greeting.server_info_json} />,
     }),

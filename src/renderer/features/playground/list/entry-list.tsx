@@ -159,6 +159,7 @@ export function EntryList({ source, onDone }: EntryListProps): ReactNode {
             <Anchor
               component="button"
               size="xs"
+              ta="start"
               onClick={() => failed.forEach((list) => void list.refetch())}
             >
               Ask again

@@ -5,6 +5,7 @@ import { CodeBlock } from '../../../components/json/code-block.tsx'
 import { Notice } from '../../../components/notice.tsx'
 import { openLink } from '../../../services/open-link.ts'
 import { useServices } from '../../../services/services.ts'
+import { showFailureOf } from '../../../services/toast.ts'
 
 function webAddress(text: string): URL | undefined {
   const url = URL.parse(text)
@@ -35,8 +36,7 @@ export function OpenLink({ url, onOpened }: { url: string; onOpened?: () => void
   const href = webAddress(url)?.href
   if (href === undefined) return null
   const open = (): void => {
-    openLink(services, href)
-    onOpened?.()
+    showFailureOf('open the page', openLink(services, href).then(onOpened))
   }
   return (
     <Button size="xs" leftSection={<IconExternalLink size={13} />} onClick={open}>

@@ -62,7 +62,7 @@ export function OtherQuestions({ source, subject }: OtherQuestionsProps): ReactN
       <Modal
         opened={shown !== undefined}
         size="lg"
-        title="A question from the server"
+        title={`A question from ${name}`}
         classNames={{ body: classes.dialog }}
         onClose={() => open(undefined)}
       >
