@@ -49,9 +49,9 @@ describe('reading', () => {
     ])
   })
 
-  const repeats = [...'bcdefghi'].map(
-    (name, at) => `  ${name}: &${name} [${Array(9).fill(`*${'abcdefgh'[at]}`)}]`,
-  )
+  const repeats = 'bcdefghi'
+    .split('')
+    .map((name, at) => `  ${name}: &${name} [${Array(9).fill(`*${'abcdefgh'[at]}`)}]`)
   test.each([
     [['call: x', 'expect:', '  txet: a'], '7: Unknown key "txet". The keys here are outcome,'],
     [['call: x', 'expect:'], '6: "expect" must be a mapping.'],
@@ -131,7 +131,7 @@ test.each([
   }
   const after = withTest('t.yaml', before, added)
   expect(JSON.stringify(parseTestFile('t.yaml', after).tests[1])).toBe(JSON.stringify(added))
-  const kept = [...before].findIndex((character, at) => character !== after[at])
+  const kept = before.split('').findIndex((character, at) => character !== after[at])
   expect(kept === -1 || after.endsWith(before.slice(kept))).toBe(true)
   expect(/[^\r]\n/.test(after)).toBe(/[^\r]\n/.test(before))
 })

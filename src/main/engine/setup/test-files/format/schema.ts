@@ -5,7 +5,7 @@ import { LIMITS } from '../../../../../shared/limits.ts'
 import { listed } from '../../../../../shared/text.ts'
 import { SECOND } from '../../../../../shared/time.ts'
 
-export const SAVED_NAME = /^[A-Za-z_][\w-]*$/
+const SAVED_NAME = /^[A-Za-z_][\w-]*$/
 
 /** The reader gives a number or a boolean that stands here as it was typed. */
 const text = z.string().meta({ type: ['string', 'number', 'boolean'] })

@@ -58,8 +58,8 @@ function schemaComment(folder: string): string {
   return existsSync(schema) ? `# yaml-language-server: $schema=${pathFrom(folder, schema)}\n` : ''
 }
 
-function portabilityNotes({ command = '', args = [], cwd = '' }: ServerEntry): string[] {
-  const far = [command, ...args, cwd].find(isAbsolute)
+function portabilityNotes({ command = '', args = [], env = {}, cwd = '' }: ServerEntry): string[] {
+  const far = [command, ...args, cwd, ...Object.values(env)].find(isAbsolute)
   return far ? [`Its server needs ${far}, which another machine may not have.`] : []
 }
 

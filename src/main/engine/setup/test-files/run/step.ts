@@ -14,7 +14,7 @@ import {
 import { type Scope, Unfilled } from './scope.ts'
 
 /** A reply, and what became of the questions on the way to it. */
-export interface Exchanged extends Reply {
+interface Exchanged extends Reply {
   unusedAnswers: number
   /** The methods of the questions that found no answer. */
   unanswered: string[]
