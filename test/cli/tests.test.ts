@@ -112,6 +112,42 @@ test('what cannot be made again is refused with its cause, and another Source is
   )
 })
 
+test('the window can stop a test, and give its server and first steps to the Playground', async () => {
+  const runtime = await sharedRuntime()
+  onTestFinished(() => runtime.close())
+  const desk = deskProject(runtime.scratch)
+  const file = desk.write(
+    'desk.yaml',
+    `server: { command: node, args: [server.js], env: { DESK_TOKEN: '\${env:KEY}' } }
+tests:
+  - { name: one, steps: [{ call: echo }] }
+  - name: two
+    steps:
+      - { call: open_ticket, args: { title: '\${env:WORD}' }, save: { id: /content/0/text/id } }
+      - { call: echo, args: { id: '\${id}', word: '\${env:WORD}' } }`,
+  )
+  const { servers_digest, missing_variables } = await runtime.invoke('tests.open', { file })
+  expect(missing_variables).toEqual(['KEY', 'WORD'])
+  const which = { file, servers_digest, variables: { KEY: 'typed-key', WORD: 'typed-word' } }
+
+  const running = runtime.invoke('tests.run', { ...which, test: 0, run_id: 'r' })
+  await runtime.invoke('tests.cancel', { run_id: 'r' })
+  expect(await running).toMatchObject({
+    ok: false,
+    failures: [{ message: expect.stringContaining('cancelled') }],
+  })
+
+  const open = (more?) => runtime.invoke('tests.toPlayground', { ...which, test: 1, ...more })
+  expect(await open()).toEqual({ source_id: null, request: null })
+  const { source_id, request } = await open({ add: true, before_step: 1 })
+  expect((await open()).source_id).toBe(source_id)
+  const [{ id }] = (await runtime.invoke('calls.list', {})).calls
+  const recorded = await runtime.invoke('calls.get', { id })
+  const sent = JSON.parse(request.arguments_json)
+  expect([sent.word, recorded.result_json]).toEqual(['••••', expect.stringContaining(sent.id)])
+  expect(JSON.stringify([recorded, await runtime.invoke('sources.list')])).not.toContain('typed-')
+})
+
 test('each way to fail has its line, and no variable’s value is shown', async () => {
   const env = { DESK_TOKEN: 'a "quoted" token', WORD: 'plain', PIN: '731' }
   await using cli = testCli({ env })

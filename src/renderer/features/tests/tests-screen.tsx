@@ -57,8 +57,8 @@ function Files({ files, example }: { files: string[]; example: string }): ReactN
   const runner = useRunner()
   const shown = route.file ?? files[0] ?? example
   const forget = useAction('tests.forget', {
-    async onSuccess(_, { file }) {
-      await runner.refreshRecent()
+    onSuccess(_, { file }) {
+      void runner.refreshRecent()
       if (file === shown) setFilters({ file: null }, { replace: true })
     },
   })

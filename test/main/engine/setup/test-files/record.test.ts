@@ -143,7 +143,7 @@ test('what varies is left out, and any other change is noticed', async () => {
 
 test('a saved test sends what was sent and accepts what came, whatever they hold', async () => {
   const awkward = fc.string({
-    unit: fc.constantFrom(...'${}*. \n#:-"\'a1', 'no', '${*}', '${...}'),
+    unit: fc.constantFrom(...'${}*. \n#:-"\'a1'.split(''), 'no', '${*}', '${...}'),
   })
   const key = fc.constantFrom('a', 'id', '${k}', '<<', '1', '', 'null')
   const { members } = fc.letrec((tie) => ({
