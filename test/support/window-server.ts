@@ -52,7 +52,10 @@ function answer(method: string, params): object | undefined {
   const { askingPrompt, templates = [{ name: 'note', uriTemplate: 'note://{id}' }] } = settings()
   if (method === 'initialize') {
     told = params.capabilities
-    const capabilities = { tools: {}, ...(prompts && { prompts: {}, resources: {} }) }
+    const capabilities = {
+      tools: {},
+      ...(prompts && { prompts: {}, resources: {}, completions: {} }),
+    }
     const serverInfo = { name: 'windows', version }
     return { result: { protocolVersion: '2025-11-25', capabilities, serverInfo, instructions } }
   }

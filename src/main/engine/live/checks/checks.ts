@@ -137,6 +137,11 @@ export class Checks {
     return this.#clientLists.read(lease)
   }
 
+  /** Lists a client's prompts or templates afresh, and stores them. Throws a `CheckFailure`. */
+  listItems(lease: Lease, type: 'prompt' | 'template'): Promise<readonly CatalogItem[]> {
+    return this.#clientLists.readItems(lease, type)
+  }
+
   /** Stores the instructions, prompts or templates that a client's server has just given. */
   takeItems(
     lease: Lease,

@@ -8,6 +8,7 @@ import { CheckFailure } from '../../upstream/types.ts'
 import type { ClientSession } from '../sessions/client-sessions.ts'
 import type { Lease } from '../upstreams/lease.ts'
 import { yieldsToClients } from '../upstreams/upstreams.ts'
+import { entriesIn } from './listed-items.ts'
 import type { CheckDeps } from './run-check.ts'
 import { CheckReport, failureOf } from './summary.ts'
 import { settledSurface } from './surface.ts'
@@ -46,6 +47,12 @@ export class ClientLists {
       this.#reading.delete(lease)
       release()
     }
+  }
+
+  /** Every page of a lease's prompts or templates. Throws a `CheckFailure`. */
+  async readItems(lease: Lease, type: 'prompt' | 'template'): Promise<readonly CatalogItem[]> {
+    const listed = await lease.upstream.listAll(`${type}s`)
+    return this.take(lease, type, entriesIn(type, listed, lease.masker))
   }
 
   /** Keeps what a client's server has said beside its Tools. A Check follows if that is news. */
@@ -117,7 +124,11 @@ export class ClientLists {
   #takeBaseline(lease: Lease): void {
     const { source, isOwn, holders, tools } = lease
     if (isOwn || tools || this.#reading.has(lease) || !yieldsToClients(source)) return
-    if ([...holders].some((session) => !session.source)) this.read(lease).catch(() => {})
+    if ([...holders].every((session) => session.source)) return
+    this.read(lease).catch(() => {})
+    const server = lease.client && lease.upstream.greeting?.server
+    if (server?.has_prompts) this.readItems(lease, 'prompt').catch(() => {})
+    if (server?.has_resources) this.readItems(lease, 'template').catch(() => {})
   }
 
   /** A server at a URL has changed for its sessions too, whether or not it told them. */

@@ -1,13 +1,7 @@
 import type { Clock } from '../../base/clock.ts'
 import { type Events, Signal } from '../../base/events.ts'
 import { type LiveList, type SessionList, withChanges } from '../../tenant/catalog/session-lists.ts'
-import {
-  readRows,
-  type StoredTools,
-  toolOfRow,
-  type ToolRow,
-  versionOf,
-} from '../../tenant/catalog/versions.ts'
+import { readRows, type StoredTools, toolOfRow, versionOf } from '../../tenant/catalog/versions.ts'
 import type { Listing } from '../../upstream/types.ts'
 import type { Lease } from '../upstreams/lease.ts'
 import {

@@ -5,7 +5,6 @@ import { readDefinition } from '../compatibility/definition.ts'
 import { PROMPT_FIELDS } from '../compatibility/fields.ts'
 import { dropEmpty, faultIn } from '../compatibility/schema/member-rules.ts'
 import { assignModelNames } from '../naming/index.ts'
-import type { SourceRecord } from '../sources/source.ts'
 import type { Sources } from '../sources/sources.ts'
 
 /** Its definition still has its native name. */

@@ -35,9 +35,7 @@ export async function listedNow(
   type: ListedType,
 ): Promise<readonly CatalogItem[]> {
   const { checks, upstreams } = endpoint.standing.deps
-  const lease = upstreams.leaseOf(source, session)
-  const listed = await lease.upstream.listAll(`${type}s`)
-  return checks.takeItems(lease, type, entriesIn(type, listed, lease.masker))
+  return checks.listItems(upstreams.leaseOf(source, session), type)
 }
 
 /** Keeps a relayed list that came in one page: it may show a change, or be approved as it stands. */

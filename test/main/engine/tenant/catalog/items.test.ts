@@ -120,10 +120,8 @@ describe('review', () => {
       () => client.readResource({ uri: 'note://7' }),
     ]
     for (const ask of withheld) await expect(ask()).rejects.toThrow(/not approved/)
-    if (path) {
-      const completing = client.complete({ ref, argument: { name: 'x', value: '' } })
-      await expect(completing).rejects.toThrow(/not approved/)
-    }
+    const completing = client.complete({ ref, argument: { name: 'x', value: '' } })
+    await expect(completing).rejects.toThrow(/not approved/)
     expect((await engine.invoke('calls.list', { outcome: 'blocked' })).calls).toHaveLength(2)
     const { items } = await engine.invoke('fit.report', { agent: 'Bot' })
     expect(items.map(({ type, count }) => [type, count]).toSorted()).toEqual([
