@@ -34,7 +34,7 @@ test('from a first launch, the example succeeds in two clicks', async () => {
   await button('Run').click()
   await expect(result()).toContainText('Succeeded')
   await expect(result()).toContainText('Treasure Island')
-  await expect(ui.app.page.getByRole('log')).toContainText('tools/call')
+  await expect(ui.row('tools/call')).toBeVisible()
   expect(await seriousViolations(ui.app.page)).toEqual([])
 })
 

@@ -44,7 +44,7 @@ test('a Call awaits its answer, and then shows the question and the answer as te
   await client.close()
 })
 
-test('a read is in its Task, cannot be replayed, and is not behind a count of Analytics', async () => {
+test('a read is in its Task, can be replayed, and is not behind a count of Analytics', async () => {
   await client.getPrompt({ name: 'simple-prompt' })
   await client.callTool({ name: 'echo', arguments: { message: 'hello' } })
   await client.close()
@@ -53,12 +53,13 @@ test('a read is in its Task, cannot be replayed, and is not behind a count of An
   await expect(rows()).toHaveCount(2)
   await ui.row('simple-prompt').click()
   await expect(pane()).toContainText('The server returned the prompt.')
-  await expect(pane()).not.toContainText(/Replay|Effect/i)
+  await expect(pane()).not.toContainText(/Effect/i)
   await ui.expectSound('light')
 
-  const [read] = (await ui.app.invoke('calls.list', { kind: 'prompt' })).calls
-  await ui.app.goto(`/playground?call=${read.id}`)
-  await expect(ui.main()).toContainText('Only Tool Calls can be replayed')
+  await pane().getByRole('link', { name: 'Replay' }).click()
+  await expect(ui.button('Get')).toBeEnabled()
+  await expect(ui.main()).toContainText('This is a simple prompt')
+  expect((await ui.app.invoke('calls.list', { kind: 'prompt' })).calls).toHaveLength(1)
 
   await ui.app.goto('/analytics')
   const totals = ui.app.page.getByRole('region', { name: 'Totals' })

@@ -86,9 +86,10 @@ test('whatever would cut a session says whose it is, and Cancel leaves it alone'
   await ui.button('More actions').click()
   await page.getByRole('menuitem', { name: 'Delete' }).click()
   await cancel()
+  // The Playground restarts only its own process, so it has nothing to ask.
   await ui.app.goto(`/playground?source=${id}&tool=echo`)
   await ui.button('Restart and run').click()
-  await cancel()
+  await expect(page.getByRole('region', { name: 'Result' })).toContainText('Succeeded')
   await answerDialogs(ui.app, join(ui.app.userHome, 'backup.db'))
   await ui.app.goto('/settings')
   await ui.button('Restore…').click()

@@ -46,6 +46,8 @@ export const callContract = {
       tool: z.string(),
       source: reference.optional(),
       arguments_json: z.string().default('{}'),
+      /** An object to send as the request's `_meta`. The protocol's own keys are left out. */
+      meta_json: z.string().optional(),
       /** Borrows this Agent's admission. */
       agent: reference.optional(),
     }),

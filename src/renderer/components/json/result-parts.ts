@@ -14,6 +14,8 @@ export type ResultPart = {
   label?: string
   /** The resource that it links to. */
   link?: string
+  /** A resource's blob, in Base64. */
+  blob?: { uri: string; data: string }
 } & ({ kind: 'text' | 'json'; text: string } | { kind: 'image' | 'audio'; dataUrl: string })
 
 const MEDIA_TYPES = {
@@ -55,10 +57,13 @@ function blockPart(block: unknown): ResultPart {
   }
 }
 
+export function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
+  return Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))
+}
+
 function textOfBlob(base64: string): string | undefined {
   try {
-    const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes)
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytesOf(base64))
     return /[^\P{Cc}\t\n\r]/u.test(text) ? undefined : text
   } catch {
     return undefined
@@ -71,13 +76,15 @@ function contentsPart(contents: unknown): ResultPart | undefined {
   const label = typeof uri === 'string' ? uri : 'Resource'
   if (typeof text === 'string') return textPart(text, label)
   if (typeof data !== 'string') return undefined
+  const blob = { uri: label, data }
   const type = String(mimeType).startsWith('audio/') ? 'audio' : 'image'
   const media = blockPart({ type, mimeType, data })
-  if ('dataUrl' in media) return { ...media, label }
+  if ('dataUrl' in media) return { ...media, label, blob }
   const decoded = data.length > MIB ? undefined : textOfBlob(data)
-  if (decoded !== undefined) return textPart(decoded, `${label} · a blob, shown as text`)
+  if (decoded !== undefined)
+    return { ...textPart(decoded, `${label} · a blob, shown as text`), blob }
   const bytes = Math.floor((data.replaceAll('=', '').length * 3) / 4)
-  return { kind: 'text', text: data, label: `${label} · ${counted(bytes, 'byte')} in Base64` }
+  return { kind: 'text', text: data, label: `${label} · ${counted(bytes, 'byte')} in Base64`, blob }
 }
 
 function messagePart(message: unknown): ResultPart {

@@ -1,9 +1,11 @@
-import { Button, Stack, Text } from '@mantine/core'
+import { Anchor, Button, Stack, Text } from '@mantine/core'
 import { type ReactNode, useMemo, useState } from 'react'
 import { counted } from '../../../shared/text.ts'
+import { download } from '../../services/download.ts'
+import { showError } from '../../services/toast.ts'
 import { TextLink } from '../link.tsx'
 import { CodeBlock } from './code-block.tsx'
-import { type ResultPart, resultParts } from './result-parts.ts'
+import { bytesOf, type ResultPart, resultParts } from './result-parts.ts'
 import classes from './json.module.css'
 
 const PARTS_AT_A_TIME = 40
@@ -19,6 +21,25 @@ function Part({ part }: { part: ResultPart }): ReactNode {
       src={part.dataUrl}
       aria-label="Sound returned by the server"
     />
+  )
+}
+
+function SaveBlob({ uri, data }: { uri: string; data: string }): ReactNode {
+  function save(): void {
+    const name = uri
+      .split('/')
+      .findLast(Boolean)
+      ?.replaceAll(/[^\w.-]|^\./g, '_')
+    try {
+      download(name ?? 'resource', bytesOf(data), 'application/octet-stream')
+    } catch {
+      showError('This blob is not valid Base64.')
+    }
+  }
+  return (
+    <Anchor component="button" size="xs" mr="auto" onClick={save}>
+      Save…
+    </Anchor>
   )
 }
 
@@ -46,6 +67,7 @@ export function ToolResult({ json, routeOf }: ToolResultProps): ReactNode {
             </Text>
           )}
           <Part part={part} />
+          {part.blob && <SaveBlob {...part.blob} />}
         </Stack>
       ))}
       {parts.length > shown && (

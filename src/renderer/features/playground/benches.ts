@@ -16,6 +16,7 @@ export interface Request {
   subject: Subject
   json: string
   agent?: string
+  meta?: string
 }
 
 /** What is shown of a Call or a read. */
@@ -65,6 +66,8 @@ export interface Bench {
   text?: string
   /** The user typed `text`, and has neither sent nor saved it. */
   unsent?: boolean
+  /** The request's own `_meta`, as typed. */
+  meta?: string
   incomplete?: Incomplete
   /** The recorded Call that the arguments came from, until they are sent. */
   replayed?: RecordedCall

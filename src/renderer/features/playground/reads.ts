@@ -55,16 +55,20 @@ export function schemaOfRead(subject: Subject, definition: JsonObject | undefine
 export function readRequest(
   { kind, name }: Subject,
   json: string,
+  metaJson: string | undefined,
 ): Pick<Input<'playground.read'>, 'method' | 'params_json'> {
   const args = readArguments(json)
   if ('error' in args) throw new Error(args.error)
+  const meta = metaJson === undefined ? undefined : readArguments(metaJson)
+  if (meta && 'error' in meta) throw new Error('_meta must be a JSON object.')
+  const _meta = meta?.value
   if (kind === 'prompt') {
-    const params_json = `{"name":${JSON.stringify(name)},"arguments":${json}}`
+    const params_json = JSON.stringify({ name, arguments: args.value, _meta })
     return { method: 'prompts/get', params_json }
   }
   const uri = kind === 'template' ? expanded(name, args.value) : name
   if (uri === undefined) throw new Error('This is not a well-formed URI template.')
-  return { method: 'resources/read', params_json: JSON.stringify({ uri }) }
+  return { method: 'resources/read', params_json: JSON.stringify({ uri, _meta }) }
 }
 
 /** A record's own `read_name` may have been shortened, which its parameters seldom are. */

@@ -26,13 +26,19 @@ export interface Runner {
 }
 
 async function send(invoke: Invoke, request: Request, run_id: string): Promise<EndedCall> {
-  const { subject, json, agent } = request
+  const { subject, json, agent, meta } = request
   const { source, kind, name } = subject
   const common = { source, run_id, ask: true }
   if (kind === 'tool')
-    return invoke('calls.run', { ...common, tool: name, arguments_json: json, agent })
+    return invoke('calls.run', {
+      ...common,
+      tool: name,
+      arguments_json: json,
+      agent,
+      meta_json: meta,
+    })
   const started_at = new Date().toISOString()
-  const read = await invoke('playground.read', { ...common, ...readRequest(subject, json) })
+  const read = await invoke('playground.read', { ...common, ...readRequest(subject, json, meta) })
   return {
     ...read,
     kind: kind === 'prompt' ? kind : 'resource',
@@ -51,7 +57,7 @@ export function createRunner(services: Services, store: Benches, subject: Subjec
   const current = (): Run | undefined => bench()?.run
 
   async function start(given: Omit<Request, 'subject'>, manner: Manner): Promise<void> {
-    const request = { ...given, subject }
+    const request = { meta: bench()?.meta, ...given, subject }
     const before = current()
     const takesOver = manner === 'restart' || manner === 'repeat'
     // A second press must not send a second Call.

@@ -6,6 +6,7 @@ import { useBench } from './benches.ts'
 import { ArgumentsForm } from './form/arguments-form.tsx'
 import type { Complete } from './form/context.ts'
 import { argumentsText } from './form/values.ts'
+import { MetaButton } from './meta-button.tsx'
 import { Panes } from './panes.tsx'
 import { OwnQuestion } from './questions/waiting.tsx'
 import { keyOf, type Subject } from './subject.ts'
@@ -59,6 +60,7 @@ export function Workbench(props: WorkbenchProps): ReactNode {
     <section key={key} aria-label="JSON" className={classes.column}>
       <div className={classes.paneHead}>
         <h3>JSON</h3>
+        <MetaButton subject={subject} />
         {jsonActions}
       </div>
       <JsonEditor

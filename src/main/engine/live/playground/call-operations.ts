@@ -1,3 +1,5 @@
+import { parseExact } from '../../../../mcp/json.ts'
+import { passedOnMeta } from '../../../../mcp/meta.ts'
 import type { callContract } from '../../../../shared/contract/calls.ts'
 import type { Handlers } from '../../../../shared/contract/index.ts'
 import { timestamp } from '../../../../shared/time.ts'
@@ -65,9 +67,10 @@ export function callOperations(deps: CallOperationsDeps): Handlers<typeof callCo
   }
 
   return {
-    'calls.run': ({ tool, source, arguments_json: json, agent, ...answering }) =>
+    'calls.run': ({ tool, source, arguments_json: json, meta_json: meta, agent, ...answering }) =>
       playground.run(answering, async (run) => {
         const values = readObject(json, 'The arguments', '{"id": 1}')
+        if (meta !== undefined) readObject(meta, 'The contents of _meta', '{"key": 1}')
         const admittedAs = agent === undefined ? agents.playground : agents.find(agent)
         const { route, listed } = await routeOf(run, admittedAs, tool, source)
         if (route) await run.unlessCancelled(playground.clientOf(route.source).mayStart())
@@ -82,6 +85,7 @@ export function callOperations(deps: CallOperationsDeps): Handlers<typeof callCo
             asItself: source !== undefined,
             arguments: values,
             argumentsJson: json.trim(),
+            meta: meta === undefined ? undefined : passedOnMeta(parseExact(meta)),
           }),
         )
         const { outcome, reason, error, sent } = finished
