@@ -3,7 +3,6 @@ import type { ErrorBody } from '../errors.ts'
 import { apiTokenContract, hostContract } from './access.ts'
 import { agentContract } from './agents.ts'
 import { analyticsContract } from './analytics.ts'
-import { applyContract } from './apply.ts'
 import { appContract } from './apps.ts'
 import { backupContract } from './backup.ts'
 import { callContract } from './calls.ts'
@@ -17,14 +16,11 @@ import { oauthContract } from './oauth.ts'
 import { playgroundSessionContract } from './playground-session.ts'
 import { playgroundContract } from './playground.ts'
 import { reportContract } from './report.ts'
-import { ruleContract } from './rules.ts'
-import { sandboxContract } from './sandbox.ts'
 import { secretsContract } from './secrets.ts'
 import { sessionsContract } from './sessions.ts'
 import { sourceContract } from './sources.ts'
 import { systemContract } from './system.ts'
 import { tasksContract } from './tasks.ts'
-import { teamContract } from './team.ts'
 import { testFileContract } from './test-files.ts'
 import { timelineContract } from './timeline.ts'
 import { toolContract } from './tools.ts'
@@ -59,10 +55,6 @@ export const contract = {
   ...toolContract,
   ...reportContract,
   ...whyContract,
-  ...ruleContract,
-  ...sandboxContract,
-  ...teamContract,
-  ...applyContract,
 }
 
 export type OperationName = keyof typeof contract

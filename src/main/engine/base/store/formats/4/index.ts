@@ -1,8 +1,6 @@
 import { CATALOG } from './catalog.ts'
 import { PLAYGROUND } from './playground.ts'
-import { RULES } from './rules.ts'
-import { TEAM } from './team.ts'
 import { TRAFFIC } from './traffic.ts'
 
 /** Takes format 3 to format 4. Once released, this text never changes. */
-export const FORMAT_4 = [TRAFFIC, CATALOG, PLAYGROUND, RULES, TEAM].join('')
+export const FORMAT_4 = [TRAFFIC, CATALOG, PLAYGROUND].join('')
