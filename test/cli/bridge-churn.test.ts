@@ -2,14 +2,7 @@ import { queryObjects } from 'node:v8'
 import { expect, test } from 'vitest'
 import { Footprint } from '../../src/main/server/gateway/transport/footprint.ts'
 import { eventually, openBridge, processOf, withCommand } from '../support/bridge.ts'
-
-function isAlive(pid) {
-  try {
-    return process.kill(pid, 0)
-  } catch {
-    return false
-  }
-}
+import { isRunning } from '../support/processes.ts'
 
 // `npm run bench -- sessions` does this a thousand times.
 test('sessions that come and go, some killed, leave no process, connection or object behind', async () => {
@@ -31,7 +24,7 @@ test('sessions that come and go, some killed, leave no process, connection or ob
   const pids = await Promise.all([0, 1, 2, 3].map(visit))
 
   expect(new Set(pids).size).toBe(4)
-  await eventually(() => pids.filter(isAlive)).toEqual([])
+  await eventually(() => pids.filter(isRunning)).toEqual([])
   const { sessions, calls } = world.runtime.services()
   expect([sessions.all(), calls.running]).toEqual([[], 0])
   // Every connection and every request has one. Counting collects the garbage first.

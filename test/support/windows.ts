@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto'
 import { once } from 'node:events'
 import { existsSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:net'
@@ -8,20 +9,18 @@ import type { WindowServerSettings } from './window-server.ts'
 
 const WINDOW_SERVER = join(import.meta.dirname, 'window-server.ts')
 
+/** From below the range that systems give out, where another test could be given it meanwhile. */
 export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1')
-  await once(server, 'listening')
-  const { port } = server.address()
+  const port = randomInt(20_000, 32_000)
+  const server = createServer().listen(port, '127.0.0.1')
+  try {
+    await once(server, 'listening')
+  } catch (error) {
+    if (error.code === 'EADDRINUSE') return freePort()
+    throw error
+  }
   await once(server.close(), 'close')
   return port
-}
-
-export function isRunning(pid) {
-  try {
-    return process.kill(pid, 0)
-  } catch {
-    return false
-  }
 }
 
 /** Client sessions of the Agent "Bot" at the Source "Up", without the gateway. */
@@ -105,3 +104,5 @@ export async function withWindows(
     },
   }
 }
+
+export { isRunning } from './processes.ts'

@@ -4,7 +4,8 @@ import { LIMITS } from '../../../../../src/shared/limits.ts'
 import { MINUTE } from '../../../../../src/shared/time.ts'
 import { scratchFolder } from '../../../../support/engine.ts'
 import { gatewayWithServer } from '../../../../support/gateway.ts'
-import { freePort, isRunning, sessionsOn, withWindows } from '../../../../support/windows.ts'
+import { isRunning } from '../../../../support/processes.ts'
+import { freePort, sessionsOn, withWindows } from '../../../../support/windows.ts'
 
 const TOKEN = 'tok-5f2c9e71d0b34a68'
 

@@ -5,6 +5,7 @@ import { realCatalogs } from '../../../../support/catalogs.ts'
 import { scratchFolder, testEngine } from '../../../../support/engine.ts'
 import { addServer, gatewayWithServer, serveGateway } from '../../../../support/gateway.ts'
 import { stdioServer, tool } from '../../../../support/mcp-server/index.ts'
+import { isRunning } from '../../../../support/processes.ts'
 
 const idle = (name, target = {}) => ({
   name,
@@ -127,18 +128,6 @@ test('review withholds new and changed Tools until that exact definition is appr
 })
 
 describe('a child', () => {
-  /** Zombies count as gone: in a container nobody may reap them. */
-  function isAlive(pid) {
-    try {
-      process.kill(pid, 0)
-      return (
-        process.platform !== 'linux' || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))
-      )
-    } catch {
-      return false
-    }
-  }
-
   async function withChild() {
     const engine = testEngine({ env: { PATH: process.env.PATH, PRIVATE: 'engine only' } })
     const cwd = scratchFolder()
@@ -178,7 +167,7 @@ describe('a child', () => {
   ])('is ended with its whole tree by %s', async ([, end]) => {
     const { engine, target, child } = await withChild()
     await end(engine, target)
-    await expect.poll(() => [child.pid, child.grandchildPid].map(isAlive)).toEqual([false, false])
+    await expect.poll(() => [child.pid, child.grandchildPid].map(isRunning)).toEqual([false, false])
   })
 
   test('that dies during a Call leaves its exit code and stderr, and is started again', async () => {

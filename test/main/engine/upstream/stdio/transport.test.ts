@@ -3,14 +3,14 @@ import { once } from 'node:events'
 import { readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { signal } from '../../../../../src/main/engine/upstream/processes/process-tree.ts'
 import { LIMITS, MIB } from '../../../../../src/shared/limits.ts'
 import { scratchFolder } from '../../../../support/engine.ts'
 import { stdioServer } from '../../../../support/mcp-server/index.ts'
+import { isRunning } from '../../../../support/processes.ts'
 import { connect, LEGACY, MODERN, overStdio, textOf } from '../support.ts'
 
 const processOf = async (call) => JSON.parse(textOf(await call('process')))
-const gone = (pid) => expect.poll(() => signal(pid, 0)).toBe(false)
+const gone = (pid) => expect.poll(() => isRunning(pid)).toBe(false)
 const isStopped = (pid) =>
   execFileSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).includes('T')
 
@@ -131,7 +131,7 @@ describe('starting', () => {
     const { text } = await logged('stderr', 'pid')
     await clock.advance(LIMITS.commandStartMs)
     expect(await failed).toMatchObject({ stage: 'timeout', message: expect.stringContaining(text) })
-    expect(signal(Number(text.slice(4)), 0)).toBe(false)
+    expect(isRunning(Number(text.slice(4)))).toBe(false)
   })
 })
 
@@ -331,7 +331,7 @@ describe.concurrent('no process is left', () => {
     ],
   ])('%s', async ([, target, last], { expect }) => {
     const { pid, grandchildPid } = await engine(target, last)
-    const alive = () => [pid, grandchildPid].filter((id) => signal(id, 0))
+    const alive = () => [pid, grandchildPid].filter(isRunning)
     await expect.poll(alive).toEqual([])
   })
 })
