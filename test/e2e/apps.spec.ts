@@ -203,8 +203,8 @@ test.describe('as a host', () => {
     await expect.poll(context).toMatchObject({ displayMode: 'fullscreen' })
     const confirmed = request(app, 'tools/call', { name: 'confirm' })
     await expect(button('Full screen')).toBeVisible()
-    const { questions } = await place.invoke('playground.state', { source })
-    await place.invoke('playground.answer', { question: questions[0].id, result_json: null })
+    await page.getByRole('button', { name: 'Answer' }).click()
+    await page.getByRole('button', { name: 'Decline' }).click()
     expect(await confirmed).toMatchObject({ content: [{ text: 'decline' }] })
 
     await place.invoke('playground.restart', { source })

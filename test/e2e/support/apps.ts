@@ -7,6 +7,12 @@ import { testCli } from '../../support/cli.ts'
 import { launchApp } from './app.ts'
 import { shownNatively } from './native.ts'
 
+/** Chromium would look up its maker's hosts. Every site of these tests stays within its reach. */
+const LOOPBACK_ONLY = [
+  '--no-proxy-server',
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE *.localhost',
+]
+
 async function inWindow() {
   const app = await launchApp()
   return {
@@ -20,7 +26,10 @@ async function inWindow() {
 async function inBrowser() {
   const cli = testCli()
   const { stdout: executablePath } = await execa`which chromium`
-  const [browser, engine] = await Promise.all([chromium.launch({ executablePath }), cli.serve()])
+  const [browser, engine] = await Promise.all([
+    chromium.launch({ executablePath, args: LOOPBACK_ONLY }),
+    cli.serve(),
+  ])
   const page = await (await browser.newContext()).newPage()
   await page.goto(engine.dashboard_url)
   await expect(page.getByRole('heading', { level: 1 })).toBeVisible()

@@ -4,7 +4,7 @@ import type { Call } from '../../../shared/contract/calls.ts'
 import { KIB } from '../../../shared/limits.ts'
 import type { SlotProps } from '../../app/feature.ts'
 
-export type AppRun = SlotProps['playground.result'] & { uri: string; agent?: string | undefined }
+export type AppRun = SlotProps['playground.result'] & { uri: string }
 
 export type DisplayMode = 'inline' | 'fullscreen'
 
