@@ -24,6 +24,9 @@ export const TRAFFIC_LIMITS = {
   wholeCharacters: 4 * MIB,
   /** What is left of a message that is too long for memory, or for the store. */
   cutCharacters: 64 * KIB,
+  /** While `floodCharacters` come within `floodMs`, this much is left of a longer message. */
+  cutInFlood: 4 * KIB,
+  floodCharacters: 16 * MIB,
 
   keptPerSource: 1000,
   keptBytesPerSource: 4 * MIB,

@@ -2,6 +2,7 @@ import {
   isJsonObject,
   type JsonObject,
   nestsDeeperThan,
+  objectOf,
   parseObject,
   splitArray,
 } from '../../../mcp/json.ts'
@@ -95,6 +96,7 @@ export class Inbox implements MessageCounts {
       requestId: request?.id,
       method: request?.draft.method,
       callId: request?.draft.callId,
+      isError: false,
       http,
     }
     this.#options.onWire?.(kind, text, context)
@@ -214,6 +216,7 @@ export class Inbox implements MessageCounts {
     logged.requestId = request.id
     logged.method = request.draft.method
     logged.callId = request.draft.callId
+    logged.isError = Boolean(message.error) || objectOf(message.result).isError === true
     if (typeof message.id !== 'number') this.overlooked.wrongId = true
     const reply = replyOf(message, {
       text,

@@ -9,6 +9,8 @@ export type WireKind =
   | 'status'
   /** A value that the server or OAuth has made, such as a session id, and that is not to be shown. */
   | 'secret'
+  /** The same for a cookie's value, which is told each time that it passes. */
+  | 'cookie'
 
 export type ResponseHeaders = Record<string, string | string[] | undefined>
 
@@ -37,6 +39,8 @@ export interface WireContext {
   method: string | undefined
   /** The recorded Call or read that it serves. */
   callId: number | undefined
+  /** Whether it is an answer with an error, or with a Tool's own. */
+  isError: boolean
   http: HttpStep | undefined
 }
 

@@ -50,9 +50,11 @@ export function commandOf(call: CallDetail, platform: string): Output<'traffic.c
     words.push('--answer', pastable(answer))
   }
   const command = words.map((word) => shellWord(word, platform)).join(' ')
-  if (json === undefined) {
-    return { command, caveat: 'The arguments were not retained whole. Add them with --args.' }
-  }
-  const caveat = `A secret is masked in it. Replace ${MASK} before you run it.`
-  return { command, caveat: command.includes(MASK) ? caveat : null }
+  const caveats = [
+    (name.startsWith('-') || name.search(CONTROLS) !== -1) &&
+      'This name cannot be given on a command line. Use the Playground.',
+    json === undefined && 'The arguments were not retained whole. Add them with --args.',
+    command.includes(MASK) && `A secret is masked in it. Replace ${MASK} before you run it.`,
+  ]
+  return { command, caveat: caveats.filter(Boolean).join(' ') || null }
 }

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises'
+import { isDeepStrictEqual } from 'node:util'
 import type { Database } from 'better-sqlite3'
 import type { TrafficMessage } from '../../../../shared/contract/traffic.ts'
 import type { Reason } from '../../../../shared/domain.ts'
@@ -17,9 +18,9 @@ import {
   AT_EACH_END,
   type CallSpan,
   endsOf,
-  type Found,
 } from '../../live/traffic/found.ts'
-import { WITHOUT_TEXTS } from '../../live/traffic/kept-rows.ts'
+import { WITHOUT_TEXTS, withoutSettings } from '../../live/traffic/kept-rows.ts'
+import type { Paired } from '../../live/traffic/pairing.ts'
 import type { Traffic } from '../../live/traffic/traffic.ts'
 import type { Upstreams } from '../../live/upstreams/upstreams.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
@@ -123,7 +124,7 @@ export class TrafficKeeper {
   }
 
   /** A message is kept under the same terms as a Call's arguments. */
-  #stored(source: SourceRecord, found: Found): TrafficMessage {
+  #stored(source: SourceRecord, found: Paired): TrafficMessage {
     const message = found.shown(TRAFFIC_LIMITS.cutCharacters)
     const { secretReader } = this.#deps.upstreams
     const mayHoldUnreadSecret = secretReader.possibleOwner(JSON.stringify(message), source)
@@ -131,14 +132,18 @@ export class TrafficKeeper {
     return { ...message, ...WITHOUT_TEXTS, name: null, summary: '', problem: null }
   }
 
-  #write(source: SourceRecord, found: readonly Found[], callId?: number): void {
+  #write(source: SourceRecord, found: readonly Paired[], callId?: number): void {
     if (found.length === 0) return
     const { commits, db, log, traffic } = this.#deps
     // After the Call's answer has left, and apart from the commits of other Calls.
     const writing = setImmediate()
       .then(() => {
         if (source.status === 'forgotten') return
-        const messages = found.map((it) => this.#stored(source, it))
+        const messages = found.flatMap((it) => {
+          const message = this.#stored(source, it)
+          const isCurrent = isDeepStrictEqual(it.first.session.target, source.target)
+          return isCurrent ? message : withoutSettings(message)
+        })
         db.transaction(() => traffic.kept.write(source, messages, callId))()
         commits.writeBack.soon()
       })

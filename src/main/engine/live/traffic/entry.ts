@@ -9,7 +9,7 @@ export interface Entry {
   readonly number: number
   readonly at: Instant
   readonly elapsed: number
-  readonly kind: Exclude<WireKind, 'secret'>
+  readonly kind: Exclude<WireKind, 'secret' | 'cookie'>
   text: string
   readonly context: WireContext
   readonly session: TrafficSession

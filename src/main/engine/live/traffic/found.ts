@@ -49,7 +49,7 @@ export function aroundCall<One extends Found>(all: readonly One[], call: CallSpa
 export const AT_EACH_END = 50
 
 /** Of a Call with very many messages: the handshake, how it began and how it ended. */
-export function endsOf(found: readonly Found[]): Found[] {
+export function endsOf<One extends Found>(found: readonly One[]): One[] {
   const rest = found.filter(({ handshake }) => !handshake)
   const middle = new Set(rest.slice(AT_EACH_END, -AT_EACH_END))
   return found.filter((it) => !middle.has(it)).slice(-3 * AT_EACH_END)

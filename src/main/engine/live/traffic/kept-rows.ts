@@ -1,5 +1,6 @@
 import type { Database } from 'better-sqlite3'
 import type { TrafficMessage } from '../../../../shared/contract/traffic.ts'
+import { MASK } from '../../../../shared/payload.ts'
 import { timestamp } from '../../../../shared/time.ts'
 import { TRAFFIC_LIMITS } from '../../../../shared/traffic.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
@@ -20,6 +21,12 @@ export const WITHOUT_TEXTS = {
   reply: null,
   cut: false,
 } as const
+
+/** For a message from before its Connection was edited or deleted. OAuth's steps are left out. */
+export function withoutSettings(message: TrafficMessage): TrafficMessage[] {
+  if (message.kind === 'oauth') return []
+  return [{ ...message, http_url: message.http_url && MASK, request_headers: null }]
+}
 
 function rowOf({ source_name: _, ...message }: TrafficMessage): Row {
   const { request_headers, response_headers } = message
@@ -139,7 +146,19 @@ export class KeptRows {
       this.#db.prepare(sql).run({ source: source.id })
   }
 
+  /** Does to the stored messages what `withoutSettings` does to one. */
+  eraseSettings(source: SourceRecord): void {
+    this.#db.prepare("DELETE FROM traffic WHERE source_id = ? AND kind = 'oauth'").run(source.id)
+    this.#db
+      .prepare(
+        'UPDATE traffic SET http_url = ?, request_headers = NULL WHERE source_id = ? AND http_url NOT NULL',
+      )
+      .run(MASK, source.id)
+  }
+
   forget(source: SourceRecord): void {
-    this.#db.prepare('DELETE FROM traffic WHERE source_id = ?').run(source.id)
+    const { changes } = this.#db.prepare('DELETE FROM traffic WHERE source_id = ?').run(source.id)
+    // Has the file rewritten, which a handshake that merely makes room does not.
+    if (changes > 0) this.#db.exec('UPDATE removed SET payloads = 1')
   }
 }

@@ -5,6 +5,8 @@ import type { Entry } from './entry.ts'
 
 export const LOG: Method = 'notifications/message'
 const METHOD_AT_START = /^\s*\{[^{[]*?"method"\s*:\s*"([^"\\]+)"/
+const NAME_AT_START = /^[^[]*?"params"\s*:\s*\{\s*"(?:name|uri)"\s*:\s*"([^"\\]+)"/
+const CUT_ERROR = 'The reply is an error. Only its start was kept.'
 
 /** What an entry says, unmasked. The parsed message is not kept, since it is many times its size. */
 export interface Reading {
@@ -59,13 +61,19 @@ function readText(text: string): Omit<Reading, 'bytes'> {
   }
 }
 
-function read({ kind, text, wholeBytes }: Entry): Reading {
+/** Of a message that was cut, and so cannot be parsed. */
+function readStart({ text, context }: Entry): Omit<Reading, 'bytes'> {
+  const method = METHOD_AT_START.exec(text)?.[1]
+  if (method)
+    return { shape: 'notification', method, name: NAME_AT_START.exec(text)?.[1], gist: text }
+  return { shape: 'invalid', gist: text, error: context.isError ? CUT_ERROR : undefined }
+}
+
+function read(entry: Entry): Reading {
+  const { kind, text, wholeBytes } = entry
   const bytes = wholeBytes ?? Buffer.byteLength(text)
   if (kind !== 'sent' && kind !== 'received') return { shape: 'invalid', gist: text, bytes }
-  const method = wholeBytes && METHOD_AT_START.exec(text)?.[1]
-  return method
-    ? { shape: 'notification', method, gist: text, bytes }
-    : { ...readText(text), bytes }
+  return { ...(wholeBytes === undefined ? readText(text) : readStart(entry)), bytes }
 }
 
 export function readingOf(entry: Entry): Reading {

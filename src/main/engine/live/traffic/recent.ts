@@ -1,21 +1,29 @@
 import { KIB } from '../../../../shared/limits.ts'
 import { TRAFFIC_LIMITS } from '../../../../shared/traffic.ts'
 import type { Entry } from './entry.ts'
+import { Gauge } from './gauge.ts'
 import type { TrafficSession } from './session.ts'
 
-const { entriesPerSource: SLOTS, entriesInFlood, floodMs, charactersPerSource } = TRAFFIC_LIMITS
+const { entriesPerSource: SLOTS, entriesInFlood, charactersPerSource } = TRAFFIC_LIMITS
+const { wholeCharacters, cutCharacters, cutInFlood, floodCharacters } = TRAFFIC_LIMITS
 
 /** Of one session. Start-up noise on stderr leaves room for the protocol's own messages. */
 const HANDSHAKE = { entries: 48, stderrEntries: 16, characters: 128 * KIB }
 const MOST_HANDSHAKES = 32
 /** Lines that follow so closely are one text, such as a stack trace. */
 const STDERR_BURST = { ms: 25, characters: 16 * KIB }
+/** What an entry takes besides its text, with its share of HTTP's headers. */
+const ENTRY_CHARACTERS = 512
 
 function charactersOf(entries: readonly Entry[]): number {
   return entries.reduce((sum, { text }) => sum + text.length, 0)
 }
 
-/** One Source's latest entries, and the handshakes of its latest sessions. */
+/**
+ * One Source's latest entries, and the handshakes of its latest sessions. Nobody can read a flood,
+ * and what lasts a second outlives V8's young generation. So fewer entries and shorter texts are
+ * kept then, which saves up to 100 MiB and a tenth of the CPU time.
+ */
 export class Recent {
   characters = 0
   #ring: (Entry | undefined)[] = []
@@ -23,17 +31,24 @@ export class Recent {
   /** How many entries were ever added, and dropped. */
   #added = 0
   #dropped = 0
-  #capacity: number = SLOTS
-  /** When the entries that tell a flood began to be counted, and how many there are. */
-  #countedSince = 0
-  #counted = 0
+  /** The newest entry, if lines of stderr were added to it. */
+  #burst: Entry | undefined
+  readonly #entryGauge = new Gauge(SLOTS)
+  readonly #textGauge = new Gauge(floodCharacters)
+
+  /** How many characters to keep of a message that has this many. */
+  roomFor(characters: number, elapsed: number): number {
+    const room = characters > wholeCharacters ? cutCharacters : characters
+    return room > cutInFlood && this.#textGauge.floods(elapsed, room) ? cutInFlood : room
+  }
 
   add(entry: Entry): void {
     if (entry.kind === 'stderr' && this.#extendStderr(entry)) return
-    this.#pace(entry.elapsed)
-    while (this.#added - this.#dropped >= this.#capacity) this.dropOldest()
+    this.#endBurst()
+    const capacity = this.#entryGauge.floods(entry.elapsed, 1) ? entriesInFlood : SLOTS
+    while (this.#added - this.#dropped >= capacity) this.dropOldest()
     this.#ring[this.#added++ % SLOTS] = entry
-    this.characters += entry.text.length
+    this.characters += entry.text.length + ENTRY_CHARACTERS
     entry.session.latest = entry.number
     while (this.characters > charactersPerSource) this.dropOldest()
     if (entry.isHandshake) this.#pin(entry)
@@ -41,7 +56,8 @@ export class Recent {
 
   dropOldest(): void {
     const slot = this.#dropped++ % SLOTS
-    this.characters -= this.#ring[slot]?.text.length ?? 0
+    const entry = this.#ring[slot]
+    if (entry) this.characters -= entry.text.length + ENTRY_CHARACTERS
     this.#ring[slot] = undefined
   }
 
@@ -59,19 +75,8 @@ export class Recent {
     for (const session of this.#sessions) session.handshake.length = 0
     this.#ring = []
     this.#sessions = []
+    this.#burst = undefined
     this.characters = this.#added = this.#dropped = 0
-  }
-
-  /**
-   * Nobody can read a flood, and entries that last a second outlive V8's young generation. Keeping
-   * fewer then saves the engine 20 to 35 MiB.
-   */
-  #pace(elapsed: number): void {
-    const isCalm = elapsed - this.#countedSince > floodMs
-    if (!isCalm && ++this.#counted < SLOTS) return
-    this.#capacity = isCalm ? SLOTS : entriesInFlood
-    this.#countedSince = elapsed
-    this.#counted = 0
   }
 
   /** An entry that somebody has read stays as it was. */
@@ -82,7 +87,15 @@ export class Recent {
     if (last.text.length + text.length > STDERR_BURST.characters) return false
     last.text += `\n${text}`
     this.characters += text.length + 1
+    this.#burst = last
     return true
+  }
+
+  /** Until it is copied, a joined text is a chain of its lines, and many times its size. */
+  #endBurst(): void {
+    if (!this.#burst) return
+    this.#burst.text = structuredClone(this.#burst.text)
+    this.#burst = undefined
   }
 
   #pin(entry: Entry): void {

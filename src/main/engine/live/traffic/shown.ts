@@ -29,9 +29,10 @@ function problemOf({ first, reply, fault, kind, state }: Parts): string | undefi
   if (kind === 'stray') return STRAY
   if (state !== 'error' && state !== 'unanswered') return undefined
   const { status = 0, failure } = first.context.http ?? {}
+  const said = reply && readingOf(reply).error
+  if (said !== undefined) return said
   if (fault) return fault.kind === 'fault' ? fault.text : 'It was withdrawn.'
-  const refusal = status >= 400 ? `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim() : failure
-  return (reply && readingOf(reply).error) ?? refusal
+  return status >= 400 ? `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim() : failure
 }
 
 function directionOf({ kind, context }: Entry): TrafficMessage['direction'] {
@@ -53,7 +54,10 @@ export function shownMessage(parts: Parts, characters: number): TrafficMessage {
   const asked = first === reply || first === fault ? undefined : first
   const reading = asked && readingOf(asked)
   const end = asked && (reply ?? fault ?? (parts.state === 'waiting' ? undefined : status))
-  const mask = (text: string): string => session.mask(text)
+  const masks = {
+    mask: (text: string): string => session.mask(text),
+    secretNames: session.secretNames,
+  }
   const short = (text: string | undefined, length = SUMMARY_CHARACTERS): string | null =>
     text === undefined ? null : shortened(session.mask(text, length + 1), length).toWellFormed()
   const textOf = (entry: Entry | undefined): string | null =>
@@ -86,10 +90,10 @@ export function shownMessage(parts: Parts, characters: number): TrafficMessage {
     bytes: reading?.bytes ?? 0,
     reply_bytes: reply ? readingOf(reply).bytes : null,
     http_method: http?.method ?? null,
-    http_url: http ? maskedUrl(http.url, mask) : null,
+    http_url: http ? maskedUrl(http.url, masks) : null,
     http_status: http?.status ?? null,
-    request_headers: http && characters > 0 ? requestHeaders(http, mask) : null,
-    response_headers: http && characters > 0 ? responseHeaders(http, mask) : null,
+    request_headers: http && characters > 0 ? requestHeaders(http, masks) : null,
+    response_headers: http && characters > 0 ? responseHeaders(http, masks) : null,
     text: textOf(asked),
     reply: textOf(reply),
     cut: characters > 0 && (isCut(asked) || isCut(reply)),

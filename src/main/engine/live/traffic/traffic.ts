@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { Database } from 'better-sqlite3'
 import { TRAFFIC_LIMITS } from '../../../../shared/traffic.ts'
 import type { Clock } from '../../base/clock.ts'
@@ -30,7 +31,6 @@ export interface Tap {
 
 /** More than an engine ever records. */
 const ENTRIES_PER_MS = 1000
-const { wholeCharacters, cutCharacters } = TRAFFIC_LIMITS
 
 /**
  * What passes between Toolwatch and its servers. Recording keeps references and nothing more:
@@ -51,8 +51,9 @@ export class Traffic {
     this.#deps = deps
     this.kept = new KeptRows(deps.db, deps.masker)
     this.#base = Math.max(deps.clock.now() * ENTRIES_PER_MS, this.kept.highestId())
-    deps.sources.saving.on(({ source, after }) => {
+    deps.sources.saving.on(({ source, before, after }) => {
       if (after.status === 'forgotten') this.kept.forget(source)
+      else if (!isDeepStrictEqual(before.target, after.target)) this.kept.eraseSettings(source)
     })
     deps.sources.saved.on(({ source }) => {
       if (source.status === 'live') return
@@ -73,12 +74,15 @@ export class Traffic {
     let newest: TrafficSession | undefined
     return {
       onWire: (kind, text, context) => {
+        if (source.status !== 'live') return
         const { channel } = context
         let session = sessions.get(channel)
-        if (!session)
-          sessions.set(channel, (session = newest = new TrafficSession(name(), channel, masker)))
-        if (kind === 'secret') return session.hide(text)
-        this.#add(recent, this.#entry(session, kind, text, context))
+        if (!session) {
+          session = newest = new TrafficSession(name(), channel, source.target, masker)
+          sessions.set(channel, session)
+        }
+        if (kind === 'secret' || kind === 'cookie') return session.hide(kind, text)
+        this.#add(recent, this.#entry(recent, session, kind, text, context))
         if (!session.isOpen) this.shaking.emit(source)
       },
       onOpen(greeting) {
@@ -102,16 +106,24 @@ export class Traffic {
     return recent
   }
 
-  #entry(session: TrafficSession, kind: Entry['kind'], text: string, context: WireContext): Entry {
+  #entry(
+    recent: Recent,
+    session: TrafficSession,
+    kind: Entry['kind'],
+    text: string,
+    context: WireContext,
+  ): Entry {
     const { clock } = this.#deps
-    const isCut = text.length > wholeCharacters
+    const elapsed = clock.elapsed()
+    const room = recent.roomFor(text.length, elapsed)
+    const isCut = room < text.length
     return {
       number: ++this.#entries,
       at: clock.now(),
-      elapsed: clock.elapsed(),
+      elapsed,
       kind,
       // A slice would keep the whole message alive, so the start is copied.
-      text: isCut ? structuredClone(session.mask(text, cutCharacters)) : text,
+      text: isCut ? structuredClone(session.mask(text, room)) : text,
       context,
       session,
       isHandshake: !session.isOpen,

@@ -105,7 +105,11 @@ export class HttpExchange implements Dispatcher.DispatchHandler {
     const body = payloadOf(text)
     const headers = visitor.headers.concat(this.#request.headers)
     const cookie = terms.cookies && visitor.cookies.header(origin + this.#path)
-    if (cookie) headers.push('cookie', cookie)
+    if (cookie) {
+      headers.push('cookie', cookie)
+      // They may have been set in an earlier MCP session.
+      this.#logCookies(cookie.split('; '))
+    }
     if (token) headers.push('authorization', `Bearer ${token}`)
     this.#token = token
     this.#step = httpStep(method, origin + this.#path, headers)
@@ -144,8 +148,12 @@ export class HttpExchange implements Dispatcher.DispatchHandler {
     inbox.log('status', '', undefined, step)
     const { [HEADER.session]: sessionId, 'set-cookie': cookies } = headers
     if (typeof sessionId === 'string') inbox.log('secret', sessionId)
-    if (!cookies) return
-    for (const line of [cookies].flat()) inbox.log('secret', /=([^;]*)/.exec(line)?.[1] ?? '')
+    if (cookies) this.#logCookies([cookies].flat())
+  }
+
+  #logCookies(lines: readonly string[]): void {
+    for (const line of lines)
+      this.#endpoint.inbox.log('cookie', /="?([^;"]*)/.exec(line)?.[1] ?? '')
   }
 
   #decode(encoding: string, feed: BodyFeed, status: number): void {

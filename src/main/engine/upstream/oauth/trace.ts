@@ -2,7 +2,7 @@ import { MASK } from '../../../../shared/payload.ts'
 import type { HttpStep, WireChannel, WireKind, WireListener } from '../wire.ts'
 
 const SECRET =
-  'code|code_verifier|state|assertion|password|client_secret|client_assertion|device_code|(?:\\w+_)?token'
+  'code|code_verifier|state|assertion|password|client_assertion|device_code|\\w*(?:token|secret)'
 const IN_FORM = new RegExp(`((?:^|[?&])(?:${SECRET})=)([^&#\\s]+)`, 'gi')
 const IN_JSON = new RegExp(`("(?:${SECRET})"\\s*:\\s*")([^"\\\\]*(?:\\\\.[^"\\\\]*)*)`, 'gi')
 
@@ -12,7 +12,14 @@ export type Trace = (kind: WireKind, text: string, http?: HttpStep) => void
 export function traceOf(onWire: WireListener | undefined): Trace {
   const channel: WireChannel = { carries: 'oauth' }
   return (kind, text, http) => {
-    const context = { channel, requestId: undefined, method: undefined, callId: undefined, http }
+    const context = {
+      channel,
+      requestId: undefined,
+      method: undefined,
+      callId: undefined,
+      isError: false,
+      http,
+    }
     function hide(_: string, name: string, value: string): string {
       // An error may quote the value under no name.
       onWire?.('secret', value, context)

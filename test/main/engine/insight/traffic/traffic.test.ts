@@ -106,6 +106,49 @@ test.each([{ sessions: true }, { sseTransport: true }])(
   },
 )
 
+test('a cookie stays masked for as long as it is sent, however often another one changes', async () => {
+  const engine = testEngine({ scheduled: false })
+  const lasting = 'c00kie-7d41b9e2aa53'
+  let count = 0
+  const intercept = (_message, _req, res) =>
+    void res.setHeader('set-cookie', ++count === 2 ? `seat=${lasting}` : `turn=turn-no-${count}`)
+  await addServer(engine, source, { intercept }, { contract: 'extended' })
+  for (let left = 40; left > 0; left--) await run(engine, 'echo')
+  await run(engine, 'fail', { message: lasting })
+  expect((await listed(engine)).at(-1).problem).toBe(MASK)
+})
+
+test('a Connection’s stored values are masked however plain, and its old settings are erased', async () => {
+  let engine = testEngine({ scheduled: false })
+  const server = await addServer(engine, source)
+  const target = (region) => ({
+    type: 'http',
+    url: `${server.url}?region=${region}&t=Z9q7`,
+    headers: { 'X-Account': '48151623', 'X-Team': 'falcons' },
+    auth: { mode: 'api_key', header: 'X-Org', key: 'Q7z' },
+  })
+  const ownOf = async ({ id }) => (await listed(engine, { call: id })).find((it) => it.call_id)
+  await engine.invoke('sources.update', { source, target: target('patagonia') })
+  const failed = await run(engine, 'fail')
+  engine = await engine.restart()
+  expect(await ownOf(failed)).toMatchObject({
+    http_url: `${server.url}?region=patagonia&t=${MASK}`,
+    request_headers: { 'x-account': MASK, 'x-team': MASK, 'x-org': MASK },
+  })
+  expect(filesOf(engine)).not.toMatch(/48151623|falcons|t=Z9q7/)
+
+  // This session's handshake is still to be written when the edit comes.
+  await run(engine, 'echo')
+  await engine.invoke('sources.update', { source, target: target('lapland') })
+  engine = await engine.restart()
+  expect(await ownOf(failed)).toMatchObject({ http_url: MASK, problem: 'It failed' })
+  expect(filesOf(engine).includes('patagonia')).toBe(false)
+
+  await run(engine, 'fail')
+  await engine.invoke('sources.remove', { source })
+  expect(filesOf(await engine.restart()).includes('lapland')).toBe(false)
+})
+
 test('a sign-in shows each of its steps, and none of its secrets', async () => {
   const guarded = await startGuardedServer()
   onTestFinished(guarded.close)
@@ -202,6 +245,22 @@ test('floods stay within the bounds of memory and of the store, and spare the ha
   expect(large[1].text).toHaveLength(TRAFFIC_LIMITS.cutCharacters)
 })
 
+test('a flood of long messages leaves the start of each, and an error is still one', async () => {
+  const engine = testEngine({ scheduled: false })
+  await addServer(engine, source, {}, { contract: 'extended' })
+  const message = 'y'.repeat(MIB)
+  const ownOf = async ({ id }) => (await listed(engine, { call: id })).find((it) => it.call_id)
+  for (let sent = 0; sent < TRAFFIC_LIMITS.floodCharacters; sent += 2 * MIB)
+    await run(engine, 'echo', { message })
+  const inFlood = await ownOf(await run(engine, 'fail', { message }))
+  expect(inFlood).toMatchObject({ name: 'fail', state: 'error', cut: true })
+  expect(inFlood.reply).toHaveLength(TRAFFIC_LIMITS.cutInFlood)
+  expect(inFlood.reply_bytes).toBeGreaterThan(MIB)
+
+  await engine.clock.advance(TRAFFIC_LIMITS.floodMs + 1)
+  expect((await ownOf(await run(engine, 'echo', { message }))).cut).toBe(false)
+})
+
 test('a server’s words stay words in a command and in a report', async () => {
   const engine = testEngine({ scheduled: false })
   await addServer(engine, source)
@@ -212,6 +271,10 @@ test('a server’s words stay words in a command and in a report', async () => {
   const { markdown } = await engine.invoke('traffic.report', { call: id })
   expect(markdown.replaceAll(/^(`{3,})\w+\n[^]*?\n\1$/gm, '')).not.toMatch(/Title|<b>|HOME/)
   expect(markdown).toContain('"id": 12345678901234567890')
+  const flag = await run(engine, '--url')
+  expect((await engine.invoke('traffic.command', { call: flag.id })).caveat).toMatch(
+    /cannot be given/,
+  )
   expect(shellWord("it's ’", 'win32')).toBe("'it''s ’’'")
   if (process.platform === 'win32') return
   const { command } = await engine.invoke('traffic.command', { call: id })
