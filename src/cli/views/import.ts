@@ -24,7 +24,7 @@ function connectionView(connection: ImportedConnection): Text {
     line(
       paint('strong', name),
       '  ',
-      paint(...STATUS[status]),
+      connection.waits_for_client ? paint('good', 'needs its client') : paint(...STATUS[status]),
       ...facts.filter(Boolean).map((fact) => paint('faint', `  ${fact}`)),
     ),
     ...details.filter(Boolean).map((detail) => `  ${detail}`),
@@ -50,11 +50,14 @@ export function importView(result: ImportResult, withSettings = false): Text {
 
 export function importSummary({ connections, settings, settings_applied }: ImportResult): string {
   const saved = connections.filter(({ imported }) => imported)
-  const waiting = saved.filter(({ status }) => status === 'needs_input').map(({ name }) => name)
+  const needy = saved.filter(({ status }) => status === 'needs_input')
+  const waiting = needy.filter((it) => !it.waits_for_client).map(({ name }) => name)
+  const following = needy.filter((it) => it.waits_for_client).map(({ name }) => name)
   return [
     `${importedSentence(connections)}.`,
     settings_applied && `Changed ${counted(settings.length, 'setting')}.`,
     waiting.length > 0 && `These work once their values are given: ${waiting.join(', ')}.`,
+    following.length > 0 && `These work once their client is connected: ${following.join(', ')}.`,
     saved.some(({ clients }) => clients.length > 0) &&
       'Next, `toolwatch connect CLIENT` leads a client through the gateway.',
   ]

@@ -32,6 +32,8 @@ const importedConnection = z.object({
   cwd: z.string().optional(),
   enabled: z.boolean(),
   status: z.enum(['new', 'exists', 'update', 'needs_input', 'unsupported']),
+  /** All that it needs are variables which its client passes on, once that is connected. */
+  waits_for_client: z.boolean(),
   problems,
   /** The names of the clients that have it. */
   clients: z.array(z.string()),

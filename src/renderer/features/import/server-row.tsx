@@ -15,6 +15,8 @@ const STATUS: Record<ImportedConnection['status'], [Tone, string]> = {
   unsupported: ['red', 'Unsupported'],
 }
 
+const WAITS_FOR_CLIENT: [Tone, string] = ['blue', 'Needs its client']
+
 const SAVED: Partial<typeof STATUS> = { new: ['green', 'Imported'], update: ['green', 'Updated'] }
 
 /** Absent once the import has run. */
@@ -27,7 +29,8 @@ export interface Choice {
 
 function Heading({ connection }: { connection: ImportedConnection }): ReactNode {
   const { name, status, imported, enabled, clients, source_id } = connection
-  const [tone, label] = (imported && SAVED[status]) || STATUS[status]
+  const usual = connection.waits_for_client ? WAITS_FOR_CLIENT : STATUS[status]
+  const [tone, label] = (imported && SAVED[status]) || usual
   const title = <Untrusted text={name} />
   return (
     <Group gap="xs">

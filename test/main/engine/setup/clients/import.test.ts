@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { importSummary } from '../../../../../src/cli/views/import.ts'
 import { runImport } from '../../../../../src/main/engine/setup/clients/import/import.ts'
 import { CLIENTS } from '../../../../../src/main/engine/setup/clients/known/clients.ts'
 import { machineOf } from '../../../../../src/main/engine/setup/clients/known/machine.ts'
@@ -165,14 +166,20 @@ describe('reading entries', () => {
       gateway: { url: 'http://127.0.0.1:7337/mcp', headers: { Authorization: 'Bearer twa_1' } },
       helper: { url: 'https://a.test', headersHelper: 'get-token' },
       gone: { command: 'a', cwd: '/nowhere' },
-      unset: { command: 'a', args: ['${NOPE}'] },
+      unset: { url: 'https://a.test/${NOPE}' },
+      passed: { command: 'a', args: ['${NOPE}'], env: { LABEL: '${WINDOW_LABEL}' } },
     })
-    const { connections } = await importAll(engine)
+    const result = await importAll(engine)
+    const { connections } = result
     expect(connections.map((it) => [it.name, it.status, it.imported, it.problems[0]])).toEqual([
       ['helper', 'unsupported', false, expect.stringContaining('never runs')],
       ['gone', 'unsupported', false, expect.stringContaining('does not exist')],
       ['unset', 'needs_input', true, 'The variable NOPE is not set.'],
+      ['passed', 'needs_input', true, expect.stringContaining('each window gives its own')],
     ])
+    expect(importSummary(result)).toMatch(
+      /values are given: unset\.\n.*client is connected: passed\./,
+    )
   })
 })
 

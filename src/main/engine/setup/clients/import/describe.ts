@@ -62,6 +62,15 @@ function remarksOn({
   ].filter((remark) => typeof remark === 'string')
 }
 
+/** The variables that stay in a connected entry, so that each window gives the command its own. */
+function givenByClient({ entries }: Candidate): string[] {
+  return entries.flatMap(({ target, perWindow, file }) =>
+    target?.type === 'stdio' && perWindow && file?.project === undefined
+      ? variablesIn({ ...target, command: '', cwd: undefined })
+      : [],
+  )
+}
+
 export async function describe(
   deps: ImportDeps,
   candidate: Candidate,
@@ -69,9 +78,14 @@ export async function describe(
   const { key, name, server, entries, source, renewed, answerNames } = candidate
   const inputs = stillMissing(candidate)
   const unset = source ? [] : await unsetVariables(deps, server.target)
+  const given = new Set(givenByClient(candidate)).intersection(new Set(unset))
   const needs = [
     ...inputs.map(({ label }) => `Needs a value: ${label}.`),
-    ...unset.map((variable) => `The variable ${variable} is not set.`),
+    ...unset.map((variable) =>
+      given.has(variable)
+        ? `The variable ${variable} is not set here. Once its client is connected, each window gives its own.`
+        : `The variable ${variable} is not set.`,
+    ),
   ]
   const faults = faultsOf(candidate)
   const ready = source ? 'exists' : 'new'
@@ -91,6 +105,7 @@ export async function describe(
     ...shown(server.target),
     enabled: source?.enabled ?? server.options.enabled !== false,
     status: server.target && faults.length === 0 ? status : 'unsupported',
+    waits_for_client: faults.length === 0 && given.size > 0 && given.size === needs.length,
     problems: [...server.problems, ...faults, ...needs, ...remarks],
     clients: [...new Set(clients)],
     inputs: inputs.map((it) => ({ ...it, variable: answerNames.get(it.variable) ?? it.variable })),

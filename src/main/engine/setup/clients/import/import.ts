@@ -90,7 +90,7 @@ async function importOne(
   } catch (error) {
     if (!(error instanceof ToolwatchError) || error.code === 'store_unusable') throw error
     const status = error.code === 'keychain_unavailable' ? 'needs_input' : 'unsupported'
-    return { ...row, status, problems: [error.message, ...row.problems] }
+    return { ...row, status, waits_for_client: false, problems: [error.message, ...row.problems] }
   }
 }
 
