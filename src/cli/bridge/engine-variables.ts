@@ -1,19 +1,7 @@
 import { homedir, userInfo } from 'node:os'
 import { delimiter, isAbsolute, relative, sep } from 'node:path'
-import { DESKTOP_VARIABLES, recallDesktop } from '../../main/server/desktop-session.ts'
-
-/** What describes the user and the machine, rather than one window or project. */
-const OF_THE_MACHINE = new RegExp(
-  `^(?:${[
-    'HOME|USER|LOGNAME|SHELL|TERM|TZ|TMPDIR|TMP|TEMP|LANG|LANGUAGE|LC_\\w+|XDG_\\w+',
-    ...DESKTOP_VARIABLES,
-    '(?:HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS|NODE_USE_SYSTEM_CA|SSL_CERT_(?:FILE|DIR)',
-    'TOOLWATCH_PORT|OTEL_EXPORTER_OTLP_\\w+|NODE_COMPILE_CACHE|NIX_LD\\w*',
-    'APPDATA|LOCALAPPDATA|COMSPEC|HOMEDRIVE|HOMEPATH|PATHEXT|PROCESSOR_\\w+|PROGRAM.+',
-    'SYSTEMDRIVE|SYSTEMROOT|USERDOMAIN|USERNAME|USERPROFILE|WINDIR',
-  ].join('|')})$`,
-  'i',
-)
+import { machineVariables } from '../../main/engine/upstream/machine-variables.ts'
+import { recallDesktop } from '../../main/server/desktop-session.ts'
 
 function isWithin(path: string, folder: string): boolean {
   const way = relative(folder, path)
@@ -54,10 +42,10 @@ export function engineVariables(
   env: NodeJS.ProcessEnv,
   folder: string,
 ): NodeJS.ProcessEnv {
-  const given = Object.entries(env).flatMap(([name, value = '']) => {
-    if (name.toUpperCase() === 'PATH') return [[name, commonPath(value, env, folder)] as const]
-    return OF_THE_MACHINE.test(name) ? [[name, value] as const] : []
-  })
+  const given = Object.entries(machineVariables(env)).map(([name, value = '']) => [
+    name,
+    name.toUpperCase() === 'PATH' ? commonPath(value, env, folder) : value,
+  ])
   const desktop = env.DBUS_SESSION_BUS_ADDRESS ? {} : recallDesktop(home)
   return { ...accountVariables(), ...desktop, ...Object.fromEntries(given) }
 }

@@ -1,15 +1,7 @@
 import { existsSync, lstatSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type JsonObject, parseObject } from '../../mcp/json.ts'
-
-/** How a Linux program finds the user's desktop. The keychain is on its bus. */
-export const DESKTOP_VARIABLES = [
-  'DBUS_SESSION_BUS_ADDRESS',
-  'XDG_RUNTIME_DIR',
-  'DISPLAY',
-  'WAYLAND_DISPLAY',
-  'XAUTHORITY',
-]
+import { DESKTOP_VARIABLES } from '../engine/upstream/machine-variables.ts'
 
 function fileIn(home: string): string {
   return join(home, 'desktop-session.json')

@@ -18,6 +18,7 @@ import {
 } from './support.ts'
 
 const CURSOR = { client: 'cursor' }
+const OF_TERMINAL = /SHOP_REGION only from the terminal/
 const afterDashes = ({ args }) => args.slice(args.indexOf('--') + 1)
 
 async function importedCommands(client, servers) {
@@ -147,9 +148,10 @@ test.for([
     const file = writeClient(userHome, client, { shop })
     await importAll(first)
     await first.invoke('sources.check', { source: 'shop' })
-    await first.invoke('clients.connect', { client })
     const preview = await first.invoke('clients.previewConnect', { client, combined: true })
-    expect(preview.servers).toMatchObject([{ stays_because: null }])
+    expect(preview.servers).toMatchObject([{ stays_because: expect.stringMatching(OF_TERMINAL) }])
+    const own = await first.invoke('clients.connect', { client })
+    expect(own.servers).toMatchObject([{ assigned: true, notes: [] }])
     const { home, keychain } = first.services()
     await first.close()
 
@@ -162,6 +164,25 @@ test.for([
       { assigned: false, stays_because: expect.stringContaining('SHOP_REGION') },
     ])
     expect(serversIn(file, client).shop).toEqual(shop)
+  },
+)
+
+test.skipIf(process.platform === 'win32')(
+  'a header’s variable that only the terminal has is warned of, until the login shell sets it',
+  async () => {
+    const env = { SHELL: '/bin/sh', SHOP_REGION: 'north' }
+    const { engine, userHome } = await imported(
+      'cursor',
+      { headers: { Region: '${env:SHOP_REGION}' } },
+      { env },
+    )
+    const preview = async (combined) =>
+      (await engine.invoke('clients.previewConnect', { ...CURSOR, combined })).servers[0]
+    const warning = expect.stringMatching(OF_TERMINAL)
+    expect(await preview(false)).toMatchObject({ assigned: true, notes: [warning] })
+    expect(await preview(true)).toMatchObject({ assigned: false, stays_because: warning })
+    writeBelow(userHome, '.profile', 'export SHOP_REGION=north\n')
+    expect(await preview(true)).toMatchObject({ assigned: true, notes: [] })
   },
 )
 

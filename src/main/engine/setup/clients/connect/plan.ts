@@ -16,6 +16,7 @@ import { httpFormOf } from './own-entry.ts'
 import { renamesOf, type Renames } from './renames.ts'
 import { readSetups } from './setups.ts'
 import { checked, isInProjectFile, readClientFiles, survey, type Listed } from './survey.ts'
+import { terminalVariables } from './terminal-variables.ts'
 import { isCompletedByClient, verdictsOn, type EntryVerdict } from './verdict.ts'
 
 export type ConnectRequest = ParsedInput<'clients.previewConnect'> & { print?: boolean }
@@ -84,10 +85,12 @@ export async function planConnect(
   // With nothing to put under a key of its own, the one entry is what serves Sources assigned later.
   const isEmpty = listed.every(isInProjectFile) && !readStanding().agent?.sourceIds.size
   const asked = { combined: combined || isEmpty, http, print, file, home: machine.home }
+  const ofTerminal = terminalVariables(deps.env)
   await Promise.all(
     listed.map(async (one) => {
       if (!one.source || isInProjectFile(one) || isCompletedByClient(one, asked)) return
       one.source = await checked(deps, one.source)
+      one.ofTerminal = await ofTerminal(one.source.target)
       if (asked.combined) one.unset = await unsetVariables(deps, one.source.target)
     }),
   )

@@ -39,6 +39,8 @@ export interface Listed extends Paired {
   rerouted: Rerouted | undefined
   /** For the combined entry: the variables of its Connection that only its own entry could give. */
   unset?: string[]
+  /** The variables of its Connection that only this engine's terminal has, and no entry will give. */
+  ofTerminal?: string[]
 }
 
 /** An entry of ours with no original behind it. */

@@ -53,6 +53,11 @@ function limitsOn(source: Source, { combined }: Asked): string[] {
   ].filter((note) => note !== false)
 }
 
+function terminalWarning({ ofTerminal = [] }: Listed): string | undefined {
+  if (ofTerminal.length === 0) return undefined
+  return `Toolwatch has ${ofTerminal.join(', ')} only from the terminal that started it, and will not when a client starts it. Set that in your login shell, or put the value in the Connection.`
+}
+
 function whyNotRerouted(one: Listed, source: Source, asked: Asked): string | undefined {
   const parts = one.entry.perWindow
   if (!source.enabled) return checkFailure(source)
@@ -83,6 +88,7 @@ function whyNotCombined(one: Listed, source: Source): string | undefined {
   if (one.rerouted && source.enabled && one.unset?.length) {
     return `Only its own entry gives it ${one.unset.join(', ')}. ${withoutCombined}`
   }
+  if (source.enabled && one.ofTerminal?.length) return terminalWarning(one)
   // The one entry lists from the catalog, so there even a connected server needs its Checks.
   return one.rerouted && !source.enabled ? undefined : checkFailure(source)
 }
@@ -117,7 +123,8 @@ function verdictOn(one: Listed, asked: Asked, { declined, byHand }: Standing): E
     return one.wasDeleted ? barred(one, asked, 'Its Connection was deleted.') : withoutSource(one)
   }
   if (declined.has(source.source_id)) return barred(one, asked, 'You unassigned it from the Agent.')
-  const goes = { assigned: true, staysBecause: null, notes: limitsOn(source, asked) }
+  const notes = [...limitsOn(source, asked), terminalWarning(one) ?? []].flat()
+  const goes = { assigned: true, staysBecause: null, notes }
   if (!asked.combined) {
     if (asked.print && place.file !== asked.file) return stays(`It is in ${place.file}.`)
     const why = leadsThroughGateway(one) ? undefined : whyNotRerouted(one, source, asked)
