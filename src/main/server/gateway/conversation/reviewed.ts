@@ -7,7 +7,7 @@ import type { CatalogItem } from '../../../engine/tenant/catalog/items.ts'
 import { approvedInstructions } from '../../../engine/tenant/catalog/offered-items.ts'
 import type { SourceRecord } from '../../../engine/tenant/sources/source.ts'
 import type { Conversation } from './conversation.ts'
-import { fitsTemplate } from './uri-owners.ts'
+import { templatesLeadingTo } from './uri-owners.ts'
 
 export type ListedType = 'prompt' | 'template'
 
@@ -97,7 +97,7 @@ export function askedBy(method: string, params: JsonObject): Asked | undefined {
     : { type: 'template', name: String(uri) }
 }
 
-/** A prompt must be listed and approved. A URI is withheld when only unapproved templates lead to it. */
+/** A prompt must be listed and approved. A URI is withheld when an unapproved template may answer it. */
 export async function awaitsReview(
   conversation: Conversation,
   source: SourceRecord,
@@ -108,7 +108,6 @@ export async function awaitsReview(
   const named = items.find(({ nativeName }) => nativeName === name)
   if (named) return approvals.isAwaiting(named)
   if (type === 'prompt') return true
-  const fitting = items.filter(({ nativeName }) => fitsTemplate(name, nativeName))
-  if (fitting.length === 0 || fitting.some((it) => !approvals.isAwaiting(it))) return false
+  if (!templatesLeadingTo(name, items).some((it) => approvals.isAwaiting(it))) return false
   return !(await isListedResource(conversation, source, name))
 }

@@ -23,6 +23,31 @@ export function fitsTemplate(uri: string, template: string): boolean {
   return uri.length - last.length >= at && uri.endsWith(last)
 }
 
+/** Only an expression with an operator, or an exploded one, expands to text with a slash in it. */
+const SPANS_SLASHES = /\{[+#/;?&]|\*\}/
+
+function slashesIn(text: string): number {
+  return text.split('/').length
+}
+
+/**
+ * The templates by which a server may answer a URI, as it is written or as the official SDKs
+ * normalise it. One whose `{name}` would have to hold a slash counts only if no other fits.
+ */
+export function templatesLeadingTo<Template extends { nativeName: string }>(
+  uri: string,
+  templates: readonly Template[],
+): Template[] {
+  return [...new Set([uri, URL.parse(uri)?.href ?? uri])].flatMap((spelling) => {
+    const slashes = slashesIn(spelling)
+    const fitting = templates.filter(({ nativeName }) => fitsTemplate(spelling, nativeName))
+    const closely = fitting.filter(
+      ({ nativeName }) => SPANS_SLASHES.test(nativeName) || slashesIn(nativeName) === slashes,
+    )
+    return closely.length > 0 ? closely : fitting
+  })
+}
+
 /** Which Sources have listed or linked each URI to one Agent at the combined endpoint. */
 export class UriOwners {
   /** By the Source's id. */

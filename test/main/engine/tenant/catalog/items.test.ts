@@ -142,6 +142,28 @@ describe('review', () => {
     expect((await connect(path)).getInstructions()).toMatch(/your keys\.$/)
   })
 
+  test.each([
+    ['combined', ''],
+    ['Source', '/Up'],
+  ])('withholds at the %s endpoint each URI that a new template may answer', async (_, path) => {
+    const templates = (...uris) => uris.map((uriTemplate) => ({ name: 'note', uriTemplate }))
+    const approved = ['note://{id}', 'shelf://{id}/size']
+    const added = ['note://{id}/raw', 'note://{id}.csv', 'shelf://{id}', 'vault://keys/{id}']
+    const { engine, set, up } = await withWindows(
+      { prompts: [], templates: templates(...approved) },
+      { review_changes: true },
+    )
+    set({ templates: templates(...approved, ...added) })
+    await up('sources.check')
+    const client = await (await clientsOf(engine))(path)
+    const read = (uri) => client.readResource({ uri })
+    for (const uri of ['note://7', 'shelf://7/size']) await read(uri)
+    for (const uri of ['note://7/raw', 'note://7.csv', 'shelf://7/other', 'note://7/x/../raw'])
+      await expect(read(uri), uri).rejects.toThrow(/not approved/)
+    for (const uri of ['VAULT://keys/1', ' vault://keys/1', 'vault://ke\tys/1'])
+      await expect(read(uri), uri).rejects.toThrow(path ? /not approved/ : /None of this Agent/)
+  })
+
   test('covers what only a session’s own server says, as it stood when review began', async () => {
     const { engine, set, up } = await withWindows({ prompts: ['a'], instructions: 'Process $PID' })
     const { description: ofCatalog } = (await up('items.list', { type: 'instructions' })).items[0]
@@ -209,6 +231,19 @@ test('what format 3 kept in a surface is adopted: approved, and no change', asyn
   set({ prompts: ['a', 'b', 'c'] })
   await up('sources.check')
   expect(changesIn(await up('history.review'))).toEqual(['prompt c added'])
+})
+
+test('all that a catalog holds is listed as expired once it has, and not before', async () => {
+  const { engine, up } = await withWindows(START, { follow_client: false }, { scheduled: false })
+  const totals = async (filter) => [
+    (await up('tools.list', filter)).total,
+    (await up('items.list', filter)).total,
+  ]
+  const expired = { state: 'expired', waits_for_client: false }
+  expect(await totals(expired)).toEqual([0, 0])
+  engine.clock.jump(DAY)
+  expect(await totals(expired)).toEqual([2, 4])
+  expect(await totals({ waits_for_client: true })).toEqual([0, 0])
 })
 
 test('what only waits for a client is not listed as expired', async () => {
