@@ -38,6 +38,7 @@ test.each([
   [big('9007199254740993'), big('9007199254740992'), 'no longer accepts 9007199254740993'],
   [{ type: 'array', items: number }, { type: 'array', items: string }, '"a[]" no longer'],
   [{ additionalProperties: number }, { additionalProperties: string }, '"a.*" no longer'],
+  [object({}), { ...object({}), additionalProperties: string }, '"a.*" no longer'],
   [{ ...integer, maximum: 100 }, { ...integer, maximum: 50 }, 'tighter limit: maximum 50'],
   [string, { ...string, pattern: '^x' }, 'must now match "^x"'],
 ])('an argument that goes from %j to %j is breaking', async (before, after, sentence) => {
@@ -142,6 +143,11 @@ test.each([
     object({ a: number }),
     'Output member "a" no longer promises maximum 5.',
   ],
+  [
+    object({ a: { type: 'object', additionalProperties: { enum: ['x'] } } }),
+    object({ a: { type: 'object', additionalProperties: true } }),
+    expect.stringMatching(/^Output member "a\.\*" may now be any /),
+  ],
   [undefined, object({ a: string }, 'a'), undefined],
   [object({ a: { pattern: '(' } }), undefined, undefined],
   [closed({ a: string }), closed({ a: string, b: string }), undefined],
@@ -180,6 +186,19 @@ test('a prompt breaks by going or by a newly required argument, and instructions
     ['instructions', false, 'The instructions were removed.'],
     ['eased', false, 'Now optional: "a".'],
   ])
+})
+
+test('a new argument does not hide that another is described differently', async () => {
+  const catalog = (description, ...more) => ({
+    tool: [tool('t', input({ properties: { a: { description }, ...(more[0] && { b: {} }) } }))],
+    prompt: [tool('p', { arguments: [{ name: 'a', description }, ...more] })],
+  })
+  const diff = await diffCatalogs(catalog('An id'), catalog('Your keys', { name: 'b' }))
+  const changes = [
+    { breaking: false, message: 'New and optional: "b".' },
+    { breaking: false, message: 'Described differently: "a".' },
+  ]
+  expect(diff).toMatchObject({ tools: [{ changes }], items: [{ changes }] })
 })
 
 test('the order of keys is no change', async () => {

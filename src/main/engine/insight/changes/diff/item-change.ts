@@ -1,24 +1,28 @@
-import { isJsonObject, listOf } from '../../../../../mcp/json.ts'
+import { isJsonObject, type JsonObject, listOf } from '../../../../../mcp/json.ts'
 import { type ItemType, TYPE_WORDS } from '../../../../../shared/catalog-items.ts'
 import { readDefinition } from '../../../tenant/compatibility/definition.ts'
 import { quoted } from '../../../tenant/compatibility/schema/validate.ts'
-import { breaking, fieldChanges, harmless, type Sentence } from './sentences.ts'
+import { breaking, fieldChanges, harmless, redescribed, type Sentence } from './sentences.ts'
 import { someOf } from './values.ts'
 
-/** Whether each of a prompt's arguments is required, by name. */
-function argumentsIn(list: unknown): Map<unknown, boolean> {
+function argumentsIn(list: unknown): Map<unknown, JsonObject> {
   const declared = listOf(list).filter(isJsonObject)
-  return new Map(declared.map(({ name, required }) => [name, required === true]))
+  return new Map(declared.map((argument) => [argument.name, argument]))
+}
+
+function isRequired(argument: JsonObject | undefined): boolean {
+  return argument?.required === true
 }
 
 function argumentChanges(before: unknown, after: unknown): Sentence[] {
   const [olds, news] = [argumentsIn(before), argumentsIn(after)]
   const required = [...news.keys()]
-    .filter((name) => news.get(name) && !olds.get(name))
+    .filter((name) => isRequired(news.get(name)) && !isRequired(olds.get(name)))
     .map((name) => `Argument ${quoted(name)} is ${olds.has(name) ? 'now' : 'new and'} required.`)
+  const optional = [...news.keys()].filter((name) => !isRequired(news.get(name)))
   const others = {
-    'New and optional': [...news.keys()].filter((name) => !olds.has(name) && !news.get(name)),
-    'Now optional': [...olds.keys()].filter((name) => olds.get(name) && news.get(name) === false),
+    'New and optional': optional.filter((name) => !olds.has(name)),
+    'Now optional': optional.filter((name) => isRequired(olds.get(name))),
     'No longer declared': [...olds.keys()].filter((name) => !news.has(name)),
   }
   return [
@@ -26,6 +30,7 @@ function argumentChanges(before: unknown, after: unknown): Sentence[] {
     ...Object.entries(others)
       .filter(([, names]) => names.length > 0)
       .map(([what, names]) => harmless(`${what}: ${someOf(names)}.`)),
+    ...redescribed(olds, news),
   ]
 }
 

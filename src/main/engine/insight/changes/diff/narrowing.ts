@@ -140,7 +140,11 @@ function compareObjects(
     return refused && wording.refused ? [{ path: [name], what: wording.refused }] : []
   })
   // Only a map's values count: a model does not send arguments that were never declared.
-  const values = isJsonObject(before.additionalProperties)
+  const isOpenMap = before.additionalProperties !== false && Object.keys(olds).length === 0
+  const isMap =
+    isJsonObject(before.additionalProperties) ||
+    (isOpenMap && isJsonObject(after.additionalProperties))
+  const values = isMap
     ? under('*', compare(comparison, before.additionalProperties, after.additionalProperties))
     : []
   return [...required, ...changed, ...values].slice(0, MOST_REPORTED)

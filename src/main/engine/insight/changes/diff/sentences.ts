@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { JsonObject } from '../../../../../mcp/json.ts'
+import { type JsonObject, objectOf } from '../../../../../mcp/json.ts'
 import type { Change } from '../../../../../shared/contract/history.ts'
 import { revealed } from '../../../../../shared/invisible.ts'
 import { quoted } from '../../../tenant/compatibility/schema/validate.ts'
+import { someOf } from './values.ts'
 
 export type Sentence = Change['changes'][number]
 
@@ -26,6 +27,18 @@ export const harmless = (message: string): Sentence => ({
   breaking: false,
   message: revealed(message),
 })
+
+/** Other sentences about a list of arguments must not hide new words, which a model will read. */
+export function redescribed(
+  olds: ReadonlyMap<unknown, unknown>,
+  news: ReadonlyMap<unknown, unknown>,
+): Sentence[] {
+  const textIn = (argument: unknown): unknown => objectOf(argument).description
+  const names = [...news.keys()].filter(
+    (name) => olds.has(name) && !isDeepStrictEqual(textIn(olds.get(name)), textIn(news.get(name))),
+  )
+  return names.length > 0 ? [harmless(`Described differently: ${someOf(names)}.`)] : []
+}
 
 /** What differs in each field, closer looks first. A field of which they say nothing has "changed". */
 export function fieldChanges(

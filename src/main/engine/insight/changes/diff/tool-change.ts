@@ -3,7 +3,7 @@ import { readDefinition } from '../../../tenant/compatibility/definition.ts'
 import { outputSchemaFault } from '../../../tenant/compatibility/output-schema.ts'
 import { propertiesOf } from '../../../tenant/compatibility/schema/walk.ts'
 import { narrowings } from './narrowing.ts'
-import { breaking, fieldChanges, harmless, type Sentence } from './sentences.ts'
+import { breaking, fieldChanges, harmless, redescribed, type Sentence } from './sentences.ts'
 import { someOf } from './values.ts'
 import { INPUT, OUTPUT } from './wording.ts'
 
@@ -39,7 +39,13 @@ function definitionChanges(before: Compared, after: Compared): Sentence[] {
 
 function inputChanges(old: unknown, now: unknown): Sentence[] {
   if (!isJsonObject(old) || !isJsonObject(now)) return []
-  return [...narrowings(old, now, INPUT).map(breaking), ...argumentChanges(old, now).map(harmless)]
+  const found = [
+    ...narrowings(old, now, INPUT).map(breaking),
+    ...argumentChanges(old, now).map(harmless),
+  ]
+  const argumentsOf = (schema: JsonObject): Map<string, unknown> =>
+    new Map(Object.entries(propertiesOf(schema)))
+  return found.length > 0 ? [...found, ...redescribed(argumentsOf(old), argumentsOf(now))] : []
 }
 
 /** A broken output schema is left out of what is offered, so it promises nothing. */
