@@ -131,11 +131,14 @@ test('a baseline holds instructions, prompts and templates, and says nothing of 
   expect(readFileSync(path('out.xml'), 'utf8')).toMatch(
     /name="Prompt b"[^>]*>\s*<failure type="breaking"/,
   )
-  expect(
-    await check({ prompts: 'broken', instructions: 'Hello' }, ...gate, 'change'),
-  ).toMatchObject({
-    exitCode: 0,
-    value: { warnings: expect.arrayContaining([expect.stringContaining('not compared')]) },
+  const warned = (words) => expect.arrayContaining([expect.stringContaining(words)])
+  expect(await check({ prompts: 'broken' }, ...gate, 'breaking')).toMatchObject({
+    exitCode: 1,
+    value: { ok: true, diff: { breaking: 3, tools: [] }, warnings: warned('count as removed') },
+  })
+  expect((await check(changed, '--contract', 'strict', ...gate, 'change')).value).toMatchObject({
+    diff: { items: [] },
+    warnings: warned('not compared'),
   })
 
   const { tools, incompatible } = JSON.parse(readFileSync(path('all.json'), 'utf8'))

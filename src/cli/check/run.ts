@@ -1,8 +1,14 @@
 import { diffCatalogs } from '../../main/engine/insight/changes/diff/index.ts'
 import { checkOnce } from '../../main/engine/live/checks/check-once.ts'
-import { typesIn } from '../../main/engine/tenant/catalog/items.ts'
+import { NO_ITEMS, typesIn } from '../../main/engine/tenant/catalog/items.ts'
 import { defaultContract } from '../../main/engine/tenant/sources/source.ts'
-import { countedByType, ITEM_TYPES, type Named, TYPE_WORDS } from '../../shared/catalog-items.ts'
+import {
+  countedByType,
+  ITEM_TYPES,
+  type ItemType,
+  type Named,
+  TYPE_WORDS,
+} from '../../shared/catalog-items.ts'
 import type { Check } from '../../shared/contract/checks.ts'
 import type { CatalogDiff } from '../../shared/contract/history.ts'
 import { changesIn } from '../../shared/words/changes.ts'
@@ -52,6 +58,11 @@ function checkText(
   )
 }
 
+function listed(types: ItemType[]): string {
+  const plurals = types.map((type) => TYPE_WORDS[type].plural.toLowerCase())
+  return new Intl.ListFormat('en-GB').format(plurals)
+}
+
 export async function runCheck(words: string[], flags: CheckFlags): Promise<void> {
   const { failOn = [] } = flags
   const comparing = failOn.find((condition) => condition !== 'incompatible')
@@ -64,14 +75,18 @@ export async function runCheck(words: string[], flags: CheckFlags): Promise<void
   const { check, judged, items } = await withProgress('Checking', () =>
     checkOnce(target, contract, process.env, { upstream: { revision } }),
   )
-  const diff =
-    baseline && check.ok
-      ? await diffCatalogs(baseline, { tool: judged.map(comparedTool), ...items })
-      : undefined
-  const unread = ITEM_TYPES.filter((type) => baseline?.[type]?.length && !items[type])
-  if (diff && unread.length > 0) {
-    const what = unread.map((type) => TYPE_WORDS[type].plural.toLowerCase()).join(', ')
-    check.warnings.push(`Not read, and so not compared with the baseline: ${what}.`)
+  const isStrict = (contract ?? defaultContract(target)) === 'strict'
+  // A list that has stopped working is as empty to a client, and must not pass the gate.
+  const found = { tool: judged.map(comparedTool), ...(!isStrict && NO_ITEMS), ...items }
+  const diff = baseline && check.ok ? await diffCatalogs(baseline, found) : undefined
+  const unread = ITEM_TYPES.filter((type) => !items[type])
+  const missed = unread.filter((type) => baseline?.[type]?.length)
+  if (diff && missed.length > 0) {
+    check.warnings.push(
+      isStrict
+        ? `The baseline’s ${listed(missed)} are not compared. Add --contract extended to read them.`
+        : `The baseline’s ${listed(missed)} count as removed, since they could not be listed.`,
+    )
   }
   const named = typesIn(items).flatMap(([type, list]) => list.map(({ name }) => ({ type, name })))
   const offences = offencesIn(check, diff)
@@ -81,11 +96,12 @@ export async function runCheck(words: string[], flags: CheckFlags): Promise<void
     await writeNamedFile(flags.junit, junitXml(check, named, offences, failOn))
   if (flags.save !== undefined) {
     if (check.ok) await writeNamedFile(flags.save, baselineText(judged, items))
-    else note(`The Check failed, so ${flags.save} was not written.`)
+    if (!check.ok) note(`The Check failed, so ${flags.save} was not written.`)
+    else if (!isStrict && unread.length > 0)
+      note(`${flags.save} has no ${listed(unread)}, so changes to them will go unnoticed.`)
   }
   const failed_on =
     failOn.length > 0 ? [...new Set(matched.map((each) => each.condition))] : undefined
-  const isStrict = (contract ?? defaultContract(target)) === 'strict'
   output({ ...check, diff, failed_on }, () =>
     lines(checkText(check, named, diff, matched), isStrict && heldBackNote(check, check.tools)),
   )
