@@ -1,4 +1,4 @@
-import { Button, NativeSelect, SegmentedControl } from '@mantine/core'
+import { Button, Group, NativeSelect, SegmentedControl } from '@mantine/core'
 import { useHotkeys } from '@mantine/hooks'
 import type { ReactNode } from 'react'
 import { type DefinitionType, ITEM_TYPES, TYPE_WORDS } from '../../../shared/catalog-items.ts'
@@ -81,23 +81,25 @@ export function CatalogScreen(): ReactNode {
         }
       />
       <ToolSearch label={`Search ${things}`} onSubmit={() => select(rows.at(0))} />
-      <NativeSelect
-        aria-label="Source"
-        maw={130}
-        value={source ?? ''}
-        data={[
-          { value: '', label: 'All Sources' },
-          ...sources.map((each) => ({ value: each.source_id, label: each.source_name })),
-        ]}
-        onChange={({ target }) => setFilters({ source: target.value, ...unselected })}
-      />
-      <NativeSelect
-        aria-label="State"
-        maw={130}
-        value={show}
-        data={VIEWS.map(({ value, label }) => ({ value, label }))}
-        onChange={({ target }) => setFilters({ show: target.value })}
-      />
+      <Group gap="xs" wrap="nowrap">
+        <NativeSelect
+          aria-label="Source"
+          maw={130}
+          value={source ?? ''}
+          data={[
+            { value: '', label: 'All Sources' },
+            ...sources.map((each) => ({ value: each.source_id, label: each.source_name })),
+          ]}
+          onChange={({ target }) => setFilters({ source: target.value, ...unselected })}
+        />
+        <NativeSelect
+          aria-label="State"
+          maw={130}
+          value={show}
+          data={VIEWS.map(({ value, label }) => ({ value, label }))}
+          onChange={({ target }) => setFilters({ show: target.value })}
+        />
+      </Group>
     </>
   )
 
@@ -119,7 +121,7 @@ export function CatalogScreen(): ReactNode {
     if (rows.length === 0 && (source || q || show)) {
       return (
         <Empty title={`No ${things} match`} action={instead}>
-          Search looks at names, Sources and descriptions.
+          {q ? 'Search looks at names, Sources and descriptions.' : 'Try another Source or state.'}
         </Empty>
       )
     }
