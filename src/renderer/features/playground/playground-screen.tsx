@@ -61,7 +61,7 @@ export function PlaygroundScreen(): ReactNode {
 
   const actions = (
     <>
-      {source?.target?.type === 'stdio' && <WatchButton source={source.source_id} />}
+      {source?.target?.type === 'stdio' && <WatchButton source={source} />}
       {source?.target && <ClientButton source={source} />}
       {!prompt && !uri && <RunAs />}
     </>

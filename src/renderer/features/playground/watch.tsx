@@ -3,9 +3,11 @@ import { IconEye } from '@tabler/icons-react'
 import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react'
 import { useStore } from 'zustand'
 import type { PlaygroundState } from '../../../shared/contract/playground-session.ts'
+import type { Source } from '../../../shared/contract/sources.ts'
 import { counted, shortened } from '../../../shared/text.ts'
 import { Tag } from '../../components/badges.tsx'
 import { ClampedText } from '../../components/clamped-text.tsx'
+import { askFirst } from '../../components/confirm.ts'
 import { TextLink } from '../../components/link.tsx'
 import { Notice } from '../../components/notice.tsx'
 import { Time } from '../../components/time.tsx'
@@ -28,16 +30,25 @@ function someOf(files: string[]): string {
   return files.slice(0, NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '')
 }
 
-export function WatchButton({ source }: { source: string }): ReactNode {
-  const on = useSession(source, ({ watching }) => watching !== null) ?? false
+export function WatchButton({ source }: { source: Source }): ReactNode {
+  const { source_id: id, source_name: name } = source
+  const on = useSession(id, ({ watching }) => watching !== null) ?? false
+  const isShared = useSession(id, ({ shared }) => shared)
   const watch = useAction('playground.watch')
+  const toggle = (): void => watch.mutate({ source: id, on: !on })
+  const question = {
+    title: `Watch ${name}?`,
+    body: 'Everyone shares its one process, so each change to a file cuts off the Calls that Agents are making.',
+    action: 'Watch',
+    onConfirm: toggle,
+  }
   return (
     <Tooltip label="Restart the server whenever a file in its folder changes">
       <Button
         variant={on ? 'light' : 'default'}
         aria-pressed={on}
         leftSection={<IconEye size={14} />}
-        onClick={() => watch.mutate({ source, on: !on })}
+        onClick={() => (isShared && !on ? askFirst(question) : toggle())}
       >
         Watch
       </Button>

@@ -98,6 +98,11 @@ const serverWith = (...tools) => `
   })`
 
 describe('Watch', () => {
+  async function another(engine) {
+    const target = { type: 'stdio', command: process.execPath, args: ['-e', serverWith()] }
+    return (await engine.invoke('sources.add', { name: crypto.randomUUID(), target })).source_id
+  }
+
   async function withProject() {
     const folder = scratchFolder()
     const script = join(folder, 'dist', 'server.cjs')
@@ -137,6 +142,32 @@ describe('Watch', () => {
 
     await up('sources.update', { enabled: false })
     expect(await watching()).toBeNull()
+  })
+
+  test('stays on across a restart of the engine, until it is turned off or its Source is disabled', async () => {
+    const project = await withProject()
+    let { engine, up, state } = project
+    async function restart() {
+      engine = await engine.restart()
+      ;({ up, state } = playgroundOf(engine))
+    }
+    await restart()
+    await expect.poll(state).toMatchObject({ watching: { folder: project.folder } })
+    project.save(serverWith('second'))
+    await expect.poll(state).toMatchObject({ watching: { last: { failure: null } } })
+
+    for (const turnOff of [
+      () => up('playground.watch', { on: false }),
+      () => up('sources.update', { enabled: false }),
+    ]) {
+      await up('playground.watch', { on: true })
+      await turnOff()
+      await restart()
+      await up('sources.update', { enabled: true })
+      // Watches start and end in turn, so any that was to come back has done so after this.
+      await engine.invoke('playground.watch', { source: await another(engine), on: false })
+      expect((await state()).watching).toBeNull()
+    }
   })
 
   test('stops following a file that the server writes at each start', async () => {

@@ -4,4 +4,9 @@ CREATE TABLE playground_clients (
   source_id TEXT NOT NULL UNIQUE REFERENCES sources,
   json TEXT NOT NULL
 ) STRICT;
+
+-- The Sources that have Watch on.
+CREATE TABLE playground_watches (
+  source_id TEXT NOT NULL UNIQUE REFERENCES sources
+) STRICT;
 `
