@@ -25,6 +25,8 @@ const openQuestion = z.object({
   id: z.string(),
   /** Null when it belongs to no run. */
   run_id: z.string().nullable(),
+  /** The other runs that may have caused it. Over stdio a legacy server does not say which did. */
+  rival_run_ids: z.array(z.string()),
   method: z.string(),
   params_json: z.string(),
   asked_at: time,

@@ -1,6 +1,6 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query'
 import { type JsonObject, parseObject } from '../../../mcp/json.ts'
-import type { PlaygroundState } from '../../../shared/contract/playground-session.ts'
+import type { OpenQuestion, PlaygroundState } from '../../../shared/contract/playground-session.ts'
 import type { Source } from '../../../shared/contract/sources.ts'
 import { engineQuery } from '../../services/engine.ts'
 import { useServices } from '../../services/services.ts'
@@ -59,6 +59,13 @@ export function useListing(source: Source, kind: Subject['kind']): UseQueryResul
     placeholderData: (before, query) =>
       enabled && query?.queryKey[1] === id && query.queryKey[2] === list ? before : undefined,
   })
+}
+
+/** The first question that a run has caused, or may have. */
+export function useQuestionOf(source: string, runId: string | undefined): OpenQuestion | undefined {
+  return useSession(source, ({ questions }) =>
+    questions.find((it) => [it.run_id, ...it.rival_run_ids].some((id) => id === runId)),
+  )
 }
 
 export function canConnect({ contract, enabled, deleted, needs_client }: Source): boolean {

@@ -54,7 +54,7 @@ export class OpenQuestions {
   /** It is cancelled in the end, since whoever was to answer may have closed the window. */
   put(
     source: SourceRecord,
-    runId: string | null,
+    cause: Pick<OpenQuestion, 'run_id' | 'rival_run_ids'>,
     question: Question,
     withdrawn: AbortSignal,
   ): Promise<ClientAnswer> {
@@ -76,7 +76,7 @@ export class OpenQuestions {
     }
     withdrawn.addEventListener('abort', cancel)
     const params_json = masker.maskJson(JSON.stringify(params))
-    const view = { id, run_id: runId, method, params_json, asked_at: timestamp(clock.now()) }
+    const view = { id, ...cause, method, params_json, asked_at: timestamp(clock.now()) }
     this.#waiting.set(id, { source, view, settle, cancel })
     events.changed('playground')
     return promise

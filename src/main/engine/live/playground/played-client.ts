@@ -160,7 +160,7 @@ export class PlayedClient implements SessionEnd {
       // A Check must not wait for a person.
       checks.isChecking(this.source)
         ? cancelledAnswer(question)
-        : questions.put(this.source, null, question, given),
+        : questions.put(this.source, { run_id: null, rival_run_ids: [] }, question, given),
     )
   }
 

@@ -73,7 +73,7 @@ export class Playground {
   }
 
   async run<Result>(answering: Answering, work: (run: Run) => Promise<Result>): Promise<Result> {
-    const run = new Run(this.#deps, answering)
+    const run = new Run(this.#deps, answering, () => [...this.#runs.keys()])
     const working = work(run)
     this.#runs.set(run, working)
     try {

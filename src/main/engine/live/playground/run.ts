@@ -9,7 +9,7 @@ import { ERROR_CHARACTERS, shortMasked } from '../calls/payloads.ts'
 import type { Sender } from '../calls/request.ts'
 import { answersInOrder } from '../direct/answers.ts'
 import { cancelledAnswer } from '../direct/requester.ts'
-import type { FollowedTask, News } from '../relay/client-ends.ts'
+import type { FollowedTask, News, Requester } from '../relay/client-ends.ts'
 import type { HeardDeps } from './heard.ts'
 import { type OpenQuestions, readAnswer } from './open-questions.ts'
 import type { PlayedClient } from './played-client.ts'
@@ -33,32 +33,40 @@ export class Run {
   readonly #deps: RunDeps
   readonly #prepared: (question: Question) => ClientAnswer | undefined
   readonly #asks: boolean
+  readonly #allRuns: () => Run[]
   readonly #cancelled = new AbortController()
+  #requester: Requester | undefined
   #isOver = false
   #stopPolling: Cancel | undefined
 
-  constructor(deps: RunDeps, { run_id: id = crypto.randomUUID(), answers_json, ask }: Answering) {
+  constructor(
+    deps: RunDeps,
+    { run_id: id = crypto.randomUUID(), answers_json, ask }: Answering,
+    allRuns: () => Run[],
+  ) {
     this.id = id
     this.#deps = deps
     this.#prepared = answersInOrder(answers_json.map(readAnswer))
     this.#asks = ask
+    this.#allRuns = allRuns
   }
 
   sendAs(client: PlayedClient): Sender & { onProgress: (progress: Progress) => void } {
     const { events, masker } = this.#deps
     const { session, logLevel } = (this.client = client)
+    this.#requester = {
+      profile: session.profile,
+      logLevel,
+      task: undefined,
+      inputs: undefined,
+      takes: (question) => client.takes(question),
+      ask: (questions, withdrawn, rivals = []) => this.#ask(client, questions, withdrawn, rivals),
+      tell: (news: News) => client.heard.take(news, this.id),
+      onTask: (task) => this.#follow(client, task),
+    }
     return {
       session,
-      requester: {
-        profile: session.profile,
-        logLevel,
-        task: undefined,
-        inputs: undefined,
-        takes: (question) => client.takes(question),
-        ask: (questions, withdrawn) => this.#ask(client, questions, withdrawn),
-        tell: (news: News) => client.heard.take(news, this.id),
-        onTask: (task) => this.#follow(client, task),
-      },
+      requester: this.#requester,
       onProgress: ({ message, ...progress }) =>
         events.emit({
           type: 'progress',
@@ -98,11 +106,14 @@ export class Run {
     client: PlayedClient,
     questions: Questions,
     withdrawn: AbortSignal,
+    rivals: Requester[],
   ): Promise<ClientAnswers> {
+    const others = this.#allRuns().filter((run) => rivals.some((it) => it === run.#requester))
     const answering = [...questions].map(async ([key, question]) => {
       const roots = question.method === 'roots/list' ? this.#prepared(question) : undefined
       const answer =
-        roots ?? client.answer(question, withdrawn, (given) => this.#put(client, question, given))
+        roots ??
+        client.answer(question, withdrawn, (given) => this.#put(client, question, given, others))
       return [key, await answer] as const
     })
     return new Map(await Promise.all(answering))
@@ -112,10 +123,20 @@ export class Run {
     { source }: PlayedClient,
     question: Question,
     withdrawn: AbortSignal,
+    others: Run[],
   ): Promise<ClientAnswer> {
-    const prepared = this.#prepared(question)
-    if (prepared || !this.#asks) return prepared ?? cancelledAnswer(question)
-    return this.#deps.questions.put(source, this.id, question, withdrawn)
+    // A prepared yes must not confirm what another run is about to do. Only a person can tell.
+    const prepared = others.length === 0 ? this.#prepared(question) : undefined
+    const runs = [this, ...others]
+    const attended = runs.find((run) => run.#asks)
+    if (prepared || !attended) return prepared ?? cancelledAnswer(question)
+    const rival_run_ids = runs.filter((run) => run !== attended).map(({ id }) => id)
+    return this.#deps.questions.put(
+      source,
+      { run_id: attended.id, rival_run_ids },
+      question,
+      withdrawn,
+    )
   }
 
   #follow(client: PlayedClient, task: FollowedTask): void {

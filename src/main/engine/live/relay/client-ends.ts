@@ -34,8 +34,11 @@ export interface Requester {
   readonly inputs: string | undefined
   /** Whether this question can be put to it within this request. */
   takes(question: Question): boolean
-  /** One round. The answers may lack a key, and may never come. */
-  ask(questions: Questions, withdrawn: AbortSignal): Promise<ClientAnswers>
+  /**
+   * One round. The answers may lack a key, and may never come. `rivals` are the same client's other
+   * requests that may have caused it instead.
+   */
+  ask(questions: Questions, withdrawn: AbortSignal, rivals?: Requester[]): Promise<ClientAnswers>
   /** A log, or another notification that came with the request. */
   tell(news: News): void
   /** The server has made the request an MCP task, or has news of that task. */

@@ -135,9 +135,14 @@ export class Exchange {
   }
 
   /** Puts a waiting server's question to the client, and again if the client passes over it. */
-  async ask(key: string, question: Question, withdrawn: AbortSignal): Promise<ClientAnswer> {
+  async ask(
+    key: string,
+    question: Question,
+    withdrawn: AbortSignal,
+    rivals: Requester[],
+  ): Promise<ClientAnswer> {
     for (;;) {
-      const answer = (await this.#put(new Map([[key, question]]), withdrawn)).get(key)
+      const answer = (await this.#put(new Map([[key, question]]), withdrawn, rivals)).get(key)
       if (answer) return answer
     }
   }
@@ -148,7 +153,11 @@ export class Exchange {
   }
 
   /** One recorded round. It rejects once the server or the exchange no longer wants the answers. */
-  async #put(questions: Questions, withdrawn: AbortSignal | undefined): Promise<ClientAnswers> {
+  async #put(
+    questions: Questions,
+    withdrawn: AbortSignal | undefined,
+    rivals?: Requester[],
+  ): Promise<ClientAnswers> {
     const { requester, session, onQuestion } = this.request
     const count = Math.max(questions.size, 1)
     if (this.#isOver && !this.#long) throw new Error('The request has ended.')
@@ -166,7 +175,7 @@ export class Exchange {
       asked.reject(new Error('The question was withdrawn.'))
     }
     for (const cause of causes) cause?.addEventListener('abort', giveUp)
-    void requester.ask(questions, round.signal).then(asked.resolve)
+    void requester.ask(questions, round.signal, rivals).then(asked.resolve)
     this.asking += count
     if (session?.ended) this.cancel()
     try {

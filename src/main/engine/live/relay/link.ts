@@ -200,9 +200,12 @@ export class Link implements ServerListener {
     const question = { ...asked, params: asked.params && relatedTo(undefined, asked.params) }
     if (!exchange.carries(question)) return { error: METHOD_NOT_FOUND }
     this.#running.noteVisit(question.params ?? {}, session)
+    const rivals = held.flatMap(({ request }) =>
+      request !== exchange.request && request.onQuestion ? request.requester : [],
+    )
     const resumes = held.map(({ flight }) => flight?.pause())
     try {
-      return await exchange.ask(`question_${++this.#questions}`, question, withdrawn)
+      return await exchange.ask(`question_${++this.#questions}`, question, withdrawn, rivals)
     } finally {
       for (const resume of resumes) resume?.()
     }

@@ -88,8 +88,18 @@ export function Question({
           <Untrusted text={asker} /> {WORDS[kind].asks}
           {kind === 'other' && <Untrusted mono text={` ${method}`} />}
         </h3>
+        {kind !== 'other' && (
+          <Anchor component="button" size="xs" ml="auto" onClick={() => setWantsJson(!wantsJson)}>
+            {wantsJson ? 'Form' : 'JSON'}
+          </Anchor>
+        )}
       </div>
       <Stack gap="sm" className={classes.body}>
+        {question.rival_run_ids.length > 0 && (
+          <Text size="xs" c="dimmed">
+            Several runs were under way, and the server did not say which one this is for.
+          </Text>
+        )}
         {message && <ClampedText size="sm" lines={6} text={message} />}
         {kind === 'url' && <LinkFacts url={url} />}
         {fields && kind === 'form' && <FormFields {...fields} />}
@@ -138,11 +148,6 @@ export function Question({
           >
             Dismiss
           </Button>
-        )}
-        {kind !== 'other' && (
-          <Anchor component="button" size="xs" ml="auto" onClick={() => setWantsJson(!wantsJson)}>
-            {wantsJson ? 'Form' : 'JSON'}
-          </Anchor>
         )}
       </div>
     </section>

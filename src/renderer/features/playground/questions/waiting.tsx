@@ -5,7 +5,7 @@ import { counted } from '../../../../shared/text.ts'
 import { Notice } from '../../../components/notice.tsx'
 import { useListedSource } from '../../../services/reads.ts'
 import { useBench } from '../benches.ts'
-import { useSession } from '../session.ts'
+import { useQuestionOf, useSession } from '../session.ts'
 import { keyOf, type Subject } from '../subject.ts'
 import { Question } from './question.tsx'
 import classes from './questions.module.css'
@@ -19,7 +19,7 @@ interface OwnQuestionProps {
 /** A question of the run on the screen covers its form, which has done its work by then. */
 export function OwnQuestion({ source, runId, children }: OwnQuestionProps): ReactNode {
   const asker = useListedSource(source)?.source_name ?? 'The server'
-  const question = useSession(source, (state) => state.questions.find((it) => it.run_id === runId))
+  const question = useQuestionOf(source, runId)
   return (
     <div className={classes.place}>
       <div className={classes.covered} data-covered={question && true}>
@@ -35,12 +35,13 @@ interface OtherQuestionsProps {
   subject: Subject | undefined
 }
 
-/** Those of other runs, and of none. They take neither the screen nor the keyboard unasked. */
+/** All but the one that covers the form. They take neither the screen nor the keyboard unasked. */
 export function OtherQuestions({ source, subject }: OtherQuestionsProps): ReactNode {
   const { source_id: id, source_name: name } = source
   const runId = useBench(subject ? keyOf(subject) : '')?.run?.id
   const all = useSession(id, ({ questions }) => questions) ?? []
-  const questions = all.filter(({ run_id }) => run_id !== runId)
+  const inPlace = useQuestionOf(id, runId)
+  const questions = all.filter((question) => question.id !== inPlace?.id)
   const [opened, open] = useState<string>()
   const shown = questions.find((question) => question.id === opened)
   const answer = (
@@ -62,7 +63,7 @@ export function OtherQuestions({ source, subject }: OtherQuestionsProps): ReactN
       <Modal
         opened={shown !== undefined}
         size="lg"
-        title={`A question from ${name}`}
+        title="A question"
         classNames={{ body: classes.dialog }}
         onClose={() => open(undefined)}
       >

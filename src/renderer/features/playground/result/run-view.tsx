@@ -17,7 +17,7 @@ import { UseExtended } from '../../../components/use-extended.tsx'
 import { useAtNow } from '../../../services/now.ts'
 import { routeTo } from '../../../services/route.ts'
 import type { Run } from '../benches.ts'
-import { useSession } from '../session.ts'
+import { useQuestionOf, useSession } from '../session.ts'
 import { routeOf, type Subject, subjectAt, VERBS } from '../subject.ts'
 import { ServerError } from './server-error.tsx'
 import classes from '../playground.module.css'
@@ -44,7 +44,7 @@ function Cause({ text }: { text: string }): ReactNode {
 
 function UnderWay({ source, run }: { source: string; run: Run }): ReactNode {
   const mcpTask = useSession(source, (state) => state.mcp_tasks.find((it) => it.run_id === run.id))
-  const isAsked = useSession(source, (state) => state.questions.some((it) => it.run_id === run.id))
+  const isAsked = useQuestionOf(source, run.id) !== undefined
   const seconds = useAtNow((now) => Math.floor((now - Date.parse(run.since)) / 1000))
   const { progress, total, message } = (run.phase === 'running' && run.progress) || {}
   const steps =

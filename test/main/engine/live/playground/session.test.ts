@@ -176,11 +176,26 @@ test('over stdio a question outlives a run that only happened to carry it', asyn
   const bystander = call('wait', {}, { ask: true, run_id: 'bystander' })
   await expect.poll(() => peer.events).toContain('started')
   const asking = call('ask', rounds(FORM), { ask: true, run_id: 'asking' })
-  expect(await question()).toMatchObject({ run_id: 'bystander' })
+  expect(await question()).toMatchObject({ run_id: 'bystander', rival_run_ids: ['asking'] })
   await engine.invoke('calls.cancel', { run_id: 'bystander' })
   await bystander
   await answer(await question(), FORM.answer)
   expect(said(await asking)).toEqual([FORM.answer])
+})
+
+test('over stdio a prepared answer is not given to a question that another run may have caused', async () => {
+  const { engine, peer, call, question, answer } = await withPeer('legacy', 'stdio')
+  const answers_json = [JSON.stringify(FORM.answer)]
+  const script = call('wait', {}, { answers_json, run_id: 'script' })
+  await expect.poll(() => peer.events).toContain('started')
+  expect(said(await call('ask', rounds(FORM)))).toEqual([{ action: 'cancel' }])
+
+  const attended = call('ask', rounds(FORM), { ask: true, run_id: 'person' })
+  expect(await question()).toMatchObject({ run_id: 'person', rival_run_ids: ['script'] })
+  await answer(await question(), null)
+  expect(said(await attended)).toEqual([{ action: 'decline' }])
+  await engine.invoke('calls.cancel', { run_id: 'script' })
+  await script
 })
 
 test('a server that asks for roots without end is given up', async () => {
