@@ -31,7 +31,7 @@ test('every format has a data folder kept, which migrates to the very schema of 
   fresh.close()
 })
 
-test.each([1, 2, 3])('a data folder of format %i opens whole', async (format) => {
+test.each([1, 2, 3, 4])('a data folder of format %i opens whole', async (format) => {
   const { invoke, services } = opened(format)
   const crm = { source: 'CRM Production' }
 
@@ -89,4 +89,25 @@ test.each([1, 2, 3])('a data folder of format %i opens whole', async (format) =>
   )
   expect((await invoke('tasks.list')).tasks).toHaveLength(1)
   expect((await invoke('report.get')).unreviewed_unknowns).toBe(1)
+})
+
+test('a data folder of format 4 keeps its whole catalog, Traffic and Playground client', async () => {
+  const { invoke } = opened(4)
+  const files = { source: 'Files' }
+
+  expect((await invoke('items.list', files)).items).toMatchObject([
+    { type: 'instructions', description: 'Read before you write.' },
+    { type: 'prompt', name: 'summary' },
+    { type: 'template', name: 'file:///{+path}' },
+  ])
+  const change = { items: [{ type: 'prompt', name: 'summary', kind: 'changed', breaking: true }] }
+  expect(await invoke('history.diff', files)).toMatchObject(change)
+  expect(await invoke('history.review', files)).toMatchObject(change)
+  expect((await invoke('traffic.list', files)).messages).toContainEqual(
+    expect.objectContaining({ method: 'initialize', session: 'Playground' }),
+  )
+  expect((await invoke('playground.state', files)).client).toMatchObject({
+    revision: '2025-11-25',
+    log_level: 'warning',
+  })
 })
