@@ -139,7 +139,7 @@ export class Exchange {
     key: string,
     question: Question,
     withdrawn: AbortSignal,
-    rivals: Requester[],
+    rivals?: Requester[],
   ): Promise<ClientAnswer> {
     for (;;) {
       const answer = (await this.#put(new Map([[key, question]]), withdrawn, rivals)).get(key)
