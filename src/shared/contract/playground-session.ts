@@ -98,6 +98,10 @@ const playgroundState = z.object({
 })
 export type PlaygroundState = z.output<typeof playgroundState>
 
+const ended = call
+  .pick({ outcome: true, reason: true, error: true, duration_ms: true })
+  .extend(returned.shape)
+
 export const playgroundSessionContract = {
   /** Starts nothing. Read it again when the topic `playground` changes. */
   'playground.state': operation(oneSource, playgroundState),
@@ -120,9 +124,12 @@ export const playgroundSessionContract = {
       method: z.enum(['prompts/get', 'resources/read']),
       params_json: z.string(),
     }),
-    call
-      .pick({ id: true, outcome: true, reason: true, error: true, duration_ms: true })
-      .extend(returned.shape),
+    ended.extend({ id: call.shape.id }),
+  ),
+  /** Sends `{method, params}` for a method that has no operation of its own. It is not recorded. */
+  'playground.send': operation(
+    oneSource.extend(answering.shape).extend({ request_json: z.string() }),
+    ended,
   ),
   /** Takes the parameters of `completion/complete`. Empty if the server has no completions. */
   'playground.complete': operation(

@@ -53,6 +53,13 @@ test.each([
   expect(parts.map(({ kind }) => kind)).toEqual([type, 'json', 'json'])
 })
 
+test('a block says whom it is meant for', () => {
+  const annotations = { audience: ['assistant', 'user'], priority: 0.7 }
+  expect(
+    resultParts(JSON.stringify({ content: [{ type: 'text', text: 'Hi', annotations }] })),
+  ).toEqual([{ kind: 'text', text: 'Hi', label: 'for the user and assistant · priority 0.7' }])
+})
+
 test('a result that was cut is shown as its text', () => {
   expect(resultParts('{"content":[{"ty')).toEqual([{ kind: 'json', text: '{"content":[{"ty' }])
 })

@@ -38,7 +38,24 @@ function textPart(text: string, label?: string): ResultPart {
   return { kind: isJson ? 'json' : 'text', text, label }
 }
 
+/** Whom a block is meant for, and how much it matters, if the server has said. */
+function notesOn(block: unknown): string[] {
+  const { audience, priority } = objectOf(objectOf(block).annotations)
+  const roles = ['user', 'assistant'].filter((role) => listOf(audience).includes(role))
+  return [
+    ...(roles.length > 0 ? [`for the ${roles.join(' and ')}`] : []),
+    ...(priority === undefined ? [] : [`priority ${JSON.stringify(priority)}`]),
+  ]
+}
+
 function blockPart(block: unknown): ResultPart {
+  const part = barePart(block)
+  const notes = notesOn(block)
+  if (notes.length === 0) return part
+  return { ...part, label: [part.label ?? [], notes].flat().join(' · ') }
+}
+
+function barePart(block: unknown): ResultPart {
   const { type, text, data, mimeType, resource, uri } = isJsonObject(block) ? block : {}
   if (type === 'text' && typeof text === 'string') return textPart(text)
   const isMedia = type === 'image' || type === 'audio'

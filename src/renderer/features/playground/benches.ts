@@ -22,16 +22,10 @@ export interface Request {
 /** What is shown of a Call or a read. */
 export type EndedCall = Pick<
   Call,
-  | 'id'
-  | 'agent_id'
-  | 'agent_name'
-  | 'outcome'
-  | 'reason'
-  | 'error'
-  | 'sent'
-  | 'started_at'
-  | 'duration_ms'
+  'agent_id' | 'agent_name' | 'outcome' | 'reason' | 'error' | 'sent' | 'started_at' | 'duration_ms'
 > & {
+  /** Absent for a request that is not recorded. */
+  id?: string
   kind?: CallKind
   result_json: string | null
   result_cut?: boolean

@@ -7,32 +7,25 @@ import { FRESHNESS } from '../../../shared/explanations.ts'
 import { ONLY_FOR_CLIENTS, waitsForClient } from '../../../shared/words/sessions.ts'
 import { Empty, Loading, QueryView } from '../../components/states.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
-import { useAction, useEngine } from '../../services/engine.ts'
+import { useEngine } from '../../services/engine.ts'
 import { playgroundRoute } from '../../services/playground-route.ts'
 import { useSources } from '../../services/reads.ts'
 import { routeTo } from '../../services/route.ts'
-import { useServices } from '../../services/services.ts'
-import { showFailureOf } from '../../services/toast.ts'
 import { NoTools } from '../catalog/no-tools.tsx'
 import { useBenches } from './benches.ts'
 import { useEntries } from './list/entries.ts'
-import { askBeforeRestart } from './restart.ts'
+import { useRestart } from './restart.ts'
 import { routeOf } from './subject.ts'
 
 function NothingOffered({ source }: { source: Source }): ReactNode {
   const { source_id, source_name, checking, last_check, freshness } = source
-  const { invoke } = useServices()
-  const restart = useAction('playground.restart')
-  const question = { action: 'Restart', onConfirm: () => restart.mutate({ source: source_id }) }
+  const restart = useRestart(source)
   const waits = waitsForClient(source)
   if (!waits && checking && !last_check) return <Loading />
   const actions = (
     <>
       {!waits && (
-        <Button
-          loading={restart.isPending}
-          onClick={() => showFailureOf('restart', askBeforeRestart(invoke, source, question))}
-        >
+        <Button loading={restart.isPending} onClick={restart.start}>
           Restart
         </Button>
       )}

@@ -44,7 +44,7 @@ function Unlisted({ source }: { source: string }): ReactNode {
 }
 
 export function PlaygroundScreen(): ReactNode {
-  const [{ source: named, prompt, uri, agent, call }] = useFilters()
+  const [{ source: named, prompt, uri, request, agent, call }] = useFilters()
   const isWide = useMediaQuery('(width >= 1150px)', true, { getInitialValueInEffect: false })
   const query = useSources()
   const sources = query.data?.sources ?? []
@@ -63,7 +63,7 @@ export function PlaygroundScreen(): ReactNode {
     <>
       {source?.target?.type === 'stdio' && <WatchButton source={source} />}
       {source?.target && <ClientButton source={source} />}
-      {!prompt && !uri && <RunAs />}
+      {!prompt && !uri && !request && <RunAs />}
     </>
   )
   return (

@@ -15,7 +15,7 @@ import { expanded, schemaOfRead } from './reads.ts'
 import { RunView } from './result/run-view.tsx'
 import { RunBar } from './run-bar.tsx'
 import { textIn, useListing } from './session.ts'
-import { keyOf, type Subject } from './subject.ts'
+import { keyOf, type ListedSubject, type Subject } from './subject.ts'
 import { Subscription } from './subscription.tsx'
 import { useArguments } from './use-arguments.ts'
 import { Workbench } from './workbench.tsx'
@@ -35,7 +35,13 @@ function useCompletions({ source, kind, name }: Subject, values: JsonObject): Co
 }
 
 /** A prompt, a resource or a template. One that the server does not list can be tried too. */
-export function ReadBench({ source, subject }: { source: Source; subject: Subject }): ReactNode {
+export function ReadBench({
+  source,
+  subject,
+}: {
+  source: Source
+  subject: ListedSubject
+}): ReactNode {
   const { kind, name } = subject
   const listing = useListing(source, kind)
   const definition = listing.data?.get(name)?.value

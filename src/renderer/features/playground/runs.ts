@@ -18,7 +18,7 @@ import { keyOf, type Subject } from './subject.ts'
  * `restart` restarts the server first, and `repeat` follows a restart that Watch made: both take
  * over from a run that hangs. `refresh` keeps the last result until there is a new one.
  */
-export type Manner = 'plain' | 'restart' | 'repeat' | 'refresh'
+type Manner = 'plain' | 'restart' | 'repeat' | 'refresh'
 
 export interface Runner {
   start: (request: Omit<Request, 'subject'>, manner: Manner) => Promise<void>
@@ -38,7 +38,9 @@ async function send(invoke: Invoke, request: Request, run_id: string): Promise<E
       meta_json: meta,
     })
   const started_at = new Date().toISOString()
-  const read = await invoke('playground.read', { ...common, ...readRequest(subject, json, meta) })
+  const read = await (kind === 'request'
+    ? invoke('playground.send', { ...common, request_json: json })
+    : invoke('playground.read', { ...common, ...readRequest(subject, json, meta) }))
   return {
     ...read,
     kind: kind === 'prompt' ? kind : 'resource',

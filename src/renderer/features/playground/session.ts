@@ -4,7 +4,6 @@ import type { OpenQuestion, PlaygroundState } from '../../../shared/contract/pla
 import type { Source } from '../../../shared/contract/sources.ts'
 import { engineQuery } from '../../services/engine.ts'
 import { useServices } from '../../services/services.ts'
-import type { Subject } from './subject.ts'
 
 /** One part of the Playground's session, so that a server's logs redraw nothing else. */
 export function useSession<Part>(
@@ -17,7 +16,7 @@ export function useSession<Part>(
 }
 
 /** A definition as the server listed it. */
-export interface Listed {
+interface Listed {
   json: string
   value: JsonObject
 }
@@ -32,18 +31,22 @@ const LISTS = {
   template: { list: 'templates', key: 'uriTemplate' },
 } as const
 
+export function listingsKey(source: string): string[] {
+  return ['playground.list', source]
+}
+
 /**
  * What the server offers the Playground's client. Listing starts the server, so it is repeated only
  * when the engine says that a list may have changed. Disabled where only the catalog counts.
  */
-export function useListing(source: Source, kind: Subject['kind']): UseQueryResult<Listing> {
+export function useListing(source: Source, kind: keyof typeof LISTS): UseQueryResult<Listing> {
   const { invoke } = useServices()
   const { source_id: id } = source
   const { list, key } = LISTS[kind]
   const revision = useSession(id, (state) => state.lists_revision)
   const enabled = canConnect(source) && revision !== undefined
   return useQuery<Listing>({
-    queryKey: ['playground.list', id, list, enabled && revision],
+    queryKey: [...listingsKey(id), list, enabled && revision],
     async queryFn() {
       const { entries_json } = await invoke('playground.list', { source: id, list })
       return new Map(

@@ -8,16 +8,20 @@ import { FirstEntry } from './first-entry.tsx'
 import { Panes } from './panes.tsx'
 import { OtherQuestions } from './questions/waiting.tsx'
 import { ReadBench } from './read-bench.tsx'
-import { keyOf, subjectIn } from './subject.ts'
+import { RequestBench } from './request-bench.tsx'
+import { isListed, keyOf, subjectIn } from './subject.ts'
 import { ToolBench } from './tool-bench.tsx'
 import { WatchBar } from './watch.tsx'
 
 /** What the route selects of one Source, between that Source's news and its drawer. */
 export function SourceBench({ source }: { source: Source }): ReactNode {
-  const [{ tool, prompt, uri, agent, args }, setFilters] = useFilters()
+  const [{ tool, prompt, uri, request, agent, args }, setFilters] = useFilters()
   const { source_id: id } = source
   const store = useBenches()
-  const subject = useMemo(() => subjectIn(id, { tool, prompt, uri }), [id, tool, prompt, uri])
+  const subject = useMemo(
+    () => subjectIn(id, { tool, prompt, uri, request }),
+    [id, tool, prompt, uri, request],
+  )
 
   useEffect(() => {
     if (subject) store.setState({ lastShown: { subject, agent } })
@@ -34,6 +38,7 @@ export function SourceBench({ source }: { source: Source }): ReactNode {
     if (!subject) return <FirstEntry source={source} agent={agent} />
     if (subject.kind === 'tool')
       return <ToolBench source={source} name={subject.name} agent={agent} />
+    if (!isListed(subject)) return <RequestBench source={source} subject={subject} />
     return <ReadBench source={source} subject={subject} />
   }
 

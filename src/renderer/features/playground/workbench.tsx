@@ -60,7 +60,7 @@ export function Workbench(props: WorkbenchProps): ReactNode {
     <section key={key} aria-label="JSON" className={classes.column}>
       <div className={classes.paneHead}>
         <h3>JSON</h3>
-        <MetaButton subject={subject} />
+        {subject.kind !== 'request' && <MetaButton subject={subject} />}
         {jsonActions}
       </div>
       <JsonEditor

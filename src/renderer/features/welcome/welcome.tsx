@@ -50,7 +50,7 @@ export function Welcome(): ReactNode {
         <Slot name="welcome" props={{}} />
         <Card
           title="No server at hand?"
-          description="A small example comes with Toolwatch and works offline."
+          description="A small bookshop comes with Toolwatch and works offline. It has Tools, a prompt, resources, and a refund that asks you first."
           actions={
             <Button
               variant="default"

@@ -147,12 +147,13 @@ export class FolderWatches {
     for (const file of files) if (watch.changed.size < SHOWN_FILES) watch.changed.add(file)
     if (watch.isRestarting) return
     watch.isRestarting = true
+    // A formatter may save again during the restart, which must not hide what the edit changed.
+    const before = source.observed?.versionId ?? null
     while (watch.changed.size > 0) {
       await within(clock, RUNS_MS, playground.runsEnded(source))
       if (this.#watches.get(source) !== watch) return
       const changed = [...watch.changed].map(masker.mask)
       watch.changed.clear()
-      const before = source.observed?.versionId ?? null
       const failure = await this.restart(source).catch(messageOf)
       watch.last = {
         count: (watch.last?.count ?? 0) + 1,

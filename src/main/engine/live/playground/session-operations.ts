@@ -1,7 +1,7 @@
 import { ERROR_CODE } from '../../../../mcp/errors.ts'
 import { objectOf, listOf, parseExact } from '../../../../mcp/json.ts'
 import { passedOnMeta } from '../../../../mcp/meta.ts'
-import type { Handlers } from '../../../../shared/contract/index.ts'
+import type { Handlers, Output } from '../../../../shared/contract/index.ts'
 import type {
   playgroundSessionContract,
   PlaygroundState,
@@ -15,6 +15,7 @@ import { classifyFailure, type Ending } from '../calls/classify.ts'
 import type { Requests, RunningRequest, SourceRequest } from '../calls/requests.ts'
 import { failureOf } from '../checks/summary.ts'
 import { type Relay, relaysAll } from '../relay/relay.ts'
+import { readAnyRequest } from './any-request.ts'
 import type { FolderWatches } from './folder-watches.ts'
 import type { HeardDeps } from './heard.ts'
 import { readObject } from './json-input.ts'
@@ -94,6 +95,18 @@ export function playgroundSessionOperations(
     })
   }
 
+  async function ended(run: Run, running: RunningRequest): Promise<Output<'playground.send'>> {
+    const started = clock.elapsed()
+    const ending = await run.until(running)
+    return {
+      outcome: ending.outcome,
+      reason: ending.reason,
+      error: errorOf(ending, masker),
+      duration_ms: clock.elapsed() - started,
+      ...returnedIn(ending, masker),
+    }
+  }
+
   return {
     'playground.state': ({ source }) => stateOf(sources.find(source)),
 
@@ -128,17 +141,16 @@ export function playgroundSessionOperations(
         if (typeof name !== 'string')
           throw new ToolwatchError('invalid_input', `The parameters need a "${key}", as a string.`)
         await run.unlessCancelled(playground.clientOf(source).mayStart())
-        const started = clock.elapsed()
         const running = send(run, source, method, json, { method, name, traceparent: undefined })
-        const ending = await run.until(running)
-        return {
-          id: String(running.recordId()),
-          outcome: ending.outcome,
-          reason: ending.reason,
-          error: errorOf(ending, masker),
-          duration_ms: clock.elapsed() - started,
-          ...returnedIn(ending, masker),
-        }
+        return { ...(await ended(run, running)), id: String(running.recordId()) }
+      }),
+
+    'playground.send': ({ source: reference, request_json: json, ...answering }) =>
+      playground.run(answering, async (run) => {
+        const source = relayed(reference)
+        const { method, paramsJson } = readAnyRequest(json)
+        await run.unlessCancelled(playground.clientOf(source).mayStart())
+        return ended(run, send(run, source, method, paramsJson))
       }),
 
     'playground.complete': ({ source: reference, params_json: json }) =>

@@ -6,7 +6,7 @@ import type { Source } from '../../../../shared/contract/sources.ts'
 import { slotTabs } from '../../../app/slot.tsx'
 import type { Tab } from '../../../components/route-tabs.tsx'
 import { useBenches } from '../benches.ts'
-import { keyOf, type Subject } from '../subject.ts'
+import { isListed, keyOf, type Subject } from '../subject.ts'
 import { Definition, ServerFacts } from './facts.tsx'
 import { History } from './history.tsx'
 import { Logs } from './logs.tsx'
@@ -29,18 +29,25 @@ export const Drawer = memo(function Drawer({ source, subject }: DrawerProps): Re
     const run = subject && benches.get(keyOf(subject))?.run
     return run?.phase === 'ended' ? run.call.id : undefined
   })
-  const ofSubject = subject && [
-    { id: 'history', title: 'History', content: <History subject={subject} callId={callId} /> },
-    {
-      id: 'definition',
-      title: 'Definition',
-      content: <Definition source={source} subject={subject} />,
-    },
-  ]
+  const ofSubject =
+    subject && isListed(subject)
+      ? [
+          {
+            id: 'history',
+            title: 'History',
+            content: <History subject={subject} callId={callId} />,
+          },
+          {
+            id: 'definition',
+            title: 'Definition',
+            content: <Definition source={source} subject={subject} />,
+          },
+        ]
+      : []
   const all: Tab[] = [
     ...slotTabs('playground.tab', { sourceId: source.source_id, callId }),
     { id: 'logs', title: 'Logs', content: <Logs source={source} /> },
-    ...(ofSubject ?? []),
+    ...ofSubject,
     { id: 'server', title: 'Server', content: <ServerFacts source={source} /> },
   ]
   const chosen = all.find(({ id }) => id === tab) ?? all[0]

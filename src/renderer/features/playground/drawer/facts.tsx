@@ -7,13 +7,13 @@ import { Facts } from '../../../components/page.tsx'
 import { Untrusted } from '../../../components/untrusted.tsx'
 import { ToolsOnly } from '../held-back.tsx'
 import { textIn, useListing, useSession } from '../session.ts'
-import type { Subject } from '../subject.ts'
+import type { ListedSubject } from '../subject.ts'
 import { useBenchTool } from '../use-bench-tool.ts'
 import { Nothing, Scrolled } from './parts.tsx'
 
 interface DefinitionProps {
   source: Source
-  subject: Subject
+  subject: ListedSubject
 }
 
 function Shown({ json }: { json: string | undefined }): ReactNode {

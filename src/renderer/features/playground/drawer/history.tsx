@@ -1,4 +1,5 @@
-import type { ReactNode } from 'react'
+import { Anchor } from '@mantine/core'
+import { type ReactNode, useState } from 'react'
 import type { RecordedCall } from '../../../../shared/contract/tasks.ts'
 import { PLAYGROUND } from '../../../../shared/domain.ts'
 import { REASON } from '../../../../shared/explanations.ts'
@@ -12,13 +13,14 @@ import { useAction, useEngine } from '../../../services/engine.ts'
 import { openRecorded, useBenches } from '../benches.ts'
 import { variablesOf } from '../reads.ts'
 import type { Subject } from '../subject.ts'
+import { Compare } from './compare.tsx'
 import { Nothing } from './parts.tsx'
 
 const HISTORY_LENGTH = 100
 
 const COLUMNS: Column<RecordedCall>[] = [
-  { header: 'Started', width: 150, cell: (call) => <Time at={call.started_at} /> },
-  { header: 'Outcome', width: 160, cell: (call) => <OutcomeBadge outcome={call.outcome} /> },
+  { header: 'Started', width: 110, cell: (call) => <Time at={call.started_at} /> },
+  { header: 'Outcome', width: 140, cell: (call) => <OutcomeBadge outcome={call.outcome} /> },
   {
     header: 'Reason',
     cell: ({ reason, error, read_name }) => (
@@ -60,7 +62,24 @@ export function History({ subject, callId }: HistoryProps): ReactNode {
   const open = ({ id }: RecordedCall): void =>
     read.mutate({ id }, { onSuccess: (call) => openRecorded(store, subject, call) })
   const calls = query.data?.calls.filter((call) => isOf(subject, call)) ?? []
-  return (
+  const [compared, compare] = useState<[string, string]>()
+  const shownAt = Math.max(
+    0,
+    calls.findIndex(({ id }) => id === callId),
+  )
+  function compareCell(call: RecordedCall): ReactNode {
+    const shown = calls[shownAt]
+    if (!shown || shown === call) return null
+    // The list has the newest first.
+    const ids: [string, string] =
+      calls.indexOf(call) > shownAt ? [call.id, shown.id] : [shown.id, call.id]
+    return (
+      <Anchor component="button" size="xs" onClick={() => compare(ids)}>
+        Compare
+      </Anchor>
+    )
+  }
+  const history = (
     <QueryView query={query}>
       {() =>
         calls.length === 0 ? (
@@ -72,7 +91,10 @@ export function History({ subject, callId }: HistoryProps): ReactNode {
             label="History"
             hideHeader
             rowHeight={30}
-            columns={COLUMNS}
+            columns={[
+              ...COLUMNS,
+              { header: 'Compare', width: 60, align: 'right', cell: compareCell },
+            ]}
             rows={calls}
             rowKey={(call) => call.id}
             selectedKey={callId}
@@ -81,5 +103,11 @@ export function History({ subject, callId }: HistoryProps): ReactNode {
         )
       }
     </QueryView>
+  )
+  return (
+    <>
+      {history}
+      {compared && <Compare ids={compared} onClose={() => compare(undefined)} />}
+    </>
   )
 }

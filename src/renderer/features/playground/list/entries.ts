@@ -3,9 +3,9 @@ import { useMemo } from 'react'
 import type { Source } from '../../../../shared/contract/sources.ts'
 import { useEngine } from '../../../services/engine.ts'
 import { type Listing, textIn, useListing } from '../session.ts'
-import type { Subject } from '../subject.ts'
+import type { ListedSubject } from '../subject.ts'
 
-export interface Entry extends Subject {
+export interface Entry extends ListedSubject {
   label: string
   /** All that a search looks at, in lower case. */
   words: string
@@ -21,7 +21,7 @@ export interface Entries {
   failed: UseQueryResult[]
 }
 
-function entriesOf(source: string, kind: Subject['kind'], listing: Listing | undefined): Entry[] {
+function entriesOf(source: string, kind: Entry['kind'], listing: Listing | undefined): Entry[] {
   return [...(listing ?? [])].map(([name, { value }]) => {
     const texts = ['name', 'title', 'description'].map((key) => textIn(value, key))
     return {

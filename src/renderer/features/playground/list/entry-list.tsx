@@ -1,4 +1,13 @@
-import { Anchor, Button, NativeSelect, Popover, SegmentedControl, Stack, Text } from '@mantine/core'
+import {
+  Anchor,
+  Button,
+  Group,
+  NativeSelect,
+  Popover,
+  SegmentedControl,
+  Stack,
+  Text,
+} from '@mantine/core'
 import {
   IconAlertTriangle,
   IconBraces,
@@ -19,8 +28,9 @@ import { navigate, routeTo, useFilters } from '../../../services/route.ts'
 import { ToolSearch } from '../../catalog/tool-search.tsx'
 import { HeldBack } from '../held-back.tsx'
 import { canConnect, useSession } from '../session.ts'
-import { filtersOf, keyOf, subjectAt, subjectIn } from '../subject.ts'
+import { anyRequest, filtersOf, keyOf, type Subject, subjectAt, subjectIn } from '../subject.ts'
 import { type Entry, useEntries } from './entries.ts'
+import { SourceMenu } from './source-menu.tsx'
 import classes from './list.module.css'
 
 const KINDS = {
@@ -94,24 +104,28 @@ export function EntryList({ source, onDone }: EntryListProps): ReactNode {
   const selected = subjectIn(id, filters)
   const problem = failed[0]?.error?.message
 
-  const select = (row: Entry | undefined): void => {
+  const select = (row: Subject | undefined): void => {
     if (row) setFilters(filtersOf(row), { replace: true })
   }
-  const open = (row: Entry | undefined): void => {
+  const open = (row: Subject | undefined): void => {
     select(row)
     onDone?.()
   }
   return (
     <nav aria-label="Offered" className={onDone ? classes.popup : classes.side}>
       <Stack gap={6} p="xs">
-        <NativeSelect
-          aria-label="Source"
-          value={id}
-          data={sources.map((each) => ({ value: each.source_id, label: each.source_name }))}
-          onChange={({ target }) =>
-            navigate(routeTo('/playground', { source: target.value, agent }))
-          }
-        />
+        <Group gap={4} wrap="nowrap">
+          <NativeSelect
+            flex={1}
+            aria-label="Source"
+            value={id}
+            data={sources.map((each) => ({ value: each.source_id, label: each.source_name }))}
+            onChange={({ target }) =>
+              navigate(routeTo('/playground', { source: target.value, agent }))
+            }
+          />
+          <SourceMenu source={source} onAnyRequest={() => open(anyRequest(id))} />
+        </Group>
         <ToolSearch
           label={takesUri ? 'Search, or enter a URI' : 'Search Tools'}
           onSubmit={() => open(rows.find(({ name }) => name === search) ?? rows[0])}

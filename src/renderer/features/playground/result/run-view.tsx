@@ -26,7 +26,7 @@ function Frame({ head, children }: { head?: ReactNode; children: ReactNode }): R
   return (
     <section aria-label="Result" className={classes.column}>
       <div className={classes.paneHead} aria-live="polite">
-        <h3>Result</h3>
+        <h3 className={head ? classes.whenRoomy : undefined}>Result</h3>
         {head}
       </div>
       <div className={classes.result}>{children}</div>
@@ -87,9 +87,11 @@ interface EndedProps {
   definitionJson: string | undefined
 }
 
-function Ended({ run: { call, sentJson, agent }, source, definitionJson }: EndedProps): ReactNode {
+function Ended({ run, source, definitionJson }: EndedProps): ReactNode {
+  const { call, sentJson, agent } = run
+  const { id: callId } = call
   const [raw, setRaw] = useState(false)
-  const words = explanationOf(call)
+  const words = callId === undefined ? undefined : explanationOf(call)
   const isStrict = useSession(source, (state) => state.tools_only)
   const { result_json: json, error_json: errorJson } = call
   const head = (
@@ -108,10 +110,16 @@ function Ended({ run: { call, sentJson, agent }, source, definitionJson }: Ended
           {raw ? 'Formatted' : 'Raw'}
         </Anchor>
       )}
-      <Text span size="xs">
-        <TextLink to={routeTo('/tasks', { agent: call.agent_id, call: call.id })}>Details</TextLink>
-      </Text>
-      <Slot name="call.actions" props={{ callId: call.id }} />
+      {callId !== undefined && (
+        <>
+          <Text span size="xs">
+            <TextLink to={routeTo('/tasks', { agent: call.agent_id, call: callId })}>
+              Details
+            </TextLink>
+          </Text>
+          <Slot name="call.actions" props={{ callId }} />
+        </>
+      )}
     </>
   )
   // A Tool's own error is in its result, which needs no introduction.
@@ -134,19 +142,22 @@ function Ended({ run: { call, sentJson, agent }, source, definitionJson }: Ended
           This result was cut when it was recorded.
         </Text>
       )}
-      {json !== null && definitionJson !== undefined && !call.result_cut && (
-        <Slot
-          name="playground.result"
-          props={{
-            sourceId: source,
-            agent,
-            definitionJson,
-            callId: call.id,
-            argumentsJson: sentJson,
-            resultJson: json,
-          }}
-        />
-      )}
+      {json !== null &&
+        definitionJson !== undefined &&
+        callId !== undefined &&
+        !call.result_cut && (
+          <Slot
+            name="playground.result"
+            props={{
+              sourceId: source,
+              agent,
+              definitionJson,
+              callId,
+                argumentsJson: sentJson,
+              resultJson: json,
+            }}
+          />
+        )}
       {json !== null &&
         (raw ? (
           <JsonView json={json} />
@@ -166,6 +177,7 @@ const PURPOSES = {
   prompt: 'get this prompt',
   resource: 'read this resource',
   template: 'read the resource at this URI',
+  request: 'send this request',
 }
 
 interface RunViewProps {

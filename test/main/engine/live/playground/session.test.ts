@@ -83,6 +83,29 @@ describe.each([
     expect(logs[0]).toMatchObject({ logger: 'relay', data_json: '{"at":"debug"}' })
   })
 
+  test('any other request is sent as written, but none that needs admission or a record', async () => {
+    const { engine, up } = await withPeer(era, transport)
+    const send = (request) => up('playground.send', { request_json: JSON.stringify(request) })
+    const listed = await send({ jsonrpc: '2.0', id: 7, method: 'prompts/list' })
+    expect(JSON.parse(listed.result_json).prompts).toMatchObject([{ name: 'trip' }])
+    const unknown = await send({ method: 'acme/nothing', params: { a: 1 } })
+    expect(JSON.parse(unknown.error_json).code).toBe(-32601)
+    const { token } = await engine.invoke('agents.add', { name: 'Bot' })
+    expect(await send({ method: 'acme/nothing', params: { token } })).toMatchObject({
+      outcome: 'safety_blocked',
+    })
+    for (const [request, cause] of [
+      [{ method: 'tools/call', params: { name: 'whoami' } }, 'Choose the Tool'],
+      [{ method: 'initialize' }, 'under Client'],
+      [{ method: 'notifications/cancelled' }, 'is a notification'],
+      [{ method: 'a\r\nb' }, 'needs a "method"'],
+      [{ method: 'ping', params: [] }, 'must be a JSON object'],
+    ]) {
+      await expect(send(request)).rejects.toThrow(cause)
+    }
+    expect((await engine.invoke('calls.list')).calls).toEqual([])
+  })
+
   test('questions take the given answers, then the user’s, and else are cancelled', async () => {
     const { engine, peer, up, state, call, read, question, answer } = await withPeer(era, transport)
     const folder = scratchFolder()
