@@ -1,10 +1,10 @@
 import { IconAlertTriangle } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { Untrusted } from '../../components/untrusted.tsx'
-import type { Incomplete } from './benches.ts'
 import { pathText } from './form/context.ts'
-import type { Problems } from './use-problems.ts'
-import classes from './playground.module.css'
+import type { Problems } from './form/use-problems.ts'
+import type { Incomplete } from './state/benches.ts'
+import classes from './parts/playground.module.css'
 
 type Why = Incomplete['why']
 

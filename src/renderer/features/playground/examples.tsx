@@ -14,9 +14,9 @@ import { askFirst } from '../../components/confirm.ts'
 import { QueryView } from '../../components/states.tsx'
 import { useDraft } from '../../services/drafts.ts'
 import { useAction, useEngine } from '../../services/engine.ts'
-import { loadArguments, markKept, useBenches } from './benches.ts'
-import { keyOf, type Subject } from './subject.ts'
-import classes from './playground.module.css'
+import { loadArguments, markKept, useBenches } from './state/benches.ts'
+import { keyOf, type Subject } from './state/subject.ts'
+import classes from './parts/playground.module.css'
 
 interface ExamplesProps {
   tool: Subject

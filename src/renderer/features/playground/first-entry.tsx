@@ -12,10 +12,10 @@ import { playgroundRoute } from '../../services/playground-route.ts'
 import { useSources } from '../../services/reads.ts'
 import { routeTo } from '../../services/route.ts'
 import { NoTools } from '../catalog/no-tools.tsx'
-import { useBenches } from './benches.ts'
 import { useEntries } from './list/entries.ts'
-import { useRestart } from './restart.ts'
-import { routeOf } from './subject.ts'
+import { useBenches } from './state/benches.ts'
+import { useRestart } from './state/restart.ts'
+import { routeOf } from './state/subject.ts'
 
 function NothingOffered({ source }: { source: Source }): ReactNode {
   const { source_id, source_name, checking, last_check, freshness } = source

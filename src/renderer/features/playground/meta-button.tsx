@@ -1,7 +1,7 @@
 import { Button, Popover, Text, Textarea } from '@mantine/core'
 import type { ReactNode } from 'react'
-import { changeBench, useBench, useBenches } from './benches.ts'
-import { keyOf, type Subject } from './subject.ts'
+import { changeBench, useBench, useBenches } from './state/benches.ts'
+import { keyOf, type Subject } from './state/subject.ts'
 import form from './form/form.module.css'
 
 /** What the request carries in `_meta`, beside what the protocol itself puts there. */

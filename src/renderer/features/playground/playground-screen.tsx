@@ -12,7 +12,7 @@ import { EntryList, EntryListButton } from './list/entry-list.tsx'
 import { Replay } from './replay.tsx'
 import { SourceBench } from './source-bench.tsx'
 import { WatchButton } from './watch.tsx'
-import classes from './playground.module.css'
+import classes from './parts/playground.module.css'
 
 function RunAs(): ReactNode {
   const [{ agent = '' }, setFilters] = useFilters()

@@ -10,9 +10,9 @@ import { engineQuery, useEngine } from '../../services/engine.ts'
 import { navigate } from '../../services/route.ts'
 import { useServices } from '../../services/services.ts'
 import { toolKey } from '../catalog/tool-rows.ts'
-import { borrowedAgent, openRecorded, useBenches } from './benches.ts'
-import { recordedName } from './reads.ts'
-import { routeOf, type Subject, subjectAt } from './subject.ts'
+import { borrowedAgent, openRecorded, useBenches } from './state/benches.ts'
+import { recordedName } from './state/reads.ts'
+import { routeOf, type Subject, subjectAt } from './state/subject.ts'
 
 type ToolId = Pick<Tool, 'source_id' | 'native_tool_name'>
 

@@ -1,13 +1,13 @@
 import { Text } from '@mantine/core'
 import type { ReactNode } from 'react'
 import type { Source } from '../../../shared/contract/sources.ts'
-import { useBench } from './benches.ts'
 import type { Complete } from './form/context.ts'
-import { ToolsOnly } from './held-back.tsx'
+import { ToolsOnly } from './parts/held-back.tsx'
 import { RunView } from './result/run-view.tsx'
 import { RunBar } from './run-bar.tsx'
-import { keyOf, type Subject } from './subject.ts'
-import { useArguments } from './use-arguments.ts'
+import { useBench } from './state/benches.ts'
+import { keyOf, type Subject } from './state/subject.ts'
+import { useArguments } from './state/use-arguments.ts'
 import { Workbench } from './workbench.tsx'
 
 const SCHEMA = JSON.stringify({

@@ -7,11 +7,11 @@ import { shortcutLabel } from '../../components/format.ts'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { useServices } from '../../services/services.ts'
 import { showFailureOf } from '../../services/toast.ts'
-import { isUnderWay, type Request, useBench, useBenches } from './benches.ts'
-import { askBeforeRestart } from './restart.ts'
-import { createRunner } from './runs.ts'
-import { keyOf, VERBS } from './subject.ts'
-import classes from './playground.module.css'
+import { isUnderWay, type Request, useBench, useBenches } from './state/benches.ts'
+import { askBeforeRestart } from './state/restart.ts'
+import { createRunner } from './state/runs.ts'
+import { keyOf, VERBS } from './state/subject.ts'
+import classes from './parts/playground.module.css'
 
 interface RunBarProps {
   source: Source

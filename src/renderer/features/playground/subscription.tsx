@@ -9,10 +9,10 @@ import { ErrorNotice } from '../../components/notice.tsx'
 import { RelativeTime } from '../../components/time.tsx'
 import { useAction } from '../../services/engine.ts'
 import { useServices } from '../../services/services.ts'
-import { isUnderWay, type Request, useBench, useBenches } from './benches.ts'
-import { createRunner } from './runs.ts'
-import { useSession } from './session.ts'
-import { keyOf } from './subject.ts'
+import { isUnderWay, type Request, useBench, useBenches } from './state/benches.ts'
+import { createRunner } from './state/runs.ts'
+import { useSession } from './state/session.ts'
+import { keyOf } from './state/subject.ts'
 
 /** Follows a resource, and reads it again after an update for as long as it is on the screen. */
 export function Subscription({ uri, request }: { uri: string; request: Request }): ReactNode {

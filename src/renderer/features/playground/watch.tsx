@@ -15,10 +15,10 @@ import { Untrusted } from '../../components/untrusted.tsx'
 import { useAction, useEngine } from '../../services/engine.ts'
 import { routeTo } from '../../services/route.ts'
 import { useServices } from '../../services/services.ts'
-import { useBenches } from './benches.ts'
-import { createRunner } from './runs.ts'
-import { useSession } from './session.ts'
-import classes from './playground.module.css'
+import { useBenches } from './state/benches.ts'
+import { createRunner } from './state/runs.ts'
+import { useSession } from './state/session.ts'
+import classes from './parts/playground.module.css'
 
 type Watching = NonNullable<PlaygroundState['watching']>
 

@@ -5,7 +5,7 @@ import {
   readRequest,
   schemaOfRead,
   variablesOf,
-} from '../../../../src/renderer/features/playground/reads.ts'
+} from '../../../../src/renderer/features/playground/state/reads.ts'
 
 const NOTES = { source: 's', kind: 'template', name: 'notes://{title}{?page}' } as const
 

@@ -2,8 +2,8 @@ import type { UseQueryResult } from '@tanstack/react-query'
 import { useMemo } from 'react'
 import type { Source } from '../../../../shared/contract/sources.ts'
 import { useEngine } from '../../../services/engine.ts'
-import { type Listing, textIn, useListing } from '../session.ts'
-import type { ListedSubject } from '../subject.ts'
+import { type Listing, textIn, useListing } from '../state/session.ts'
+import type { ListedSubject } from '../state/subject.ts'
 
 export interface Entry extends ListedSubject {
   label: string

@@ -26,9 +26,16 @@ import { Untrusted } from '../../../components/untrusted.tsx'
 import { useSources } from '../../../services/reads.ts'
 import { navigate, routeTo, useFilters } from '../../../services/route.ts'
 import { ToolSearch } from '../../catalog/tool-search.tsx'
-import { HeldBack } from '../held-back.tsx'
-import { canConnect, useSession } from '../session.ts'
-import { anyRequest, filtersOf, keyOf, type Subject, subjectAt, subjectIn } from '../subject.ts'
+import { HeldBack } from '../parts/held-back.tsx'
+import { canConnect, useSession } from '../state/session.ts'
+import {
+  anyRequest,
+  filtersOf,
+  keyOf,
+  type Subject,
+  subjectAt,
+  subjectIn,
+} from '../state/subject.ts'
 import { type Entry, useEntries } from './entries.ts'
 import { SourceMenu } from './source-menu.tsx'
 import classes from './list.module.css'

@@ -4,8 +4,8 @@ import { useQueryClient } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import type { Source } from '../../../../shared/contract/sources.ts'
 import { useAction } from '../../../services/engine.ts'
-import { useRestart } from '../restart.ts'
-import { listingsKey } from '../session.ts'
+import { useRestart } from '../state/restart.ts'
+import { listingsKey } from '../state/session.ts'
 
 interface SourceMenuProps {
   source: Source

@@ -4,8 +4,8 @@ import { type JsonObject, listOf, objectOf } from '../../../../mcp/json.ts'
 import { ToolResult } from '../../../components/json/tool-result.tsx'
 import { Untrusted } from '../../../components/untrusted.tsx'
 import { ArgumentsForm } from '../form/arguments-form.tsx'
-import { textIn } from '../session.ts'
-import { useProblems } from '../use-problems.ts'
+import { useProblems } from '../form/use-problems.ts'
+import { textIn } from '../state/session.ts'
 import form from '../form/form.module.css'
 
 interface FieldsProps {

@@ -11,11 +11,11 @@ import { Untrusted } from '../../../components/untrusted.tsx'
 import { useDraft } from '../../../services/drafts.ts'
 import { useAction } from '../../../services/engine.ts'
 import { argumentsText, readArguments } from '../form/values.ts'
-import { textIn } from '../session.ts'
+import { textIn } from '../state/session.ts'
 import { blankAnswer, kindOf } from './answers.ts'
 import { FormFields, SamplingFields } from './fields.tsx'
 import { LinkFacts, OpenLink } from './link.tsx'
-import bench from '../playground.module.css'
+import bench from '../parts/playground.module.css'
 import classes from './questions.module.css'
 
 const WORDS = {

@@ -16,11 +16,11 @@ import { Untrusted } from '../../../components/untrusted.tsx'
 import { UseExtended } from '../../../components/use-extended.tsx'
 import { useAtNow } from '../../../services/now.ts'
 import { routeTo } from '../../../services/route.ts'
-import type { Run } from '../benches.ts'
-import { useQuestionOf, useSession } from '../session.ts'
-import { routeOf, type Subject, subjectAt, VERBS } from '../subject.ts'
+import type { Run } from '../state/benches.ts'
+import { useQuestionOf, useSession } from '../state/session.ts'
+import { routeOf, type Subject, subjectAt, VERBS } from '../state/subject.ts'
 import { ServerError } from './server-error.tsx'
-import classes from '../playground.module.css'
+import classes from '../parts/playground.module.css'
 
 function Frame({ head, children }: { head?: ReactNode; children: ReactNode }): ReactNode {
   return (
@@ -153,7 +153,7 @@ function Ended({ run, source, definitionJson }: EndedProps): ReactNode {
               agent,
               definitionJson,
               callId,
-                argumentsJson: sentJson,
+              argumentsJson: sentJson,
               resultJson: json,
             }}
           />

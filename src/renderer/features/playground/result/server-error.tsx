@@ -4,7 +4,7 @@ import { listOf, objectOf, parseObject } from '../../../../mcp/json.ts'
 import { ClampedText } from '../../../components/clamped-text.tsx'
 import { JsonView } from '../../../components/json/json-view.tsx'
 import { LinkFacts, OpenLink } from '../questions/link.tsx'
-import { textIn } from '../session.ts'
+import { textIn } from '../state/session.ts'
 
 const URL_ELICITATION_REQUIRED = -32042
 const MOST_PAGES = 10

@@ -1,9 +1,9 @@
 import { Text } from '@mantine/core'
 import type { ReactNode } from 'react'
-import type { JsonObject } from '../../../mcp/json.ts'
-import { ClampedText } from '../../components/clamped-text.tsx'
-import { Untrusted } from '../../components/untrusted.tsx'
-import { textIn } from './session.ts'
+import type { JsonObject } from '../../../../mcp/json.ts'
+import { ClampedText } from '../../../components/clamped-text.tsx'
+import { Untrusted } from '../../../components/untrusted.tsx'
+import { textIn } from '../state/session.ts'
 
 /** A definition's title and description. */
 export function Described({ definition }: { definition: JsonObject | undefined }): ReactNode {

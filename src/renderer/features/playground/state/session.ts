@@ -1,9 +1,12 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query'
-import { type JsonObject, parseObject } from '../../../mcp/json.ts'
-import type { OpenQuestion, PlaygroundState } from '../../../shared/contract/playground-session.ts'
-import type { Source } from '../../../shared/contract/sources.ts'
-import { engineQuery } from '../../services/engine.ts'
-import { useServices } from '../../services/services.ts'
+import { type JsonObject, parseObject } from '../../../../mcp/json.ts'
+import type {
+  OpenQuestion,
+  PlaygroundState,
+} from '../../../../shared/contract/playground-session.ts'
+import type { Source } from '../../../../shared/contract/sources.ts'
+import { engineQuery } from '../../../services/engine.ts'
+import { useServices } from '../../../services/services.ts'
 
 /** One part of the Playground's session, so that a server's logs redraw nothing else. */
 export function useSession<Part>(

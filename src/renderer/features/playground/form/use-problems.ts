@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'react'
-import { sameJson } from './form/values.ts'
-import type { Problem } from './problems/find.ts'
+import type { Problem } from '../problems/find.ts'
+import { sameJson } from './values.ts'
 
 const PAUSE_MS = 120
 const PATIENCE_MS = 3000
@@ -31,7 +31,7 @@ export function useProblems(
     let timer = setTimeout(() => {
       busy =
         idle.current ??
-        new Worker(new URL('./problems/worker.ts', import.meta.url), { type: 'module' })
+        new Worker(new URL('../problems/worker.ts', import.meta.url), { type: 'module' })
       idle.current = undefined
       busy.onmessage = ({ data }: MessageEvent<Problems>) => {
         idle.current = busy

@@ -1,9 +1,9 @@
-import type { Invoke } from '../../../shared/contract/index.ts'
-import type { Source } from '../../../shared/contract/sources.ts'
-import { askBeforeCutting } from '../../components/ask-before-cutting.tsx'
-import { useAction } from '../../services/engine.ts'
-import { useServices } from '../../services/services.ts'
-import { showError, showFailureOf } from '../../services/toast.ts'
+import type { Invoke } from '../../../../shared/contract/index.ts'
+import type { Source } from '../../../../shared/contract/sources.ts'
+import { askBeforeCutting } from '../../../components/ask-before-cutting.tsx'
+import { useAction } from '../../../services/engine.ts'
+import { useServices } from '../../../services/services.ts'
+import { showError, showFailureOf } from '../../../services/toast.ts'
 
 /** The Playground's restart cuts Agents off only where everyone shares one process. */
 export function askBeforeRestart(

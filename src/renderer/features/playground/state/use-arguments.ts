@@ -1,9 +1,9 @@
 import { useMemo, useState } from 'react'
-import { type JsonObject, parseExact } from '../../../mcp/json.ts'
-import { shapeOf } from '../../components/json/shape.ts'
+import { type JsonObject, parseExact } from '../../../../mcp/json.ts'
+import { shapeOf } from '../../../components/json/shape.ts'
+import { type Problems, useProblems } from '../form/use-problems.ts'
+import { argumentsText, readArguments, seed } from '../form/values.ts'
 import { changeBench, heldBecause, type Incomplete, useBench, useBenches } from './benches.ts'
-import { argumentsText, readArguments, seed } from './form/values.ts'
-import { type Problems, useProblems } from './use-problems.ts'
 
 export interface TypedArguments {
   schema: unknown

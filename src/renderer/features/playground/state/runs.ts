@@ -1,7 +1,7 @@
-import type { Invoke } from '../../../shared/contract/index.ts'
-import { OUTCOME_SETS, PLAYGROUND } from '../../../shared/domain.ts'
-import { messageOf } from '../../../shared/errors.ts'
-import type { Services } from '../../services/services.ts'
+import type { Invoke } from '../../../../shared/contract/index.ts'
+import { OUTCOME_SETS, PLAYGROUND } from '../../../../shared/domain.ts'
+import { messageOf } from '../../../../shared/errors.ts'
+import type { Services } from '../../../services/services.ts'
 import {
   type Bench,
   type Benches,

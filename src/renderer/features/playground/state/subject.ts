@@ -1,4 +1,4 @@
-import { routeTo } from '../../services/route.ts'
+import { routeTo } from '../../../services/route.ts'
 
 /** What is being tried. `name` is a native name, a URI or a URI template. */
 export interface Subject {

@@ -1,8 +1,8 @@
 import type { UseQueryResult } from '@tanstack/react-query'
 import { useMemo, useState } from 'react'
-import type { Source } from '../../../shared/contract/sources.ts'
-import { isNotFound } from '../../components/states.tsx'
-import { type ToolDetail, useTool } from '../catalog/tool-rows.ts'
+import type { Source } from '../../../../shared/contract/sources.ts'
+import { isNotFound } from '../../../components/states.tsx'
+import { type ToolDetail, useTool } from '../../catalog/tool-rows.ts'
 import { useListing } from './session.ts'
 
 export interface BenchTool {

@@ -1,9 +1,9 @@
 import { Group } from '@mantine/core'
 import type { ReactNode } from 'react'
-import type { Source } from '../../../shared/contract/sources.ts'
-import { Notice } from '../../components/notice.tsx'
-import { UseExtended } from '../../components/use-extended.tsx'
-import { useHeldBack } from '../source/held-back.ts'
+import type { Source } from '../../../../shared/contract/sources.ts'
+import { Notice } from '../../../components/notice.tsx'
+import { UseExtended } from '../../../components/use-extended.tsx'
+import { useHeldBack } from '../../source/held-back.ts'
 
 interface ToolsOnlyProps {
   source: Source
