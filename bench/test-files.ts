@@ -33,6 +33,14 @@ async function connect() {
   await client.connect(new StdioClientTransport({ command: 'node', args: [SERVER], stderr: 'ignore' }))
   return { call: (params) => client.callTool(params), close: () => client.close() }
 }`,
+  modern: `
+import { Client } from '${import.meta.resolve('@modelcontextprotocol/client')}'
+import { StdioClientTransport } from '${import.meta.resolve('@modelcontextprotocol/client/stdio')}'
+async function connect() {
+  const client = new Client({ name: 'bare', version: '1' }, { versionNegotiation: { mode: { pin: '2026-07-28' } } })
+  await client.connect(new StdioClientTransport({ command: 'node', args: [SERVER], stderr: 'ignore' }))
+  return { call: (params) => client.callTool(params), close: () => client.close() }
+}`,
   pipes: `
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
@@ -77,7 +85,10 @@ function testFile(tests: number, calls: number): string {
   return `server: ${server}\ntests:\n${`  - name: browse\n    steps:\n${step.repeat(calls)}`.repeat(tests)}`
 }
 
-/** Whole processes, against a script on the official client, and one that writes to the pipes itself. */
+/**
+ * Whole processes, against a script on each version of the official client, and one that writes to
+ * the pipes itself. Only Toolwatch and version 2 speak MCP 2026-07-28, which costs the server more.
+ */
 export async function testCommand(): Promise<Target[]> {
   await using stack = new AsyncDisposableStack()
   const env = { HOME: scratchFolder(stack) }
@@ -91,6 +102,7 @@ export async function testCommand(): Promise<Target[]> {
     const contestants = [
       [TOOLWATCH_BIN, 'test', '--json', written('tests.yaml', testFile(tests, calls))],
       [written('sdk.mjs', script(CLIENTS.sdk, tests, calls))],
+      [written('modern.mjs', script(CLIENTS.modern, tests, calls))],
       [written('pipes.mjs', script(CLIENTS.pipes, tests, calls))],
     ]
     const run = (args: string[]): Promise<number> =>
@@ -99,18 +111,28 @@ export async function testCommand(): Promise<Target[]> {
       )
     await interleaved(contestants, 1, run)
     const times = [...(await interleaved(contestants, ROUNDS, run)).values()]
-    const [ours = [], bare = []] = times
+    const [ours = [], older = [], newer = []] = times
     const work = `${figure(tests)} × ${figure(calls)} Calls`
     rows.push([work, ...times.map(withSpread)])
-    const ratio = median(ours) / median(bare)
-    targets.push({
-      work: `toolwatch test, ${work}`,
-      of: "a bare script's time",
-      ratio,
-      atMost: 1.2,
-    })
+    for (const [revision, bare] of [
+      ['2025-11-25', older],
+      ['2026-07-28', newer],
+    ] as const) {
+      targets.push({
+        work: `toolwatch test, ${work}`,
+        of: `a bare script's time in MCP ${revision}`,
+        ratio: median(ours) / median(bare),
+        atMost: 1.2,
+      })
+    }
   }
-  const header = ['Tests × Calls', 'Toolwatch, ms', 'Official client, ms', 'No library, ms']
+  const header = [
+    'Tests × Calls',
+    'Toolwatch, ms',
+    'Official client 1, ms',
+    'Official client 2, ms',
+    'No library, ms',
+  ]
   printTable('Running a test file against the example server', header, rows)
   return targets
 }
