@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { cpSync, mkdirSync, readdirSync, readFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js'
@@ -10,10 +10,13 @@ import { sharedRuntime } from '../support/shared-runtime.ts'
 
 const SERVER = 'server: { command: node, args: [server.js] }\n'
 
-async function agentAtTheDesk() {
+const reference = (name) =>
+  resolve(`node_modules/@modelcontextprotocol/server-${name}/dist/index.js`)
+
+async function agentAtTheDesk(targetIn = (desk) => desk.target) {
   const runtime = await sharedRuntime()
   const desk = deskProject(runtime.scratch)
-  await runtime.addSource('desk', desk.target)
+  await runtime.addSource('desk', targetIn(desk))
   const { token } = await runtime.invoke('agents.add', { name: 'editor' })
   await runtime.invoke('agents.assign', { agent: 'editor', sources: ['desk'] })
   const { url, headers } = runtime.endpoint(token, 'desk').http
@@ -75,6 +78,68 @@ test('a real client’s Task passes on a fresh server, and fails readably once t
   expect(stdout).toMatch(/1 passed, 1 failed$/)
 })
 
+test('a Task that changed a server’s data starts without it each time, and leaves it alone', async () => {
+  const { runtime, desk, call, latest } = await agentAtTheDesk(({ target, folder }) => ({
+    ...target,
+    args: [reference('memory')],
+    env: { MEMORY_FILE_PATH: join(folder, 'memory.jsonl') },
+  }))
+  const entities = [{ name: 'Ink', entityType: 'supply', observations: [] }]
+  await call('create_entities', { entities })
+  await call('read_graph', {})
+  const file = join(desk.folder, 'desk.yaml')
+  const input = { call: await latest(), task: true, file }
+  const { yaml, notes } = await runtime.invoke('tests.save', input)
+  expect(yaml).toContain('${tmp}/memory.jsonl')
+  expect(notes).toContainEqual(expect.stringContaining('memory.jsonl changed, so the test leaves'))
+  expect((await runtime.invoke('tests.save', input)).yaml).not.toContain('server:')
+
+  const own = desk.write('memory.jsonl', '')
+  await using cli = testCli()
+  expect(await cli.ok('test', file)).toMatchObject({ passed: 2, failed: 0 })
+
+  // The Playground gets a Connection of its own too, which starts afresh each time.
+  const { servers_digest } = await runtime.invoke('tests.open', { file })
+  const which = { file, servers_digest, test: 0, add: true, before_step: 1 }
+  for (const _ of [1, 2]) {
+    await runtime.invoke('tests.toPlayground', which)
+    expect((await runtime.invoke('calls.get', { id: await latest() })).result_json).toContain('Ink')
+  }
+  expect((await runtime.invoke('sources.list')).sources).toHaveLength(2)
+  expect(readFileSync(own, 'utf8')).toBe('')
+})
+
+test('paths in the project follow it to another place, and fixtures are copied for each test', async () => {
+  const { runtime, desk, call, latest } = await agentAtTheDesk(({ target, folder }) => ({
+    ...target,
+    args: [reference('filesystem'), folder],
+  }))
+  await call('write_file', { path: join(desk.folder, 'a.txt'), content: 'ink' })
+  await call('read_text_file', { path: join(desk.folder, 'a.txt') })
+  const file = join(desk.folder, 'tests', 'saved.yaml')
+  const { yaml } = await runtime.invoke('tests.save', { call: await latest(), task: true, file })
+  expect(yaml).not.toContain(desk.folder)
+
+  const move = { source: '${tmp}/a.txt', destination: '${tmp}/b.txt' }
+  const steps = [{ call: 'move_file', args: move }]
+  const server = { command: 'node', args: [reference('filesystem'), '${tmp}'], fixtures: 'given' }
+  mkdirSync(join(desk.folder, 'given'))
+  desk.write('given/a.txt', 'ink')
+  desk.write(
+    'move.yaml',
+    JSON.stringify({ server, tests: ['1', '2'].map((name) => ({ name, steps })) }),
+  )
+
+  const [moved, temporary] = ['moved', 'temporary'].map((name) => join(runtime.scratch, name))
+  cpSync(desk.folder, moved, { recursive: true, filter: (it) => it !== join(desk.folder, 'a.txt') })
+  mkdirSync(temporary)
+  await using cli = testCli({ env: { TMPDIR: temporary, TEMP: temporary } })
+  const files = ['tests/saved.yaml', 'move.yaml'].map((name) => join(moved, name))
+  expect(await cli.ok('test', ...files)).toMatchObject({ passed: 3, failed: 0 })
+  expect(readFileSync(join(moved, 'a.txt'), 'utf8')).toBe('ink')
+  expect([readdirSync(join(moved, 'given')), readdirSync(temporary)]).toEqual([['a.txt'], []])
+})
+
 test('what cannot be made again is refused with its cause, and another Source is named', async () => {
   const { runtime, desk, call, latest } = await agentAtTheDesk()
   const file = join(desk.folder, 'tests', 'new.yaml')
@@ -99,7 +164,7 @@ test('what cannot be made again is refused with its cause, and another Source is
   const [first, second] = await Promise.all([save({ task: true }), save()])
   expect(first.notes).toEqual([
     'A test has one server, so the Calls to desk are left out.',
-    'The file’s server is not Example, so this test names its own.',
+    'The file’s server differs from Example, so this test names its own.',
   ])
   expect([first.name, second.name].toSorted()).toEqual(['browse_books', 'browse_books 2'])
 
@@ -172,23 +237,25 @@ tests:
   - { name: unknown, steps: [{ call: echo, args: { id: '\${id}' } }] }
   - { name: unset, steps: [{ call: echo, args: { id: '\${env:UNSET}' } }] }
   - { name: unstarted, server: { command: no-such-program }, steps: [{ call: echo, expect: { outcome: failed } }] }
+  - { name: keyless, server: { command: node, args: ['\${env:NO_A}', '\${env:NO_B}'] }, steps: [{ call: echo }] }
 `
   const file = desk.write('desk.yaml', text.replaceAll('\n', '\r\n'))
   const { exitCode, value } = await cli.json(['test', file, '--junit', 'out/report.xml'])
-  expect([exitCode, value.passed, value.failed]).toEqual([1, 1, 6])
+  expect([exitCode, value.passed, value.failed]).toEqual([1, 1, 7])
   expect(
     value.tests.flatMap(({ failures }) => failures.map((it) => `${it.line} ${it.message}`)),
   ).toEqual([
     '13 The text does not contain what is expected.',
-    '15 The result differs at /structuredContent/d, and in 1 more.',
+    '15 The result differs at /structuredContent/d, and in 1 more place.',
     expect.stringMatching(/^16 The server asked fewer questions/),
     '17 Cannot save id. The result has nothing at /id.',
     expect.stringMatching(/^18 No step has saved \$\{id\}/),
     '19 The environment variable UNSET is not set.',
     expect.stringMatching(/^20 Nothing was sent. The command "no-such-program" was not found/),
+    '21 Set NO_A and NO_B in the environment. The server was not started.',
   ])
   const xml = readFileSync(join(cli.scratch, 'out/report.xml'), 'utf8')
-  expect(xml).toMatch(/<testsuites tests="7" failures="6"[^]*<system-err>echo/)
+  expect(xml).toMatch(/<testsuites tests="8" failures="7"[^]*<system-err>echo/)
   const { a, b, c } = JSON.parse(value.tests[1].failed_step.request.arguments_json)
   expect([a, b, c]).toEqual(['••••', 'ex••••ed', '••••'])
   const { file: _, duration_ms: _ms, failures, ...shown } = value.tests[1]
@@ -204,12 +271,20 @@ test('a bad file stops everything, a TARGET replaces the server, and the example
   const good = desk.write('good.yaml', 'tests: [{ name: a, steps: [{ call: echo }] }]')
   const bad = desk.write('bad.yaml', `${SERVER}tests:\n  - name: a\n    step: []`)
   const target = ['--', 'node', 'desk/server.js']
-  const [refused, serverless, replaced, example] = await Promise.all([
+  const sound = desk.write('sound.yaml', `${SERVER}tests: [{ name: a, steps: [{ call: echo }] }]`)
+  const lost = desk.write(
+    'lost.yaml',
+    readFileSync(sound, 'utf8').replace('node,', 'node, cwd: gone,'),
+  )
+  const [folderless, refused, serverless, replaced, example] = await Promise.all([
+    cli.run(['test', sound, lost]),
     cli.run(['test', good, bad, ...target]),
     cli.run(['test', good]),
     cli.ok('test', good, ...target),
     cli.ok('test', '--example'),
   ])
+  expect(folderless).toMatchObject({ exitCode: 2, stdout: '' })
+  expect(folderless.stderr).toContain(`${lost}:1: The working folder`)
   expect(refused).toMatchObject({ exitCode: 2, stdout: '' })
   expect(refused.stderr).toContain(`${bad}:4: Unknown key "step".`)
   expect(serverless).toMatchObject({

@@ -24,7 +24,7 @@ function labelled(label: string, text: string, tone?: TextTone): Row[] {
 async function sides({ expected, got }: TestFailure): Promise<Row[]> {
   if (got === null) return []
   if (expected === null) return labelled('got:', got)
-  if (expected.includes('\n') && got.includes('\n')) {
+  if (expected.includes('\n')) {
     const { structuredPatch } = await import('diff')
     const options = { context: 4, maxEditLength: 2000 }
     const patch = structuredPatch('', '', `${expected}\n`, `${got}\n`, '', '', options)

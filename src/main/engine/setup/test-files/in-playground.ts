@@ -1,35 +1,56 @@
-import { basename, dirname } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import type { Invoke } from '../../../../shared/contract/index.ts'
+import type { Target } from '../../../../shared/contract/target.ts'
 import type { StepRequest } from '../../../../shared/contract/test-files.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { payloadValue } from '../../../../shared/payload.ts'
 import { credentialsIn } from '../../../../shared/targets/credentials.ts'
-import { rewriteFields } from '../../../../shared/targets/fields.ts'
+import { fieldsIn, rewriteFields } from '../../../../shared/targets/fields.ts'
 import { REFERENCE } from '../../../../shared/targets/placeholders.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
-import { isExample } from './format/server.ts'
+import { isExample, usesTmp, withFolder } from './format/server.ts'
 import { variablesIn } from './format/template.ts'
 import { isSameServer } from './record/server-entry.ts'
 import { freeName } from './record/spans.ts'
+import { Folders } from './run/folders.ts'
 import { hiddenVariables, masked, type TestRun } from './run/runner.ts'
 import { Scope, Unfilled } from './run/scope.ts'
 import { readOf, requestOf, runStep, type Send } from './run/step.ts'
 
 const OWNER = 'test files'
 
+interface Deps {
+  invoke: Invoke
+  masker: Masker
+  home: string
+}
+
+/** A Connection outlives a run, so its `${tmp}` is always the same folder. */
+function foldersOf({ home }: Deps, { file, test }: TestRun): Folders {
+  return new Folders(file, test, join(home, 'playground-tmp'))
+}
+
 /** The id of the Connection to a test's server. `typed` variables become its stored secrets. */
 export async function connectionTo(
-  invoke: Invoke,
-  { file, server }: TestRun,
+  deps: Deps,
+  run: TestRun,
   add: boolean,
   typed: Record<string, string>,
 ): Promise<string | null> {
+  const [{ invoke }, { file, server }] = [deps, run]
+  const folders = foldersOf(deps, run)
+  const wanted = withFolder(server.target, 'tmp', () => folders.tmp)
+  // The same server with the user's own data in place of `${tmp}` must not get the test's Calls.
+  const hasItsData = (target: Target): boolean =>
+    !usesTmp(server.target) || fieldsIn(target).some(({ text }) => text.includes(folders.tmp))
   const { sources } = await invoke('sources.list', {})
-  const known = sources.find(({ target }) => target && isSameServer(target, server.target))
+  const known = sources.find(
+    ({ target }) => target && isSameServer(target, wanted) && hasItsData(target),
+  )
   if (known || !add) return known?.source_id ?? null
   if (isExample(server.target)) return (await invoke('playground.addExample', {})).source_id
   const given = new Set<string>()
-  const target = rewriteFields(server.target, (text) =>
+  const target = rewriteFields(wanted, (text) =>
     text.replaceAll(REFERENCE, (reference, name: string) => {
       if (typed[name]) given.add(typed[name])
       return typed[name] || reference
@@ -79,17 +100,20 @@ async function whileMasked<Result>(
  * since a server that everyone shares is not restarted, and has seen other Calls.
  */
 export async function leadUpTo(
-  { invoke, masker }: { invoke: Invoke; masker: Masker },
+  deps: Deps,
   source: string,
   run: TestRun,
   index: number,
 ): Promise<StepRequest> {
-  const scope = new Scope(run.env, hiddenVariables(run))
+  const { invoke, masker } = deps
+  const folders = foldersOf(deps, run)
+  const scope = new Scope(run.env, hiddenVariables(run), folders)
   const refuse = (message: string): never => {
     throw new ToolwatchError('invalid_input', scope.hide(message))
   }
   const wanted = run.test.steps[index] ?? refuse('The test no longer has this step.')
   if (!(await invoke('playground.state', { source })).shared) {
+    if (usesTmp([run.server.target, run.test.steps])) await folders.renew()
     const { failure } = await invoke('playground.restart', { source })
     if (failure) refuse(failure)
   }

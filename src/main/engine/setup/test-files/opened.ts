@@ -6,7 +6,7 @@ import { commandLine } from '../../../../shared/text.ts'
 import type { Environment } from '../../upstream/types.ts'
 import { parseTestFile, readTestText, type TestFile } from './format/read.ts'
 import { serverOf } from './format/server.ts'
-import { variablesIn } from './format/template.ts'
+import { unsetIn } from './format/template.ts'
 import { kindOf } from './run/step.ts'
 
 function targetsOf(file: TestFile): Target[] {
@@ -35,7 +35,6 @@ export function openedFile(
   try {
     const { text } = readTestText(path)
     const file = parseTestFile(path, text)
-    const variables = [...variablesIn([file.server, file.tests])]
     return {
       file: path,
       text: mask(text),
@@ -44,7 +43,7 @@ export function openedFile(
         .map(shownServer)
         .map((it) => ({ ...it, runs: mask(it.runs) })),
       servers_digest: serversDigest(file),
-      missing_variables: variables.flatMap(([name, needed]) => (needed && !env[name] ? name : [])),
+      missing_variables: unsetIn(file.variables, env),
       tests: file.tests.map(({ name, steps }, at) => ({
         name,
         line: file.lineOf(['tests', at]),

@@ -16,6 +16,7 @@ import { draftTest, writeTestFile } from './record/draft.ts'
 import { runTest, type TestRun } from './run/runner.ts'
 
 export interface TestFilesDeps {
+  home: string
   settings: SettingsStore
   masker: Masker
   env: Environment
@@ -81,9 +82,8 @@ export class TestFiles {
   async toPlayground(
     input: ParsedInput<'tests.toPlayground'>,
   ): Promise<Output<'tests.toPlayground'>> {
-    const { invoke } = this.#deps
     const run = await this.#runOf(input)
-    const source_id = await connectionTo(invoke, run, input.add, input.variables)
+    const source_id = await connectionTo(this.#deps, run, input.add, input.variables)
     if (source_id === null || input.before_step === undefined) return { source_id, request: null }
     return { source_id, request: await leadUpTo(this.#deps, source_id, run, input.before_step) }
   }

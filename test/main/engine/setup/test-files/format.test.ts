@@ -37,6 +37,18 @@ describe('reading', () => {
     })
   })
 
+  test('line ends of any system are read, and a Markdown fence is named', () => {
+    const text = withStep('call: x', 'expect:', '  text: |', '    a', '    b')
+    for (const end of ['\r', '\r\n']) {
+      const { tests, lineOf } = parseTestFile('t.yaml', text.replaceAll('\n', end))
+      expect(tests[0].steps).toEqual([{ call: 'x', expect: { text: 'a\nb\n' } }])
+      expect(lineOf(['tests', 0, 'steps', 0, 'expect'])).toBe(6)
+    }
+    expect(() => parseTestFile('t.yaml', `\`\`\`yaml\n${text}\`\`\``)).toThrow(
+      '1: Take out the ```',
+    )
+  })
+
   test('anchors and merges are followed', () => {
     const { answers } = stepOf(
       'call: x',
@@ -66,6 +78,7 @@ describe('reading', () => {
     [['call: x', 'args: { glob: *.js }'], '6: No anchor &.js comes before this.'],
     [['call: x', 'args: &a { self: *a }'], '6: This is nested too deeply'],
     [['call: x', 'args:', '  a: &a [1]', ...repeats], 'its aliases repeat too much'],
+    [['call: x', 'args:\u00a0{}'], '6: This line has a no-break or wide space'],
     [['call: x', 'call: y'], '6: Map keys must be unique.'],
     [['call: x', 'read: y'], '5: Item 1 of "steps" needs exactly one of call, read and prompt.'],
     [['read: x', 'args: {}'], '6: "args" cannot be used with read.'],

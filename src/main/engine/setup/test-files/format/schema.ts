@@ -47,6 +47,7 @@ const server = oneKind(
     args: z.array(text).optional(),
     env: z.record(z.string(), text).optional(),
     cwd: filled.optional().describe('The folder to run in, from this file’s folder.'),
+    fixtures: filled.optional().describe('A folder whose files each test finds in ${tmp}.'),
     url: filled.optional().describe('The server’s Streamable HTTP address.'),
     headers: z.record(z.string(), text).optional(),
     oauth: mapping({ client_id: filled, client_secret: filled, scope: filled.optional() })
@@ -65,7 +66,7 @@ const server = oneKind(
       .describe('How many seconds a step may go without progress. 60 unless set.'),
   }),
   {
-    command: ['args', 'env', 'cwd'],
+    command: ['args', 'env', 'cwd', 'fixtures'],
     url: ['headers', 'oauth', 'ca_file', 'allow_private_network'],
     example: [],
   },

@@ -1,4 +1,5 @@
 import { isJsonObject } from '../../../../../mcp/json.ts'
+import type { Environment } from '../../../upstream/types.ts'
 
 /** In an expectation: any value, or any text. */
 export const ANYTHING = '${*}'
@@ -83,4 +84,9 @@ export function variablesIn(value: unknown): Map<string, boolean> {
     return text
   })
   return found
+}
+
+/** Those of `variables` that have to be set, and are not. */
+export function unsetIn(variables: Map<string, boolean>, env: Environment = {}): string[] {
+  return [...variables].flatMap(([name, isNeeded]) => (isNeeded && !env[name] ? name : []))
 }

@@ -42,6 +42,7 @@ export function exactNumber(digits: string): unknown {
 }
 
 function explained({ code, message, pos }: YAMLError, text: string): string {
+  if (text.trimStart().startsWith('```')) return 'Take out the ``` lines. They are Markdown’s.'
   if (code === 'MULTIPLE_DOCS') return 'A test file is one YAML document, with no second ---.'
   const isVariable = text.slice(pos[0] - 1, pos[0] + 1) === '${'
   return isVariable ? 'Inside { } or [ ], a text with ${…} needs quotes.' : `${message}.`
@@ -64,7 +65,9 @@ function anchored(document: Document): Map<Node, Node | undefined> {
  * Reads YAML 1.2 as JSON, whatever version the file asks for, and refuses what YAML would read as
  * something else than it seems to say. At `textPlace`, `1.0` and `true` are text.
  */
-export function readYaml(text: string, textPlace: RegExp): YamlValues {
+export function readYaml(saved: string, textPlace: RegExp): YamlValues {
+  // YAML takes a lone carriage return for a line break, and the library does not.
+  const text = saved.replaceAll(/\r(?!\n)/g, '\n')
   const lineCounter = new LineCounter()
   const options = { lineCounter, schema: 'core', resolveKnownTags: false, prettyErrors: false }
   const document = parseDocument(text, { ...options, stringKeys: true, merge: false })

@@ -10,12 +10,13 @@ import { listed, shortened } from '../../../../../shared/text.ts'
 import { fileError, replaceFile } from '../../text-files.ts'
 import { LARGEST_BYTES, parseTestFile, readTestFile, readTestText } from '../format/read.ts'
 import type { ServerEntry } from '../format/schema.ts'
-import { isExample, targetOf } from '../format/server.ts'
-import { variablesIn } from '../format/template.ts'
+import { isExample, targetOf, usesTmp } from '../format/server.ts'
+import { unsetIn, variablesIn } from '../format/template.ts'
 import { isIdKey, leavesOf, looksGenerated } from './ids.ts'
+import { pathFrom, projectOf } from './paths.ts'
 import { readRecording, type RecordedStep } from './recorded.ts'
 import { Variables } from './secrets.ts'
-import { entryOf, isSameServer, pathFrom, projectOf } from './server-entry.ts'
+import { entryOf, isSameServer, withFreshData } from './server-entry.ts'
 import { freeName } from './spans.ts'
 import { stepsOf } from './steps.ts'
 import { withTest, yamlOf } from './yaml-text.ts'
@@ -69,7 +70,12 @@ export async function draftTest(
   input: ParsedInput<'tests.draft'>,
   recent: string[],
 ): Promise<{ draft: TestDraft; text: string }> {
-  const { steps: recorded, folder: clientFolder, ...about } = await readRecording(invoke, input)
+  const {
+    steps: recorded,
+    folder: clientFolder,
+    period,
+    ...about
+  } = await readRecording(invoke, input)
   const source = await invoke('sources.get', { source: about.source_id })
   if (!source.target) {
     const why = source.deleted ? 'has been deleted' : 'is a Tool Host, which starts itself'
@@ -86,9 +92,14 @@ export async function draftTest(
   const existing = /^\s*[^#\s]/m.test(old) ? parseTestFile(file, old) : undefined
 
   const variables = new Variables()
-  const { steps, flows } = await stepsOf(recorded, variables, projectOf(folder) ?? folder)
-  const isShared = existing?.server && isSameServer(targetOf(existing.server, folder), target)
-  const server = isShared ? undefined : entryOf(source, target, folder, variables)
+  const { steps, flows } = await stepsOf(recorded, variables, folder)
+  const fresh = withFreshData(target, period)
+  const entry = entryOf(source, fresh.target, folder, variables)
+  const isShared =
+    existing?.server &&
+    usesTmp(existing.server) === usesTmp(entry) &&
+    isSameServer(targetOf(existing.server, folder), targetOf(entry, folder))
+  const server = isShared ? undefined : entry
   const names = new Set(existing?.tests.map((test) => test.name))
   const name = freeName(input.name ?? nameOf(recorded), names, ' ')
   const test = { name, server: existing && server, steps }
@@ -101,9 +112,14 @@ export async function draftTest(
 
   const notes = [...about.notes, ...(server ? portabilityNotes(server) : [])]
   if (existing?.server && server) {
-    notes.push(`The file’s server is not ${source.source_name}, so this test names its own.`)
+    notes.push(`The file’s server differs from ${source.source_name}, so this test names its own.`)
   }
-  const needed = [...variablesIn([server, steps])].flatMap(([it, isNeeded]) => (isNeeded ? it : []))
+  if (server && fresh.files.length > 0) {
+    notes.push(
+      `${listed(fresh.files)} changed, so the test leaves that alone and starts with no data, in \${tmp}. If it needs some, name a folder with a copy as the server’s fixtures.`,
+    )
+  }
+  const needed = unsetIn(variablesIn([server, steps]))
   if (needed.length > 0) notes.push(`No secret is saved. Set ${listed(needed)} to run it.`)
   const foreign = leavesOf(steps.map(({ args }) => args)).find(
     (it) => isIdKey(it.key) && looksGenerated(it.text),

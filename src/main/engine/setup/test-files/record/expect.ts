@@ -1,4 +1,3 @@
-import { sep } from 'node:path'
 import { canonicalJson, isJsonObject, listOf, objectOf } from '../../../../../mcp/json.ts'
 import { MASK } from '../../../../../shared/payload.ts'
 import { jsonIn } from '../format/pointer.ts'
@@ -24,8 +23,8 @@ export interface Known {
   step: number
   flows: Flow[]
   variables: Variables
-  /** The project's folder, which is elsewhere on another machine. */
-  project: string
+  /** Where a text names the project's folder, which is elsewhere on another machine. */
+  pathsIn: (text: string) => Span[]
   /** Whether the test itself sends this, so that it is the same in every run. */
   isOwn: (text: string) => boolean
 }
@@ -69,7 +68,7 @@ class Steadier {
   }
 
   text(whole: string, key = ''): string {
-    const { step, flows, variables, project, isOwn } = this.#known
+    const { step, flows, variables, pathsIn, isOwn } = this.#known
     const isLong = whole.length > MOST.characters
     // Whole words are kept, since the start of an id or of a secret would not be recognised.
     const text = isLong ? whole.slice(0, MOST.characters).replace(/\S{0,1000}$/, '') : whole
@@ -90,7 +89,7 @@ class Steadier {
       .flatMap((it) => spansOf(it, text, '*'))
     const template = withSpans(text, [
       ...variables.known(text),
-      ...spansOf(project + sep, text, '*'),
+      ...pathsIn(text).map(({ at, length }) => ({ at, length, name: '*' })),
       // The longer comes first, since a short id may also be the minutes of a time.
       ...[...flowing, ...secret, ...varying].toSorted((a, b) => b.length - a.length),
       ...this.#ids.flatMap((id) => placesOf(id, text).map((at) => anyAt(at, id))),
@@ -154,18 +153,19 @@ export function expectationOf(reply: Reply, known: Known): Expectation | undefin
   if (outcome !== 'succeeded') expect.outcome = outcome
   if (reason && reason !== 'tool_error') expect.reason = reason
 
+  // Some servers repeat their whole text as the one member of the structured result.
+  const [only, ...others] = Object.values(objectOf(structuredContent))
   const texts = messages === undefined ? textsOf(result) : []
   const jsons = texts.map(jsonIn)
   const json = jsons.find(Boolean)
   const sentences = texts.filter((text, at) => !jsons[at] && text.trim() !== '')
   if (json) {
-    const isRepeat = structuredContent && canonicalJson(json) === canonicalJson(structuredContent)
+    const forms = others.length === 0 ? [structuredContent, only] : [structuredContent]
+    const isRepeat = forms.some((it) => it && canonicalJson(it) === canonicalJson(json))
     if (sentences.length > 0) expect.text = sentences.map((text) => steady.text(text))
     if (!isRepeat) expect.json = steady.value(json)
   } else if (texts.length > 0 || detail) expect.whole_text = steady.text(wholeText(reply))
 
-  // Some servers repeat their whole text as the one member of the structured result.
-  const [only, ...others] = Object.values(objectOf(structuredContent))
   const isEcho = others.length === 0 && only === texts[0] && only !== undefined
   const hasMore = listOf(content).some((block) => objectOf(block).type !== 'text')
   const members = Object.entries({

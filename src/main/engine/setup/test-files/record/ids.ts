@@ -17,7 +17,7 @@ const CLOCK = String.raw`\d\d?:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:\s?[AP]M)?(?:Z|(
 export const VARYING = new RegExp(
   [
     String.raw`\b\d{4}-\d\d-\d\d(?:[T ]${CLOCK})?`,
-    String.raw`\b${DAY}(?:\d\d? )?${MONTH} (?:\d\d?,? )?\d{4}`,
+    String.raw`\b${DAY}(?:\d\d? )?${MONTH} (?:\d\d?,? )?\d{4}(?:,? ${CLOCK})?`,
     String.raw`\b\d\d?[/.]\d\d?[/.]\d{4}`,
     String.raw`\b${CLOCK}`,
     String.raw`\b\d{1,9}(?:\.\d{1,18})?(?= ?(?:ms|µs|milliseconds)\b)`,

@@ -10,6 +10,7 @@ import { counted, listed } from '../../../../../shared/text.ts'
 import { calledName, missingPayload, payloadCaveat } from '../../../../../shared/words/calls.ts'
 import { isPassedOn } from '../../../live/calls/classify.ts'
 import type { Reply } from '../run/expectations.ts'
+import type { Period } from './paths.ts'
 
 /** A Call or a read as it was made, with nothing replaced yet. */
 export interface RecordedStep extends Pick<StepRequest, 'kind' | 'name'> {
@@ -22,6 +23,7 @@ export interface Recording extends Pick<TestDraft, 'source_id' | 'sources' | 'ta
   steps: RecordedStep[]
   /** The client's folder, if its bridge told it. */
   folder: string | undefined
+  period: Period
   notes: string[]
 }
 
@@ -127,5 +129,10 @@ export async function readRecording(
     steps.push(stepOf(detail, notes))
   }
   const folder = own[0]?.session?.folder ?? undefined
-  return { steps, folder, notes, sources, source_id: chosen.id, task_calls: page.calls.length }
+  const period = {
+    from: Math.min(...own.map((it) => Date.parse(it.started_at))),
+    to: Math.max(...own.map((it) => Date.parse(it.started_at) + (it.duration_ms ?? 0))),
+  }
+  const about = { sources, source_id: chosen.id, task_calls: page.calls.length }
+  return { steps, folder, period, notes, ...about }
 }

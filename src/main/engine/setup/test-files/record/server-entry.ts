@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { basename, isAbsolute, resolve } from 'node:path'
 import type { Source } from '../../../../../shared/contract/sources.ts'
 import type { HttpTarget, StdioTarget, Target } from '../../../../../shared/contract/target.ts'
 import { rewriteFields } from '../../../../../shared/targets/fields.ts'
@@ -8,26 +8,20 @@ import { PLACEHOLDER } from '../../../../../shared/targets/placeholders.ts'
 import { secretPlaces } from '../../../upstream/targets/secret-places.ts'
 import type { ServerEntry } from '../format/schema.ts'
 import { isExample } from '../format/server.ts'
+import { isChangedData, isInside, pathFrom, type Period, projectOf, projectPaths } from './paths.ts'
 import type { Variables } from './secrets.ts'
 
-const PROJECT_MARKS = ['.git', 'package.json', 'pyproject.toml', 'go.mod', 'Cargo.toml']
-
-/** The repository or the package that a folder is in, which is what moves together with a file. */
-export function projectOf(folder: string): string | undefined {
-  const above: string[] = []
-  for (let at = folder; at !== dirname(at) && at !== homedir(); at = dirname(at)) above.push(at)
-  return PROJECT_MARKS.values()
-    .map((mark) => above.find((each) => existsSync(join(each, mark))))
-    .find(Boolean)
-}
-
-function isInside(path: string, folder: string): boolean {
-  return isAbsolute(path) && `${path}${sep}`.startsWith(`${folder}${sep}`)
-}
-
-/** With forward slashes, which every system reads. */
-export function pathFrom(folder: string, path: string): string {
-  return relative(folder, path).replaceAll(sep, '/') || '.'
+/** The command with new files in `${tmp}` for the data that the Calls changed, and that data's files. */
+export function withFreshData(target: Target, period: Period): { target: Target; files: string[] } {
+  const files: string[] = []
+  if (target.type === 'http') return { target, files }
+  const fresh = rewriteFields(target, (text) => {
+    const path = resolve(target.cwd ?? homedir(), text)
+    if (!isChangedData(path, period)) return text
+    files.push(path)
+    return `\${tmp}/${basename(path)}`
+  })
+  return { target: fresh, files }
 }
 
 function commandEntry(target: StdioTarget, folder: string): ServerEntry {
@@ -41,6 +35,15 @@ function commandEntry(target: StdioTarget, folder: string): ServerEntry {
   const portable = (word: string): string =>
     isPortable && isInside(word, project) ? pathFrom(runsIn, word) : word
   const program = portable(command)
+  const pathsIn = projectPaths(folder)
+  // A server may read a relative path in a variable from any folder that it likes.
+  const fromDir = (text: string): string =>
+    pathsIn(text).reduceRight(
+      (rest, { at, length, after }) =>
+        `${rest.slice(0, at)}\${dir}${after}${rest.slice(at + length)}`,
+      text,
+    )
+  const variables = Object.entries(env).map(([name, value]) => [name, fromDir(value)] as const)
   return {
     // Another machine keeps Node elsewhere, and a bare name would be looked for on the PATH.
     command: /^node(?:\.exe)?$/.test(basename(command))
@@ -48,8 +51,8 @@ function commandEntry(target: StdioTarget, folder: string): ServerEntry {
       : program === command || program.includes('/')
         ? program
         : `./${program}`,
-    args: args.length > 0 ? args.map(portable) : undefined,
-    env: Object.keys(env).length > 0 ? env : undefined,
+    args: args.length > 0 ? args.map(portable).map(fromDir) : undefined,
+    env: variables.length > 0 ? Object.fromEntries(variables) : undefined,
     cwd: runsIn === folder ? undefined : isPortable ? pathFrom(folder, runsIn) : runsIn,
   }
 }

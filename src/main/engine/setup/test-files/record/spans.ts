@@ -5,6 +5,8 @@ export interface Span {
   at: number
   length: number
   name: string
+  /** Text that follows the name. */
+  after?: string
 }
 
 /** The text as a template. Of spans that overlap, the one that is given first counts. */
@@ -17,8 +19,8 @@ export function withSpans(text: string, spans: Span[]): string {
   })
   const pieces: Piece[] = []
   let end = 0
-  for (const { at, length, name } of kept.toSorted((a, b) => a.at - b.at)) {
-    pieces.push(text.slice(end, at), { name })
+  for (const { at, length, name, after = '' } of kept.toSorted((a, b) => a.at - b.at)) {
+    pieces.push(text.slice(end, at), { name }, after)
     end = at + length
   }
   return templateOf([...pieces, text.slice(end)])

@@ -5,19 +5,29 @@ import { templateOf, textOf } from '../format/template.ts'
 import { expectationOf } from './expect.ts'
 import { type Flow, Flows } from './flows.ts'
 import { isShort, looksGenerated, WORD, wordsOf } from './ids.ts'
+import { projectPaths } from './paths.ts'
 import type { RecordedStep } from './recorded.ts'
 import type { Variables } from './secrets.ts'
 import { type Span, withSpans } from './spans.ts'
 
 const URI = /^[a-z][\w+.-]*:\/\//i
 
+function without(text: string, spans: Span[]): string {
+  return spans.reduce(
+    (left, { at, length }) => left.slice(0, at) + ' '.repeat(length) + left.slice(at + length),
+    text,
+  )
+}
+
 /** Rewrites what the steps send, and remembers what of it stays as it was. */
 class Inputs {
   readonly flows = new Flows()
   readonly #own = new Set<string>()
   readonly #variables: Variables
+  readonly #pathsIn: (text: string) => Span[]
 
-  constructor(variables: Variables) {
+  constructor(variables: Variables, pathsIn: (text: string) => Span[]) {
+    this.#pathsIn = pathsIn
     this.#variables = variables
   }
 
@@ -44,8 +54,10 @@ class Inputs {
     return isNumber ? value : rest
   }
 
-  /** The ids in a URI or in a sentence, and then the secrets in what is left. */
-  #spansIn(text: string, key: string): Span[] {
+  /** The project's paths, the ids in a URI or in a sentence, and the secrets in what is left. */
+  #spansIn(whole: string, key: string): Span[] {
+    const paths = this.#pathsIn(whole)
+    const text = without(whole, paths)
     const words = [...text.matchAll(WORD)]
     const ids = words.flatMap(({ index: at, 0: word }, nth): Span[] => {
       const isSegment = URI.test(text) && /\d/.test(word)
@@ -54,11 +66,7 @@ class Inputs {
       const flow = this.flows.find({ key: 'id', text: word, isNumber: undefined, nouns })
       return flow ? [{ at, length: word.length, name: flow.name }] : []
     })
-    const rest = ids.reduce(
-      (left, { at, length }) => left.slice(0, at) + ' '.repeat(length) + left.slice(at + length),
-      text,
-    )
-    return [...ids, ...this.#variables.sent(key, rest)]
+    return [...paths, ...ids, ...this.#variables.sent(key, without(text, ids))]
   }
 }
 
@@ -75,9 +83,10 @@ function requestOf({ kind, name, args, answers }: RecordedStep, inputs: Inputs):
 export async function stepsOf(
   recorded: RecordedStep[],
   variables: Variables,
-  project: string,
+  folder: string,
 ): Promise<{ steps: Step[]; flows: Flow[] }> {
-  const inputs = new Inputs(variables)
+  const pathsIn = projectPaths(folder)
+  const inputs = new Inputs(variables, pathsIn)
   const requests = await mapInSlices(recorded, (step) => {
     const request = requestOf(step, inputs)
     inputs.flows.next(step)
@@ -90,7 +99,7 @@ export async function stepsOf(
     return {
       ...requests[step],
       save: saves.length > 0 ? Object.fromEntries(saves) : undefined,
-      expect: expectationOf(reply, { step, flows, variables, project, isOwn: inputs.isOwn }),
+      expect: expectationOf(reply, { step, flows, variables, pathsIn, isOwn: inputs.isOwn }),
     }
   })
   return { steps, flows: all }

@@ -1,6 +1,7 @@
 import { runInNewContext } from 'node:vm'
 import { listOf, objectOf } from '../../../../../mcp/json.ts'
 import type { Outcome, Reason } from '../../../../../shared/domain.ts'
+import { counted } from '../../../../../shared/text.ts'
 import { SECOND } from '../../../../../shared/time.ts'
 import { jsonIn, type Path, pointerTo, valueAt } from '../format/pointer.ts'
 import type { Expectation, Saving } from '../format/schema.ts'
@@ -67,9 +68,9 @@ function memberMismatch(
   scope: Scope,
 ): Mismatch[] {
   const { expected, got, differences } = compare(wanted, found, scope)
-  const [first] = differences
+  const [first, ...rest] = differences
   if (!first) return []
-  const others = differences.length > 1 ? `, and in ${differences.length - 1} more` : ''
+  const others = rest.length > 0 ? `, and in ${counted(rest.length, 'more place')}` : ''
   const place = first.length > 0 ? ` at ${pointerTo(first)}${others}` : ''
   const message = `The ${key === 'json' ? 'JSON' : key} differs${place}.`
   return [{ path: ['expect', key, ...first], message, expected, got: got ?? null }]

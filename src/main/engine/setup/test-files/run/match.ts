@@ -28,12 +28,13 @@ function normalised(digits: string): string {
 }
 
 function isSame(a: unknown, b: unknown): boolean {
+  if (a === b) return true
   const [x, y] = [digitsOf(a), digitsOf(b)]
   if (x !== undefined && y !== undefined) return normalised(x) === normalised(y)
   if (Array.isArray(a) && Array.isArray(b)) {
     return a.length === b.length && a.every((item, at) => isSame(item, b[at]))
   }
-  if (!isJsonObject(a) || !isJsonObject(b)) return a === b
+  if (!isJsonObject(a) || !isJsonObject(b)) return false
   return Object.keys({ ...a, ...b }).every((key) => isSame(a[key], b[key]))
 }
 

@@ -1,17 +1,18 @@
 import { parseExact } from '../../../../../mcp/json.ts'
 import type { ClientAnswer, Question } from '../../../../../mcp/questions.ts'
 import type { StepRequest, TestResult } from '../../../../../shared/contract/test-files.ts'
-import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { KIB } from '../../../../../shared/limits.ts'
-import { shortened } from '../../../../../shared/text.ts'
+import { listed, shortened } from '../../../../../shared/text.ts'
 import { answersInOrder, isRootsAnswer } from '../../../live/direct/answers.ts'
 import { openDirect } from '../../../live/direct/session.ts'
 import type { DirectSession } from '../../../live/direct/types.ts'
 import type { Environment } from '../../../upstream/types.ts'
+import type { Path } from '../format/pointer.ts'
 import type { TestFile } from '../format/read.ts'
 import type { Test } from '../format/schema.ts'
-import type { TestServer } from '../format/server.ts'
-import { mapTexts, variablesIn } from '../format/template.ts'
+import { serverPathOf, type TestServer, withFolder } from '../format/server.ts'
+import { mapTexts, unsetIn, variablesIn } from '../format/template.ts'
+import { Folders } from './folders.ts'
 import { Scope } from './scope.ts'
 import { kindOf, readOf, runStep, type Send } from './step.ts'
 
@@ -64,7 +65,7 @@ function shown(value: unknown, hide: (text: string) => string): string | null {
 
 /** Every variable that the file or the server refers to, and that is set. */
 export function hiddenVariables({ file, server, env }: Omit<TestRun, 'test'>): string[] {
-  return [...variablesIn([file.server, file.tests, server.target]).keys()].filter((it) => env[it])
+  return [...file.variables.keys(), ...variablesIn(server.target).keys()].filter((it) => env[it])
 }
 
 export function masked(request: StepRequest, hide: (text: string) => string): StepRequest {
@@ -82,30 +83,35 @@ function earlyJson(value: unknown, scope: Scope): string | undefined {
 }
 
 /** A server that asks for roots as it starts is given the test's first ones. */
-function open(run: TestRun, hidden: string[], scope: Scope): DirectSession {
-  const { file, test, server, env } = run
+function open(run: TestRun, hidden: string[], scope: Scope, folders: Folders): DirectSession {
+  const { test, server, env } = run
   const secrets = [...(server.target.secret_values ?? []), ...hidden.map((it) => `\${env:${it}}`)]
-  try {
-    const roots = test.steps.flatMap(({ answers = [] }) => answers).find((it) => 'roots' in it)
-    const target = { ...server.target, secret_values: secrets }
-    return openDirect({ ...server, target, env, rootsJson: roots && earlyJson(roots, scope) })
-  } catch (error) {
-    if (!(error instanceof ToolwatchError)) throw error
-    const line = file.lineOf(
-      test.server ? ['tests', file.tests.indexOf(test), 'server'] : ['server'],
-    )
-    throw new ToolwatchError(error.code, `${file.file}:${line}: ${error.message}`)
-  }
+  const roots = test.steps.flatMap(({ answers = [] }) => answers).find((it) => 'roots' in it)
+  const target = { ...withFolder(server.target, 'tmp', () => folders.tmp), secret_values: secrets }
+  return openDirect({ ...server, target, env, rootsJson: roots && earlyJson(roots, scope) })
 }
 
-/** Runs a test in a process or session of its own, up to its first step that fails. */
-export async function runTest(run: TestRun): Promise<TestResult> {
+type Verdict = Pick<TestResult, 'failures' | 'failed_step' | 'stderr'>
+
+function withoutVariables({ file, test, server, env }: TestRun): Verdict | undefined {
+  const unset = unsetIn(variablesIn(server.target), env)
+  if (unset.length === 0) return undefined
+  const failure = {
+    file: file.file,
+    line: file.lineOf(serverPathOf(file, test)),
+    step: 'the server',
+    message: `Set ${listed(unset)} in the environment. The server was not started.`,
+    expected: null,
+    got: null,
+  }
+  return { failures: [failure], failed_step: { index: 0, request: null }, stderr: '' }
+}
+
+async function runSteps(run: TestRun, place: Path, folders: Folders): Promise<Verdict> {
   const { file, test, env, cancelled } = run
-  const started = performance.now()
-  const place = ['tests', file.tests.indexOf(test)]
   const hidden = hiddenVariables(run)
-  const scope = new Scope(env, hidden)
-  const session = open(run, hidden, scope)
+  const scope = new Scope(env, hidden, folders)
+  const session = open(run, hidden, scope, folders)
   const hide = (text: string): string => session.mask(scope.hide(text))
   const send = sendingBy(session, cancelled)
   const failures: TestResult['failures'] = []
@@ -131,15 +137,26 @@ export async function runTest(run: TestRun): Promise<TestResult> {
   } finally {
     await session.close()
   }
+  // Read once the process has ended, since stderr may arrive after the reply that it is about.
+  return { failures, failed_step: failed, stderr: failed ? hide(session.stderr()) : '' }
+}
+
+/** Runs a test in a process or session of its own, up to its first step that fails. */
+export async function runTest(run: TestRun): Promise<TestResult> {
+  const { file, test } = run
+  const started = performance.now()
+  const place = ['tests', file.tests.indexOf(test)]
+  const folders = new Folders(file, test)
+  const { failures, failed_step, stderr } =
+    withoutVariables(run) ?? (await runSteps(run, place, folders).finally(() => folders.clear()))
   return {
     name: test.name,
-    ok: !failed,
+    ok: !failed_step,
     failures,
     file: file.file,
     line: file.lineOf(place),
     duration_ms: Math.round(performance.now() - started),
-    failed_step: failed,
-    // Read once the process has ended, since stderr may arrive after the reply that it is about.
-    stderr: failed ? hide(session.stderr()) : '',
+    failed_step,
+    stderr,
   }
 }

@@ -10,6 +10,8 @@ export class Unfilled extends Error {
   text = ''
 }
 
+type NamedFolders = Readonly<Record<'dir' | 'tmp', string>>
+
 /** Below this length a value is hidden only as a whole word, or it would blot out every text. */
 const SHORT = 4
 
@@ -17,15 +19,17 @@ export function regExpFor(text: string): string {
   return text.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&')
 }
 
-/** What `${…}` stands for in one test: variables, and what its steps have saved. */
+/** What `${…}` stands for in one test: variables, folders, and what its steps have saved. */
 export class Scope {
   readonly saved = new Map<string, unknown>()
   readonly #env: Environment
+  readonly #folders: NamedFolders | undefined
   readonly #masker = new Masker()
   readonly #values: RegExp | undefined
 
   /** The values of `hidden` variables are kept out of all that is shown. */
-  constructor(env: Environment, hidden: Iterable<string>) {
+  constructor(env: Environment, hidden: Iterable<string>, folders?: NamedFolders) {
+    this.#folders = folders
     this.#env = env
     const values = [...hidden].flatMap((name) => env[name]?.trim() || [])
     for (const value of values) this.#masker.learn('', value, true)
@@ -39,7 +43,8 @@ export class Scope {
     this.#masker.mask(this.#values ? text.replaceAll(this.#values, MASK) : text)
 
   /** A text that is one `${…}` and nothing else gives the value with its type. */
-  readonly fill = (text: string): unknown => this.filled(piecesOf(text), text)
+  readonly fill = (text: string): unknown =>
+    text.includes('${') ? this.filled(piecesOf(text), text) : text
 
   filled(pieces: Piece[], text: string): unknown {
     const values = pieces.map((it) => (typeof it === 'string' ? it : this.#valueOf(it.name, text)))
@@ -50,6 +55,7 @@ export class Scope {
     const { variable, fallback } = variableIn(name) ?? {}
     const value = variable ? this.#env[variable] || fallback : this.saved.get(name)
     if (value !== undefined) return value
+    if (this.#folders && (name === 'dir' || name === 'tmp')) return this.#folders[name]
     const names = [...this.saved.keys()]
     const known = names.length > 0 ? ` What is saved: ${listed(names)}.` : ''
     const message = variable
