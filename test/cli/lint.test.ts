@@ -20,6 +20,18 @@ test.for([['everything'], ['filesystem', '.'], ['memory'], ['basic-vanillajs', '
   },
 )
 
+const PYTHON = process.env.TOOLWATCH_TEST_PYTHON
+
+test.skipIf(!PYTHON)('a server of the Python SDK gets no error', async () => {
+  await using cli = testCli()
+  const script = join(import.meta.dirname, '../relay/transcripts/server.py')
+  const { findings } = await cli.ok('lint', '--timeout', '20', '--', PYTHON, script)
+  // It answers an unknown method with -32602.
+  expect(findings).toContainEqual(
+    expect.objectContaining({ rule: 'unknown-method', level: 'warning' }),
+  )
+})
+
 test('the example server, which speaks both eras over stdio, has no error', async () => {
   await using cli = testCli()
   const script = join(import.meta.dirname, '../../dist/example-server/index.js')

@@ -21,7 +21,7 @@ async function lintTarget(words: string[], flags: LintFlags): Promise<LintReport
     import('../../main/engine/upstream/unsaved/index.ts'),
   ])
   const { options } = unsavedOptions(target, contract, process.env, { upstream: { revision } })
-  return withProgress('Linting', () => lint(options, timeoutSeconds))
+  return withProgress('Linting', () => lint(options, { timeoutSeconds }))
 }
 
 function lintSource(source: string, words: string[], flags: LintFlags): Promise<LintReport> {

@@ -82,6 +82,11 @@ export async function flawedHttpServer(setup: HttpSetup) {
       if (reply) stream?.write(`data: ${JSON.stringify(reply)}\n\n`)
       return send(202)
     }
+    if (flaw === 'dies' && message.method === 'resources/templates/list') {
+      server.close().closeAllConnections()
+      return undefined
+    }
+    if (flaw === 'refuses-text-ids' && typeof message.id === 'string') return send(400)
     if (flaw === 'incomplete' && message.method === 'prompts/list') return send(429)
     if (isModern(message, setup)) {
       if (headers['mcp-method'] === message.method || flaw === 'header-mismatch') {
@@ -110,6 +115,7 @@ export async function flawedHttpServer(setup: HttpSetup) {
     requests,
     sessions,
     async [Symbol.asyncDispose]() {
+      if (!server.listening) return
       server.close().closeAllConnections()
       await once(server, 'close')
     },

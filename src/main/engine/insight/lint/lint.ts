@@ -1,4 +1,5 @@
-import { eraOf, NEWEST_LEGACY_REVISION } from '../../../../mcp/eras.ts'
+import { MODERN_REVISION, NEWEST_LEGACY_REVISION } from '../../../../mcp/eras.ts'
+import { listOf, objectOf } from '../../../../mcp/json.ts'
 import type { LintFinding, LintReport } from '../../../../shared/contract/lint.ts'
 import { revealed } from '../../../../shared/invisible.ts'
 import { counted, shortened } from '../../../../shared/text.ts'
@@ -9,6 +10,7 @@ import { EVERY_CAPABILITY, NO_CLIENT } from '../../upstream/capabilities.ts'
 import { quoted } from '../../upstream/fault.ts'
 import type { UpstreamOptions } from '../../upstream/types.ts'
 import { readLists } from './probes/lists.ts'
+import type { Bounds } from './probes/patience.ts'
 import { visit, type Visit } from './probes/visit.ts'
 import { RULES } from './rules/index.ts'
 import type { Breach, Greeted, Seen } from './rules/rule.ts'
@@ -56,6 +58,12 @@ async function applyRules(visited: Visit, found: Found): Promise<void> {
   }
 }
 
+/** A command that starts slowly is greeted in both eras at once, and settles on the legacy one. */
+function offersModern({ transcript }: Visit): boolean {
+  const { supportedVersions } = objectOf(transcript.resultOf('server/discover'))
+  return listOf(supportedVersions).includes(MODERN_REVISION)
+}
+
 function errorsFirst(findings: LintFinding[]): LintFinding[] {
   return findings.toSorted((a, b) => Number(isError(b)) - Number(isError(a)))
 }
@@ -72,10 +80,9 @@ function capped(findings: LintFinding[]): LintFinding[] {
  * Probes a server through a process or session of its own, and calls none of its Tools. A server
  * that speaks both eras is linted in each, unless `options.revision` names one.
  */
-export async function lint(given: UpstreamOptions, timeoutSeconds?: number): Promise<LintReport> {
+export async function lint(given: UpstreamOptions, bounds: Bounds = {}): Promise<LintReport> {
   const options = { ...given, capabilities: EVERY_CAPABILITY, listener: NO_CLIENT }
   const { clock } = options
-  const timeoutMs = timeoutSeconds === undefined ? undefined : timeoutSeconds * SECOND
   const started = clock.elapsed()
   const found: Found = new Map()
   const revisions: string[] = []
@@ -89,19 +96,25 @@ export async function lint(given: UpstreamOptions, timeoutSeconds?: number): Pro
     }
   }
 
-  const first = await visit(options, { timeoutMs })
-  const startMs = 2 * (clock.elapsed() - started) + SECOND_START_MS
+  const first = await visit(options, bounds)
+  const startMs = bounds.timeoutSeconds
+    ? undefined
+    : 2 * (clock.elapsed() - started) + SECOND_START_MS
   await finish(first, true)
-  if (options.revision === undefined && eraOf(revisions[0] ?? '') === 'modern') {
-    const second = await visit(options, { timeoutMs, startMs, era: 'legacy' })
+  const era = options.revision === undefined ? first.prober?.era : undefined
+  if (era === 'modern') {
+    const second = await visit(options, { ...bounds, startMs, era: 'legacy' })
     await finish(second, second.prober?.era === 'legacy')
+  } else if (era === 'legacy' && offersModern(first)) {
+    await finish(await visit({ ...options, revision: MODERN_REVISION }, bounds), true)
   }
+  bounds.signal?.throwIfAborted()
 
   const byRule = [...found.values()].map((findings) => capped(errorsFirst([...findings.values()])))
   return {
     findings: errorsFirst(byRule.flat()),
     rules: [...found.keys()],
-    protocol_versions: revisions,
+    protocol_versions: revisions.toSorted().toReversed(),
     finished_at: timestamp(clock.now()),
     duration_ms: Math.round(clock.elapsed() - started),
   }

@@ -6,6 +6,7 @@ import type { Clock } from '../../base/clock.ts'
 import type { Events } from '../../base/events.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
 import type { Logins } from '../../live/logins/logins.ts'
+import type { Upstreams } from '../../live/upstreams/upstreams.ts'
 import { isChecked, type SourceRecord } from '../../tenant/sources/source.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
 import type { TargetSecrets } from '../../tenant/sources/target-secrets.ts'
@@ -20,13 +21,16 @@ interface LintDeps {
   sources: Sources
   targets: TargetSecrets
   logins: Logins
+  upstreams: Upstreams
 }
 
 interface Run {
+  source: SourceRecord
   target: Target
   /** What was asked for. Another request for the same joins the run. */
   terms: string
   running: Promise<LintReport> | undefined
+  stopping: AbortController
   /** This run's, or until it has ended the one before. */
   report: LintReport | undefined
 }
@@ -54,13 +58,33 @@ function optionsFor(deps: LintDeps, source: SourceRecord, target: Target): Upstr
   }
 }
 
+function isCurrent({ source, target }: Run): boolean {
+  return JSON.stringify(target) === JSON.stringify(source.target)
+}
+
+/** Resolves once their processes and sessions have ended. */
+async function stop(runs: Run[], why: string): Promise<void> {
+  const reason = new ToolwatchError('unavailable', `Lint was stopped, because ${why}.`)
+  for (const { stopping } of runs) stopping.abort(reason)
+  await Promise.allSettled(runs.map(async ({ running }) => running))
+}
+
 export function lintOperations(deps: LintDeps): Handlers<typeof lintContract> {
-  const { events, sources } = deps
+  const { events, sources, upstreams } = deps
   const runs = new WeakMap<SourceRecord, Run>()
+  const underWay = new Set<Run>()
+
+  upstreams.closing.on(() => stop([...underWay], 'the engine is stopping'))
+  sources.saved.on(() =>
+    stop(
+      [...underWay].filter((run) => !isCurrent(run) || !isChecked(run.source)),
+      'its Connection was edited, disabled or deleted',
+    ),
+  )
 
   function latest(source: SourceRecord): Run | undefined {
     const run = runs.get(source)
-    return JSON.stringify(run?.target) === JSON.stringify(source.target) ? run : undefined
+    return run && isCurrent(run) ? run : undefined
   }
 
   return {
@@ -69,16 +93,21 @@ export function lintOperations(deps: LintDeps): Handlers<typeof lintContract> {
       const target = lintable(source)
       const terms = JSON.stringify([revision, timeout_seconds])
       const before = latest(source)
-      if (before?.running && before.terms === terms) return before.running
+      if (before?.running && before.terms === terms && !before.stopping.signal.aborted)
+        return before.running
       const options = { ...optionsFor(deps, source, target), revision }
-      const running = import('./lint.ts').then(({ lint }) => lint(options, timeout_seconds))
-      const run: Run = { target, terms, running, report: before?.report }
+      const stopping = new AbortController()
+      const bounds = { timeoutSeconds: timeout_seconds, signal: stopping.signal }
+      const running = import('./lint.ts').then(({ lint }) => lint(options, bounds))
+      const run: Run = { source, target, terms, running, stopping, report: before?.report }
       runs.set(source, run)
+      underWay.add(run)
       events.changed('sources')
       try {
         return (run.report = await running)
       } finally {
         run.running = undefined
+        underWay.delete(run)
         events.changed('sources')
       }
     },

@@ -63,6 +63,8 @@ export class Upstreams {
   readonly opened = new Signal<Lease>()
   /** The Playground has begun to use a lease, which may have shaken hands already. */
   readonly playgroundJoined = new Signal<Lease>()
+  /** The engine is stopping, and waits for whoever reaches a server without a lease. */
+  readonly closing = new Signal<void, Promise<void>>()
   readonly secretReader: SecretReader
   readonly #deps: UpstreamsDeps
   readonly #clientSecrets: ClientSecrets
@@ -206,7 +208,11 @@ export class Upstreams {
 
   async closeAll(): Promise<void> {
     this.#stopped = true
-    await Promise.all([this.secretReader.stop(), ...this.leases().map((lease) => lease.close())])
+    await Promise.all([
+      this.secretReader.stop(),
+      ...this.closing.emit(),
+      ...this.leases().map((lease) => lease.close()),
+    ])
   }
 
   #of(source: SourceRecord): SourceLeases {

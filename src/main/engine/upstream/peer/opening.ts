@@ -34,6 +34,11 @@ export class Opening {
     this.opened = this.#open(era)
   }
 
+  /** The end of a command's stderr so far, to follow a sentence. */
+  get evidence(): string {
+    return this.#channel?.transport.evidence?.() ?? ''
+  }
+
   stop(reason: Fault = closedFault()): void {
     this.#stopReason ??= reason
     this.#stopped.reject(reason)
@@ -43,8 +48,7 @@ export class Opening {
     return this.#options.clock.deadline(ms, () => {
       const { failure } = timeoutFault(what + pinNote(this.#options.revision), ms)
       const seen = [failure.message, ...(this.#channel?.warnings ?? [])].join(' ')
-      const message = seen + (this.#channel?.transport.evidence?.() ?? '')
-      this.stop(new Fault('timeout', { ...failure, message }))
+      this.stop(new Fault('timeout', { ...failure, message: seen + this.evidence }))
     })
   }
 

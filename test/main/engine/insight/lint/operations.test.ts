@@ -1,6 +1,9 @@
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { testEngine } from '../../../../support/engine.ts'
+import { scratchFolder, testEngine } from '../../../../support/engine.ts'
 import { flawedCommand, flawedHttpServer } from '../../../../support/flawed-server/index.ts'
+import { isRunning } from '../../../../support/processes.ts'
 
 test('a Source is linted when asked, with its credential, in a session of its own', async () => {
   await using server = await flawedHttpServer({
@@ -29,6 +32,26 @@ test('a Source is linted when asked, with its credential, in a session of its ow
   expect((await invoke('lint.last', { source })).report).toBeNull()
   await invoke('sources.update', { source, enabled: false })
   await expect(invoke('lint.run', { source })).rejects.toThrow('is disabled')
+})
+
+test.for(['disabled', 'deleted', 'stopping'])('a run and its process end: %s', async (why) => {
+  const engine = testEngine()
+  const { invoke } = engine
+  const source = 'shop'
+  const mark = join(scratchFolder(), 'pid')
+  writeFileSync(mark, '')
+  const target = flawedCommand({ era: 'legacy', flaw: 'ignores-unknown' }, { MARK: mark })
+  await invoke('sources.add', { name: source, target, wait: true })
+  const ended = invoke('lint.run', { source }).catch((error) => error.message)
+  await expect.poll(() => readFileSync(mark, 'utf8')).not.toBe('')
+  const pid = Number(readFileSync(mark, 'utf8'))
+  expect(isRunning(pid)).toBe(true)
+
+  if (why === 'disabled') await invoke('sources.update', { source, enabled: false })
+  else if (why === 'deleted') await invoke('sources.remove', { source })
+  else await engine.close()
+  expect(isRunning(pid)).toBe(false)
+  expect(await ended).toMatch(new RegExp(`^Lint was stopped.*${why}`))
 })
 
 test('a Check warns of stray stdout and wrong ids, and lint shows them without secrets', async () => {

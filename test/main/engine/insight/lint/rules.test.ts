@@ -1,9 +1,11 @@
-import { connect } from 'node:net'
+import { connect, Socket } from 'node:net'
+import { join } from 'node:path'
 import { McpServer } from '@modelcontextprotocol/server'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { lint } from '../../../../../src/main/engine/insight/lint/lint.ts'
 import { RULES } from '../../../../../src/main/engine/insight/lint/rules/index.ts'
 import { unsavedOptions } from '../../../../../src/main/engine/upstream/unsaved/index.ts'
+import { scratchFolder } from '../../../../support/engine.ts'
 import { fakeClock } from '../../../../support/fake-clock.ts'
 import { flawedCommand, flawedHttpServer } from '../../../../support/flawed-server/index.ts'
 import { legacySessions, modernRequests, serveEras } from '../../../../support/sdk-http.ts'
@@ -14,7 +16,7 @@ function linted(target, upstream = {}) {
   function onWire(kind, text) {
     const isStray = kind === 'received' && text.startsWith('{"jsonrpc":"2.0","result":{"prompts"')
     if (target.type !== 'stdio' || (text !== 'stalling' && !isStray)) return
-    setImmediate(() => void clock.advance(Math.min(...clock.pending(), 10_000)))
+    setImmediate(() => void clock.advance(Math.min(...clock.pending(), 60_000)))
   }
   const borrowed = { clock, upstream: { onWire, ...upstream } }
   return lint(unsavedOptions(target, 'extended', process.env, borrowed).options)
@@ -32,6 +34,7 @@ function broken({ findings }) {
   return [...new Set(findings.map(({ level, rule }) => `${level} ${rule}`))]
 }
 
+const REFUSED = Object.assign(new Error('refused'), { code: 'ECONNREFUSED' })
 const TOKEN = 'tok-5f2a9c7e1b3d4680'
 
 /** The rule, its level, where to break it, and the flaw if it has another name than the rule. */
@@ -60,7 +63,7 @@ const CASES = [
   ['unknown-method', 'warning', 'legacy http odd-code'],
   ['reply-id', 'error', 'legacy stdio', 'modern http', 'legacy http numeric-ids'],
   ['reply-id', 'error', 'legacy stdio one-wrong-id', 'legacy http one-wrong-id'],
-  ['reply-id', 'error', 'legacy stdio answers-notifications'],
+  ['reply-id', 'error', 'legacy stdio answers-notifications', 'legacy http refuses-text-ids'],
   ['exit', 'warning', 'legacy stdio'],
   ['stdout-noise', 'error', 'legacy stdio', 'modern stdio'],
   ['json-rpc', 'error', 'legacy http', 'modern http'],
@@ -117,7 +120,7 @@ test('a server of the official SDK has no finding in either era', async () => {
   const target = { type: 'http', url: served.url, auth: { mode: 'none' }, headers: {} }
   // The SDK holds back the headers of its stream, which takes real time to tell.
   const { options } = unsavedOptions(target, 'extended', process.env)
-  expect(await lint(options, 20)).toMatchObject({
+  expect(await lint(options, { timeoutSeconds: 20 })).toMatchObject({
     findings: [],
     protocol_versions: ['2026-07-28', '2025-11-25'],
   })
@@ -136,7 +139,36 @@ test('a named revision is the only one spoken, and decides what is a MUST', asyn
 test('a server that ignores everything is given up on after three requests', async () => {
   const report = await lintedOver('stdio', { era: 'legacy', flaw: 'deaf' })
   expect(broken(report)).toEqual(['error capability', 'warning incomplete'])
-  expect(report.duration_ms).toBe(20_000)
+  expect(report.duration_ms).toBe(40_000)
+})
+
+test('a server that goes away is one error, and is not blamed for what it was never asked', async () => {
+  await using server = await flawedHttpServer({ era: 'legacy', flaw: 'dies' })
+  // Its port is free again, and may be another's by now.
+  const hasDied = () => server.requests.at(-1)?.method === 'resources/templates/list'
+  const network = {
+    resolve: () => Promise.resolve(['127.0.0.1']),
+    connect: (_addresses, port) =>
+      hasDied() ? new Socket().destroy(REFUSED) : connect(port, '127.0.0.1'),
+  }
+  const report = await linted(server.target, { network })
+  expect(broken(report)).toEqual(['error incomplete', 'warning capability'])
+  expect(report.findings[0].message).toMatch(/went away.*ECONNREFUSED/)
+})
+
+test('a command that never shakes hands is shown with its stderr', async () => {
+  const report = await lintedOver('stdio', { era: 'legacy', flaw: 'mute' })
+  expect(broken(report)).toEqual(['error handshake'])
+  expect(report.findings[0].message).toMatch(/within 1 min.*Waiting for a licence/s)
+})
+
+test('a command that starts slowly is still linted in both eras', async () => {
+  const env = { MARK: join(scratchFolder(), 'started') }
+  expect(await linted(flawedCommand({ era: 'both', flaw: 'slow-start' }, env))).toMatchObject({
+    findings: [],
+    protocol_versions: ['2026-07-28', '2025-11-25'],
+    duration_ms: 3000,
+  })
 })
 
 test('a handshake without ids is named at once', async () => {
@@ -149,7 +181,7 @@ test('a crash is put down to its request, and undeclared Tools are found', async
     lintedOver('stdio', { era: 'legacy', flaw: 'crashes' }),
     lintedOver('http', { era: 'legacy', flaw: 'undeclared' }),
   ])
-  expect(broken(crashed)).toEqual(['error unknown-method', 'warning incomplete'])
+  expect(broken(crashed)).toEqual(['error unknown-method', 'error incomplete'])
   expect(crashed.findings[0].message).toContain('exited with code 7')
   expect(broken(undeclared)).toEqual(['error capability'])
 })
@@ -160,12 +192,15 @@ test('only a definition that the specification forbids is an error', async () =>
     inputSchema: { type: 'object', ...schema },
     ...more,
   })
+  const DRAFT_7 = 'http://json-schema.org/draft-07/schema#'
   const tools = [
     tool('typo', { properties: { a: { type: 'strng' } } }),
     tool('dangling', { properties: { a: { $ref: '#/$defs/a' } } }),
     tool('nulls', {}, { description: null }),
     tool('listing', {}, { outputSchema: { type: 'array' } }),
     7,
+    tool('anything', { properties: { a: true } }),
+    tool('twice', { $schema: DRAFT_7, properties: { a: { enum: [1, 1] } } }),
     tool('remote', { properties: { a: { $ref: 'urn:schemas:a' } } }),
     tool('dialect', { $schema: 'http://json-schema.org/draft-04/schema#' }),
     tool('a/b'),
@@ -178,7 +213,9 @@ test('only a definition that the specification forbids is an error', async () =>
     'error /tools/nulls/description',
     'error /tools/listing/outputSchema/type',
     'error /tools/6',
+    'error /tools/anything/inputSchema/properties/a',
     'error /prompts/0/name',
+    'warning /tools/twice/inputSchema/properties/a/enum',
     'warning /tools/remote/inputSchema/properties/a/$ref',
     'warning /tools/dialect/inputSchema/$schema',
     'warning /tools/a~1b/name',
@@ -246,6 +283,16 @@ describe('OAuth metadata', () => {
     expect(broken(report)).toEqual(['warning oauth-metadata'])
     expect(report.findings[0].message).toContain('a private address')
     expect(ports).not.toContain(Number(new URL(other.url).port))
+  })
+
+  test.for([
+    ['legacy', 'warning'],
+    ['modern', 'error'],
+  ])('an issuer that differs by a final slash: %s, %s', async ([era, level]) => {
+    const issuer = { issuer: '' }
+    await using server = await flawedHttpServer({ era, token: TOKEN, issuer })
+    issuer.issuer = new URL('/', server.url).href
+    expect(broken(await linted(server.target))).toEqual([`${level} oauth-metadata`])
   })
 
   test('a refused credential is an error, so that CI cannot pass unseen', async () => {

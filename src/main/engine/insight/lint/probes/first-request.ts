@@ -1,5 +1,4 @@
 import type { StdioTarget } from '../../../../../shared/contract/target.ts'
-import { within } from '../../../base/pacing.ts'
 import { Channel } from '../../../upstream/channel.ts'
 import { stdioTransport } from '../../../upstream/stdio/transport.ts'
 import type { MessageDraft } from '../../../upstream/transport.ts'
@@ -13,7 +12,7 @@ export async function askFirst(
   draft: MessageDraft,
 ): Promise<Answer> {
   const channel = new Channel(await stdioTransport(target, options), options)
-  const reply = await within(options.clock, patience.startMs, channel.ask(draft).reply)
+  const reply = await patience.wait(patience.startMs, channel.ask(draft).reply)
   await channel.close()
   if (reply && reply.kind !== 'fault') return reply
   patience.doubt('A second process of the command did not answer.')

@@ -3,7 +3,6 @@ import { type JsonObject, objectOf, parseObject } from '../../../../../mcp/json.
 import type { HttpTarget } from '../../../../../shared/contract/target.ts'
 import { KIB } from '../../../../../shared/limits.ts'
 import { SECOND } from '../../../../../shared/time.ts'
-import { within } from '../../../base/pacing.ts'
 import { Channel } from '../../../upstream/channel.ts'
 import { asFault, type Fault } from '../../../upstream/fault.ts'
 import { skippedBody, WholeBody } from '../../../upstream/http/bodies.ts'
@@ -110,7 +109,7 @@ export async function probeHttp(
     const { streamable } = await httpTransports(targetFor(target, probe), cookies, probing)
     channel = new Channel(streamable, probing)
     const sending = exchange(channel.transport as StreamableTransport, probe)
-    const reply = await within(options.clock, probe.mayStream ? STREAM_MS : ms, sending)
+    const reply = await patience.wait(probe.mayStream ? STREAM_MS : ms, sending)
     if (!reply && probe.mayStream) return undefined
     patience.note(reply !== undefined)
     if (reply instanceof Error) throw reply

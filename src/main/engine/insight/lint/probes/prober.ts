@@ -9,7 +9,7 @@ import { Drafts } from '../../../upstream/drafts.ts'
 import type { Opened } from '../../../upstream/peer/opening.ts'
 import type { MessageDraft } from '../../../upstream/transport.ts'
 import type { Greeting, UpstreamOptions } from '../../../upstream/types.ts'
-import { type Answer, answerOf } from './answers.ts'
+import { type Answer, answerOf, isExcused } from './answers.ts'
 import type { Patience } from './patience.ts'
 import type { Asked, Transcript } from './transcript.ts'
 
@@ -64,8 +64,10 @@ export class Prober {
   async ask(method: string, params?: JsonObject, asking: Asking = {}): Promise<Answer> {
     const ms = this.#patience.next(asking.slow)
     if (ms === undefined) return { kind: 'unknown' }
-    const answer = this.channel.gone
-      ? ({ kind: 'unknown', why: 'The server ended the session or exited.' } as const)
+    // A server may end an HTTP session whenever it likes.
+    const isEnded = this.channel.gone && this.channel.transport.kind === 'http'
+    const answer = isEnded
+      ? ({ kind: 'unknown', why: 'The server ended the session.' } as const)
       : await this.#send(this.draft(method, params, asking), ms)
     if (answer.kind === 'unknown' && answer.why) this.#patience.doubt(answer.why)
     return answer
@@ -79,12 +81,20 @@ export class Prober {
     transcript.latest = undefined
     const { request, reply: replying } = this.channel.ask(draft)
     const afterStray = strayed.promise.then(() => within(clock, AFTER_STRAY_MS, replying))
-    const reply = await within(clock, ms, Promise.race([replying, afterStray]))
+    const reply = await this.#patience.wait(ms, Promise.race([replying, afterStray]))
     transcript.onStray = undefined
     if (!reply) this.channel.drop(request)
+    if (reply?.kind === 'fault' && !request.sent && !isExcused(request.status, reply.fault)) {
+      this.#patience.lost = reply.fault.message
+      return { kind: 'unknown' }
+    }
     const asked: Asked = transcript.latest ?? { id: '', method: draft.method, answered: false }
     asked.status = request.status
     this.#patience.note(reply !== undefined || asked.stray !== undefined)
-    return answerOf(reply, asked, `No answer came within ${formatDuration(ms)}.`)
+    return answerOf(
+      reply,
+      asked,
+      `No answer came within ${formatDuration(ms)} (--timeout allows more).`,
+    )
   }
 }

@@ -70,6 +70,11 @@ export class Transcript {
     } else if (this.noise.count++ === 0) this.noise.first = text
   }
 
+  /** The first result that a request of this method got. */
+  resultOf(method: string): unknown {
+    return this.samples.get(`${method} true`)?.message.result
+  }
+
   /** A log line may be JSON too, and even have a `method` or an `error`. */
   #isMessage(value: unknown): value is JsonObject {
     if (!isJsonObject(value)) return false

@@ -1,12 +1,11 @@
 import { NEWEST_LEGACY_REVISION } from '../../../../../mcp/eras.ts'
 import type { Target } from '../../../../../shared/contract/target.ts'
-import { within } from '../../../base/pacing.ts'
 import { Drafts } from '../../../upstream/drafts.ts'
-import { asFault, type Fault, protocolFault, timeoutFault } from '../../../upstream/fault.ts'
+import { asFault, Fault, protocolFault, timeoutFault } from '../../../upstream/fault.ts'
 import { Cookies } from '../../../upstream/http/cookies.ts'
 import { Opening } from '../../../upstream/peer/opening.ts'
 import type { UpstreamOptions } from '../../../upstream/types.ts'
-import { Patience } from './patience.ts'
+import { type Bounds, Patience } from './patience.ts'
 import { Prober } from './prober.ts'
 import { Transcript } from './transcript.ts'
 
@@ -27,17 +26,22 @@ function asLegacyClient(options: UpstreamOptions): UpstreamOptions {
   return { ...options, client: { ...told, revision: NEWEST_LEGACY_REVISION } }
 }
 
-interface Terms {
-  timeoutMs: number | undefined
+function tooSlow({ evidence }: Opening, ms: number): Fault {
+  const { failure } = timeoutFault('The server did not shake hands', ms)
+  return new Fault('timeout', { ...failure, message: failure.message + evidence })
+}
+
+interface Terms extends Bounds {
   /** For the handshake, in place of the usual wait. */
-  startMs?: number
+  startMs?: number | undefined
   era?: 'legacy'
 }
 
 /** Shakes hands, in the newest era that the server speaks unless `era` says otherwise. */
 export async function visit(given: UpstreamOptions, terms: Terms): Promise<Visit> {
+  terms.signal?.throwIfAborted()
   const transcript = new Transcript()
-  const patience = new Patience(given.clock, terms.timeoutMs)
+  const patience = new Patience(given.clock, terms)
   const { era, startMs = patience.startMs } = terms
   const cookies = new Cookies()
   const made: Visit = { options: given, transcript, patience, cookies }
@@ -56,11 +60,12 @@ export async function visit(given: UpstreamOptions, terms: Terms): Promise<Visit
     const isGreeting = /"(?:protocolVersion|supportedVersions)"/.test(JSON.stringify(result) ?? '')
     // The transport takes "1" for 1. With any other id it would wait in vain.
     if (!isGreeting || !latest?.stray || String(id) === latest.id) return
-    opening.stop(protocolFault(`The reply to ${latest.method} does not have the request’s id.`))
+    const message = `The reply to ${latest.method} does not have the request’s id.`
+    opening.stop(protocolFault(message, 'Mend the ids, and lint again to check the other rules.'))
   }
   try {
-    const opened = await within(given.clock, startMs, opening.opened)
-    if (!opened) opening.stop(timeoutFault('The server did not shake hands', startMs))
+    const opened = await patience.wait(startMs, opening.opened)
+    if (!opened) opening.stop(tooSlow(opening, startMs))
     made.prober = new Prober(await opening.opened, options, transcript, patience)
   } catch (error) {
     made.fault = asFault(error)

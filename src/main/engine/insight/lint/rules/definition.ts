@@ -55,8 +55,10 @@ function isInvalidSchema(schema: unknown, revision: string): boolean {
   if (!isJsonObject(schema)) return true
   const last = fault.path.at(-1)
   if (last === '$schema' || (revision < STRICTER_REVISION && !schema.$schema)) return false
-  if (last !== '$ref' && last !== '$dynamicRef') return true
   const target = fault.path.reduce<unknown>((at, key) => Reflect.get(Object(at), key), schema)
+  // That an enum has values, and each only once, is a SHOULD in every dialect's text.
+  if (last === 'enum') return !Array.isArray(target)
+  if (last !== '$ref' && last !== '$dynamicRef') return true
   return typeof target !== 'string' || target.startsWith('#')
 }
 
@@ -87,9 +89,21 @@ function fromJudge(found: Finding, tool: JsonObject, revision: string): Breach |
     case 'unsupported_input_schema':
     case 'long_description':
     case 'over_limit':
-      return warning('tools', path, risky)
+      // A name has a finding of its own.
+      return path[0] === 'name' ? undefined : warning('tools', path, risky)
     default:
       return undefined
+  }
+}
+
+/** JSON Schema allows `true` and `false` for a property, but the legacy era's own schema does not. */
+function* booleanProperties(tool: JsonObject, key: string): Iterable<Breach> {
+  for (const [name, schema] of Object.entries(objectOf(objectOf(tool[key]).properties))) {
+    if (typeof schema !== 'boolean') continue
+    yield error('tools', [key, 'properties', name], {
+      message: `In this revision a property’s schema must be an object, not ${schema}.`,
+      fix: `Write ${schema ? '{}' : '{"not": {}}'}. Clients may reject the whole list for one such entry.`,
+    })
   }
 }
 
@@ -107,6 +121,8 @@ function* ofTool({ label, json }: Entry, { revision }: Greeted): Iterable<Breach
     const message = 'In this revision an output schema must have "type": "object" at its root.'
     yield error('tools', ['outputSchema', 'type'], { message, fix: MEND })
   }
+  if (eraOf(revision) === 'legacy') yield* booleanProperties(tool, 'inputSchema')
+  if (needsObject) yield* booleanProperties(tool, 'outputSchema')
   if (typeof name === 'string' && !TOOL_NAME.test(name)) {
     yield warning('toolNames', ['name'], {
       message: 'The name is not 1 to 128 letters, digits, "_", "-" or ".".',

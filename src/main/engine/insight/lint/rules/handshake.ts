@@ -3,10 +3,10 @@ import { isImplementation, META_KEY } from '../../../../../mcp/meta.ts'
 import type { Target } from '../../../../../shared/contract/target.ts'
 import { SECOND } from '../../../../../shared/time.ts'
 import { formatDuration } from '../../../../../shared/words/durations.ts'
-import { within } from '../../../base/pacing.ts'
 import { type Breach, error, type Greeted, type Seen, warning } from './rule.ts'
 
 const EXIT_MS = 2 * SECOND
+const SEE_LOG = 'Check that this is an MCP server, and look at its own log.'
 
 /** Whether the server turned lint away, and was right to. */
 function lacksCredential({ fault, target }: Seen): boolean {
@@ -21,9 +21,11 @@ export function hasNoCredential(target: Target | undefined): boolean {
 export function* handshake(seen: Seen): Iterable<Breach> {
   const { fault, prober } = seen
   if (fault && !lacksCredential(seen)) {
+    const { next_step: step } = fault.failure
     yield error('handshake', ['handshake'], {
       message: fault.message,
-      fix: fault.failure.next_step,
+      // Lint's own messages are not in Traffic.
+      fix: step.includes('Traffic') ? SEE_LOG : step,
     })
   }
   if (!prober) return
@@ -62,10 +64,10 @@ export function* oldTransport({ prober }: Greeted): Iterable<Breach> {
   })
 }
 
-export async function* exit({ prober, options }: Greeted): AsyncIterable<Breach> {
+export async function* exit({ prober, patience }: Greeted): AsyncIterable<Breach> {
   const { gone, transport } = prober.channel
   const ending = gone ? undefined : transport.endInput?.().then(() => true)
-  if (!ending || (await within(options.clock, EXIT_MS, ending))) return
+  if (!ending || (await patience.wait(EXIT_MS, ending))) return
   yield warning('shutdown', ['process'], {
     message: `The process was still running ${formatDuration(EXIT_MS)} after its input was closed.`,
     fix: 'Exit when stdin ends, and stop any timers and listeners. A client that crashes leaves such a process behind.',
@@ -80,9 +82,16 @@ export function* incomplete(seen: Seen): Iterable<Breach> {
     })
   }
   if (!seen.prober) return
-  for (const doubt of seen.patience.doubts) {
+  const { lost, doubts } = seen.patience
+  // An error, or CI would pass a server that dies before it can break a rule.
+  if (lost !== undefined) {
+    yield error('messages', ['replies'], {
+      message: `The server went away before every rule was checked. ${lost}`,
+      fix: 'Keep it running whatever a request holds. Its own log may say why it stopped.',
+    })
+  } else if (doubts.size > 0) {
     yield warning('messages', ['replies'], {
-      message: `Some rules could not be checked. ${doubt}`,
+      message: `Some rules could not be checked. ${[...doubts].join(' ')}`,
       fix: 'Remove that cause and lint again. For a slow server, allow more time (--timeout).',
     })
   }

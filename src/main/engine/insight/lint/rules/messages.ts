@@ -3,7 +3,7 @@ import { isJsonObject, type JsonObject } from '../../../../../mcp/json.ts'
 import { methodRow } from '../../../../../mcp/methods.ts'
 import { counted } from '../../../../../shared/text.ts'
 import type { Heard } from '../probes/transcript.ts'
-import { type Breach, error, type Greeted, idleMethod, type Seen } from './rule.ts'
+import { type Breach, error, type Greeted, idleMethod, type Seen, told } from './rule.ts'
 
 export function* stdoutNoise({ transcript: { noise }, quote }: Seen): Iterable<Breach> {
   if (noise.count === 0) return
@@ -29,9 +29,21 @@ function isJudged(heard: Heard, seen: Seen): boolean {
   return !isRefusal(heard, seen) && !(isOutOfTurn(heard, seen) && 'error' in heard.message)
 }
 
+/** A failure is put down to the id only if the same request works with a number. */
+async function* textId(seen: Greeted): AsyncIterable<Breach> {
+  const method = idleMethod(seen)
+  const answer = await seen.prober.ask(method, {}, { textId: true })
+  if (answer.kind === 'result' || answer.kind === 'unknown') return
+  if ((await seen.prober.ask(method)).kind !== 'result') return
+  yield error('messages', ['requests', method, 'id'], {
+    message: `${method} fails when its id is a string. ${told(answer, seen)}`,
+    fix: 'Accept both numbers and strings as ids.',
+  })
+}
+
 export async function* replyId(seen: Seen | Greeted): AsyncIterable<Breach> {
   const { transcript, quote } = seen
-  if ('lists' in seen) await seen.prober.ask(idleMethod(seen), {}, { textId: true })
+  if ('lists' in seen) yield* textId(seen)
   const strays = transcript.strays.filter((heard) => isJudged(heard, seen))
   const [misplaced] = strays.filter(({ during }) => during?.answered === false)
   if (misplaced?.during) {

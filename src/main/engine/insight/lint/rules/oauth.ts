@@ -12,22 +12,26 @@ import { probeHttp } from '../probes/http.ts'
 import { type Breach, error, type Seen, warning } from './rule.ts'
 
 const WELL_KNOWN = '/.well-known/oauth-protected-resource'
-/** The revisions that brought metadata of the resource, and then the demand to list PKCE. */
-const SINCE = { resource: '2025-06-18', pkce: '2025-11-25' }
+/** The revision that brought each demand. */
+const SINCE = { resource: '2025-06-18', pkce: '2025-11-25', exactIssuer: '2026-07-28' }
 const MOST_ISSUERS = 3
 const ENDPOINTS = ['authorization_endpoint', 'token_endpoint', 'registration_endpoint']
 
 /** The first of `urls` that has a JSON object. Throws if that cannot be told. */
 type Fetch = (urls: URL[]) => Promise<JsonObject | undefined>
 
-function fetcher(target: HttpTarget, { options }: Seen): Fetch {
+function fetcher(target: HttpTarget, { options, patience }: Seen): Fetch {
   const fetch = guardedFetch(target, { ...options, learn() {} })
   return async (urls) => {
     for (const url of urls) {
-      const response = await fetch(url, { headers: { accept: 'application/json' } })
+      const named = url.origin + url.pathname
+      const ms = patience.next(true)
+      const headers = { accept: 'application/json' }
+      const response = ms && (await patience.wait(ms, fetch(url, { headers })))
+      if (!response) throw new Error(`${named} did not answer in time.`)
       const { status } = response
       if (isTemporary(status) || (status >= 300 && status < 400)) {
-        throw new Error(`${url.origin}${url.pathname} answered HTTP ${status}.`)
+        throw new Error(`${named} answered HTTP ${status}.`)
       }
       const document = response.ok ? parseObject(await response.text()) : undefined
       if (document) return document
@@ -48,7 +52,8 @@ async function* ofIssuer(issuer: string, fetch: Fetch, seen: Seen): AsyncIterabl
   }
   if (metadata.issuer !== issuer) {
     const isNear = [`${issuer}/`, issuer.replace(/\/$/, '')].includes(metadata.issuer as string)
-    yield (isNear ? warning : error)('issuerMetadata', [...path, 'issuer'], {
+    const isForgiven = isNear && seen.revision < SINCE.exactIssuer
+    yield (isForgiven ? warning : error)('issuerMetadata', [...path, 'issuer'], {
       message: `The metadata of ${named} names the issuer ${seen.quote(JSON.stringify(metadata.issuer ?? null))}.`,
       fix: 'Write the issuer in exactly the same way in both documents.',
     })
