@@ -49,6 +49,8 @@ test('a failed Call leads to its command, its bug report and its Traffic', async
   expect(exported.messages.map((it) => it.message.params.name)).toEqual(['echo', 'echo'])
 
   await app.goto(`/playground?source=${source}&tool=echo`)
+  // The drawer has room for a few rows only.
+  await field('Search Traffic').fill('isError')
   await expect(row('tools/call fail')).toBeVisible()
   await tab('stderr').click()
   await expect(page.getByRole('log', { name: 'stderr' })).toContainText('Using ••••')

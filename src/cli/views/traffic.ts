@@ -2,6 +2,7 @@ import type { TrafficMessage } from '../../shared/contract/traffic.ts'
 import { shortened } from '../../shared/text.ts'
 import { formatDuration } from '../../shared/words/durations.ts'
 import {
+  isOfGoodHandshake,
   trafficArrow,
   trafficDetail,
   trafficSize,
@@ -29,16 +30,17 @@ function row(message: TrafficMessage, named: boolean): Text {
   const cell = (text: string, width: number): string =>
     `${shortened(flat(text), width).padEnd(width)}  `
   const when = `${timeOf(message).slice(11)}  `
-  const what = [
-    named ? cell(source_name, 12) : '',
-    cell(session, 10),
-    `${trafficArrow(message)} ${flat(trafficTitle(message)).padEnd(25)}  `,
-  ].join('')
-  const status = cell(trafficStatus(message), 9)
-  const figures = `${(duration_ms === null ? '' : formatDuration(duration_ms)).padStart(7)}${trafficSize(message).padStart(11)}  `
+  const title = `${trafficArrow(message)} ${flat(trafficTitle(message))}`.padEnd(27)
+  const what = `${named ? cell(source_name, 12) : ''}${cell(session, 10)}${title}  `
+  // A long method takes the room of the status and the duration that a notification lacks.
+  const status = trafficStatus(message)
+  const took = duration_ms === null ? '' : formatDuration(duration_ms)
+  const figures = `${took.padStart(45 - title.length - status.length)}${trafficSize(message).padStart(11)}  `
   const room = (process.stdout.columns || Infinity) - (when + what + status + figures).length
-  const detail = shortened(flat(trafficDetail(message)), Math.max(room, 20))
-  return line(paint('faint', when), what, problem ? paint('bad', status) : status, figures, detail)
+  const said = [message.name, trafficDetail(message)].filter(Boolean).join(' ')
+  const isBad = problem !== null && !isOfGoodHandshake(message)
+  const detail = shortened(flat(said), Math.max(room, 20))
+  return line(paint('faint', when), what, isBad ? paint('bad', status) : status, figures, detail)
 }
 
 export function trafficView(messages: readonly TrafficMessage[], { whole, named }: Layout): Text {

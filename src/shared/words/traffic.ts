@@ -34,9 +34,14 @@ export function trafficStatus({ state, http_status }: TrafficMessage): string {
   return state === null ? '' : words[state]
 }
 
-/** The name, and then what went wrong or else what was said. */
-export function trafficDetail({ kind, name, problem, summary }: TrafficMessage): string {
-  return [name, kind === 'stray' ? summary : (problem ?? summary)].filter(Boolean).join(' ')
+/** In a handshake that ended well, a refusal only told which era the server speaks. */
+export function isOfGoodHandshake({ kind, handshake, revision }: TrafficMessage): boolean {
+  return kind !== 'stray' && handshake && revision !== null
+}
+
+/** What went wrong, or else what was said. */
+export function trafficDetail({ kind, problem, summary }: TrafficMessage): string {
+  return kind === 'stray' ? summary : (problem ?? summary)
 }
 
 export function trafficArrow({ direction }: Pick<TrafficMessage, 'direction'>): string {

@@ -8,6 +8,7 @@ import {
   CUT,
   formatSize,
   headerLines,
+  isOfGoodHandshake,
   trafficText,
   trafficTitle,
 } from '../../../shared/words/traffic.ts'
@@ -99,7 +100,7 @@ export function MessagePane({ listed, onSession, onClose }: MessagePaneProps): R
     >
       <PaneBody key={message.id}>
         {message.problem && (
-          <div className={classes.problem}>
+          <div className={isOfGoodHandshake(message) ? undefined : classes.problem}>
             <Untrusted text={message.problem} block />
           </div>
         )}

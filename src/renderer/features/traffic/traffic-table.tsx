@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import type { TrafficMessage } from '../../../shared/contract/traffic.ts'
 import { formatDuration } from '../../../shared/words/durations.ts'
 import {
+  isOfGoodHandshake,
   trafficArrow,
   trafficDetail,
   trafficSize,
@@ -19,7 +20,7 @@ function faint(content: ReactNode): ReactNode {
 }
 
 function what(message: TrafficMessage): ReactNode {
-  const { direction, kind } = message
+  const { direction, kind, name } = message
   return (
     <span className={classes.message}>
       <span
@@ -33,6 +34,11 @@ function what(message: TrafficMessage): ReactNode {
       <span className={classes.method} data-kind={kind}>
         <Untrusted text={trafficTitle(message)} />
       </span>{' '}
+      {name !== null && (
+        <span className={classes.name}>
+          <Untrusted text={name} />{' '}
+        </span>
+      )}
       {faint(<Untrusted text={trafficDetail(message)} />)}
     </span>
   )
@@ -40,7 +46,10 @@ function what(message: TrafficMessage): ReactNode {
 
 export function statusOf(message: TrafficMessage): ReactNode {
   return (
-    <span className={classes.status} data-state={message.state}>
+    <span
+      className={classes.status}
+      data-state={isOfGoodHandshake(message) ? undefined : message.state}
+    >
       {trafficStatus(message)}
     </span>
   )
@@ -52,18 +61,19 @@ const COLUMNS: Column<TrafficMessage>[] = [
   {
     header: 'Session',
     width: 130,
-    hideBelow: 780,
+    hideBelow: 900,
     cell: ({ session, session_id }) => (
       <>
         <Untrusted text={session} /> {faint(session_id)}
       </>
     ),
   },
-  { header: 'Status', width: 68, cell: statusOf },
+  { header: 'Status', width: 68, hideBelow: 320, cell: statusOf },
   {
     header: 'Duration',
     width: 60,
     align: 'right',
+    hideBelow: 440,
     cell: ({ duration_ms }) => duration_ms !== null && formatDuration(duration_ms),
   },
   { header: 'Size', width: 68, align: 'right', hideBelow: 520, cell: trafficSize },

@@ -1,6 +1,7 @@
 import type { Database } from 'better-sqlite3'
 import type { Output } from '../../../../shared/contract/index.ts'
 import type { TrafficMessage, TrafficQuery } from '../../../../shared/contract/traffic.ts'
+import { isOfGoodHandshake } from '../../../../shared/words/traffic.ts'
 import { startOf } from '../../live/calls/call-id.ts'
 import { aroundCall, type Found, merged } from '../../live/traffic/found.ts'
 import type { Traffic } from '../../live/traffic/traffic.ts'
@@ -41,8 +42,7 @@ function searchedText(message: TrafficMessage): string {
 function isProblem(found: Found): boolean {
   if (found.kind === 'stray') return true
   if (found.state !== 'error' && found.state !== 'unanswered') return false
-  // In a handshake that ended well, a refusal only told which era the server speaks.
-  return !found.handshake || found.shown(0).revision === null
+  return !found.handshake || !isOfGoodHandshake(found.shown(0))
 }
 
 function filterOf(query: TrafficQuery): (found: Found) => boolean {

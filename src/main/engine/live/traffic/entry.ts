@@ -14,7 +14,7 @@ export interface Entry {
   readonly context: WireContext
   readonly session: TrafficSession
   readonly isHandshake: boolean
-  /** The size of what passed, if `text` is only its start. */
+  /** The size of what passed, if `text` is only its start. In a flood it counts characters. */
   readonly wholeBytes: number | undefined
   /** Set by the first reader. */
   reading: Reading | undefined

@@ -1,6 +1,7 @@
 import { listOf, memberText, objectOf, parseObject } from '../../../../mcp/json.ts'
 import { readMessage, NO_ID, type RpcMessage } from '../../../../mcp/messages.ts'
 import type { Method } from '../../../../mcp/methods.ts'
+import { TRAFFIC_LIMITS } from '../../../../shared/traffic.ts'
 import type { Entry } from './entry.ts'
 
 export const LOG: Method = 'notifications/message'
@@ -22,8 +23,11 @@ export interface Reading {
   about?: string | undefined
 }
 
+/** Only a start is ever shown, and a slice would keep the whole string alive. */
 function stringOf(value: unknown): string | undefined {
-  return typeof value === 'string' ? value : undefined
+  if (typeof value !== 'string') return undefined
+  const { cutCharacters } = TRAFFIC_LIMITS
+  return value.length > cutCharacters ? structuredClone(value.slice(0, cutCharacters)) : value
 }
 
 function errorOf({ value }: RpcMessage): string | undefined {

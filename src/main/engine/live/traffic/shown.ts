@@ -6,6 +6,7 @@ import { shortened } from '../../../../shared/text.ts'
 import { timestamp } from '../../../../shared/time.ts'
 import type { TrafficKind } from '../../../../shared/traffic.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
+import { withoutStderr } from '../../upstream/stdio/stderr.ts'
 import type { Entry } from './entry.ts'
 import type { Found } from './found.ts'
 import { maskedUrl, requestHeaders, responseHeaders } from './http-masks.ts'
@@ -31,7 +32,7 @@ function problemOf({ first, reply, fault, kind, state }: Parts): string | undefi
   const { status = 0, failure } = first.context.http ?? {}
   const said = reply && readingOf(reply).error
   if (said !== undefined) return said
-  if (fault) return fault.kind === 'fault' ? fault.text : 'It was withdrawn.'
+  if (fault) return fault.kind === 'fault' ? withoutStderr(fault.text) : 'It was withdrawn.'
   return status >= 400 ? `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim() : failure
 }
 

@@ -117,6 +117,9 @@ export class Traffic {
     const elapsed = clock.elapsed()
     const room = recent.roomFor(text.length, elapsed)
     const isCut = room < text.length
+    // In a flood, counting the bytes would take a twentieth of a Call's time.
+    const isCounted = isCut && room !== TRAFFIC_LIMITS.cutInFlood
+    const size = isCounted ? Buffer.byteLength(text) : text.length
     return {
       number: ++this.#entries,
       at: clock.now(),
@@ -127,7 +130,7 @@ export class Traffic {
       context,
       session,
       isHandshake: !session.isOpen,
-      wholeBytes: isCut ? Buffer.byteLength(text) : undefined,
+      wholeBytes: isCut ? size : undefined,
       reading: undefined,
     }
   }

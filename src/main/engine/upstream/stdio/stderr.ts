@@ -11,6 +11,7 @@ const LINE_BYTES = 64 * KIB
 const KEPT_CHARACTERS = 64 * KIB
 const SHOWN_CHARACTERS = 2000
 const SHOWN_LINES = 20
+const TAIL_START = ' Its stderr ends:\n'
 
 /**
  * Logs a child's stderr, and returns the function that gives its masked tail for a message. Once
@@ -42,6 +43,11 @@ export function watchStderr(
     lines.flush()
     const text = mask(stripVTControlCharacters(kept)).trimEnd().slice(-SHOWN_CHARACTERS)
     const tail = text.toWellFormed().split('\n').slice(-SHOWN_LINES).join('\n')
-    return tail && ` Its stderr ends:\n${tail}`
+    return tail && TAIL_START + tail
   }
+}
+
+/** A fault's message, for a place that shows stderr by itself. */
+export function withoutStderr(message: string): string {
+  return message.split(TAIL_START, 1).join('')
 }

@@ -53,7 +53,7 @@ test('a command’s requests are paired, with what it said in between, and a fai
     await listed(engine, { problems: true, kinds: ['request'], query: 'tools/call' }),
   ).toMatchObject([
     { call_id: failed.id, state: 'error', problem: 'No such order' },
-    { call_id: lost.id, state: 'unanswered', problem: expect.stringContaining('code 3') },
+    { call_id: lost.id, state: 'unanswered', problem: 'The command exited with code 3.' },
   ])
   expect((await listed(engine, { kinds: ['stray'] }))[0].text).toBe('Hello')
 
