@@ -34,6 +34,14 @@ export async function exercise(installed: Installed): Promise<void> {
   assert.equal(check.ok, true)
   passed('toolwatch check')
 
+  const { findings } = await json<{ findings: unknown }>(installed, 'lint', '--', ...EVERYTHING)
+  assert.ok(Array.isArray(findings))
+  passed('toolwatch lint')
+
+  const example = await json<{ passed: number }>(installed, 'test', '--example')
+  assert.ok(example.passed > 0)
+  passed('toolwatch test, on the example server')
+
   await json(installed, 'connection', 'add', 'everything', '--', ...EVERYTHING)
   const { token } = await json<{ token: string }>(installed, 'agent', 'add', 'checker')
   await json(installed, 'agent', 'assign', 'checker', 'everything')

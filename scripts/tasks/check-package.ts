@@ -71,6 +71,7 @@ async function checkInstall(source: string, cwd: string): Promise<void> {
   await writeFile(join(cwd, 'package.json'), '{}')
   await user`npm install --no-audit --no-fund ${source} zod@4`
   assert.equal(existsSync(join(cwd, 'node_modules/electron')), false)
+  assert.ok(existsSync(join(cwd, 'node_modules/toolwatch/dist/schema/tests.json')))
 
   const installed = { command: join(cwd, 'node_modules/.bin/toolwatch'), cwd, env }
   const server = user({ reject: false })`${installed.command} serve --port 0 --json`
