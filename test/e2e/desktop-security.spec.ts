@@ -96,7 +96,13 @@ test('no permission is granted but writing to the clipboard', async () => {
 test('no window opens, and only http and https links reach the system browser', async () => {
   const file = pathToFileURL(join(ROOT, 'package.json')).href
   await expect(app.invoke('desktop.openLink', { url: file })).rejects.toThrow('Only http and https')
-  await app.page.evaluate((urls) => urls.forEach((url) => open(url)), ['other:thing', siteUrl])
+  await app.page.evaluate((url) => {
+    open(`${url}window`)
+    for (const href of ['other:thing', url]) {
+      const link = Object.assign(document.createElement('a'), { href, target: '_blank' })
+      document.body.appendChild(link).click()
+    }
+  }, siteUrl)
   await expect.poll(async () => (await shownNatively(app)).opened).toEqual([siteUrl])
   expect(app.electron.windows()).toHaveLength(1)
 })

@@ -31,6 +31,6 @@ export const desktopContract = {
     }),
     z.object({ path: z.string().nullable() }),
   ),
-  /** Opens an http or https link in the system browser, as `target="_blank"` does too. */
+  /** Opens an http or https link in the system browser. */
   'desktop.openLink': operation(z.object({ url: z.string() }), nothing),
 }

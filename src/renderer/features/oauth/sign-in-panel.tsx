@@ -5,6 +5,9 @@ import type { Source } from '../../../shared/contract/sources.ts'
 import { askFirst } from '../../components/confirm.ts'
 import { Notice } from '../../components/notice.tsx'
 import { useAction, useEngine } from '../../services/engine.ts'
+import { openLink } from '../../services/open-link.ts'
+import { type Services, useServices } from '../../services/services.ts'
+import { showFailureOf } from '../../services/toast.ts'
 
 const NEEDS: Record<SignInStatus['state'], { title: string; text: string }> = {
   signed_out: {
@@ -25,16 +28,16 @@ const NEEDS: Record<SignInStatus['state'], { title: string; text: string }> = {
   },
 }
 
-/** The desktop app hands a new window's link to the system browser. */
-function openPage(url: string | null): void {
-  if (url) window.open(url, '_blank', 'noopener,noreferrer')
+function openPage(services: Services, url: string | null): void {
+  if (url) showFailureOf('open the page', openLink(services, url))
 }
 
 function Waiting({ source, url }: { source: string; url: string }): ReactNode {
+  const services = useServices()
   const cancel = useAction('oauth.cancel')
   const actions = (
     <Group gap="xs" wrap="nowrap">
-      <Button variant="default" onClick={() => openPage(url)}>
+      <Button variant="default" onClick={() => openPage(services, url)}>
         Open the page again
       </Button>
       <Button variant="default" onClick={() => cancel.mutate({ source })}>
@@ -71,6 +74,7 @@ function SignedIn({ source, status }: { source: string; status: SignInStatus }):
 }
 
 export function SignInPanel({ source }: { source: Source }): ReactNode {
+  const services = useServices()
   const { source_id: id, target, last_check: check } = source
   const auth = target?.type === 'http' ? target.auth : undefined
   const asked = check?.failure?.fix?.action === 'sign_in'
@@ -82,7 +86,7 @@ export function SignInPanel({ source }: { source: Source }): ReactNode {
   // The status keeps the error, so it is shown here like one that comes later.
   const signIn = useAction('oauth.signIn', {
     inlineError: true,
-    onSuccess: (started) => openPage(started.authorization_url),
+    onSuccess: (started) => openPage(services, started.authorization_url),
   })
   if (!applies || !status) return null
   if (status.authorization_url) return <Waiting source={id} url={status.authorization_url} />
