@@ -1,6 +1,7 @@
 import { expect, test } from '@playwright/test'
 import { appServer, officialAppServer } from '../support/app-server/index.ts'
-import { ourApp, PLACES, runTool, startSite } from './support/apps.ts'
+import { stdioServer } from '../support/mcp-server/index.ts'
+import { ourApp, PLACES, runTool, shownApp, startSite } from './support/apps.ts'
 
 let place, page, declared, undeclared
 
@@ -13,7 +14,9 @@ const notify = (app, ...message) => app.evaluate((all) => window.notify(...all),
 
 async function recorded() {
   const { calls } = await place.invoke('calls.list', {})
-  return calls.map((call) => `${call.source_name} ${call.native_tool_name} ${call.outcome}`)
+  return calls
+    .map((call) => `${call.source_name} ${call.native_tool_name ?? call.kind} ${call.outcome}`)
+    .toSorted()
 }
 
 function startIn(start) {
@@ -24,9 +27,9 @@ function startIn(start) {
     page = place.page
   })
   test.afterEach(async () => {
-    await place.close()
     declared.close()
     undeclared.close()
+    await place.close()
   })
 }
 
@@ -39,7 +42,7 @@ for (const [name, start] of Object.entries(PLACES)) {
       const [vanilla, react, monitor] = await Promise.all(
         names.map((each) => add(each, officialAppServer(each))),
       )
-      const app = panel().locator('iframe').contentFrame()
+      const app = shownApp(page)
       for (const source of [vanilla, react]) {
         await runTool(page, source, 'get-time')
         const time = app.getByText(/^\d{4}-\d\d-\d\dT/)
@@ -74,34 +77,53 @@ for (const [name, start] of Object.entries(PLACES)) {
         resourceDomains: [url, `${url}; form-action ${undeclared.url}`],
         frameDomains: [url, 'toolwatch://app'],
       }
+      await add('Other', { type: 'stdio', ...stdioServer() })
+      const other = await place.invoke('calls.run', { source: 'Other', tool: 'echo' })
       await runTool(page, await add('Ours', appServer({ csp })), 'show')
       const app = await ourApp(page)
       await expect(entry(/^Policy/)).toHaveCount(5)
 
-      const seen = await app.evaluate(() => ({
-        globals: [typeof require, typeof process, typeof toolwatch],
-        parent: [() => parent.document, () => parent.toolwatch, () => parent.sessionStorage].map(
-          (read) => {
+      for (const tool of ['echo', other.model_tool_name, 'for_model'])
+        expect(await request(app, 'tools/call', { name: tool })).toHaveProperty('error')
+      expect(await request(app, 'sources.list', {})).toMatchObject({ error: { code: -32_601 } })
+      await request(app, 'tools/call', { name: 'save' })
+      await expect
+        .poll(recorded)
+        .toEqual([
+          'Other echo succeeded',
+          'Ours resource succeeded',
+          'Ours save succeeded',
+          'Ours show succeeded',
+        ])
+
+      // The App shares its origin with the proxy, so whatever holds for it must hold there too.
+      const proxy = app.parentFrame()
+      expect(await app.evaluate(() => parent.origin === origin)).toBe(true)
+      for (const frame of [app, proxy]) {
+        const seen = await frame.evaluate(() => ({
+          globals: [typeof require, typeof process, typeof toolwatch],
+          top: ['document', 'toolwatch', 'sessionStorage'].map((member) => {
             try {
-              return typeof read()
+              return typeof top[member]
             } catch (error) {
               return error.name
             }
-          },
-        ),
-      }))
-      expect(seen).toEqual({
-        globals: ['undefined', 'undefined', 'undefined'],
-        parent: ['SecurityError', 'SecurityError', 'SecurityError'],
-      })
+          }),
+        }))
+        expect(seen).toEqual({
+          globals: ['undefined', 'undefined', 'undefined'],
+          top: ['SecurityError', 'SecurityError', 'SecurityError'],
+        })
+      }
 
-      const use = (site) =>
-        app.evaluate(async (base) => {
+      const use = (site, frame = app) =>
+        frame.evaluate(async (base) => {
           const append = (tag, fields) =>
             document.body.appendChild(Object.assign(document.createElement(tag), fields))
           append('img', { src: `${base}/image` })
           append('script', { src: `${base}/script` })
-          append('iframe', { src: `${base}/frame` })
+          // The proxy takes a blocked frame for the App's leaving.
+          if (parent !== top) append('iframe', { src: `${base}/frame` })
           append('link', { rel: 'preconnect', href: base })
           navigator.sendBeacon(`${base}/beacon`)
           window.socket = new WebSocket(`${base.replace('http', 'ws')}/socket`)
@@ -121,32 +143,41 @@ for (const [name, start] of Object.entries(PLACES)) {
         .toEqual(['/beacon', '/fetch', '/frame', '/image', '/redirect', '/script', '/socket'])
       await expect(entry(`Blocked by img-src: ${undeclared.url}`)).toBeVisible()
 
-      await app.evaluate(
-        async ({ href, tcpPort, udpPort }) => {
-          const append = (tag, fields) =>
-            document.body.appendChild(Object.assign(document.createElement(tag), fields))
-          open(href)
-          append('a', { href, target: '_blank' }).click()
-          append('a', { href, target: '_top' }).click()
-          append('iframe', { name: 'inner' })
-          append('form', { action: href, method: 'post', target: 'inner' }).submit()
-          const urls = [`stun:127.0.0.1:${udpPort}`, `turn:127.0.0.1:${tcpPort}?transport=tcp`]
-          const peer = new RTCPeerConnection({
-            iceServers: [{ urls, username: 'a', credential: 'b' }],
-          })
+      await app.evaluate((href) => {
+        const append = (tag, fields) =>
+          document.body.appendChild(Object.assign(document.createElement(tag), fields))
+        open(href)
+        append('a', { href, target: '_blank' }).click()
+        append('a', { href, target: '_top' }).click()
+        append('iframe', { name: 'inner' })
+        append('form', { action: href, method: 'post', target: 'inner' }).submit()
+      }, undeclared.url)
+
+      expect(await app.evaluate(() => typeof RTCPeerConnection)).toBe('undefined')
+      await proxy.evaluate(
+        async (urls) => {
+          const iceServers = [{ urls, username: 'a', credential: 'b' }]
+          window.peer = new RTCPeerConnection({ iceServers, iceTransportPolicy: 'relay' })
           peer.createDataChannel('data')
           await peer.setLocalDescription()
-          window.peer = peer
         },
-        { href: undeclared.url, tcpPort: undeclared.port, udpPort: undeclared.udpPort },
+        [`turn:127.0.0.1:${undeclared.udpPort}`, `turn:127.0.0.1:${undeclared.port}?transport=tcp`],
       )
-      await expect.poll(() => app.evaluate(() => peer.iceGatheringState)).toBe('complete')
+      await expect.poll(() => proxy.evaluate(() => peer.iceGatheringState)).toBe('complete')
 
       await app.evaluate((href) => {
         const link = document.body.appendChild(Object.assign(document.createElement('a'), { href }))
         link.dispatchEvent(new MouseEvent('click', { ctrlKey: true, metaKey: true }))
         location.href = href
       }, undeclared.url)
+      await expect(panel()).toContainText(
+        `tried to leave its page, and was stopped${undeclared.url}`,
+      )
+
+      await button('Reload').click()
+      const outer = (await ourApp(page)).parentFrame()
+      expect(await use(undeclared.url, outer)).toEqual(['blocked', 'blocked'])
+      await outer.evaluate((href) => void (location.href = href), undeclared.url)
       await expect(panel()).toContainText('tried to leave its page')
       expect(await place.opened()).toEqual([])
       expect(undeclared.contacts).toBe(0)
@@ -189,12 +220,7 @@ test.describe('as a host', () => {
       await button(answer).click()
       expect(await asked).toEqual(result)
     }
-    await page.evaluate((href) => {
-      const link = Object.assign(document.createElement('a'), { href, target: '_blank' })
-      document.body.appendChild(link).click()
-      link.remove()
-    }, `${declared.url}/ours`)
-    await expect.poll(place.opened).toEqual([`${declared.url}/O`, `${declared.url}/ours`])
+    expect(await place.opened()).toEqual([`${declared.url}/O`])
 
     expect(await request(app, 'ui/request-display-mode', { mode: 'pip' })).toEqual({
       mode: 'inline',
@@ -206,6 +232,12 @@ test.describe('as a host', () => {
     await page.getByRole('button', { name: 'Answer' }).click()
     await page.getByRole('button', { name: 'Decline' }).click()
     expect(await confirmed).toMatchObject({ content: [{ text: 'decline' }] })
+
+    await app.evaluate(() => {
+      document.querySelector('p').remove()
+      location.reload()
+    })
+    app = await ourApp(page)
 
     await place.invoke('playground.restart', { source })
     await expect.poll(() => app.isDetached()).toBe(true)

@@ -5,7 +5,7 @@ import type { ShownApp } from './app-gate.ts'
 import { GATE_HOST } from './lockdown.ts'
 import { PAGE_URL } from './page.ts'
 
-/** Serves each App its page, at an origin of its own. */
+/** Serves each App its pages, at an origin of its own. */
 export function serveApps(contents: WebContents, invoke: Invoke): void {
   const page = new URL(PAGE_URL)
   const embedders = [`${page.protocol}//${page.host}`]
@@ -29,9 +29,8 @@ export function serveApps(contents: WebContents, invoke: Invoke): void {
     })
   }
 
-  async function serve({ host: app, pathname }: URL): Promise<Response> {
-    if (pathname !== '/') throw new Error('An App has one page.')
-    const { html, headers, ...reach } = await invoke('apps.page', { app, embedders })
+  async function serve({ host: app, pathname: path }: URL): Promise<Response> {
+    const { html, headers, ...reach } = await invoke('apps.page', { app, path, embedders })
     await (gated ??= gate())
     for (const earlier of served.keys()) if (!framed().includes(earlier)) served.delete(earlier)
     served.set(app, reach)

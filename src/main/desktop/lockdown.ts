@@ -40,11 +40,11 @@ function lockSession(session: Session): void {
   session.setSpellCheckerEnabled(false)
 }
 
-/** The page holds Apps, and an App holds the frames that its policy allows. None may leave its place. */
+/** The page holds each App's sandbox proxy, and that the App and the frames which its policy allows. */
 function mayShow(frame: WebFrameMain | null, url: string): boolean {
   if (!frame?.parent) return isOurPage(url)
-  if (frame.parent.parent) return /^(?:https?|about):/.test(url)
-  return url.startsWith(`${APP_SCHEME}://`)
+  if (url.startsWith(`${APP_SCHEME}://`)) return true
+  return frame.parent.parent !== null && /^(?:https?|about):/.test(url)
 }
 
 function lockContents(contents: WebContents): void {
@@ -52,9 +52,6 @@ function lockContents(contents: WebContents): void {
     if (!mayShow(event.frame, event.url)) event.preventDefault()
   })
   contents.on('will-attach-webview', (event) => event.preventDefault())
-  contents.setWindowOpenHandler(({ url }) => {
-    // An App can get here past its sandbox, by a made-up Ctrl+click, and nothing says who asks.
-    if (contents.mainFrame.frames.length === 0) openLink(url).catch(console.error)
-    return { action: 'deny' }
-  })
+  // Nothing says whether the page or an App asks, so links are opened by `desktop.openLink` alone.
+  contents.setWindowOpenHandler(() => ({ action: 'deny' }))
 }

@@ -30,6 +30,8 @@ export interface SlotProps {
     resultJson: string
     /** The Agent whose admission the run borrowed. */
     agent?: string | undefined
+    /** The Call was opened from its record, and not just run. */
+    recorded?: boolean
   }
   /** The period, as RFC 3339 times. */
   'analytics.tab': { since: string; until: string }

@@ -45,7 +45,10 @@ export const appContract = {
     openedApp,
   ),
   /** For whoever serves the App's origin. Only `embedders` may frame it. */
-  'apps.page': operation(oneApp.extend({ embedders: z.array(z.string()) }), appPage),
+  'apps.page': operation(
+    oneApp.extend({ path: z.string(), embedders: z.array(z.string()) }),
+    appPage,
+  ),
   /** As `calls.run`, for a Tool that its server lists as visible to Apps. */
   'apps.call': operation(
     oneApp.extend({ tool: z.string(), arguments_json: z.string(), run_id: z.string() }),

@@ -1,7 +1,7 @@
 import { createSocket } from 'node:dgram'
 import { once } from 'node:events'
 import { createServer } from 'node:http'
-import { chromium, expect, type Frame, type Page } from '@playwright/test'
+import { chromium, expect, type Frame, type FrameLocator, type Page } from '@playwright/test'
 import { execa } from 'execa'
 import { testCli } from '../../support/cli.ts'
 import { launchApp } from './app.ts'
@@ -69,11 +69,15 @@ export async function runTool(page: Page, source: string, tool: string) {
   await page.getByRole('button', { name: 'Run', exact: true }).click()
 }
 
+/** The App on the screen, which is inside its sandbox proxy. */
+export function shownApp(page: Page): FrameLocator {
+  return page.getByRole('region', { name: 'App' }).frameLocator('iframe').frameLocator('iframe')
+}
+
 /** The frame of our own App, once it shows its Tool's result. */
 export async function ourApp(page: Page): Promise<Frame> {
-  const frame = page.getByRole('region', { name: 'App' }).locator('iframe')
-  await expect(frame.contentFrame().getByText(/^show in/)).toBeAttached()
-  return (await frame.elementHandle()).contentFrame()
+  await expect(shownApp(page).getByText(/^show in/)).toBeAttached()
+  return (await shownApp(page).owner().elementHandle()).contentFrame()
 }
 
 /** A site on loopback that notes every connection, request and datagram. */

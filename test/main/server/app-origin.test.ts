@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { appServer } from '../../support/app-server/index.ts'
 import { send, testRuntime } from '../../support/runtime.ts'
 
-test('an App’s host name has its page and no other route, and its origin opens none elsewhere', async () => {
+test('an App’s host name has its pages and no other route, and its origin opens none elsewhere', async () => {
   const runtime = await testRuntime()
   const { invoke } = runtime.engine
   await invoke('sources.add', { name: 'Ours', target: appServer() })
@@ -13,6 +13,7 @@ test('an App’s host name has its page and no other route, and its origin opens
   const page = await get('/')
   expect(page.status).toBe(200)
   expect(page.headers['content-security-policy']).toContain(`frame-ancestors ${runtime.url} `)
+  expect((await get('/app')).status).toBe(200)
   for (const path of ['/admin/events', '/mcp', '/openapi.json', '/index.html'])
     expect((await get(path)).status).toBe(404)
   expect((await get('/openapi.json', { origin: `http://${host}` })).status).toBe(403)

@@ -49,7 +49,7 @@ export function PhaseNotice(props: {
           title="The App tried to leave its page, and was stopped"
           action={reload}
         >
-          <Untrusted block mono text={cause} />
+          {cause && <Untrusted block mono text={shortened(cause, LINK_CHARACTERS)} />}
           <span>
             An App opens a link with <code>ui/open-link</code>.
           </span>
@@ -77,6 +77,19 @@ export function LinkQuestion({ link }: { link: NonNullable<AppState['link']> }):
           Open in browser
         </Button>
       </Group>
+    </Notice>
+  )
+}
+
+export function NotStarted({ onStart }: { onStart: () => void }): ReactNode {
+  const start = (
+    <Button variant="default" size="compact-sm" onClick={onStart}>
+      Start the App
+    </Button>
+  )
+  return (
+    <Notice tone="gray" title="This Tool has an App" action={start}>
+      It gets this recorded result, and may make new Calls.
     </Notice>
   )
 }

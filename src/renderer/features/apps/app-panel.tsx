@@ -11,7 +11,7 @@ import { Untrusted } from '../../components/untrusted.tsx'
 import { useEngine } from '../../services/engine.ts'
 import { useServices } from '../../services/services.ts'
 import { Activity } from './activity.tsx'
-import { LinkQuestion, PhaseNotice, ToolsOnly } from './app-notices.tsx'
+import { LinkQuestion, NotStarted, PhaseNotice, ToolsOnly } from './app-notices.tsx'
 import { type AppRun, createAppStore } from './app-state.ts'
 import { INLINE_MAX_HEIGHT } from './host-context.ts'
 import { type Host, hostApp } from './host.ts'
@@ -103,6 +103,7 @@ function ShownApp({ run, session, onReload }: ShownAppProps): ReactNode {
 /** A Tool's App. It is read again whenever its server has been restarted. */
 export function AppPanel(run: AppRun): ReactNode {
   const [reloads, setReloads] = useState(0)
+  const [startedFor, setStartedFor] = useState<string>()
   const topics = ['playground', 'sources'] as const
   const {
     data: session,
@@ -116,6 +117,9 @@ export function AppPanel(run: AppRun): ReactNode {
   if (error) return <Unavailable error={error} onRetry={() => void refetch()} />
   if (!session) return <Loading />
   if (session.tools_only) return <ToolsOnly sourceId={run.sourceId} />
+  // Opening a recorded Call runs nothing, and an App makes Calls by itself.
+  if (run.recorded && startedFor !== run.callId)
+    return <NotStarted onStart={() => setStartedFor(run.callId)} />
   return (
     <ShownApp
       key={`${run.callId} ${run.uri} ${restarts} ${reloads}`}

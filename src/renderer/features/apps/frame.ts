@@ -1,7 +1,6 @@
+import { objectOf } from '../../../mcp/json.ts'
 import { APP_SANDBOX, APP_SCHEME } from '../../../shared/app-frame.ts'
 import type { OpenedApp } from '../../../shared/contract/apps.ts'
-import { openLink } from '../../services/open-link.ts'
-import type { Services } from '../../services/services.ts'
 
 export function createFrame(opened: OpenedApp, desktop: boolean): HTMLIFrameElement {
   const frame = document.createElement('iframe')
@@ -23,13 +22,26 @@ export function park(frame: HTMLIFrameElement): void {
   if (frame.isConnected && 'moveBefore' in document.body) document.body.moveBefore(frame, null)
 }
 
-/** The window opens no `target="_blank"` link while it holds a frame, so the page's own go this way. */
-export function openOwnLinks(services: Services, signal: AbortSignal): void {
-  function open(event: MouseEvent): void {
-    const link = event.target instanceof Element && event.target.closest('a[target=_blank]')
-    if (!(link instanceof HTMLAnchorElement) || event.defaultPrevented) return
-    event.preventDefault()
-    openLink(services, link.href).catch(console.error)
+/** What became of the App's page. The App could forge it, and would mislead only about itself. */
+type PageNews = { page: 'loaded' } | { page: 'left'; url: string }
+
+export function hearPages(
+  frame: HTMLIFrameElement,
+  signal: AbortSignal,
+  hear: (news: PageNews) => void,
+): void {
+  function fromProxy({ source, data }: MessageEvent): void {
+    if (source !== frame.contentWindow) return
+    const { page, url } = objectOf(data)
+    if (page === 'loaded') hear({ page })
+    else if (page === 'left' && typeof url === 'string') hear({ page, url })
   }
-  if (services.desktop) document.addEventListener('click', open, { signal })
+  window.addEventListener('message', fromProxy, { signal })
+  // This page's policy is what keeps the proxy itself at its address.
+  document.addEventListener(
+    'securitypolicyviolation',
+    ({ effectiveDirective, blockedURI: url }) =>
+      effectiveDirective === 'frame-src' && hear({ page: 'left', url }),
+    { signal },
+  )
 }

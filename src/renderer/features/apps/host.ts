@@ -10,7 +10,7 @@ import { SECOND } from '../../../shared/time.ts'
 import { VERSION } from '../../../shared/version.ts'
 import type { Services } from '../../services/services.ts'
 import { type AppRun, type AppStore, note } from './app-state.ts'
-import { createFrame, openOwnLinks, park } from './frame.ts'
+import { createFrame, hearPages, park } from './frame.ts'
 import {
   capabilitiesFor,
   DARK,
@@ -57,7 +57,7 @@ function whenSilent(
     }, START_MS)
   }
   bridge.addEventListener('initialized', () => initialised++)
-  frame.addEventListener('load', () => {
+  hearPages(frame, signal, () => {
     pages++
     wait()
   })
@@ -105,7 +105,6 @@ export function hostApp(stage: Stage): Host {
     })
     relayRequests(bridge, services, store, { app: opened.app, source: run.sourceId })
     answerRequests(bridge, services, store)
-    openOwnLinks(services, signal)
     bridge.addEventListener(
       'initialized',
       () => void begin(bridge, opened).then(update).catch(report),
@@ -115,17 +114,19 @@ export function hostApp(stage: Stage): Host {
     bridge.onerror = report
 
     whenSilent(frame, bridge, signal, () => store.setState({ phase: 'silent', mode: 'inline' }))
-    // This page's policy is what keeps the frame at its own address.
-    document.addEventListener(
-      'securitypolicyviolation',
-      (event) => event.effectiveDirective === 'frame-src' && end('left', event.blockedURI),
-      { signal },
-    )
+    const removed = new AbortController()
+    hearPages(frame, removed.signal, (news) => {
+      // A blocked page is told of twice, in either order, and only once with its address.
+      const { phase, cause } = store.getState()
+      if (news.page === 'left' && (!signal.aborted || (phase === 'left' && !cause)))
+        end('left', news.url)
+    })
     async function tearDown(): Promise<void> {
       store.getState().link?.answer(false)
       park(frame)
       await running?.teardownResource({}, { timeout: TEARDOWN_MS }).catch(() => {})
       frame.remove()
+      removed.abort()
       release(opened)
       await bridge.close()
     }

@@ -12,6 +12,7 @@ import { namesLoopback } from '../../upstream/reach.ts'
 import { type AppReach, type Declaration, readDeclaration } from './declaration.ts'
 import { pageIn } from './page.ts'
 import { headersOf, policyOf } from './policy.ts'
+import { APP_PATH, SANDBOX_PROXY } from './sandbox-proxy.ts'
 
 export interface AppsDeps {
   sources: Sources
@@ -62,11 +63,13 @@ export class OpenApps {
     return { app, ...shown, policy: policyOf(declaration) }
   }
 
-  page({ app, embedders }: ParsedInput<'apps.page'>): AppPage {
+  page({ app, path, embedders }: ParsedInput<'apps.page'>): AppPage {
     const { html, declaration, reach } = this.#find(app)
+    if (path !== '/' && path !== APP_PATH)
+      throw new ToolwatchError('not_found', 'An App has no other page.')
     return {
-      html,
-      headers: headersOf(declaration, embedders),
+      html: path === APP_PATH ? html : SANDBOX_PROXY,
+      headers: headersOf(declaration, path === APP_PATH ? 'app' : 'proxy', embedders),
       domains: declaration.domains,
       allow_private_network: reach.privateNetwork,
     }

@@ -5,8 +5,10 @@ import { ToolwatchError } from '../../../../shared/errors.ts'
 /**
  * Runs before the App's own scripts, and logs what only a browser's console would show. It is a
  * help to the App's author and guards nothing. Libraries probe for `eval`, and a real use throws.
+ * WebRTC is blocked elsewhere, and Chromium ends an inner frame that tries it, so it is hidden.
  */
 const REPORTER = `<script>{
+delete window.RTCPeerConnection, delete window.webkitRTCPeerConnection
 const host = parent
 const log = (data) => host.postMessage({ jsonrpc: '2.0', method: 'notifications/message', params: { level: 'error', logger: 'browser', data } }, '*')
 addEventListener('securitypolicyviolation', (event) => event.blockedURI === 'eval' || log('Blocked by ' + event.effectiveDirective + ': ' + event.blockedURI))

@@ -33,8 +33,17 @@ function allowlistOf({ domains }: Declaration): string {
   return `(${['response-origin', ...new Set(patterns)].join(' ')}); redirects=allow; webrtc=block`
 }
 
-export function headersOf(declaration: Declaration, embedders: string[]): Record<string, string> {
-  const policy = [...policyOf(declaration), directive('frame-ancestors', ...embedders)]
+/** An App can run code in its proxy, which has the same policy but may frame only the App. */
+export function headersOf(
+  declaration: Declaration,
+  page: 'app' | 'proxy',
+  embedders: string[],
+): Record<string, string> {
+  const proxy = { ...declaration, domains: { ...declaration.domains, frameDomains: ["'self'"] } }
+  const policy =
+    page === 'app'
+      ? [...policyOf(declaration), directive('frame-ancestors', "'self'", ...embedders)]
+      : [...policyOf(proxy), directive('frame-ancestors', ...embedders)]
   return {
     'content-type': 'text/html; charset=utf-8',
     'content-security-policy': policy.join('; '),

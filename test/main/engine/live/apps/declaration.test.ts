@@ -58,16 +58,18 @@ test.for(['http://localhost:5173', 'https://127.1', 'https://10.0.0.1', 'http://
   },
 )
 
-test('an App that declares nothing gets no network, frame or form', () => {
-  const headers = headersOf(readDeclaration({}, LOCAL), ['toolwatch://app'])
+test.for([
+  ['app', "frame-src 'none'", "frame-ancestors 'self' toolwatch://app"],
+  ['proxy', "frame-src 'self'", 'frame-ancestors toolwatch://app'],
+])('with nothing declared, the %s gets no network, foreign frame or form', ([page, ...frames]) => {
+  const headers = headersOf(readDeclaration({}, LOCAL), page, ['toolwatch://app'])
   expect(headers['content-security-policy'].split('; ')).toEqual(
     expect.arrayContaining([
       "default-src 'none'",
       "script-src 'unsafe-inline' 'self'",
       "connect-src 'none'",
-      "frame-src 'none'",
       "form-action 'none'",
-      'frame-ancestors toolwatch://app',
+      ...frames,
     ]),
   )
 })

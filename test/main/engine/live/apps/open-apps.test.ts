@@ -9,12 +9,13 @@ async function setUp(ui = {}) {
   return {
     invoke,
     open: (uri = 'ui://ours/app', agent?) => invoke('apps.open', { source: 'Ours', uri, agent }),
+    page: ({ app }) => invoke('apps.page', { app, path: '/app', embedders: [] }),
     call: ({ app }, tool) => invoke('apps.call', { app, tool, arguments_json: '{}', run_id: tool }),
   }
 }
 
 test('an App calls only those Tools of its own Source that are visible to it, while it is open', async () => {
-  const { invoke, open, call } = await setUp()
+  const { invoke, open, page, call } = await setUp()
   await invoke('sources.add', { name: 'Other', target: { type: 'stdio', ...stdioServer() } })
   const { model_tool_name: foreign } = await invoke('calls.run', { source: 'Other', tool: 'echo' })
   const app = await open()
@@ -27,7 +28,7 @@ test('an App calls only those Tools of its own Source that are visible to it, wh
 
   await invoke('apps.close', { app: app.app })
   await expect(call(app, 'save')).rejects.toThrow('no longer open')
-  await expect(invoke('apps.page', { app: app.app, embedders: [] })).rejects.toThrow('no longer')
+  await expect(page(app)).rejects.toThrow('no longer')
 })
 
 test('an App’s Calls are admitted as the Agent that the run borrowed', async () => {
@@ -38,10 +39,9 @@ test('an App’s Calls are admitted as the Agent that the run borrowed', async (
 })
 
 test('a page may come as a blob with a BOM, and be declared in the list of resources', async () => {
-  const { invoke, open } = await setUp({ csp: { connectDomains: ['https://example.com'] } })
-  const pages = []
-  for (const uri of ['ui://ours/app', 'ui://ours/listed'])
-    pages.push(await invoke('apps.page', { app: (await open(uri)).app, embedders: [] }))
+  const { open, page } = await setUp({ csp: { connectDomains: ['https://example.com'] } })
+  const pages = [await page(await open()), await page(await open('ui://ours/listed'))]
+  expect(pages[0].html).toContain('Our App')
   expect(pages[1]).toEqual(pages[0])
   expect(pages[1].domains.connectDomains).toEqual(['https://example.com'])
 })
