@@ -159,9 +159,9 @@ describe('review', () => {
     const read = (uri) => client.readResource({ uri })
     for (const uri of ['note://7', 'shelf://7/size']) await read(uri)
     for (const uri of ['note://7/raw', 'note://7.csv', 'shelf://7/other', 'note://7/x/../raw'])
-      await expect(read(uri), uri).rejects.toThrow(/not approved/)
+      await expect(read(uri)).rejects.toThrow(/not approved/)
     for (const uri of ['VAULT://keys/1', ' vault://keys/1', 'vault://ke\tys/1'])
-      await expect(read(uri), uri).rejects.toThrow(path ? /not approved/ : /None of this Agent/)
+      await expect(read(uri)).rejects.toThrow(path ? /not approved/ : /None of this Agent/)
   })
 
   test('covers what only a session’s own server says, as it stood when review began', async () => {
