@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { expect, test } from '@playwright/test'
@@ -32,9 +32,15 @@ async function withEverything(contract: string) {
   }
 }
 
+async function fromMenu(name: string) {
+  await button('More for this server').click()
+  await ui.app.page.getByRole('menuitem', { name }).click()
+}
+
 async function find(search: string, name = search) {
   await offered().getByRole('searchbox').fill(search)
-  await expect(offered().getByRole('row').nth(1)).toBeVisible()
+  // Enter takes the first match, once its list has come.
+  await expect(offered().getByRole('row').nth(1).getByTitle(name, { exact: true })).toBeVisible()
   await press('Enter')
   await expectTool(name)
 }
@@ -83,6 +89,12 @@ test('once the contract allows it, prompts and resources are completed, read and
   await ui.tab('Server').click()
   await expect(region('Server')).toContainText(/2025-11-25.*Server Instructions.*"subscribe"/s)
   await ui.expectSound('dark')
+
+  await fromMenu('Send any request')
+  await field('method').fill('templates')
+  await completions.getByRole('option', { name: 'resources/templates/list' }).click()
+  await button('Send').click()
+  await expect(result()).toContainText('"uriTemplate": "demo://resource/dynamic/text/{resourceId}"')
 })
 
 test('questions are answered in place, an MCP task is cancelled, and the client is chosen', async () => {
@@ -148,11 +160,16 @@ test('Watch shows what an edit changed, and repeats the last Call only when told
   const cwd = join(ui.app.userHome, 'project')
   const script = join(cwd, 'server.mjs')
   const { command, args } = stdioServer()
+  /** In one step, so that Watch cannot see half a file. */
+  function save(code: string) {
+    writeFileSync(`${script}.tmp`, code)
+    renameSync(`${script}.tmp`, script)
+  }
   function write(text: string, ...names: string[]) {
     const results = { greet: { content: [{ type: 'text', text }] } }
     const options = JSON.stringify({ tools: ['greet', ...names].map((it) => tool(it)), results })
     const server = JSON.stringify(pathToFileURL(args[0]))
-    writeFileSync(script, `process.argv[2] = ${JSON.stringify(options)}; await import(${server})`)
+    save(`process.argv[2] = ${JSON.stringify(options)}; await import(${server})`)
   }
   mkdirSync(cwd)
   write('First edition', 'wave')
@@ -169,19 +186,40 @@ test('Watch shows what an edit changed, and repeats the last Call only when told
     query: '9007199254740993',
   })
   expect(traffic.messages).toMatchObject([{ method: 'tools/call' }])
+
+  write('First edition', 'wave', 'nod')
+  await fromMenu('Restart')
+  await expect(offered().getByRole('row', { name: 'nod' })).toBeVisible()
   await button('Watch').click()
   await expect(region('Watch')).toContainText('Watching')
 
-  write('Second edition', 'bow')
+  write('Second edition', 'bow', 'nod')
   await expect(region('Watch')).toContainText(/server\.mjs.*wave removed, breaking.*bow added/)
   await ui.expectSound('light')
   expect((await ui.app.invoke('calls.list', {})).calls).toHaveLength(1)
 
   await ui.field('Repeat the last Call').check()
-  write('Third edition', 'bow')
+  write('Third edition', 'bow', 'nod')
   await expect(result()).toContainText('Third edition')
   await expect(region('Watch')).toContainText('The catalog is the same.')
 
-  writeFileSync(script, 'console.error("A typo"); process.exit(3)')
+  await ui.tab('History').click()
+  await button('Compare').click()
+  await expect(ui.field('Result, earlier')).toContainText('First edition')
+  await expect(ui.field('Result, later')).toContainText('Third edition')
+  await expect(ui.app.page.getByRole('dialog')).toContainText('Arguments: the same.')
+  await press('Escape')
+
+  save('console.error("A typo"); process.exit(3)')
   await expect(region('Watch')).toContainText(/no longer starts.*A typo/s)
+
+  await button('Watch').click()
+  await expect(region('Watch')).toBeHidden()
+  write('Last edition')
+  await ui.app.invoke('sources.update', { source: source_id, share: 'all' })
+  await button('Client').click()
+  await expect(ui.app.page.getByRole('dialog')).toContainText('Everyone shares one session')
+  await press('Escape')
+  await button('Watch').click()
+  await expect(ui.app.page.getByRole('dialog', { name: 'Watch Local?' })).toContainText('cuts off')
 })

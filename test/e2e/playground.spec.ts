@@ -16,11 +16,14 @@ const ECHO = tool(
 const { ui, open, openShop, expectTool, button, field, editor, result, warnings } =
   freshPlayground()
 
+const offered = (name: string) =>
+  ui.app.page.getByRole('grid', { name: 'Offered' }).getByRole('row', { name })
+
 async function openExample(name: string) {
   await ui.app.look({ width: 1280, height: 800 })
   const { source_id } = await ui.app.invoke('playground.addExample', {})
   await open(source_id, 'browse_books')
-  await ui.row(name).click()
+  await offered(name).click()
   await expectTool(name)
 }
 
@@ -29,13 +32,37 @@ test('with no Tools it gives the next step', async () => {
   await expect(ui.app.page.getByRole('link', { name: 'Add a server' })).toBeVisible()
 })
 
-test('from a first launch, the example succeeds in two clicks', async () => {
+test('from a first launch, the example succeeds in two clicks, and has a prompt, a question and a resource', async () => {
+  await ui.app.look({ width: 1280, height: 800 })
   await ui.app.page.getByRole('button', { name: /example/i }).click()
   await button('Run').click()
   await expect(result()).toContainText('Succeeded')
   await expect(result()).toContainText('Treasure Island')
   await expect(ui.row('tools/call')).toBeVisible()
   expect(await seriousViolations(ui.app.page)).toEqual([])
+
+  const { page } = ui.app
+  await offered('Prompt recommend').click()
+  await expectTool('recommend')
+  await field('genre').click()
+  await page.getByRole('option', { name: 'adventure' }).click()
+  await button('Get').click()
+  await expect(result()).toContainText(/Recommend one.*Treasure Island/s)
+
+  await offered('Tool refund').click()
+  await expectTool('refund')
+  await field('id').fill('ord_1001')
+  await button('Run').click()
+  await page.getByRole('region', { name: 'Question' }).getByText('true', { exact: true }).click()
+  await button('Accept').click()
+  await expect(result()).toContainText('Refunded order ord_1001')
+
+  await offered('Template order').click()
+  await expectTool('orders://{id}')
+  await field('id').click()
+  await page.getByRole('option', { name: 'ord_1001' }).click()
+  await button('Read').click()
+  await expect(result()).toContainText('"open": false')
 })
 
 test('nested fields and the JSON follow each other', async () => {
@@ -115,6 +142,18 @@ test('running as an Agent borrows its admission', async () => {
   await ui.app.page.getByLabel('Run as').selectOption('Run as Editor')
   await button('Run').click()
   await expect(result()).toContainText('Not assigned')
+})
+
+test('List again finds a Tool that the server added without saying so', async () => {
+  await ui.app.look({ width: 760, height: 520 })
+  const { server } = await openShop(ECHO)
+  await button('Browse Shop').click()
+  await expect(offered('echo')).toBeVisible()
+  server.setTools([ECHO, tool('wave')])
+  await button('More for this server').click()
+  await ui.app.page.getByRole('menuitem', { name: 'List again' }).click()
+  await offered('wave').click()
+  await expectTool('wave')
 })
 
 test('progress is shown, and Cancel reaches the server', async () => {
