@@ -87,11 +87,12 @@ test('a Task that changed a server’s data starts without it each time, and lea
   const entities = [{ name: 'Ink', entityType: 'supply', observations: [] }]
   await call('create_entities', { entities })
   await call('read_graph', {})
-  const file = join(desk.folder, 'desk.yaml')
+  const { file } = await runtime.invoke('tests.draft', { call: await latest() })
+  expect(file).toBe(join(desk.folder, 'toolwatch.test.yaml'))
   const input = { call: await latest(), task: true, file }
   const { yaml, notes } = await runtime.invoke('tests.save', input)
   expect(yaml).toContain('${tmp}/memory.jsonl')
-  expect(notes).toContainEqual(expect.stringContaining('memory.jsonl changed, so the test leaves'))
+  expect(notes).toContainEqual(expect.stringContaining('The test leaves memory.jsonl alone'))
   expect((await runtime.invoke('tests.save', input)).yaml).not.toContain('server:')
 
   const own = desk.write('memory.jsonl', '')
@@ -191,8 +192,9 @@ tests:
       - { call: open_ticket, args: { title: '\${env:WORD}' }, save: { id: /content/0/text/id } }
       - { call: echo, args: { id: '\${id}', word: '\${env:WORD}' } }`,
   )
-  const { servers_digest, missing_variables } = await runtime.invoke('tests.open', { file })
+  const { servers_digest, missing_variables, tests } = await runtime.invoke('tests.open', { file })
   expect(missing_variables).toEqual(['KEY', 'WORD'])
+  expect(tests.map((it) => it.missing_variables)).toEqual([['KEY'], ['KEY', 'WORD']])
   const which = { file, servers_digest, variables: { KEY: 'typed-key', WORD: 'typed-word' } }
 
   const running = runtime.invoke('tests.run', { ...which, test: 0, run_id: 'r' })

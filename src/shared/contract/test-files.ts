@@ -56,6 +56,8 @@ const openedFile = z.object({
     z.object({
       name: z.string(),
       line: z.int(),
+      /** Those of the file's that this test needs. */
+      missing_variables: z.array(z.string()),
       steps: z.array(z.object({ kind: stepKind, name: z.string() })),
     }),
   ),

@@ -56,6 +56,12 @@ class Runner {
     this.#change(file, { variables: { ...this.#of(file).variables, [name]: value } })
   }
 
+  /** Whether each variable that a test needs is set, or has been typed. */
+  canRun({ file, tests }: OpenedFile, test: number): boolean {
+    const { variables } = this.#of(file)
+    return tests[test]?.missing_variables.every((name) => variables[name]) ?? false
+  }
+
   /** Reads the file as it is now, for every view of it. */
   read(file: string): Promise<OpenedFile> {
     const { invoke, queries } = this.#services

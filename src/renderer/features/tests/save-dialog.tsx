@@ -27,7 +27,15 @@ function Preview({ draft }: { draft: TestDraft }): ReactNode {
   return (
     <>
       {draft.notes.length > 0 && (
-        <Notice tone="yellow" title={<Untrusted text={draft.notes.join('\n')} block />} />
+        <Notice tone="yellow" title="Before you save">
+          <ul className={classes.notes}>
+            {draft.notes.map((note) => (
+              <li key={note}>
+                <Untrusted text={note} block />
+              </li>
+            ))}
+          </ul>
+        </Notice>
       )}
       <Text size="xs" c="dimmed">
         {counted(draft.steps, 'step')}
@@ -65,7 +73,7 @@ export function SaveDialog(props: { recorded: Recorded; onClose: () => void }): 
   async function runSaved(saved: TestDraft): Promise<void> {
     const opened = await runner.read(saved.file)
     navigate(testsRoute(saved.file))
-    if (opened.missing_variables.length === 0) await runner.run(opened, saved.test)
+    if (runner.canRun(opened, saved.test)) await runner.run(opened, saved.test)
   }
 
   const saving = useAction('tests.save', { inlineError: true })

@@ -1,12 +1,14 @@
 import { hash } from 'node:crypto'
+import { basename } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import type { Target } from '../../../../shared/contract/target.ts'
 import type { OpenedFile } from '../../../../shared/contract/test-files.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { commandLine } from '../../../../shared/text.ts'
 import type { Environment } from '../../upstream/types.ts'
 import { parseTestFile, readTestText, type TestFile } from './format/read.ts'
-import { serverOf } from './format/server.ts'
-import { unsetIn } from './format/template.ts'
+import { serverEntryOf, serverOf, targetOf } from './format/server.ts'
+import { unsetIn, variablesIn } from './format/template.ts'
 import { kindOf } from './run/step.ts'
 
 function targetsOf(file: TestFile): Target[] {
@@ -20,6 +22,9 @@ export function serversDigest(file: TestFile): string {
 
 /** A variable can change what a command does, so they are shown with it. */
 function shownServer(target: Target): OpenedFile['servers'][number] {
+  // All of it has to be the same, since any command can name the example's script.
+  const isBundled = isDeepStrictEqual(target, targetOf({ example: true }, ''))
+  if (isBundled) return { runs: 'The example server', folder: null }
   if (target.type === 'http') return { runs: target.url, folder: null }
   const variables = Object.entries(target.env).map(([name, value]) => `${name}=${value}`)
   const [first = '', ...words] = [...variables, target.command, ...target.args]
@@ -44,15 +49,17 @@ export function openedFile(
         .map((it) => ({ ...it, runs: mask(it.runs) })),
       servers_digest: serversDigest(file),
       missing_variables: unsetIn(file.variables, env),
-      tests: file.tests.map(({ name, steps }, at) => ({
-        name,
+      tests: file.tests.map((test, at) => ({
+        name: test.name,
         line: file.lineOf(['tests', at]),
-        steps: steps.map(kindOf),
+        missing_variables: unsetIn(variablesIn([serverEntryOf(file, test), test.steps]), env),
+        steps: test.steps.map(kindOf),
       })),
     }
   } catch (error) {
     if (!(error instanceof ToolwatchError)) throw error
     const nothing = { text: '', servers: [], servers_digest: '', missing_variables: [], tests: [] }
-    return { file: path, problem: error.message, ...nothing }
+    const problem = error.message.replaceAll(`${path}:`, () => `${basename(path)}:`)
+    return { file: path, problem, ...nothing }
   }
 }

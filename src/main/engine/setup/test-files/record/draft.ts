@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, mkdirSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { dirname, isAbsolute, join } from 'node:path'
+import { basename, dirname, isAbsolute, join } from 'node:path'
 import type { Invoke, ParsedInput } from '../../../../../shared/contract/index.ts'
 import type { Target } from '../../../../../shared/contract/target.ts'
 import type { TestDraft } from '../../../../../shared/contract/test-files.ts'
@@ -22,6 +22,7 @@ import { stepsOf } from './steps.ts'
 import { withTest, yamlOf } from './yaml-text.ts'
 
 const DEFAULT_NAME = 'toolwatch.test.yaml'
+const INSTALLED = /node_modules|site-packages/
 const INSTALLED_SCHEMA = 'node_modules/toolwatch/dist/schema/tests.json'
 
 function nameOf(steps: RecordedStep[]): string {
@@ -45,11 +46,11 @@ function holdsTestsOf(target: Target, file: string): boolean {
 /** The latest file of the same server, or else one in the server's own project. */
 function suggestedFile(target: Target, recent: string[], clientFolder: string | undefined): string {
   const isOwn = target.type === 'stdio' && !isExample(target)
-  const places = isOwn ? [...target.args.filter(isAbsolute).map(dirname), target.cwd] : []
+  // Homebrew and nvm keep what they install inside repositories of their own.
+  const isAuthors = (path: string): boolean => isAbsolute(path) && !INSTALLED.test(path)
+  const places = isOwn ? [...target.args.filter(isAuthors).map(dirname), target.cwd] : []
   const projects = [...places, clientFolder].flatMap((it) => (it && projectOf(it)) || [])
-  const folder =
-    projects.find((it) => !it.includes('node_modules')) ??
-    ((isOwn && target.cwd) || clientFolder || homedir())
+  const folder = projects.find(isAuthors) ?? ((isOwn && target.cwd) || clientFolder || homedir())
   return recent.find((file) => holdsTestsOf(target, file)) ?? join(folder, DEFAULT_NAME)
 }
 
@@ -116,7 +117,7 @@ export async function draftTest(
   }
   if (server && fresh.files.length > 0) {
     notes.push(
-      `${listed(fresh.files)} changed, so the test leaves that alone and starts with no data, in \${tmp}. If it needs some, name a folder with a copy as the server’s fixtures.`,
+      `The test leaves ${listed(fresh.files.map((it) => basename(it)))} alone, and starts with no data in \${tmp}. If it needs some, put a copy in a folder and name that as the server’s "fixtures".`,
     )
   }
   const needed = unsetIn(variablesIn([server, steps]))
