@@ -64,7 +64,7 @@ export async function viewsOf({ invoke, page, userHome }: App): Promise<View[]> 
     ...tabs('agent', agent, ['tools', 'sources', 'why', 'fit', 'settings']),
     { name: 'agent-why-answer', route: `${agent}?tab=why&tool=mcp_get_invoice` },
     { name: 'playground', route: `/playground?source=${crm}&tool=updateDeal`, act: run },
-    ...['stderr', 'History'].map((name) => ({
+    ...['stderr', 'Logs', 'History', 'Server'].map((name) => ({
       name: `playground-${name.toLowerCase()}`,
       route: `/playground?source=${crm}&tool=updateDeal`,
       act: () => page.getByRole('tab', { name }).click(),
@@ -76,7 +76,16 @@ export async function viewsOf({ invoke, page, userHome }: App): Promise<View[]> 
     { name: 'tasks', route: '/tasks?view=tasks' },
     { name: 'unknown-outcomes', route: `/tasks?view=unknown&call=${unknown?.id}` },
     { name: 'source-failing', route: `/sources/${await sourceId('Mailer')}` },
-    ...tabs('source', deploys, ['overview', 'checks', 'changes', 'fit', 'wire', 'settings']),
+    ...tabs('source', deploys, [
+      'overview',
+      'checks',
+      'changes',
+      'fit',
+      'traffic',
+      'lint',
+      'settings',
+    ]),
+    { name: 'tests', route: '/tests' },
     { name: 'add-connection', route: '/sources/new' },
     { name: 'import', route: '/connections/import' },
     { name: 'clients', route: '/clients' },

@@ -153,7 +153,7 @@ function Ended({ run, source, definitionJson }: EndedProps): ReactNode {
               agent,
               definitionJson,
               callId,
-            recorded: run.id === callId,
+              recorded: run.id === callId,
               argumentsJson: sentJson,
               resultJson: json,
             }}
