@@ -2,7 +2,7 @@ import { InvalidArgumentError } from 'commander'
 import { CONDITIONS, type Condition } from '../check/gate.ts'
 import type { CheckFlags } from '../check/run.ts'
 import type { Command } from '../command.ts'
-import { withCheckedTarget } from '../target/options.ts'
+import { withTarget } from '../target/options.ts'
 
 function conditions(text: string, earlier: Condition[] = []): Condition[] {
   const named = text.split(',').map((word) => {
@@ -25,7 +25,7 @@ export function register(program: Command): void {
       conditions,
     )
     .option('--junit <file>', 'write a JUnit XML report')
-  withCheckedTarget(check)
+  withTarget(check)
     .example(
       'check --url https://example.com/mcp --save tools.json',
       'check --baseline tools.json --fail-on breaking,incompatible -- node server.js',

@@ -11,7 +11,8 @@ import { changesTarget, readTarget } from '../target/read.ts'
 import { outputSource } from '../views/source-result.ts'
 import { checkView, sourceTable } from '../views/sources.ts'
 
-interface EditFlags extends SharingFlags, CuttingFlags {
+interface EditFlags extends Omit<SharingFlags, 'revision'>, CuttingFlags {
+  revision?: string | false
   name?: string
   payloads?: boolean
   mute?: boolean
@@ -20,11 +21,17 @@ interface EditFlags extends SharingFlags, CuttingFlags {
 function optionsIn({
   contract,
   timeout,
+  revision,
   share,
   followClient,
 }: SharingFlags): Partial<SourceOptions> {
-  const timeout_seconds = timeout === false ? null : timeout
-  return { contract, timeout_seconds, share, follow_client: followClient }
+  return {
+    contract,
+    timeout_seconds: timeout === false ? null : timeout,
+    revision,
+    share,
+    follow_client: followClient,
+  }
 }
 
 async function add(name: string, words: string[], flags: SharingFlags): Promise<void> {
@@ -32,9 +39,11 @@ async function add(name: string, words: string[], flags: SharingFlags): Promise<
   await outputSource((invoke) => invoke('sources.add', { name, target, ...optionsIn(flags) }))
 }
 
-async function edit(source: string, words: string[], flags: EditFlags): Promise<void> {
+async function edit(source: string, words: string[], given: EditFlags): Promise<void> {
+  const { revision: pin, ...flags } = given
   const { name, payloads: keep_payloads, mute: muted } = flags
-  const options = { ...optionsIn(flags), name, keep_payloads, muted }
+  const revision = pin === false ? null : pin
+  const options = { ...optionsIn(flags), revision, name, keep_payloads, muted }
   const retargets = changesTarget(flags, words)
   if (!retargets && Object.values(options).every((value) => value === undefined)) {
     wrongUsage('Say what to change; --help lists the options.')

@@ -66,6 +66,9 @@ export function withTarget(command: Command, contracts = BY_KIND): Command {
         `what to accept from the server; ${contracts} unless set`,
       ).choices(CONTRACT_NAMES),
     )
+    .addOption(
+      new Option('--revision <revision>', 'speak only this revision of MCP').choices(REVISIONS),
+    )
     .option('--timeout <seconds>', 'how long a Call may go without progress', seconds)
     .option(
       '--secret <name>',
@@ -96,15 +99,8 @@ export function withTarget(command: Command, contracts = BY_KIND): Command {
 }
 
 /** TARGET for a command that needs no engine. Its contract is `extended` unless it says otherwise. */
-export function withDirectTarget(command: Command, contracts = 'extended'): Command {
-  return withTarget(command, contracts).addOption(
-    new Option('--revision <revision>', 'speak only this revision of MCP').choices(REVISIONS),
-  )
-}
-
-/** The same, with the default contracts of a saved Connection. */
-export function withCheckedTarget(command: Command): Command {
-  return withDirectTarget(command, BY_KIND)
+export function withDirectTarget(command: Command): Command {
+  return withTarget(command, 'extended')
 }
 
 export interface SharingFlags extends TargetFlags {
@@ -131,6 +127,7 @@ export function withSharing(command: Command): Command {
 export function withTargetChanges(command: Command): Command {
   return withTarget(command)
     .usage(command.usage().replace('(', '[').replace(')', ']'))
+    .option('--no-revision', 'leave the choice of revision to Toolwatch again')
     .option('--no-timeout', 'leave the timeout to the contract again')
     .optionsGroup(URL_OPTIONS)
     .option('--no-auth', 'drop the credential')

@@ -102,6 +102,7 @@ export function sourceView(source: Source, secrets: StoredSecret[], tools: Tool[
       Id: source.source_id,
       ...targetFields(source.target, secrets),
       Contract: contract,
+      Revision: source.revision ? `only ${source.revision}` : undefined,
       Share: target
         ? `${source.share} (${SHARE[source.share].label.replace('One', 'one')})`
         : undefined,

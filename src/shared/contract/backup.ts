@@ -30,6 +30,7 @@ const connectionFields = z.object({
       enabled: true,
       calls_allowed: true,
       timeout_seconds: true,
+      revision: true,
       share: true,
       follow_client: true,
       review_changes: true,

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { REVISIONS } from '../../mcp/eras.ts'
 import { DEFINITION_TYPES } from '../catalog-items.ts'
 import { CONTRACT_NAMES, FRESHNESS_STATES, SOURCE_KINDS } from '../domain.ts'
 import { LIMITS } from '../limits.ts'
@@ -30,6 +31,8 @@ const sourceOptions = z.object({
     .positive()
     .max(LIMITS.callTotalMs / SECOND)
     .nullable(),
+  /** The only revision of MCP that is spoken to the server. Unless set, the newest that it has. */
+  revision: z.enum(REVISIONS).nullish(),
   /** Who uses one process or upstream session: one client session, one Agent's sessions, or all. */
   share: z.enum(['session', 'agent', 'all']),
   /** A command that is not shared starts with the folder, variables and arguments of its bridge. */
@@ -96,6 +99,7 @@ export const sourceContract = {
     z.object({
       target,
       contract: z.enum(CONTRACT_NAMES).optional(),
+      revision: sourceOptions.shape.revision,
       source: reference.optional(),
       credential_given: credentialGiven,
     }),

@@ -9,9 +9,10 @@ export function endsProcesses(
   source: Source,
   change: Partial<SourceOptions> & { target?: Target },
 ): boolean {
-  const { target = source.target } = change
+  const { target = source.target, revision = source.revision } = change
   return (
     canonicalJson(target) !== canonicalJson(source.target) ||
+    (revision ?? null) !== (source.revision ?? null) ||
     STARTED_WITH.some((key) => (change[key] ?? source[key]) !== source[key])
   )
 }

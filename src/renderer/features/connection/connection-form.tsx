@@ -67,6 +67,7 @@ export function ConnectionForm({
     test.mutate({
       target: targetOf(tested),
       contract: optionsOf(tested).contract,
+      revision: tested.revision,
       source: source?.source_id,
       credential_given: tested.credential_given,
     })

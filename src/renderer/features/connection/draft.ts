@@ -39,6 +39,7 @@ export const BLANK_DRAFT: Draft = {
   type: 'http',
   contract: undefined,
   timeout_seconds: null,
+  revision: null,
   share: 'session',
   follow_client: false,
   review_changes: false,
@@ -113,6 +114,7 @@ export function optionsOf(draft: Pick<Draft, keyof Options> & { type?: Draft['ty
   return {
     contract: draft.contract ?? (draft.type === 'http' ? 'strict' : 'extended'),
     timeout_seconds: timeout === null ? null : Number(timeout),
+    revision: draft.revision ?? null,
     share,
     follow_client,
     review_changes,

@@ -1,5 +1,6 @@
-import { NumberInput, Radio, Stack, Switch } from '@mantine/core'
+import { NativeSelect, NumberInput, Radio, Stack, Switch } from '@mantine/core'
 import type { ReactNode } from 'react'
+import { REVISIONS } from '../../../mcp/eras.ts'
 import { defaultTimeout } from '../../../shared/words/contracts.ts'
 import { SHARE } from '../../../shared/words/sessions.ts'
 import { Section } from '../../components/page.tsx'
@@ -83,6 +84,16 @@ export function OptionFields({
         </Radio.Group>
       )}
       {!isHost && <SharingFields draft={draft} onChange={onChange} />}
+      {!isHost && (
+        <NativeSelect
+          label="Revision of MCP"
+          description="With one chosen, a server that wants another fails its Check."
+          styles={{ wrapper: { width: 180 } }}
+          data={[{ value: '', label: 'Automatic' }, ...REVISIONS]}
+          value={draft.revision ?? ''}
+          onChange={(event) => onChange({ revision: event.currentTarget.value || null })}
+        />
+      )}
       <NumberInput
         label="Call timeout, in seconds"
         description={`How long a Call may go without progress. Left empty: ${defaultTimeout(contract)}.`}

@@ -85,7 +85,7 @@ export function sourceOperations(
       return { ...summary, tools: tools.map((tool) => toolView(deps, tool, now)) }
     },
 
-    async 'sources.test'({ target, contract, source: reference, credential_given }) {
+    async 'sources.test'({ target, contract, revision, source: reference, credential_given }) {
       const lender = reference === undefined ? undefined : sources.findLive(reference)
       const tested = withoutStaleCredentials(target, lender?.target ?? null, credential_given)
       const unchanged = JSON.stringify(tested) === JSON.stringify(lender?.target)
@@ -93,7 +93,10 @@ export function sourceOperations(
         clock: deps.clock,
         shellEnv: deps.shellEnv,
         ...(lender?.target && { stored: targets.readerOf(lender.id, lender.target) }),
-        ...(lender && unchanged && { upstream: deps.logins.upstreamOptions(lender) }),
+        upstream: {
+          revision: revision ?? undefined,
+          ...(lender && unchanged && deps.logins.upstreamOptions(lender)),
+        },
       })
       return check
     },

@@ -77,7 +77,7 @@ export class Lease {
   #holds = 0
 
   constructor({ source, session, clock, masker, connect }: LeaseStart) {
-    const { contract, share } = source.options
+    const { contract, share, revision } = source.options
     this.source = source
     this.isOwn = !session
     this.isPlayed = isPlayground(session)
@@ -85,7 +85,7 @@ export class Lease {
     this.shared = isForClients ? share !== 'session' : share === 'all' && contract === 'strict'
     const client = session && contract === 'extended' ? profileFor(session) : undefined
     this.client = client && this.shared ? sharedProfile(client) : client
-    this.pinnedRevision = session?.played?.pinnedRevision
+    this.pinnedRevision = session?.played?.pinnedRevision ?? revision ?? undefined
     const launch = followsClient(source) ? session?.launch : undefined
     // Arguments are for the Source that the bridge named.
     this.launch = launch && session?.source !== source ? { ...launch, args: [] } : launch

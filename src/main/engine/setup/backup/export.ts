@@ -74,6 +74,7 @@ function exported(
     enabled,
     calls_allowed,
     timeout_seconds,
+    revision: source.revision ?? undefined,
     review_changes,
     keep_payloads,
     muted,

@@ -166,8 +166,8 @@ export class Sources {
       name,
       'Source',
     )
-    const { contract, share, follow_client } = settings().options
-    if (source.kind === 'sdk' && (target || contract !== 'strict' || share !== 'all')) {
+    const { contract, share, revision, follow_client } = settings().options
+    if (source.kind === 'sdk' && (target || revision || contract !== 'strict' || share !== 'all')) {
       const message =
         'A Tool Host has no address to edit, always has the strict contract, and is shared by all.'
       throw new ToolwatchError('invalid_input', message)
