@@ -9,13 +9,22 @@ const CLEAR_LINE = '\r\u001b[K'
 /** Changes a spinner's text. Undefined hides it until the next. */
 export type Relabel = (label: string | undefined) => void
 
+function canSpin(): boolean {
+  return process.stderr.isTTY && !wantsJson() && process.env.TERM !== 'dumb'
+}
+
+/** Makes room for a line of text. The spinner comes back below it. */
+export function clearSpinner(): void {
+  if (canSpin()) process.stderr.write(CLEAR_LINE)
+}
+
 /** Shows a spinner on a terminal's stderr while `work` runs. */
 export async function withProgress<Result>(
   label: string,
   work: (relabel: Relabel) => Promise<Result>,
 ): Promise<Result> {
   const { stderr } = process
-  if (!stderr.isTTY || wantsJson() || process.env.TERM === 'dumb') return work(() => {})
+  if (!canSpin()) return work(() => {})
   let shown: string | undefined = label
   let frame = 0
   function relabel(next: string | undefined): void {

@@ -3,10 +3,10 @@ import { dirname } from 'node:path'
 import { fileError } from '../main/engine/setup/text-files.ts'
 
 /** Writes a file that a flag names, and makes its folder. */
-export async function writeNamedFile(file: string, text: string): Promise<void> {
+export async function writeNamedFile(file: string, content: string | Buffer): Promise<void> {
   try {
     await mkdir(dirname(file), { recursive: true })
-    await writeFile(file, text)
+    await writeFile(file, content)
   } catch (error) {
     throw fileError(file, 'cannot be written', error)
   }

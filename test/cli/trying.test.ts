@@ -1,14 +1,22 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, onTestFinished, test } from 'vitest'
+import { fileURLToPath } from 'node:url'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { readField } from '../../src/cli/trying/questions/form.ts'
 import { installation } from '../../src/installation/paths.ts'
 import { testCli } from '../support/cli.ts'
 import { commandsOn } from '../support/command.ts'
 import { startConformanceServer } from '../support/conformance-server/index.ts'
-import { stdioServer } from '../support/mcp-server/index.ts'
+import { startHttpServer, stdioServer } from '../support/mcp-server/index.ts'
+import { isRunning } from '../support/processes.ts'
+import { waitFor } from '../support/waiting.ts'
 
 const EXAMPLE = ['--', process.execPath, installation().exampleServer]
+const EVERYTHING = [
+  '--',
+  process.execPath,
+  fileURLToPath(import.meta.resolve('@modelcontextprotocol/server-everything/dist/index.js')),
+]
 const REFUND = ['call', 'refund', '--args', '{"id":"ord_1001"}']
 const CONFIRM = ['--answer', '{"action":"accept","content":{"confirm":true}}']
 
@@ -80,10 +88,101 @@ test.each(['a TARGET', 'a saved Source'])('prompts and resources of %s', async (
   })
 })
 
+test('--logs shows stderr and logs; without it a failure shows only its own stderr', async () => {
+  const { built } = scratchCli()
+  const [logged, failed] = await Promise.all([
+    built.run(['call', 'toggle-simulated-logging', '--logs', ...EVERYTHING]),
+    built.run(['call', 'simulate_failure', ...EXAMPLE]),
+  ])
+  expect(logged.stderr).toMatch(/^Starting default.*^\[\w+] \w+.level.message/ms)
+  expect(failed.stderr).toMatch(/^Failed \(tool_error\)/)
+})
+
+test('a Connection keeps to its revision, also after an export', async () => {
+  const { built, cli } = scratchCli()
+  const server = await startHttpServer({ revision: '2025-06-18' })
+  onTestFinished(server.close)
+  const added = await cli.ok(
+    'connection',
+    'add',
+    'a',
+    '--revision',
+    '2026-07-28',
+    '--url',
+    server.url,
+  )
+  expect(added.last_check.failure.message).toContain('MCP 2026-07-28')
+  const file = join(built.scratch, 'export.json')
+  writeFileSync(file, JSON.stringify(await cli.ok('export')))
+  const freed = await cli.ok('connection', 'edit', 'a', '--no-revision')
+  expect(freed.last_check).toMatchObject({ ok: true, protocol_version: '2025-06-18' })
+
+  const other = scratchCli().cli
+  await other.ok('import', file, '--yes')
+  expect((await other.ok('connection', 'show', 'a')).revision).toBe('2026-07-28')
+})
+
+describe.skipIf(process.platform === 'win32')('on a terminal', () => {
+  const AS_TERMINAL = '--import=data:text/javascript,process.stdin.isTTY=process.stderr.isTTY=true'
+
+  /** `type(after, keys)` waits for a text that is newer than the last keys. No browser is in reach. */
+  function onTerminal(args) {
+    const { built } = scratchCli()
+    const env = { NODE_OPTIONS: AS_TERMINAL, PATH: built.scratch }
+    const child = built.run(args, { stdin: 'pipe', env })
+    let shown = ''
+    child.stderr.on('data', (chunk) => (shown += chunk))
+    async function type(after, keys) {
+      await waitFor(() => expect(shown).toContain(after))
+      shown = ''
+      child.stdin.write(keys)
+    }
+    return { type, done: () => (child.stdin.end(), child) }
+  }
+
+  test('a form is asked for field by field', async () => {
+    const { type, done } = onTerminal([...REFUND, ...EXAMPLE])
+    await type('[y/n]', 'y\r')
+    await type('Refund it (y/n)', 'perhaps\r')
+    await type('Type y or n.', 'y\r')
+    await type('unwanted', '2\r')
+    expect(await done()).toMatchObject({ exitCode: 0, stdout: 'Refunded order ord_1001.' })
+  })
+
+  test('a Call that needs a page visited first is sent again once that is done', async () => {
+    const args = '{"url":"http://127.0.0.1/own","errorPath":true}'
+    const { type, done } = onTerminal([
+      'call',
+      'trigger-url-elicitation',
+      '--args',
+      args,
+      ...EVERYTHING,
+    ])
+    await type('[y/n]', 'y\r')
+    await type('when you are done', '\r')
+    await type('Open 127.0.0.1', 'n\r')
+    expect(await done()).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('decline') })
+  })
+
+  test('Ctrl-C at a question cancels the Call, and leaves no process', async () => {
+    const pidFile = join(scratchCli().built.scratch, 'pid')
+    const shell = ['--', '/bin/sh', '-c', 'echo $$ > "$0"; exec "$@"', pidFile]
+    const { type, done } = onTerminal([...REFUND, ...shell, ...EXAMPLE.slice(1)])
+    await type('[y/n]', '\u0003')
+    expect(await done()).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining('cancelled'),
+    })
+    expect(isRunning(Number(readFileSync(pidFile, 'utf8')))).toBe(false)
+  })
+})
+
 test.each([
   [['prompts'], 'Give --source'],
   [['call', 'x', '--source', 'a', '--revision', '2025-06-18'], 'cannot be used with --revision'],
   [['call', 'x', '--answer', '[]', '--', 'node'], '--answer takes a JSON object'],
+  [['call', 'x', '--answer', '{"confirm":true}', '--', 'node'], 'whole result'],
+  [['call', 'x', '{"id":1}'], 'Put --args before'],
   [['read', 'x', '--out', '-', '--', 'node'], 'both need stdout'],
   [['check', '--revision', '1999', '--', 'node'], 'Allowed choices'],
 ])('%j is wrong usage', async (words, cause) => {

@@ -1,14 +1,20 @@
 import { setTimeout as pause } from 'node:timers/promises'
+import { ERROR_CODE } from '../../mcp/errors.ts'
+import { listOf, objectOf, parseObject } from '../../mcp/json.ts'
 import type { Question } from '../../mcp/questions.ts'
+import { payloadValue } from '../../shared/payload.ts'
 import { SECOND } from '../../shared/time.ts'
 import { canAsk } from '../ask.ts'
 import { STOP_SIGNALS } from '../engine.ts'
 import { note, wantsJson } from '../output.ts'
-import { type Relabel, withProgress } from '../progress.ts'
+import { clearSpinner, type Relabel, withProgress } from '../progress.ts'
 import type { Attendant, Tried } from './types.ts'
 
-/** Many servers ask for roots in passing, and give their result without waiting for them. */
-const ROOTS_PATIENCE_MS = 300
+/**
+ * Many servers ask for roots in passing, and go on without them. So the person is asked only once
+ * the server has gone quiet, or has had the longer time to finish.
+ */
+const ROOTS_PATIENCE_MS = { quiet: 1.5 * SECOND, most: 15 * SECOND }
 
 async function unanswered(question: Question): Promise<undefined> {
   if (wantsJson() || question.method === 'roots/list') return undefined
@@ -28,31 +34,66 @@ function attendantOf(
   let asking = 0
   let inTurn: Promise<unknown> = Promise.resolve()
   let roots: string | undefined
-  async function put(question: Question, withdrawn: AbortSignal): Promise<string | undefined> {
-    if (!canAsk()) return unanswered(question)
-    const { askPerson } = await import('./questions/ask.ts')
-    if (question.method !== 'roots/list') return askPerson(question, withdrawn)
-    await pause(ROOTS_PATIENCE_MS, undefined, { signal: withdrawn }).catch(() => {})
-    return (roots ??= await askPerson(question, withdrawn))
-  }
+  let hadNews = false
   function show(news: string): void {
+    hadNews ||= shown !== `${label}: ${news}`
     shown = `${label}: ${news}`
     if (asking === 0) relabel(shown)
+  }
+  /** A server may ask several things at once, and there is one keyboard. */
+  function put(question: Question, withdrawn: AbortSignal): Promise<string | undefined> {
+    asking++
+    relabel(undefined)
+    const answer = inTurn.then(async () => {
+      if (!canAsk()) return unanswered(question)
+      const { askPerson } = await import('./questions/ask.ts')
+      if (question.method !== 'roots/list') return askPerson(question, withdrawn)
+      return (roots ??= await askPerson(question, withdrawn))
+    })
+    inTurn = answer.finally(() => {
+      hadNews = true
+      if (--asking === 0) relabel(shown)
+    })
+    return answer
+  }
+  async function untilQuiet(signal: AbortSignal): Promise<void> {
+    const { quiet, most } = ROOTS_PATIENCE_MS
+    for (let waited = 0; !signal.aborted && waited < most; waited += asking > 0 ? 0 : quiet) {
+      hadNews = false
+      await pause(quiet, undefined, { signal }).catch(() => {})
+      if (!hadNews && asking === 0) return
+    }
   }
   return {
     cancelled,
     onStatus: show,
     onProgress: ({ progress, total, message = '' }) =>
       show(`${total === undefined ? progress : `${progress} of ${total}`} ${message}`),
-    ask(question, withdrawn) {
-      asking++
-      relabel(undefined)
-      // A server may ask several things at once, and there is one keyboard.
-      const answer = inTurn.then(() => put(question, AbortSignal.any([withdrawn, cancelled, over])))
-      inTurn = answer.finally(() => --asking === 0 && relabel(shown))
-      return answer
+    async ask(question, given) {
+      const withdrawn = AbortSignal.any([given, cancelled, over])
+      if (question.method === 'roots/list' && canAsk() && !roots) await untilQuiet(withdrawn)
+      return put(question, withdrawn)
     },
   }
+}
+
+/** A server may refuse a request until some pages have been visited. It is then sent once more. */
+async function visitingPages<Result extends Tried>(
+  attendant: Attendant,
+  run: (attendant: Attendant) => Promise<Result>,
+): Promise<Result> {
+  const refused = await run(attendant)
+  const { code, data } = objectOf(payloadValue(refused.error_json))
+  const pages = code === ERROR_CODE.visitRequired ? listOf(objectOf(data).elicitations) : []
+  if (pages.length === 0 || !canAsk()) return refused
+  clearSpinner()
+  note('The server wants a page visited first. After that, the request is sent again.')
+  for (const page of pages) {
+    const question = { method: 'elicitation/create', params: { ...objectOf(page), mode: 'url' } }
+    const answer = await attendant.ask(question, attendant.cancelled)
+    if (parseObject(answer ?? '')?.action !== 'accept') return refused
+  }
+  return attendant.cancelled.aborted ? refused : run(attendant)
 }
 
 /** Runs one request with a spinner, asks its questions on a terminal, and lets Ctrl-C cancel it. */
@@ -71,7 +112,9 @@ export async function attended<Result extends Tried>(
   }
   for (const signal of STOP_SIGNALS) process.on(signal, cancel)
   const tried = await withProgress(label, (relabel) =>
-    run(attendantOf(label, relabel, cancelling.signal, over.signal)).finally(() => over.abort()),
+    visitingPages(attendantOf(label, relabel, cancelling.signal, over.signal), run).finally(() =>
+      over.abort(),
+    ),
   ).finally(stopListening)
   const isGivenUp = cancelling.signal.aborted && tried.reason === 'not_continued'
   return isGivenUp ? { ...tried, error: 'It was cancelled while its question was open.' } : tried

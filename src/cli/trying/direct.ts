@@ -9,7 +9,10 @@ import { ToolwatchError } from '../../shared/errors.ts'
 import { REASON } from '../../shared/explanations.ts'
 import { timestamp } from '../../shared/time.ts'
 import { whileOpen } from '../engine.ts'
+import { note } from '../output.ts'
+import { clearSpinner } from '../progress.ts'
 import { readTarget } from '../target/read.ts'
+import { paint } from '../text.ts'
 import { answerTexts } from './inputs.ts'
 import type { TryingFlags } from './options.ts'
 import type { Attendant, Tried, TriedCall, TriedServer } from './types.ts'
@@ -24,11 +27,16 @@ const UNRECORDED = {
   model_tool_name: null,
 }
 
+function showLog(text: string): void {
+  clearSpinner()
+  note(paint('faint', text))
+}
+
 function errorText({ code, message, dataJson }: NonNullable<Ending['rpcError']>): string {
   return JSON.stringify({ code, message, data: dataJson && parseExact(dataJson) })
 }
 
-function directServer(session: DirectSession, answers: string[]): TriedServer {
+function directServer(session: DirectSession, answers: string[], logged: boolean): TriedServer {
   const prepared = answersInOrder(answers)
 
   async function attend(
@@ -84,7 +92,8 @@ function directServer(session: DirectSession, answers: string[]): TriedServer {
       native_tool_name: tool,
       ...(await attend(attendant, (following) => session.call(tool, argumentsJson, following))),
     }),
-    stderr: () => session.stderr(),
+    // A legacy server may complain at length of being asked for the modern revision first.
+    stderr: () => (logged ? '' : session.stderr('request')),
   }
 }
 
@@ -96,6 +105,7 @@ export async function withDirect<Result>(
   const answers = answerTexts(flags)
   const settings = await readTarget(flags, words)
   const rootsJson = answers.find(isRootsAnswer)
-  const session = openDirect({ ...settings, rootsJson, env: process.env })
-  return whileOpen(session, () => work(directServer(session, answers)))
+  const onLog = flags.logs && showLog
+  const session = openDirect({ ...settings, rootsJson, onLog, env: process.env })
+  return whileOpen(session, () => work(directServer(session, answers, flags.logs ?? false)))
 }

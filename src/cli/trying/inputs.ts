@@ -1,9 +1,12 @@
-import { isJsonObject, nestsDeeperThan } from '../../mcp/json.ts'
+import { isJsonObject, memberText, nestsDeeperThan } from '../../mcp/json.ts'
 import { messageOf } from '../../shared/errors.ts'
 import { LIMITS } from '../../shared/limits.ts'
 import { wrongUsage } from '../argv.ts'
 import { readStdin } from '../ask.ts'
 import type { TryingFlags } from './options.ts'
+
+/** One of these is in each kind of answer. The rest is the server’s to judge. */
+const ANSWER_MEMBERS = ['action', 'role', 'model', 'roots']
 
 /** The text itself goes to the server, so that every digit is kept. */
 function objectText(flag: string, given: string, example: string): string {
@@ -31,5 +34,11 @@ export async function argumentsText(flags: TryingFlags): Promise<string> {
 }
 
 export function answerTexts({ answer = [] }: TryingFlags): string[] {
-  return answer.map((given) => objectText('--answer', given, '{"action":"decline"}'))
+  return answer.map((given) => {
+    const text = objectText('--answer', given, '{"action":"decline"}')
+    if (ANSWER_MEMBERS.some((name) => memberText(text, name) !== undefined)) return text
+    return wrongUsage(
+      '--answer takes the protocol’s whole result: {"action":"accept","content":{…}} for a form, {"role","model","content"} for a model’s reply, or {"roots":[…]}.',
+    )
+  })
 }

@@ -8,11 +8,15 @@ export interface TryingFlags extends TargetFlags {
   args?: string
   answer?: string[]
   out?: string
+  logs?: true
 }
 
 /** Lets a command name a saved Source or a TARGET. Its action gets words as with `withTarget`. */
 export function withServer(command: Command, source = 'use this saved Source'): Command {
-  withDirectTarget(command.option('--source <source>', source))
+  withDirectTarget(command.option('--source <source>', source)).option(
+    '--logs',
+    'show the server’s logs and a command’s stderr as they come',
+  )
   return command.usage(command.usage().replace('(', '(--source <source> | '))
 }
 

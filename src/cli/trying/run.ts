@@ -23,9 +23,9 @@ function remark(tried: Tried, server: TriedServer, advises: boolean): void {
   const stderr = failed && !tried.error?.includes('Its stderr ends:') && server.stderr()
   note(
     lines(
+      stderr ? paint('faint', `Its stderr ends:\n${stderr}`) : undefined,
       outcomeView(tried, advises),
       data !== undefined && JSON.stringify(data, null, 2),
-      stderr ? paint('faint', `Its stderr ends:\n${stderr}`) : undefined,
     ),
   )
 }

@@ -1,12 +1,11 @@
-import { mkdir, writeFile } from 'node:fs/promises'
-import { dirname, extname } from 'node:path'
-import { fileError } from '../../main/engine/setup/text-files.ts'
+import { extname } from 'node:path'
 import { type JsonObject, objectOf } from '../../mcp/json.ts'
 import { ToolwatchError } from '../../shared/errors.ts'
 import { counted } from '../../shared/text.ts'
 import { wrongUsage } from '../argv.ts'
 import { note, wantsJson } from '../output.ts'
 import { base64Of } from '../views/content.ts'
+import { writeNamedFile } from '../write-file.ts'
 
 const STDOUT = '-'
 
@@ -47,12 +46,7 @@ export async function saveParts(parts: JsonObject[], out: string): Promise<void>
     }
     const ending = extname(out)
     const file = at === 0 ? out : `${out.slice(0, out.length - ending.length)}-${at + 1}${ending}`
-    try {
-      await mkdir(dirname(file), { recursive: true })
-      await writeFile(file, bytes)
-    } catch (error) {
-      throw fileError(file, 'cannot be written', error)
-    }
+    await writeNamedFile(file, bytes)
     if (!wantsJson()) note(`Saved ${counted(bytes.length, 'byte')} to ${file}.`)
   }
 }

@@ -21,6 +21,7 @@ export async function withTriedServer<Result>(
   words: string[],
   work: (server: TriedServer) => Promise<Result>,
 ): Promise<Result> {
+  if (words[0]?.startsWith('{')) wrongUsage('Put --args before the JSON of the arguments.')
   const sign = targetSign(flags, words)
   if (sign === undefined) return (await import('./saved.ts')).withSaved(flags, work)
   for (const flag of ['source', 'agent'] as const) {

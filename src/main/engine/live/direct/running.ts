@@ -1,4 +1,4 @@
-import { isJsonObject, parseExact } from '../../../../mcp/json.ts'
+import { isJsonObject, type JsonObject, parseExact } from '../../../../mcp/json.ts'
 import type { RpcNotification, RpcRequest } from '../../../../mcp/messages.ts'
 import { type ClientAnswer, type Question, questionOf } from '../../../../mcp/questions.ts'
 import { relatedTaskIn, relatedTo } from '../../../../mcp/tasks.ts'
@@ -9,17 +9,22 @@ import type { Exchange } from '../relay/exchange.ts'
 import { isAboutTask, QuestionTasks } from './question-tasks.ts'
 import { cancelledAnswer } from './requester.ts'
 
+interface Hearing {
+  onToolsChanged: () => void
+  onLog: (params: JsonObject) => void
+}
+
 /** The exchanges of a session with one client, who gets all that the server asks and says. */
 export class Running implements ServerListener {
   readonly exchanges = new Set<Exchange>()
-  readonly #onToolsChanged: () => void
+  readonly #hearing: Hearing
   readonly #rootsJson: string | undefined
   readonly #tasks = new QuestionTasks(systemClock)
   #questions = 0
 
-  constructor(rootsJson: string | undefined, onToolsChanged: () => void) {
+  constructor(rootsJson: string | undefined, hearing: Hearing) {
     this.#rootsJson = rootsJson
-    this.#onToolsChanged = onToolsChanged
+    this.#hearing = hearing
   }
 
   async onRequest({ text, params }: RpcRequest, withdrawn: AbortSignal): Promise<ClientAnswer> {
@@ -38,7 +43,8 @@ export class Running implements ServerListener {
 
   onNotification(notification: RpcNotification): void {
     const { method, params } = notification
-    if (method === 'notifications/tools/list_changed') this.#onToolsChanged()
+    if (method === 'notifications/tools/list_changed') this.#hearing.onToolsChanged()
+    else if (method === 'notifications/message') this.#hearing.onLog(params)
     else if (method === 'notifications/tasks/status')
       this.#ofTask(params.taskId)?.task?.hear(params)
     else if (method === 'notifications/progress') {
@@ -55,6 +61,9 @@ export class Running implements ServerListener {
     const exchange = this.#ofTask(taskId) ?? [...this.exchanges].at(-1)
     const resultJson = question.method === 'roots/list' ? this.#rootsJson : undefined
     if (!exchange && resultJson) return { resultJson }
+    // An MCP task that needs roots names itself. Without that, they are asked for in passing.
+    const isInPassing = question.method === 'roots/list' && exchange?.task && taskId === undefined
+    if (isInPassing) return resultJson ? { resultJson } : cancelledAnswer(question)
     if (!exchange?.carries(question)) return cancelledAnswer(question)
     const resume = exchange.flight?.pause()
     try {

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util'
-import { parseObject } from '../../../../mcp/json.ts'
+import { type JsonObject, parseObject } from '../../../../mcp/json.ts'
 import { CONTRACTS, KIB } from '../../../../shared/limits.ts'
 import type { Clock } from '../../base/clock.ts'
 import type { ToolTraits } from '../../tenant/compatibility/traits.ts'
@@ -24,6 +24,11 @@ import type { DirectOptions, DirectSession, Following } from './types.ts'
 
 /** Far more is kept than shown, so that a secret of many lines is whole when it is masked. */
 const STDERR = { kept: 64 * KIB, shown: 4 * KIB }
+
+function logLine({ level, logger, data }: JsonObject): string {
+  const origin = [level, logger].filter((word) => typeof word === 'string').join(' ')
+  return `[${origin}] ${typeof data === 'string' ? data : JSON.stringify(data)}`
+}
 
 /** Sends once the server is ready, unless it cannot be reached or the caller gives up first. */
 async function once<Ready extends object>(
@@ -57,15 +62,25 @@ class Session implements DirectSession {
   readonly #running: Running
   #listing: Listing | undefined
   #stderr = ''
+  /** How much of that came after the last request. */
+  #stderrOfRequest = 0
+  readonly #logLevel: string | undefined
 
   constructor(options: DirectOptions) {
-    const { target, contract = 'extended', revision, timeoutSeconds, env } = options
-    this.#running = new Running(options.rootsJson, () => (this.#listing = undefined))
+    const { target, contract = 'extended', revision, timeoutSeconds, env, onLog } = options
+    this.#logLevel = onLog && 'debug'
+    this.#running = new Running(options.rootsJson, {
+      onToolsChanged: () => (this.#listing = undefined),
+      onLog: (params) => onLog?.(this.mask(logLine(params))),
+    })
     const { upstream, valid, masker, clock } = unsavedUpstream(target, contract, env, {
       upstream: {
         revision,
         onWire: (kind, text) => {
-          if (kind === 'stderr') this.#stderr = `${this.#stderr}${text}\n`.slice(-STDERR.kept)
+          if (kind !== 'stderr') return
+          this.#stderr = `${this.#stderr}${text}\n`.slice(-STDERR.kept)
+          this.#stderrOfRequest += text.length + 1
+          onLog?.(this.mask(stripVTControlCharacters(text)))
         },
         ...(CONTRACTS[contract].relaysAll && { listener: this.#running }),
       },
@@ -125,8 +140,9 @@ class Session implements DirectSession {
     )
   }
 
-  stderr(): string {
-    const text = this.mask(stripVTControlCharacters(this.#stderr))
+  stderr(since = 'start'): string {
+    const from = since === 'start' ? 0 : Math.max(0, this.#stderr.length - this.#stderrOfRequest)
+    const text = this.mask(stripVTControlCharacters(this.#stderr.slice(from)))
     return text.trimEnd().slice(-STDERR.shown).toWellFormed()
   }
 
@@ -157,6 +173,8 @@ class Session implements DirectSession {
     following: Following,
     wanted: UpstreamCall | UpstreamRequest,
   ): Promise<ExchangeEnd> {
+    this.#stderrOfRequest = 0
+    wanted.logLevel = this.#logLevel
     const running = this.#relaysAll ? this.#start(following, wanted) : this.#send(wanted)
     following.cancelled?.addEventListener('abort', running.cancel)
     try {

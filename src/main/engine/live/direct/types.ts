@@ -16,6 +16,8 @@ export interface DirectOptions {
   timeoutSeconds?: number | undefined
   /** The result for a `roots/list` that comes outside any request, as at the start. Default: none. */
   rootsJson?: string | undefined
+  /** Gets each line of a command's stderr and each of the server's logs, masked, as they come. */
+  onLog?: ((line: string) => void) | undefined
   /** The caller's. A command runs with its `PATH`. */
   env: Environment
 }
@@ -48,7 +50,7 @@ export interface DirectSession {
   call(name: string, argumentsJson: string, following?: Following): Promise<Ending>
   /** The same for `prompts/get`, `resources/read` and any other method. */
   request(method: string, paramsJson: string, following?: Following): Promise<Ending>
-  /** The tail of a command's stderr so far. */
-  stderr(): string
+  /** The tail of a command's stderr so far, or of what it wrote since the last request was sent. */
+  stderr(since?: 'start' | 'request'): string
   close(): Promise<void>
 }
