@@ -26,7 +26,7 @@ function Frame({ head, children }: { head?: ReactNode; children: ReactNode }): R
   return (
     <section aria-label="Result" className={classes.column}>
       <div className={classes.paneHead} aria-live="polite">
-        <h3 className={head ? classes.whenRoomy : undefined}>Result</h3>
+        <h3>Result</h3>
         {head}
       </div>
       <div className={classes.result}>{children}</div>
@@ -105,21 +105,23 @@ function Ended({ run, source, definitionJson }: EndedProps): ReactNode {
           {call.agent_id !== PLAYGROUND.id && ` · ${call.agent_name}`}
         </span>
       </Text>
-      {json !== null && (
-        <Anchor component="button" size="xs" aria-pressed={raw} onClick={() => setRaw(!raw)}>
-          {raw ? 'Formatted' : 'Raw'}
-        </Anchor>
-      )}
-      {callId !== undefined && (
-        <>
-          <Text span size="xs">
-            <TextLink to={routeTo('/tasks', { agent: call.agent_id, call: callId })}>
-              Details
-            </TextLink>
-          </Text>
-          <Slot name="call.actions" props={{ callId }} />
-        </>
-      )}
+      <Group gap={8} wrap="nowrap">
+        {json !== null && (
+          <Anchor component="button" size="xs" aria-pressed={raw} onClick={() => setRaw(!raw)}>
+            {raw ? 'Formatted' : 'Raw'}
+          </Anchor>
+        )}
+        {callId !== undefined && (
+          <>
+            <Text span size="xs">
+              <TextLink to={routeTo('/tasks', { agent: call.agent_id, call: callId })}>
+                Details
+              </TextLink>
+            </Text>
+            <Slot name="call.actions" props={{ callId }} />
+          </>
+        )}
+      </Group>
     </>
   )
   // A Tool's own error is in its result, which needs no introduction.
