@@ -93,7 +93,7 @@ export async function authorize(occasion: Occasion, redirectUrl: string): Promis
   trace('note', `The browser is to open ${url.href}`)
 
   async function redeem(query: URLSearchParams): Promise<Grant> {
-    trace('note', `The browser came back to ${redirectUrl}?${query}`)
+    trace('note', `The browser came back to ${redirectUrl}?${query.toString()}`)
     const iss = query.get('iss') ?? undefined
     const authorizationCode = query.get('code')
     if (!authorizationCode) {
