@@ -17,6 +17,9 @@ export type LintFinding = z.output<typeof lintFinding>
 const lintReport = z.object({
   /** Errors first. */
   findings: z.array(lintFinding),
+  /** These two also count the findings that a long list leaves out. */
+  errors: z.int(),
+  warnings: z.int(),
   /** The rules that were applied, whether or not they found anything. */
   rules: z.array(z.string()),
   /** One for each era that the server speaks. */

@@ -7,10 +7,8 @@ export function isError({ level }: Pick<LintFinding, 'level'>): boolean {
 }
 
 /** "2 errors, 1 warning". */
-export function lintVerdict({ findings }: LintReport): string {
-  const errors = findings.filter(isError).length
-  const warnings = findings.length - errors
-  if (findings.length === 0) return 'No findings'
+export function lintVerdict({ errors, warnings }: LintReport): string {
+  if (errors + warnings === 0) return 'No findings'
   const ofErrors = errors > 0 ? counted(errors, 'error') : 'No errors'
   return warnings > 0 ? `${ofErrors}, ${counted(warnings, 'warning')}` : ofErrors
 }

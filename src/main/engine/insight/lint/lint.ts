@@ -110,9 +110,13 @@ export async function lint(given: UpstreamOptions, bounds: Bounds = {}): Promise
   }
   bounds.signal?.throwIfAborted()
 
-  const byRule = [...found.values()].map((findings) => capped(errorsFirst([...findings.values()])))
+  const byRule = [...found.values()].map((findings) => errorsFirst([...findings.values()]))
+  const all = byRule.flat()
+  const errors = all.filter(isError).length
   return {
-    findings: errorsFirst(byRule.flat()),
+    findings: errorsFirst(byRule.flatMap(capped)),
+    errors,
+    warnings: all.length - errors,
     rules: [...found.keys()],
     protocol_versions: revisions.toSorted().toReversed(),
     finished_at: timestamp(clock.now()),

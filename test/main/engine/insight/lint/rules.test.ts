@@ -236,7 +236,8 @@ test('a flood of findings is cut short, with the errors kept', async () => {
     name: `tool ${at}`,
     inputSchema: at === 149 ? null : { type: 'object' },
   }))
-  const { findings } = await lintedOver('http', { era: 'legacy', tools })
+  const { findings, errors, warnings } = await lintedOver('http', { era: 'legacy', tools })
+  expect([errors, warnings]).toEqual([1, 150])
   expect(findings).toHaveLength(101)
   expect(findings[0].level).toBe('error')
   expect(findings.at(-1).message).toBe('This rule has 51 more findings.')
