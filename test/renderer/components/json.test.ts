@@ -77,6 +77,6 @@ test('a prompt shows each message under its role, and a resource each part under
   expect(resultParts(JSON.stringify({ contents }))).toMatchObject([
     { kind: 'text', text: 'Hello', label: 'a://text' },
     { kind: 'image', label: 'a://logo' },
-    { kind: 'json' },
+    { kind: 'text', text: 'AA==', label: 'a://page · 1 byte in Base64', blob: { data: 'AA==' } },
   ])
 })
