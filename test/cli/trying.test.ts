@@ -100,6 +100,7 @@ test('--logs shows stderr and logs; without it a failure shows only its own stde
 
 test('a Connection keeps to its revision, also after an export', async () => {
   const { built, cli } = scratchCli()
+  await built.serve()
   const server = await startHttpServer({ revision: '2025-06-18' })
   onTestFinished(server.close)
   const added = await cli.ok(
@@ -116,6 +117,8 @@ test('a Connection keeps to its revision, also after an export', async () => {
   writeFileSync(file, JSON.stringify(await cli.ok('export')))
   const freed = await cli.ok('connection', 'edit', 'a', '--no-revision')
   expect(freed.last_check).toMatchObject({ ok: true, protocol_version: '2025-06-18' })
+  const pinned = await cli.ok('connection', 'edit', 'a', '--revision', '2025-11-25')
+  expect(pinned.last_check.failure.message).toContain('offered 2025-06-18 instead')
 
   const other = scratchCli().cli
   await other.ok('import', file, '--yes')

@@ -88,8 +88,9 @@ export function lintOperations(deps: LintDeps): Handlers<typeof lintContract> {
   }
 
   return {
-    async 'lint.run'({ source: reference, revision, timeout_seconds }) {
+    async 'lint.run'({ source: reference, revision: asked, timeout_seconds }) {
       const source = sources.findLive(reference)
+      const revision = asked ?? source.options.revision ?? undefined
       const target = lintable(source)
       const terms = JSON.stringify([revision, timeout_seconds])
       const before = latest(source)

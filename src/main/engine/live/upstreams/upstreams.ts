@@ -41,7 +41,8 @@ export function yieldsToClients(source: SourceRecord): boolean {
 
 /** The settings that a lease is made with, and cannot change. */
 function termsOf(source: SourceSettings): unknown[] {
-  return [source.options.contract, source.options.share, followsClient(source)]
+  const { contract, share, revision } = source.options
+  return [contract, share, revision ?? null, followsClient(source)]
 }
 
 /** A target but for the folder that it runs in. */
