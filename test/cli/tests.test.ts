@@ -102,7 +102,7 @@ test('a Task that changed a server’s data starts without it each time, and lea
   // The Playground gets a Connection of its own too, which starts afresh each time.
   const { servers_digest } = await runtime.invoke('tests.open', { file })
   const which = { file, servers_digest, test: 0, add: true, before_step: 1 }
-  for (const _ of [1, 2]) {
+  for (let round = 0; round < 2; round++) {
     await runtime.invoke('tests.toPlayground', which)
     expect((await runtime.invoke('calls.get', { id: await latest() })).result_json).toContain('Ink')
   }

@@ -27,8 +27,8 @@ test('the example is plain, with either kind of line end', () => {
 test('files with slips in them are read as the library reads them, or left to it', () => {
   const piece = fc.constantFrom(
     ...'-?:,[]{}#&*!|>\'"%@`\\~. \n\t\r\u00a0aé01'.split(''),
-    ...[' #', ' # c', ': ', '- ', '\n  ', '\n\n', '|-', '---', '...', '<<', 'a: ', '${a}', '  '],
-    ...['null', 'True', '1.0', '1e3', '0x1F', '0o7', '.inf', '-1', '+1', '\\n', '\\/', "''"],
+    ...' #; # c;: ;- ;\n  ;\n\n;|-;---;...;<<;a: ;${a};  '.split(';'),
+    ..."null True 1.0 1e3 0x1F 0o7 .inf -1 +1 \\n \\/ ''".split(' '),
   )
   const word = fc.oneof(fc.string({ unit: piece, maxLength: 3 }), fc.constant('one\n two\n\nend\n'))
   const key = fc.constantFrom('a', 'b.c', 'text', 'null', '<<', '', 'toString')

@@ -6,6 +6,7 @@ import { listed, shortened } from '../../../../../shared/text.ts'
 import { answersInOrder, isRootsAnswer } from '../../../live/direct/answers.ts'
 import { openDirect } from '../../../live/direct/session.ts'
 import type { DirectSession } from '../../../live/direct/types.ts'
+import { withoutStderr } from '../../../upstream/stdio/stderr.ts'
 import type { Environment } from '../../../upstream/types.ts'
 import type { Path } from '../format/pointer.ts'
 import type { TestFile } from '../format/read.ts'
@@ -25,8 +26,6 @@ export interface TestRun {
 }
 
 const SHOWN_CHARACTERS = 64 * KIB
-/** A result shows stderr by itself, so a cause need not quote it too. */
-const QUOTED_STDERR = / Its stderr ends:\n.*/s
 
 function sendingBy(session: DirectSession, cancelled: AbortSignal | undefined): Send {
   return async (request, answersJson) => {
@@ -49,7 +48,8 @@ function sendingBy(session: DirectSession, cancelled: AbortSignal | undefined): 
       outcome,
       reason,
       sent,
-      detail: detail?.replace(QUOTED_STDERR, ''),
+      // A result shows stderr by itself, so a cause need not quote it too.
+      detail: detail && withoutStderr(detail),
       result: result && parseExact(result.json),
     }
     return { ...ending, unusedAnswers, unanswered }
