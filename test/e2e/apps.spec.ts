@@ -241,7 +241,14 @@ test.describe('as a host', () => {
 
     await place.invoke('playground.restart', { source })
     await expect.poll(() => app.isDetached()).toBe(true)
-    app = await ourApp(page)
+    await ourApp(page)
+
+    await page.getByRole('tab', { name: 'History' }).click()
+    await page.getByRole('row', { name: 'Succeeded' }).click()
+    await expect(page.locator('iframe')).toHaveCount(0)
+    await page.getByRole('button', { name: 'Start the App' }).click()
+    await ourApp(page)
+
     const saves = async () => (await recorded()).filter((call) => call.includes('save')).length
     const before = await saves()
     await runTool(page, source, 'gone')
