@@ -199,6 +199,12 @@ test('a Connection is written so that it works from the file’s folder', () => 
       env: { DB_URL: '‹secret-1›' },
     }),
   ).toEqual({ command: './run', args: ['a/b.py'], env: { DB_URL: '${env:DB_URL}' } })
+  const pinned = { source_name: 'Shop', timeout_seconds: 5, revision: '2025-06-18' }
+  const npm = target.parse({ type: 'stdio', command: 'npm' })
+  expect(entryOf(pinned, npm, '/srv/shop', new Variables())).toMatchObject({
+    revision: '2025-06-18',
+    timeout: 5,
+  })
   expect(entry({ type: 'stdio', command: 'npm', args: ['start'], cwd: '/srv/other' })).toEqual({
     command: 'npm',
     args: ['start'],

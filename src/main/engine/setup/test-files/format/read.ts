@@ -4,7 +4,6 @@ import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { MIB } from '../../../../../shared/limits.ts'
 import { listed } from '../../../../../shared/text.ts'
 import { reading, readTextFile } from '../../text-files.ts'
-import { readPlainYaml } from './plain-yaml.ts'
 import { type Path, pointerTo, valueAt } from './pointer.ts'
 import { type TestFileContent, testFileSchema, TEXT_PLACE } from './schema.ts'
 import { variablesIn } from './template.ts'
@@ -76,7 +75,7 @@ function refusal(file: string, text: string, problems: Problem[]): ToolwatchErro
 
 /** Throws `invalid_input`, with a line for each problem. */
 export function parseTestFile(file: string, text: string): TestFile {
-  const { value, lines, problems } = readPlainYaml(text, TEXT_PLACE) ?? readYaml(text, TEXT_PLACE)
+  const { value, lines, problems } = readYaml(text, TEXT_PLACE)
   if (problems.length > 0) throw refusal(file, text, problems)
   const lineOf = (path: Path): number =>
     lines.get(pointerTo(path)) ?? (path.length > 0 ? lineOf(path.slice(0, -1)) : 1)

@@ -80,7 +80,7 @@ function urlEntry(target: HttpTarget, folder: string, token: () => string): Serv
 
 /** A Connection as a file in `folder` names it. Its stored secrets become variables. */
 export function entryOf(
-  source: Pick<Source, 'source_name' | 'timeout_seconds'>,
+  source: Pick<Source, 'source_name' | 'timeout_seconds' | 'revision'>,
   stored: Target,
   folder: string,
   variables: Variables,
@@ -98,7 +98,11 @@ export function entryOf(
     target.type === 'stdio'
       ? commandEntry(target, folder)
       : urlEntry(target, folder, () => reference('sign-in', 'access token'))
-  return { ...entry, timeout: source.timeout_seconds ?? undefined }
+  return {
+    ...entry,
+    revision: source.revision ?? undefined,
+    timeout: source.timeout_seconds ?? undefined,
+  }
 }
 
 /** Whether two targets run the same files or reach the same address, however they are written. */
