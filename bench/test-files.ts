@@ -88,6 +88,7 @@ function testFile(tests: number, calls: number): string {
 /**
  * Whole processes, against a script on each version of the official client, and one that writes to
  * the pipes itself. Only Toolwatch and version 2 speak MCP 2026-07-28, which costs the server more.
+ * Version 2 also starts a second process to probe the revision, so version 1 is the harder bar.
  */
 export async function testCommand(): Promise<Target[]> {
   await using stack = new AsyncDisposableStack()
