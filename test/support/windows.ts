@@ -104,5 +104,3 @@ export async function withWindows(
     },
   }
 }
-
-export { isRunning } from './processes.ts'

@@ -172,6 +172,8 @@ describe('policy', () => {
     server.intercept((message) => message?.method === 'initialize')
     const read = modern().request('resources/read', { uri: 'a://1' })
     await server.waitForRequest('initialize', 2)
+    // That one stays unanswered. The Check that follows a change greets the server too.
+    server.intercept(undefined)
     await engine.invoke('sources.update', { source: 'Up', calls_allowed: false })
     expect((await read).error.message).toMatch(/block/i)
     expect(received('resources/read')).toEqual([])

@@ -3,7 +3,8 @@ import { pruneEverything } from '../../../../../src/main/engine/insight/retentio
 import { DAY, MINUTE, SECOND } from '../../../../../src/shared/time.ts'
 import { gatewayWithServer } from '../../../../support/gateway.ts'
 import { tool } from '../../../../support/mcp-server/index.ts'
-import { isRunning, sessionsOn, withWindows } from '../../../../support/windows.ts'
+import { isRunning } from '../../../../support/processes.ts'
+import { sessionsOn, withWindows } from '../../../../support/windows.ts'
 
 const namesOf = (tools) => tools.map(({ nativeName }) => nativeName)
 

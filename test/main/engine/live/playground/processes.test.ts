@@ -2,7 +2,8 @@ import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { scratchFolder, testEngine } from '../../../../support/engine.ts'
-import { freePort, isRunning, withWindows } from '../../../../support/windows.ts'
+import { isRunning } from '../../../../support/processes.ts'
+import { freePort, withWindows } from '../../../../support/windows.ts'
 import { playgroundOf } from './playground.ts'
 
 async function withServer(...settings) {
