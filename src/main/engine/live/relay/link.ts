@@ -13,6 +13,7 @@ import {
   questionOf,
 } from '../../../../mcp/questions.ts'
 import { relatedTo } from '../../../../mcp/tasks.ts'
+import { LIMITS } from '../../../../shared/limits.ts'
 import type { Clock } from '../../base/clock.ts'
 import { sourceRefusal } from '../../tenant/offers/facts.ts'
 import { progressOf } from '../../upstream/channel.ts'
@@ -149,15 +150,23 @@ export class Link implements ServerListener {
       await this.subscriptions.setLevel(level)
     }
     const taken = [...this.#waiting].filter(({ question }) => exchange.carries(question))
-    await Promise.all(
-      taken.map(async (waiting) => {
-        const { question, withdrawn } = waiting
-        this.#waiting.delete(waiting)
-        await this.#ask(question, withdrawn, exchange).then(waiting.resolve, () => {
-          if (!withdrawn.aborted) this.#waiting.add(waiting)
-        })
-      }),
-    )
+    await Promise.all(taken.map((waiting) => this.#carry(waiting, exchange)))
+  }
+
+  #carry(waiting: WaitingQuestion, exchange: Exchange): Promise<void> {
+    const { question, withdrawn, resolve } = waiting
+    this.#waiting.delete(waiting)
+    return this.#ask(question, withdrawn, exchange).then(resolve, () => this.#keep(waiting))
+  }
+
+  /** A request that is on its way out counts as the next one: the server may hold it for the answer. */
+  #keep(waiting: WaitingQuestion): void {
+    if (waiting.withdrawn.aborted) return
+    const exchange = this.#running
+      .all()
+      .find((it) => it.asking < LIMITS.openQuestions && it.carries(waiting.question))
+    if (exchange) void this.#carry(waiting, exchange)
+    else this.#waiting.add(waiting)
   }
 
   /** Over stdio nothing says which of a session's requests asks, and any can carry the question. */
@@ -227,7 +236,7 @@ export class Link implements ServerListener {
       return { error: METHOD_NOT_FOUND }
     return new Promise((resolve) => {
       const waiting = { question, withdrawn, resolve }
-      this.#waiting.add(waiting)
+      this.#keep(waiting)
       withdrawn.addEventListener('abort', () => this.#waiting.delete(waiting))
     })
   }

@@ -15,6 +15,8 @@ interface OpenQuestion {
 export class ClientQuestions {
   readonly #stream: () => Responder | undefined
   readonly #open = new Map<IdJson, OpenQuestion>()
+  /** With no stream, the latest request's response. Its server may hold that request for an answer. */
+  #latest: Responder | undefined
 
   /** `stream` gives where the client hears what belongs to no request, if it can by now. */
   constructor(stream: () => Responder | undefined) {
@@ -29,7 +31,7 @@ export class ClientQuestions {
     const id = JSON.stringify(requestId)
     const message = requestMessage(id, method, JSON.stringify(params))
     return new Promise((resolve) => {
-      const sentOn = [during, this.#stream()].find((responder) => responder?.send(message))
+      const sentOn = [during, this.#stream(), this.#latest].find((it) => it?.send(message))
       const open = { message, sentOn, resolve }
       this.#open.set(id, open)
       withdrawn.addEventListener('abort', () => {
@@ -42,6 +44,7 @@ export class ClientQuestions {
 
   /** Sends the questions that were waiting for a stream. */
   flush(responder = this.#stream()): void {
+    this.#latest = this.#stream() ? undefined : responder
     if (this.#open.size === 0) return
     for (const open of this.#open.values()) {
       if (!open.sentOn && responder?.send(open.message)) open.sentOn = responder
