@@ -69,7 +69,7 @@ export class ClientLists {
     if (taken === before) return taken
     const isUnread = !catalog.itemRowsOf(source)[type]
     // Review starts from the first list of a type, and a client may get that before any Check does.
-    if (isUnread && source.options.review_changes && !approvals.hasAny(source, type)) {
+    if (isUnread && source.options.review_changes) {
       approvals.approveFirst(source, {
         [type]: taken.map((it) => [it.nativeName, it.definitionId, null]),
       })

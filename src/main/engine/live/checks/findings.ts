@@ -116,7 +116,7 @@ export function commitSuccess(
     writeCheck(db, source.id, summary, versionId)
     if (source.options.review_changes && (!previous || firstRead.length > 0)) {
       const tools = !previous && { tool: readRows(db, versionId) }
-      deps.approvals.approveFirst(source, { ...Object.fromEntries(firstRead), ...tools })
+      deps.approvals.approveFirstOfCatalog(source, { ...Object.fromEntries(firstRead), ...tools })
     }
     return [next, catalog.surfaces.write(source, surfaceRecordOf(catalog, lease, listing))]
   })()

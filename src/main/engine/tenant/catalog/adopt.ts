@@ -73,7 +73,7 @@ export function adoptOldSurfaces({ db, sources, catalog }: AdoptDeps, approvals:
     const items = typesIn(itemsIn(record, !wasWhole))
     const rows = Object.fromEntries(items.map(([type, listed]) => [type, listed.map(rowOf)]))
     writeItemRows(db, source.observed.versionId, rows)
-    if (source.options.review_changes) approvals.approveFirst(source, rows)
+    if (source.options.review_changes) approvals.approveFirstOfCatalog(source, rows)
   })
   for (const { id, json } of old) adopt(id, JSON.parse(json) as OldRecord)
 }

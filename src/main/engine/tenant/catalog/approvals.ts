@@ -42,6 +42,7 @@ interface Wanted {
   definition_hash?: string | undefined
 }
 
+type ListsByType = Partial<Record<DefinitionType, readonly ToolRow[]>>
 type Name = Pick<Reviewed, 'type' | 'nativeName'>
 type ApprovalRow = ReturnType<History<'approvals'>['rows']>[number]
 
@@ -98,7 +99,7 @@ export class Approvals {
     return approved.get(nameOf(name)) ?? []
   }
 
-  hasAny(source: SourceRecord, type: DefinitionType): boolean {
+  #hasAny(source: SourceRecord, type: DefinitionType): boolean {
     return this.history.rows({ source_id: source.id, type }).length > 0
   }
 
@@ -169,21 +170,25 @@ export class Approvals {
   }
 
   /** Review starts from the first list of each type, unless an import says what was approved. */
-  approveFirst(
-    source: SourceRecord,
-    lists: Partial<Record<DefinitionType, readonly ToolRow[]>>,
-  ): void {
+  approveFirst(source: SourceRecord, lists: ListsByType): void {
     const { definitions } = this.#deps.catalog
     const imported = this.imported.of(source)
     const trusted = DEFINITION_TYPES.flatMap((type) => {
       const hashes = type === 'tool' ? imported?.tools : imported?.items
       const expected = hashes && new Set(hashes)
+      // A client's list came first, so review of this type has begun.
+      if (!expected && type !== 'tool' && lists[type] && this.#hasAny(source, type)) return []
       return (lists[type] ?? [])
         .map(([nativeName, definitionId]) => ({ type, nativeName, definitionId }))
         .filter((entry) => !this.#idsOf(source, entry).includes(NO_DEFINITION))
         .filter(({ definitionId }) => expected?.has(definitions.hash(definitionId)) ?? true)
     })
     this.approve(source, trusted)
+  }
+
+  /** The same for lists that the catalog takes. Once it has each type, an import says no more. */
+  approveFirstOfCatalog(source: SourceRecord, lists: ListsByType): void {
+    this.approveFirst(source, lists)
     const known = { ...this.#deps.catalog.itemRowsOf(source), ...lists }
     if (ITEM_TYPES.every((type) => known[type])) this.imported.forget(source)
   }

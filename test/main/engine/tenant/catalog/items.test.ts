@@ -3,7 +3,7 @@ import Database from 'better-sqlite3'
 import { describe, expect, test } from 'vitest'
 import { pruneEverything } from '../../../../../src/main/engine/insight/retention/prune.ts'
 import { DAY } from '../../../../../src/shared/time.ts'
-import { serveGateway } from '../../../../support/gateway.ts'
+import { gatewayWithServer, serveGateway } from '../../../../support/gateway.ts'
 import { withWindows } from '../../../../support/windows.ts'
 import { importAll } from '../../setup/clients/support.ts'
 
@@ -183,6 +183,49 @@ describe('review', () => {
     await up('sources.approve')
     await late.getPrompt({ name: 'a' })
     await early.getPrompt({ name: 'a' })
+  })
+
+  test('approves the first list of prompts alone, though a client got it before any Check', async () => {
+    const { engine, open, set, up } = await withWindows(
+      { prompts: 'broken' },
+      { review_changes: true },
+      { scheduled: false },
+    )
+    await up('sources.check')
+    const window = open()
+    const list = () => engine.services().checks.listItems(window.lease(), 'prompt')
+    set({ prompts: ['a'] })
+    await list()
+    set({ prompts: [{ name: 'a', description: 'Changed' }, 'b'] })
+    await list()
+    const withheld = ['prompt a changed', 'prompt b added']
+    expect(changesIn(await up('history.review'))).toEqual(withheld)
+    await up('sources.check')
+    expect(changesIn(await up('history.review'))).toEqual(withheld)
+  })
+
+  test('keeps to what an import approved, though a client lists the prompts before any Check', async () => {
+    let reply: object = { error: { code: -32603, message: 'No prompts today' } }
+    function intercept(message, _req, res) {
+      if (message?.method !== 'prompts/list') return false
+      res.setHeader('content-type', 'application/json')
+      res.end(JSON.stringify({ jsonrpc: '2.0', id: message.id, ...reply }))
+      return true
+    }
+    const { engine, gateway } = await gatewayWithServer(
+      { revision: '2025-11-25', capabilities: { tools: {}, prompts: {} }, intercept },
+      { contract: 'extended', review_changes: true },
+      { scheduled: false },
+    )
+    const { approvals, sources } = engine.services()
+    const up = (operation) => engine.invoke(operation, { source: 'Up' })
+    await up('sources.check')
+    approvals.imported.expect(sources.find('Up'), { tools: [], items: [] })
+    reply = { result: { prompts: [{ name: 'a' }] } }
+    const client = await gateway.client(1, {}, '/Up')
+    expect((await client.listPrompts()).prompts).toEqual([])
+    await up('sources.check')
+    expect(changesIn(await up('history.review'))).toEqual(['prompt a added'])
   })
 
   test('goes with an export, and one from before it covered them withholds nothing', async () => {
