@@ -89,6 +89,13 @@ export class Handshake {
     return attempt
   }
 
+  /** Stops waiting for the answers that have not come. */
+  abandon(): void {
+    for (const request of [this.#discovering, this.#initializing]) {
+      if (request) this.#channel.drop(request)
+    }
+  }
+
   #attempt(): Promise<Attempt> {
     const { revision } = this.#options
     if (revision !== undefined) return this.#only(revision)

@@ -149,6 +149,7 @@ async function greetAgain(session: ServerSession, options: UpstreamOptions): Pro
   const handshake = new Handshake(channel, { ...options, revision: greeting.revision }, era)
   const asking = handshake.run().catch(() => undefined)
   session.greeting = (await within(options.clock, SURFACE_MS, asking)) ?? greeting
+  handshake.abandon()
 }
 
 /** Reads the whole catalog. */
