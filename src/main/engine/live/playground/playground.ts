@@ -56,8 +56,9 @@ export class Playground {
     sources.saved.on(({ source }) => {
       clients.get(source)?.renew()
       deps.events.changed('playground')
-      if (source.status !== 'live') clients.delete(source)
-      if (source.status === 'forgotten') forgetChoice(db, source)
+      if (source.status === 'live') return
+      clients.delete(source)
+      forgetChoice(db, source)
     })
   }
 

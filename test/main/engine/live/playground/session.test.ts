@@ -167,6 +167,14 @@ test('the chosen client is what the server is told, also after a restart of the 
   expect(said(await next.call('whoami')).era).toBe('modern')
 })
 
+test('a Connection that takes a deleted one’s name is not given its roots', async () => {
+  const { engine, peer, up, state } = await withPeer('both')
+  await up('playground.setClient', { roots: [import.meta.dirname] })
+  await up('sources.remove')
+  await engine.invoke('sources.add', { name: 'Up', target: peer.target, contract: 'extended' })
+  expect((await state()).client.roots).toEqual([])
+})
+
 test('a revision never falls back, and a bad choice changes nothing', async () => {
   const { up, call, list, state } = await withPeer('legacy')
   const { client } = await up('playground.setClient', { revision: '2026-07-28' })
