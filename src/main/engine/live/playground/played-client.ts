@@ -183,7 +183,7 @@ export class PlayedClient implements SessionEnd {
     return greeting !== undefined && eraOf(greeting.revision) === 'legacy'
   }
 
-  /** Nothing waits for the answer, which a server under development may never give. */
+  /** Requests wait only briefly for the answer, which a server under development may never give. */
   #tellLevel(): void {
     const { logLevel, greeting, session } = this
     if (logLevel && isJsonObject(greeting?.capabilities.logging))

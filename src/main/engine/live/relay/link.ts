@@ -114,11 +114,9 @@ export class Link implements ServerListener {
       },
       onNotification: (notification) => this.#hear(notification, exchange),
     }
-    // The Playground sets its level by itself, and waits for no answer.
-    const level = isPlayground(request.session) ? undefined : request.requester.logLevel
-    const isReady = this.#waiting.size === 0 && !(level && this.subscriptions.lacksLevel(level))
-    if (isReady) exchange.send()
-    else void this.#prepare(exchange, level).then(() => exchange.send())
+    const ready = this.#readiness(exchange)
+    if (ready) void ready.then(() => exchange.send())
+    else exchange.send()
     return exchange
   }
 
@@ -139,6 +137,16 @@ export class Link implements ServerListener {
 
   onNotification(notification: RpcNotification): void {
     this.#hear(notification, undefined)
+  }
+
+  /** Undefined if the request can leave at once. */
+  #readiness(exchange: Exchange): Promise<unknown> | undefined {
+    const { session, requester } = exchange.request
+    // The Playground sets its level by itself. Over HTTP, a request could overtake that.
+    if (isPlayground(session)) return this.subscriptions.settingLevel
+    const level = requester.logLevel
+    const isReady = this.#waiting.size === 0 && !(level && this.subscriptions.lacksLevel(level))
+    return isReady ? undefined : this.#prepare(exchange, level)
   }
 
   /** What the client owes the server, and the server the client, before a request is sent. */

@@ -5,7 +5,8 @@ import { isLoggedAt } from '../../../../mcp/logs.ts'
 import type { RpcNotification } from '../../../../mcp/messages.ts'
 import type { Method } from '../../../../mcp/methods.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
-import type { Cancel, Clock } from '../../base/clock.ts'
+import { SECOND } from '../../../../shared/time.ts'
+import { type Cancel, type Clock, systemClock } from '../../base/clock.ts'
 import { turns, within } from '../../base/pacing.ts'
 import { keepOpen } from '../../upstream/reconnect.ts'
 import type { Delivery, Greeting, RequestInFlight, Upstream } from '../../upstream/types.ts'
@@ -32,6 +33,8 @@ function answersFor(uris: Set<string>, delivery: Delivery): UriAnswers {
 
 /** What one server has been asked to report, in its era: changes to resources, and logs. */
 export class Subscriptions {
+  /** Set until the server has answered the latest level, or has had a second to. */
+  settingLevel: Promise<unknown> | undefined
   readonly #upstream: Upstream
   readonly #clock: Clock
   readonly #wanted: Wanted
@@ -61,7 +64,12 @@ export class Subscriptions {
   setLevel(level: string): Promise<Delivery> {
     this.#current()
     this.#level = level
-    return this.#request('logging/setLevel', { level }).delivery
+    const { delivery } = this.#request('logging/setLevel', { level })
+    const setting = within(systemClock, SECOND, delivery).then(() => {
+      if (this.settingLevel === setting) this.settingLevel = undefined
+    })
+    this.settingLevel = setting
+    return delivery
   }
 
   /** Makes a connected server's subscriptions those that are wanted. */

@@ -4,6 +4,7 @@ import { LIMITS } from '../../../../../src/shared/limits.ts'
 import { startPeer } from '../../../../relay/support/peer.ts'
 import { FORM, LIST_ROOTS, questionsOf, SAMPLE } from '../../../../relay/support/questions.ts'
 import { scratchFolder, testEngine } from '../../../../support/engine.ts'
+import { addServer } from '../../../../support/gateway.ts'
 import { startHttpServer } from '../../../../support/mcp-server/index.ts'
 import { playgroundOf, textOf } from './playground.ts'
 
@@ -59,10 +60,6 @@ describe.each([
 
     await up('playground.subscribe', { uri, on: true })
     await up('playground.restart')
-    await peer.update('first')
-    await expect.poll(state).toMatchObject({ subscriptions: [{ uri, updates: 1 }] })
-    expect((await up('playground.subscribe', { uri, on: false })).subscriptions).toEqual([])
-
     const restarted = await state()
     expect(restarted.lists_revision).toBeGreaterThan(lists_revision)
     await expect
@@ -71,6 +68,10 @@ describe.each([
         return (await state()).lists_revision
       })
       .toBeGreaterThan(restarted.lists_revision)
+    // That was heard, so the new session's stream is open.
+    await peer.update('first')
+    await expect.poll(state).toMatchObject({ subscriptions: [{ uri, updates: 1 }] })
+    expect((await up('playground.subscribe', { uri, on: false })).subscriptions).toEqual([])
 
     await call('log', {}, { run_id: 'all' })
     await up('playground.setClient', { log_level: 'error' })
@@ -173,6 +174,18 @@ test('a Connection that takes a deleted one’s name is not given its roots', as
   await up('sources.remove')
   await engine.invoke('sources.add', { name: 'Up', target: peer.target, contract: 'extended' })
   expect((await state()).client.roots).toEqual([])
+})
+
+test('a server that never answers a log level is still called', async () => {
+  const engine = testEngine()
+  const intercept = (message) => message?.method === 'logging/setLevel'
+  const options = { revision: '2025-11-25', capabilities: { tools: {}, logging: {} }, intercept }
+  const server = await addServer(engine, 'Up', options, { contract: 'extended' })
+  const { up, call } = playgroundOf(engine)
+  await call('echo')
+  await up('playground.setClient', { log_level: 'error' })
+  await server.waitForRequest('logging/setLevel', 2)
+  expect(await call('echo')).toMatchObject({ outcome: 'succeeded' })
 })
 
 test('a revision never falls back, and a bad choice changes nothing', async () => {
