@@ -5,6 +5,8 @@ import { text } from 'node:stream/consumers'
 import { expect, test } from 'vitest'
 import { scratchFolder } from '../../../support/engine.ts'
 import { gatewayWithServer, MODERN_META } from '../../../support/gateway.ts'
+import { legacyClient } from '../../../support/raw-clients.ts'
+import { DONE, withPuppet, WORK } from './puppet.ts'
 
 const LONG = '9007199254740993'
 const REVISION = 'io.modelcontextprotocol/protocolVersion'
@@ -100,6 +102,34 @@ test('a client that accepts only JSON gets its answer without the progress', asy
   const response = await gateway.post(call, { accept: 'application/json' })
   expect((await response.json()).result.content[0].text).toBe('done')
 })
+
+test.for([100_000, 3_000_000])(
+  'a result of %i characters arrives whole after progress, and at the end of a batch',
+  async (size) => {
+    const { url, agent, next } = await withPuppet('legacy')
+    const result = { content: [{ type: 'text', text: 'x'.repeat(size) }] }
+    const client = await legacyClient(url, agent.token)
+
+    const call = client.start('tools/call', { ...WORK, _meta: { progressToken: 1 } })
+    const running = await next('tools/call')
+    const { progressToken } = running.params._meta
+    running.say({ method: 'notifications/progress', params: { progressToken, progress: 1 } })
+    expect((await call.next()).method).toBe('notifications/progress')
+    running.answer(result)
+    expect((await call.next())?.result).toEqual(result)
+
+    const headers = { authorization: `Bearer ${agent.token}`, 'content-type': 'application/json' }
+    const body = JSON.stringify([
+      message('tools/call', WORK, 'a'),
+      message('tools/call', WORK, 'b'),
+    ])
+    const answering = fetch(url, { method: 'POST', headers, body })
+    ;(await next('tools/call')).answer(DONE)
+    const response = await answering
+    ;(await next('tools/call')).answer(result)
+    expect((await response.json()).map((it) => it.result)).toEqual([DONE, result])
+  },
+)
 
 test('each request of a batch is answered as it ends, and can be cancelled alone', async () => {
   const { gateway, server } = await gatewayWithServer()

@@ -96,8 +96,9 @@ export class Outbox {
       res.write(piece, this.#encoding, enough ? this.#written : undefined)
       if (enough) break
     }
+    // Node ends a corked, chunked response before the chunks that it has held back.
+    res.uncork()
     if (this.#ending && queue.length === 0) res.end()
-    else res.uncork()
   }
 
   /** The queue starts with a piece, unless it is empty, and is left so. */
