@@ -1,8 +1,10 @@
+import { expect } from 'vitest'
 import { z } from 'zod'
 import { systemClock } from '../../src/main/engine/base/clock.ts'
 import { connectClient } from '../relay/support/clients.ts'
 import { testEngine } from '../support/engine.ts'
 import { serveGateway } from '../support/gateway.ts'
+import { waitFor } from '../support/waiting.ts'
 
 const source = 'server'
 const METADATA_DOCUMENT = 'https://conformance-test.local/client-metadata.json'
@@ -66,6 +68,12 @@ async function playAsAgent(engine, part) {
   return 'done'
 }
 
+const streamIsOpen = (invoke) =>
+  waitFor(async () => {
+    const { messages } = await invoke('traffic.list', {})
+    expect(messages).toContainEqual(expect.objectContaining({ kind: 'http', http_status: 200 }))
+  })
+
 /** What a user would do: add the server, sign in when asked to, and call its Tools. */
 export async function playScenario(scenario, url, context) {
   const engine = testEngine({ scheduled: false, clock: systemClock })
@@ -75,6 +83,8 @@ export async function playScenario(scenario, url, context) {
     const { failure } = await invoke('sources.check', { source })
     if (failure) return failure.fix?.action === 'sign_in' ? 'sign_in' : failure.message
     if (AGENT_PARTS[scenario]) return playAsAgent(engine, AGENT_PARTS[scenario])
+    // Its server takes any GET that comes after the Call for that Call's resumption.
+    if (scenario === 'sse-retry') await streamIsOpen(invoke)
     for (const call of await callsFor(scenario, context, invoke)) {
       const { reason } = await invoke('calls.run', {
         source,
