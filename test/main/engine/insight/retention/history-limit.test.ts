@@ -4,6 +4,7 @@ import { KIB } from '../../../../../src/shared/limits.ts'
 import { MINUTE, SECOND, timestamp } from '../../../../../src/shared/time.ts'
 import { addServer, gatewayWithServer } from '../../../../support/gateway.ts'
 import { tool } from '../../../../support/mcp-server/index.ts'
+import { waitFor } from '../../../../support/waiting.ts'
 
 const LIMIT = 512 * KIB
 
@@ -47,17 +48,20 @@ test('an ever-changing catalog stays within the limit, and keeps what approvals 
   for (let stamp = 0; stamp < 40; stamp++) await check(stamp)
 
   const pinned = 21 * 2 * KIB
-  await expect.poll(bytes).toBeLessThan(LIMIT + pinned)
-  const history = await engine.invoke('history.versions', { source: 'Up' })
-  expect(history.total).toBeGreaterThan(5)
-  expect(history.dropped_before).toBe(history.versions.at(-1).at)
-  expect((await engine.invoke('system.status')).dropped_history).toMatchObject([
-    { source_name: 'Up', before: history.dropped_before },
-  ])
+  // History is dropped in the background, and may be under the limit before that has ended.
+  await waitFor(async () => {
+    expect(bytes()).toBeLessThan(LIMIT + pinned)
+    const history = await engine.invoke('history.versions', { source: 'Up' })
+    expect(history.total).toBeGreaterThan(5)
+    expect(history.dropped_before).toBe(history.versions.at(-1).at)
+    expect((await engine.invoke('system.status')).dropped_history).toMatchObject([
+      { source_name: 'Up', before: history.dropped_before },
+    ])
+  })
 
   const described = (word) =>
     db.prepare('SELECT count(*) FROM definitions WHERE description LIKE ?').pluck().get(`${word} %`)
-  expect(['first', 'approved', '0', '39'].map(described)).toEqual([1, 20, 0, 20])
+  await expect.poll(() => ['first', 'approved', '0', '39'].map(described)).toEqual([1, 20, 0, 20])
   expect((await lastCall()).native_tool_name).toBe('t0')
   expect((await engine.invoke('history.versions', { source: 'Quiet' })).dropped_before).toBeNull()
 })
@@ -76,12 +80,14 @@ test('why and the report say that there is no record of dropped versions', async
   for (let stamp = 0; stamp < 20; stamp++) await check(stamp)
   const why = (at) =>
     engine.invoke('agents.why', { agent: 'Bot', tool: 'mcp_t0', at: timestamp(at) })
-  await expect(why(start)).rejects.toThrow('no record')
+  await waitFor(() => expect(why(start)).rejects.toThrow('no record'))
   expect((await why(engine.clock.now())).callable).toBe(true)
   expect((await engine.invoke('report.get')).dropped).toMatchObject([{ of: 'catalog_changes' }])
-  const { intervals, marks } = await engine.invoke('timeline.get', { source: 'Up', hours: 1 })
-  expect(intervals).toMatchObject([{ state: 'active' }])
-  expect(marks[1].text).toContain('Oldest catalog on record')
+  await waitFor(async () => {
+    const { intervals, marks } = await engine.invoke('timeline.get', { source: 'Up', hours: 1 })
+    expect(intervals).toMatchObject([{ state: 'active' }])
+    expect(marks[1].text).toContain('Oldest catalog on record')
+  })
 })
 
 test('a flood of Checks is dropped oldest first, and the timeline has no record of that time', async () => {
@@ -96,12 +102,14 @@ test('a flood of Checks is dropped oldest first, and the timeline has no record 
   engine.clock.jump(10 * MINUTE)
   for (let stamp = 0; stamp < 12; stamp++) await check(stamp)
 
-  await expect.poll(bytes).toBeLessThan(LIMIT)
-  const { intervals } = await engine.invoke('timeline.get', { source: 'Up', hours: 1 })
-  expect(intervals).toMatchObject([
-    { state: 'no_record', since: timestamp(start) },
-    { state: 'active' },
-  ])
-  const { outages, dropped } = await engine.invoke('report.get')
-  expect([outages, dropped[0]]).toMatchObject([[], { of: 'outages', before: intervals[0].until }])
+  await waitFor(async () => {
+    expect(bytes()).toBeLessThan(LIMIT)
+    const { intervals } = await engine.invoke('timeline.get', { source: 'Up', hours: 1 })
+    expect(intervals).toMatchObject([
+      { state: 'no_record', since: timestamp(start) },
+      { state: 'active' },
+    ])
+    const { outages, dropped } = await engine.invoke('report.get')
+    expect([outages, dropped[0]]).toMatchObject([[], { of: 'outages', before: intervals[0].until }])
+  })
 })

@@ -91,8 +91,10 @@ test.each([{ sessions: true }, { sseTransport: true }])(
     const secrets = [token, cookie, headers['mcp-session-id'] ?? url.split('/').at(-1)]
     const { id } = await run(engine, 'fail', { message: secrets.join(' and ') })
 
-    const own = (await listed(engine, { call: id })).find(({ call_id }) => call_id === id)
-    expect(own).toMatchObject({
+    // On the old transport the reply may come before the status of the POST.
+    const own = async () =>
+      (await listed(engine, { call: id })).find(({ call_id }) => call_id === id)
+    await expect.poll(own).toMatchObject({
       problem: [MASK, MASK, MASK].join(' and '),
       http_method: 'POST',
       http_status: options.sessions ? 200 : 202,
