@@ -8,7 +8,7 @@ const held = new WeakMap()
 for (const name of ['_write', '_writev']) {
   const write = sockets[name]
   sockets[name] = function (...args) {
-    if (Math.random() < 0.6) return write.apply(this, args)
+    if (this.connecting || Math.random() < 0.6) return write.apply(this, args)
     const release = () => held.delete(this) && write.apply(this, args)
     held.set(this, release)
     setTimeout(release, Math.random() * (Math.random() < 0.85 ? 4 : 40))
