@@ -163,11 +163,11 @@ test('a Call that finds no room in time is refused, and one still waiting at the
   bridge.call(2, 'mcp_echo', LARGE)
   bridge.say(3, 'ping')
   await bridge.answered(3)
+  await server.waitForCall()
   await engine.clock.advance(IN_FLIGHT.waitMs)
   bridge.call(4, 'mcp_echo', LARGE)
   bridge.say(5, 'ping')
   await bridge.answered(3, 5)
-  await server.waitForCall()
   await bridges.close()
   expect(bridge.notices).toMatchObject([
     { kind: 'refused', line: 3, error: { message: expect.stringContaining('no room') } },
