@@ -26,7 +26,7 @@ test('sessions that come and go, some killed, leave no process, connection or ob
   expect(new Set(pids).size).toBe(4)
   await eventually(() => pids.filter(isRunning)).toEqual([])
   const { sessions, calls } = world.runtime.services()
-  expect([sessions.all(), calls.running]).toEqual([[], 0])
+  await eventually(() => [sessions.all(), calls.running]).toEqual([[], 0])
   // Every connection and every request has one. Counting collects the garbage first.
-  expect(queryObjects(Footprint, { format: 'count' })).toBe(0)
+  await eventually(() => queryObjects(Footprint, { format: 'count' })).toBe(0)
 })
