@@ -20,6 +20,7 @@ import { lintOperations } from './insight/lint/operations.ts'
 import { reportOperations } from './insight/report/operations.ts'
 import { limitHistory } from './insight/retention/history-limit.ts'
 import { startUpkeep } from './insight/retention/upkeep.ts'
+import { ruleOperations } from './insight/rules/operations.ts'
 import { sessionOperations } from './insight/sessions/operations.ts'
 import { systemOperations } from './insight/status/operations.ts'
 import { Tally } from './insight/tally/tally.ts'
@@ -37,6 +38,8 @@ import { Records } from './live/calls/records.ts'
 import { Requests } from './live/calls/requests.ts'
 import { Checks } from './live/checks/checks.ts'
 import { Heartbeat } from './live/checks/heartbeat.ts'
+import { HeldCalls } from './live/held/held-calls.ts'
+import { heldOperations } from './live/held/operations.ts'
 import { Logins } from './live/logins/logins.ts'
 import { oauthOperations } from './live/logins/operations.ts'
 import { callOperations } from './live/playground/call-operations.ts'
@@ -45,15 +48,19 @@ import { playgroundOperations } from './live/playground/operations.ts'
 import { Playground } from './live/playground/playground.ts'
 import { playgroundSessionOperations } from './live/playground/session-operations.ts'
 import { Relay } from './live/relay/relay.ts'
+import { sandboxOperations } from './live/sandbox/operations.ts'
 import { ClientSessions } from './live/sessions/client-sessions.ts'
 import { hostOperations } from './live/source-controls/host-operations.ts'
 import { sourceOperations } from './live/source-controls/operations.ts'
 import { Traffic } from './live/traffic/traffic.ts'
 import { Pauses } from './live/upstreams/pauses.ts'
 import { Upstreams } from './live/upstreams/upstreams.ts'
+import { applyOperations } from './setup/apply/operations.ts'
 import { clientsOperations } from './setup/clients/operations.ts'
+import { joinOperations } from './setup/join/operations.ts'
 import { testFileOperations } from './setup/test-files/operations.ts'
 import { Agents } from './tenant/agents/agents.ts'
+import { Invites } from './tenant/agents/invites.ts'
 import { apiTokenOperations } from './tenant/api-tokens/operations.ts'
 import { Approvals } from './tenant/catalog/approvals.ts'
 import { Catalog } from './tenant/catalog/catalog.ts'
@@ -62,8 +69,10 @@ import { NameChanges } from './tenant/offers/name-changes.ts'
 import { Offers } from './tenant/offers/offers.ts'
 import { RepairedResults } from './tenant/offers/repaired-results.ts'
 import { catalogOperations } from './tenant/offers/tool-operations.ts'
+import { Rules } from './tenant/rules/rules.ts'
 import { Sources } from './tenant/sources/sources.ts'
 import { TargetSecrets } from './tenant/sources/target-secrets.ts'
+import { teamOperations } from './tenant/team/operations.ts'
 import { createToolSearch } from './tenant/tool-search/index.ts'
 import type { Environment } from './upstream/types.ts'
 
@@ -107,8 +116,10 @@ export function createServices(surroundings: Surroundings, db: Database) {
   const approvals = new Approvals({ db, clock, events, sources, catalog })
   const search = createToolSearch(catalog)
   const agents = new Agents({ db, commits, clock, events, sources })
-  const offers = new Offers({ db, clock, events, sources, catalog, approvals, agents })
-  const tenant = { ...base, targets, sources, catalog, approvals, search, agents, offers }
+  const configured = { ...base, targets, sources, catalog, approvals, search, agents }
+  const rules = new Rules(configured)
+  const offers = new Offers({ ...configured, ...{ rules } })
+  const tenant = { ...configured, rules, offers, invites: new Invites(configured) }
 
   const traffic = new Traffic(tenant)
   const logins = new Logins({ ...tenant, traffic })
@@ -119,7 +130,8 @@ export function createServices(surroundings: Surroundings, db: Database) {
   const checks = new Checks({ ...tenant, logins, upstreams, pauses, heartbeat })
   const recording = { ...tenant, records: new Records({ ...tenant, sessions, upstreams }) }
   const relay = new Relay({ ...tenant, sessions, upstreams, checks })
-  const calls = new Calls({ ...recording, upstreams, pauses, checks, relay })
+  const held = new HeldCalls({ ...recording, sessions })
+  const calls = new Calls({ ...recording, upstreams, pauses, checks, relay, ...{ held } })
   const requests = new Requests({ ...recording, upstreams, relay })
   const playground = new Playground({ ...tenant, upstreams, checks, relay })
   const watches = new FolderWatches({ ...tenant, playground })
@@ -133,6 +145,7 @@ export function createServices(surroundings: Surroundings, db: Database) {
     heartbeat,
     checks,
     relay,
+    held,
     calls,
     requests,
     playground,
@@ -155,13 +168,16 @@ export function operationsOf(services: EngineServices): Partial<Handlers> {
     ...agentOperations(services),
     ...apiTokenOperations(services),
     ...catalogOperations(services),
+    ...teamOperations(services),
 
     ...appOperations(services),
     ...callOperations(services),
+    ...heldOperations(services),
     ...hostOperations(sources, events),
     ...oauthOperations(sources, logins),
     ...playgroundOperations(services),
     ...playgroundSessionOperations(services),
+    ...sandboxOperations(services),
     ...sourceOperations(services),
 
     ...analyticsOperations(services),
@@ -174,12 +190,15 @@ export function operationsOf(services: EngineServices): Partial<Handlers> {
     ...taskOperations(services),
     ...unknownQueueOperations(services),
     ...reportOperations(services),
+    ...ruleOperations(services),
     ...sessionOperations(services),
     ...systemOperations(services),
     ...timelineOperations(services),
     ...whyOperations(services),
 
+    ...applyOperations(services),
     ...clientsOperations(services),
+    ...joinOperations(services),
   }
 }
 

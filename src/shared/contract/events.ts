@@ -8,6 +8,8 @@ export const TOPICS = [
   'settings',
   'sessions',
   'playground',
+  'rules',
+  'held',
 ] as const
 export type Topic = (typeof TOPICS)[number]
 

@@ -3,6 +3,7 @@ import type { ErrorBody } from '../errors.ts'
 import { apiTokenContract, hostContract } from './access.ts'
 import { agentContract } from './agents.ts'
 import { analyticsContract } from './analytics.ts'
+import { applyContract } from './apply.ts'
 import { appContract } from './apps.ts'
 import { backupContract } from './backup.ts'
 import { callContract } from './calls.ts'
@@ -10,17 +11,22 @@ import { clientsContract } from './clients.ts'
 import { desktopContract } from './desktop.ts'
 import type { EngineEvent } from './events.ts'
 import { fitContract } from './fit.ts'
+import { heldContract } from './held.ts'
 import { historyContract } from './history.ts'
+import { joinContract } from './join.ts'
 import { lintContract } from './lint.ts'
 import { oauthContract } from './oauth.ts'
 import { playgroundSessionContract } from './playground-session.ts'
 import { playgroundContract } from './playground.ts'
 import { reportContract } from './report.ts'
+import { ruleContract } from './rules.ts'
+import { sandboxContract } from './sandbox.ts'
 import { secretsContract } from './secrets.ts'
 import { sessionsContract } from './sessions.ts'
 import { sourceContract } from './sources.ts'
 import { systemContract } from './system.ts'
 import { tasksContract } from './tasks.ts'
+import { teamContract } from './team.ts'
 import { testFileContract } from './test-files.ts'
 import { timelineContract } from './timeline.ts'
 import { toolContract } from './tools.ts'
@@ -55,6 +61,12 @@ export const contract = {
   ...toolContract,
   ...reportContract,
   ...whyContract,
+  ...ruleContract,
+  ...heldContract,
+  ...sandboxContract,
+  ...teamContract,
+  ...joinContract,
+  ...applyContract,
 }
 
 export type OperationName = keyof typeof contract

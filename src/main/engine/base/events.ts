@@ -7,7 +7,13 @@ const TRAFFIC_DELAY_MS = 250
 
 /** Whether the topic changes with clients' use, and never changes what an Agent may do. */
 export function isTraffic(topic: Topic): boolean {
-  return topic === 'calls' || topic === 'wire' || topic === 'sessions' || topic === 'playground'
+  return (
+    topic === 'calls' ||
+    topic === 'wire' ||
+    topic === 'sessions' ||
+    topic === 'playground' ||
+    topic === 'held'
+  )
 }
 
 /** What the engine tells the window, the dashboard and the gateway. */

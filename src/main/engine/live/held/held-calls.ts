@@ -1,0 +1,3 @@
+export class HeldCalls {
+  constructor(_deps: object) {}
+}

@@ -1,0 +1,3 @@
+export class Invites {
+  constructor(_deps: object) {}
+}

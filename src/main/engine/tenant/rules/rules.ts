@@ -1,0 +1,3 @@
+export class Rules {
+  constructor(_deps: object) {}
+}
