@@ -46,6 +46,19 @@ const httpTarget = z.object({
   ...marks.shape,
 })
 
+const grants = z.array(z.string().min(1).max(4096)).max(256).default([])
+
+/**
+ * What a confined command may use. A path is absolute, or starts with `~` for the home folder or
+ * `${folder}` for the folder that the command runs in. Grants hold no variables and no secrets.
+ */
+export const sandbox = z.strictObject({
+  allow_read: grants,
+  allow_write: grants,
+  /** Each is `HOST` or `HOST:PORT`. */
+  allow_hosts: grants,
+})
+
 const stdioTarget = z.object({
   type: z.literal('stdio'),
   command: template.trim().min(1, 'The command is empty'),
@@ -53,6 +66,8 @@ const stdioTarget = z.object({
   env: z.record(z.string(), template).default({}),
   /** An absolute path. Absent on saving: the client's folder if it follows one, else the home folder. */
   cwd: z.string().min(1).optional(),
+  /** Absent: the command can do all that its user can. */
+  sandbox: sandbox.optional(),
   ...marks.shape,
 })
 
@@ -63,3 +78,4 @@ export type TargetInput = z.input<typeof target>
 export type HttpTarget = z.output<typeof httpTarget>
 export type StdioTarget = z.output<typeof stdioTarget>
 export type Auth = z.output<typeof auth>
+export type Sandbox = z.output<typeof sandbox>
