@@ -49,6 +49,13 @@ export function parseExact(text: string): unknown {
   return MAY_LOSE_DIGITS.test(text) ? JSON.parse(text, keepDigits) : JSON.parse(text)
 }
 
+/** The same for every number, so that `1.0` and `-0` are written back as they came. */
+export function parseVerbatim(text: string): unknown {
+  return JSON.parse(text, (_key, value: unknown, context?: { source?: string }) =>
+    typeof value === 'number' && context?.source ? JSON.rawJSON(context.source) : value,
+  )
+}
+
 const QUOTE = 0x22
 const BACKSLASH = 0x5c
 const COMMA = 0x2c

@@ -1,0 +1,19 @@
+import { parseVerbatim } from '../../mcp/json.ts'
+import type { RecordedHold } from '../contract/held.ts'
+import { revealed } from '../invisible.ts'
+
+/** Where held Calls are answered. */
+export const HELD_ROUTE = '/status'
+
+/** A held Call's JSON, indented, with every number as it is written and nothing invisible. */
+export function heldText(json: string): string {
+  return revealed(JSON.stringify(parseVerbatim(json), null, 2))
+}
+
+export const HOLD_STATE: Record<RecordedHold['state'], string> = {
+  waiting: 'Waiting for an answer',
+  allowed: 'Allowed once',
+  allowed_for_session: 'Allowed for its session',
+  declined: 'Declined',
+  unanswered: 'Not answered',
+}
