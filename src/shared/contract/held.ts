@@ -37,10 +37,14 @@ const heldCall = z.object({
 })
 export type HeldCall = z.output<typeof heldCall>
 
+const heldSummary = heldCall.omit({ arguments_json: true, extras_json: true, masked: true })
+export type HeldSummary = z.output<typeof heldSummary>
+
 /** What a Call's record says of its having been held. */
 export const recordedHold = z.object({
   /** `unanswered` is any end that came first: the time limit, its client, policy or a restart. */
   state: z.enum(['waiting', 'allowed', 'allowed_for_session', 'declined', 'unanswered']),
+  rule_ids: z.array(z.string()),
   /** Not part of the Call's duration. Null while it waits, and when the engine was killed. */
   waited_ms: z.number().nullable(),
   /** What the Agent was told with `declined`. */
@@ -52,6 +56,9 @@ export type RecordedHold = z.output<typeof recordedHold>
 export const heldContract = {
   /** Oldest first. The topic `held` says when to read it again. */
   'held.list': operation(nothing, z.object({ calls: z.array(heldCall) })),
+  /** The same without the texts, which may be MiBs each. */
+  'held.summaries': operation(nothing, z.object({ calls: z.array(heldSummary) })),
+  'held.get': operation(z.object({ id: heldId }), heldCall),
   /** Returns once the answer is recorded, without waiting for the server. */
   'held.allow': operation(
     z.object({

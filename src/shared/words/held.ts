@@ -2,9 +2,6 @@ import { parseVerbatim } from '../../mcp/json.ts'
 import type { RecordedHold } from '../contract/held.ts'
 import { revealed } from '../invisible.ts'
 
-/** Where held Calls are answered. */
-export const HELD_ROUTE = '/status'
-
 /** A held Call's JSON, indented, with every number as it is written and nothing invisible. */
 export function heldText(json: string): string {
   return revealed(JSON.stringify(parseVerbatim(json), null, 2))
