@@ -25,6 +25,7 @@ export type Settings = z.output<typeof settings>
 
 const attentionItem = z.object({
   kind: z.enum([
+    'held_calls',
     'check_failing',
     'catalog_expired',
     'tool_paused',
@@ -34,6 +35,7 @@ const attentionItem = z.object({
     'store',
     'keychain',
     'telemetry',
+    'team',
   ]),
   /** Null for what concerns Toolwatch itself, or the Calls of all Sources. */
   source_id: z.string().nullable(),
