@@ -93,6 +93,10 @@ export const REASONS = [
   'tool_error',
   'not_continued',
   'invalid_result',
+  'rule',
+  'rate_limited',
+  'declined',
+  'not_answered',
 ] as const
 export type Reason = (typeof REASONS)[number]
 

@@ -96,13 +96,13 @@ export const OUTCOME: Record<Outcome, Explanation> = {
   ),
   blocked: explained(
     'Blocked',
-    "The Source's policy or state stopped the Call. Nothing was sent.",
-    "Look at the Source's policy and last Check.",
+    "The Source's policy or state, or a rule, stopped the Call. Nothing was sent.",
+    "Look at the Source's policy and last Check, or at the rule.",
   ),
   denied: explained(
     'Denied',
-    'The Agent is not allowed this Tool. Nothing was sent.',
-    'Assign the Source, or switch the Tool on, if the Agent should have it.',
+    'The Agent is not allowed this Tool or this Call. Nothing was sent.',
+    'Assign the Source, switch the Tool on, or change the rule, if the Agent should have it.',
   ),
   unsupported: explained(
     'Unsupported',
@@ -269,6 +269,26 @@ export const REASON: Record<Reason, Explanation> = {
     'Invalid result',
     "The result breaks the Tool's output schema or MCP's. It was passed on unchanged, and the client may have refused it.",
     'The Tool ran: check its effect before retrying. Have the server correct its result or its schema.',
+  ),
+  rule: explained(
+    'Denied by a rule',
+    `A rule in Toolwatch denies this Call. ${UNSENT}`,
+    'Do not try to get round the rule. If the Call is needed, have the rule changed in Toolwatch.',
+  ),
+  rate_limited: explained(
+    'Rate limited',
+    `A rule in Toolwatch limits how many such Calls this Agent may make in a minute. ${UNSENT}`,
+    'Wait, then call again.',
+  ),
+  declined: explained(
+    'Declined',
+    `A rule in Toolwatch held this Call, and the user declined it. ${UNSENT}`,
+    'Do not make the Call again unless the user asks for it.',
+  ),
+  not_answered: explained(
+    'Not answered',
+    `A rule in Toolwatch held this Call, and nobody answered in time. ${UNSENT}`,
+    'Ask the user to answer in Toolwatch, then call again.',
   ),
 }
 

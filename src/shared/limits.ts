@@ -24,6 +24,14 @@ export const LIMITS = {
   schemaLevels: 64,
   schemaNodes: 100_000,
 
+  rules: 1000,
+  /** A rule's conditions on arguments. */
+  ruleArguments: 16,
+  /** Of a rule's glob, and of its pointer. */
+  globCharacters: 1000,
+  /** The highest limit that a rule can set. */
+  callsPerMinute: 100_000,
+
   argumentProperties: 256,
   callIdleMs: 60 * SECOND,
   callTotalMs: 30 * MINUTE,

@@ -67,7 +67,7 @@ const recordedRound = z.object({
 })
 export type RecordedRound = z.output<typeof recordedRound>
 
-const recordedCall = call.extend({
+export const recordedCall = call.extend({
   kind: z.enum(CALL_KINDS),
   /** The prompt's name or the resource's URI. A read has no Tool names. */
   read_name: z.string().nullable(),

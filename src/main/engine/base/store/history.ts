@@ -2,12 +2,20 @@ import type { Database } from 'better-sqlite3'
 import type { DefinitionType } from '../../../../shared/catalog-items.ts'
 import type { Instant } from '../../../../shared/domain.ts'
 
+export interface RuleRow {
+  id: string
+  agent_id: string | null
+  source_id: string | null
+  clauses_json: string
+}
+
 /** The tables whose rows hold from `since` until `until`, with their other columns. */
 interface Rows {
   assignments: { agent_id: string; source_id: string }
   switched_off: { agent_id: string; source_id: string; native_name: string }
   approvals: { source_id: string; type: DefinitionType; native_name: string; definition_id: number }
   offers: { agent_id: string; model_name: string; source_id: string; native_name: string }
+  rules: RuleRow
 }
 
 function matching(columns: object): string {
@@ -25,11 +33,11 @@ export class History<Table extends keyof Rows> {
   }
 
   /** The rows that hold now, or that held at `at`. */
-  rows(match: Partial<Rows[Table]>, at?: Instant): Rows[Table][] {
+  rows(match: Partial<Rows[Table]>, at?: Instant): (Rows[Table] & { since: Instant })[] {
     const holds =
       at === undefined ? 'until IS NULL' : 'since <= @at AND (until IS NULL OR until > @at)'
     return this.#db
-      .prepare<object, Rows[Table]>(
+      .prepare<object, Rows[Table] & { since: Instant }>(
         `SELECT * FROM ${this.#table} WHERE ${matching(match)} AND ${holds}`,
       )
       .all({ ...match, at })

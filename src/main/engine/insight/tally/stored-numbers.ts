@@ -49,4 +49,8 @@ export const REASON_NUMBERS: Readonly<Record<Reason, number>> = {
   tool_error: 27,
   not_continued: 28,
   invalid_result: 29,
+  rule: 30,
+  rate_limited: 31,
+  declined: 32,
+  not_answered: 33,
 }

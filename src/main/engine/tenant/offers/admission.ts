@@ -1,5 +1,6 @@
 import type { Outcome, Reason } from '../../../../shared/domain.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
+import type { RuleRecord } from '../rules/matching.ts'
 
 /** All that decides whether a Call is sent, at one moment: now, or any moment on record. */
 export interface AdmissionFacts {
@@ -16,6 +17,12 @@ export interface AdmissionFacts {
   argumentCount: number
   carriesSecret: boolean
   paused: boolean
+  /** The rules whose conditions the Call meets. */
+  rules: readonly RuleRecord[]
+  /** One of them is a limit that the Agent has used up. */
+  overLimit: boolean
+  /** How a held Call was refused. Until then, and once it is allowed, it passes. */
+  refusedAnswer: 'declined' | 'not_answered' | undefined
 }
 
 export interface AdmissionStep {
@@ -26,6 +33,10 @@ export interface AdmissionStep {
 
 function step(outcome: Outcome, reason: Reason, passes: AdmissionStep['passes']): AdmissionStep {
   return { outcome, reason, passes }
+}
+
+export function denyingRule({ rules }: AdmissionFacts): RuleRecord | undefined {
+  return rules.find(({ action }) => action === 'deny')
 }
 
 /** In order: the first step that fails decides the Outcome. */
@@ -46,7 +57,11 @@ export const ADMISSION: readonly AdmissionStep[] = [
     (facts) => facts.argumentCount <= LIMITS.argumentProperties,
   ),
   step('safety_blocked', 'secret_in_arguments', (facts) => !facts.carriesSecret),
+  step('denied', 'rule', (facts) => !denyingRule(facts)),
   step('blocked', 'paused', (facts) => !facts.paused),
+  step('blocked', 'rate_limited', (facts) => !facts.overLimit),
+  step('denied', 'declined', (facts) => facts.refusedAnswer !== 'declined'),
+  step('blocked', 'not_answered', (facts) => facts.refusedAnswer !== 'not_answered'),
 ]
 
 export function refusalOf(facts: AdmissionFacts): AdmissionStep | undefined {

@@ -13,7 +13,7 @@ export function holds(agent: Pick<AgentRecord, 'id' | 'sourceIds'>, sourceId: st
 }
 
 /**
- * The facts for a Call with no arguments and no pause. The records are the ones in memory, or
+ * The facts for a Call with no arguments, no pause and no rule. The records are the ones in memory, or
  * ones rebuilt from history for a past `now`. `asItself` is for a Call at the Source's own endpoint.
  */
 export function factsOf(
@@ -39,6 +39,9 @@ export function factsOf(
     argumentCount: 0,
     carriesSecret: false,
     paused: false,
+    rules: [],
+    overLimit: false,
+    refusedAnswer: undefined,
   }
 }
 

@@ -9,6 +9,7 @@ import type { Agents } from '../agents/agents.ts'
 import type { AgentRecord } from '../agents/rows.ts'
 import type { Approvals } from '../catalog/approvals.ts'
 import type { CatalogEntry, Catalog } from '../catalog/catalog.ts'
+import type { Rules } from '../rules/rules.ts'
 import { isFresh } from '../sources/freshness.ts'
 import type { SourceRecord } from '../sources/source.ts'
 import type { Sources } from '../sources/sources.ts'
@@ -23,6 +24,7 @@ interface OffersDeps {
   catalog: Catalog
   approvals: Approvals
   agents: Agents
+  rules: Rules
 }
 
 /** The Tool that a name means, whether or not it is still in the catalog. */
@@ -109,14 +111,17 @@ export class Offers {
     return snapshot
   }
 
-  /** A Tool is offered exactly when a plain Call to it would be admitted, pauses apart. */
+  /** A Tool is offered unless every Call to it would be refused, pauses and limits apart. */
   withheldBecause(
     agent: AgentRecord,
     tool: CatalogEntry,
     now: Instant,
     asItself = false,
   ): ReturnType<typeof refusalOf> {
-    return refusalOf(factsOf(this.#deps.approvals, agent, tool, tool, now, asItself))
+    const { approvals, rules } = this.#deps
+    const facts = factsOf(approvals, agent, tool, tool, now, asItself)
+    facts.rules = rules.bearingOn(agent.id, tool).always
+    return refusalOf(facts)
   }
 
   /** Must succeed before these names reach the Agent. Entries are added or overwritten, never removed. */

@@ -1,3 +1,163 @@
+import { randomBytes } from 'node:crypto'
+import type { Database } from 'better-sqlite3'
+import type { Rule } from '../../../../shared/contract/rules.ts'
+import type { Instant } from '../../../../shared/domain.ts'
+import { ToolwatchError } from '../../../../shared/errors.ts'
+import { LIMITS } from '../../../../shared/limits.ts'
+import { RULE_EFFECTS, ruleKey, type RuleTerms } from '../../../../shared/rules.ts'
+import { counted } from '../../../../shared/text.ts'
+import { timestamp } from '../../../../shared/time.ts'
+import type { Clock } from '../../base/clock.ts'
+import { type Events, Signal } from '../../base/events.ts'
+import type { Masker } from '../../base/secrets/masker.ts'
+import { History, type RuleRow } from '../../base/store/history.ts'
+import { durably } from '../../base/store/open.ts'
+import type { Agents } from '../agents/agents.ts'
+import type { Catalog, CatalogEntry } from '../catalog/catalog.ts'
+import type { Sources } from '../sources/sources.ts'
+import { type RuleRecord, RuleSet, type ToolRules } from './matching.ts'
+
+interface RulesDeps {
+  db: Database
+  clock: Clock
+  events: Events
+  masker: Masker
+  sources: Sources
+  catalog: Catalog
+  agents: Agents
+}
+
+/** Every rule, now and on record. */
 export class Rules {
-  constructor(_deps: object) {}
+  /** Once a rule has been added or removed. */
+  readonly saved = new Signal()
+  readonly #deps: RulesDeps
+  readonly #history: History<'rules'>
+  #records: RuleRecord[] = []
+  #set: RuleSet
+
+  constructor(deps: RulesDeps) {
+    this.#deps = deps
+    this.#history = new History(deps.db, 'rules')
+    this.#records = this.#read()
+    this.#set = this.setOf(this.#records)
+  }
+
+  /** Oldest first. A rule is the same object for as long as it holds, so it can be a key. */
+  all(): readonly RuleRecord[] {
+    return this.#records
+  }
+
+  find(id: string): RuleRecord {
+    const rule = this.#records.find((one) => one.id === id.trim())
+    if (!rule) throw new ToolwatchError('not_found', `No rule has the id "${id}".`)
+    return rule
+  }
+
+  /** The rules that can match this Agent's Calls of this Tool. It reads only memory once known. */
+  bearingOn(agentId: string, tool: CatalogEntry): ToolRules {
+    return this.#set.bearingOn(agentId, tool)
+  }
+
+  /** The rules that held at a moment on record. */
+  at(at: Instant): RuleSet {
+    return this.setOf(this.#read(at))
+  }
+
+  setOf(rules: readonly RuleRecord[]): RuleSet {
+    return new RuleSet(rules, (id) => this.#deps.catalog.definitions.json(id))
+  }
+
+  /** Throws if a rule with these terms cannot be added. */
+  assertValid(terms: RuleTerms): void {
+    if ((terms.action === 'limit') !== (terms.per_minute !== null)) {
+      throw new ToolwatchError(
+        'invalid_input',
+        terms.action === 'limit'
+          ? 'A limit needs a number of Calls per minute.'
+          : 'Only a limit takes a number of Calls per minute.',
+      )
+    }
+  }
+
+  /**
+   * Removes and adds in one step, and gives the rule for each of `add`: a rule that already says
+   * the same is kept. It may be part of a larger transaction; if that fails, call `reload`.
+   */
+  change(add: readonly RuleTerms[], remove: readonly RuleRecord[] = []): RuleRecord[] {
+    const { clock, db } = this.#deps
+    for (const terms of add) this.assertValid(terms)
+    const wanted = new Map(add.map((terms) => [ruleKey(terms), terms]))
+    const ended = remove.filter((rule) => !wanted.has(ruleKey(rule)))
+    const present = new Set(this.#records.map(ruleKey))
+    const begun = [...wanted].filter(([key]) => !present.has(key)).map(([, terms]) => rowOf(terms))
+    if (begun.length > 0 && this.#records.length - ended.length + begun.length > LIMITS.rules) {
+      const most = counted(LIMITS.rules, 'rule')
+      throw new ToolwatchError('invalid_input', `There can be at most ${most}. Remove one first.`)
+    }
+    if (ended.length + begun.length > 0) {
+      const now = clock.now()
+      durably(db, () => {
+        this.#history.end(
+          ended.map(({ id }) => ({ id })),
+          now,
+        )
+        if (begun.length > 0) this.#history.begin(begun, now)
+      })
+      this.reload()
+    }
+    const byKey = new Map(this.#records.map((rule) => [ruleKey(rule), rule]))
+    return add.flatMap((terms) => byKey.get(ruleKey(terms)) ?? [])
+  }
+
+  /** Takes the rules from the store again. */
+  reload(): void {
+    const known = new Map(this.#records.map((rule) => [rule.id, rule]))
+    this.#records = this.#read().map((rule) => known.get(rule.id) ?? rule)
+    this.#set = this.setOf(this.#records)
+    this.#deps.events.changed('rules')
+    this.saved.emit()
+  }
+
+  view({ createdAt, ...rule }: RuleRecord): Rule {
+    const { agents, sources } = this.#deps
+    const { id, action, agent_id, source_id, ...conditions } = rule
+    return {
+      id,
+      action,
+      agent_id,
+      agent_name: agents.get(agent_id ?? '')?.name ?? null,
+      source_id,
+      source_name: sources.get(source_id ?? '')?.name ?? null,
+      ...conditions,
+      created_at: timestamp(createdAt),
+    }
+  }
+
+  #read(at?: Instant): RuleRecord[] {
+    return this.#history.rows({}, at).map(({ id, agent_id, source_id, clauses_json, since }) => ({
+      id,
+      agent_id,
+      source_id,
+      ...JSON.parse(clauses_json),
+      createdAt: since,
+    }))
+  }
+}
+
+function rowOf(terms: RuleTerms): RuleRow {
+  const { action, tool, repeat, per_minute } = terms
+  return {
+    id: randomBytes(6).toString('hex'),
+    agent_id: terms.agent_id,
+    source_id: terms.source_id,
+    clauses_json: JSON.stringify({
+      action,
+      tool,
+      effects: RULE_EFFECTS.filter((effect) => terms.effects.includes(effect)),
+      arguments: terms.arguments.map(({ pointer, glob }) => ({ pointer, glob })),
+      repeat,
+      per_minute,
+    }),
+  }
 }
