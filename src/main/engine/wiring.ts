@@ -10,6 +10,7 @@ import { Secrets } from './base/secrets/secrets.ts'
 import { SettingsStore } from './base/settings.ts'
 import { StoreHealth } from './base/store-health.ts'
 import { CommitQueue } from './base/store/commit-queue.ts'
+import type { TeamPort } from './base/team-port.ts'
 import { Troubles } from './base/troubles.ts'
 import { analyticsOperations } from './insight/analytics/operations.ts'
 import { callQueryOperations } from './insight/call-queries/operations.ts'
@@ -95,6 +96,7 @@ export interface Surroundings {
   invoke: Invoke
   /** The port's URL, once something listens. */
   address: () => string | undefined
+  teamPort: TeamPort
 }
 
 /** Each service is made from those before it. Its own type says which of them it uses. */
