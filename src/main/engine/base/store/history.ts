@@ -7,6 +7,7 @@ export interface RuleRow {
   agent_id: string | null
   source_id: string | null
   clauses_json: string
+  since: Instant
 }
 
 /** The tables whose rows hold from `since` until `until`, with their other columns. */
@@ -33,11 +34,11 @@ export class History<Table extends keyof Rows> {
   }
 
   /** The rows that hold now, or that held at `at`. */
-  rows(match: Partial<Rows[Table]>, at?: Instant): (Rows[Table] & { since: Instant })[] {
+  rows(match: Partial<Rows[Table]>, at?: Instant): Rows[Table][] {
     const holds =
       at === undefined ? 'until IS NULL' : 'since <= @at AND (until IS NULL OR until > @at)'
     return this.#db
-      .prepare<object, Rows[Table] & { since: Instant }>(
+      .prepare<object, Rows[Table]>(
         `SELECT * FROM ${this.#table} WHERE ${matching(match)} AND ${holds}`,
       )
       .all({ ...match, at })

@@ -87,16 +87,18 @@ export class Rules {
   change(add: readonly RuleTerms[], remove: readonly RuleRecord[] = []): RuleRecord[] {
     const { clock, db } = this.#deps
     for (const terms of add) this.assertValid(terms)
+    const now = clock.now()
     const wanted = new Map(add.map((terms) => [ruleKey(terms), terms]))
     const ended = remove.filter((rule) => !wanted.has(ruleKey(rule)))
     const present = new Set(this.#records.map(ruleKey))
-    const begun = [...wanted].filter(([key]) => !present.has(key)).map(([, terms]) => rowOf(terms))
+    const begun = [...wanted]
+      .filter(([key]) => !present.has(key))
+      .map(([, terms]) => rowOf(terms, now))
     if (begun.length > 0 && this.#records.length - ended.length + begun.length > LIMITS.rules) {
       const most = counted(LIMITS.rules, 'rule')
       throw new ToolwatchError('invalid_input', `There can be at most ${most}. Remove one first.`)
     }
     if (ended.length + begun.length > 0) {
-      const now = clock.now()
       durably(db, () => {
         this.#history.end(
           ended.map(({ id }) => ({ id })),
@@ -145,12 +147,13 @@ export class Rules {
   }
 }
 
-function rowOf(terms: RuleTerms): RuleRow {
+function rowOf(terms: RuleTerms, since: Instant): RuleRow {
   const { action, tool, repeat, per_minute } = terms
   return {
     id: randomBytes(6).toString('hex'),
     agent_id: terms.agent_id,
     source_id: terms.source_id,
+    since,
     clauses_json: JSON.stringify({
       action,
       tool,
