@@ -4,6 +4,7 @@ import type { Command } from '../command.ts'
 import { withEngine } from '../engine.ts'
 import { output } from '../output.ts'
 import { lines, paint } from '../text.ts'
+import { localTime } from '../time.ts'
 import { onOrOff, repeated, type OnOrOff } from '../values.ts'
 import { agentTable, nameChangeTable, shownOnce } from '../views/agents.ts'
 
@@ -57,6 +58,24 @@ function registerIdentity(group: Command): void {
     .action(async (name: string) => {
       const agent = await withEngine(({ invoke }) => invoke('agents.rotate', { agent: name }))
       output(agent, () => shownOnce(`${agent.name} has a new token.`, agent.token))
+    })
+  group
+    .command('invite')
+    .description('Make an invite, with which a member on another machine becomes this Agent')
+    .argument('<agent>')
+    .example('agent invite laptop')
+    .action(async (agent: string) => {
+      const made = await withEngine(({ invoke }) => invoke('agents.invite', { agent }))
+      output(made, () =>
+        lines(
+          `On a machine that can reach ${made.listen_url}, run:`,
+          '',
+          `  toolwatch join ${made.invite}`,
+          '',
+          `It works once, until ${localTime(made.expires_at)}, and then ends the token that ${made.agent_name} has now.`,
+          'Whoever has it can join, so send it as you would a password.',
+        ),
+      )
     })
   group
     .command('remove')

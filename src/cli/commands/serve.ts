@@ -9,17 +9,24 @@ import { findCurrentEngine } from '../older-engine.ts'
 import { note, output } from '../output.ts'
 import { withProgress } from '../progress.ts'
 import { fields } from '../table.ts'
+import { teamChange, teamFields, type TeamFlags, withTeamOptions } from '../team-options.ts'
 import { lines, paint } from '../text.ts'
 import { wholeNumber } from '../values.ts'
 import { capYoungGeneration } from '../young-generation.ts'
 
-async function serve({ port, forBridge }: { port?: number; forBridge?: true }): Promise<void> {
+interface ServeFlags extends TeamFlags {
+  port?: number
+  forBridge?: true
+}
+
+async function serve({ port, forBridge, ...teamFlags }: ServeFlags): Promise<void> {
   const { startRuntime } = await import('../../main/server/runtime.ts')
   const { logUncaught } = await import('../../main/server/log.ts')
   const home = dataFolder(process.env)
   const runtime = await startRuntime({
     home,
     port,
+    team: teamChange(teamFlags),
     startedBy: forBridge ? 'bridge' : 'person',
     dashboardDir: installation().dashboardDir,
   })
@@ -33,19 +40,29 @@ async function serve({ port, forBridge }: { port?: number; forBridge?: true }): 
       void runtime.stop().catch(() => {})
     })
   }
+  const team = await runtime.engine.invoke('team.status', {})
+  const { listen_url, fingerprint, failure } = team
+  if (failure !== null && !forBridge) note(`The team port is not open. ${failure}`)
   const ready = {
     url: runtime.url,
     mcp_url: `${runtime.url}/mcp`,
     tenant_id: runtime.engine.services().tenantId,
     dashboard_url: runtime.dashboardLink(),
+    ...(listen_url !== null && { listen_url, fingerprint }),
   }
   output(ready, () =>
     lines(
       paint('good', 'Toolwatch is running. Ctrl-C stops it.'),
       '',
-      fields({ Dashboard: ready.dashboard_url, Gateway: ready.mcp_url, 'Data folder': home }),
+      fields({
+        Dashboard: ready.dashboard_url,
+        Gateway: ready.mcp_url,
+        ...teamFields(team),
+        'Data folder': home,
+      }),
       '',
       'The dashboard link works once, within five minutes; `toolwatch open` prints another.',
+      listen_url !== null && 'To let a member in: toolwatch agent invite AGENT',
     ),
   )
   await runtime.stopped
@@ -71,7 +88,7 @@ async function stop(): Promise<void> {
 }
 
 export function register(program: Command): void {
-  program
+  const serving = program
     .command('serve')
     .description('Run the engine with no window: the gateway, the API and a browser dashboard')
     .option(
@@ -79,8 +96,9 @@ export function register(program: Command): void {
       'listen here, not on TOOLWATCH_PORT or the saved port; 0 picks a free one',
       wholeNumber(0, 65_535),
     )
+  withTeamOptions(serving)
     .addOption(new Option('--for-bridge').hideHelp())
-    .example('serve', 'serve --port 0 --json')
+    .example('serve', 'serve --port 0 --json', 'serve --listen 0.0.0.0:7338')
     .action(serve)
   program
     .command('stop')

@@ -10,6 +10,7 @@ import { closeAndErase, eraseRemoved } from './base/store/erase.ts'
 import { explainStoreError } from './base/store/errors.ts'
 import { lockFolder } from './base/store/lock.ts'
 import { openStore, storeFile } from './base/store/open.ts'
+import { TeamPort } from './base/team-port.ts'
 import { dispatch } from './dispatch.ts'
 import { backupOperations } from './setup/backup/operations.ts'
 import { loginShellOf } from './upstream/login-shell.ts'
@@ -88,6 +89,7 @@ export function createEngine(options: EngineOptions): Engine {
     // The dispatcher finds an operation by a name that it learns only at run time.
     invoke: run as Invoke,
     address: () => address,
+    teamPort: new TeamPort(),
   }
 
   function open(): Opening {

@@ -26,6 +26,9 @@ export class Disuse {
     this.#tell()
   }
 
+  /** What an `unless` of `after` looks at has changed. */
+  readonly reconsider = (): void => this.#tell()
+
   /** Runs an operation that must not be cut short. It does not count as a session. */
   async during<Result>(operation: () => Promise<Result>): Promise<Result> {
     this.#operations++
@@ -37,7 +40,7 @@ export class Disuse {
   }
 
   /** Calls `then` once no session has been live for `ms`, and no operation or sign-in is under way. */
-  after(ms: number, then: () => void): Cancel {
+  after(ms: number, then: () => void, unless?: () => boolean): Cancel {
     const { services } = this.#engine
     let cancelTimer: Cancel | undefined
     const stop = (): void => {
@@ -46,7 +49,7 @@ export class Disuse {
     }
     const look = (): void => {
       cancelTimer?.()
-      if (this.#bridges > 0 || services().sessions.all().length > 0) return
+      if (this.#bridges > 0 || services().sessions.all().length > 0 || unless?.()) return
       if (ms > 0) cancelTimer = services().clock.after(ms, finish)
       else finish()
     }

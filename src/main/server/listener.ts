@@ -1,8 +1,15 @@
 import { once } from 'node:events'
-import { createServer, type IncomingMessage, type RequestListener } from 'node:http'
+import {
+  createServer,
+  type IncomingMessage,
+  type RequestListener,
+  type Server as HttpServer,
+  type ServerOptions,
+} from 'node:http'
 import { Server } from 'node:net'
 import type { Duplex } from 'node:stream'
 import { messageOf, ToolwatchError } from '../../shared/errors.ts'
+import type { Address } from '../../shared/team/address.ts'
 
 const LOOPBACK = '127.0.0.1'
 
@@ -23,17 +30,20 @@ export interface Listener {
   port: number
   url: string
   /** Frees the port. Open connections go on, and so do their requests. */
-  stopAccepting(): void
+  stopAccepting: () => void
   dropIdleConnections(): void
   dropConnections(): void
 }
 
-function refusal(error: unknown, port: number, remedy: string): ToolwatchError {
-  const taken = error instanceof Error && 'code' in error && error.code === 'EADDRINUSE'
-  const cause = taken
-    ? 'is already in use by another program'
-    : `cannot be used (${messageOf(error)})`
-  return new ToolwatchError('port_taken', `Port ${port} ${cause}. ${remedy}`, { cause: error })
+function refusal(error: unknown, { host, port }: Address, remedy: string): ToolwatchError {
+  const code = error instanceof Error && 'code' in error ? String(error.code) : ''
+  const causes: Record<string, string> = {
+    EADDRINUSE: `Port ${port} is already in use by another program`,
+    EADDRNOTAVAIL: `${host} is not an address of this machine`,
+    ENOTFOUND: `The name ${host} is not known`,
+  }
+  const cause = causes[code] ?? `Port ${port} cannot be used (${messageOf(error)})`
+  return new ToolwatchError('port_taken', `${cause}. ${remedy}`, { cause: error })
 }
 
 function headWithoutUpgrade({ method, url, httpVersion, rawHeaders }: IncomingMessage): Buffer {
@@ -44,33 +54,43 @@ function headWithoutUpgrade({ method, url, httpVersion, rawHeaders }: IncomingMe
   return Buffer.from(lines.join('\r\n'), 'latin1')
 }
 
-/** `remedy` ends the message about a port that cannot be had. */
-export async function listen(
-  port: number,
+export function serverOptions({ upgrades }: PortHandlers): ServerOptions {
+  return { keepAliveTimeout: NEVER, shouldUpgradeCallback: upgrades }
+}
+
+/** Takes the address for a server made with `serverOptions`. `remedy` ends the message if it cannot. */
+export async function bind(
+  server: HttpServer,
+  wanted: Address,
   handlers: PortHandlers,
   remedy: string,
-): Promise<Listener> {
-  const server = createServer(
-    { keepAliveTimeout: NEVER, shouldUpgradeCallback: handlers.upgrades },
-    handlers.request,
-  )
-  server.on('upgrade', (request, socket, head) => {
+): Promise<Omit<Listener, 'url'>> {
+  server.on('request', handlers.request).on('upgrade', (request, socket, head) => {
     if (handlers.upgrades(request)) return handlers.upgrade(request, socket, head)
     // Node before 22.21 and 24.9 brings every offer here, such as that of HTTP/2 in each of Java's POSTs.
     socket.unshift(Buffer.concat([headWithoutUpgrade(request), head]))
-    server.emit('connection', socket)
+    server.emit('encrypted' in socket ? 'secureConnection' : 'connection', socket)
   })
-  await once(server.listen(port, LOOPBACK), 'listening').catch((error: unknown) => {
-    throw refusal(error, port, remedy)
+  await once(server.listen(wanted.port, wanted.host), 'listening').catch((error: unknown) => {
+    throw refusal(error, wanted, remedy)
   })
   const address = server.address()
-  const bound = typeof address === 'object' && address ? address.port : port
   return {
-    port: bound,
-    url: `http://${LOOPBACK}:${bound}`,
+    port: typeof address === 'object' && address ? address.port : wanted.port,
     // An HTTP server's own `close` would also drop idle connections, under a client about to use one.
     stopAccepting: () => void Server.prototype.close.call(server),
     dropIdleConnections: () => server.closeIdleConnections(),
     dropConnections: () => server.closeAllConnections(),
   }
+}
+
+/** On loopback. */
+export async function listen(
+  port: number,
+  handlers: PortHandlers,
+  remedy: string,
+): Promise<Listener> {
+  const server = createServer(serverOptions(handlers))
+  const listener = await bind(server, { host: LOOPBACK, port }, handlers, remedy)
+  return { ...listener, url: `http://${LOOPBACK}:${listener.port}` }
 }

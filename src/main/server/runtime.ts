@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events'
 import { setImmediate } from 'node:timers/promises'
+import type { TeamSettings } from '../../shared/contract/team.ts'
 import { ToolwatchError } from '../../shared/errors.ts'
 import { MINUTE, SECOND } from '../../shared/time.ts'
 import type { Cancel } from '../engine/base/clock.ts'
@@ -15,6 +16,7 @@ import { createGateway } from './gateway/index.ts'
 import { createLog } from './log.ts'
 import { openPort } from './port.ts'
 import { createRoutes } from './routes.ts'
+import { Team } from './team/team.ts'
 
 /**
  * After a hand-over, open connections still get 503 for this long: a Call that met a closing socket
@@ -31,6 +33,8 @@ const CLIENT_FIRST_MS = 10 * SECOND
 
 interface RuntimeOptions extends Omit<EngineOptions, 'scheduled' | 'log'> {
   port?: number
+  /** For this run, over the saved settings. If they cannot be followed, it does not start. */
+  team?: Partial<TeamSettings>
   startedBy: StartedBy
   /** The built window. Without it there is no browser dashboard. */
   dashboardDir?: string
@@ -59,7 +63,7 @@ function alreadyRunning(home: string, { url, pid, startedBy }: RunningEngine): n
 
 async function serve(
   engine: Engine,
-  { home, port: flag, startedBy, dashboardDir }: RuntimeOptions,
+  { home, port: flag, team: teamFlags, startedBy, dashboardDir }: RuntimeOptions,
 ): Promise<Runtime> {
   const { clock, log, masker } = engine.services()
   const access = new AdminAccess({ clock, masker })
@@ -72,6 +76,7 @@ async function serve(
     isProof: (given, key) => isProof(given, access.ownerToken, 'bridge', key),
     onCount: (count) => disuse.countBridges(count),
   })
+  const team = new Team({ engine, gateway, bridges }, disuse.reconsider)
   const ended = new AbortController()
   setMaxListeners(0, ended.signal)
   let url = ''
@@ -104,7 +109,8 @@ async function serve(
     }
     if (when === 'unused' && !abandoned.aborted) {
       await new Promise<void>((resolve) => {
-        const cancel = disuse.after(0, resolve)
+        // The app would not open a port that only this engine's flags ask for.
+        const cancel = disuse.after(0, resolve, () => team.serves === 'flags')
         abandoned.addEventListener('abort', () => resolve(cancel()))
       })
     }
@@ -138,12 +144,22 @@ async function serve(
     },
   })
 
+  // A member cannot start an engine, as a bridge on this machine does.
+  const servesTeam = (): boolean => team.serves !== undefined
   const stay =
-    startedBy === 'bridge' ? disuse.after(UNUSED_MS, () => stopAfterCalls('unused')) : undefined
+    startedBy === 'bridge'
+      ? disuse.after(UNUSED_MS, () => stopAfterCalls('unused'), servesTeam)
+      : undefined
+
+  function dropConnections(): void {
+    port.dropConnections()
+    team.dropConnections()
+  }
 
   const stopped = stopRequest.promise.then(async () => {
     stay?.()
     port.stopAccepting()
+    team.stopAccepting()
     try {
       await engine.close()
       // Lets the answers of the Calls that this interrupted reach their sockets.
@@ -151,12 +167,22 @@ async function serve(
       await bridges.close()
       await gateway.close()
     } finally {
-      if (handingOver) setTimeout(() => port.dropConnections(), LINGER_MS).unref()
-      else port.dropConnections()
+      if (handingOver) setTimeout(dropConnections, LINGER_MS).unref()
+      else dropConnections()
       removeRecord(home, access.ownerToken)
       ended.abort()
       log.info({}, 'Stopped')
     }
+  })
+
+  function stop(): Promise<void> {
+    stopRequest.resolve()
+    return stopped
+  }
+
+  await team.start(teamFlags).catch(async (error: unknown) => {
+    await stop()
+    throw error
   })
 
   return {
@@ -168,10 +194,7 @@ async function serve(
     dashboardLink,
     whenUnused: (then) => disuse.after(0, then),
     stopped,
-    stop() {
-      stopRequest.resolve()
-      return stopped
-    },
+    stop,
   }
 }
 

@@ -18,6 +18,8 @@ const liveSession = z.object({
   source_name: z.string().nullable(),
   /** Where the client started its bridge. */
   folder: z.string().nullable(),
+  /** Where a member's session on the team port began. Null on this machine. */
+  remote_address: z.string().nullable(),
   started_at: time,
   process_ids: z.array(z.int()),
 })

@@ -7,11 +7,14 @@ export const tradeRequest = z.object({ code: z.string() })
 
 const named = z.object({ id: z.string(), name: z.string() })
 
-/** With status 200. Any other status has `{error: {code, message}}`, written for the member. */
-export const tradeReply = z.object({
-  token: z.string(),
+/** What a GET of the same path gives for a valid `Authorization: Bearer TOKEN`. */
+export const membership = z.object({
   agent: named,
-  /** Those that the Agent has now, by name. Each has an endpoint at `/mcp/ID`. */
+  /** Those that the Agent has now. Each has an endpoint at `/mcp/ID`. */
   sources: z.array(named),
 })
+export type Membership = z.output<typeof membership>
+
+/** With status 200. Any other status has `{error: {code, message}}`, written for the member. */
+export const tradeReply = membership.extend({ token: z.string() })
 export type TradeReply = z.output<typeof tradeReply>

@@ -1,6 +1,6 @@
 import type { Events } from './events.ts'
 
-type Part = 'store' | 'keychain' | 'telemetry'
+type Part = 'store' | 'keychain' | 'telemetry' | 'team'
 
 export interface Trouble {
   message: string

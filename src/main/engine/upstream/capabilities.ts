@@ -45,8 +45,11 @@ export function combinedCapabilities(capabilities: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(relayed).filter(([, value]) => value))
 }
 
+export function withoutRoots({ roots: _, ...others }: JsonObject): JsonObject {
+  return others
+}
+
 /** What a shared server is told of its first client. Roots would be one window's alone. */
 export function sharedProfile({ revision, info, capabilities }: ClientProfile): ClientProfile {
-  const { roots: _, ...others } = capabilities
-  return { revision, info, capabilities: others }
+  return { revision, info, capabilities: withoutRoots(capabilities) }
 }

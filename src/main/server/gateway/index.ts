@@ -31,24 +31,32 @@ const KEEP_ALIVE_MS = 15 * SECOND
 const FETCH_MS = 30 * SECOND
 const JSON_CONTENT = /^application\/json\s*(?:;|$)/i
 
+/** A caller on the team port. */
+export interface Remote {
+  address: string
+  /** Its token is valid. Called before anything is answered. */
+  onAdmitted(endpoint: AgentEndpoint): void
+}
+
 export interface Gateway {
   readonly budgets: Budgets
   /** For the value of an `Authorization` header. A refused token is counted. */
   endpointFor(authorization: string): AgentEndpoint | undefined
-  handle(req: IncomingMessage, res: ServerResponse): void
+  handle(req: IncomingMessage, res: ServerResponse, remote?: Remote): void
   /** Before a stop: waits a little for the clients that are polling for an MCP task's result. */
   resultsFetched(): Promise<void>
   close(): Promise<void>
 }
 
 /** A legacy client's GET stream, on which it hears what belongs to no request. */
-function openStream({ res, endpoint, source, session, footprint }: Visit): void {
+function openStream(visit: Visit): void {
+  const { res, endpoint, session, footprint } = visit
   if (!endpoint.standing.deps.calls.accepting) return refuse(res, REFUSAL.stopping)
   if (!footprint.take(footprint.budgets.ordinary, REQUEST_OVERHEAD_BYTES)) {
     return refuse(res, REFUSAL.overBudget)
   }
   const responder = new HttpResponder(res, footprint)
-  const conversation = endpoint.overHttp(source, 'legacy', session)
+  const conversation = endpoint.overHttp(visit, 'legacy', session)
   conversation.addStream(responder)
   responder.openStream()
   const behind = session !== undefined && endpoint.sessionIds.hasReturned(session)
@@ -106,11 +114,17 @@ export function createGateway(
     return endpoint
   }
 
-  function route(req: IncomingMessage, res: ServerResponse, guarded: Visit['guarded']): void {
+  function route(
+    req: IncomingMessage,
+    res: ServerResponse,
+    remote: Remote | undefined,
+    guarded: Visit['guarded'],
+  ): void {
     const { db, agents, clock } = deps()
     if (!db.open) return refuse(res, REFUSAL.stopping)
     const endpoint = endpointOf(req)
     if (!endpoint) return refuse(res, REFUSAL.token)
+    remote?.onAdmitted(endpoint)
     agents.seen(endpoint.standing.agent, clock.now())
     const named = req.url === '/mcp' ? undefined : sourceIn(req.url)
     const source = named === undefined ? undefined : endpoint.sourceNamed(named)
@@ -122,19 +136,28 @@ export function createGateway(
       return refuse(res, REFUSAL.session)
     }
     const footprint = new Footprint(budgets, endpoint.agentId, clock, res)
-    const visit = { req, res, endpoint, source, session, footprint, guarded }
+    const visit = {
+      req,
+      res,
+      endpoint,
+      source,
+      remote: remote?.address,
+      session,
+      footprint,
+      guarded,
+    }
     if (req.method === 'POST') {
       if (JSON_CONTENT.test(req.headers['content-type'] ?? '')) servePost(visit)
       else refuse(res, REFUSAL.contentType)
     } else if (req.method === 'GET' && hasSessions) openStream(visit)
     else if (req.method === 'DELETE' && session !== undefined) {
       sessions.end(session)
-      endpoint.overHttp(source, 'legacy', session).end()
+      endpoint.overHttp(visit, 'legacy', session).end()
       res.end()
     } else refuse(res, REFUSAL.httpMethod)
   }
 
-  function handle(req: IncomingMessage, res: ServerResponse): void {
+  function handle(req: IncomingMessage, res: ServerResponse, remote?: Remote): void {
     /** A throw in a socket's handler would end the process, and every running Call with it. */
     function guarded(step: () => void): void {
       try {
@@ -145,7 +168,7 @@ export function createGateway(
         else refuse(res, REFUSAL.failure)
       }
     }
-    guarded(() => route(req, res, guarded))
+    guarded(() => route(req, res, remote, guarded))
   }
 
   const conversations = (): Conversation[] =>

@@ -17,6 +17,8 @@ export interface Visit {
   endpoint: AgentEndpoint
   /** Undefined at the combined endpoint. */
   source: SourceRecord | undefined
+  /** The caller's address, on the team port. */
+  remote: string | undefined
   session: string | undefined
   footprint: Footprint
   /** Runs a later step, and answers 500 if it throws. */
@@ -30,7 +32,7 @@ function refuseBody({ res }: Visit, { messages, isBatch }: PostBody, reason: Htt
 }
 
 function dispatch(visit: Visit, body: PostBody, era: Era, missedBefore: number): void {
-  const { res, endpoint, source, footprint } = visit
+  const { res, endpoint, footprint } = visit
   const { messages, isBatch } = body
   // Asked here, since reading and waiting take time.
   if (endpoint.isRevoked) return refuse(res, REFUSAL.token)
@@ -42,7 +44,7 @@ function dispatch(visit: Visit, body: PostBody, era: Era, missedBefore: number):
     requests++
     if (era === 'legacy' && message.method === 'initialize') session = endpoint.issueSessionId()
   }
-  const conversation = endpoint.overHttp(source, era, session)
+  const conversation = endpoint.overHttp(visit, era, session)
   const responder = new HttpResponder(res, footprint, isBatch ? requests : undefined)
   for (const message of messages) conversation.receive(message, era, responder, missedBefore)
   if (requests === 0) res.writeHead(202).end()

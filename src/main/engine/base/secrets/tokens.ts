@@ -1,9 +1,9 @@
 import { hash, randomBytes } from 'node:crypto'
 
-const PREFIXES = { agent: 'twa_', host: 'twh_', owner: 'two_' } as const
+const PREFIXES = { agent: 'twa_', host: 'twh_', owner: 'two_', invite: 'twi_' } as const
 
 /** Our tokens have a fixed form, so that one can be spotted in a Call's arguments. */
-const HASHED_FORM = 'tw[aho]_[0-9a-f]{48}'
+const HASHED_FORM = 'tw[ahio]_[0-9a-f]{48}'
 /** The header and first claims of a catalog API token, which is signed and stored nowhere. */
 export const API_TOKEN_START = ['{"alg":"HS256","typ":"at+jwt"}', '{"acr":"2","tenant_id']
   .map((part) => Buffer.from(part).toString('base64url'))

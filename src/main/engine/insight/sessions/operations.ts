@@ -64,6 +64,7 @@ export function sessionOperations(deps: SessionOperationsDeps): Handlers<typeof 
       source_id: source?.id ?? null,
       source_name: source?.name ?? null,
       folder: launch ? masker.mask(launch.folder) : null,
+      remote_address: session.remote ?? null,
       started_at: timestamp(session.startedAt),
       process_ids: used.map(idOf),
     }

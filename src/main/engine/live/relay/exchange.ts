@@ -21,7 +21,7 @@ import type {
   UpstreamCall,
   UpstreamRequest,
 } from '../../upstream/types.ts'
-import type { ClientSession } from '../sessions/client-sessions.ts'
+import { type ClientSession, mayBeAsked } from '../sessions/client-sessions.ts'
 import { answerText, NO_LONGER_ALLOWED, safeAnswer, saysNo } from './answers.ts'
 import type { Requester } from './client-ends.ts'
 import type { SafetyCheck } from './safety.ts'
@@ -106,6 +106,7 @@ export class Exchange {
   carries(question: Question): boolean {
     const { requester, session } = this.request
     if (this.#lease.shared && question.method === 'roots/list') return false
+    if (!mayBeAsked(session, question.method)) return false
     const isOffered = session?.source !== undefined || methodRow(question.method) !== undefined
     return isOffered && requester.takes(question)
   }

@@ -18,7 +18,7 @@ import type { Clock } from '../../base/clock.ts'
 import { sourceRefusal } from '../../tenant/offers/facts.ts'
 import { progressOf } from '../../upstream/channel.ts'
 import type { ServerListener } from '../../upstream/types.ts'
-import { type ClientSession, isPlayground } from '../sessions/client-sessions.ts'
+import { type ClientSession, isPlayground, mayBeAsked } from '../sessions/client-sessions.ts'
 import type { Lease } from '../upstreams/lease.ts'
 import { NO_LONGER_ALLOWED, safeAnswer } from './answers.ts'
 import { Causes } from './causes.ts'
@@ -233,6 +233,7 @@ export class Link implements ServerListener {
     question: Question,
     withdrawn: AbortSignal,
   ): Promise<ClientAnswer> {
+    if (!mayBeAsked(session, question.method)) return { error: METHOD_NOT_FOUND }
     const asking = this.#deps.endOf(session)?.ask(question, withdrawn)
     if (asking) {
       const answer = await asking

@@ -1,5 +1,6 @@
 import type { Masker } from '../../base/secrets/masker.ts'
 import type { Agents } from '../../tenant/agents/agents.ts'
+import type { Invites } from '../../tenant/agents/invites.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
 import type { Upstreams } from '../upstreams/upstreams.ts'
@@ -7,6 +8,7 @@ import type { Upstreams } from '../upstreams/upstreams.ts'
 export interface SafetyDeps {
   masker: Masker
   agents: Agents
+  invites: Invites
   sources: Sources
   upstreams: Upstreams
 }
@@ -35,6 +37,10 @@ export class SafetyCheck {
     return this.#deps.masker.holdsForeignSecret(text, sourceId, this.#isLiveToken)
   }
 
-  readonly #isLiveToken = (token: string): boolean =>
-    (this.#deps.agents.byToken(token) ?? this.#deps.sources.hostByToken(token)) !== undefined
+  readonly #isLiveToken = (token: string): boolean => {
+    const { agents, invites, sources } = this.#deps
+    return (
+      (agents.byToken(token) ?? sources.hostByToken(token) ?? invites.byCode(token)) !== undefined
+    )
+  }
 }

@@ -29,6 +29,8 @@ export interface SessionStart {
   /** A modern client says it anew with each request, so this is the latest. */
   profile: ClientProfile
   launch: ClientLaunch | undefined
+  /** The network address of a client on the team port. It has no `launch`, and is asked for no roots. */
+  remote?: string | undefined
   /** Set when the Playground plays another client than Toolwatch itself. */
   played?: { pinnedRevision: string | undefined } | undefined
 }
@@ -45,6 +47,11 @@ export interface ClientSession extends SessionStart {
 
 export function isPlayground(session: ClientSession | undefined): boolean {
   return session?.agent.id === PLAYGROUND.id
+}
+
+/** A remote client's roots would name folders of this machine, and many servers take them as granted. */
+export function mayBeAsked(session: ClientSession | undefined, method: string): boolean {
+  return !session?.remote || method !== 'roots/list'
 }
 
 /** The client sessions that are live. */

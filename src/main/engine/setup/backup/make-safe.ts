@@ -22,6 +22,11 @@ function keepValidTokens(db: Database, present: Present, at: Instant): void {
   }
   const spend = db.prepare('INSERT OR IGNORE INTO spent_proofs VALUES (?, ?)')
   for (const proof of present.spentProofs) spend.run(proof)
+  db.exec('DELETE FROM invites')
+  const invite = db.prepare(
+    'INSERT INTO invites VALUES (@agent_id, @code_hash, @token_hash, @expires_at)',
+  )
+  for (const row of present.invites) invite.run(row)
 }
 
 /**
@@ -80,6 +85,10 @@ export function makeSafe(db: Database, present: Present, at: Instant): string[] 
   keepValidTokens(db, present, at)
   keepOffers(db, present, at)
   keepHttpSessions(db, present)
+  // A Call that was held when the backup was made may have been allowed since.
+  db.exec(
+    'UPDATE calls SET sent = 1 WHERE id IN (SELECT call_id FROM untallied) AND outcome IS NULL',
+  )
   distrustFormat1Secrets(db)
   return disableCommands(db, at)
 }

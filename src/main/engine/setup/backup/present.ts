@@ -16,12 +16,13 @@ export interface Present {
   spentProofs: [hash: string, expiresAt: Instant][]
   /** MCP sessions over HTTP, whose clients do not make their handshake again. */
   httpSessions: object[]
+  invites: object[]
 }
 
-function readHttpSessions(db: Database.Database): object[] {
-  // No engine may have opened this database since sessions came to be stored.
-  if (!db.prepare(`SELECT 1 FROM sqlite_schema WHERE name = 'client_sessions'`).get()) return []
-  return db.prepare<[], object>(`SELECT * FROM client_sessions WHERE kind = 'http'`).all()
+function readRows(db: Database.Database, table: string, condition = 'true'): object[] {
+  // No engine may have opened this database since the table was added.
+  if (!db.prepare('SELECT 1 FROM sqlite_schema WHERE name = ?').get(table)) return []
+  return db.prepare<[], object>(`SELECT * FROM ${table} WHERE ${condition}`).all()
 }
 
 /**
@@ -40,7 +41,8 @@ export function readPresent(file: string): Present {
       agentTokens: new Map(db.prepare<[], [string, string]>(tokens).raw().all()),
       offers: new History(db, 'offers').rows({}),
       spentProofs: db.prepare<[], [string, Instant]>('SELECT * FROM spent_proofs').raw().all(),
-      httpSessions: readHttpSessions(db),
+      httpSessions: readRows(db, 'client_sessions', `kind = 'http'`),
+      invites: readRows(db, 'invites'),
     }
   } catch {
     return {
@@ -49,6 +51,7 @@ export function readPresent(file: string): Present {
       offers: [],
       spentProofs: [],
       httpSessions: [],
+      invites: [],
     }
   } finally {
     db?.close()

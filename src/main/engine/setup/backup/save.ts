@@ -11,7 +11,7 @@ import { isBackup } from './draft.ts'
 import { exportSettings, type ExportDeps } from './export.ts'
 
 const OWN_FILES =
-  /^(?:toolwatch\.db|engine\.|api\.key|secrets\.json|client-setups\.json|imported-entries\.json)/i
+  /^(?:toolwatch\.db|engine\.|api\.key|team\.(?:json|crt|key)|secrets\.json|client-setups\.json|imported-entries\.json)/i
 
 const NOTE =
   'The backup holds the arguments and results of Calls, and none of the secrets in the keychain.'

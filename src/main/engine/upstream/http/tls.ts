@@ -26,11 +26,14 @@ function tlsFault(message: string, nextStep: string): Fault {
   return new Fault('connection_lost', { stage: 'tls', message, next_step: nextStep })
 }
 
+/** Those of a PEM or DER file. Throws if it has none. */
+export function certificatesOf(bytes: Buffer): X509Certificate[] {
+  return (bytes.toString().match(PEM) ?? [bytes]).map((one) => new X509Certificate(one))
+}
+
 async function certificatesIn(file: string): Promise<string[]> {
   try {
-    const bytes = await readFile(file)
-    const certificates = bytes.toString().match(PEM) ?? [bytes]
-    return certificates.map((certificate) => new X509Certificate(certificate).toString())
+    return certificatesOf(await readFile(file)).map(String)
   } catch (error) {
     throw tlsFault(
       `The CA file ${file} could not be read as certificates: ${messageOf(error)}`,

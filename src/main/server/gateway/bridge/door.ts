@@ -3,8 +3,8 @@ import type { Duplex } from 'node:stream'
 import { JSON_TYPE } from '../../../../mcp/headers.ts'
 import { errorMessage, NO_ID } from '../../../../mcp/messages.ts'
 import type { EngineServices } from '../../../engine/wiring.ts'
-import { sourceIn } from '../address.ts'
-import type { Gateway } from '../index.ts'
+import { isGatewayPath, sourceIn } from '../address.ts'
+import type { Gateway, Remote } from '../index.ts'
 import { Footprint, REQUEST_OVERHEAD_BYTES } from '../transport/footprint.ts'
 import { type HttpRefusal, REFUSAL } from '../transport/refusals.ts'
 import { BridgeConnection } from './connection.ts'
@@ -34,6 +34,10 @@ function refuseUpgrade(socket: Duplex, reason: HttpRefusal): void {
   socket.end(head + body, () => socket.destroy())
 }
 
+export function asksForBridge({ headers, method, url }: IncomingMessage): boolean {
+  return headers.upgrade === BRIDGE_PROTOCOL && method === 'GET' && isGatewayPath(url)
+}
+
 /** The connections of the bridges. The port has already checked `Host` and `Origin`. */
 export class Bridges {
   readonly #deps: BridgesDeps
@@ -43,11 +47,11 @@ export class Bridges {
     this.#deps = deps
   }
 
-  accept(request: IncomingMessage, socket: Duplex, head: Buffer): void {
+  accept(request: IncomingMessage, socket: Duplex, head: Buffer, remote?: Remote): void {
     // Every error is followed by `close`.
     socket.on('error', () => {})
     try {
-      const refusal = this.#connect(request, socket, head)
+      const refusal = this.#connect(request, socket, head, remote)
       if (refusal) refuseUpgrade(socket, refusal)
     } catch (error) {
       this.#deps.services().log.error({ err: error }, 'The gateway could not take a bridge')
@@ -60,12 +64,20 @@ export class Bridges {
     await Promise.all(this.#open.values().map((connection) => connection.close()))
   }
 
-  #connect(request: IncomingMessage, socket: Duplex, head: Buffer): HttpRefusal | undefined {
-    const { gateway, services, isProof, onCount } = this.#deps
+  #connect(
+    request: IncomingMessage,
+    socket: Duplex,
+    head: Buffer,
+    remote: Remote | undefined,
+  ): HttpRefusal | undefined {
+    const { gateway, services, onCount } = this.#deps
+    // Whatever it can prove, a bridge on the team port chooses no folder, variable or argument.
+    const isProof = remote ? () => false : this.#deps.isProof
     const { agents, calls, clock, log } = services()
     if (!calls.accepting) return REFUSAL.stopping
     const endpoint = gateway.endpointFor(request.headers.authorization ?? '')
     if (!endpoint) return REFUSAL.token
+    remote?.onAdmitted(endpoint)
     agents.seen(endpoint.standing.agent, clock.now())
     const source = sourceIn(request.url)
     const footprint = new Footprint(gateway.budgets, endpoint.agentId, clock)
@@ -73,7 +85,8 @@ export class Bridges {
 
     socket.write(responseHead(101, { connection: 'upgrade', upgrade: BRIDGE_PROTOCOL }))
     if (head.length > 0) socket.unshift(head)
-    const connection = new BridgeConnection(socket, { endpoint, source, footprint, log, isProof })
+    const visitor = { endpoint, source, footprint, log, isProof, remote: remote?.address }
+    const connection = new BridgeConnection(socket, visitor)
     onCount(this.#open.add(connection).size)
     footprint.onClose(() => {
       this.#open.delete(connection)

@@ -110,29 +110,36 @@ export class AgentEndpoint {
   }
 
   /** An MCP session or, without one, all of the Agent's requests of that era. */
-  overHttp(source: SourceRecord | undefined, era: Era, session: string | undefined): Conversation {
+  overHttp(
+    { source, remote }: { source: SourceRecord | undefined; remote: string | undefined },
+    era: Era,
+    session: string | undefined,
+  ): Conversation {
     const key = session ?? era
     const kind = session === undefined ? 'agent' : 'http'
-    return (
-      this.#conversations.get(Conversation.placeOf(source?.id, key)) ??
-      this.#begin({ kind, key, sourceId: source?.id, launch: undefined })
-    )
+    const start = { kind, key, sourceId: source?.id, launch: undefined, remote } as const
+    return this.#conversations.get(Conversation.placeOf(start)) ?? this.#begin(start)
   }
 
   /** A bridge's conversation. Undefined when its Source is unknown or not assigned. */
   converse(
-    bridge: Pick<SessionStart, 'key' | 'launch'> & { kind: 'bridge'; source: string | undefined },
+    bridge: Pick<SessionStart, 'key' | 'launch' | 'remote'> & {
+      kind: 'bridge'
+      source: string | undefined
+    },
   ): Conversation | undefined {
     const sourceId = bridge.source === undefined ? undefined : this.sourceNamed(bridge.source)?.id
     if (bridge.source !== undefined && sourceId === undefined) return undefined
     // The key is the bridge's own choice, and must not be taken for an MCP session's id.
     const key = `bridge ${bridge.key}`
-    this.#conversations.get(Conversation.placeOf(sourceId, key))?.end()
-    return this.#begin({ kind: 'bridge', key, sourceId, launch: bridge.launch })
+    const { launch, remote } = bridge
+    const start = { kind: 'bridge', key, sourceId, launch, remote } as const
+    this.#conversations.get(Conversation.placeOf(start))?.end()
+    return this.#begin(start)
   }
 
   forget(conversation: Conversation): void {
-    const place = Conversation.placeOf(conversation.sourceId, conversation.key)
+    const place = Conversation.placeOf(conversation)
     if (this.#conversations.get(place) === conversation) this.#conversations.delete(place)
   }
 
@@ -159,7 +166,7 @@ export class AgentEndpoint {
         ?.end()
     }
     const conversation = new Conversation(this, start)
-    this.#conversations.set(Conversation.placeOf(start.sourceId, start.key), conversation)
+    this.#conversations.set(Conversation.placeOf(start), conversation)
     return conversation
   }
 }

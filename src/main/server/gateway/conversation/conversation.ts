@@ -10,6 +10,7 @@ import type { News, SessionEnd } from '../../../engine/live/relay/client-ends.ts
 import type { ClientSession, SessionStart } from '../../../engine/live/sessions/client-sessions.ts'
 import { sourceRefusal } from '../../../engine/tenant/offers/facts.ts'
 import type { SourceRecord } from '../../../engine/tenant/sources/source.ts'
+import { withoutRoots } from '../../../engine/upstream/capabilities.ts'
 import type { Responder } from '../transport/responder.ts'
 import type { AgentEndpoint } from './agent-endpoint.ts'
 import { ClientQuestions } from './client-questions.ts'
@@ -19,7 +20,7 @@ import { KnownLists } from './known-lists.ts'
 import { respond } from './open-requests.ts'
 import { Streams, type Subscription } from './streams.ts'
 
-type ConversationStart = Pick<SessionStart, 'kind' | 'key' | 'launch'> & {
+type ConversationStart = Pick<SessionStart, 'kind' | 'key' | 'launch' | 'remote'> & {
   /** Undefined at the combined endpoint. */
   sourceId: string | undefined
 }
@@ -56,6 +57,7 @@ export class Conversation implements SessionEnd {
   readonly kind: SessionStart['kind']
   readonly key: string
   readonly sourceId: string | undefined
+  readonly remote: string | undefined
   readonly streams: Streams
   readonly questions = new ClientQuestions(() => (this.#early ? undefined : this.streams.newest))
   readonly lists: KnownLists
@@ -74,15 +76,18 @@ export class Conversation implements SessionEnd {
   #early: News[] | undefined
   #ended = false
 
-  static placeOf(sourceId: string | undefined, key: string): string {
-    return sourceId === undefined ? key : `${sourceId}/${key}`
+  /** A remote caller never joins a local one's conversation, even with the same token and key. */
+  static placeOf({ sourceId, key, remote }: Omit<ConversationStart, 'kind' | 'launch'>): string {
+    const place = sourceId === undefined ? key : `${sourceId}/${key}`
+    return remote ? `remote ${place}` : place
   }
 
-  constructor(endpoint: AgentEndpoint, { kind, key, sourceId, launch }: ConversationStart) {
+  constructor(endpoint: AgentEndpoint, { kind, key, sourceId, launch, remote }: ConversationStart) {
     this.endpoint = endpoint
     this.kind = kind
     this.key = key
     this.sourceId = sourceId
+    this.remote = remote
     this.#launch = launch
     this.streams = new Streams(kind === 'agent')
     this.lists = new KnownLists(this)
@@ -117,8 +122,16 @@ export class Conversation implements SessionEnd {
   get session(): ClientSession {
     if (this.#session) return this.#session
     const { agent, deps } = this.endpoint.standing
-    const { key, kind, source, profile } = this
-    const session = deps.sessions.start({ key, kind, agent, source, profile, launch: this.#launch })
+    const { key, kind, source, profile, remote } = this
+    const session = deps.sessions.start({
+      key,
+      kind,
+      agent,
+      source,
+      profile,
+      remote,
+      launch: this.#launch,
+    })
     // Work that outlasted the conversation must not start a process that nobody would end.
     if (this.#ended) deps.sessions.end(session)
     if (!session.ended) {
@@ -137,7 +150,7 @@ export class Conversation implements SessionEnd {
   greet(profile: ClientProfile): void {
     const { records, sessions } = this.endpoint.standing.deps
     if (this.#session) sessions.end(this.#session)
-    this.#profile = profile
+    this.#profile = { ...profile, capabilities: this.#passedOn(profile.capabilities) }
     this.#early = []
     this.logLevel = undefined
     this.subscribed.clear()
@@ -264,6 +277,10 @@ export class Conversation implements SessionEnd {
     }
   }
 
+  #passedOn(capabilities: JsonObject): JsonObject {
+    return this.remote ? withoutRoots(capabilities) : capabilities
+  }
+
   #beReady(): void {
     const early = this.#early ?? []
     this.#early = undefined
@@ -282,7 +299,7 @@ export class Conversation implements SessionEnd {
     this.#profile = {
       revision: MODERN_REVISION,
       info: isImplementation(info) ? info : undefined,
-      capabilities: objectOf(capabilities),
+      capabilities: this.#passedOn(objectOf(capabilities)),
     }
     if (this.#session) this.#session.profile = this.#profile
     return this.#profile
@@ -293,10 +310,11 @@ export class Conversation implements SessionEnd {
       const id = idJsonOf(params.requestId, text, 'params', 'requestId')
       return this.endpoint.requests.cancel(this, id)
     }
-    // Only roots concern every server.
-    const isPassedOn = this.sourceId
-      ? isForServer(method)
-      : method === 'notifications/roots/list_changed'
+    // Only roots concern every server, and a remote client's concern none.
+    const isPassedOn =
+      method === 'notifications/roots/list_changed'
+        ? !this.remote
+        : this.sourceId !== undefined && isForServer(method)
     if (!isPassedOn || !this.#session) return
     const { relay } = this.endpoint.standing.deps
     relay.notify(this.#session, method, questionOf(parseExact(text)).params)

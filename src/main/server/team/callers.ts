@@ -1,0 +1,124 @@
+import type { Socket } from 'node:net'
+import { KIB } from '../../../shared/limits.ts'
+import { SECOND } from '../../../shared/time.ts'
+import type { Cancel, Clock } from '../../engine/base/clock.ts'
+
+/** For connections that have shown no valid token. */
+export const STRANGERS = { connections: 256, bytes: 64 * KIB, ms: 10 * SECOND }
+
+/** What a connection has shown. */
+export interface Credential {
+  readonly isRevoked: boolean
+}
+
+interface Caller {
+  /** The TCP connection, which the TLS one ends with. */
+  readonly socket: Socket
+  readonly address: string
+  credential?: Credential | undefined
+  stopCounting?: () => void
+}
+
+/** An IPv4 caller of a port that is bound to `::` has its address inside an IPv6 one. */
+export function plainAddress(address = ''): string {
+  return address.replace(/^::ffff:(?=\d+\.)/, '')
+}
+
+/** The same for a TCP connection and for the TLS one over it. */
+function endsOf({ remoteAddress, remotePort, localAddress, localPort }: Socket): string {
+  return `${remoteAddress} ${remotePort} ${localAddress} ${localPort}`
+}
+
+/**
+ * Every connection to the team port. Until it shows a valid token it is a stranger, and bounded.
+ * A newcomer is never turned away, since it may be a member: room is made at the cost of the
+ * address that holds the most strangers.
+ */
+export class Callers {
+  readonly #clock: Clock
+  readonly #byEnds = new Map<string, Caller>()
+  readonly #bySecured = new WeakMap<object, Caller>()
+  /** Oldest first, each with the end of its deadline. */
+  readonly #strangers = new Map<Caller, Cancel>()
+
+  constructor(clock: Clock) {
+    this.#clock = clock
+  }
+
+  /** Before the TLS handshake. */
+  arrive(socket: Socket): void {
+    // It has gone already.
+    if (socket.remoteAddress === undefined) return void socket.destroy()
+    const caller = { socket, address: plainAddress(socket.remoteAddress) }
+    const ends = endsOf(socket)
+    this.#byEnds.set(ends, caller)
+    socket.once('close', () => {
+      if (this.#byEnds.get(ends) === caller) this.#byEnds.delete(ends)
+      this.#forgetStranger(caller)
+    })
+    this.#addStranger(caller)
+  }
+
+  /** After it. The HTTP server reads first, so a request with a valid token is never counted. */
+  secured(secured: Socket): void {
+    const caller = this.#byEnds.get(endsOf(secured))
+    if (!caller) return void secured.destroy()
+    this.#bySecured.set(secured, caller)
+    let bytes = 0
+    const count = (chunk: Buffer): void => {
+      bytes += chunk.length
+      if (bytes > STRANGERS.bytes && !caller.credential) this.#drop(caller)
+    }
+    secured.on('data', count)
+    caller.stopCounting = () => secured.off('data', count)
+  }
+
+  addressOf(secured: object): string {
+    return this.#bySecured.get(secured)?.address ?? 'unknown'
+  }
+
+  admit(secured: object, credential: Credential): void {
+    const caller = this.#bySecured.get(secured)
+    if (!caller || caller.credential === credential) return
+    caller.credential = credential
+    caller.stopCounting?.()
+    this.#forgetStranger(caller)
+  }
+
+  /** A connection whose token has ended is a stranger again. */
+  review(): void {
+    for (const caller of this.#byEnds.values()) {
+      if (!caller.credential?.isRevoked) continue
+      caller.credential = undefined
+      this.#addStranger(caller)
+    }
+  }
+
+  dropAll(): void {
+    for (const caller of this.#byEnds.values()) this.#drop(caller)
+  }
+
+  #addStranger(caller: Caller): void {
+    if (this.#strangers.size >= STRANGERS.connections) this.#makeRoom()
+    this.#strangers.set(
+      caller,
+      this.#clock.deadline(STRANGERS.ms, () => this.#drop(caller)),
+    )
+  }
+
+  #makeRoom(): void {
+    const byAddress = Map.groupBy(this.#strangers.keys(), ({ address }) => address)
+    const [oldest] = byAddress.values().reduce((a, b) => (b.length > a.length ? b : a))
+    if (oldest) this.#drop(oldest)
+  }
+
+  #drop(caller: Caller): void {
+    this.#forgetStranger(caller)
+    caller.socket.destroy()
+  }
+
+  #forgetStranger(caller: Caller): void {
+    this.#strangers.get(caller)?.()
+    this.#strangers.delete(caller)
+  }
+}
