@@ -17,9 +17,11 @@ const SECTIONS: Record<string, string[]> = {
   'Set up:': [
     'connection',
     'agent',
+    'rule',
     'import',
     'connect',
     'clients',
+    'join',
     'host',
     'api-token',
     'settings',

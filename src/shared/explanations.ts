@@ -287,7 +287,7 @@ export const REASON: Record<Reason, Explanation> = {
   ),
   not_answered: explained(
     'Not answered',
-    `A rule in Toolwatch held this Call, and nobody answered in time. ${UNSENT}`,
+    `A rule in Toolwatch held this Call, and it got no answer. ${UNSENT}`,
     'Ask the user to answer in Toolwatch, then call again.',
   ),
 }

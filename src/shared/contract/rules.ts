@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { LIMITS } from '../limits.ts'
 import { RULE_ACTIONS, RULE_EFFECTS } from '../rules.ts'
 import { characterCount, formatCount } from '../text.ts'
-import { instant, nothing, operation, reference, time } from './operation.ts'
+import { instant, operation, reference, time } from './operation.ts'
 import { recordedCall } from './tasks.ts'
 
 function bounded(what: string): z.ZodString {
@@ -97,7 +97,7 @@ export const ruleContract = {
   ),
   /** Gives the rule that already says the same, if there is one. `replace` goes in the same step. */
   'rules.add': operation(ruleInput.extend({ replace: z.string().optional() }), rule),
-  'rules.remove': operation(z.object({ id: z.string() }), nothing),
+  'rules.remove': operation(z.object({ id: z.string() }), rule),
   /** Saves nothing. A `limit` needs no `per_minute` here. */
   'rules.try': operation(
     ruleInput.extend({

@@ -16,6 +16,10 @@ export interface Argument {
   topLevel: boolean
 }
 
+function keyOf(name: string): string {
+  return wordsOf(name.slice(0, 64)).join('_')
+}
+
 /** Reads breadth first within a budget, so that size costs no time; `complete` tells if all fit. */
 export function flatten(args: unknown): { values: Argument[]; complete: boolean } {
   const values: Argument[] = []
@@ -41,9 +45,7 @@ export function flatten(args: unknown): { values: Argument[]; complete: boolean 
         enqueue(key, value.join(' '), depth)
       } else value.every((item) => enqueue(key, item, depth))
     } else if (isJsonObject(value) && queue.length < MAX_VALUES) {
-      Object.keys(value).every((name) =>
-        enqueue(wordsOf(name.slice(0, 64)).join('_'), value[name], depth + 1),
-      )
+      Object.keys(value).every((name) => enqueue(keyOf(name), value[name], depth + 1))
     } else if (isJsonObject(value)) complete = false
   }
   return { values, complete }
@@ -55,6 +57,12 @@ const DELETING_CODE =
   /\b(?:rmtree|os\.(?:remove|unlink|rmdir)|(?:rm|unlink|rmdir)Sync|deleteMany|dropDatabase)(?=\()|\brm -\w*[rf]/
 const SQL_KEYS = /(?:^|_)(?:sql|query|queries|statements?|q|ddl|cypher|input|script)$/
 const VERB_KEYS = wordSet('action operation op method http_method verb subcommand')
+
+/** Whether an argument of this name can tell its Tool what to do. */
+export function mayInstruct(name: string): boolean {
+  const key = keyOf(name)
+  return VERB_KEYS.has(key) || SHELL_KEYS.test(key) || CODE_KEYS.has(key) || SQL_KEYS.test(key)
+}
 
 const HTTP_METHODS = new Map<string, Meaning>([
   ['get', { action: 'read' }],

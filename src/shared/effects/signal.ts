@@ -13,7 +13,15 @@ export interface Clue extends Meaning {
 }
 
 /** `unknown` outranks `read`: something not understood must never pass as harmless. */
-const BY_GRAVITY: Action[] = ['read', 'unknown', 'create', 'update', 'execute', 'send', 'delete']
+export const BY_GRAVITY: Action[] = [
+  'read',
+  'unknown',
+  'create',
+  'update',
+  'execute',
+  'send',
+  'delete',
+]
 
 function gravity({ action, reversible }: Meaning): number {
   return BY_GRAVITY.indexOf(action) * 3 + (reversible === undefined ? 1 : reversible ? 0 : 2)

@@ -1,5 +1,6 @@
+import type { RuleTrial } from '../contract/rules.ts'
 import type { RuleClauses, RuleEffect } from '../rules.ts'
-import { counted, listed } from '../text.ts'
+import { counted, formatCount, listed } from '../text.ts'
 
 interface NamedRule extends RuleClauses {
   agent_name: string | null
@@ -49,4 +50,21 @@ export function ruleSentence(rule: NamedRule): string {
   if (rule.action === 'ask') return `Ask before ${calls}`
   const each = rule.agent_name === null ? 'each Agent ' : ''
   return `Allow ${each}at most ${counted(rule.per_minute ?? 0, 'Call')} a minute${conditions}`
+}
+
+export function trialSentence({ matched, total, over_limit: over }: RuleTrial): string {
+  const match = `It matches ${formatCount(matched)} of ${counted(total, 'recorded Call')}`
+  return over === null ? `${match}.` : `${match}, and would have blocked ${formatCount(over)}.`
+}
+
+/** What a trial's counts leave out. */
+export function trialCaveats(
+  { undecided, counted_since: since }: RuleTrial,
+  formatTime: (time: string) => string,
+): string[] {
+  return [
+    undecided > 0 &&
+      `${counted(undecided, 'more Call')} may match: the arguments were cut, masked or not kept.`,
+    since !== null && `Only the Calls since ${formatTime(since)} are counted.`,
+  ].filter((caveat) => caveat !== false)
 }

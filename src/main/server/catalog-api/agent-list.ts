@@ -6,6 +6,8 @@ import type { Events } from '../../engine/base/events.ts'
 import type { AgentRecord } from '../../engine/tenant/agents/rows.ts'
 import type { CatalogEntry } from '../../engine/tenant/catalog/catalog.ts'
 import type { Offers } from '../../engine/tenant/offers/offers.ts'
+import { isDenial } from '../../engine/tenant/rules/matching.ts'
+import type { Rules } from '../../engine/tenant/rules/rules.ts'
 import { lastSuccessBy } from '../../engine/tenant/sources/check-log.ts'
 import { expiryOf, isFresh } from '../../engine/tenant/sources/freshness.ts'
 import type { SourceRecord } from '../../engine/tenant/sources/source.ts'
@@ -17,6 +19,7 @@ export interface AgentListDeps extends CatalogListDeps {
   db: Database
   events: Events
   offers: Offers
+  rules: Rules
 }
 
 type AgentFilters = Filters<'listAgentTools'>
@@ -61,6 +64,7 @@ function arrange(
   for (const { key, item } of index) {
     const state = listed.get(item.source)
     if (!state || item.reasons.length > 0) continue
+    if (deps.rules.bearingOn(agent.id, item).always.some(isDenial)) continue
     const isOffered = state.wasFresh && !deps.offers.withheldBecause(agent, item, state.at)
     if (isOffered) offered.push({ key: [OFFERED, ...key], item })
     else others.push({ key: [OTHER, ...key], item })
@@ -68,7 +72,7 @@ function arrange(
   return offered.concat(others)
 }
 
-/** An Agent's compatible Tools, with freshness judged against `pinned`. */
+/** An Agent's compatible Tools that no rule denies outright, with freshness judged against `pinned`. */
 export function agentLists(
   deps: AgentListDeps,
 ): (agent: AgentRecord, filters: AgentFilters, pinned: Instant) => List<CatalogEntry, CatalogTool> {

@@ -17,7 +17,15 @@ export function* pruneChecks(db: Database, cutoff: Instant): Steps {
   for (const source of sourceIds(db)) yield* deleteInBatches(db, sql, { source, cutoff })
 }
 
-const TABLES_WITH_UNTIL = ['approvals', 'assignments', 'switched_off', 'offers', 'pauses', 'uptime']
+const TABLES_WITH_UNTIL = [
+  'approvals',
+  'assignments',
+  'switched_off',
+  'offers',
+  'rules',
+  'pauses',
+  'uptime',
+]
 
 /** The row of a Source's history that holds at the cutoff. It stays, and those before it go. */
 function inForce(table: string): string {

@@ -1,22 +1,24 @@
 import type { Handlers } from '../../../../shared/contract/index.ts'
-import type { ruleContract, RuleInput } from '../../../../shared/contract/rules.ts'
+import type { ruleContract, RuleBearing, RuleInput } from '../../../../shared/contract/rules.ts'
 import type { RuleTerms } from '../../../../shared/rules.ts'
+import { mapInSlices } from '../../base/pacing.ts'
 import type { Agents } from '../../tenant/agents/agents.ts'
 import type { Catalog } from '../../tenant/catalog/catalog.ts'
+import type { Offers } from '../../tenant/offers/offers.ts'
+import { sessionOnlyTools } from '../../tenant/offers/shown-tools.ts'
 import type { Rules } from '../../tenant/rules/rules.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
 
 interface RuleDeps {
+  rules: Rules
   agents: Agents
   catalog: Catalog
+  offers: Offers
   sources: Sources
-  rules: Rules
 }
 
-export function ruleOperations(
-  deps: RuleDeps,
-): Omit<Handlers<typeof ruleContract>, 'rules.try' | 'rules.bearing'> {
-  const { agents, rules, sources } = deps
+export function ruleOperations(deps: RuleDeps): Omit<Handlers<typeof ruleContract>, 'rules.try'> {
+  const { agents, catalog, offers, rules, sources } = deps
 
   function termsOf({ agent, source, ...clauses }: RuleInput): RuleTerms {
     return {
@@ -34,16 +36,39 @@ export function ruleOperations(
     },
 
     'rules.add'({ replace, ...input }) {
-      const [rule] = rules.change(
-        [termsOf(input)],
-        replace === undefined ? [] : [rules.find(replace)],
-      )
-      return rules.view(rules.find(rule?.id ?? ''))
+      const replaced = replace === undefined ? [] : [rules.find(replace)]
+      return rules.view(rules.add(termsOf(input), replaced))
     },
 
     'rules.remove'({ id }) {
-      rules.change([], [rules.find(id)])
-      return {}
+      const rule = rules.find(id)
+      rules.change([], [rule])
+      return rules.view(rule)
+    },
+
+    async 'rules.bearing'(input) {
+      const agent = input.agent === undefined ? undefined : agents.find(input.agent)
+      const only = input.source === undefined ? undefined : sources.find(input.source)
+      if (rules.all().length === 0) return { tools: [] }
+      const held = only ? [only] : agent ? offers.sourcesOf(agent) : sources.all()
+      const set = rules.setOf(rules.all())
+      const tools = await mapInSlices(
+        [...catalog.all(held), ...sessionOnlyTools(catalog, held)],
+        (tool): RuleBearing => {
+          const { all, always } = agent ? set.bearingOn(agent.id, tool) : set.bearingOnAny(tool)
+          const sure = new Set(always)
+          return {
+            source_id: tool.source.id,
+            native_tool_name: tool.nativeName,
+            rules: all.map((rule) => ({
+              id: rule.id,
+              action: rule.action,
+              always: sure.has(rule),
+            })),
+          }
+        },
+      )
+      return { tools: tools.filter((tool) => tool.rules.length > 0) }
     },
   }
 }

@@ -1,6 +1,6 @@
 import type { Outcome, Reason } from '../../../../shared/domain.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
-import type { RuleRecord } from '../rules/matching.ts'
+import { isDenial, type RuleRecord } from '../rules/matching.ts'
 
 /** All that decides whether a Call is sent, at one moment: now, or any moment on record. */
 export interface AdmissionFacts {
@@ -36,7 +36,7 @@ function step(outcome: Outcome, reason: Reason, passes: AdmissionStep['passes'])
 }
 
 export function denyingRule({ rules }: AdmissionFacts): RuleRecord | undefined {
-  return rules.find(({ action }) => action === 'deny')
+  return rules.find(isDenial)
 }
 
 /** In order: the first step that fails decides the Outcome. */

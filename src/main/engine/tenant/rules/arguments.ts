@@ -1,11 +1,19 @@
 import { countSeparators, isJsonObject, parseExact } from '../../../../mcp/json.ts'
+import type { ArgumentCondition } from '../../../../shared/rules.ts'
+import { compileGlob, type Glob } from './glob.ts'
 
-/** A JSON Pointer's keys. */
-function keysOf(pointer: string): string[] {
-  return pointer
-    .split('/')
-    .slice(1)
-    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'))
+/** A condition on an argument, ready to be applied. */
+export interface ArgumentTest {
+  keys: readonly string[]
+  glob: Glob
+}
+
+export function compileArgument({ pointer, glob }: ArgumentCondition): ArgumentTest {
+  const keys = pointer.split('/').slice(1)
+  return {
+    keys: keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~')),
+    glob: compileGlob(glob),
+  }
 }
 
 /** What `countSeparators` finds in a text of this value that repeats no key. */
@@ -18,46 +26,56 @@ function separatorsOf(value: unknown): number {
   return count
 }
 
+/** A long number goes by its digits. With a point or an exponent, it goes by its value too. */
+function spellingsOf(digits: string): string[] {
+  return /[.eE]/.test(digits)
+    ? [digits, digits.replace(/\.0+$/, ''), String(Number(digits))]
+    : [digits]
+}
+
 const INDEX = /^(?:0|[1-9]\d*)$/
 
-/** In a list, a key that is no index is looked for in every item. */
-function childrenAt(value: unknown, key: string): unknown[] {
-  if (Array.isArray(value) && !INDEX.test(key))
-    return value.flatMap((item) => childrenAt(item, key))
-  const isParent = Array.isArray(value) || isJsonObject(value)
-  return isParent && Object.hasOwn(value, key) ? [Reflect.get(value, key)] : []
-}
+/** A list is matched as JSON, and so are its items. Lists deeper down are not, or time would grow with depth. */
+const LEVELS_AS_JSON = 2
 
-/** A long number goes by its digits. With a point or an exponent, it goes by its value too. */
-function spellingsOf(value: unknown): string[] {
-  if (typeof value === 'string') return [value]
-  if (!JSON.isRawJSON(value) || !/[.eE]/.test(value.rawJSON)) return [JSON.stringify(value)]
-  const { rawJSON } = value
-  return [rawJSON, rawJSON.replace(/\.0+$/, ''), String(Number(rawJSON))]
-}
-
-/** A Call's arguments as conditions read them: from the very text that is sent, and only once. */
+/** A Call's arguments as conditions read them: from the very text that is sent. */
 export class Arguments {
   readonly value: unknown
   /** The text repeats a key. Servers differ in which one they take, so no value can be ruled out. */
   readonly ambiguous: boolean
-  readonly #texts = new Map<string, string[]>()
+  #json: Map<object, string> | undefined
 
   constructor(json: string) {
     this.value = parseExact(json)
     this.ambiguous = separatorsOf(this.value) !== countSeparators(json)
   }
 
-  /** Each text that a glob may match: the value's, and those of a list's items. */
-  textsAt(pointer: string): string[] {
-    let texts = this.#texts.get(pointer)
-    if (texts) return texts
-    let values = [this.value]
-    for (const key of keysOf(pointer)) values = values.flatMap((value) => childrenAt(value, key))
-    const items = values.filter((value) => Array.isArray(value)).flat()
-    const nested = items.filter((item) => Array.isArray(item)).flat(Infinity)
-    texts = [...values, ...items, ...nested].flatMap(spellingsOf)
-    this.#texts.set(pointer, texts)
-    return texts
+  meets(test: ArgumentTest): boolean {
+    return this.ambiguous || this.#meets(test, this.value, 0)
+  }
+
+  #meets(test: ArgumentTest, value: unknown, depth: number): boolean {
+    const key = test.keys[depth]
+    if (key === undefined) return this.#matches(test.glob, value, 0)
+    if (typeof value !== 'object' || value === null || JSON.isRawJSON(value)) return false
+    // In a list, a key that is no index is looked for in every item.
+    if (Array.isArray(value) && !INDEX.test(key))
+      return value.some((item) => this.#meets(test, item, depth))
+    return Object.hasOwn(value, key) && this.#meets(test, Reflect.get(value, key), depth + 1)
+  }
+
+  #matches(glob: Glob, value: unknown, level: number): boolean {
+    if (typeof value !== 'object' || value === null) return glob(String(value))
+    if (JSON.isRawJSON(value)) return spellingsOf(value.rawJSON).some(glob)
+    if (!Array.isArray(value)) return glob(this.#jsonOf(value))
+    if (level < LEVELS_AS_JSON && glob(this.#jsonOf(value))) return true
+    return value.some((item) => this.#matches(glob, item, level + 1))
+  }
+
+  #jsonOf(value: object): string {
+    this.#json ??= new Map()
+    let json = this.#json.get(value)
+    if (json === undefined) this.#json.set(value, (json = JSON.stringify(value)))
+    return json
   }
 }

@@ -1,15 +1,20 @@
 import type { Instant } from '../../../../shared/domain.ts'
-import { estimateEffect } from '../../../../shared/effects/index.ts'
-import type { RuleTerms } from '../../../../shared/rules.ts'
-import { Arguments } from './arguments.ts'
-import { compileGlob } from './glob.ts'
+import type { CautiousEffects } from '../../../../shared/effects/cautious.ts'
+import type { Action } from '../../../../shared/effects/signal.ts'
+import type { RuleEffect, RuleTerms } from '../../../../shared/rules.ts'
+import { Arguments, type ArgumentTest, compileArgument } from './arguments.ts'
+import { compileGlob, type Glob } from './glob.ts'
 
 export interface RuleRecord extends RuleTerms {
   readonly id: string
   readonly createdAt: Instant
 }
 
-/** What rules read of a Tool. A `CatalogEntry` is one. */
+export function isDenial({ action }: RuleRecord): boolean {
+  return action === 'deny'
+}
+
+/** What rules read of a Tool. A `CatalogEntry` is one. It must never change. */
 export interface RuledTool {
   source: { id: string }
   nativeName: string
@@ -24,57 +29,115 @@ export interface RuledCall {
   repeats(): boolean
 }
 
-/** The rules that can match one Agent's Calls of one Tool. */
-export interface ToolRules {
-  /** Oldest first. */
+interface Compiled {
+  rule: RuleRecord
+  tool: Glob
+  /** Undefined for a rule with no condition on the Effect. */
+  hasEffect: ((action: Action) => boolean) | undefined
+  tests: ArgumentTest[]
+}
+
+function isAmong(effects: readonly RuleEffect[], action: Action): boolean {
+  if (action === 'unknown' || effects.includes(action)) return true
+  return action !== 'read' && effects.includes('changes')
+}
+
+function compile(rule: RuleRecord): Compiled {
+  const { effects } = rule
+  return {
+    rule,
+    tool: compileGlob(rule.tool ?? '*'),
+    hasEffect: effects.length > 0 ? (action) => isAmong(effects, action) : undefined,
+    tests: rule.arguments.map(compileArgument),
+  }
+}
+
+const NO_RULES: readonly RuleRecord[] = []
+
+/** The rules that can match one Agent's Calls of one Tool. Each list is oldest first. */
+export class ToolRules {
   readonly all: readonly RuleRecord[]
   /** Those that match whatever the Call. */
   readonly always: readonly RuleRecord[]
-  matching(call: RuledCall): readonly RuleRecord[]
+  readonly #compiled: readonly Compiled[]
+  readonly #effects: CautiousEffects | undefined
+
+  constructor(compiled: readonly Compiled[], effects: CautiousEffects | undefined) {
+    this.#effects = effects
+    // A condition that this Tool's every Call meets need not be applied to each.
+    this.#compiled = compiled.map((one) =>
+      one.hasEffect && effects?.possible.every(one.hasEffect)
+        ? { ...one, hasEffect: undefined }
+        : one,
+    )
+    this.all = compiled.map(({ rule }) => rule)
+    this.always = this.#compiled
+      .filter(({ rule, hasEffect, tests }) => !hasEffect && tests.length === 0 && !rule.repeat)
+      .map(({ rule }) => rule)
+  }
+
+  /** The Call path, *why* and `rule try` all decide by this. */
+  matching(call: RuledCall): readonly RuleRecord[] {
+    if (this.always.length === this.all.length) return this.always
+    let args: Arguments | undefined
+    let actions: Action[] | undefined
+    let repeats: boolean | undefined
+    let found = NO_RULES
+    for (const { rule, hasEffect, tests } of this.#compiled) {
+      if (hasEffect || tests.length > 0) {
+        const read = (args ??= new Arguments(call.argumentsJson))
+        if (!tests.every((test) => read.meets(test))) continue
+        if (hasEffect && !read.ambiguous) {
+          actions ??= this.#effects?.actionsOf(read.value) ?? ['unknown']
+          if (!actions.some(hasEffect)) continue
+        }
+      }
+      if (!rule.repeat || (repeats ??= call.repeats())) found = [...found, rule]
+    }
+    return found
+  }
 }
 
-export class RuleSet {
-  readonly #rules: readonly RuleRecord[]
-  readonly #definitionJson: (id: number) => string
+const UNRULED = new ToolRules([], undefined)
 
-  constructor(rules: readonly RuleRecord[], definitionJson: (id: number) => string) {
-    this.#rules = rules
-    this.#definitionJson = definitionJson
+/** Some rules, and what they make of each Tool. It reads nothing but the definitions it is given. */
+export class RuleSet {
+  readonly #compiled: readonly Compiled[]
+  readonly #effectsOf: (tool: RuledTool) => CautiousEffects
+  readonly #named: ReadonlySet<string | null>
+  /** By Agent id. Agents that no rule names share the entry for null. */
+  readonly #ofTool = new WeakMap<RuledTool, Map<string | null, ToolRules>>()
+
+  constructor(rules: readonly RuleRecord[], effectsOf: (tool: RuledTool) => CautiousEffects) {
+    this.#compiled = rules.map(compile)
+    this.#effectsOf = effectsOf
+    this.#named = new Set(rules.map(({ agent_id }) => agent_id))
   }
 
   bearingOn(agentId: string, tool: RuledTool): ToolRules {
-    const all = this.#rules.filter(
-      (rule) =>
-        (rule.agent_id ?? agentId) === agentId &&
-        (rule.source_id ?? tool.source.id) === tool.source.id &&
-        compileGlob(rule.tool ?? '*')(tool.nativeName),
+    const key = this.#named.has(agentId) ? agentId : null
+    if (!this.#named.has(key)) return UNRULED
+    let byAgent = this.#ofTool.get(tool)
+    if (!byAgent) this.#ofTool.set(tool, (byAgent = new Map()))
+    let found = byAgent.get(key)
+    if (!found) byAgent.set(key, (found = this.#select(tool, key)))
+    return found
+  }
+
+  /** The same for the rules of all Agents together. */
+  bearingOnAny(tool: RuledTool): ToolRules {
+    return this.#select(tool, undefined)
+  }
+
+  #select(tool: RuledTool, agentId: string | null | undefined): ToolRules {
+    const bearing = this.#compiled.filter(
+      ({ rule, tool: isTool }) =>
+        (agentId === undefined || rule.agent_id === null || rule.agent_id === agentId) &&
+        (rule.source_id === null || rule.source_id === tool.source.id) &&
+        isTool(tool.nativeName),
     )
-    const hasEffect = ({ effects }: RuleRecord, args: Arguments): boolean => {
-      const definition = JSON.parse(this.#definitionJson(tool.definitionId))
-      const { action } = estimateEffect({ ...definition, annotations: {} }, args.value)
-      return (
-        action === 'unknown' ||
-        effects.includes(action) ||
-        (action !== 'read' && effects.includes('changes'))
-      )
-    }
-    return {
-      all,
-      always: all.filter(
-        (rule) => rule.effects.length + rule.arguments.length === 0 && !rule.repeat,
-      ),
-      matching: (call) =>
-        all.filter((rule) => {
-          const args = new Arguments(call.argumentsJson)
-          return (
-            rule.arguments.every(
-              ({ pointer, glob }) =>
-                args.ambiguous || args.textsAt(pointer).some(compileGlob(glob)),
-            ) &&
-            (rule.effects.length === 0 || args.ambiguous || hasEffect(rule, args)) &&
-            (!rule.repeat || call.repeats())
-          )
-        }),
-    }
+    if (bearing.length === 0) return UNRULED
+    const needsEffects = bearing.some(({ hasEffect }) => hasEffect)
+    return new ToolRules(bearing, needsEffects ? this.#effectsOf(tool) : undefined)
   }
 }

@@ -1,10 +1,18 @@
 import { randomBytes } from 'node:crypto'
 import type { Database } from 'better-sqlite3'
+import { parseObject } from '../../../../mcp/json.ts'
 import type { Rule } from '../../../../shared/contract/rules.ts'
 import type { Instant } from '../../../../shared/domain.ts'
+import { type CautiousEffects, cautiousEffects } from '../../../../shared/effects/cautious.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
-import { RULE_EFFECTS, ruleKey, type RuleTerms } from '../../../../shared/rules.ts'
+import { MASK } from '../../../../shared/payload.ts'
+import {
+  RULE_EFFECTS,
+  type RuleClauses,
+  ruleKey,
+  type RuleTerms,
+} from '../../../../shared/rules.ts'
 import { counted } from '../../../../shared/text.ts'
 import { timestamp } from '../../../../shared/time.ts'
 import type { Clock } from '../../base/clock.ts'
@@ -15,7 +23,7 @@ import { durably } from '../../base/store/open.ts'
 import type { Agents } from '../agents/agents.ts'
 import type { Catalog, CatalogEntry } from '../catalog/catalog.ts'
 import type { Sources } from '../sources/sources.ts'
-import { type RuleRecord, RuleSet, type ToolRules } from './matching.ts'
+import { type RuledTool, type RuleRecord, RuleSet, type ToolRules } from './matching.ts'
 
 interface RulesDeps {
   db: Database
@@ -27,20 +35,45 @@ interface RulesDeps {
   agents: Agents
 }
 
+export function assertRateFits({ action, per_minute }: RuleClauses): void {
+  if ((action === 'limit') === (per_minute !== null)) return
+  throw new ToolwatchError(
+    'invalid_input',
+    action === 'limit'
+      ? 'A limit needs a number of Calls per minute.'
+      : 'Only a limit takes a number of Calls per minute.',
+  )
+}
+
 /** Every rule, now and on record. */
 export class Rules {
   /** Once a rule has been added or removed. */
   readonly saved = new Signal()
   readonly #deps: RulesDeps
   readonly #history: History<'rules'>
-  #records: RuleRecord[] = []
+  #records: RuleRecord[]
   #set: RuleSet
+  readonly #effects = new WeakMap<RuledTool, CautiousEffects>()
 
   constructor(deps: RulesDeps) {
     this.#deps = deps
     this.#history = new History(deps.db, 'rules')
     this.#records = this.#read()
     this.#set = this.setOf(this.#records)
+
+    // A deleted Source keeps its rules, as it keeps its id if it is added again.
+    const { agents, clock, sources } = deps
+    agents.removing.on(({ id }) => this.#history.end([{ agent_id: id }], clock.now()))
+    agents.saved.on(({ id, removedAt }) => {
+      if (removedAt !== null && this.of(id).length > 0) this.reload()
+    })
+    sources.saving.on(({ after: { id, status } }) => {
+      if (status === 'forgotten') this.#history.end([{ source_id: id }], clock.now())
+    })
+    sources.saved.on(({ after: { id, status } }) => {
+      if (status === 'forgotten' && this.#records.some((rule) => rule.source_id === id))
+        this.reload()
+    })
   }
 
   /** Oldest first. A rule is the same object for as long as it holds, so it can be a key. */
@@ -65,28 +98,46 @@ export class Rules {
   }
 
   setOf(rules: readonly RuleRecord[]): RuleSet {
-    return new RuleSet(rules, (id) => this.#deps.catalog.definitions.json(id))
+    return new RuleSet(rules, this.#effectsOf)
   }
 
   /** Throws if a rule with these terms cannot be added. */
   assertValid(terms: RuleTerms): void {
-    if ((terms.action === 'limit') !== (terms.per_minute !== null)) {
+    const { masker, sources } = this.#deps
+    assertRateFits(terms)
+    const source = sources.get(terms.source_id ?? '')
+    if (source?.status === 'forgotten')
+      throw new ToolwatchError('not_found', `The Source "${source.name}" was forgotten.`)
+    const texts = [
+      terms.tool ?? '',
+      ...terms.arguments.flatMap(({ pointer, glob }) => [pointer, glob]),
+    ]
+    if (texts.some((text) => masker.maskUnlessDoubtful(text).includes(MASK))) {
       throw new ToolwatchError(
         'invalid_input',
-        terms.action === 'limit'
-          ? 'A limit needs a number of Calls per minute.'
-          : 'Only a limit takes a number of Calls per minute.',
+        'A rule cannot hold a secret, or the mask that stands for one. Put * in its place.',
       )
     }
   }
 
+  /** Gives the rule that already says the same, if there is one. `replaced` go in the same step. */
+  add(terms: RuleTerms, replaced: readonly RuleRecord[] = []): RuleRecord {
+    this.change([terms], replaced)
+    const key = ruleKey(terms)
+    return this.find(this.#records.find((rule) => ruleKey(rule) === key)?.id ?? '')
+  }
+
+  /** The rules that name this Agent. */
+  of(agentId: string): RuleRecord[] {
+    return this.#records.filter((rule) => rule.agent_id === agentId)
+  }
+
   /**
-   * Removes and adds in one step, and gives the rule for each of `add`: a rule that already says
-   * the same is kept. It may be part of a larger transaction; if that fails, call `reload`.
+   * Removes and adds in one step. A rule that already says the same is kept. It may be part of a
+   * larger transaction; if that fails, call `reload`.
    */
-  change(add: readonly RuleTerms[], remove: readonly RuleRecord[] = []): RuleRecord[] {
+  change(add: readonly RuleTerms[], remove: readonly RuleRecord[] = []): void {
     const { clock, db } = this.#deps
-    for (const terms of add) this.assertValid(terms)
     const now = clock.now()
     const wanted = new Map(add.map((terms) => [ruleKey(terms), terms]))
     const ended = remove.filter((rule) => !wanted.has(ruleKey(rule)))
@@ -94,6 +145,7 @@ export class Rules {
     const begun = [...wanted]
       .filter(([key]) => !present.has(key))
       .map(([, terms]) => rowOf(terms, now))
+    for (const [key, terms] of wanted) if (!present.has(key)) this.assertValid(terms)
     if (begun.length > 0 && this.#records.length - ended.length + begun.length > LIMITS.rules) {
       const most = counted(LIMITS.rules, 'rule')
       throw new ToolwatchError('invalid_input', `There can be at most ${most}. Remove one first.`)
@@ -108,8 +160,6 @@ export class Rules {
       })
       this.reload()
     }
-    const byKey = new Map(this.#records.map((rule) => [ruleKey(rule), rule]))
-    return add.flatMap((terms) => byKey.get(ruleKey(terms)) ?? [])
   }
 
   /** Takes the rules from the store again. */
@@ -121,9 +171,10 @@ export class Rules {
     this.saved.emit()
   }
 
-  view({ createdAt, ...rule }: RuleRecord): Rule {
-    const { agents, sources } = this.#deps
-    const { id, action, agent_id, source_id, ...conditions } = rule
+  /** A value may have become a secret since its rule was added. */
+  view({ id, action, agent_id, source_id, createdAt, ...conditions }: RuleRecord): Rule {
+    const { agents, masker, sources } = this.#deps
+    const masked = (text: string): string => masker.maskUnlessDoubtful(text)
     return {
       id,
       action,
@@ -132,8 +183,21 @@ export class Rules {
       source_id,
       source_name: sources.get(source_id ?? '')?.name ?? null,
       ...conditions,
+      tool: conditions.tool && masked(conditions.tool),
+      arguments: conditions.arguments.map(({ pointer, glob }) => ({
+        pointer: masked(pointer),
+        glob: masked(glob),
+      })),
       created_at: timestamp(createdAt),
     }
+  }
+
+  readonly #effectsOf = (tool: RuledTool): CautiousEffects => {
+    let effects = this.#effects.get(tool)
+    if (effects) return effects
+    effects = cautiousEffects(parseObject(this.#deps.catalog.definitions.json(tool.definitionId)))
+    this.#effects.set(tool, effects)
+    return effects
   }
 
   #read(at?: Instant): RuleRecord[] {
@@ -141,7 +205,7 @@ export class Rules {
       id,
       agent_id,
       source_id,
-      ...JSON.parse(clauses_json),
+      ...(JSON.parse(clauses_json) as RuleClauses),
       createdAt: since,
     }))
   }

@@ -3,6 +3,7 @@ import { hashToken, newToken } from '../../../base/secrets/tokens.ts'
 import type { Regrant } from '../../../tenant/agents/agents.ts'
 import type { AgentRecord } from '../../../tenant/agents/rows.ts'
 import { FreeNames } from '../../../tenant/free-names.ts'
+import type { RuleRecord } from '../../../tenant/rules/matching.ts'
 import { CLIENTS } from '../known/clients.ts'
 import type { ConnectDeps } from './deps.ts'
 import { readSetups, type AgentLink } from './setups.ts'
@@ -18,6 +19,8 @@ export interface Standing {
   byHand: ReadonlySet<string>
   declined: ReadonlySet<string>
   switchedOff: AgentRecord['switchedOff']
+  /** Those that name the Agent. */
+  rules: RuleRecord[]
   /** Of `switchedOff`, those that came from the client's file. */
   toolsOff: AgentLink['toolsOff']
   /** The client's lists of allowed Tools, for which the others were switched off. */
@@ -89,6 +92,7 @@ export function standingOf(
     byHand: held.difference(granted).difference(ofOthers),
     declined: new Set(link?.declined).difference(held),
     switchedOff: limited?.switchedOff ?? new Map(),
+    rules: limited ? deps.rules.of(limited.id) : [],
     toolsOff: link?.toolsOff ?? {},
     toolsOn: link?.toolsOn ?? {},
   }
@@ -165,11 +169,12 @@ export function grantsFor(
   }
 }
 
-function holdsUsersWork(agent: AgentRecord, link: AgentLink): boolean {
+function holdsUsersWork({ rules }: ConnectDeps, agent: AgentRecord, link: AgentLink): boolean {
   const ownSwitch = [...agent.switchedOff].some(([source, tools]) =>
     [...tools].some((tool) => !cameFromClient(link, source, tool)),
   )
-  return ownSwitch || agent.searchMode || agent.sourceIds.size > 0 || link.declined.length > 0
+  const isLimited = ownSwitch || rules.of(agent.id).length > 0
+  return isLimited || agent.searchMode || agent.sourceIds.size > 0 || link.declined.length > 0
 }
 
 /**
@@ -188,7 +193,7 @@ export function release(
   const unassign = withdrawn.filter((id) => !others.some(({ granted }) => granted.includes(id)))
   const tokenHash = tokenIsAnothers(others, agent) ? undefined : hashToken(newToken('agent'))
   deps.agents.regrant(agent, { unassign }, tokenHash)
-  if (!link.made || others.length > 0 || holdsUsersWork(agent, link)) {
+  if (!link.made || others.length > 0 || holdsUsersWork(deps, agent, link)) {
     return { ...link, tokenHash, granted: [], withdrawn }
   }
   deps.agents.remove(agent)

@@ -46,6 +46,7 @@ function equipAgent(
   )
   const agent = standing.agent ?? addAgent(deps, client)
   try {
+    deps.rules.change(standing.rules.map((rule) => ({ ...rule, agent_id: agent.id })))
     deliver?.({ ...link, id: agent.id, tokenHash })
   } catch (error) {
     if (!standing.agent) deps.agents.remove(agent)

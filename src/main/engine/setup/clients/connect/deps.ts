@@ -2,6 +2,7 @@ import type { Clock } from '../../../base/clock.ts'
 import type { Events } from '../../../base/events.ts'
 import type { SettingsStore } from '../../../base/settings.ts'
 import type { Agents } from '../../../tenant/agents/agents.ts'
+import type { Rules } from '../../../tenant/rules/rules.ts'
 import type { Sources } from '../../../tenant/sources/sources.ts'
 import type { PairingDeps } from '../pairing/pairing.ts'
 import type { VariablesDeps } from '../pairing/unset-variables.ts'
@@ -15,4 +16,5 @@ export interface ConnectDeps extends PairingDeps, VariablesDeps {
   settings: SettingsStore
   sources: Sources
   agents: Agents
+  rules: Rules
 }
