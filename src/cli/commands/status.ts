@@ -8,6 +8,7 @@ import { line, lines, paint, type Text } from '../text.ts'
 import { localTime } from '../time.ts'
 
 const COMMANDS_FOR: Partial<Record<AttentionItem['kind'], string>> = {
+  held_calls: '  `toolwatch held` lists them; `held allow` and `held decline` answer.',
   unknown_outcomes:
     '  List them with `toolwatch calls --outcome outcome_unknown`; `calls resolve` settles them.',
   names_changed: '  `toolwatch agent names AGENT` lists them; `--acknowledge` clears this.',

@@ -67,8 +67,11 @@ function attendantOf(
   return {
     cancelled,
     onStatus: show,
-    onProgress: ({ progress, total, message = '' }) =>
-      show(`${total === undefined ? progress : `${progress} of ${total}`} ${message}`),
+    onProgress({ progress, total, message = '' }) {
+      // A held Call's steps are tiny fractions, which say nothing.
+      if (total === undefined && progress < 1 && message) show(message)
+      else show(`${total === undefined ? progress : `${progress} of ${total}`} ${message}`)
+    },
     async ask(question, given) {
       const withdrawn = AbortSignal.any([given, cancelled, over])
       if (question.method === 'roots/list' && canAsk() && !roots) await untilQuiet(withdrawn)

@@ -1,4 +1,5 @@
 import type { Effect } from '../../shared/contract/effect.ts'
+import type { RecordedHold } from '../../shared/contract/held.ts'
 import type { Output } from '../../shared/contract/index.ts'
 import type { CallDetail, RecordedCall, RecordedRound } from '../../shared/contract/tasks.ts'
 import type { Outcome } from '../../shared/domain.ts'
@@ -17,6 +18,7 @@ import {
   WAITING,
 } from '../../shared/words/calls.ts'
 import { formatDuration } from '../../shared/words/durations.ts'
+import { HOLD_STATE } from '../../shared/words/held.ts'
 import { type Passage, ROUND_END, roundInWords, roundsCaveat } from '../../shared/words/rounds.ts'
 import { fields, table, type TextColumn } from '../table.ts'
 import { line, lines, paint } from '../text.ts'
@@ -25,7 +27,8 @@ import { localTime } from '../time.ts'
 
 const TONES: Partial<Record<Outcome, TextTone>> = { succeeded: 'good', failed: 'bad' }
 
-function outcomeCell({ outcome, waiting }: RecordedCall): Text {
+function outcomeCell({ outcome, waiting, hold }: RecordedCall): Text {
+  if (hold?.state === 'waiting') return paint('warn', 'held')
   if (waiting) return paint('faint', 'awaiting answer')
   return outcome === null ? paint('faint', 'running') : paint(TONES[outcome] ?? 'warn', outcome)
 }
@@ -68,7 +71,7 @@ export function callTable({ calls, next_cursor, retained_since }: Output<'calls.
   )
 }
 
-function effectView(effect: Effect): Text {
+export function effectView(effect: Effect): Text {
   const reversible = { true: 'reversible', false: 'not reversible', null: 'reversibility unknown' }
   const reach = effect.reach === 'unknown' ? 'reach unknown' : effect.reach
   const traits = [effect.action, reach, reversible[`${effect.reversible}`]].join(', ')
@@ -119,6 +122,11 @@ function roundView(round: RecordedRound, at: number): Text {
   )
 }
 
+function holdView({ state, waited_ms, rule_ids }: RecordedHold): string {
+  const waited = waited_ms === null ? '' : ` after ${formatDuration(waited_ms)}`
+  return `${HOLD_STATE[state]}${waited} (rule ${rule_ids.join(', ')})`
+}
+
 function namesOf(call: CallDetail): Record<string, string | null> {
   if (call.kind !== 'tool') return { [KIND[call.kind]]: call.read_name }
   return { 'Model name': call.model_tool_name, 'Native name': call.native_tool_name }
@@ -139,6 +147,7 @@ export function callDetailView(call: CallDetail): Text {
       Source: call.source_name,
       ...namesOf(call),
       Started: localTime(call.started_at),
+      Held: call.hold ? holdView(call.hold) : undefined,
       Took: took(call) ?? undefined,
       Sent: call.sent ? 'yes' : 'no',
       Outcome: line(outcomeCell(call), call.reason ? ` (${call.reason})` : ''),

@@ -17,9 +17,15 @@ const heldCall = z.object({
   client_name: z.string().nullable(),
   /** Only a bridge on this machine tells its folder. */
   folder: z.string().nullable(),
+  /** The network address of a client on another machine. */
+  remote: z.string().nullable(),
+  /** The `run_id` of a Call from the Playground. */
+  run_id: z.string().nullable(),
   /** What "this session" covers. `agent` is all of the Agent's requests that have no session. */
   session_kind: z.enum(['bridge', 'http', 'agent']),
-  /** The very text that is sent, whole, but for known secrets. Show it with `heldText`. */
+  /** The start of `arguments_json`. */
+  arguments_preview: z.string(),
+  /** The very text that is sent, whole but for known secrets. It repeats no key. */
   arguments_json: z.string(),
   /** What else the client sends to the server with it: `_meta`, and answers given in advance. */
   extras_json: z.string().nullable(),

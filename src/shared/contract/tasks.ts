@@ -4,6 +4,7 @@ import { OUTCOME_FILTERS, REASONS } from '../domain.ts'
 import { callSelection } from './analytics.ts'
 import { call } from './calls.ts'
 import { effect } from './effect.ts'
+import { recordedHold } from './held.ts'
 import { operation, time } from './operation.ts'
 
 const callId = z.string().regex(/^\d{1,16}$/, 'A Call id is a number, as in the list of Calls')
@@ -77,6 +78,8 @@ export const recordedCall = call.extend({
   round_count: z.int(),
   /** It is running, and a question is still open. */
   waiting: z.boolean(),
+  /** Null unless a rule held it. */
+  hold: recordedHold.nullable(),
   resolution: resolution.nullable(),
 })
 export type RecordedCall = z.output<typeof recordedCall>

@@ -9,12 +9,13 @@ import { ToolwatchError } from '../../../../shared/errors.ts'
 import { timestamp } from '../../../../shared/time.ts'
 import { startOf } from '../../live/calls/call-id.ts'
 
-type Derived = 'id' | 'sent' | 'started_at' | 'session' | 'waiting' | 'resolution'
+type Derived = 'id' | 'sent' | 'started_at' | 'session' | 'waiting' | 'hold' | 'resolution'
 
 interface Row extends Omit<RecordedCall, Derived>, RecordedSession {
   id: number
   sent: number
   waiting: number
+  hold_json: string | null
   verdict: Resolution['verdict'] | null
   note: string
   resolved_at: number
@@ -33,6 +34,11 @@ export function withSession<Columns extends RecordedSession>(
   return { ...rest, session: isKnown ? { client_name, client_version, folder } : null }
 }
 
+const HOLD_SQL = `(SELECT json_object(
+    'state', coalesce(answer, iif(outcome IS NULL, 'waiting', 'unanswered')),
+    'rule_ids', json(rule_ids_json), 'waited_ms', waited_us / 1000.0, 'note', holds.note)
+  FROM holds WHERE holds.call_id = calls.id)`
+
 const CALLS_SQL = `
   SELECT calls.id, task_id, call_subjects.agent_id,
     coalesce(agents.name, '${PLAYGROUND.name}') AS agent_name,
@@ -40,7 +46,7 @@ const CALLS_SQL = `
     nullif(native_name, '') AS native_tool_name, nullif(model_name, '') AS model_tool_name,
     outcome, reason, error, sent, duration_us / 1000.0 AS duration_ms, verdict, note, resolved_at,
     coalesce(read_kind, 'tool') AS kind, nullif(read_name, '') AS read_name,
-    coalesce(round_count, 0) AS round_count, ${WAITING_SQL} AS waiting,
+    coalesce(round_count, 0) AS round_count, ${WAITING_SQL} AS waiting, ${HOLD_SQL} AS hold_json,
     client_name, client_version, folder
   FROM json_each(?) AS wanted
   CROSS JOIN calls ON calls.id = wanted.value
@@ -53,11 +59,12 @@ const CALLS_SQL = `
 /** In the order of `ids`, without those that are not retained. */
 export function readCalls(db: Database, ids: readonly number[]): RecordedCall[] {
   const rows = db.prepare<[string], Row>(CALLS_SQL).all(JSON.stringify(ids))
-  return rows.map(({ verdict, note, resolved_at, ...row }) => ({
+  return rows.map(({ verdict, note, resolved_at, hold_json, ...row }) => ({
     ...withSession(row),
     id: String(row.id),
     sent: row.sent === 1,
     waiting: row.waiting === 1,
+    hold: hold_json === null ? null : JSON.parse(hold_json),
     started_at: timestamp(startOf(row.id)),
     resolution: verdict && { verdict, note, resolved_at: timestamp(resolved_at) },
   }))

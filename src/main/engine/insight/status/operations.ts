@@ -12,6 +12,7 @@ import type { StoreHealth } from '../../base/store-health.ts'
 import type { Troubles } from '../../base/troubles.ts'
 import type { Calls } from '../../live/calls/calls.ts'
 import type { Checks } from '../../live/checks/checks.ts'
+import type { HeldCalls } from '../../live/held/held-calls.ts'
 import type { Pauses } from '../../live/upstreams/pauses.ts'
 import type { Agents } from '../../tenant/agents/agents.ts'
 import type { Approvals } from '../../tenant/catalog/approvals.ts'
@@ -39,6 +40,7 @@ interface StatusDeps {
   pauses: Pauses
   checks: Checks
   calls: Calls
+  held: HeldCalls
 }
 
 function attentionFor(deps: StatusDeps, source: SourceRecord): AttentionItem[] {
@@ -82,6 +84,13 @@ function attentionFor(deps: StatusDeps, source: SourceRecord): AttentionItem[] {
     )
   }
   return items
+}
+
+function heldCalls({ held }: StatusDeps): AttentionItem[] {
+  const { length } = held.all()
+  const message = `${counted(length, 'Call')} ${length === 1 ? 'is' : 'are'} waiting for your answer.`
+  const nextStep = 'Read what each would do, then allow or decline it.'
+  return length === 0 ? [] : [ownItem('held_calls', message, nextStep)]
 }
 
 function unknownOutcomes({ db }: StatusDeps): AttentionItem[] {
@@ -133,6 +142,7 @@ function unlessStoreFails<Item>({ health, troubles }: StatusDeps, read: () => It
 function findings(deps: StatusDeps): Pick<Status, 'attention' | 'dropped_history'> {
   const sources = deps.sources.all()
   const found = [
+    ...heldCalls(deps),
     ...sources
       .filter(isChecked)
       .flatMap((source) => unlessStoreFails(deps, () => attentionFor(deps, source))),

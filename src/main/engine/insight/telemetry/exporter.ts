@@ -84,6 +84,7 @@ function ofCall({
   reason,
   sent,
   startedAt,
+  heldUs,
   durationUs,
 }: FinishedCall): Operation {
   const { agent, route } = request
@@ -94,7 +95,7 @@ function ofCall({
   return {
     name: tool ? `tools/call ${tool['gen_ai.tool.name']}` : 'tools/call',
     parent: parentOf(request.traceparent),
-    startedAt,
+    startedAt: startedAt + Math.round(heldUs / 1000),
     durationMs: durationUs / 1000,
     errorType: reason,
     attributes: { ...tool, 'toolwatch.agent.name': agent.name, 'toolwatch.outcome': outcome },

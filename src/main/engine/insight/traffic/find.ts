@@ -25,7 +25,7 @@ export function messagesOfCall(deps: FindDeps, callId: string, only?: SourceReco
   if (!call) throw noSuchCall(callId)
   const source = deps.sources.get(call.source_id ?? '')
   if (!source || (only && only !== source)) return []
-  const since = startOf(id)
+  const since = startOf(id) + (call.hold?.waited_ms ?? 0)
   const until = since + (call.duration_ms ?? (call.outcome === null ? Infinity : 0))
   return aroundCall(allOf(deps, source), { id, since, until, sent: call.sent })
 }

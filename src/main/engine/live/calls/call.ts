@@ -1,16 +1,9 @@
-import type { Database } from 'better-sqlite3'
 import { hasTasksExtension } from '../../../../mcp/capabilities.ts'
 import { eraOf } from '../../../../mcp/eras.ts'
 import type { JsonObject } from '../../../../mcp/json.ts'
 import type { Reason } from '../../../../shared/domain.ts'
-import { messageOf, ToolwatchError } from '../../../../shared/errors.ts'
-import { REASON } from '../../../../shared/explanations.ts'
-import { LIMITS } from '../../../../shared/limits.ts'
+import { ToolwatchError } from '../../../../shared/errors.ts'
 import { obstacleTo } from '../../../../shared/tool-states.ts'
-import type { Clock } from '../../base/clock.ts'
-import type { Events } from '../../base/events.ts'
-import type { Masker } from '../../base/secrets/masker.ts'
-import { explainStoreError } from '../../base/store/errors.ts'
 import type { Approvals } from '../../tenant/catalog/approvals.ts'
 import type { CatalogEntry, Catalog } from '../../tenant/catalog/catalog.ts'
 import type { ToolTraits } from '../../tenant/compatibility/traits.ts'
@@ -18,32 +11,35 @@ import { type AdmissionFacts, refusalOf } from '../../tenant/offers/admission.ts
 import { factsOf, isWorthRenewing } from '../../tenant/offers/facts.ts'
 import { idleLimitOf } from '../../tenant/sources/source.ts'
 import type { Checks } from '../checks/checks.ts'
+import type { Asks, Hold } from '../held/hold.ts'
 import { type Relay, relaysAll, type RunningExchange } from '../relay/relay.ts'
-import { isPlayground } from '../sessions/client-sessions.ts'
+import { type ClientSession, isPlayground } from '../sessions/client-sessions.ts'
 import type { Pauses } from '../upstreams/pauses.ts'
 import type { Upstreams } from '../upstreams/upstreams.ts'
-import { startOf } from './call-id.ts'
-import type { Calls } from './calls.ts'
+import { type CallCommits, CallRecord, type CallRecordDeps } from './call-record.ts'
 import { CANCELLED, classify, type Ending } from './classify.ts'
-import { ERROR_CHARACTERS, retain, type RetainedPayload, shortMasked } from './payloads.ts'
-import type { ClosingRow, OpenRow } from './recorder.ts'
-import type { Records } from './records.ts'
 import type { CallRequest, FinishedCall, RunningCall, Sender } from './request.ts'
-import type { OpenTask } from './task-ids.ts'
+import { Ruling, type RulingDeps } from './ruling.ts'
+import { changeSince, extrasOf, type Shown, shownOf } from './shown.ts'
 
-export interface CallDeps {
-  db: Database
-  clock: Clock
-  events: Events
-  masker: Masker
+export interface CallDeps extends CallRecordDeps, RulingDeps {
   catalog: Catalog
   approvals: Approvals
   upstreams: Upstreams
   pauses: Pauses
   checks: Checks
-  records: Records
   relay: Relay
 }
+
+/** What a Call needs of the others. */
+export interface CallCompany extends CallCommits {
+  /** Pending while a Call that was sent and then given up still lacks its Outcome. */
+  givenUpEnded(): Promise<unknown> | undefined
+  noteGivenUp(call: RunningCall): void
+}
+
+/** No end: the Call has not left, and starts its admission anew. */
+const AGAIN: Ending = { ...CANCELLED }
 
 /**
  * The `task` that a legacy server is sent. At its own endpoint a legacy client decides alone.
@@ -66,41 +62,41 @@ function taskFor(
   return requester.task ?? (isWanted ? {} : undefined)
 }
 
-/** The one path of a Call, wherever it came from: admit, record, send, classify, record. */
+/** The one path of a Call, wherever it came from: admit, record, hold, send, classify, record. */
 export class LiveCall implements RunningCall {
   readonly finished: Promise<FinishedCall>
   readonly #deps: CallDeps
-  readonly #calls: Calls
+  readonly #company: CallCompany
   readonly #request: CallRequest
-  readonly #id: number
-  readonly #task: OpenTask
-  readonly #started: number
-  #tool: CatalogEntry | undefined
-  #modelName: string | undefined
+  readonly #ruling: Ruling
+  readonly #record: CallRecord
   #cancelled = false
   #exchange: RunningExchange | undefined
-  /** Why a Call that was on its way out was held back. */
+  /** Why a Call that was held, or on its way out, was taken back. */
   #withdrawn: Ending | undefined
-  /** False for a Call that ended before the secrets to mask in it were known. */
-  #maskable = true
-  /** The name of a Connection whose unread secret may be in the arguments, which are then not kept. */
-  #possibleOwner: string | undefined
+  /** Set once it is held. A Call is held only once. */
+  #shown: Shown | undefined
   /** Ends whatever the Call is waiting for before it is sent. */
   #stopWaiting: (() => void) | undefined
 
-  constructor(deps: CallDeps, calls: Calls, request: CallRequest) {
+  constructor(deps: CallDeps, company: CallCompany, request: CallRequest) {
     this.#deps = deps
-    this.#calls = calls
+    this.#company = company
     this.#request = request
-    this.#started = deps.clock.elapsed()
-    this.#id = deps.records.ids.next(deps.clock.now())
-    this.#task = deps.records.tasks.taskOf(this.#id, request.agent.id, request)
+    this.#ruling = new Ruling(deps, request)
+    this.#record = new CallRecord(deps, company, request, this.#ruling)
     this.finished = this.#run()
   }
 
+  get isHeld(): boolean {
+    return this.#record.hold?.isOver === false
+  }
+
   cancel(): void {
+    if (this.#exchange?.sent) this.#company.noteGivenUp(this)
     this.#cancelled = true
     this.#stopWaiting?.()
+    this.#record.hold?.end({ kind: 'withdrawn' })
     this.#exchange?.cancel()
   }
 
@@ -110,52 +106,78 @@ export class LiveCall implements RunningCall {
     this.cancel()
   }
 
-  /** Policy has changed. A Call may wait minutes for a child, a socket or a token before it leaves. */
+  /** Policy has changed. A Call may wait minutes for an answer, a child, a socket or a token. */
   readmit(): void {
+    const { hold } = this.#record
+    if (hold && !hold.isOver) return this.#review(hold)
     if (!this.#exchange || this.#exchange.sent) return
     this.#withdrawn ??= this.#lateRefusal()
     if (this.#withdrawn) this.#exchange.cancel()
   }
 
   async #run(): Promise<FinishedCall> {
-    const { events, pauses, upstreams } = this.#deps
-    const { route, session, requester } = this.#request
+    const { rules, upstreams } = this.#deps
+    const record = this.#record
     const reading = upstreams.secretReader.pending()
     if (reading) {
       await this.#unlessCancelled(reading)
-      this.#maskable = !this.#cancelled
+      record.maskable = !this.#cancelled
     }
+    // A client that times out cancels and retries in one breath, and that is a repeat.
+    const givenUp = this.#company.givenUpEnded()
+    if (givenUp && rules.all().some(({ repeat }) => repeat)) await this.#unlessCancelled(givenUp)
+
+    let ending = AGAIN
+    try {
+      while (ending === AGAIN) ending = await this.#attempt()
+    } catch (error) {
+      // A later commit failed, and the Call's row must not stay open.
+      if (!record.isOpen || !(error instanceof ToolwatchError)) throw error
+      ending = { outcome: 'failed', reason: 'not_sent', sent: false, detail: error.message }
+    }
+    return record.close(ending)
+  }
+
+  async #attempt(): Promise<Ending> {
+    const { events, pauses } = this.#deps
+    const { route, session, requester } = this.#request
+    const record = this.#record
+    this.#withdrawn = undefined
     let facts = this.#facts()
     if (isWorthRenewing(facts) && !this.#cancelled) facts = await this.#renewed()
 
     const refusal = this.#refusal(facts)
-    const tool = this.#tool
-    if (refusal || !route || !tool || !session || !requester)
-      return this.#record(refusal ?? CANCELLED, false)
+    const { tool } = record
+    if (refusal || !route || !tool || !session || !requester) return refusal ?? CANCELLED
+    const asks = this.#asks(facts)
+    if (asks) return this.#hold(tool, session, asks, facts)
 
+    const allowance = this.#ruling.take(record.id, facts)
     pauses.begin(route, this, this.#request)
     let ending = CANCELLED
     try {
       const revision = events.revision
-      await this.#open()
+      if (!record.isOpen || allowance) await record.open(allowance?.write)
       // Policy may have changed while the first commit was under way.
       const late =
         revision === events.revision && !this.#cancelled ? undefined : this.#lateRefusal()
-      ending = late ?? (await this.#send(this.#tool ?? tool, { session, requester }))
+      ending = late ?? (await this.#send(record.tool ?? tool, { session, requester }))
     } finally {
       pauses.end(route, this, ending, this.#request)
+      if (!ending.sent) allowance?.giveBack()
     }
-    return this.#record(ending, true)
+    return ending
   }
 
   #facts(): AdmissionFacts {
     const deps = this.#deps
     const request = this.#request
+    const record = this.#record
     const { admittedAs, route, argumentsJson, meta, requester } = request
     const now = deps.clock.now()
     const retained = route && deps.catalog.toolsOf(route.source).get(route.nativeName)
-    const tool = (this.#tool = request.listed ?? retained)
-    this.#modelName = request.modelName ?? (retained && deps.catalog.nameOf(retained)?.name)
+    const tool = (record.tool = request.listed ?? retained)
+    record.modelName = request.modelName ?? (retained && deps.catalog.nameOf(retained)?.name)
     const facts = factsOf(deps.approvals, admittedAs, route, tool, now, request.asItself)
     if (!route) return facts
     const isPlain = !meta && !requester?.inputs && !requester?.task
@@ -165,16 +187,17 @@ export class LiveCall implements RunningCall {
     const { safety } = deps.relay
     facts.argumentCount = Object.keys(request.arguments).length
     facts.carriesSecret = safety.stops(outgoing, route.source)
-    this.#possibleOwner = facts.carriesSecret
+    record.possibleOwner = facts.carriesSecret
       ? safety.possibleOwner(outgoing, route.source)
       : undefined
     facts.paused = deps.pauses.isPaused(route, now, request)
+    if (tool) this.#ruling.addTo(facts, tool)
     return facts
   }
 
-  #unlessCancelled(work: Promise<void>): Promise<void> {
+  #unlessCancelled(work: Promise<unknown>): Promise<unknown> {
     return new Promise((resolve, reject) => {
-      this.#stopWaiting = resolve
+      this.#stopWaiting = () => resolve(undefined)
       work.then(resolve, reject)
     })
   }
@@ -187,16 +210,18 @@ export class LiveCall implements RunningCall {
     return { ...this.#facts(), ...(this.#cancelled && { fresh: true }) }
   }
 
-  #refusal(facts: AdmissionFacts): Ending | undefined {
+  #refusal(facts: AdmissionFacts, given?: string): Ending | undefined {
     const step = refusalOf(facts)
-    if (!step) return this.#cancelled ? CANCELLED : undefined
-    const detail = this.#detailOf(step.reason)
+    if (!step && this.#cancelled) return CANCELLED
+    if (!step) return this.#shown && changeSince(this.#shown, this.#deps.catalog, this.#request)
+    const detail = given ?? this.#detailOf(step.reason, facts)
     return { outcome: step.outcome, reason: step.reason, sent: false, ...(detail && { detail }) }
   }
 
-  /** A pause stops only Calls that are not admitted yet. */
+  /** A pause or a limit stops only Calls that are not admitted yet. A new `ask` rule holds any. */
   #lateRefusal(): Ending | undefined {
-    return this.#refusal({ ...this.#facts(), paused: false })
+    const facts = { ...this.#facts(), paused: false, overLimit: false }
+    return this.#refusal(facts) ?? (this.#asks(facts) && AGAIN)
   }
 
   /** Whether the user has taken back what admitted a Call that was sent. A catalog's age does not. */
@@ -204,129 +229,111 @@ export class LiveCall implements RunningCall {
     const { approvals, clock } = this.#deps
     const { admittedAs, route, asItself } = this.#request
     const facts = factsOf(approvals, admittedAs, route, tool, clock.now(), asItself)
-    return refusalOf({ ...facts, fresh: true })?.reason
+    this.#ruling.addTo(facts, tool)
+    return refusalOf({ ...facts, fresh: true, overLimit: false })?.reason
   }
 
-  #detailOf(reason: Reason): string | undefined {
+  #detailOf(reason: Reason, facts: AdmissionFacts): string | undefined {
     const { route, asItself } = this.#request
-    if (reason === 'incompatible') return this.#tool && obstacleTo(this.#tool, asItself)?.message
-    if (reason === 'secret_in_arguments' && this.#possibleOwner) {
-      return `Toolwatch could not read the secret of "${this.#possibleOwner}" yet, so it stops whatever looks like a credential. Unlocking the keychain once, or entering that secret again, ends this.`
+    const { tool, possibleOwner } = this.#record
+    if (reason === 'incompatible') return tool && obstacleTo(tool, asItself)?.message
+    if (reason === 'rule') return this.#ruling.denial(facts)
+    if (reason === 'rate_limited') return this.#ruling.limitation()
+    if (reason === 'secret_in_arguments' && possibleOwner) {
+      return `Toolwatch could not read the secret of "${possibleOwner}" yet, so it stops whatever looks like a credential. Unlocking the keychain once, or entering that secret again, ends this.`
     }
     if (reason !== 'catalog_expired' || !route) return undefined
     return this.#deps.checks.lastCheck(route.source)?.failure?.message
+  }
+
+  #asks(facts: AdmissionFacts): Asks | undefined {
+    return this.#shown ? undefined : this.#ruling.asks(facts)
+  }
+
+  /** An allowed Call is admitted anew, so only then does it count against a limit or try a pause. */
+  async #hold(
+    tool: CatalogEntry,
+    session: ClientSession,
+    asks: Asks,
+    facts: AdmissionFacts,
+  ): Promise<Ending> {
+    const { catalog, events, held } = this.#deps
+    const request = this.#request
+    const record = this.#record
+    const unanswered = (
+      detail?: string,
+      kind: 'declined' | 'not_answered' = 'not_answered',
+    ): Ending => this.#refusal({ ...facts, refusedAnswer: kind }, detail) ?? CANCELLED
+    this.#ruling.settleArguments()
+    const hold = held.add(
+      {
+        id: record.id,
+        agent: request.agent,
+        session,
+        tool,
+        modelName: record.modelName,
+        argumentsJson: this.#ruling.argumentsJson,
+        extrasJson: extrasOf(request),
+        runId: request.runId,
+        onProgress: request.onProgress,
+        review: () => this.readmit(),
+      },
+      asks,
+    )
+    if (typeof hold === 'string') return unanswered(hold)
+    record.hold = hold
+    this.#shown = shownOf(catalog, request)
+    request.whenGone(() => {
+      if (!this.#exchange?.sent) this.cancel()
+    })
+    try {
+      await record.open(() => held.write(hold))
+    } catch (error) {
+      hold.end({ kind: 'withdrawn' })
+      throw error
+    }
+    hold.open()
+    events.changed('held')
+    const end = await hold.ended
+    if (end.kind === 'allowed') return AGAIN
+    return 'detail' in end ? unanswered(end.detail, end.kind) : (this.#withdrawn ?? CANCELLED)
+  }
+
+  /** What passes with time, as a pause, a limit and a catalog's age do, is judged once it is allowed. */
+  #review(hold: Hold): void {
+    const facts = { ...this.#facts(), fresh: true, paused: false, overLimit: false }
+    this.#withdrawn = this.#refusal(facts)
+    if (this.#withdrawn) return hold.end({ kind: 'withdrawn' })
+    // Removing the rule that holds a Call is no answer to it.
+    hold.asks = this.#ruling.asks(facts) ?? hold.asks
+    this.#deps.events.changed('held')
   }
 
   async #send(tool: CatalogEntry, sender: Sender): Promise<Ending> {
     const { catalog, records, relay } = this.#deps
     const { source, nativeName } = tool
     const request = this.#request
+    const { id, hold } = this.#record
     const traits = catalog.traitsOf(tool)
     this.#exchange = relay.start(source, {
       ...sender,
       wanted: {
-        callId: this.#id,
+        callId: id,
         name: nativeName,
         arguments: request.arguments,
-        argumentsJson: request.argumentsJson,
+        argumentsJson: this.#ruling.argumentsJson,
         headerParameters: traits.headerParameters,
         meta: request.meta,
         task: relaysAll(source) ? taskFor(sender, traits) : undefined,
         idleMs: idleLimitOf(source),
-        onProgress: request.onProgress,
+        onProgress: request.onProgress && (hold?.continueProgress ?? request.onProgress),
       },
-      onQuestion: (question) => records.asked(this.#id, source, question),
+      onQuestion: (question) => records.asked(id, source, question),
       refusal: () => this.#refusalSince(tool),
     })
     const end = await this.#exchange.ended
     this.#exchange = undefined
     const withdrawn = end.kind === 'unsent' && this.#withdrawn
     return withdrawn || classify(end, source, traits)
-  }
-
-  #retained(json: string | undefined): RetainedPayload | undefined {
-    const keep = this.#request.route?.source.options.keep_payloads ?? true
-    return keep && this.#maskable && !this.#possibleOwner && json !== undefined
-      ? retain(json, this.#deps.masker)
-      : undefined
-  }
-
-  #openRow(): OpenRow {
-    const { records } = this.#deps
-    const { agent, route, session, argumentsJson } = this.#request
-    const name = this.#modelName ?? ''
-    // A name that means no Tool is any text at all.
-    const modelName = route ? name : this.#short(name, LIMITS.toolNameCharacters)
-    return {
-      id: this.#id,
-      subjectId: records.recorder.subjectId([
-        agent.id,
-        route?.source.id ?? '',
-        route?.nativeName ?? '',
-        modelName,
-      ]),
-      taskId: this.#task.id,
-      sessionId: session && records.sessionId(session),
-      definitionId: this.#tool?.definitionId ?? null,
-      arguments: this.#retained(argumentsJson),
-    }
-  }
-
-  /** With `closing`, the Call ended before it was sent, and one commit is enough. */
-  async #open(closing?: ClosingRow): Promise<void> {
-    const { db, events } = this.#deps
-    const { recorder } = this.#deps.records
-    try {
-      const row = this.#openRow()
-      await this.#calls.commit(() => {
-        recorder.open(row)
-        if (closing) recorder.close(closing)
-      })
-      events.changed('calls')
-    } catch (error) {
-      const cause = messageOf(explainStoreError(error, db.name))
-      throw new ToolwatchError(
-        'store_unusable',
-        `Nothing was sent, because Toolwatch could not record the Call. ${cause}`,
-      )
-    }
-  }
-
-  async #record(ending: Ending, opened: boolean): Promise<FinishedCall> {
-    const { clock } = this.#deps
-    const { outcome, reason, sent, result } = ending
-    const durationUs = Math.round((clock.elapsed() - this.#started) * 1000)
-    const error = reason && this.#short(ending.detail || REASON[reason].meaning, ERROR_CHARACTERS)
-    const id = this.#id
-    const row = {
-      id,
-      outcome,
-      reason,
-      sent,
-      durationUs,
-      error,
-      result: this.#retained(result?.json),
-    }
-    await (opened ? this.#calls.commitOutcome(row) : this.#open(row))
-    this.#task.activeAt = clock.now()
-    return {
-      request: this.#request,
-      id,
-      taskId: this.#task.id,
-      modelName: this.#modelName,
-      tool: this.#tool,
-      startedAt: startOf(id),
-      durationUs,
-      outcome,
-      reason,
-      sent,
-      error,
-      result,
-      rpcError: ending.rpcError,
-    }
-  }
-
-  #short(text: string, length: number): string {
-    return shortMasked(text, length, this.#deps.masker)
   }
 }

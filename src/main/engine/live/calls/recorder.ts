@@ -4,6 +4,7 @@ import type { ReadKind } from '../../../../shared/call-kinds.ts'
 import type { Outcome, Reason } from '../../../../shared/domain.ts'
 import { REASON } from '../../../../shared/explanations.ts'
 import { flagsOf, type RetainedPayload } from './payloads.ts'
+import { KEEP_FINGERPRINTS_SQL } from './repeats.ts'
 
 const REMEMBERED_SUBJECTS = 50_000
 
@@ -37,6 +38,22 @@ export interface ClosingRow {
   result: RetainedPayload | undefined
 }
 
+/** Gives an Outcome to each Call that a killed engine left without one. */
+function endLeftOpen(db: Database): void {
+  const open = 'calls.id IN (SELECT call_id FROM untallied) AND outcome IS NULL'
+  // Only a held Call that nobody has allowed is open and not sent.
+  db.prepare(
+    `UPDATE calls SET outcome = 'blocked', reason = 'not_answered', error = ?
+     WHERE ${open} AND NOT sent`,
+  ).run('Toolwatch stopped while the Call was held.')
+  db.prepare(`${KEEP_FINGERPRINTS_SQL} WHERE ${open} AND read_kind IS NULL`).run(null)
+  db.prepare(
+    `UPDATE calls SET outcome = 'outcome_unknown', reason = 'interrupted',
+       error = iif(read_kind IS NULL, ?, NULL)
+     WHERE ${open}`,
+  ).run(REASON.interrupted.meaning)
+}
+
 /** The SQL of a Call's two commits. */
 export class Recorder {
   readonly #subjects = new LRUCache<string, number>({
@@ -67,12 +84,7 @@ export class Recorder {
         'UPDATE payloads SET flags = flags | ?, result = CAST(? AS TEXT) WHERE call_id = ?',
       ),
     }
-    const { meaning } = REASON.interrupted
-    db.prepare(
-      `UPDATE calls SET outcome = 'outcome_unknown', reason = 'interrupted',
-         error = iif(read_kind IS NULL, ?, NULL)
-       WHERE id IN (SELECT call_id FROM untallied) AND outcome IS NULL`,
-    ).run(meaning)
+    endLeftOpen(db)
   }
 
   /**

@@ -27,6 +27,8 @@ export interface CallRequest extends TaskHints {
   asItself: boolean
   /** The definition that the session's own server listed, which may not be the catalog's. */
   listed?: CatalogEntry | undefined
+  /** What that server lists for the Tool by now, which may change while a Call is held. */
+  listedNow?: (() => CatalogEntry | undefined) | undefined
   /** Who answers the server's questions. Only a Call with no route may lack it, and its session. */
   requester?: Requester | undefined
   arguments: JsonObject
@@ -35,6 +37,10 @@ export interface CallRequest extends TaskHints {
   /** The caller's `_meta`, without the protocol's own keys, as `parseExact` reads it. */
   meta?: JsonObject | undefined
   onProgress?: ((progress: Progress) => void) | undefined
+  /** The Playground's run. */
+  runId?: string | undefined
+  /** Runs the listener once nobody waits for the Call's end any more, at once if that is so already. */
+  whenGone(listener: () => void): void
 }
 
 /** A Call whose Outcome is committed. */
@@ -46,6 +52,8 @@ export interface FinishedCall {
   /** The definition that it was made against. */
   tool: CatalogEntry | undefined
   startedAt: Instant
+  /** How long it waited for a person's answer, which is no part of its duration. */
+  heldUs: number
   durationUs: number
   outcome: Outcome
   reason: Reason | null

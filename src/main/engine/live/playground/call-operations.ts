@@ -37,6 +37,11 @@ interface Routed {
   listed?: CatalogEntry | undefined
 }
 
+function whenAborted(signal: AbortSignal | undefined, listener: () => void): void {
+  if (signal?.aborted) listener()
+  else signal?.addEventListener('abort', listener)
+}
+
 export function callOperations(deps: CallOperationsDeps): Handlers<typeof callContract> {
   const { agents, calls, catalog, checks, clock, masker, offers, playground, sources } = deps
 
@@ -67,7 +72,10 @@ export function callOperations(deps: CallOperationsDeps): Handlers<typeof callCo
   }
 
   return {
-    'calls.run': ({ tool, source, arguments_json: json, meta_json: meta, agent, ...answering }) =>
+    'calls.run': (
+      { tool, source, arguments_json: json, meta_json: meta, agent, ...answering },
+      abandoned,
+    ) =>
       playground.run(answering, async (run) => {
         const values = readObject(json, 'The arguments', '{"id": 1}')
         if (meta !== undefined) readObject(meta, 'The contents of _meta', '{"key": 1}')
@@ -86,6 +94,8 @@ export function callOperations(deps: CallOperationsDeps): Handlers<typeof callCo
             arguments: values,
             argumentsJson: json.trim(),
             meta: meta === undefined ? undefined : passedOnMeta(parseExact(meta)),
+            runId: run.id,
+            whenGone: (listener) => whenAborted(abandoned, listener),
           }),
         )
         const { outcome, reason, error, sent } = finished

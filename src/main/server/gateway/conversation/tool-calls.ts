@@ -11,6 +11,7 @@ import { sentenceFor } from '../../../engine/live/calls/answer.ts'
 import { isPassedOn, SESSION_RENEWED } from '../../../engine/live/calls/classify.ts'
 import type { CallRequest, FinishedCall } from '../../../engine/live/calls/request.ts'
 import { relaysAll } from '../../../engine/live/relay/relay.ts'
+import type { CatalogEntry } from '../../../engine/tenant/catalog/catalog.ts'
 import { sourceRefusal } from '../../../engine/tenant/offers/facts.ts'
 import type { SourceRecord } from '../../../engine/tenant/sources/source.ts'
 import {
@@ -83,13 +84,19 @@ function answerTo(request: ClientRequest, call: FinishedCall, calledAs: string):
   return invalidParams(`Unknown tool: ${name}. ${REASON.unknown_tool.nextStep}`)
 }
 
-type Resolved = Pick<CallRequest, 'modelName' | 'route' | 'listed'>
+/** A legacy client cancels nothing by closing its response, but it can no longer hear the answer. */
+function whenGone({ responder: { footprint } }: ClientRequest, listener: () => void): void {
+  if (footprint.closed) listener()
+  else footprint.onClose(listener)
+}
+
+type Resolved = Pick<CallRequest, 'modelName' | 'route' | 'listed' | 'listedNow'>
 
 /** Takes a `tools/call` down the Call path, and words its end for the Agent. */
 function startCall(
   request: ClientRequest,
   use: ToolUse,
-  { modelName, route, listed }: Resolved,
+  { modelName, route, listed, listedNow }: Resolved,
 ): RequestAnswer | Answering {
   const { era, conversation } = request
   const { deps, agent } = conversation.endpoint.standing
@@ -102,6 +109,7 @@ function startCall(
       modelName,
       route,
       listed,
+      listedNow,
       asItself: conversation.sourceId !== undefined,
       arguments: use.values,
       argumentsJson: use.valuesJson,
@@ -110,6 +118,7 @@ function startCall(
       session: conversation.session,
       requester: turn,
       onProgress: turn.onProgress,
+      whenGone: (listener) => whenGone(request, listener),
     })
     const answer = (finished: FinishedCall): void => {
       try {
@@ -151,10 +160,11 @@ function callAsItself(
 ): RequestAnswer | Answering {
   const { lists, endpoint } = request.conversation
   const { deps, agent } = endpoint.standing
+  const listedNow = (): CatalogEntry | undefined => lists.leased()?.get(use.name)
   function resolve(): Resolved {
-    const listed = lists.leased()?.get(use.name)
+    const listed = listedNow()
     const tool = listed ?? deps.catalog.toolsOf(source).get(use.name)
-    return { modelName: tool ? undefined : use.name, route: tool, listed }
+    return { modelName: tool ? undefined : use.name, route: tool, listed, listedNow }
   }
   function start(resolved = resolve()): RequestAnswer | Answering {
     return headerRefusal(request, use, source, resolved) ?? startCall(request, use, resolved)

@@ -5,6 +5,7 @@ import {
   type JsonObject,
   objectOf,
   parseExact,
+  parseVerbatim,
   textAt,
 } from '../../../../mcp/json.ts'
 import { isLoggedAt, isLogLevel } from '../../../../mcp/logs.ts'
@@ -104,7 +105,11 @@ export class Turn implements Requester {
       this.task = isJsonObject(task) && message.method === 'tools/call' ? task : undefined
       conversation.questions.flush(responder)
     } else if (inputResponses !== undefined && methodRow(message.method)?.recordedAs) {
-      this.inputs = `"inputResponses":${textAt(message.text, ['params', 'inputResponses'])},`
+      // Answers that nobody asked for could hold roots, which a remote client never gives.
+      if (conversation.remote) return
+      // Written anew, so that it repeats no key: a person may have to approve what it says.
+      const given = parseVerbatim(textAt(message.text, ['params', 'inputResponses']))
+      this.inputs = `"inputResponses":${JSON.stringify(given)},`
     }
   }
 

@@ -131,7 +131,11 @@ export async function readRecording(
   const folder = own[0]?.session?.folder ?? undefined
   const period = {
     from: Math.min(...own.map((it) => Date.parse(it.started_at))),
-    to: Math.max(...own.map((it) => Date.parse(it.started_at) + (it.duration_ms ?? 0))),
+    to: Math.max(
+      ...own.map(
+        (it) => Date.parse(it.started_at) + (it.hold?.waited_ms ?? 0) + (it.duration_ms ?? 0),
+      ),
+    ),
   }
   const about = { sources, source_id: chosen.id, task_calls: page.calls.length }
   return { steps, folder, period, notes, ...about }
