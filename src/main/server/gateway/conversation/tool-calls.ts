@@ -84,12 +84,6 @@ function answerTo(request: ClientRequest, call: FinishedCall, calledAs: string):
   return invalidParams(`Unknown tool: ${name}. ${REASON.unknown_tool.nextStep}`)
 }
 
-/** A legacy client cancels nothing by closing its response, but it can no longer hear the answer. */
-function whenGone({ responder: { footprint } }: ClientRequest, listener: () => void): void {
-  if (footprint.closed) listener()
-  else footprint.onClose(listener)
-}
-
 type Resolved = Pick<CallRequest, 'modelName' | 'route' | 'listed' | 'listedNow'>
 
 /** Takes a `tools/call` down the Call path, and words its end for the Agent. */
@@ -118,7 +112,8 @@ function startCall(
       session: conversation.session,
       requester: turn,
       onProgress: turn.onProgress,
-      whenGone: (listener) => whenGone(request, listener),
+      // A legacy client cancels nothing by closing its response, but it no longer waits.
+      whenGone: (listener) => request.responder.footprint.whenGone(listener),
     })
     const answer = (finished: FinishedCall): void => {
       try {

@@ -52,6 +52,7 @@ export class Footprint {
   closed = false
   readonly #releases: Release[] = []
   readonly #closeListeners: (() => void)[] = []
+  #forsaken: PromiseWithResolvers<void> | undefined
   #users = 1
   #waitedMs = 0
 
@@ -70,6 +71,18 @@ export class Footprint {
 
   onClose(listener: () => void): void {
     this.#closeListeners.push(listener)
+  }
+
+  /** The client is quitting. It may still read an answer, but nobody should wait for its sake. */
+  forsake(): void {
+    ;(this.#forsaken ??= Promise.withResolvers()).resolve()
+  }
+
+  /** Runs the listener once the client has gone, or is quitting. */
+  whenGone(listener: () => void): void {
+    if (this.closed) return listener()
+    this.onClose(listener)
+    void (this.#forsaken ??= Promise.withResolvers()).promise.then(listener)
   }
 
   /** Undefined when there is no room. The bytes may be given back early. */
