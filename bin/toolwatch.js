@@ -2,13 +2,18 @@
 import { cacheFolder, onSupportedNode } from './bootstrap.js'
 
 /**
- * Whether the words are `bridge`, or `bridge --source SOURCE` with or without `-- ARGS…`.
+ * Whether the words are `bridge [--source SOURCE [-- ARGS…]]`, or
+ * `bridge --url URL --fingerprint F [--source SOURCE]`.
  * @param {string[]} words
  * @returns {boolean}
  */
-function isPlainBridge([command, option, source, dashes = '--']) {
+function isPlainBridge([command, ...words]) {
   if (command !== 'bridge') return false
-  return option === undefined || (option === '--source' && Boolean(source) && dashes === '--')
+  const isRemote = words[0] === '--url' && words[2] === '--fingerprint' && Boolean(words[3])
+  const [option, source, dashes] = words.slice(isRemote ? 4 : 0)
+  if (option === undefined) return true
+  const endsWell = dashes === undefined || (dashes === '--' && !isRemote)
+  return option === '--source' && Boolean(source) && endsWell
 }
 
 await onSupportedNode(async () => {

@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline'
 import { PassThrough } from 'node:stream'
 import { expect, onTestFinished, test } from 'vitest'
 import { ClientOutput } from '../../src/cli/bridge/client-output.ts'
+import { localWay } from '../../src/cli/bridge/local-way.ts'
 import { plainCall } from '../../src/cli/bridge/message.ts'
 import { Relay } from '../../src/cli/bridge/relay.ts'
 import { readMessages } from '../../src/mcp/messages.ts'
@@ -53,7 +54,7 @@ async function setUp(room?: number) {
   const launch = { folder: home, env: {}, args: [] }
   const settings = { home, token, source: undefined, launch, env: {} }
   const output = new WatchedOutput(stdout)
-  const relay = new WatchedRelay(settings, output, room)
+  const relay = new WatchedRelay(localWay(settings), output, room)
   onTestFinished(() => relay.finish())
   const answered = (count) => expect.poll(() => answers.length).toBe(count)
   return { runtime, server, relay, output, answers, answered }

@@ -10,6 +10,7 @@ import {
 import { BRIDGE_PROTOCOL } from '../../main/server/gateway/bridge/wire.ts'
 import { KIB } from '../../shared/limits.ts'
 
+const LOOPBACK = '127.0.0.1'
 const LONGEST_HEAD = 16 * KIB
 const PROOF = new RegExp(`\\r\\n${PROOF_HEADER}: *(\\S+)`, 'i')
 
@@ -25,8 +26,13 @@ export type Dialled =
  * Sends a GET, and gives the head of its response, or nothing if the socket closes first. Both
  * responses that the bridge hopes for have no body, and node:http would lengthen every start.
  */
-function get(socket: Socket, path: string, headers: readonly string[]): Promise<string> {
-  socket.write([`GET ${path} HTTP/1.1`, 'host: 127.0.0.1', ...headers, '\r\n'].join('\r\n'))
+function get(
+  socket: Socket,
+  host: string,
+  path: string,
+  headers: readonly string[],
+): Promise<string> {
+  socket.write([`GET ${path} HTTP/1.1`, `host: ${host}`, ...headers, '\r\n'].join('\r\n'))
   return new Promise((resolve) => {
     let head = ''
     function read(chunk: Buffer): void {
@@ -56,14 +62,24 @@ async function upgrade(
   const { token: ownerToken } = record
   // After a crash anything may listen at the address, so it proves itself before it gets the token.
   const challenge = randomUUID()
-  const greeting = await get(socket, `/admin/hello/${challenge}`, [
+  const greeting = await get(socket, LOOPBACK, `/admin/hello/${challenge}`, [
     `${PROOF_HEADER}: ${proofOf(ownerToken, 'caller', challenge)}`,
   ])
   const isEngine = isProof(PROOF.exec(greeting)?.[1], ownerToken, 'engine', challenge)
   if (!isEngine) return { kind: 'absent' }
   if (isOlder(record)) return { kind: 'older' }
+  return askToUpgrade(socket, LOOPBACK, token, source)
+}
+
+/** Sends the token, so the other end must have proved who it is. */
+export async function askToUpgrade(
+  socket: Socket,
+  host: string,
+  token: string,
+  source: string | undefined,
+): Promise<Dialled> {
   const path = source === undefined ? '/mcp' : `/mcp/${encodeURIComponent(source)}`
-  const answer = await get(socket, path, [
+  const answer = await get(socket, host, path, [
     'connection: upgrade',
     `upgrade: ${BRIDGE_PROTOCOL}`,
     `authorization: Bearer ${token}`,

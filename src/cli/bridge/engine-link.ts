@@ -1,33 +1,16 @@
 import { randomUUID } from 'node:crypto'
 import type { Socket } from 'node:net'
-import type { ClientLaunch } from '../../main/engine/live/sessions/client-sessions.ts'
 import { Lines } from '../../main/engine/upstream/stdio/lines.ts'
-import { type EngineRecord, liveRecord, proofOf } from '../../main/server/engine-record.ts'
+import { keepPulse } from '../../main/server/gateway/bridge/pulse.ts'
 import {
   type BridgeHello,
   type BridgeNotice,
   NOTICE_MARK,
 } from '../../main/server/gateway/bridge/wire.ts'
 import { messageOf } from '../../shared/errors.ts'
-import { SECOND } from '../../shared/time.ts'
 import type { ClientOutput } from './client-output.ts'
-import { dial } from './dial.ts'
-import { OLDER_ENGINE, STOPPING, TOKEN_REFUSED, unreachable } from './failures.ts'
-
-const POLL_MS = 50
-const IDLE_POLL_MS = SECOND
-/** An engine that has just gone is usually being replaced: by the app, or by a restart. */
-const REPLACEMENT_MS = 1.5 * SECOND
-
-export interface BridgeSettings {
-  /** The data folder. */
-  home: string
-  token: string
-  source: string | undefined
-  launch: ClientLaunch
-  /** All of the bridge's variables, for an engine that has to be started. */
-  env: NodeJS.ProcessEnv
-}
+import { refusedWith, STOPPING, unreachable } from './failures.ts'
+import type { Way } from './way.ts'
 
 export type LineNotice = Exclude<BridgeNotice, { kind: 'closing' }>
 
@@ -43,23 +26,21 @@ export interface LinkListener {
   onFailure(sentence: string, lasting: 'yet' | 'attempt' | 'ever'): void
 }
 
-/** The bridge's one connection to the data folder's engine, made again whenever it ends. */
+/** The bridge's one connection to its engine, made again whenever it ends. */
 export class EngineLink {
-  readonly #settings: BridgeSettings
+  readonly #way: Way
   readonly #output: ClientOutput
   readonly #listener: LinkListener
   readonly #key = randomUUID()
   #socket: Socket | undefined
   #linesSent = 0
   #unflushed = ''
-  /** Until then, a missing engine is expected to be replaced by somebody else. */
-  #startAt = 0
   #connecting = false
   #wake: (() => void) | undefined
   #closed = false
 
-  constructor(settings: BridgeSettings, output: ClientOutput, listener: LinkListener) {
-    this.#settings = settings
+  constructor(way: Way, output: ClientOutput, listener: LinkListener) {
+    this.#way = way
     this.#output = output
     this.#listener = listener
   }
@@ -98,7 +79,8 @@ export class EngineLink {
 
   async #keepTrying(): Promise<void> {
     this.#connecting = true
-    let idleRest = POLL_MS
+    const { pollMs, idlePollMs } = this.#way
+    let idleRest = pollMs
     while (!this.#closed) {
       const again = await this.#attempt().catch((error: unknown) => {
         this.#listener.onFailure(unreachable(messageOf(error)), 'attempt')
@@ -106,10 +88,10 @@ export class EngineLink {
       })
       if (!again) return
       if (again === 'now') continue
-      idleRest = Math.min(idleRest * 2, IDLE_POLL_MS)
+      idleRest = Math.min(idleRest * 2, idlePollMs)
       await new Promise<void>((resolve) => {
         const isIdle = !this.#listener.isNeeded()
-        const timer = setTimeout(resolve, isIdle ? idleRest : POLL_MS)
+        const timer = setTimeout(resolve, isIdle ? idleRest : pollMs)
         this.#wake = isIdle ? () => resolve(clearTimeout(timer)) : undefined
       })
     }
@@ -117,45 +99,26 @@ export class EngineLink {
 
   /** Says when to try again, if at all. */
   async #attempt(): Promise<'now' | 'later' | undefined> {
-    const { home, token, source, env, launch } = this.#settings
-    const record = liveRecord(home)
-    const dialled = record && (await dial(record, token, source))
-    if (record && dialled?.kind === 'open') {
-      this.#open(dialled.socket, record)
-      return undefined
-    }
-    if (dialled?.kind === 'refused') return this.#onRefused(dialled.status)
-    // An idle bridge that started an engine would undo a quit, and race the app for the folder.
-    if (!this.#listener.isNeeded()) return 'later'
-    if (dialled?.kind === 'older') {
-      if (record?.started_by !== 'bridge') throw new Error(OLDER_ENGINE)
-      await (await import('./start-engine.ts')).retireEngine(home, record.pid)
-      this.#listener.onFailure(STOPPING, 'yet')
-      return 'later'
-    }
-    if (Date.now() < this.#startAt) {
-      const cause = `Another process holds the data folder ${home} and does not answer.`
-      this.#listener.onFailure(unreachable(cause), 'yet')
-      return 'later'
-    }
-    await (await import('./start-engine.ts')).startEngine(home, env, launch.folder)
-    this.#startAt = Date.now() + REPLACEMENT_MS
-    return 'now'
+    const attempt = await this.#way.attempt(this.#key, () => this.#listener.isNeeded())
+    if (attempt.kind === 'open') return void this.#open(attempt.socket, attempt.hello)
+    if (attempt.kind === 'refused') return this.#onRefused(attempt.status)
+    if (attempt.kind === 'later' && attempt.sentence)
+      this.#listener.onFailure(attempt.sentence, 'yet')
+    return attempt.kind
   }
 
   #onRefused(status: number): 'later' | undefined {
-    this.#startAt = Date.now() + REPLACEMENT_MS
-    const refused = `Toolwatch refused the connection with HTTP ${status}. Nothing was sent.`
+    this.#way.noteEngine()
     if (status === 429 || status >= 500) {
-      this.#listener.onFailure(status === 503 ? STOPPING : refused, 'yet')
+      this.#listener.onFailure(status === 503 ? STOPPING : refusedWith(status), 'yet')
       return 'later'
     }
     this.#connecting = false
-    this.#listener.onFailure(status === 401 ? TOKEN_REFUSED : refused, 'ever')
+    this.#listener.onFailure(this.#way.refusal(status), 'ever')
     return undefined
   }
 
-  #open(socket: Socket, { token: ownerToken }: EngineRecord): void {
+  #open(socket: Socket, hello: BridgeHello): void {
     if (this.#closed) return void socket.destroy()
     const lines = new Lines({
       limit: () => Infinity,
@@ -167,12 +130,10 @@ export class EngineLink {
       this.flush()
     })
     socket.on('close', () => this.#lose(socket, Infinity))
+    if ('pulse' in hello) keepPulse(socket, 'bridge', () => socket.write('\n'))
     this.#socket = socket
     this.#connecting = false
     this.#linesSent = 0
-    const key = this.#key
-    const { launch } = this.#settings
-    const hello: BridgeHello = { key, proof: proofOf(ownerToken, 'bridge', key), launch }
     this.send(JSON.stringify(hello))
     this.#listener.onOpen()
     this.flush()
@@ -191,12 +152,12 @@ export class EngineLink {
     socket.destroy()
     this.#socket = undefined
     this.#unflushed = ''
-    this.#startAt = Date.now() + REPLACEMENT_MS
+    this.#way.noteEngine()
     this.#listener.onClose(linesRead)
     if (refusal !== undefined) return this.#listener.onFailure(refusal, 'ever')
     // Not at once: an engine that ends every connection must not be dialled without a pause.
     this.#connecting = true
     this.#wake = undefined
-    setTimeout(() => void this.#keepTrying(), POLL_MS)
+    setTimeout(() => void this.#keepTrying(), this.#way.pollMs)
   }
 }

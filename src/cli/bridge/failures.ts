@@ -16,6 +16,10 @@ export function unreachable(cause: string): string {
   return `Toolwatch could not be reached, and nothing was sent. ${cause}`
 }
 
+export function refusedWith(status: number): string {
+  return `Toolwatch refused the connection with HTTP ${status}. Nothing was sent.`
+}
+
 export const STOPPING = unreachable('It is stopping.')
 
 /** For a request that an engine may have taken, and that will get no answer from it. */

@@ -13,12 +13,7 @@ import { META_KEY } from '../../mcp/meta.ts'
 import { LIMITS, MIB } from '../../shared/limits.ts'
 import { Backlog, type Parcel } from './backlog.ts'
 import type { ClientOutput } from './client-output.ts'
-import {
-  type BridgeSettings,
-  EngineLink,
-  type LineNotice,
-  type LinkListener,
-} from './engine-link.ts'
+import { EngineLink, type LineNotice, type LinkListener } from './engine-link.ts'
 import { answerSaying, lostSentence, NO_ROOM, STOPPING } from './failures.ts'
 import {
   type BridgedMessage,
@@ -30,6 +25,7 @@ import {
 } from './message.ts'
 import { BridgedQuestions } from './questions.ts'
 import { changesMissedBy, INITIALIZED, SessionMemory } from './session-memory.ts'
+import type { Way } from './way.ts'
 
 const RETRY_MS = 100
 const OWN_ID = '"toolwatch-bridge-restores"'
@@ -59,8 +55,8 @@ export class Relay implements LinkListener {
   #retry: NodeJS.Timeout | undefined
   #onAllAnswered: (() => void) | undefined
 
-  constructor(settings: BridgeSettings, output: ClientOutput, room = LIMITS.bridgeRequestBytes) {
-    this.#link = new EngineLink(settings, output, this)
+  constructor(way: Way, output: ClientOutput, room = LIMITS.bridgeRequestBytes) {
+    this.#link = new EngineLink(way, output, this)
     this.#write = output.write
     this.#backlog = new Backlog(room)
     this.#questions = new BridgedQuestions(this.#sendNow, output.write)

@@ -25,6 +25,7 @@ import { REFUSAL } from '../transport/refusals.ts'
 import { readHello } from './hello.ts'
 import { BridgeIntake } from './intake.ts'
 import { BridgeOutput } from './output.ts'
+import { keepPulse } from './pulse.ts'
 import { BridgeResponder, type BridgeSide } from './responder.ts'
 import { type BridgeNotice, cancelledBy } from './wire.ts'
 
@@ -33,7 +34,9 @@ const HANG_UP_MS = SECOND
 
 const NO_HELLO = 'Toolwatch could not read this bridge’s hello. Nothing was sent.'
 const NO_SOURCE =
-  'Toolwatch has no such Source for this client: it is unknown, or not assigned to its Agent. Nothing was sent. Assign it, or run `toolwatch connect` for this client again.'
+  'Toolwatch has no such Source for this client: it is unknown, or not assigned to its Agent. Nothing was sent.'
+const ASSIGN_IT = 'Assign it, or run `toolwatch connect` for this client again.'
+const ASK_FOR_IT = 'Ask the team’s admin to assign it, or take its entry out of this client.'
 const NO_BATCH: RpcError = {
   code: ERROR_CODE.invalidRequest,
   message: 'A bridge sends each message on a line of its own.',
@@ -46,6 +49,8 @@ interface Visitor {
   /** The connection's own. */
   footprint: Footprint
   log: Log
+  /** Its address, on the team port. */
+  remote: string | undefined
   isProof: (given: unknown, key: string) => boolean
 }
 
@@ -140,13 +145,16 @@ export class BridgeConnection implements BridgeSide {
   }
 
   #greet(text: string): void {
-    const { endpoint, source, footprint, isProof } = this.#visitor
+    const { endpoint, source, footprint, isProof, remote } = this.#visitor
     const hello = readHello(text, isProof)
     if (!hello) return void this.close(NO_HELLO)
     if (endpoint.isRevoked || !endpoint.standing.deps.calls.accepting) return void this.close()
-    this.#conversation = endpoint.converse({ kind: 'bridge', source, ...hello })
+    const { pulse, ...start } = hello
+    const { output } = this
+    if (pulse) keepPulse(this.#socket, 'engine', () => output.isBehind || output.write([], false))
+    this.#conversation = endpoint.converse({ kind: 'bridge', source, remote, ...start })
     if (this.#conversation) this.#conversation.addStream(new BridgeResponder(this, footprint))
-    else void this.close(NO_SOURCE)
+    else void this.close(`${NO_SOURCE} ${remote ? ASK_FOR_IT : ASSIGN_IT}`)
   }
 
   #take(text: string, release: Release | undefined): void {

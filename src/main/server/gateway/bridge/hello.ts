@@ -23,10 +23,11 @@ const launch = z.object({
 export function readHello(
   line: string,
   isProof: (given: unknown, key: string) => boolean,
-): Pick<SessionStart, 'key' | 'launch'> | undefined {
+): (Pick<SessionStart, 'key' | 'launch'> & { pulse?: true }) | undefined {
   if (line.length > HELLO_CHARACTERS || nestsDeeperThan(line, HELLO_LEVELS)) return undefined
-  const { key, proof, launch: given } = parseObject(line) ?? {}
+  const { key, proof, launch: given, pulse } = parseObject(line) ?? {}
   if (typeof key !== 'string' || !KEY.test(key)) return undefined
+  if (pulse === true) return { key, launch: undefined, pulse }
   if (!isProof(proof, key)) return { key, launch: undefined }
   const { data } = launch.safeParse(given)
   return data && { key, launch: data }

@@ -8,13 +8,12 @@ import type { ClientLaunch } from '../../../engine/live/sessions/client-sessions
  */
 export const BRIDGE_PROTOCOL = 'toolwatch-bridge/1'
 
-export interface BridgeHello {
-  /** The same on every connection of one bridge process. */
-  key: string
-  /** `proofOf` the key. It shows that the bridge can read the data folder. */
-  proof: string
-  launch: ClientLaunch
-}
+/** `key` is the same on every connection of one bridge process. */
+export type BridgeHello =
+  /** `proof` is `proofOf` the key. It shows that the bridge can read the data folder. */
+  | { key: string; proof: string; launch: ClientLaunch }
+  /** From another machine. Both ends then `keepPulse`, with empty lines, which are not counted. */
+  | { key: string; pulse: true }
 
 /**
  * Starts a line that the engine means for the bridge itself. No JSON starts so, and therefore no
