@@ -7,6 +7,7 @@ import { wrongUsage } from '../argv.ts'
 import { canAsk, confirm } from '../ask.ts'
 import type { Command } from '../command.ts'
 import { withEngine } from '../engine.ts'
+import { asMember } from '../member.ts'
 import { markUnsuccessful, note, output, wantsJson } from '../output.ts'
 import { withProgress } from '../progress.ts'
 import { lines, paint, type Text } from '../text.ts'
@@ -32,9 +33,11 @@ async function undo(client: ClientId): Promise<void> {
 }
 
 async function listClients({ check }: { check?: true }): Promise<void> {
-  const listed = await withEngine(({ invoke }) => invoke('clients.list', {}))
-  output(listed, () => clientsView(listed.clients))
-  if (check && listed.clients.some(({ set_up }) => set_up?.fault)) markUnsuccessful()
+  const { clients } = await withEngine(({ invoke }) => invoke('clients.list', {}))
+  const { joined } = await asMember()['join.list']({})
+  output({ clients, joined }, () => clientsView(clients, joined))
+  const isFaulty = clients.some(({ set_up }) => set_up?.fault) || joined.some(({ fault }) => fault)
+  if (check && isFaulty) markUnsuccessful()
 }
 
 function connected(done: Output<'clients.connect'>): Text {

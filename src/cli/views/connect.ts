@@ -1,4 +1,5 @@
 import type { Client, ClientServer, ConnectPlan } from '../../shared/contract/clients.ts'
+import type { JoinedClient } from '../../shared/contract/join.ts'
 import {
   CLIENT_FAULTS,
   clientStateLabel,
@@ -6,8 +7,10 @@ import {
   STALE_RULES,
   unassignedSentence,
 } from '../../shared/words/clients.ts'
+import { joinedLabel } from '../../shared/words/join.ts'
 import { table } from '../table.ts'
 import { line, lines, paint, type Text } from '../text.ts'
+import { teamFaultView } from './join.ts'
 
 function serverView(server: ClientServer, combined: boolean): Text {
   const { name, where, stays_because: cause, notes, tools } = server
@@ -49,10 +52,16 @@ export function planView(plan: ConnectPlan): Text {
   return lines(plan.snippet !== '' && lines(heading, '', plan.snippet), effectsView(plan))
 }
 
-function stateCell({ found, set_up: setUp }: Client): Text {
-  if (!setUp) return paint('faint', found ? 'Not set up' : 'Not found')
-  const working = setUp.last_request_at === null ? 'strong' : 'good'
-  return paint(setUp.fault ? 'warn' : working, clientStateLabel(setUp))
+function stateCell({ id, found, set_up: setUp }: Client, joined: JoinedClient[]): Text {
+  const states = joined
+    .filter(({ client }) => client === id)
+    .map((one) => paint(one.fault ? 'warn' : 'good', `${joinedLabel(one)} (${one.url})`))
+  if (setUp) {
+    const working = setUp.last_request_at === null ? 'strong' : 'good'
+    states.unshift(paint(setUp.fault ? 'warn' : working, clientStateLabel(setUp)))
+  }
+  if (states.length === 0) return paint('faint', found ? 'Not set up' : 'Not found')
+  return line(...states.flatMap((state, at) => (at === 0 ? [state] : ['; ', state])))
 }
 
 function faultView({ id, name, set_up: setUp }: Client): Text | false {
@@ -66,13 +75,14 @@ function faultView({ id, name, set_up: setUp }: Client): Text | false {
   )
 }
 
-export function clientsView(clients: Client[]): Text {
+export function clientsView(clients: Client[], joined: JoinedClient[]): Text {
   return lines(
     table(clients, [
       { title: 'Client', cell: ({ id }) => id },
-      { title: 'State', cell: stateCell },
+      { title: 'State', cell: (client) => stateCell(client, joined) },
       { title: 'File', cell: ({ file }) => file },
     ]),
     ...clients.map(faultView),
+    ...joined.map(teamFaultView),
   )
 }

@@ -5,7 +5,7 @@ import { nothing, operation, reference, time } from './operation.ts'
 import { target } from './target.ts'
 
 const pasted = z.string().max(4 * MIB, 'The text is over 4 MiB')
-const clientId = z.enum(CLIENT_IDS)
+export const clientId = z.enum(CLIENT_IDS)
 const problems = z.array(z.string())
 
 /** The caller's `placeVariables`. Absent: those of the engine and the login shell. */

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import {
+  accessSync,
+  constants,
   existsSync,
   mkdirSync,
   readFileSync,
@@ -63,6 +65,18 @@ export function readTextFile(path: string): TextFile {
   const whole = reading(path, () => decoder.decode(bytes))
   const mark = whole.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : ''
   return { mark, text: whole.slice(mark.length) }
+}
+
+/** Throws what `replaceFile` would, as far as that can be known without writing. */
+export function requireWritable(path: string): void {
+  try {
+    let folder = dirname(existsSync(path) ? realpathSync(path) : path)
+    while (!existsSync(folder) && folder !== dirname(folder)) folder = dirname(folder)
+    if (!statSync(folder).isDirectory()) throw new Error(CAUSES.ENOTDIR)
+    accessSync(folder, constants.W_OK)
+  } catch (error) {
+    throw fileError(path, 'cannot be written', error)
+  }
 }
 
 /** Owner-only, and whole or not at all. A link stays a link: dotfiles are often kept that way. */

@@ -1,11 +1,10 @@
 import type { clientsContract } from '../../../../shared/contract/clients.ts'
 import type { Handlers } from '../../../../shared/contract/index.ts'
-import { placeVariables } from '../../../../shared/place-variables.ts'
 import { turns } from '../../base/pacing.ts'
 import type { ConnectDeps } from './connect/deps.ts'
 import { followChanges, type FollowDeps } from './connect/follow.ts'
 import type { ImportDeps } from './import/deps.ts'
-import { machineOf, type Machine } from './known/machine.ts'
+import { machineOf, usersMachine, type Machine } from './known/machine.ts'
 
 /** The operations are loaded on first use: neither start-up nor the gateway needs the parsers. */
 export function clientsOperations(
@@ -15,11 +14,8 @@ export function clientsOperations(
   // A change reads, decides and then writes, so two at once would both act.
   const inTurn = turns()
 
-  /** An app that was started from a dock lacks the variables that the user's clients see. */
   async function machine(places?: Record<string, string>): Promise<Machine> {
-    return machineOf(
-      places ?? { ...placeVariables(await deps.shellEnv()), ...placeVariables(deps.env) },
-    )
+    return places ? machineOf(places) : usersMachine(deps)
   }
 
   return {

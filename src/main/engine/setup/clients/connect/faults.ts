@@ -1,5 +1,4 @@
 import { existsSync, realpathSync } from 'node:fs'
-import { isAbsolute } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import type { ClientId } from '../../../../../shared/client-ids.ts'
 import type { ClientFault } from '../../../../../shared/contract/clients.ts'
@@ -11,7 +10,7 @@ import { allEntriesOf, parseFile, type ConfigEntry } from '../read/entries.ts'
 import { liveAgent } from './client-agent.ts'
 import { filesWritten, shapeOf } from './client-file.ts'
 import type { ConnectDeps } from './deps.ts'
-import { gatewayUrl, readOwnRoute, type OwnRoute } from './own-entry.ts'
+import { gatewayUrl, movedSentence, readOwnRoute, type OwnRoute } from './own-entry.ts'
 import { placeKey, readSetups, type FileEdit, type LedEntry, type Setup } from './setups.ts'
 
 /** An entry that a set-up wrote, as its file has it now. `led` is absent for the combined one. */
@@ -76,11 +75,8 @@ function routeFault(
   const isOurs = edit.launch ? isDeepStrictEqual(launch, edit.launch) : launch.at(-1) === 'bridge'
   if (!isOurs || !existsSync(home) || realpathSync(home) !== realpathSync(deps.home))
     return edited(name)
-  // Only Electron can look inside the app's archive.
-  const paths = launch.map((word) => word.replace(/(?<=\.asar)[\\/].*/, ''))
-  const gone = paths.find((path) => isAbsolute(path) && !existsSync(path))
-  if (gone === undefined) return undefined
-  return { code: 'moved', message: `Its entry "${name}" starts ${gone}, which is no longer there.` }
+  const message = movedSentence(name, launch)
+  return message === undefined ? undefined : { code: 'moved', message }
 }
 
 /** Why an entry would not reach its Agent now. */

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs'
+import { isAbsolute } from 'node:path'
 import { unescape } from 'node:querystring'
 import { installation, type Installation } from '../../../../../installation/paths.ts'
 import { listOf, objectOf, type JsonObject } from '../../../../../mcp/json.ts'
@@ -5,6 +7,7 @@ import type { ClientId } from '../../../../../shared/client-ids.ts'
 import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { CLIENTS } from '../known/clients.ts'
 import type { ConnectDeps } from './deps.ts'
+import { readTeamRoute } from './team-entry.ts'
 
 /** Where an entry of ours leads, and what it passes on for the client. */
 export interface Lead {
@@ -33,7 +36,7 @@ export function gatewayUrl({ address, settings }: ConnectDeps, source?: string):
   return `${address() ?? `http://127.0.0.1:${settings.get().port}`}/${endpoint}`
 }
 
-function bridgeCommand(): ReturnType<Installation['run']> {
+export function bridgeCommand(): ReturnType<Installation['run']> {
   const { run, launcher } = installation()
   return run(launcher, 'bridge')
 }
@@ -41,6 +44,14 @@ function bridgeCommand(): ReturnType<Installation['run']> {
 export function bridgeLaunch(): string[] {
   const { command, args } = bridgeCommand()
   return [command, ...args]
+}
+
+/** Says so if a file of the command line that starts an entry's bridge is gone. */
+export function movedSentence(name: string, launch: string[]): string | undefined {
+  // Only Electron can look inside the app's archive.
+  const paths = launch.map((word) => word.replace(/(?<=\.asar)[\\/].*/, ''))
+  const gone = paths.find((path) => isAbsolute(path) && !existsSync(path))
+  return gone && `Its entry "${name}" starts ${gone}, which is no longer there.`
 }
 
 export function httpFormOf(client: ClientId): NonNullable<(typeof CLIENTS)[ClientId]['http']> {
@@ -107,7 +118,8 @@ function httpRoute(entry: JsonObject): OwnRoute | undefined {
   return { token, overHttp: true, source: source && unescape(source), url }
 }
 
-/** Undefined for an entry that holds no token of ours. */
+/** Undefined for an entry that holds no token of ours. A team's is another engine's. */
 export function readOwnRoute(entry: unknown): OwnRoute | undefined {
+  if (readTeamRoute(entry)) return undefined
   return bridgeRoute(objectOf(entry)) ?? httpRoute(objectOf(entry))
 }

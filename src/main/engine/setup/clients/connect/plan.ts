@@ -10,6 +10,7 @@ import { parseFile } from '../read/entries.ts'
 import { standingOf, withdrawable, type Standing } from './client-agent.ts'
 import { shapeOf, type Earlier, type OriginalFile } from './client-file.ts'
 import type { ConnectDeps } from './deps.ts'
+import { plainKey, takeKey } from './keys.ts'
 import type { Asked } from './lead.ts'
 import { readOriginals } from './originals.ts'
 import { httpFormOf } from './own-entry.ts'
@@ -44,20 +45,11 @@ export interface Plan extends Renames {
   lost: boolean
 }
 
-/** Every client takes these characters in a key. */
 function extrasFor(deps: ConnectDeps, ids: Iterable<string>, taken: Set<string>): Extra[] {
   return [...ids].flatMap((sourceId) => {
     const source = deps.sources.get(sourceId)
     if (source?.status !== 'live') return []
-    const plain =
-      source.name
-        .toLowerCase()
-        .match(/[a-z\d]+/g)
-        ?.join('-') ?? 'server'
-    let name = plain
-    for (let number = 2; taken.has(name); number++) name = `${plain}-${number}`
-    taken.add(name)
-    return [{ name, sourceId }]
+    return [{ name: takeKey(plainKey(source.name), taken), sourceId }]
   })
 }
 

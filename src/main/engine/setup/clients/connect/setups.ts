@@ -156,8 +156,14 @@ export function adoptSetups(home: string, db: Database): void {
 }
 
 export function readSetups({ home, db }: SetupsDeps): Setups {
+  if (!existsSync(setupsFile(home))) adoptSetups(home, db)
+  return recordedSetups(home)
+}
+
+/** For a caller with no database. */
+export function recordedSetups(home: string): Setups {
   const file = setupsFile(home)
-  if (!existsSync(file)) adoptSetups(home, db)
+  if (!existsSync(file)) return {}
   const { text } = readTextFile(file)
   return reading(file, () => {
     try {

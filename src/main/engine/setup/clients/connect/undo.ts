@@ -74,7 +74,7 @@ export async function undo(
   if (!edit || !link) {
     throw new ToolwatchError(
       'not_found',
-      `${name} is not connected from this data folder: nothing to undo. If its config has entries that lead to Toolwatch, change them by hand.`,
+      `${name} is not connected from this data folder: nothing to undo. If its config has entries that lead to Toolwatch, change them by hand. Those of a team go with \`toolwatch join --undo --client ${client}\`.`,
     )
   }
   const originals = await readOriginals(deps.keychain, edit)

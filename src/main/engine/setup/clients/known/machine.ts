@@ -1,5 +1,6 @@
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { placeVariables } from '../../../../../shared/place-variables.ts'
 
 /** Everything that decides where a client keeps its files. */
 export interface Machine {
@@ -10,6 +11,16 @@ export interface Machine {
 
 export function machineOf(env: NodeJS.ProcessEnv, platform = process.platform): Machine {
   return { platform, env, home: (platform === 'win32' ? env.USERPROFILE : env.HOME) || homedir() }
+}
+
+export interface MachineDeps {
+  env: NodeJS.ProcessEnv
+  shellEnv: () => Promise<NodeJS.ProcessEnv>
+}
+
+/** An app that was started from a dock lacks the variables that the user's clients see. */
+export async function usersMachine({ env, shellEnv }: MachineDeps): Promise<Machine> {
+  return machineOf({ ...placeVariables(await shellEnv()), ...placeVariables(env) })
 }
 
 const CLAUDE_MANAGED: Partial<Record<NodeJS.Platform, string>> = {

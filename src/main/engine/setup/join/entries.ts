@@ -1,0 +1,152 @@
+import type { JsonObject } from '../../../../mcp/json.ts'
+import type { ClientId } from '../../../../shared/client-ids.ts'
+import type { WrittenClient } from '../../../../shared/contract/join.ts'
+import { messageOf } from '../../../../shared/errors.ts'
+import { sameName } from '../../tenant/names.ts'
+import { changing, shapeOf } from '../clients/connect/client-file.ts'
+import { plainKey, takeKey } from '../clients/connect/keys.ts'
+import { bridgeCommand } from '../clients/connect/own-entry.ts'
+import { recordedSetups } from '../clients/connect/setups.ts'
+import { CLIENTS, OWN_ENTRY } from '../clients/known/clients.ts'
+import { userFileOf } from '../clients/known/files.ts'
+import { formatOf } from '../clients/read/config-text.ts'
+import { addEntries, snippetOf } from '../clients/write/config-edit.ts'
+import { reroute, routeBack } from '../clients/write/reroute.ts'
+import { replaceFile } from '../text-files.ts'
+import {
+  type ClientFile,
+  entriesIn,
+  type Member,
+  readFiles,
+  type TeamEntry,
+} from './client-files.ts'
+import type { Membership } from './requests.ts'
+
+/** `connect` would take an entry named `OWN_ENTRY` for its own. */
+const COMBINED_ENTRY = `${OWN_ENTRY}-team`
+
+type Source = Membership['sources'][number]
+
+export interface Wanted {
+  client: ClientId
+  membership: Membership
+  /** The entries that this membership takes over. */
+  replaces: (entry: TeamEntry) => boolean
+  combined: boolean
+}
+
+function routeTo({ client, membership }: Wanted, source?: string, given: object = {}): JsonObject {
+  const { url, fingerprint, token, agent } = membership
+  const { command, args, env } = bridgeCommand()
+  const only = source === undefined ? [] : ['--source', source]
+  return {
+    ...CLIENTS[client].stdio,
+    command,
+    args: [...args, '--url', url, '--fingerprint', fingerprint, ...only],
+    // The bridge does not read the Agent's id. The next invite finds its entries by it.
+    env: { ...given, ...env, TOOLWATCH_AGENT: agent.id, TOOLWATCH_TOKEN: token },
+  }
+}
+
+function leadsTo({ source }: TeamEntry, { id, name }: Source): boolean {
+  return source !== undefined && (source === id || sameName(source, name))
+}
+
+/** How the entries differ from the Agent's Sources. A combined entry serves them all. */
+export function differences(
+  entries: TeamEntry[],
+  sources: Source[],
+): { stale: TeamEntry[]; unlisted: Source[] } {
+  const isCombined = entries.some(({ source }) => source === undefined)
+  return {
+    stale: entries.filter(
+      (entry) => entry.source !== undefined && !sources.some((it) => leadsTo(entry, it)),
+    ),
+    unlisted: isCombined ? [] : sources.filter((it) => !entries.some((one) => leadsTo(one, it))),
+  }
+}
+
+function newEntries(
+  wanted: Wanted,
+  earlier: TeamEntry[],
+  taken: Set<string>,
+): [string, JsonObject][] {
+  const { sources } = wanted.membership
+  const { stale, unlisted } = differences(earlier, sources)
+  // With no Source to put under a key of its own, the one entry serves those assigned later.
+  if (earlier.length === stale.length && (wanted.combined || sources.length === 0)) {
+    const entry = { ...routeTo(wanted), ...CLIENTS[wanted.client].patience }
+    return [[takeKey(COMBINED_ENTRY, taken), entry]]
+  }
+  return unlisted.map(({ id, name }) => {
+    const key = plainKey(name)
+    return [takeKey(taken.has(key) ? `${key}-team` : key, taken), routeTo(wanted, id)]
+  })
+}
+
+export function withoutEntries(
+  { path, text }: Pick<ClientFile, 'path' | 'text'>,
+  entries: TeamEntry[],
+): string {
+  const here = entries.filter(({ file }) => file === path)
+  const left = changing(path, () => routeBack(text, formatOf(path), here))
+  // In TOML, each entry had come with an empty line before it.
+  return /\n\r?\n$/.test(text) ? left : left.replace(/(?<=^|\S)(\r?\n)(?:\r?\n)+$/, '$1')
+}
+
+interface Edit extends Pick<WrittenClient, 'entries' | 'removed'> {
+  files: { path: string; text: string }[]
+}
+
+/** The new text of each file that changes. An entry that stays keeps its key and its other settings. */
+export function editEntries(member: Member, wanted: Wanted): Edit {
+  const { client, membership } = wanted
+  const files = readFiles(member, client, true)
+  const earlier = entriesIn(files).filter(wanted.replaces)
+  const { stale } = differences(earlier, membership.sources)
+  const kept = earlier.filter((entry) => !stale.includes(entry))
+  // The member's own entries that `connect` has taken out come back under their names at its undo.
+  const away = recordedSetups(member.home)[client]?.edit?.takenOut ?? []
+  const taken = new Set([OWN_ENTRY, ...away, ...files.flatMap(({ names }) => names)])
+  // A Source that was deleted and added again has a new id, and should get its old key.
+  for (const { name } of stale) taken.delete(name)
+  const added = newEntries(wanted, earlier, taken)
+
+  const changed = files.flatMap((file, at) => {
+    const { path, mark } = file
+    const routes = kept
+      .filter((entry) => entry.file === path)
+      .map((entry) => ({ path: entry.path, route: routeTo(wanted, entry.source, entry.env) }))
+    const rest = withoutEntries(file, stale)
+    const { text } = changing(path, () => {
+      const rerouted = reroute(rest, formatOf(path), routes)
+      return at === 0 ? addEntries(rerouted.text, shapeOf(client, path), added) : rerouted
+    })
+    return text === file.text ? [] : [{ path, text: mark + text }]
+  })
+  return {
+    files: changed,
+    entries: [...kept.map(({ name }) => name), ...added.map(([name]) => name)],
+    removed: stale.map(({ name }) => name),
+  }
+}
+
+/** Never throws, since the token may exist nowhere else. */
+export function writeEntries(member: Member, wanted: Wanted): WrittenClient {
+  const { client } = wanted
+  const file = userFileOf(member.machine, client)
+  const about = { client, client_name: CLIENTS[client].name, file }
+  try {
+    const { files, ...names } = editEntries(member, wanted)
+    for (const { path, text } of files) replaceFile(path, text)
+    return { ...about, ...names, problem: null }
+  } catch (error) {
+    const { format, root } = shapeOf(client, file)
+    const entries = newEntries(wanted, [], new Set([OWN_ENTRY]))
+    const snippet = snippetOf(
+      format,
+      entries.map(([name, entry]) => [[root, name], entry]),
+    )
+    return { ...about, entries: [], removed: [], problem: { message: messageOf(error), snippet } }
+  }
+}
