@@ -6,10 +6,12 @@ import { BoxList } from '../../components/box-list.tsx'
 import { Page, PageBody, Section } from '../../components/page.tsx'
 import { QueryView } from '../../components/states.tsx'
 import { routeTo, useFilters } from '../../services/route.ts'
+import { JoinedState, useJoined } from '../join/joined.tsx'
 import { ClientState, useClients } from './state.tsx'
 
 function ClientRow({ client }: { client: Client }): ReactNode {
   const [{ agent }] = useFilters()
+  const teams = useJoined().data?.joined.filter((one) => one.client === client.id) ?? []
   const manage = client.set_up?.fault ? 'Fix' : 'Manage'
   const action = client.set_up && !agent ? manage : 'Set up'
   return (
@@ -18,6 +20,9 @@ function ClientRow({ client }: { client: Client }): ReactNode {
         <Group gap="xs">
           <Text fw={600}>{client.name}</Text>
           <ClientState client={client} />
+          {teams.map((one) => (
+            <JoinedState key={one.entries[0]} joined={one} />
+          ))}
         </Group>
         <Text size="xs" c="dimmed" truncate="start" ta="left" title={client.file}>
           <bdi>{client.file}</bdi>
@@ -52,7 +57,15 @@ function Clients(props: { title: string; description: string; clients: Client[] 
 
 export function ClientsScreen(): ReactNode {
   return (
-    <Page title="Set up a client" parent={{ title: 'Agents', to: '/agents' }}>
+    <Page
+      title="Set up a client"
+      parent={{ title: 'Agents', to: '/agents' }}
+      actions={
+        <Button component={Link} to="/join" variant="default">
+          Join a team
+        </Button>
+      }
+    >
       <QueryView query={useClients()}>
         {({ clients }) => (
           <PageBody narrow>
