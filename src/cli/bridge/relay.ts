@@ -1,4 +1,4 @@
-import { cancelledBy } from '../../main/server/gateway/bridge/wire.ts'
+import { cancelledBy, INPUT_ENDED } from '../../main/server/gateway/bridge/wire.ts'
 import { ERROR_CODE, type RpcError } from '../../mcp/errors.ts'
 import { objectOf, parseObject } from '../../mcp/json.ts'
 import {
@@ -6,6 +6,7 @@ import {
   idAtEdges,
   idJsonOf,
   NO_ID,
+  notificationMessage,
   requestMessage,
   type RpcNotification,
 } from '../../mcp/messages.ts'
@@ -53,6 +54,7 @@ export class Relay implements LinkListener {
   #mustRestore = false
   /** Runs while requests that the engine did not take wait to be offered again. */
   #retry: NodeJS.Timeout | undefined
+  #inputEnded = false
   #onAllAnswered: (() => void) | undefined
 
   constructor(way: Way, output: ClientOutput, room = LIMITS.bridgeRequestBytes) {
@@ -97,6 +99,8 @@ export class Relay implements LinkListener {
 
   /** The client's input has ended. Ends the session once every request has its answer. */
   async finish(): Promise<void> {
+    this.#inputEnded = true
+    if (this.#link.isOpen) this.#tellInputEnded()
     this.#questions.refuseAll()
     this.flush()
     while (this.#backlog.requests().some(awaitsAnswer)) {
@@ -110,6 +114,7 @@ export class Relay implements LinkListener {
   }
 
   onOpen(): void {
+    if (this.#inputEnded) this.#tellInputEnded()
     if (!this.#memory.isEmpty) void this.#restore()
     this.flush()
   }
@@ -161,6 +166,12 @@ export class Relay implements LinkListener {
       const ends = lasting === 'yet' ? this.#backlog.isOverdue(parcel) : !parcel.acknowledged
       if (ends || lasting === 'ever') this.#fail(parcel, sentence)
     }
+  }
+
+  /** A held Call must not be sent for a client that may be gone. */
+  #tellInputEnded(): void {
+    if (this.#backlog.requests().some(awaitsAnswer))
+      this.#link.send(notificationMessage(INPUT_ENDED))
   }
 
   #takeRequest(request: BridgedRequest): void {

@@ -27,7 +27,7 @@ import { BridgeIntake } from './intake.ts'
 import { BridgeOutput } from './output.ts'
 import { keepPulse } from './pulse.ts'
 import { BridgeResponder, type BridgeSide } from './responder.ts'
-import { type BridgeNotice, cancelledBy } from './wire.ts'
+import { type BridgeNotice, cancelledBy, INPUT_ENDED } from './wire.ts'
 
 /** In real time. How long a bridge has to read the last line and hang up. */
 const HANG_UP_MS = SECOND
@@ -85,6 +85,7 @@ export class BridgeConnection implements BridgeSide {
   readonly #open = new Roster<OpenLine>()
   #conversation: Conversation | undefined
   #linesRead = 0
+  #inputEnded = false
   #closing: Promise<void> | undefined
 
   constructor(socket: Duplex, visitor: Visitor) {
@@ -165,6 +166,7 @@ export class BridgeConnection implements BridgeSide {
       return this.#greet(text)
     }
     const footprint = this.#newFootprint()
+    if (this.#inputEnded) footprint.forsake()
     const line: OpenLine = { number, text, footprint, id: undefined, dealtWith: false }
     const place = this.#open.add(line)
     footprint.onClose(() => this.#open.remove(place))
@@ -214,6 +216,11 @@ export class BridgeConnection implements BridgeSide {
       return this.#conversation?.receive(message, era, responder)
     }
     footprint.close()
+    if (message.kind === 'notification' && message.method === INPUT_ENDED) {
+      this.#inputEnded = true
+      for (const open of this.#open.all()) open.footprint.forsake()
+      return
+    }
     this.#hear(message, era)
     const cancelled = message.kind === 'notification' ? cancelledBy(message) : undefined
     if (cancelled === undefined) return

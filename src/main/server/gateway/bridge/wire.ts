@@ -32,6 +32,12 @@ export type BridgeNotice =
   /** The last line. Nothing was done with those after `linesRead`. `refusal` says not to come back. */
   | { kind: 'closing'; linesRead: number; refusal?: string }
 
+/**
+ * The bridge's own notification that its client has closed its input, as one does to quit. It holds
+ * for the connection's later requests too, which may have been waiting in the bridge.
+ */
+export const INPUT_ENDED = 'notifications/toolwatch/input_ended'
+
 /** The id of the request that a notification cancels, if it is a cancellation. */
 export function cancelledBy({ method, params, text }: RpcNotification): IdJson | undefined {
   return method === 'notifications/cancelled'
