@@ -12,6 +12,7 @@ import {
   NO_SESSIONS,
   OWN_COPIES,
   processOf,
+  remoteOf,
   sessionTotals,
   sharingOf,
 } from '../../shared/words/sessions.ts'
@@ -21,7 +22,7 @@ import { relativeTime } from '../time.ts'
 
 function heading({ sessions: [first], processes }: SessionGroup): Text {
   const bytes = memoryOf(processes)
-  const facts = first ? [clientOf(first), first.folder] : [OWN_COPIES.meaning]
+  const facts = first ? [clientOf(first), remoteOf(first) ?? first.folder] : [OWN_COPIES.meaning]
   const rest = [...facts, bytes !== null && formatMemory(bytes)].filter(Boolean)
   return line(
     paint('strong', first?.agent_name ?? OWN_COPIES.label),

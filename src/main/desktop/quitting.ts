@@ -7,11 +7,16 @@ import type { EngineLink } from './engine-link.ts'
 
 const CALLS_CUT =
   'If you quit now, a Call that was already sent ends with an unknown Outcome: its server may or may not have done the work.'
+const TEAM_CUT = 'The team port closes, so members have no Tools until Toolwatch runs here again.'
 
 /** What depends on the app: nothing while it is attached, since that engine goes on without it. */
-function dependents({ own }: EngineLink): { sessions: number; calls: number } {
+function dependents({ own }: EngineLink): { sessions: number; calls: number; team: boolean } {
   const services = own?.engine.services()
-  return { sessions: services?.sessions.all().length ?? 0, calls: services?.calls.running ?? 0 }
+  return {
+    sessions: services?.sessions.all().length ?? 0,
+    calls: services?.calls.running ?? 0,
+    team: services?.teamPort.current() !== undefined,
+  }
 }
 
 /** Decides what closing the window does, and stops the engine first. Returns the Quit command. */
@@ -26,13 +31,14 @@ export function manageQuitting(
 
   async function userAgrees(): Promise<boolean> {
     const cut = link.own && (await sessionsCut(link.invoke))
-    const { calls } = dependents(link)
-    if (!cut && calls === 0) return true
+    const { calls, team } = dependents(link)
+    if (!cut && calls === 0 && !team) return true
     const running = calls === 1 ? 'A Call is still running' : `${calls} Calls are still running`
+    const used = cut ? 'Clients are still using Toolwatch' : 'Toolwatch is serving a team'
     return ask(window, {
       type: 'warning',
-      message: calls > 0 ? running : 'Clients are still using Toolwatch',
-      detail: [calls > 0 && CALLS_CUT, cut].filter(Boolean).join('\n\n'),
+      message: calls > 0 ? running : used,
+      detail: [calls > 0 && CALLS_CUT, cut, team && TEAM_CUT].filter(Boolean).join('\n\n'),
       buttons: ['Quit anyway', 'Keep running'],
     })
   }
@@ -55,7 +61,9 @@ export function manageQuitting(
     link.emit({
       type: 'notice',
       title: 'Toolwatch is still running',
-      body: 'Clients are using it. It quits when their sessions have ended.',
+      body: dependents(link).team
+        ? 'It is serving a team. To stop it, open it again and choose Quit.'
+        : 'Clients are using it. It quits when their sessions have ended.',
       route: '/status?tab=sessions',
     })
   }
@@ -79,7 +87,8 @@ export function manageQuitting(
   window.on('close', (event) => {
     if (state === 'stopped') return
     event.preventDefault()
-    if (!hasTray) return dependents(link).sessions > 0 ? linger() : void quit()
+    const { sessions, team } = dependents(link)
+    if (!hasTray) return sessions > 0 || team ? linger() : void quit()
     // Hidden rather than closed, so that what was typed in the Playground is still there.
     if (!window.isFullScreen()) return window.hide()
     // macOS would leave a black screen behind.

@@ -45,7 +45,7 @@ export interface Runtime {
   /** It changes with the port setting. */
   readonly url: string
   dashboardLink(): string
-  /** Calls `then` once no session is live, and no operation or sign-in is under way. */
+  /** Calls `then` once no session is live, no team is served, and no operation or sign-in is under way. */
   whenUnused(then: () => void): Cancel
   /** Ends running Calls as interrupted, and frees the port and the folder. */
   stop(): Promise<void>
@@ -192,7 +192,7 @@ async function serve(
       return url
     },
     dashboardLink,
-    whenUnused: (then) => disuse.after(0, then),
+    whenUnused: (then) => disuse.after(0, then, servesTeam),
     stopped,
     stop,
   }

@@ -6,6 +6,8 @@ import { CopyField } from './copy.tsx'
 
 interface NewToken {
   title: string
+  /** "Token" unless given. */
+  label?: string
   token: string
   /** How to use it. */
   help: ReactNode
@@ -15,12 +17,12 @@ interface NewToken {
  * Shows a token that Toolwatch cannot show again. Only Done closes the dialog: it ignores Escape
  * and clicks outside, and stays open over any other screen.
  */
-export function showToken({ title, token, help }: NewToken): void {
+export function showToken({ title, label = 'Token', token, help }: NewToken): void {
   const modalId = crypto.randomUUID()
   const children = (
     <Stack gap="sm">
       <div>
-        <CopyField label="Token" value={token} />
+        <CopyField label={label} value={token} />
         <Text size="xs" c="yellow" mt={4}>
           Copy it now: it is shown only once.
         </Text>

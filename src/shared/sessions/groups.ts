@@ -20,8 +20,9 @@ export interface SessionGroup {
   lines: SessionLine[]
 }
 
-function windowOf({ agent_id, client_name, client_version, folder }: LiveSession): string {
-  return JSON.stringify([agent_id, client_name, client_version, folder])
+function windowOf(session: LiveSession): string {
+  const { agent_id, client_name, client_version, folder, remote_address } = session
+  return JSON.stringify([agent_id, client_name, client_version, folder, remote_address])
 }
 
 function lineOf(session: LiveSession | undefined, process: LiveProcess | undefined): SessionLine {

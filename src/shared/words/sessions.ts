@@ -84,6 +84,11 @@ export function clientOf({ client_name, client_version }: LiveSession): string {
   return [client_name, client_version].filter(Boolean).join(' ')
 }
 
+/** "Remote, at 192.168.1.31", for a member's session on the team port. */
+export function remoteOf({ remote_address }: LiveSession): string | undefined {
+  return remote_address ? `Remote, at ${remote_address}` : undefined
+}
+
 /** "Source endpoint", or "Combined endpoint over HTTP". */
 export function endpointOf({ source_id, kind }: LiveSession): string {
   return `${source_id === null ? 'Combined' : 'Source'} endpoint${kind === 'bridge' ? '' : ' over HTTP'}`

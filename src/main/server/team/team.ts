@@ -36,7 +36,10 @@ export class Team {
     const { engine } = served
     this.#served = served
     this.#onChange = onChange
-    this.#settings = readTeamSettings(engine.services().home)
+    const { settings, damage } = readTeamSettings(engine.services().home)
+    this.#settings = settings
+    this.#failure = damage
+    this.#tellTrouble()
     engine.extend({
       'team.status': () => this.#status(),
       'team.update': (change) => this.#inTurn(() => this.#update(change)),
@@ -131,7 +134,7 @@ export class Team {
         if (address.port === 0) settings = { ...wanted, listen: addressText(listener) }
       }
       if (this.#stopped) throw new ToolwatchError('unavailable', 'Toolwatch is stopping.')
-      if (save && !isDeepStrictEqual(settings, readTeamSettings(home))) {
+      if (save && !isDeepStrictEqual({ settings }, readTeamSettings(home))) {
         writeTeamSettings(home, settings)
       }
     } catch (error) {
@@ -182,7 +185,7 @@ export class Team {
   #tellTrouble(): void {
     const message = this.#failure
     const nextStep =
-      'Members cannot connect. Toolwatch tries again every 15 seconds; the address and the certificate are in Settings.'
+      'Members cannot connect. Put the cause right, and Toolwatch opens the port by itself, or change it under Team in Settings.'
     const trouble = message === undefined ? undefined : { message, nextStep }
     this.#served.engine.services().troubles.set('team', trouble)
   }

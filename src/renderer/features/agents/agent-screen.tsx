@@ -15,6 +15,7 @@ import { AgentSettings } from './agent-settings.tsx'
 import { AgentTools } from './agent-tools.tsx'
 import { Assignments } from './assignments.tsx'
 import { ChangedNames } from './changed-names.tsx'
+import { InviteButton } from './invite-button.tsx'
 
 function tabsOf(agent: Agent): Tab[] {
   return [
@@ -69,7 +70,14 @@ function AgentPage({ id }: { id: string }): ReactNode {
       title={known?.name ?? 'Agent'}
       parent={{ title: 'Agents', to: '/agents' }}
       meta={known && <Seen agent={known} />}
-      actions={known && links}
+      actions={
+        known && (
+          <>
+            {links}
+            <InviteButton agent={known} />
+          </>
+        )
+      }
     >
       <QueryView query={query}>
         {(agent) => <RouteTabs above={<Summary agent={agent} />} tabs={tabsOf(agent)} />}

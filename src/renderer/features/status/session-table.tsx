@@ -11,6 +11,7 @@ import {
   OWN_COPIES,
   processCount,
   processOf,
+  remoteOf,
   sharingOf,
 } from '../../../shared/words/sessions.ts'
 import { type Column, DataTable } from '../../components/data-table.tsx'
@@ -69,6 +70,9 @@ function GroupName({
 /** The end of a path says the most, so its start is what gets cut. */
 function Folder({ session }: { session: LiveSession | undefined }): ReactNode {
   if (!session) return <Quiet>{OWN_COPIES.meaning}</Quiet>
+  const remote = remoteOf(session)
+  if (remote)
+    return <span title={`${remote}, through the team port. It gives no folder.`}>{remote}</span>
   if (session.folder === null) return <Quiet>Not known</Quiet>
   return (
     <span className={classes.folder} title={session.folder}>

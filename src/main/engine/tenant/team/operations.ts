@@ -30,7 +30,7 @@ export function teamOperations(deps: TeamDeps): Handlers<typeof teamContract> {
 
   function notOpen(): ToolwatchError {
     const remedy =
-      readTeamSettings(home).listen === null
+      readTeamSettings(home).settings.listen === null
         ? 'Open it in Settings, with `toolwatch settings --listen HOST:PORT`, or with `toolwatch serve --listen HOST:PORT`.'
         : deps.scheduled
           ? 'Status says why.'
@@ -39,11 +39,14 @@ export function teamOperations(deps: TeamDeps): Handlers<typeof teamContract> {
   }
 
   return {
-    'team.status': () => closedStatus(readTeamSettings(home)),
+    'team.status'() {
+      const { settings, damage } = readTeamSettings(home)
+      return closedStatus(settings, damage)
+    },
 
     async 'team.update'(change) {
       const { givenCertificate } = await import('./certificate.ts')
-      const settings = { ...readTeamSettings(home), ...definedOnly(change) }
+      const settings = { ...readTeamSettings(home).settings, ...definedOnly(change) }
       if (change.listen !== null) givenCertificate(settings, clock.now())
       writeTeamSettings(home, settings)
       return closedStatus(settings)

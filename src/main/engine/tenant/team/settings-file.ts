@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { parseObject } from '../../../../mcp/json.ts'
+import { objectOf } from '../../../../mcp/json.ts'
 import { type TeamSettings, teamSettings } from '../../../../shared/contract/team.ts'
 import { replaceOwnerOnlyFile } from '../../base/store/files.ts'
 
@@ -11,12 +11,16 @@ function settingsFile(home: string): string {
   return join(home, 'team.json')
 }
 
-/** A damaged file opens nothing. */
-export function readTeamSettings(home: string): TeamSettings {
+/** A file that cannot be read opens nothing, and `damage` says so. */
+export function readTeamSettings(home: string): { settings: TeamSettings; damage?: string } {
   const file = settingsFile(home)
-  if (!existsSync(file)) return CLOSED
-  const saved = parseObject(readFileSync(file, 'utf8'))
-  return teamSettings.safeParse({ ...CLOSED, ...saved }).data ?? CLOSED
+  if (!existsSync(file)) return { settings: CLOSED }
+  try {
+    const saved = objectOf(JSON.parse(new TextDecoder().decode(readFileSync(file))))
+    return { settings: teamSettings.parse({ ...CLOSED, ...saved }) }
+  } catch {
+    return { settings: CLOSED, damage: `${file} is damaged. Set the team port again.` }
+  }
 }
 
 export function writeTeamSettings(home: string, settings: TeamSettings): void {
