@@ -65,7 +65,7 @@ async function serve(
   engine: Engine,
   { home, port: flag, team: teamFlags, startedBy, dashboardDir }: RuntimeOptions,
 ): Promise<Runtime> {
-  const { clock, log, masker } = engine.services()
+  const { clock, log, masker, teamPort } = engine.services()
   const access = new AdminAccess({ clock, masker })
   const gateway = createGateway(engine.services)
   const stopRequest = Promise.withResolvers<void>()
@@ -76,11 +76,33 @@ async function serve(
     isProof: (given, key) => isProof(given, access.ownerToken, 'bridge', key),
     onCount: (count) => disuse.countBridges(count),
   })
-  const team = new Team({ engine, gateway, bridges }, disuse.reconsider)
+  const team = new Team({ engine, gateway, bridges }, onTeamChange)
   const ended = new AbortController()
   setMaxListeners(0, ended.signal)
   let url = ''
   let handingOver = false
+
+  function record(address: string): void {
+    const open = teamPort.current()
+    writeRecord(home, {
+      url: address,
+      token: access.ownerToken,
+      pid: process.pid,
+      started_by: startedBy,
+      bridge_protocol: BRIDGE_PROTOCOL,
+      listen_port: open?.port,
+      tls_key: open?.keyFile,
+    })
+  }
+
+  function onTeamChange(): void {
+    try {
+      record(url)
+    } catch (error) {
+      log.error({ err: error }, 'The team port could not be recorded')
+    }
+    disuse.reconsider()
+  }
 
   function dashboardLink(): string {
     if (dashboardDir) return access.dashboardLink(url)
@@ -131,13 +153,7 @@ async function serve(
       bridges,
     }),
     onListening(address) {
-      writeRecord(home, {
-        url: address,
-        token: access.ownerToken,
-        pid: process.pid,
-        started_by: startedBy,
-        bridge_protocol: BRIDGE_PROTOCOL,
-      })
+      record(address)
       url = address
       engine.listensAt(url)
       log.info({ url, startedBy }, 'Listening')

@@ -135,6 +135,12 @@ export function sharingOf({
   return ({ process }) => words.get(process)
 }
 
+/** `several`: the action concerns more than one server. */
+export function cutSentence(sessions: LiveSession[], several: boolean): string {
+  const keeps = several ? 'the servers keep' : 'the server keeps'
+  return `This cuts ${counted(sessions.length, 'live session')}: ${whoseSessions(sessions)}. What ${keeps} for a session, such as an open browser page, is lost.`
+}
+
 /**
  * Says whose sessions an action would cut: one that ends the processes of `source`, or of every
  * Source. Undefined when there are none.
@@ -143,7 +149,5 @@ export async function sessionsCut(invoke: Invoke, source?: string): Promise<stri
   // The action itself reports an unknown Source, or an engine that has stopped.
   const list = await invoke('sessions.list', { source, memory: false }).catch(() => undefined)
   if (!list || list.sessions.length === 0) return undefined
-  const { sessions } = list
-  const keeps = source === undefined ? 'the servers keep' : 'the server keeps'
-  return `This cuts ${counted(sessions.length, 'live session')}: ${whoseSessions(sessions)}. What ${keeps} for a session, such as an open browser page, is lost.`
+  return cutSentence(list.sessions, source === undefined)
 }

@@ -17,7 +17,7 @@ export async function ownCertificate(
   const files = { certFile: join(home, 'team.crt'), keyFile: join(home, 'team.key') }
   if (!existsSync(files.certFile)) {
     const { selfSigned } = await import('./self-signed.ts')
-    const { cert, key } = await selfSigned(names, now)
+    const { cert, key } = await selfSigned(names)
     // The certificate comes last, so that a crash in between leaves none without its key.
     replaceOwnerOnlyFile(files.keyFile, key)
     replaceOwnerOnlyFile(files.certFile, cert)

@@ -3,25 +3,21 @@ import 'reflect-metadata'
 import { KeyObject, randomUUID } from 'node:crypto'
 import { isIP } from 'node:net'
 import * as x509 from '@peculiar/x509'
-import type { Instant } from '../../../shared/domain.ts'
-import { DAY } from '../../../shared/time.ts'
 
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' }
-const LIFETIME_MS = 20 * 365 * DAY
-/** Clocks drift on a network that has no time server. */
-const BACKDATED_MS = 30 * DAY
+/** Whatever either clock says, since an offline network may have no time server. The end is RFC 5280's "none". */
+const VALIDITY = {
+  notBefore: new Date('2000-01-01T00:00:00Z'),
+  notAfter: new Date('9999-12-31T23:59:59Z'),
+}
 
 /** In PEM. It is no authority, so a client that trusts it trusts it for these names alone. */
-export async function selfSigned(
-  names: string[],
-  now: Instant,
-): Promise<{ cert: string; key: string }> {
+export async function selfSigned(names: string[]): Promise<{ cert: string; key: string }> {
   const keys = await crypto.subtle.generateKey(ALGORITHM, true, ['sign', 'verify'])
   const certificate = await x509.X509CertificateGenerator.createSelfSigned({
     // A client that trusts two of them tells them apart by name.
     name: `CN=Toolwatch ${randomUUID().slice(0, 8)}`,
-    notBefore: new Date(now - BACKDATED_MS),
-    notAfter: new Date(now + LIFETIME_MS),
+    ...VALIDITY,
     signingAlgorithm: ALGORITHM,
     keys,
     extensions: [

@@ -94,7 +94,7 @@ test('an invite is sent to no server, and is nowhere in the data folder', async 
     arguments_json: JSON.stringify({ text: `toolwatch join ${text}` }),
   })
 
-  expect(call).toMatchObject({ outcome: 'blocked', reason: 'safety_check' })
+  expect(call).toMatchObject({ outcome: 'safety_blocked', reason: 'secret_in_arguments' })
   await runtime.stop()
   const stored = readdirSync(runtime.home, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
