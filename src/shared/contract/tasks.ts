@@ -96,6 +96,8 @@ const callDetail = recordedCall.extend({
   definition_json: z.string().nullable(),
   /** Oldest first. Fewer than `round_count` only past the limit on rounds. */
   rounds: z.array(recordedRound),
+  /** The id of the rule that denied it, or of the limit that blocked it. */
+  refused_by: z.string().nullable(),
   /** Null for a read. */
   effect: effect.nullable(),
 })

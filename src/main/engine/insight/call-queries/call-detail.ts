@@ -7,6 +7,7 @@ import { LIMITS } from '../../../../shared/limits.ts'
 import { payloadValue } from '../../../../shared/payload.ts'
 import { timestamp } from '../../../../shared/time.ts'
 import { PAYLOAD_FLAGS } from '../../base/store/payload-flags.ts'
+import { refusingRuleOf } from '../../live/calls/ruling.ts'
 import { noSuchCall, readCalls } from './read-calls.ts'
 
 type Retained = Pick<CallDetail, 'arguments_json' | 'result_json' | 'definition_json'> & {
@@ -80,6 +81,7 @@ export function callDetail(db: Database, id: string): CallDetail {
     arguments_cut: has(flags, 'argumentsCut'),
     result_masked: has(flags, 'resultMasked'),
     result_cut: has(flags, 'resultCut'),
+    refused_by: refusingRuleOf(call),
     rounds: readRounds(db, Number(id), call.outcome === null),
   }
   return { ...detail, effect: call.kind === 'tool' ? effectOf(detail) : null }

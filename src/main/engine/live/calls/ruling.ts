@@ -10,13 +10,22 @@ import type { HeldCalls } from '../held/held-calls.ts'
 import type { Asks } from '../held/hold.ts'
 import type { Allowance, Exhausted, RateLimits } from './rate-limits.ts'
 import type { Repeats } from './repeats.ts'
-import type { CallRequest } from './request.ts'
+import type { CallRequest, FinishedCall } from './request.ts'
 
 export interface RulingDeps {
   rules: Rules
   held: HeldCalls
   limits: RateLimits
   repeats: Repeats
+}
+
+/** A refusal's recorded error starts with its rule, as `denial` and `limitation` word it. */
+export function refusingRuleOf({
+  reason,
+  error,
+}: Pick<FinishedCall, 'reason' | 'error'>): string | null {
+  const isRules = reason === 'rule' || reason === 'rate_limited'
+  return (isRules && error?.match(/^Rule (\w+) /)?.[1]) || null
 }
 
 /** What the rules make of one Call. */
