@@ -9,6 +9,8 @@ import { routeTo, useFilters } from '../../services/route.ts'
 import { JoinedState, useJoined } from '../join/joined.tsx'
 import { ClientState, useClients } from './state.tsx'
 
+const JOIN_ROUTE = '/clients/team/join'
+
 function ClientRow({ client }: { client: Client }): ReactNode {
   const [{ agent }] = useFilters()
   const teams = useJoined().data?.joined.filter((one) => one.client === client.id) ?? []
@@ -28,6 +30,11 @@ function ClientRow({ client }: { client: Client }): ReactNode {
           <bdi>{client.file}</bdi>
         </Text>
       </div>
+      {teams.some(({ fault }) => fault) && (
+        <Button component={Link} to={JOIN_ROUTE} variant="default">
+          Show team
+        </Button>
+      )}
       <Button
         component={Link}
         to={routeTo(`/clients/${client.id}`, { agent })}
@@ -61,7 +68,7 @@ export function ClientsScreen(): ReactNode {
       title="Set up a client"
       parent={{ title: 'Agents', to: '/agents' }}
       actions={
-        <Button component={Link} to="/join" variant="default">
+        <Button component={Link} to={JOIN_ROUTE} variant="default">
           Join a team
         </Button>
       }

@@ -67,12 +67,6 @@ export function JoinScreen(): ReactNode {
   return (
     <Page title="Join a team" parent={{ title: 'Set up a client', to: '/clients' }}>
       <PageBody narrow>
-        <Section
-          title="Use a team’s servers"
-          description="They run on the team’s machine, which records the Calls. An invite from its admin works once, within a day."
-        >
-          <InviteForm onJoined={({ clients }) => onChange(clients)} />
-        </Section>
         {written.length > 0 && (
           <Stack gap="sm">
             {written.map((one) => (
@@ -93,6 +87,12 @@ export function JoinScreen(): ReactNode {
             </BoxList>
           </Section>
         )}
+        <Section
+          title="Use a team’s servers"
+          description="They run on the team’s machine, which records the Calls. An invite from its admin works once, within a day."
+        >
+          <InviteForm onJoined={({ clients }) => onChange(clients)} />
+        </Section>
       </PageBody>
     </Page>
   )
