@@ -76,7 +76,7 @@ test('a POST that offers another upgrade is served as it is', async () => {
 test('the catalog API takes a proof only for the origin that was asked', async () => {
   const { runtime, team } = await serving()
   const { issued, proof } = await apiCaller(runtime)
-  const path = `/tenants/${issued.tenant_id}/tools`
+  const path = `/tenants/${issued.tenant_id}/tool-sources`
   async function status(origin, options = {}) {
     const headers = {
       authorization: `DPoP ${issued.access_token}`,
@@ -154,10 +154,11 @@ test('a server that asks a remote client for roots anyway gets none', async () =
       roots: [{ uri: `file:///${++asked}` }],
     })),
   )
-  await old.callTool({ name: 'where' }).catch(() => {})
+  await old.callTool({ name: 'where', arguments: { by: 'old' } }).catch(() => {})
 
   const params = {
     name: 'where',
+    arguments: { by: 'new' },
     inputResponses: { r: { roots: [{ uri: 'file:///unasked' }] } },
     _meta: { ...MODERN_META, 'io.modelcontextprotocol/clientCapabilities': { roots: {} } },
   }
@@ -172,7 +173,7 @@ test('a server that asks a remote client for roots anyway gets none', async () =
     },
   )
 
-  expect(given).toHaveLength(2)
+  expect(given.map((it) => it.arguments.by)).toEqual(['old', 'new'])
   expect(asked).toBe(0)
   expect(JSON.stringify(given)).not.toContain('roots')
   expect(body.result?.inputRequests).toBeUndefined()

@@ -210,9 +210,12 @@ export class Exchange {
 
   /** A round for a modern server, as `inputResponses`. Undefined if it cannot be answered. */
   async #responses(questions: Questions, withdrawn?: AbortSignal): Promise<string | undefined> {
+    const { session } = this.request
     // Only a server that is the client's alone, at its own endpoint, knows what it may be asked.
-    const isDirect = !this.#lease.shared && this.request.session?.source !== undefined
-    if (!isDirect && !questions.values().every((it) => this.carries(it))) return undefined
+    const isDirect = !this.#lease.shared && session?.source !== undefined
+    const mayPut = (it: Question): boolean =>
+      isDirect ? mayBeAsked(session, it.method) : this.carries(it)
+    if (!questions.values().every(mayPut)) return undefined
     const answers = await this.#put(questions, withdrawn).catch(() => undefined)
     if (!answers) return undefined
     const members: string[] = []
