@@ -4,6 +4,8 @@ import { Pool } from 'undici'
 export interface Endpoint {
   url: string
   token?: string
+  /** The certificate to trust, in PEM. */
+  ca?: string
   modern?: boolean
   /** The HTTP+SSE transport of 2024-11-05, where answers come back on one stream. */
   oldTransport?: boolean
@@ -37,7 +39,10 @@ export async function connectClient(
   endpoint: Endpoint,
 ): Promise<BenchClient> {
   const url = new URL(endpoint.url)
-  const pool = stack.adopt(new Pool(url.origin, { bodyTimeout: 0 }), (open) => open.destroy())
+  const pool = stack.adopt(
+    new Pool(url.origin, { bodyTimeout: 0, connect: { ca: endpoint.ca } }),
+    (open) => open.destroy(),
+  )
   const headers = [
     'content-type',
     'application/json',
