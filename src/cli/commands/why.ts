@@ -11,7 +11,7 @@ function verdictOf(why: Why, agent: string, tool: string, past: boolean): Text {
   return why.callable
     ? paint(
         'good',
-        `${agent} ${can} ${call}${why.source_only ? ', at its Source endpoint only' : ''}.`,
+        `${agent} ${can} ${call}${why.source_only ? ', at its Source endpoint only' : ''}${why.held ? ', once you allow the Call' : ''}.`,
       )
     : paint('bad', `${agent} ${cannot} ${call}: ${why.outcome} (${why.reason}).`)
 }

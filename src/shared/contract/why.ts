@@ -10,11 +10,15 @@ const step = z.object({
   detail: z.string(),
   /** Null when the step passes. */
   fix: z.string().nullable(),
+  /** The rules that the step speaks of. */
+  rule_ids: z.array(z.string()),
 })
 export type WhyStep = z.output<typeof step>
 
 const why = z.object({
   callable: z.boolean(),
+  /** It is callable, and a rule holds each of its Calls for the user's answer. */
+  held: z.boolean(),
   at: time,
   /** How a Call would have ended; null when it would have been sent. */
   outcome: z.enum(OUTCOMES).nullable(),

@@ -1,24 +1,27 @@
 import type { Handlers } from '../../../../shared/contract/index.ts'
 import type { ruleContract, RuleBearing, RuleInput } from '../../../../shared/contract/rules.ts'
 import type { RuleTerms } from '../../../../shared/rules.ts'
-import { mapInSlices } from '../../base/pacing.ts'
+import { mapInSlices, turns } from '../../base/pacing.ts'
 import type { Agents } from '../../tenant/agents/agents.ts'
 import type { Catalog } from '../../tenant/catalog/catalog.ts'
 import type { Offers } from '../../tenant/offers/offers.ts'
 import { sessionOnlyTools } from '../../tenant/offers/shown-tools.ts'
-import type { Rules } from '../../tenant/rules/rules.ts'
+import { assertRateFits } from '../../tenant/rules/rules.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
+import type { TrialDeps } from './recorded.ts'
+import { tryRule } from './trial.ts'
 
-interface RuleDeps {
-  rules: Rules
+interface RuleDeps extends TrialDeps {
   agents: Agents
   catalog: Catalog
   offers: Offers
   sources: Sources
 }
 
-export function ruleOperations(deps: RuleDeps): Omit<Handlers<typeof ruleContract>, 'rules.try'> {
+export function ruleOperations(deps: RuleDeps): Handlers<typeof ruleContract> {
   const { agents, catalog, offers, rules, sources } = deps
+  // An editor asks at each key. Side by side, the trials' slices would add up and hold Calls back.
+  const inTurn = turns()
 
   function termsOf({ agent, source, ...clauses }: RuleInput): RuleTerms {
     return {
@@ -44,6 +47,12 @@ export function ruleOperations(deps: RuleDeps): Omit<Handlers<typeof ruleContrac
       const rule = rules.find(id)
       rules.change([], [rule])
       return rules.view(rule)
+    },
+
+    'rules.try'({ since, limit, newest, ...input }, abandoned) {
+      if (input.per_minute !== null) assertRateFits(input)
+      const terms = termsOf(input)
+      return inTurn(() => tryRule(deps, terms, { since, limit, newest }, abandoned))
     },
 
     async 'rules.bearing'(input) {

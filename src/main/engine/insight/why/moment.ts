@@ -1,4 +1,3 @@
-import type { Database } from 'better-sqlite3'
 import type { Failure } from '../../../../shared/contract/checks.ts'
 import type { Instant } from '../../../../shared/domain.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
@@ -20,9 +19,9 @@ import { findListed } from '../../tenant/offers/shown-tools.ts'
 import { readFailureAt } from '../../tenant/sources/check-log.ts'
 import type { SourceRecord, SourceStatus } from '../../tenant/sources/source.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
+import { pastRuling, presentRuling, type Ruling, type RulingDeps } from './rules.ts'
 
-export interface MomentDeps {
-  db: Database
+export interface MomentDeps extends RulingDeps {
   clock: Clock
   sources: Sources
   catalog: Catalog
@@ -49,6 +48,7 @@ export interface Moment {
   /** The Tool is in no catalog, but was listed to a client session. Not known for the past. */
   sessionOnly?: boolean
   facts: AdmissionFacts
+  ruling: Ruling
   /** The command runs only with what a client gives it, so it is not checked without one. */
   needsClient?: boolean
   /** Why the Source's latest Check had failed, if it had. */
@@ -63,13 +63,19 @@ export function presentMoment(deps: MomentDeps, { agent, name, source }: Asked):
   const retained = route && deps.catalog.toolsOf(route.source).get(route.nativeName)
   const tool = source && route ? findListed(deps.catalog, route) : retained
   const paused = route !== undefined && deps.pauses.isPaused(route, at)
+  const ruling = presentRuling(deps, agent.id, tool)
   return {
     at,
     route,
     tool,
+    ruling,
     sessionOnly: tool !== retained,
     needsClient: route !== undefined && deps.checks.needsClient(route.source),
-    facts: { ...factsOf(deps.approvals, agent, route, tool, at, source !== undefined), paused },
+    facts: {
+      ...factsOf(deps.approvals, agent, route, tool, at, source !== undefined),
+      paused,
+      ...ruling.facts,
+    },
     failure: route && readFailureAt(deps.db, route.source.id, at),
     hostStopped: route?.source.kind === 'sdk' && !deps.upstreams.hasAddress(route.source),
   }
@@ -144,7 +150,7 @@ function routeAt(deps: MomentDeps, { agent, name, source }: Asked, at: Instant):
 }
 
 /** The same facts, from the history tables. */
-export function pastMoment(deps: MomentDeps, asked: Asked, at: Instant): Moment {
+export async function pastMoment(deps: MomentDeps, asked: Asked, at: Instant): Promise<Moment> {
   const route = routeAt(deps, asked, at)
   const tool =
     route && toolsOf(deps, route.source).find(({ nativeName }) => nativeName === route.nativeName)
@@ -161,13 +167,16 @@ export function pastMoment(deps: MomentDeps, asked: Asked, at: Instant): Moment 
     )
     .get({ ...key, at })
   const failure = route && readFailureAt(deps.db, route.source.id, at)
+  const ruling = await pastRuling(deps, agent.id, tool, at)
   return {
     at,
     route,
     tool,
+    ruling,
     facts: {
       ...factsOf(approvals, agent, route, tool, at, asked.source !== undefined),
       paused: pause !== undefined,
+      ...ruling.facts,
     },
     failure,
     // A Tool Host is checked as soon as it stops or starts.

@@ -54,10 +54,11 @@ async function verdictOf(
     }
     return { ...searchModeVerdict(asked, on), at: timestamp(at ?? deps.clock.now()) }
   }
-  const moment = at === undefined ? await renewedMoment(deps, asked) : pastMoment(deps, asked, at)
+  const moment = await (at === undefined ? renewedMoment(deps, asked) : pastMoment(deps, asked, at))
   const refusal = refusalOf(moment.facts) ?? (moment.hostStopped ? NOT_SENT : undefined)
   return {
     callable: !refusal,
+    held: !refusal && moment.facts.rules.some(({ action }) => action === 'ask'),
     at: timestamp(moment.at),
     outcome: refusal?.outcome ?? null,
     reason: refusal?.reason ?? null,

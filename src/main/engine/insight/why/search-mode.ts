@@ -17,6 +17,7 @@ export function searchModeVerdict(
       : 'The Tool that it is asked to run must pass its own steps: ask about that name too.'
   return {
     callable: on,
+    held: false,
     outcome: on ? null : 'other',
     reason: on ? null : 'unknown_tool',
     source_id: null,
@@ -27,6 +28,7 @@ export function searchModeVerdict(
         name: 'search_mode',
         label: 'Search mode is on',
         ok: on,
+        rule_ids: [],
         detail: on
           ? `${name} is Toolwatch's own Tool. ${does}`
           : `${name} exists only in search mode, which is off for ${agent.name}.`,

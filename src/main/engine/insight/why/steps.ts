@@ -5,14 +5,7 @@ import { timestamp } from '../../../../shared/time.ts'
 import { extendedWouldOffer, obstacleTo } from '../../../../shared/tool-states.ts'
 import { ADMISSION } from '../../tenant/offers/admission.ts'
 import type { Asked, Moment } from './moment.ts'
-
-interface Wording {
-  name: string
-  label: string
-  yes: string
-  no: string
-  fix: string
-}
+import { ruleWordings, type Wording } from './rules.ts'
 
 export function isSourceOnly({ tool, sessionOnly = false }: Moment): boolean {
   if (!tool || obstacleTo(tool, true)) return false
@@ -72,6 +65,7 @@ function wordings(asked: Asked, moment: Moment): Partial<Record<Reason, Wording>
     fix,
   })
   return {
+    ...ruleWordings(moment.ruling),
     unknown_tool: words(
       'known_name',
       'The name is known',
@@ -173,6 +167,7 @@ function hostStep(host: string, running: boolean): WhyStep {
     ok: running,
     detail: `The program that hosts ${host} is ${running ? 'connected' : 'not running'}.`,
     fix: running ? null : 'Start that program. It finds Toolwatch by itself.',
+    rule_ids: [],
   }
 }
 
@@ -190,8 +185,8 @@ export function explainSteps(asked: Asked, moment: Moment): WhyStep[] {
     )
       return []
     const ok = passes(facts)
-    const { name, label, yes, no, fix } = wording
-    return [{ name, label, ok, detail: ok ? yes : no, fix: ok ? null : fix }]
+    const { name, label, yes, no, fix, ruleIds = [] } = wording
+    return [{ name, label, ok, detail: ok ? yes : no, fix: ok ? null : fix, rule_ids: ruleIds }]
   })
   return route?.source.kind === 'sdk'
     ? [...steps, hostStep(route.source.name, !hostStopped)]
