@@ -18,6 +18,7 @@ const SECTIONS: Record<string, string[]> = {
     'connection',
     'agent',
     'rule',
+    'held',
     'import',
     'connect',
     'clients',

@@ -168,6 +168,8 @@ export class Rules {
     this.#records = this.#read().map((rule) => known.get(rule.id) ?? rule)
     this.#set = this.setOf(this.#records)
     this.#deps.events.changed('rules')
+    // A rule changes what Agents are offered.
+    this.#deps.events.changed('agents')
     this.saved.emit()
   }
 
