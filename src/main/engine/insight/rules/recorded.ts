@@ -3,7 +3,6 @@ import { parseObject } from '../../../../mcp/json.ts'
 import { MASK } from '../../../../shared/payload.ts'
 import { mapInSlices } from '../../base/pacing.ts'
 import { PAYLOAD_FLAGS } from '../../base/store/payload-flags.ts'
-import { startOf } from '../../live/calls/call-id.ts'
 import { pastRepeats } from '../../live/calls/repeats.ts'
 import { Arguments, compileArgument } from '../../tenant/rules/arguments.ts'
 import type { RuledCall, RuledTool, RuleRecord } from '../../tenant/rules/matching.ts'
@@ -123,7 +122,7 @@ function judgeBy({ db, rules }: TrialDeps, rule: RuleRecord): (row: Row) => Judg
       return { matches: undefined, read }
     const call: RuledCall = {
       argumentsJson: json,
-      repeats: () => repeatedAt?.(called, json, startOf(id)) ?? false,
+      repeats: () => repeatedAt?.(called, json, id) ?? false,
     }
     if (bearing.matching(call).length > 0) return { matches: true, read }
     if (!isMasked) return { matches: false, read }

@@ -6,7 +6,7 @@ import { LIMITS } from '../../../../shared/limits.ts'
 import { payloadValue } from '../../../../shared/payload.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
 import { PAYLOAD_FLAGS } from '../../base/store/payload-flags.ts'
-import { IDS_PER_MS } from './call-id.ts'
+import { IDS_PER_MS, startOf } from './call-id.ts'
 
 /** Whose Calls of which Tool. */
 export interface CallsOfTool {
@@ -113,6 +113,7 @@ function makeMissing(db: Database): void {
 }
 
 interface UnknownCall extends CallsOfTool {
+  id: number
   fingerprint: string
   endedAt: Instant
   /** When it stopped counting. */
@@ -122,12 +123,12 @@ interface UnknownCall extends CallsOfTool {
 /** The same question of a recorded Call, from its retained arguments, as it stood at its start. */
 export function pastRepeats(
   db: Database,
-): (of: CallsOfTool, argumentsJson: string | null, at: Instant) => boolean {
+): (of: CallsOfTool, argumentsJson: string | null, callId: number) => boolean {
   const keyOf = (of: CallsOfTool, fingerprint = ''): string =>
     JSON.stringify([of.agentId, of.sourceId, of.nativeName, fingerprint])
   const rows = db
     .prepare<[], UnknownCall>(
-      `SELECT agent_id AS agentId, source_id AS sourceId, native_name AS nativeName, fingerprint,
+      `SELECT call_id AS id, agent_id AS agentId, source_id AS sourceId, native_name AS nativeName, fingerprint,
          call_id / ${IDS_PER_MS} + coalesce(duration_us, 0) / 1000 + coalesce(waited_us, 0) / 1000 AS endedAt,
          iif(verdict = 'did_not_run' OR fingerprint = '${LOST.wholly}', resolved_at, NULL) AS clearedAt
        FROM ${UNKNOWN_CALLS} LEFT JOIN holds USING (call_id)`,
@@ -135,11 +136,15 @@ export function pastRepeats(
     .all()
   const tools = new Set(rows.map((row) => keyOf(row)))
   const unknown = Map.groupBy(rows, (row) => keyOf(row, row.fingerprint))
-  return (of, argumentsJson, at) => {
+  return (of, argumentsJson, callId) => {
     if (!tools.has(keyOf(of))) return false
+    const at = startOf(callId)
     const own = argumentsJson === null ? LOST.wholly : (digestOf(argumentsJson) ?? LOST.cut)
     return [own, LOST.wholly]
       .flatMap((fingerprint) => unknown.get(keyOf(of, fingerprint)) ?? [])
-      .some(({ endedAt, clearedAt }) => endedAt <= at && at < (clearedAt ?? Infinity))
+      .some(
+        ({ id, endedAt, clearedAt }) =>
+          id < callId && endedAt <= at && at < (clearedAt ?? Infinity),
+      )
   }
 }

@@ -167,6 +167,21 @@ describe('a Tool that is denied whatever its arguments', () => {
   })
 })
 
+test('a repeated key carries no value past a rule', async () => {
+  const { engine, gateway, lastCall } = await gatewayWithServer({ tools })
+  await engine.invoke('rules.add', { action: 'deny', arguments: [{ pointer: '/id', glob: 'a' }] })
+  for (const members of [
+    '"arguments":{"id":"a","id":"b"}',
+    '"arguments":{"id":"b"},"arguments":{"id":"a"}',
+  ]) {
+    const params = `{"name":"mcp_get_note",${members}}`
+    await (
+      await gateway.post(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":${params}}`)
+    ).text()
+    expect(await lastCall()).toMatchObject({ reason: 'rule', sent: false })
+  }
+})
+
 describe('a rule', () => {
   const reasonFor = async (engine, agent, at) =>
     (await engine.invoke('agents.why', { agent, tool: 'mcp_delete_note', at })).reason
