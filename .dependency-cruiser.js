@@ -40,12 +40,19 @@ export default {
     importsOnly('engine-knows-no-adapter', 'main/engine', 'shared|installation'),
     importsOnly('server-uses-the-engine', 'main/server', 'shared|installation|main/engine'),
     importsOnly('cli-knows-no-desktop', 'cli', 'shared|installation|main/(engine|server)'),
+    importsOnly('sandbox-knows-no-adapter', 'main/sandbox', 'shared|main/(engine|server)'),
     importsOnly('desktop-knows-no-cli', 'main/desktop', 'shared|installation|main/(engine|server)'),
     {
       name: 'electron-only-in-the-shell',
       severity: 'error',
       from: { pathNot: '^src/(main/(index\\.ts|desktop/)|preload/)' },
       to: { path: '^node_modules/electron/' },
+    },
+    {
+      name: 'sandbox-library-only-in-its-supervisor',
+      severity: 'error',
+      from: { pathNot: '^src/main/sandbox/' },
+      to: { path: '^(node_modules/@anthropic-ai/sandbox-runtime|src/main/sandbox)/' },
     },
     {
       name: 'no-node-in-the-browser',

@@ -22,6 +22,7 @@ const linux = {
 const deb = {
   section: 'devel' as const,
   depends: ['libasound2t64 | libasound2'],
+  recommends: ['bubblewrap', 'socat'],
   compression: 'zstd',
 }
 const rpm = { requires: ['alsa-lib', 'libsecret'], specTemplate: 'resources/linux/toolwatch.spec' }
@@ -33,8 +34,8 @@ const config: ForgeConfig = {
     // On Linux the plain name is the command line's.
     executableName: process.platform === 'linux' ? 'toolwatch-app' : 'Toolwatch',
     icon: 'resources/icon',
-    // Native modules are unpacked beside the archive.
-    asar: true,
+    // Native modules and the sandbox's programs are unpacked beside the archive.
+    asar: { unpack: '**/{.**,**}/**/*.node', unpackDir: 'dist/sandbox/vendor' },
     ignore: isLeftOut,
     prune: false,
     electronZipDir: process.env.TOOLWATCH_ELECTRON_ZIP_DIR,

@@ -30,6 +30,11 @@ jobs:
         run: |
           sudo apt-get update
           sudo apt-get install --yes xvfb xauth dbus-x11 gnome-keyring libsecret-tools libxss1 fonts-inter
+      - name: Install the sandbox's programs, and let them make namespaces
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get install --yes bubblewrap socat
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Install the Python SDK for the tests
         if: runner.os == 'Linux'
         run: |

@@ -5,7 +5,7 @@ const SHIPPED = [
   '/LICENSE',
   '/package.json',
   '/bin',
-  ...['bridge', 'cli', 'example-server', 'main', 'preload', 'renderer', 'schema'].map(
+  ...['bridge', 'cli', 'example-server', 'main', 'preload', 'renderer', 'sandbox', 'schema'].map(
     (it) => `/dist/${it}`,
   ),
   '/resources/icon.png',

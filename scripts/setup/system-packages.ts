@@ -19,7 +19,10 @@ export const TEST_DESKTOP_PACKAGES = [
   'gnome-keyring',
   'libsecret-tools',
   'fonts-inter',
+  'iproute2',
 ]
+
+export const SANDBOX_PACKAGES = ['bubblewrap', 'socat']
 
 /** On Debian and its relatives: installs what is missing as root, and otherwise prints how to. */
 export async function ensureSystemPackages(names: string[]): Promise<void> {

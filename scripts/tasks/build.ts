@@ -1,4 +1,4 @@
-import { copyFile, mkdir, writeFile } from 'node:fs/promises'
+import { copyFile, cp, mkdir, writeFile } from 'node:fs/promises'
 import { build as buildElectron } from 'electron-vite'
 import { execa } from 'execa'
 import { build as buildVite } from 'vite'
@@ -21,6 +21,20 @@ function bundle(name: string, folder = `src/${name}`): Promise<unknown> {
   })
 }
 
+/** The library's own programs go beside it, but for those of Windows, where it is not used. */
+async function bundleSandbox(): Promise<void> {
+  await bundle('sandbox', 'src/main/sandbox')
+  const vendor = 'node_modules/@anthropic-ai/sandbox-runtime/vendor'
+  const files = [
+    ['seccomp', 'x64/apply-seccomp'],
+    ['seccomp', 'arm64/apply-seccomp'],
+    ['java-proxy-agent', 'srt-proxy-agent.jar'],
+  ]
+  for (const [folder, file] of files) {
+    await cp(`${vendor}/${folder}/${file}`, `dist/sandbox/vendor/${file}`)
+  }
+}
+
 const PARTS: Record<string, () => Promise<unknown>> = {
   cli: () => bundle('cli'),
   sdk: () => Promise.all([bundle('sdk'), execa`tsc -p tsconfig.sdk.json`]),
@@ -38,6 +52,7 @@ export default async function build(names: string[]): Promise<void> {
   // Both the app and the command line start these.
   await bundle('bridge', 'src/cli/bridge')
   await bundle('example-server')
+  await bundleSandbox()
   await copyFile('examples/bookshop.test.yaml', 'dist/example-server/bookshop.test.yaml')
   await mkdir('dist/schema', { recursive: true })
   await writeFile('dist/schema/tests.json', `${JSON.stringify(testFileJsonSchema(), null, 2)}\n`)

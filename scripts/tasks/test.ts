@@ -1,10 +1,11 @@
-import { ensureSystemPackages } from '../setup/system-packages.ts'
+import { ensureSystemPackages, SANDBOX_PACKAGES } from '../setup/system-packages.ts'
 import build from './build.ts'
 import desktop from './desktop.ts'
 
 /** Arguments go to Playwright when one of them names an end-to-end spec, and otherwise to vitest. */
 export default async function test(args: string[]): Promise<void> {
   await build([])
+  await ensureSystemPackages(SANDBOX_PACKAGES)
   const everything = args.length === 0
   const endToEnd = args.some((arg) => /\be2e\b|\.spec\b/.test(arg))
   if (!endToEnd) await desktop(['vitest', 'run', ...args])

@@ -21,6 +21,7 @@ export interface Installation {
   dashboardDir: string
   exampleServer: string
   exampleTests: string
+  sandboxSupervisor: string
   /** bin/toolwatch.js */
   launcher: string
   /** How to run a script with this process's runtime, so that no other Node is needed. */
@@ -48,6 +49,7 @@ export function installation(): Installation {
     dashboardDir: join(root, 'dist', 'renderer'),
     exampleServer: join(root, 'dist', 'example-server', 'index.js'),
     exampleTests: join(root, 'dist', 'example-server', 'bookshop.test.yaml'),
+    sandboxSupervisor: join(root, 'dist', 'sandbox', 'index.js'),
     launcher: join(root, 'bin', 'toolwatch.js'),
     run: (script, ...args) => ({ command: executable, args: [script, ...args], env }),
   }

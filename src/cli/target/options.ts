@@ -35,6 +35,13 @@ export interface TargetFlags {
   envFrom?: string[]
   unsetEnv?: string[]
   cwd?: string | false
+  sandbox?: boolean
+  allowRead?: string[]
+  allowWrite?: string[]
+  allowHost?: string[]
+  unsetRead?: string[]
+  unsetWrite?: string[]
+  unsetHost?: string[]
   /** The option of `withSharing`, which decides the folder when `cwd` does not. */
   followClient?: boolean
 }
@@ -95,6 +102,17 @@ export function withTarget(command: Command, contracts = BY_KIND): Command {
     .option('--env <key=value>', 'set a variable (repeatable)', repeated)
     .option('--env-from <var>', 'pass a variable on, read at each start (repeatable)', repeated)
     .option('--cwd <dir>', 'the folder to run in; the current one unless set')
+    .option(
+      '--sandbox',
+      'confine it to the system, its own code, a scratch folder and these grants',
+    )
+    .option(
+      '--allow-read <dir>',
+      'let it read here; ${folder} is its session’s (repeatable)',
+      repeated,
+    )
+    .option('--allow-write <dir>', 'let it read and write here (repeatable)', repeated)
+    .option('--allow-host <host[:port]>', 'let it reach this host (repeatable)', repeated)
     .optionsGroup('Options:')
 }
 
@@ -137,4 +155,8 @@ export function withTargetChanges(command: Command): Command {
     .optionsGroup(COMMAND_OPTIONS)
     .option('--unset-env <key>', 'drop a variable (repeatable)', repeated)
     .option('--no-cwd', 'run in the client’s folder when following it, and else in the home folder')
+    .option('--unset-read <dir>', 'take away a grant to read (repeatable)', repeated)
+    .option('--unset-write <dir>', 'take away a grant to write (repeatable)', repeated)
+    .option('--unset-host <host[:port]>', 'take away a host (repeatable)', repeated)
+    .option('--no-sandbox', 'stop confining it, and drop its grants')
 }

@@ -7,6 +7,7 @@ import { note } from '../output.ts'
 import { readAuth, variableReference } from './auth.ts'
 import { withMarks } from './marks.ts'
 import type { TargetFlags } from './options.ts'
+import { readSandbox } from './sandbox.ts'
 
 /** What TARGET says. With the caller's `env` it is what `openDirect` takes. */
 interface TargetSettings {
@@ -17,7 +18,7 @@ interface TargetSettings {
 }
 
 const URL_FLAG = /^(url|bearer|apiKey|oauth|header|unsetHeader|ca$|allowPrivateNetwork)/
-const COMMAND_FLAG = /^(env|unsetEnv|cwd)/
+const COMMAND_FLAG = /^(env|unsetEnv|cwd|sandbox|(allow|unset)(Read|Write|Host)$)/
 const MARK_FLAG = /^(secret|plain)$/
 
 function firstGiven(flags: TargetFlags, kind: RegExp): string | undefined {
@@ -65,7 +66,15 @@ function stdioTarget(flags: TargetFlags, words: string[], saved?: StdioTarget): 
   ])
   // A command that follows its client has no folder of its own, unless one is given.
   const cwd = flags.cwd ?? (saved ? saved.cwd : !flags.followClient && '.')
-  return { type: 'stdio', command, args, env, cwd: cwd ? resolve(cwd) : undefined }
+  const sandbox = readSandbox(flags, saved?.sandbox)
+  return {
+    type: 'stdio',
+    command,
+    args,
+    env,
+    cwd: cwd ? resolve(cwd) : undefined,
+    ...(sandbox && { sandbox }),
+  }
 }
 
 function refuse(flags: TargetFlags, kind: RegExp, why: string): void {

@@ -1,10 +1,12 @@
 import type { Invoke } from '../../shared/contract/index.ts'
 import type { Source } from '../../shared/contract/sources.ts'
 import type { Tool } from '../../shared/contract/tools.ts'
+import { sandboxOf } from '../../shared/targets/sandbox.ts'
 import { withEngine } from '../engine.ts'
 import { output, wantsJson } from '../output.ts'
 import { withProgress } from '../progress.ts'
-import type { Text } from '../text.ts'
+import { lines, type Text } from '../text.ts'
+import { refusalsView } from './refusals.ts'
 import { sourceView } from './sources.ts'
 
 async function checkedTools(invoke: Invoke, source: Source): Promise<Tool[]> {
@@ -26,11 +28,21 @@ export function outputSource(
     const { last_check: check, compatible_tool_count, retained_tool_count } = source
     const showsTools = wantsJson() || (!forPeople && compatible_tool_count < retained_tool_count)
     const tools = showsTools ? await checkedTools(invoke, source) : []
+    const isConfined = !forPeople && sandboxOf(source)
+    const refused = isConfined
+      ? await invoke('sandbox.refusals', { source: source.source_id })
+      : undefined
     const json = {
       ...source,
       last_check: check && { ...check, tools },
       ...(!forPeople && { secrets }),
+      ...refused,
     }
-    output(json, () => forPeople?.(source) ?? sourceView(source, secrets, tools))
+    output(
+      json,
+      () =>
+        forPeople?.(source) ??
+        lines(sourceView(source, secrets, tools), refusalsView(source, refused?.refusals)),
+    )
   })
 }

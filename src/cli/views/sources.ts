@@ -4,9 +4,11 @@ import type { Source } from '../../shared/contract/sources.ts'
 import type { Tool } from '../../shared/contract/tools.ts'
 import type { Freshness } from '../../shared/domain.ts'
 import { FAILING, FRESHNESS, POLICY, policyOf } from '../../shared/explanations.ts'
+import { sandboxOf, usesFolder } from '../../shared/targets/sandbox.ts'
 import { counted } from '../../shared/text.ts'
 import { defaultTimeout, heldBackByStrict } from '../../shared/words/contracts.ts'
 import { formatDuration } from '../../shared/words/durations.ts'
+import { SHARED_FOLDER } from '../../shared/words/sandbox.ts'
 import { NEEDS_CLIENT, SHARE, waitsForClient } from '../../shared/words/sessions.ts'
 import { fields, table } from '../table.ts'
 import { line, lines, paint, type Text, type TextTone } from '../text.ts'
@@ -95,6 +97,7 @@ function timeoutOf({ contract, timeout_seconds }: Source): string {
 
 export function sourceView(source: Source, secrets: StoredSecret[], tools: Tool[]): Text {
   const { contract, last_check: check, target } = source
+  const sandbox = sandboxOf(source)
   const incompatible = source.retained_tool_count - source.compatible_tool_count
   return lines(
     fields({
@@ -106,6 +109,8 @@ export function sourceView(source: Source, secrets: StoredSecret[], tools: Tool[
       Share: target
         ? `${source.share} (${SHARE[source.share].label.replace('One', 'one')})`
         : undefined,
+      Warning:
+        sandbox && usesFolder(sandbox) && source.share !== 'session' ? SHARED_FOLDER : undefined,
       'Follows client': target?.type === 'stdio' ? followingOf(source, target.cwd) : undefined,
       Timeout: timeoutOf(source),
       Payloads: source.keep_payloads ? undefined : 'not retained',

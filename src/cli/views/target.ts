@@ -1,7 +1,9 @@
 import type { StoredSecret } from '../../shared/contract/secrets.ts'
-import type { Auth, Target } from '../../shared/contract/target.ts'
+import type { Auth, Sandbox, Target } from '../../shared/contract/target.ts'
 import { secretNamedBy, secretNamesIn } from '../../shared/targets/placeholders.ts'
+import { GRANT_KINDS, GRANTS } from '../../shared/targets/sandbox.ts'
 import { commandLine } from '../../shared/text.ts'
+import { GRANT_WORDS } from '../../shared/words/sandbox.ts'
 
 const STATES: Record<StoredSecret['state'], string> = {
   keychain: 'kept in the keychain',
@@ -41,6 +43,15 @@ function listOf(entries: [string, string][], separator: string): string | undefi
   return entries.map((entry) => entry.join(separator)).join('\n') || undefined
 }
 
+function sandboxFields(sandbox: Sandbox | undefined): Record<string, string | undefined> {
+  if (!sandbox) return {}
+  const grants = GRANT_KINDS.map((kind): [string, string | undefined] => [
+    GRANT_WORDS[kind].may,
+    sandbox[GRANTS[kind].list].join('\n') || undefined,
+  ])
+  return { Sandbox: 'on', ...Object.fromEntries(grants) }
+}
+
 export function targetFields(
   target: Target | null,
   secrets: StoredSecret[],
@@ -54,7 +65,13 @@ export function targetFields(
   )
   if (target.type === 'stdio') {
     const Variables = listOf(Object.entries(target.env), '=')
-    return { Command: addressOf(target), Folder: target.cwd ?? 'the client’s', Variables, Secrets }
+    return {
+      Command: addressOf(target),
+      Folder: target.cwd ?? 'the client’s',
+      Variables,
+      Secrets,
+      ...sandboxFields(target.sandbox),
+    }
   }
   return {
     URL: target.url,

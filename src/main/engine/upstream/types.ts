@@ -6,6 +6,7 @@ import type { RpcNotification, RpcRequest } from '../../../mcp/messages.ts'
 import type { ClientAnswer } from '../../../mcp/questions.ts'
 import type { Failure, ServerInfo } from '../../../shared/contract/checks.ts'
 import type { Progress } from '../../../shared/contract/events.ts'
+import type { Refusal } from '../../../shared/contract/sandbox.ts'
 import type { HttpTarget, Target } from '../../../shared/contract/target.ts'
 import type { ContractName } from '../../../shared/domain.ts'
 import type { Clock } from '../base/clock.ts'
@@ -13,6 +14,17 @@ import type { ReadingBudget } from './reading-budget.ts'
 import type { WireListener } from './wire.ts'
 
 export type Environment = Readonly<Record<string, string | undefined>>
+
+/** Where a command stands, if its target has a sandbox. */
+export interface Confinement {
+  /** What `${folder}` stands for. Without one, it grants nothing. */
+  folder: string | undefined
+  /** Default: the one that `env` names. */
+  dataFolder?: string
+  /** Default: one that ends with the process. */
+  scratch?: string
+  onRefusal?: (refusal: Refusal) => void
+}
 
 export interface UpstreamOptions {
   /**
@@ -29,6 +41,8 @@ export interface UpstreamOptions {
   shellEnv: () => Promise<Environment>
   /** The variables of the client that a command follows. They take the place of the safe ones. */
   clientEnv?: Environment
+  /** Default: its working folder is `${folder}`. */
+  confinement?: Confinement
   /** A command's process has started, or with undefined has exited. */
   onProcess?: (pid: number | undefined) => void
   /** A session has opened. What this sends goes ahead of the requests that waited for it. */

@@ -12,6 +12,7 @@ import { fieldsOf, optionsOf, pairProblem, targetOf, timeoutProblem } from './dr
 import type { Draft } from './draft.ts'
 import { withMarksFollowing } from './marks.ts'
 import { OptionFields } from './option-fields.tsx'
+import { SandboxFields } from './sandbox-fields.tsx'
 import { TargetFields } from './target-fields.tsx'
 import classes from './connection.module.css'
 
@@ -102,6 +103,7 @@ export function ConnectionForm({
           />
           {!isHost && <TargetFields saved={source && initial} draft={draft} onChange={change} />}
         </Section>
+        {!isHost && draft.type === 'stdio' && <SandboxFields draft={draft} onChange={change} />}
         <OptionFields draft={draft} onChange={change} isHost={isHost} />
       </PageBody>
       <div className={classes.footer}>

@@ -1,8 +1,15 @@
 import type { SourceOptions } from '../../../shared/contract/sources.ts'
-import type { Auth, HttpTarget, StdioTarget, Target } from '../../../shared/contract/target.ts'
+import type {
+  Auth,
+  HttpTarget,
+  Sandbox,
+  StdioTarget,
+  Target,
+} from '../../../shared/contract/target.ts'
 import { LIMITS } from '../../../shared/limits.ts'
 import { fieldsIn, sameOrigin } from '../../../shared/targets/fields.ts'
 import { secretNamesIn } from '../../../shared/targets/placeholders.ts'
+import { NO_GRANTS } from '../../../shared/targets/sandbox.ts'
 import { SECOND } from '../../../shared/time.ts'
 
 export type Pair = [name: string, value: string]
@@ -11,7 +18,7 @@ export type Pair = [name: string, value: string]
 export type Options = Omit<SourceOptions, 'enabled' | 'calls_allowed'>
 
 /** The form's values. Both kinds of address are held, so that switching between them loses nothing. */
-export interface Draft extends Omit<Options, 'contract' | 'timeout_seconds'> {
+export interface Draft extends Omit<Options, 'contract' | 'timeout_seconds'>, Sandbox {
   name: string
   type: Target['type']
   /** Undefined until chosen: it then follows the kind of address. */
@@ -29,6 +36,8 @@ export interface Draft extends Omit<Options, 'contract' | 'timeout_seconds'> {
   args: string[]
   env: Pair[]
   cwd: string
+  /** Whether the grants apply. Switching it off and on loses none. */
+  confined: boolean
   /** The values that the user has marked, either way. */
   secret_values: string[]
   plain_values: string[]
@@ -55,14 +64,20 @@ export const BLANK_DRAFT: Draft = {
   args: [],
   env: [],
   cwd: '',
+  confined: false,
+  ...NO_GRANTS,
   secret_values: [],
   plain_values: [],
 }
 
 export function fieldsOf(target: Target): Partial<Draft> {
-  return target.type === 'http'
-    ? { ...target, headers: Object.entries(target.headers), ca_file: target.ca_file ?? '' }
-    : { ...target, env: Object.entries(target.env), cwd: target.cwd ?? '' }
+  if (target.type === 'http') {
+    return { ...target, headers: Object.entries(target.headers), ca_file: target.ca_file ?? '' }
+  }
+  // A target without a sandbox, such as a command line that was split, switches none off.
+  const { sandbox, ...rest } = target
+  const confinement = sandbox && { confined: true, ...sandbox }
+  return { ...rest, ...confinement, env: Object.entries(target.env), cwd: target.cwd ?? '' }
 }
 
 function filled(pairs: Pair[]): Pair[] {
@@ -82,13 +97,26 @@ function httpTarget({ url, auth, headers, ca_file, allow_private_network }: Draf
   }
 }
 
-function stdioTarget({ command, args, env, cwd }: Draft): StdioTarget {
+export function grantsOf({ allow_read, allow_write, allow_hosts }: Draft): Sandbox {
+  const given = (rows: string[]): string[] => [
+    ...new Set(rows.map((it) => it.trim()).filter(Boolean)),
+  ]
+  return {
+    allow_read: given(allow_read),
+    allow_write: given(allow_write),
+    allow_hosts: given(allow_hosts),
+  }
+}
+
+function stdioTarget(draft: Draft): StdioTarget {
+  const { command, args, env, cwd } = draft
   return {
     type: 'stdio',
     command,
     args,
     env: Object.fromEntries(filled(env)),
     cwd: cwd.trim() || undefined,
+    ...(draft.confined && { sandbox: grantsOf(draft) }),
   }
 }
 

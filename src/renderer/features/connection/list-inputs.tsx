@@ -15,7 +15,7 @@ interface ListProps<Item> {
   items: Item[]
   onChange: (items: Item[]) => void
   /** The control that says whether a row's value is secret. */
-  secrecy: (item: Item, index: number, name: string) => ReactNode
+  secrecy?: (item: Item, index: number, name: string) => ReactNode
 }
 
 interface RowsProps<Item> extends ListProps<Item> {
@@ -24,7 +24,7 @@ interface RowsProps<Item> extends ListProps<Item> {
   children: (item: Item, name: string, set: (item: Item) => void) => ReactNode
 }
 
-function Rows<Item>({
+export function Rows<Item>({
   label,
   noun,
   description,
@@ -50,7 +50,7 @@ function Rows<Item>({
             <Box flex={1}>
               {children(item, `${noun} ${index + 1}`, (next) => onChange(items.with(index, next)))}
             </Box>
-            {secrecy(item, index, `${noun} ${index + 1}`)}
+            {secrecy?.(item, index, `${noun} ${index + 1}`)}
             <ActionIcon
               aria-label={`Remove ${noun} ${index + 1}`}
               onClick={() => onChange(items.toSpliced(index, 1))}

@@ -8,6 +8,7 @@ import {
   POLICY,
   policyOf,
 } from '../../../shared/explanations.ts'
+import { sandboxOf } from '../../../shared/targets/sandbox.ts'
 import { counted } from '../../../shared/text.ts'
 import { NEEDS_CLIENT, waitsForClient } from '../../../shared/words/sessions.ts'
 import { askBeforeCutting } from '../../components/ask-before-cutting.tsx'
@@ -25,6 +26,7 @@ import { useServices } from '../../services/services.ts'
 import { CheckResult, serverOf } from '../connection/check-result.tsx'
 import { Events } from './events.tsx'
 import { useHeldBack } from './held-back.ts'
+import { Grants, Refusals } from './sandbox.tsx'
 import { addressOf, Expiry, LastCheck, NextCheck, withheldTools } from './summary.tsx'
 import { FreshnessTimeline, useTimeline } from './timeline.tsx'
 import classes from './source.module.css'
@@ -41,6 +43,7 @@ export function Overview({ source }: { source: Source }): ReactNode {
   return (
     <PageBody>
       <Notices source={source} />
+      {sandboxOf(source) && <Refusals source={source} />}
       <FreshnessTimeline query={timeline} description={stateOf(source).meaning} />
       <div className={classes.columns}>
         <Details source={source} />
@@ -109,12 +112,14 @@ function Notices({ source }: { source: Source }): ReactNode {
 
 function Details({ source }: { source: Source }): ReactNode {
   const { source_id: id, last_check: check } = source
+  const sandbox = sandboxOf(source)
   const gateway = useStatus().data?.mcp_url
   return (
     <Section title="Details">
       <Facts
         facts={{
           Address: <Untrusted text={addressOf(source)} mono={source.target !== null} />,
+          Sandbox: sandbox && <Grants sandbox={sandbox} />,
           'Source endpoint':
             gateway && !source.deleted ? <Endpoint url={`${gateway}/${id}`} /> : null,
           Server: check?.server?.name && <Untrusted text={serverOf(check)} />,

@@ -2,19 +2,16 @@ import type { Handlers } from '../../../../shared/contract/index.ts'
 import type { lintContract, LintReport } from '../../../../shared/contract/lint.ts'
 import type { Target } from '../../../../shared/contract/target.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
-import type { Clock } from '../../base/clock.ts'
-import type { Events } from '../../base/events.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
 import type { Logins } from '../../live/logins/logins.ts'
+import { type ConfinementDeps, confinementOf } from '../../live/sandbox/confinement.ts'
 import type { Upstreams } from '../../live/upstreams/upstreams.ts'
 import { isChecked, type SourceRecord } from '../../tenant/sources/source.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
 import type { TargetSecrets } from '../../tenant/sources/target-secrets.ts'
 import type { Environment, UpstreamOptions } from '../../upstream/types.ts'
 
-interface LintDeps {
-  clock: Clock
-  events: Events
+interface LintDeps extends ConfinementDeps {
   env: Environment
   shellEnv: () => Promise<Environment>
   masker: Masker
@@ -52,6 +49,7 @@ function optionsFor(deps: LintDeps, source: SourceRecord, target: Target): Upstr
     env,
     shellEnv,
     mask: masker.mask,
+    confinement: confinementOf(deps, source),
     target: () => targets.fill(source.id, target),
     contract: () => source.options.contract,
     ...logins.upstreamOptions(source),

@@ -1,28 +1,16 @@
 import { stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
-import { dirname, isAbsolute, join, resolve, sep } from 'node:path'
+import { dirname, isAbsolute, resolve } from 'node:path'
 import { ToolwatchError } from '../../../../shared/errors.ts'
+import { isTooWide } from '../../base/folders.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
+import { packageOf, SCRIPT } from '../../upstream/targets/code.ts'
 
-const PROJECT_FILES = ['package.json', 'pyproject.toml', 'go.mod', 'Cargo.toml', 'deno.json']
 /** Their value is the server's folder. Any other folder among the arguments may be its data. */
 const FOLDER_OPTIONS = new Set(['--directory', '--project', '--prefix', '--cwd', '-C'])
-const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|php|sh|jar|dll)$/i
-
-/** Whether it is the home folder, or one above that. */
-function isTooWide(folder: string): boolean {
-  return (homedir() + sep).startsWith(folder.endsWith(sep) ? folder : folder + sep)
-}
 
 async function isThere(path: string, kind: 'isFile' | 'isDirectory'): Promise<boolean> {
   return (await stat(path).catch(() => undefined))?.[kind]() ?? false
-}
-
-async function projectOf(file: string): Promise<string | undefined> {
-  for (let at = dirname(file); !isTooWide(at) && at !== dirname(at); at = dirname(at)) {
-    for (const name of PROJECT_FILES) if (await isThere(join(at, name), 'isFile')) return at
-  }
-  return undefined
 }
 
 /**
@@ -43,9 +31,9 @@ export async function folderOf({ name, target }: SourceRecord): Promise<string> 
     if (FOLDER_OPTIONS.has(args[place - 1] ?? '') && (await isThere(path, 'isDirectory')))
       found.push(path)
     else if (SCRIPT.test(arg) && (await isThere(path, 'isFile')))
-      found.push((await projectOf(path)) ?? dirname(path))
+      found.push(packageOf(path) ?? dirname(path))
   }
-  if (isAbsolute(command)) found.push(await projectOf(command))
+  if (isAbsolute(command)) found.push(packageOf(command))
   const folder = found.find((it) => it !== undefined && !isTooWide(it))
   if (folder) return folder
   const message = `"${name}" has no folder of its own to watch. Set its working folder to where its code is.`

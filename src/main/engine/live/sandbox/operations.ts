@@ -1,6 +1,92 @@
-import type { Handlers } from '../../../../shared/contract/index.ts'
-import type { sandboxContract } from '../../../../shared/contract/sandbox.ts'
+import { randomUUID } from 'node:crypto'
+import { existsSync } from 'node:fs'
+import { mkdir, rename, rm } from 'node:fs/promises'
+import { homedir } from 'node:os'
+import type { Handlers, Invoke, Output } from '../../../../shared/contract/index.ts'
+import type { Refusal, sandboxContract } from '../../../../shared/contract/sandbox.ts'
+import type { Sandbox } from '../../../../shared/contract/target.ts'
+import { messageOf, ToolwatchError } from '../../../../shared/errors.ts'
+import { allowsHost, GRANTS, parseHost, sandboxOf } from '../../../../shared/targets/sandbox.ts'
+import { isInside } from '../../base/folders.ts'
+import type { SourceRecord } from '../../tenant/sources/source.ts'
+import type { Sources } from '../../tenant/sources/sources.ts'
+import { type ConfinementDeps, dropRefusals, readRefusals, scratchOf } from './confinement.ts'
 
-export function sandboxOperations(_deps: object): Handlers<typeof sandboxContract> {
-  return {}
+interface SandboxDeps extends ConfinementDeps {
+  sources: Sources
+  invoke: Invoke
+  upstreams: { close: (source: SourceRecord) => Promise<void> }
+}
+
+function isGrantedSince(sandbox: Sandbox, { kind, subject, grant }: Refusal): boolean {
+  if (grant === null) return false
+  const host = kind === 'host' && parseHost(grant)
+  if (host) return allowsHost(sandbox, host)
+  return [...sandbox.allow_write, ...(kind === 'read' ? sandbox.allow_read : [])]
+    .map((path) => path.replace(/^~/, homedir))
+    .some((path) => isInside(subject, path) || isInside(grant, path))
+}
+
+export function sandboxOperations(deps: SandboxDeps): Handlers<typeof sandboxContract> {
+  const { db, events, log, sources } = deps
+
+  /** A Source that takes over the name takes the id too, so the folder is first moved away. */
+  async function removeScratch(source: SourceRecord): Promise<void> {
+    await deps.upstreams.close(source)
+    const scratch = scratchOf(deps.home, source)
+    if (!existsSync(scratch)) return
+    const removed = `${scratch}.${randomUUID()}`
+    await rename(scratch, removed)
+    await rm(removed, { recursive: true })
+  }
+
+  sources.saved.on(async ({ source, before, after }) => {
+    if (before.status === 'live' && after.status !== 'live') {
+      await removeScratch(source).catch((error: unknown) =>
+        log.warn({ err: error }, 'The scratch folder of a sandbox could not be removed'),
+      )
+    }
+    if (sandboxOf(before) && !sandboxOf(after)) dropRefusals(db, source)
+  })
+
+  function refusalsOf(source: SourceRecord): Output<'sandbox.refusals'> {
+    const sandbox = sandboxOf(source)
+    const open = sandbox
+      ? readRefusals(db, source).filter((it) => !isGrantedSince(sandbox, it))
+      : []
+    return { refusals: open.map((it) => ({ ...it, at: new Date(it.at).toISOString() })) }
+  }
+
+  return {
+    'sandbox.refusals': ({ source }) => refusalsOf(sources.find(source)),
+
+    async 'sandbox.allow'({ source: reference, kind, grant }) {
+      const source = sources.findLive(reference)
+      const { refusals } = refusalsOf(source)
+      if (!refusals.some((it) => it.kind === kind && it.grant === grant)) {
+        throw new ToolwatchError('not_found', `"${source.name}" is not being refused ${grant}.`)
+      }
+      if (kind === 'write') {
+        await mkdir(grant, { recursive: true }).catch((error: unknown) => {
+          throw new ToolwatchError('invalid_input', `${grant} cannot be made: ${messageOf(error)}`)
+        })
+      }
+      const { target } = source
+      if (target?.type === 'stdio' && target.sandbox) {
+        const { list } = GRANTS[kind]
+        const sandbox = {
+          ...target.sandbox,
+          [list]: [...new Set([...target.sandbox[list], grant])],
+        }
+        await deps.invoke('sources.update', { source: source.id, target: { ...target, sandbox } })
+      }
+      return refusalsOf(source)
+    },
+
+    'sandbox.dismiss'({ source }) {
+      dropRefusals(db, sources.find(source))
+      events.changed('sessions')
+      return { refusals: [] }
+    },
+  }
 }

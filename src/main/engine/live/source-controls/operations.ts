@@ -15,6 +15,7 @@ import type { Upstreams } from '../upstreams/upstreams.ts'
 import { sourceView, type SourceViewDeps } from './view.ts'
 
 interface SourceOperationsDeps extends SourceViewDeps {
+  home: string
   env: Environment
   shellEnv: () => Promise<Environment>
   targets: TargetSecrets
@@ -95,6 +96,9 @@ export function sourceOperations(
         ...(lender?.target && { stored: targets.readerOf(lender.id, lender.target) }),
         upstream: {
           revision: revision ?? undefined,
+          ...(tested.type === 'stdio' && {
+            confinement: { dataFolder: deps.home, folder: tested.cwd },
+          }),
           ...(lender && unchanged && deps.logins.upstreamOptions(lender)),
         },
       })

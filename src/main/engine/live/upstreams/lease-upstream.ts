@@ -1,7 +1,4 @@
-import type { Database } from 'better-sqlite3'
 import { PLAYGROUND } from '../../../../shared/domain.ts'
-import type { Clock } from '../../base/clock.ts'
-import type { Events } from '../../base/events.ts'
 import type { Catalog } from '../../tenant/catalog/catalog.ts'
 import { readLastCheck } from '../../tenant/sources/check-log.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
@@ -15,13 +12,11 @@ import type {
   UpstreamOptions,
 } from '../../upstream/types.ts'
 import type { Logins } from '../logins/logins.ts'
+import { type ConfinementDeps, confinementOf } from '../sandbox/confinement.ts'
 import type { Traffic } from '../traffic/traffic.ts'
 import type { Lease } from './lease.ts'
 
-export interface LeaseUpstreamDeps {
-  db: Database
-  clock: Clock
-  events: Events
+export interface LeaseUpstreamDeps extends ConfinementDeps {
   scheduled: boolean
   env: Environment
   shellEnv: () => Promise<Environment>
@@ -82,6 +77,7 @@ export function upstreamFor(deps: LeaseUpstreamDeps, lease: Lease, hooks: LeaseH
     env,
     shellEnv,
     mask: masker.mask,
+    confinement: confinementOf(deps, source, lease.isOwn || lease.isPlayed ? undefined : lease),
     onOpen() {
       tap.onOpen(lease.upstream.greeting)
       hooks.onOpen()

@@ -55,6 +55,8 @@ export class Lease {
   readonly pinnedRevision: string | undefined
   /** What the command starts with, if it follows a client. */
   readonly launch: ClientLaunch | undefined
+  /** That of the session that it is made for, whether or not it follows the client. */
+  readonly folder: string | undefined
   readonly masker: ProcessMasker
   /** Resolves once it was closed and its process has exited. */
   readonly ended: Promise<void>
@@ -89,6 +91,7 @@ export class Lease {
     const launch = followsClient(source) ? session?.launch : undefined
     // Arguments are for the Source that the bridge named.
     this.launch = launch && session?.source !== source ? { ...launch, args: [] } : launch
+    this.folder = session?.launch?.folder
     this.masker = masker
     this.ended = this.#ending.promise
     this.usedAt = clock.elapsed()

@@ -7,10 +7,12 @@ import { payloadValue } from '../../../../shared/payload.ts'
 import { credentialsIn } from '../../../../shared/targets/credentials.ts'
 import { fieldsIn, rewriteFields } from '../../../../shared/targets/fields.ts'
 import { REFERENCE } from '../../../../shared/targets/placeholders.ts'
+import { sandboxOf } from '../../../../shared/targets/sandbox.ts'
+import { TEST_FILES_FOLDER } from '../../base/folders.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
 import { isExample, usesTmp, withFolder } from './format/server.ts'
 import { variablesIn } from './format/template.ts'
-import { isSameServer } from './record/server-entry.ts'
+import { isSameServer, keepsSandbox } from './record/server-entry.ts'
 import { freeName } from './record/spans.ts'
 import { Folders } from './run/folders.ts'
 import { hiddenVariables, masked, type TestRun } from './run/runner.ts'
@@ -27,7 +29,7 @@ interface Deps {
 
 /** A Connection outlives a run, so its `${tmp}` is always the same folder. */
 function foldersOf({ home }: Deps, { file, test }: TestRun): Folders {
-  return new Folders(file, test, join(home, 'playground-tmp'))
+  return new Folders(file, test, join(home, TEST_FILES_FOLDER))
 }
 
 /** The id of the Connection to a test's server. `typed` variables become its stored secrets. */
@@ -45,10 +47,12 @@ export async function connectionTo(
     !usesTmp(server.target) || fieldsIn(target).some(({ text }) => text.includes(folders.tmp))
   const { sources } = await invoke('sources.list', {})
   const known = sources.find(
-    ({ target }) => target && isSameServer(target, wanted) && hasItsData(target),
+    ({ target }) =>
+      target && isSameServer(target, wanted) && keepsSandbox(wanted, target) && hasItsData(target),
   )
   if (known || !add) return known?.source_id ?? null
-  if (isExample(server.target)) return (await invoke('playground.addExample', {})).source_id
+  if (isExample(server.target) && !sandboxOf(server))
+    return (await invoke('playground.addExample', {})).source_id
   const given = new Set<string>()
   const target = rewriteFields(wanted, (text) =>
     text.replaceAll(REFERENCE, (reference, name: string) => {

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Target } from '../../../../shared/contract/target.ts'
 import type { OpenedFile } from '../../../../shared/contract/test-files.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
+import { sandboxWords } from '../../../../shared/targets/sandbox.ts'
 import { commandLine } from '../../../../shared/text.ts'
 import type { Environment } from '../../upstream/types.ts'
 import { parseTestFile, readTestText, type TestFile } from './format/read.ts'
@@ -28,7 +29,9 @@ function shownServer(target: Target): OpenedFile['servers'][number] {
   if (target.type === 'http') return { runs: target.url, folder: null }
   const variables = Object.entries(target.env).map(([name, value]) => `${name}=${value}`)
   const [first = '', ...words] = [...variables, target.command, ...target.args]
-  return { runs: commandLine(first, words), folder: target.cwd ?? null }
+  const [flag, ...grants] = sandboxWords(target.sandbox)
+  const confinement = flag ? `${commandLine(flag, grants)} -- ` : ''
+  return { runs: confinement + commandLine(first, words), folder: target.cwd ?? null }
 }
 
 /** A file as the window shows it before anything runs. */

@@ -16,9 +16,13 @@ function survivesExec(descriptor: number): boolean {
 /**
  * On Linux, Chromium leaves its own sockets and shared memory open across `exec`, and they are not
  * for a server to hold. `start` gets the `stdio` entries from 3 on that put /dev/null in their places.
+ * `isStrict` does so under Node too, which hands on some of what it has itself inherited.
  */
-export function withoutInherited<Child>(start: (rest: ('ignore' | number)[]) => Child): Child {
-  if (process.platform !== 'linux' || !process.versions.electron) return start([])
+export function withoutInherited<Child>(
+  start: (rest: ('ignore' | number)[]) => Child,
+  isStrict = false,
+): Child {
+  if (process.platform !== 'linux' || !(isStrict || process.versions.electron)) return start([])
   const nothing = openSync('/dev/null', 'r')
   try {
     const inherited = new Set(readdirSync('/proc/self/fd').map(Number).filter(survivesExec))

@@ -42,12 +42,12 @@ async function childFinder(): Promise<(pid: number) => number[]> {
   return (pid) => rows.filter((row) => Number(row[2]) === pid).map((row) => Number(row[1]))
 }
 
-/** The groups that `pid` and its descendants may lead: a browser, for one, starts its own. */
-async function groupsUnder(pid: number): Promise<number[]> {
+/** A process and its descendants. */
+export async function treeOf(pid: number): Promise<number[]> {
   const childrenOf = await childFinder()
   const tree = [pid]
   for (const member of tree) tree.push(...childrenOf(member))
-  return tree.map((member) => -member)
+  return tree
 }
 
 async function allGone(groups: number[], ms: number): Promise<boolean> {
@@ -60,9 +60,10 @@ async function allGone(groups: number[], ms: number): Promise<boolean> {
 
 /**
  * Takes charge of a child that leads its own process group, and returns the function that ends
- * its whole tree: by closing its input, then by asking, then by force.
+ * its whole tree: by closing its input, then by asking, then by force. `passesOn`: the child is
+ * asked alone, and asks the others.
  */
-export function superviseTree(child: ChildProcess): () => Promise<void> {
+export function superviseTree(child: ChildProcess, passesOn = false): () => Promise<void> {
   const { pid } = child
   if (pid === undefined) return () => Promise.resolve()
   const exited = new Promise((resolve) => child.once('exit', resolve))
@@ -88,10 +89,11 @@ export function superviseTree(child: ChildProcess): () => Promise<void> {
   ).on('error', () => undefined)
 
   return async () => {
-    const groups = running() ? await groupsUnder(pid) : [-pid]
+    // Any of them may lead a group: a browser, for one, starts its own.
+    const groups = (running() ? await treeOf(pid) : [pid]).map((member) => -member)
     child.stdin?.end()
     await within(systemClock, GRACE_MS.endOfInput, exited)
-    for (const group of groups) signal(group, 'SIGTERM')
+    for (const group of passesOn ? [-pid] : groups) signal(group, 'SIGTERM')
     if (!(await allGone(groups, GRACE_MS.terminate))) {
       for (const group of groups) signal(group, 'SIGKILL')
       await allGone(groups, GRACE_MS.kill)

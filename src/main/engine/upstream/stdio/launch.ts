@@ -1,10 +1,11 @@
-import { spawn, type ChildProcess } from 'node:child_process'
+import { spawn } from 'node:child_process'
 import { stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { delimiter } from 'node:path'
 import type { StdioTarget } from '../../../../shared/contract/target.ts'
 import { Fault } from '../fault.ts'
 import { withoutInherited } from '../processes/descriptors.ts'
+import { spawnFault, type Started, startFault } from '../processes/started.ts'
 import type { Environment, UpstreamOptions } from '../types.ts'
 
 const WINDOWS = process.platform === 'win32'
@@ -47,36 +48,38 @@ async function inheritedEnvironment(options: UpstreamOptions): Promise<Environme
   return client ? { ...client, PATH: safe.PATH } : safe
 }
 
-export function spawnFault(message: string, nextStep: string): Fault {
-  return new Fault('connection_lost', { stage: 'spawn', message, next_step: nextStep })
-}
-
-export function startFault(command: string, error: NodeJS.ErrnoException): Fault {
-  if (error.code === 'ENOENT') {
-    return spawnFault(
-      `The command "${command}" was not found.`,
-      /\s/.test(command)
-        ? 'Give only the program as the command, and the rest as its arguments.'
-        : 'Install it, or give its full path.',
-    )
+async function starter(
+  target: StdioTarget,
+  cwd: string,
+  options: UpstreamOptions,
+): Promise<() => Started> {
+  const { command, args, sandbox: grants } = target
+  if (grants) {
+    const { startConfined } = await import('../sandbox/confined.ts')
+    const inherited = safeEnvironment(options.env, await options.shellEnv())
+    return () => startConfined({ command, args, cwd, inherited, env: target.env, grants }, options)
   }
-  if (error.code === 'EACCES') {
-    return spawnFault(
-      `The command "${command}" is not an executable file.`,
-      'Make it executable, or give its interpreter as the command and the file as an argument.',
-    )
-  }
-  return spawnFault(
-    `The command "${command}" could not be started (${error.code ?? error.name}).`,
-    'Check the command, its arguments and its variables.',
-  )
+  const env = { ...(await inheritedEnvironment(options)), ...normalised(target.env) }
+  // Windows runs a `.cmd` launcher only through cmd.exe, whose quoting cross-spawn knows.
+  const start = WINDOWS ? (await import('cross-spawn')).default : spawn
+  return () => ({
+    child: withoutInherited((rest) =>
+      start(command, args, {
+        cwd,
+        env,
+        stdio: ['pipe', 'pipe', 'pipe', ...rest],
+        detached: !WINDOWS,
+        windowsHide: true,
+      }),
+    ),
+  })
 }
 
 /** Prepares to start the command, without a shell and as the leader of a new process group. */
 export async function launcher(
   target: StdioTarget,
   options: UpstreamOptions,
-): Promise<() => ChildProcess> {
+): Promise<() => Started> {
   const cwd = target.cwd ?? homedir()
   // Starting in a missing folder fails with the same code as a missing command.
   if (!(await stat(cwd).catch(() => undefined))?.isDirectory()) {
@@ -85,24 +88,16 @@ export async function launcher(
       'Create it, or choose another folder for the Connection.',
     )
   }
-  const env = { ...(await inheritedEnvironment(options)), ...normalised(target.env) }
-  // Windows runs a `.cmd` launcher only through cmd.exe, whose quoting cross-spawn knows.
-  const start = WINDOWS ? (await import('cross-spawn')).default : spawn
+  const start = await starter(target, cwd, options)
   return () => {
     try {
-      const child = withoutInherited((rest) =>
-        start(target.command, target.args, {
-          cwd,
-          env,
-          stdio: ['pipe', 'pipe', 'pipe', ...rest],
-          detached: !WINDOWS,
-          windowsHide: true,
-        }),
-      )
-      options.onProcess?.(child.pid)
-      return child.once('exit', () => options.onProcess?.(undefined))
+      const started = start()
+      options.onProcess?.(started.child.pid)
+      started.child.once('exit', () => options.onProcess?.(undefined))
+      return started
     } catch (error) {
-      throw error instanceof Error ? startFault(target.command, error) : error
+      const isBare = error instanceof Error && !(error instanceof Fault)
+      throw isBare ? startFault(target.command, error) : error
     }
   }
 }

@@ -9,10 +9,11 @@ import { closedFault, oversizeFault, protocolFault, type Fault } from '../fault.
 import type { Inbox } from '../inbox.ts'
 import { Intake } from '../intake.ts'
 import { superviseTree } from '../processes/process-tree.ts'
+import { spawnFault, type Started, startFault } from '../processes/started.ts'
 import type { Outgoing, Transport } from '../transport.ts'
 import type { UpstreamOptions } from '../types.ts'
 import { ChildInput } from './child-input.ts'
-import { launcher, spawnFault, startFault } from './launch.ts'
+import { launcher } from './launch.ts'
 import { Lines } from './lines.ts'
 import { watchStderr } from './stderr.ts'
 
@@ -26,21 +27,30 @@ class StdioTransport implements Transport {
   readonly kind = 'stdio'
   readonly evidence: () => string
   readonly #child: ChildProcess
+  readonly #confined: Started['confined']
   readonly #outbox: ChildInput
   readonly #inbox: Inbox
   readonly #endTree: () => Promise<void>
   readonly #ending = Promise.withResolvers<unknown>()
   #fault: Fault | undefined
 
-  constructor(child: ChildProcess, command: string, inbox: Inbox, options: UpstreamOptions) {
+  constructor(
+    { child, confined }: Started,
+    command: string,
+    inbox: Inbox,
+    options: UpstreamOptions,
+  ) {
     child.on('error', (error) => this.#end(startFault(command, error)))
     const { stdin, stdout, stderr } = child
     if (!stdin || !stdout || !stderr) throw startFault(command, new Error('no pipes'))
     this.#child = child
+    this.#confined = confined
     this.#outbox = new ChildInput(stdin, inbox)
     this.#inbox = inbox
-    this.#endTree = superviseTree(child)
-    this.evidence = watchStderr(stderr, this.#ending.promise, inbox, options)
+    this.#endTree = superviseTree(child, confined !== undefined)
+    const stderrTail = watchStderr(stderr, this.#ending.promise, inbox, options)
+    this.evidence = () => (confined?.evidence() ?? '') + stderrTail()
+    confined?.notes.on((sentence) => void inbox.log('note', sentence))
     const lines = this.#readLines(stdout, options)
 
     const closed = new Promise((resolve) => child.once('close', resolve))
@@ -99,10 +109,12 @@ class StdioTransport implements Transport {
   }
 
   #exitFault(): Fault {
-    return spawnFault(
-      this.#howItEnded() + this.evidence(),
-      'Run the command in a terminal to see what it needs. It gets only the variables that the Connection gives it.',
-    )
+    const { message, nextStep } = this.#confined?.ending(this.#howItEnded()) ?? {
+      message: this.#howItEnded(),
+      nextStep:
+        'Run the command in a terminal to see what it needs. It gets only the variables that the Connection gives it.',
+    }
+    return spawnFault(message + this.evidence(), nextStep)
   }
 
   #end(fault: Fault): void {
@@ -135,6 +147,7 @@ class StdioTransport implements Transport {
     await this.#endTree()
     for (const pipe of this.#child.stdio) pipe?.destroy()
     this.#ending.resolve(undefined)
+    await this.#confined?.tidy()
   }
 }
 

@@ -60,13 +60,17 @@ async function isLeftToClient(
   return false
 }
 
-/** `fillTarget` for a command that follows a client, whose variables come before the engine's. */
+/**
+ * `fillTarget` for a command that follows a client, whose variables come before the engine's. A
+ * confined one gets only the values that the client's entry gives for its references.
+ */
 export async function fillFollowing(
   target: StdioTarget,
   { folder, env, args }: ClientSetting,
   filling: Filling,
 ): Promise<Target> {
-  const client = { ...passedOnVariables(env), ...only(env, (name) => INPUT_VARIABLE.test(name)) }
+  const passedOn = target.sandbox ? {} : passedOnVariables(env)
+  const client = { ...passedOn, ...only(env, (name) => INPUT_VARIABLE.test(name)) }
   const templates = args.map((_, at) => templateOf(target, args, at))
   const variables = Object.entries(target.env)
   const left = await Promise.all(variables.map((it) => isLeftToClient(it, client, filling)))

@@ -6,6 +6,7 @@ import type { HttpTarget, StdioTarget, Target } from '../../../../shared/contrac
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { sameOrigin } from '../../../../shared/targets/fields.ts'
 import { PLACEHOLDER, secretNamesIn } from '../../../../shared/targets/placeholders.ts'
+import { grantProblem, grantsIn, NO_GRANTS } from '../../../../shared/targets/sandbox.ts'
 
 const OUR_HEADERS =
   /^(?:host|cookie|content-.*|accept.*|mcp-.*|connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|expect|last-event-id)$/i
@@ -65,6 +66,10 @@ function validStdio(target: StdioTarget, followsClient: boolean): StdioTarget {
   }
   if ([command, cwd, ...args, ...Object.entries(env).flat()].some((text) => text.includes('\0'))) {
     throw invalid('A command, its arguments and its environment cannot hold a NUL character.')
+  }
+  for (const [kind, grant] of grantsIn(target.sandbox ?? NO_GRANTS)) {
+    const problem = grantProblem(kind, grant)
+    if (problem) throw invalid(problem)
   }
   assertPath(cwd, 'working folder', 'isDirectory')
   return followsClient ? target : { ...target, cwd }

@@ -48,6 +48,13 @@ const server = oneKind(
     env: z.record(z.string(), text).optional(),
     cwd: filled.optional().describe('The folder to run in, from this file’s folder.'),
     fixtures: filled.optional().describe('A folder whose files each test finds in ${tmp}.'),
+    sandbox: mapping({
+      allow_read: z.array(filled).optional(),
+      allow_write: z.array(filled).optional(),
+      allow_hosts: z.array(filled).optional(),
+    })
+      .optional()
+      .describe('Confines the command to these grants. Paths start at this file’s folder.'),
     url: filled.optional().describe('The server’s Streamable HTTP address.'),
     headers: z.record(z.string(), text).optional(),
     oauth: mapping({ client_id: filled, client_secret: filled, scope: filled.optional() })
@@ -66,7 +73,7 @@ const server = oneKind(
       .describe('How many seconds a step may go without progress. 60 unless set.'),
   }),
   {
-    command: ['args', 'env', 'cwd', 'fixtures'],
+    command: ['args', 'env', 'cwd', 'fixtures', 'sandbox'],
     url: ['headers', 'oauth', 'ca_file', 'allow_private_network'],
     example: [],
   },

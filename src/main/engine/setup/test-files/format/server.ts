@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path'
 import { installation } from '../../../../../installation/paths.ts'
 import type { Target } from '../../../../../shared/contract/target.ts'
 import { messageOf, ToolwatchError } from '../../../../../shared/errors.ts'
+import { mapPaths, NO_GRANTS } from '../../../../../shared/targets/sandbox.ts'
 import type { DirectOptions } from '../../../live/direct/types.ts'
 import { validTarget } from '../../../upstream/targets/rules.ts'
 import type { Path } from './pointer.ts'
@@ -31,7 +32,12 @@ export function withFolder(target: Target, name: 'dir' | 'tmp', path: () => stri
     )
   const env = Object.entries(target.env).map(([key, value]) => [key, fill(value)] as const)
   const [command, args] = [fill(target.command), target.args.map(fill)]
-  return { ...target, command, args, env: Object.fromEntries(env) }
+  const sandbox = target.sandbox && {
+    sandbox: mapPaths(target.sandbox, (it) =>
+      it.startsWith(`\${${name}}`) ? resolve(fill(it)) : it,
+    ),
+  }
+  return { ...target, command, args, env: Object.fromEntries(env), ...sandbox }
 }
 
 export function usesTmp(part: object): boolean {
@@ -43,6 +49,11 @@ export function targetOf(entry: ServerEntry, folder: string): Target {
   const { command, args = [], env = {}, cwd = '.', url, headers = {}, oauth, ca_file } = entry
   if (command !== undefined) {
     const target: Target = { type: 'stdio', command, args, env, cwd: resolve(folder, cwd) }
+    if (entry.sandbox) {
+      target.sandbox = mapPaths({ ...NO_GRANTS, ...entry.sandbox }, (path) =>
+        /^(?:\$\{|~(?:\/|$))/.test(path) ? path : resolve(folder, path),
+      )
+    }
     return withFolder(target, 'dir', () => folder)
   }
   if (url === undefined) {
@@ -78,7 +89,7 @@ export function serverOf(file: TestFile, test: Test, given: Partial<TestServer> 
     throw new ToolwatchError('invalid_input', `${file.file}:1: "server" is missing. ${advice}.`)
   }
   try {
-    validTarget(target)
+    validTarget(withFolder(target, 'tmp', () => folder))
     const fixtures = entry?.fixtures && resolve(folder, entry.fixtures)
     if (fixtures && !statSync(fixtures, { throwIfNoEntry: false })?.isDirectory()) {
       throw new Error(`The folder of fixtures ${fixtures} does not exist.`)

@@ -16,7 +16,7 @@ import { isIdKey, leavesOf, looksGenerated } from './ids.ts'
 import { pathFrom, projectOf } from './paths.ts'
 import { readRecording, type RecordedStep } from './recorded.ts'
 import { Variables } from './secrets.ts'
-import { entryOf, isSameServer, withFreshData } from './server-entry.ts'
+import { entryOf, isSameServer, keepsSandbox, withFreshData } from './server-entry.ts'
 import { freeName } from './spans.ts'
 import { stepsOf } from './steps.ts'
 import { withTest, yamlOf } from './yaml-text.ts'
@@ -99,7 +99,8 @@ export async function draftTest(
   const isShared =
     existing?.server &&
     usesTmp(existing.server) === usesTmp(entry) &&
-    isSameServer(targetOf(existing.server, folder), targetOf(entry, folder))
+    isSameServer(targetOf(existing.server, folder), targetOf(entry, folder)) &&
+    keepsSandbox(targetOf(entry, folder), targetOf(existing.server, folder))
   const server = isShared ? undefined : entry
   const names = new Set(existing?.tests.map((test) => test.name))
   const name = freeName(input.name ?? nameOf(recorded), names, ' ')

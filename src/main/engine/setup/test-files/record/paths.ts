@@ -1,7 +1,7 @@
 // Paths on this machine, written so that they hold in another checkout.
 import { existsSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { dirname, isAbsolute, join, relative, sep } from 'node:path'
+import { dirname, join, relative, sep } from 'node:path'
 import { regExpFor } from '../run/scope.ts'
 import type { Span } from './spans.ts'
 
@@ -23,10 +23,6 @@ export function projectOf(folder: string): string | undefined {
   return PROJECT_MARKS.values()
     .map((mark) => above.find((each) => existsSync(join(each, mark))))
     .find(Boolean)
-}
-
-export function isInside(path: string, folder: string): boolean {
-  return isAbsolute(path) && `${path}${sep}`.startsWith(`${folder}${sep}`)
 }
 
 /** With forward slashes, which every system reads. */

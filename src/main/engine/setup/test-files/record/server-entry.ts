@@ -2,13 +2,26 @@ import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, isAbsolute, resolve } from 'node:path'
 import type { Source } from '../../../../../shared/contract/sources.ts'
-import type { HttpTarget, StdioTarget, Target } from '../../../../../shared/contract/target.ts'
+import type {
+  HttpTarget,
+  Sandbox,
+  StdioTarget,
+  Target,
+} from '../../../../../shared/contract/target.ts'
 import { rewriteFields } from '../../../../../shared/targets/fields.ts'
 import { PLACEHOLDER } from '../../../../../shared/targets/placeholders.ts'
+import {
+  FOLDER,
+  mapPaths,
+  pathAfter,
+  sandboxOf,
+  sandboxWords,
+} from '../../../../../shared/targets/sandbox.ts'
+import { isInside, isTooWide } from '../../../base/folders.ts'
 import { secretPlaces } from '../../../upstream/targets/secret-places.ts'
 import type { ServerEntry } from '../format/schema.ts'
 import { isExample } from '../format/server.ts'
-import { isChangedData, isInside, pathFrom, type Period, projectOf, projectPaths } from './paths.ts'
+import { isChangedData, pathFrom, type Period, projectOf, projectPaths } from './paths.ts'
 import type { Variables } from './secrets.ts'
 
 /** The command with new files in `${tmp}` for the data that the Calls changed, and that data's files. */
@@ -21,7 +34,25 @@ export function withFreshData(target: Target, period: Period): { target: Target;
     files.push(path)
     return `\${tmp}/${basename(path)}`
   })
-  return { target: fresh, files }
+  if (files.length === 0 || fresh.type === 'http' || !fresh.sandbox) return { target: fresh, files }
+  const sandbox = { ...fresh.sandbox, allow_write: [...fresh.sandbox.allow_write, '${tmp}'] }
+  return { target: { ...fresh, sandbox }, files }
+}
+
+/** `${folder}` becomes the folder that it was, since the test may run in another. */
+function sandboxEntry(sandbox: Sandbox, cwd: string, folder: string): ServerEntry['sandbox'] {
+  const opens = (path: string): boolean => !isTooWide(cwd) || pathAfter(FOLDER, path) === undefined
+  const { allow_read, allow_write } = sandbox
+  const open = {
+    ...sandbox,
+    allow_read: allow_read.filter(opens),
+    allow_write: allow_write.filter(opens),
+  }
+  const portable = mapPaths(open, (grant) => {
+    const path = grant.replace(FOLDER, () => cwd)
+    return isInside(path, projectOf(folder) ?? folder) ? pathFrom(folder, path) : path
+  })
+  return Object.fromEntries(Object.entries(portable).filter(([, list]) => list.length > 0))
 }
 
 function commandEntry(target: StdioTarget, folder: string): ServerEntry {
@@ -54,6 +85,7 @@ function commandEntry(target: StdioTarget, folder: string): ServerEntry {
     args: args.length > 0 ? args.map(portable).map(fromDir) : undefined,
     env: variables.length > 0 ? Object.fromEntries(variables) : undefined,
     cwd: runsIn === folder ? undefined : isPortable ? pathFrom(folder, runsIn) : runsIn,
+    sandbox: target.sandbox && sandboxEntry(target.sandbox, cwd, folder),
   }
 }
 
@@ -85,7 +117,7 @@ export function entryOf(
   folder: string,
   variables: Variables,
 ): ServerEntry {
-  if (isExample(stored)) return { example: true }
+  if (isExample(stored) && !sandboxOf({ target: stored })) return { example: true }
   const places = secretPlaces(stored)
   function reference(identity: string, place: string): string {
     const label = /^[A-Z][A-Z\d_]+$/.test(place) ? place : `${source.source_name} ${place}`
@@ -122,4 +154,10 @@ export function isSameServer(a: Target, b: Target): boolean {
     return JSON.stringify([program, words, isNamed || target.cwd])
   }
   return identity(a) === identity(b)
+}
+
+/** Whether `used` can stand in for `wanted` without running it less confined, or otherwise confined. */
+export function keepsSandbox(wanted: Target, used: Target): boolean {
+  const [asked, given] = [wanted, used].map((target) => String(sandboxWords(sandboxOf({ target }))))
+  return asked === '' || asked === given
 }

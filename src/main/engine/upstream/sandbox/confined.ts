@@ -1,0 +1,82 @@
+import { spawn } from 'node:child_process'
+import { mkdtempSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
+import { homedir } from 'node:os'
+import { installation } from '../../../../installation/paths.ts'
+import type { Refusal } from '../../../../shared/contract/sandbox.ts'
+import { refusalSentence } from '../../../../shared/words/sandbox.ts'
+import { Signal } from '../../base/events.ts'
+import { withoutInherited } from '../processes/descriptors.ts'
+import { spawnFault, type Started, startFault } from '../processes/started.ts'
+import type { Environment, UpstreamOptions } from '../types.ts'
+import type { NotStarted, Order, Report } from './messages.ts'
+
+/** The supervisor finds the data folder and the keychain by these, and the way to allowed hosts. */
+const FOR_SUPERVISOR = /^(?:TOOLWATCH_HOME|XDG_DATA_HOME|(?:HTTPS?|NO)_PROXY)$/i
+const QUOTED_REFUSALS = 3
+
+const NEEDS_MORE =
+  'It runs in a sandbox, where files that it was not granted seem not to exist. Grant what it needs with --allow-read, --allow-write or --allow-host.'
+
+function supervisorVariables(env: Environment): Environment {
+  const wanted = Object.entries(env).filter(([name]) => FOR_SUPERVISOR.test(name))
+  return { ...Object.fromEntries(wanted), HOME: homedir() }
+}
+
+/**
+ * Starts a command under a supervisor of its own, which alone loads the sandbox's library. The
+ * command holds the pipes itself, so no message passes through the supervisor.
+ */
+export function startConfined(
+  launch: Pick<Order, 'command' | 'args' | 'cwd' | 'inherited' | 'env' | 'grants'>,
+  options: UpstreamOptions,
+): Started {
+  if (process.platform !== 'linux' && process.platform !== 'darwin') {
+    throw spawnFault(
+      'The sandbox is not available on this system, so the command was not started.',
+      'Run Toolwatch on Linux or macOS, or switch the sandbox off for this command.',
+    )
+  }
+  const { onRefusal, ...places } = options.confinement ?? { folder: launch.cwd }
+  const { run, sandboxSupervisor } = installation()
+  const supervisor = run(sandboxSupervisor)
+  // It holds sockets, whose paths have to be short and plain.
+  const own = mkdtempSync('/tmp/toolwatch-sandbox-')
+  const child = withoutInherited((rest) =>
+    spawn(supervisor.command, supervisor.args, {
+      cwd: own,
+      env: { ...supervisorVariables(options.env), ...supervisor.env, TMPDIR: own },
+      stdio: ['pipe', 'pipe', 'pipe', ...rest, 'ipc'],
+      detached: true,
+    }),
+  )
+  // A failure to send shows as the supervisor's exit.
+  if (child.connected) child.send({ ...launch, ...places } satisfies Order, () => {})
+
+  const notes = new Signal<string>()
+  const refusals: string[] = []
+  let notStarted: NotStarted | undefined
+  function note(refusal: Refusal): void {
+    const subject = options.mask(refusal.subject)
+    const masked = { ...refusal, subject, ...(subject !== refusal.subject && { grant: null }) }
+    const sentence = refusalSentence(masked)
+    refusals.push(sentence)
+    notes.emit(sentence)
+    onRefusal?.(masked)
+  }
+  child.on('message', (report: Report) => {
+    if ('refused' in report) return note(report.refused)
+    const { message, next_step = '' } = startFault(launch.command, { code: 'ENOENT' }).failure
+    notStarted = 'notStarted' in report ? report.notStarted : { message, nextStep: next_step }
+  })
+
+  return {
+    child,
+    confined: {
+      notes,
+      evidence: () => ['', ...refusals.slice(-QUOTED_REFUSALS)].join(' '),
+      ending: (message) => notStarted ?? { message, nextStep: NEEDS_MORE },
+      tidy: () => rm(own, { recursive: true, force: true }).catch(() => {}),
+    },
+  }
+}
