@@ -39,7 +39,8 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           python3 -m venv "$RUNNER_TEMP/python"
-          "$RUNNER_TEMP/python/bin/pip" install mcp==1.28.1
+          "$RUNNER_TEMP/python/bin/pip" install mcp==1.28.1 uv
+          echo "TOOLWATCH_TEST_UVX=$RUNNER_TEMP/python/bin/uvx" >> "$GITHUB_ENV"
           echo "TOOLWATCH_TEST_PYTHON=$RUNNER_TEMP/python/bin/python" >> "$GITHUB_ENV"
       - run: npm run lint
         if: runner.os == 'Linux'

@@ -34,6 +34,18 @@ export async function exercise(installed: Installed): Promise<void> {
   assert.equal(check.ok, true)
   passed('toolwatch check')
 
+  if (process.platform !== 'win32') {
+    const confined = await json<{ ok: boolean }>(
+      installed,
+      'check',
+      '--sandbox',
+      '--',
+      ...EVERYTHING,
+    )
+    assert.equal(confined.ok, true)
+    passed('toolwatch check, in the sandbox')
+  }
+
   const { findings } = await json<{ findings: unknown }>(installed, 'lint', '--', ...EVERYTHING)
   assert.ok(Array.isArray(findings))
   passed('toolwatch lint')
