@@ -1,5 +1,6 @@
 import { Text } from '@mantine/core'
 import { memo, type ReactNode, useMemo, useState } from 'react'
+import { revealed } from '../../../shared/invisible.ts'
 import { MIB } from '../../../shared/limits.ts'
 import { CopyButton } from '../copy.tsx'
 import { chunksOf, colouredRuns, layOut } from './lay-out.ts'
@@ -48,7 +49,7 @@ export const CodeBlock = memo(function CodeBlock({
 }: CodeBlockProps): ReactNode {
   const [first, ...later] = useMemo(() => {
     const shown = text.slice(0, SHOWN_CHARACTERS)
-    return chunksOf(isJson ? layOut(shown) : shown)
+    return chunksOf(isJson ? revealed(layOut(shown)) : shown)
   }, [text, isJson])
   return (
     <div className={classes.frame}>
