@@ -31,10 +31,10 @@ export function ListToolbar({
         size="xs"
         variant="default"
         leftSection={<Icon size={13} />}
-        title={list.paused ? 'Show new Calls again' : 'Hold this list still. Calls go on.'}
+        title={list.paused ? 'Show new Calls again' : 'Keep this list still. Calls go on.'}
         onClick={list.togglePaused}
       >
-        {list.paused ? 'Go live' : 'Hold'}
+        {list.paused ? 'Go live' : 'Freeze'}
       </Button>
     </Toolbar>
   )

@@ -56,7 +56,7 @@ export function TrafficToolbar(props: ToolbarProps): ReactNode {
       download('toolwatch-traffic.json', `${json}\n`, 'application/json')
     },
   })
-  const hold = list.paused ? 'Go live' : 'Hold'
+  const freeze = list.paused ? 'Go live' : 'Freeze'
   const controls = (
     <>
       <Input
@@ -93,8 +93,8 @@ export function TrafficToolbar(props: ToolbarProps): ReactNode {
       <span className={`${tasks.live} ${classes.live}`} data-held={list.paused}>
         {list.paused ? 'Held' : 'Live'}
       </span>
-      <Tooltip label={list.paused ? 'Show new messages again' : 'Hold this list still'}>
-        <ActionIcon aria-label={hold} size={26} onClick={list.togglePaused}>
+      <Tooltip label={list.paused ? 'Show new messages again' : 'Keep this list still'}>
+        <ActionIcon aria-label={freeze} size={26} onClick={list.togglePaused}>
           {list.paused ? <IconPlayerPlay size={14} /> : <IconPlayerPause size={14} />}
         </ActionIcon>
       </Tooltip>
