@@ -7,7 +7,16 @@ export interface ShellActions {
   openLogs: () => void
 }
 
-const SCREENS = ['Status', 'Catalog', 'Playground', 'Agents', 'Tasks', 'Analytics', 'Tests']
+const SCREENS = [
+  'Status',
+  'Catalog',
+  'Playground',
+  'Agents',
+  'Tasks',
+  'Analytics',
+  'Tests',
+  'Rules',
+]
 const SEPARATOR: Item = { type: 'separator' }
 
 export function setMenu(window: BrowserWindow, actions: ShellActions): void {
@@ -55,6 +64,7 @@ export function setMenu(window: BrowserWindow, actions: ShellActions): void {
     },
     SEPARATOR,
     ...SCREENS.map((name, index) => link(name, `CmdOrCtrl+${index + 1}`, `/${name.toLowerCase()}`)),
+    link('Held Calls', 'CmdOrCtrl+J', '/held'),
     SEPARATOR,
     { role: 'resetZoom' },
     { role: 'zoomIn' },

@@ -44,7 +44,13 @@ export function showTray(link: EngineLink, { reveal, quit }: ShellActions): void
 
   async function refresh(): Promise<void> {
     timer = undefined
-    const health = healthOf(await link.invoke('system.status', {}).catch(() => undefined))
+    const health = await Promise.all([
+      link.invoke('system.status', {}),
+      link.invoke('held.summaries', {}),
+    ]).then(
+      ([status, held]) => healthOf(status, held.calls),
+      () => healthOf(undefined),
+    )
     // Replacing the menu would close it under the pointer.
     if (tray.isDestroyed() || shown === JSON.stringify(health)) return
     shown = JSON.stringify(health)

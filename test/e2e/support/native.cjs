@@ -39,6 +39,9 @@ Notification.isSupported = () => true
 Notification.prototype.show = function show() {
   native.notifications.push(this)
 }
+Notification.prototype.close = function close() {
+  this.withdrawn = true
+}
 Tray.prototype.setContextMenu = (menu) => {
   native.trayMenu = menu
 }

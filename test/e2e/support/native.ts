@@ -10,6 +10,8 @@ export function shownNatively(app: App) {
   return app.electron.evaluate(() => ({
     dialogs: globalThis.native.dialogs,
     notifications: globalThis.native.notifications.map(({ title, body }) => ({ title, body })),
+    /** The titles of the notifications that the app has not taken back. */
+    standing: globalThis.native.notifications.filter((it) => !it.withdrawn).map((it) => it.title),
     opened: globalThis.native.opened,
     tray: globalThis.native.trayMenu?.items.map(({ label }) => label).filter(Boolean),
   }))

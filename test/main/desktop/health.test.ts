@@ -28,3 +28,25 @@ test('what is wrong with Toolwatch itself links to no Source', () => {
     { label: 'Telemetry is not exported', route: '/settings?show=telemetry' },
   ])
 })
+
+test('held Calls come first in the tray, each on one line, and are not counted twice', () => {
+  const call = {
+    id: '7',
+    agent_name: 'R&D',
+    native_tool_name: 'write\u202efile',
+    folder: '/work\nQuit Toolwatch',
+    arguments_preview: '{"path":"a"}',
+    effect: { action: 'update', destructive: true },
+  }
+  const attention = [{ kind: 'held_calls' }, { kind: 'telemetry', source_name: null }]
+  const health = healthOf({ attention }, [call])
+  expect(health.summary).toBe('1 Call held, 1 thing needs attention')
+  expect(health.items).toEqual([
+    {
+      label:
+        'R&&D asks to call write‹U+202E›file in /work Quit Toolwatch: Update, destructive, {"path":"a"}',
+      route: '/held?call=7',
+    },
+    { label: 'Telemetry is not exported', route: '/settings?show=telemetry' },
+  ])
+})
