@@ -45,6 +45,20 @@ export async function viewsOf({ invoke, page, userHome }: App): Promise<View[]> 
     await page.getByRole('region', { name: 'Result' }).getByText('Succeeded').waitFor()
   }
 
+  /** Its views come last, so that no other shows these rules or the held Call. */
+  async function addRules(): Promise<void> {
+    await invoke('rules.add', { action: 'ask', agent: 'Cursor', effects: ['changes'] })
+    await invoke('rules.add', { action: 'limit', per_minute: 120 })
+    const amount = { pointer: '/changes/amount', glob: '-*' }
+    await invoke('rules.add', { action: 'deny', source: crm, tool: 'update*', arguments: [amount] })
+    await invoke('rules.add', { action: 'ask', source: crm, tool: 'updateDeal' })
+  }
+
+  async function hold(): Promise<void> {
+    await press('Run')()
+    await page.getByRole('region', { name: 'Held Call' }).waitFor()
+  }
+
   async function askToDelete(): Promise<void> {
     await press('More actions')()
     await page.getByRole('menuitem', { name: 'Delete' }).click()
@@ -95,5 +109,14 @@ export async function viewsOf({ invoke, page, userHome }: App): Promise<View[]> 
     { name: 'dialog-api-token', route: '/settings?add=api-token' },
     { name: 'dialog-delete', route: deploys, act: askToDelete },
     { name: 'dialog-palette', route: '/status', act: () => page.keyboard.press('ControlOrMeta+k') },
+    { name: 'rules-empty', route: '/rules' },
+    { name: 'rule-editor', route: `/rules/new?source=${crm}&tool=update*` },
+    { name: 'rules', route: '/rules', act: addRules },
+    ...tabs('agent', agent, ['rules']),
+    { name: 'agent-tools-ruled', route: agent },
+    { name: 'catalog-ruled', route: `/catalog?source=${crm}&tool=updateDeal` },
+    { name: 'playground-held', route: `/playground?source=${crm}&tool=updateDeal`, act: hold },
+    { name: 'status-held', route: '/status' },
+    { name: 'held', route: '/held' },
   ]
 }

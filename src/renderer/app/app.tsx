@@ -3,7 +3,8 @@ import { QueryClientProvider } from '@tanstack/react-query'
 import { useEffect, useState } from 'react'
 import type { ReactNode } from 'react'
 import { Redirect, Route, Router, Switch } from 'wouter'
-import { ShownRoute, useHashPath, useRouteToShow } from '../services/route.ts'
+import { heldRoute } from '../../shared/words/held-summary.ts'
+import { navigate, ShownRoute, useHashPath, useRouteToShow } from '../services/route.ts'
 import { ServicesContext } from '../services/services.ts'
 import type { Services } from '../services/services.ts'
 import { SCREENS } from './features.ts'
@@ -49,7 +50,18 @@ function enterTable(event: KeyboardEvent): void {
 export function App({ services }: { services: Services }): ReactNode {
   const [paletteOpen, setPaletteOpen] = useState(false)
   const [settled, setSettled] = useState(false)
-  useHotkeys([['mod+K', () => setPaletteOpen((open) => !open)]], [], true)
+  function showHeld(): void {
+    setPaletteOpen(false)
+    navigate(heldRoute())
+  }
+  useHotkeys(
+    [
+      ['mod+K', () => setPaletteOpen((open) => !open)],
+      ['mod+J', showHeld],
+    ],
+    [],
+    true,
+  )
   useWindowEvent('keydown', enterTable)
   useEffect(() => {
     const timer = setTimeout(() => {

@@ -7,6 +7,7 @@ import {
   IconPlayerPlay,
   IconRobot,
   IconSettings,
+  IconShieldCheck,
 } from '@tabler/icons-react'
 import type { Icon } from '@tabler/icons-react'
 
@@ -32,5 +33,6 @@ export const DESTINATIONS: readonly Destination[] = [
   { path: '/tasks', label: 'Tasks', icon: IconListDetails },
   { path: '/analytics', label: 'Analytics', icon: IconChartBar },
   { path: '/tests', label: 'Tests', icon: IconFlask },
+  { path: '/rules', label: 'Rules', icon: IconShieldCheck, holds: /^\/held/ },
   { path: '/settings', label: 'Settings', icon: IconSettings },
 ]

@@ -1,8 +1,9 @@
-import { IconSearch } from '@tabler/icons-react'
+import { IconHandStop, IconSearch } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { Link, useLocation } from 'wouter'
+import { heldCount, heldRoute } from '../../shared/words/held-summary.ts'
 import { shortcutLabel } from '../components/format.ts'
-import { useStatus } from '../services/reads.ts'
+import { useAttention, useHeldCalls, useStatus } from '../services/reads.ts'
 import { DESTINATIONS } from './destinations.ts'
 import logo from './logo.svg'
 import { ToastArea } from './toast-area.tsx'
@@ -33,6 +34,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {
           {path === '/status' && <AttentionCount />}
         </Link>
       ))}
+      <HeldSign />
       <ToastArea />
       <Gateway />
     </nav>
@@ -40,12 +42,28 @@ export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {
 }
 
 function AttentionCount(): ReactNode {
-  const count = useStatus().data?.attention.length ?? 0
+  const count = useAttention().count
   if (count === 0) return null
   return (
     <span className={classes.count} title="Needs attention">
       {count}
     </span>
+  )
+}
+
+/** Below the screens, so that its coming and going moves none of them. */
+function HeldSign(): ReactNode {
+  const count = useHeldCalls().data?.calls.length ?? 0
+  return (
+    <div aria-live="polite">
+      {count > 0 && (
+        <Link to={heldRoute()} className={classes.held} aria-keyshortcuts="Control+J Meta+J">
+          <IconHandStop size={16} />
+          {heldCount(count)}
+          <kbd aria-hidden>{shortcutLabel('J')}</kbd>
+        </Link>
+      )}
+    </div>
   )
 }
 

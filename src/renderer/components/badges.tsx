@@ -8,6 +8,7 @@ import {
   IconCircleX,
   IconClockX,
   IconEye,
+  IconHandStop,
   IconHelpCircle,
   IconLock,
   IconPlayerPause,
@@ -23,6 +24,7 @@ import type { Freshness, Outcome } from '../../shared/domain.ts'
 import { FAILING, FRESHNESS, OUTCOME, POLICY, policyOf } from '../../shared/explanations.ts'
 import type { Explanation, Policy } from '../../shared/explanations.ts'
 import { TOOL_STATE, type ToolState } from '../../shared/tool-states.ts'
+import { HELD } from '../../shared/words/held-summary.ts'
 import { NEEDS_CLIENT, waitsForClient } from '../../shared/words/sessions.ts'
 import classes from './badges.module.css'
 
@@ -140,6 +142,14 @@ const OUTCOME_LOOKS: Record<Outcome, Look> = {
   cancelled_before_send: { tone: 'gray', icon: IconCircleMinus },
   other: { tone: 'gray', icon: IconCircleDashed },
   safety_blocked: { tone: 'red', icon: IconShieldX },
+}
+
+export function HeldBadge(): ReactNode {
+  return (
+    <Tag tone="yellow" icon={IconHandStop} title={HELD}>
+      Held
+    </Tag>
+  )
 }
 
 /** A null `outcome` is a Call that still runs. */

@@ -11,26 +11,27 @@ import {
 } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import type { Effect } from '../../shared/contract/effect.ts'
+import { effectLabel } from '../../shared/words/effects.ts'
 import { Untrusted } from './untrusted.tsx'
 
-const ACTIONS: Record<Effect['action'], { label: string; icon: Icon }> = {
-  read: { label: 'Read', icon: IconEye },
-  create: { label: 'Create', icon: IconFilePlus },
-  update: { label: 'Update', icon: IconPencil },
-  delete: { label: 'Delete', icon: IconTrash },
-  execute: { label: 'Execute', icon: IconTerminal2 },
-  send: { label: 'Send', icon: IconSend },
-  unknown: { label: 'Unknown', icon: IconHelp },
+const ICONS: Record<Effect['action'], Icon> = {
+  read: IconEye,
+  create: IconFilePlus,
+  update: IconPencil,
+  delete: IconTrash,
+  execute: IconTerminal2,
+  send: IconSend,
+  unknown: IconHelp,
 }
 
 /** The action alone, for a toolbar or a row. */
 export function EffectLabel({ effect }: { effect: Effect }): ReactNode {
-  const { label, icon: ActionIcon } = ACTIONS[effect.action]
+  const ActionIcon = ICONS[effect.action]
   const color = effect.destructive ? 'var(--mantine-color-red-text)' : undefined
   return (
     <Group component="span" gap={5} wrap="nowrap" c={color} fw={500}>
       <ActionIcon size={15} aria-hidden />
-      {effect.destructive && effect.action !== 'delete' ? `${label}, destructive` : label}
+      {effectLabel(effect)}
     </Group>
   )
 }

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { SECOND } from '../../shared/time.ts'
 import { formatRelative } from '../../shared/words/durations.ts'
 import { useAtNow, useToday } from '../services/now.ts'
 import { formatFullTime, formatTime } from './format.ts'
@@ -25,4 +26,11 @@ export function Time({ at, precision }: { at: string; precision?: 'minute' }): R
 /** "3 min ago" or "in 40 s", kept current. */
 export function RelativeTime({ at }: { at: string }): ReactNode {
   return <Stamp at={at} text={useAtNow((now) => formatRelative(at, now))} />
+}
+
+/** "4:05 left", kept current. */
+export function TimeLeft({ until }: { until: string }): ReactNode {
+  const left = useAtNow((now) => Math.max(0, Math.ceil((Date.parse(until) - now) / SECOND)))
+  const text = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, '0')} left`
+  return <Stamp at={until} text={text} />
 }

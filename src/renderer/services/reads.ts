@@ -1,6 +1,8 @@
 import type { UseQueryResult } from '@tanstack/react-query'
+import type { HeldSummary } from '../../shared/contract/held.ts'
 import type { Output } from '../../shared/contract/index.ts'
 import type { Source } from '../../shared/contract/sources.ts'
+import type { AttentionItem } from '../../shared/contract/system.ts'
 import { engineQuery, useEngine } from './engine.ts'
 import type { Services } from './services.ts'
 
@@ -26,6 +28,22 @@ export function useAgents(): UseQueryResult<Output<'agents.list'>> {
 
 export function useStatus(): UseQueryResult<Output<'system.status'>> {
   return useEngine('system.status', {}, STATUS)
+}
+
+/** Oldest first, and without their arguments. */
+export function useHeldCalls(): UseQueryResult<Output<'held.summaries'>> {
+  return useEngine('held.summaries', {}, ['held'])
+}
+
+/** What needs attention. Status has one item for all held Calls, and the window lists each. */
+export function useAttention(): { held: HeldSummary[]; others: AttentionItem[]; count: number } {
+  const held = useHeldCalls().data?.calls ?? []
+  const others = useStatus().data?.attention.filter(({ kind }) => kind !== 'held_calls') ?? []
+  return { held, others, count: held.length + others.length }
+}
+
+export function useRules(): UseQueryResult<Output<'rules.list'>> {
+  return useEngine('rules.list', {}, ['rules', 'sources', 'agents'])
 }
 
 /** The live sessions, of one Source if it is given, without their memory. */

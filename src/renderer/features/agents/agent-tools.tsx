@@ -17,6 +17,7 @@ import { useAction } from '../../services/engine.ts'
 import { navigate, routeTo, useFilters } from '../../services/route.ts'
 import { toolKey } from '../catalog/tool-rows.ts'
 import { useWaitsForClient } from '../catalog/tool-state.tsx'
+import { useRuleColumn } from '../rules/bearing.tsx'
 import { OtherSwitches } from './other-switches.tsx'
 import { RowSwitch } from './row-switch.tsx'
 import { useSuccessCell } from './success.tsx'
@@ -67,6 +68,7 @@ export function AgentTools({ agent }: { agent: Agent }): ReactNode {
     ({ tools, total }) => ({ rows: tools, total }),
   )
   const successOf = useSuccessCell(agent.id)
+  const ruleColumn = useRuleColumn<AgentTool>(agent.id)
   const switchTool = useAction('agents.switchTool')
 
   function toggle({ source_id, native_tool_name, switched_on }: AgentTool): void {
@@ -89,7 +91,14 @@ export function AgentTools({ agent }: { agent: Agent }): ReactNode {
     { header: 'Model name', width: '3fr', cell: (tool) => <NameCell tool={tool} /> },
     { header: 'Source', cell: (tool) => <Untrusted text={tool.source_name} /> },
     { header: 'State', width: 160, cell: (tool) => <OfferTag tool={tool} /> },
-    { header: 'Success, 7 days', width: 168, align: 'right', cell: successOf },
+    ...ruleColumn,
+    {
+      header: 'Success, 7 days',
+      width: 168,
+      align: 'right',
+      hideBelow: ruleColumn.length > 0 ? 780 : 0,
+      cell: successOf,
+    },
   ]
 
   if (agent.source_ids.length === 0) {

@@ -5,6 +5,7 @@ import { COUNTED_OUTCOMES, type OutcomeFilter } from '../../../shared/domain.ts'
 import { OUTCOME } from '../../../shared/explanations.ts'
 import { formatCount, formatRate } from '../../../shared/text.ts'
 import { formatDuration } from '../../../shared/words/durations.ts'
+import { RepeatOffer } from '../rules/repeat-offer.tsx'
 import { OUTCOME_COLORS } from './outcome-colors.ts'
 import { callsRoute } from './question.ts'
 import type { Question } from './question.ts'
@@ -67,6 +68,11 @@ export function Totals({ question, answer }: { question: Question; answer: Analy
           </Link>
         ))}
       </div>
+      {total.outcome_unknown > 0 && (
+        <div className={classes.offer}>
+          <RepeatOffer agentId={question.agent} />
+        </div>
+      )}
     </section>
   )
 }

@@ -7,6 +7,7 @@ import { Untrusted } from '../../components/untrusted.tsx'
 import { playgroundRoute } from '../../services/playground-route.ts'
 import { navigate } from '../../services/route.ts'
 import { useServices } from '../../services/services.ts'
+import { useRuleColumn } from '../rules/bearing.tsx'
 import { useTokenColumn } from './token-column.ts'
 import { toolKey } from './tool-rows.ts'
 import { StateOfTool } from './tool-state.tsx'
@@ -50,6 +51,7 @@ interface ToolTableProps {
 
 export function ToolTable({ rows, selectedKey, onSelect }: ToolTableProps): ReactNode {
   const { invoke } = useServices()
+  const ruleColumn = useRuleColumn<Tool>().map((column) => ({ ...column, hideBelow: 820 }))
   const cost = useTokenColumn(rows, toolKey, (shown) => {
     const tools = shown.map(({ source_id, native_tool_name }) => ({ source_id, native_tool_name }))
     return invoke('fit.tokens', { tools })
@@ -57,7 +59,7 @@ export function ToolTable({ rows, selectedKey, onSelect }: ToolTableProps): Reac
   return (
     <DataTable
       label="Tools"
-      columns={[...COLUMNS, cost.column]}
+      columns={[...COLUMNS, ...ruleColumn, cost.column]}
       rows={cost.rows}
       rowKey={toolKey}
       selectedKey={selectedKey}

@@ -18,7 +18,11 @@ const SWITCHES = [
     label: 'Keep arguments and results',
     description: 'Store them with each Call, known secrets masked, to read and replay in Tasks.',
   },
-  { key: 'muted', label: 'Mute', description: 'Show no notifications about this Source.' },
+  {
+    key: 'muted',
+    label: 'Mute',
+    description: 'Show no notifications about this Source, except for held Calls.',
+  },
 ] as const
 
 function SharingFields({ draft, onChange }: FieldsProps): ReactNode {

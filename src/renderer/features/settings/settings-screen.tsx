@@ -26,7 +26,7 @@ export function SettingsScreen(): ReactNode {
       <QueryView query={query}>
         {(settings) => (
           <PageBody narrow divided>
-            <Section title="Gateway" description="It listens on this machine only.">
+            <Section title="Gateway" description="For clients on this machine.">
               {status?.mcp_url && <CopyField label="Gateway URL" value={status.mcp_url} />}
               <NumberSetting
                 settings={settings}
@@ -89,7 +89,7 @@ function Notifications({ settings }: { settings: Settings }): ReactNode {
     <Section title="Notifications">
       <Switch
         label="Show notifications"
-        description="When a catalog expires or changes in a breaking way, or a Call’s Outcome is unknown. A Source can be muted in its own settings."
+        description="When a Call is held or its Outcome is unknown, or a catalog expires or changes in a breaking way. A Source can be muted in its own settings."
         checked={settings.notifications}
         onChange={(event) => update.mutate({ notifications: event.currentTarget.checked })}
       />

@@ -5,6 +5,7 @@ import {
   IconClockX,
   IconDatabaseExclamation,
   IconGitCompare,
+  IconHandStop,
   IconHistory,
   IconHelpCircle,
   IconKey,
@@ -14,17 +15,22 @@ import {
 import type { Icon } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
+import type { HeldSummary } from '../../../shared/contract/held.ts'
 import type { AttentionItem } from '../../../shared/contract/system.ts'
 import { counted } from '../../../shared/text.ts'
 import { attentionRoute } from '../../../shared/words/attention.ts'
+import { effectLabel } from '../../../shared/words/effects.ts'
+import { heldRoute } from '../../../shared/words/held-summary.ts'
 import { droppedHistory, HISTORY_LIMITED } from '../../../shared/words/history.ts'
+import { Lazy } from '../../app/lazy.tsx'
 import type { Tone } from '../../components/badges.tsx'
 import { formatTime } from '../../components/format.ts'
 import { TextLink } from '../../components/link.tsx'
 import { QueryView } from '../../components/states.tsx'
+import { TimeLeft } from '../../components/time.tsx'
 import { TwoLines } from '../../components/two-lines.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
-import { useBackupState, useStatus } from '../../services/reads.ts'
+import { useAttention, useBackupState, useStatus } from '../../services/reads.ts'
 import classes from './status.module.css'
 
 const KINDS: Record<AttentionItem['kind'], { label: string; icon: Icon; tone: Tone }> = {
@@ -34,6 +40,8 @@ const KINDS: Record<AttentionItem['kind'], { label: string; icon: Icon; tone: To
   changes_to_review: { label: 'Changes to review', icon: IconGitCompare, tone: 'blue' },
   unknown_outcomes: { label: 'Unknown Outcomes', icon: IconHelpCircle, tone: 'orange' },
   names_changed: { label: 'Model name changed', icon: IconTag, tone: 'orange' },
+  held_calls: { label: 'Call held', icon: IconHandStop, tone: 'yellow' },
+  team: { label: 'Team port closed', icon: IconAlertCircle, tone: 'red' },
   store: { label: 'Database problem', icon: IconDatabaseExclamation, tone: 'red' },
   keychain: { label: 'Keychain locked', icon: IconKey, tone: 'yellow' },
   telemetry: { label: 'Telemetry failing', icon: IconAlertCircle, tone: 'yellow' },
@@ -41,12 +49,13 @@ const KINDS: Record<AttentionItem['kind'], { label: string; icon: Icon; tone: To
 
 export function Attention(): ReactNode {
   const query = useStatus()
+  const { held, others, count } = useAttention()
   return (
     <section className={classes.attention} aria-label="Needs attention">
       <QueryView query={query}>
-        {({ attention, dropped_history, refused_tokens }) => (
+        {({ dropped_history, refused_tokens }) => (
           <>
-            {attention.length === 0 ? (
+            {count === 0 ? (
               <p className={classes.line}>
                 <IconCircleCheck size={16} color="var(--mantine-color-green-text)" />
                 Nothing needs attention.
@@ -54,10 +63,13 @@ export function Attention(): ReactNode {
             ) : (
               <>
                 <h2>
-                  Needs attention <span>{attention.length}</span>
+                  Needs attention <span>{count}</span>
                 </h2>
                 <ul>
-                  {attention.map((item) => (
+                  {held.map((call) => (
+                    <HeldItem key={call.id} call={call} />
+                  ))}
+                  {others.map((item) => (
                     <Item
                       key={`${item.kind}/${item.agent?.id ?? item.source_id}/${item.message}`}
                       item={item}
@@ -65,6 +77,13 @@ export function Attention(): ReactNode {
                   ))}
                 </ul>
               </>
+            )}
+            {others.some(({ kind }) => kind === 'unknown_outcomes') && (
+              <Lazy
+                id="repeat-offer"
+                load={async () => (await import('../rules/repeat-offer.tsx')).RepeatOffer}
+                props={{}}
+              />
             )}
             <AfterRestore />
             {dropped_history.map(({ source_id, source_name, before }) => (
@@ -110,33 +129,58 @@ function AfterRestore(): ReactNode {
   )
 }
 
-function Item({ item }: { item: AttentionItem }): ReactNode {
-  const { label, icon: Icon, tone } = KINDS[item.kind]
+interface RowProps {
+  kind: AttentionItem['kind']
+  to: string
+  name: string
+  title?: string
+  children: ReactNode
+}
+
+function Row({ kind, to, name, title, children }: RowProps): ReactNode {
+  const { label, icon: Icon, tone } = KINDS[kind]
   const color = `var(--mantine-color-${tone}-text)`
   return (
     <li>
-      <Link
-        to={attentionRoute(item)}
-        className={classes.item}
-        title={`${item.message}\n${item.next_step}`}
-      >
+      <Link to={to} className={classes.item} title={title}>
         <Icon size={16} color={color} />
         <TwoLines under={<span style={{ color }}>{label}</span>}>
           <span className={classes.name}>
-            <Untrusted
-              text={
-                item.agent?.name ??
-                item.source_name ??
-                (item.kind === 'unknown_outcomes' ? 'Calls' : 'Toolwatch')
-              }
-            />
+            <Untrusted text={name} />
           </span>
         </TwoLines>
-        <TwoLines under={<Untrusted text={item.next_step} />}>
-          <Untrusted text={item.message} />
-        </TwoLines>
+        {children}
         <IconChevronRight size={15} />
       </Link>
     </li>
+  )
+}
+
+function HeldItem({ call }: { call: HeldSummary }): ReactNode {
+  return (
+    <Row kind="held_calls" to={heldRoute(call.id)} name={call.agent_name}>
+      <TwoLines under={<Untrusted mono text={call.arguments_preview} />}>
+        <Untrusted mono text={call.native_tool_name} /> · {effectLabel(call.effect)} ·{' '}
+        <TimeLeft until={call.expires_at} />
+        {call.folder !== null && (
+          <>
+            {' '}
+            · <Untrusted text={call.folder} />
+          </>
+        )}
+      </TwoLines>
+    </Row>
+  )
+}
+
+function Item({ item }: { item: AttentionItem }): ReactNode {
+  const { kind, agent, source_name, message, next_step } = item
+  const name = agent?.name ?? source_name ?? (kind === 'unknown_outcomes' ? 'Calls' : 'Toolwatch')
+  return (
+    <Row kind={kind} to={attentionRoute(item)} name={name} title={`${message}\n${next_step}`}>
+      <TwoLines under={<Untrusted text={next_step} />}>
+        <Untrusted text={message} />
+      </TwoLines>
+    </Row>
   )
 }

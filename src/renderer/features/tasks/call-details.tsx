@@ -12,6 +12,7 @@ import {
 } from '../../../shared/words/calls.ts'
 import type { PayloadPart } from '../../../shared/words/calls.ts'
 import { formatDuration } from '../../../shared/words/durations.ts'
+import { HELD } from '../../../shared/words/held-summary.ts'
 import { roundsCaveat } from '../../../shared/words/rounds.ts'
 import { CopyButton } from '../../components/copy.tsx'
 import { EffectSummary } from '../../components/effect-summary.tsx'
@@ -24,6 +25,9 @@ import { PaneBody } from '../../components/split.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { useAgents } from '../../services/reads.ts'
 import { routeTo } from '../../services/route.ts'
+import { holdFacts } from '../held/hold-record.tsx'
+import { RepeatOffer } from '../rules/repeat-offer.tsx'
+import { RuleLinks } from '../rules/rule-links.tsx'
 import { shortTaskId } from './call-filters.tsx'
 import { CallState } from './call-table.tsx'
 import { type RouteFilters, useTasksRoute } from './filters/selection.ts'
@@ -76,6 +80,11 @@ function WhyLink({ call }: { call: CallDetail }): ReactNode {
   )
 }
 
+function whyUnfinished({ hold, waiting }: CallDetail): string {
+  if (hold?.state === 'waiting') return HELD
+  return waiting ? WAITING : 'No answer has come back yet.'
+}
+
 function OutcomePart({ call }: { call: CallDetail }): ReactNode {
   const words = explanationOf(call)
   // A Tool's own error is its result, which is shown below.
@@ -88,7 +97,7 @@ function OutcomePart({ call }: { call: CallDetail }): ReactNode {
         {call.reason && <strong>{REASON[call.reason].label}</strong>}
       </Group>
       <p>
-        {words?.meaning ?? (call.waiting ? WAITING : 'No answer has come back yet.')}{' '}
+        {words?.meaning ?? whyUnfinished(call)}{' '}
         {call.outcome !== 'succeeded' && !call.resolution && words?.nextStep}
       </p>
       {error && (
@@ -111,6 +120,8 @@ function factsOf(
     ...(kind !== 'tool' && {
       [KIND[kind]]: call.read_name && <Untrusted text={call.read_name} mono />,
     }),
+    'Refused by': call.refused_by && <RuleLinks ids={[call.refused_by]} />,
+    ...(call.hold && holdFacts(id, call.hold)),
     Agent: call.agent_name,
     Client: client && <Untrusted text={client} />,
     Folder: session?.folder && <Untrusted text={session.folder} mono />,
@@ -181,7 +192,10 @@ export function CallDetails({ call, onResolved }: CallDetailsProps): ReactNode {
     <PaneBody>
       <OutcomePart call={call} />
       {call.outcome === 'outcome_unknown' && call.kind === 'tool' && (
-        <Review call={call} onResolved={onResolved} />
+        <>
+          <Review call={call} onResolved={onResolved} />
+          {call.resolution?.verdict !== 'did_not_run' && <RepeatOffer agentId={call.agent_id} />}
+        </>
       )}
       <Facts facts={factsOf(call, routeWith)} />
       <Payload call={call} part="arguments" />

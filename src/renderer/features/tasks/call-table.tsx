@@ -12,7 +12,7 @@ import {
   WAITING,
 } from '../../../shared/words/calls.ts'
 import { formatDuration } from '../../../shared/words/durations.ts'
-import { OutcomeBadge, Tag } from '../../components/badges.tsx'
+import { HeldBadge, OutcomeBadge, Tag } from '../../components/badges.tsx'
 import { DataTable } from '../../components/data-table.tsx'
 import type { Column } from '../../components/data-table.tsx'
 import type { Rows } from '../../components/row-cursor.ts'
@@ -23,6 +23,7 @@ import classes from './tasks.module.css'
 
 /** Its Outcome, or how it is running. */
 export function CallState({ call }: { call: RecordedCall }): ReactNode {
+  if (call.hold?.state === 'waiting') return <HeldBadge />
   if (!call.waiting) return <OutcomeBadge outcome={call.outcome} />
   return (
     <Tag tone="blue" icon={IconMessageQuestion} title={WAITING}>

@@ -10,6 +10,7 @@ import { Toolbar } from '../../components/page.tsx'
 import { Empty, QueryView } from '../../components/states.tsx'
 import { useAction, useEngine } from '../../services/engine.ts'
 import { useFilters } from '../../services/route.ts'
+import { RepeatOffer } from '../rules/repeat-offer.tsx'
 import { isFiltered, NothingMatches, QueueFilters, useQueueQuery } from './call-filters.tsx'
 import { WithCallPane } from './call-pane.tsx'
 import { CallTable, QUEUE_COLUMNS } from './call-table.tsx'
@@ -142,6 +143,12 @@ export function UnknownView(): ReactNode {
       )}
       <WithCallPane onResolved={({ id }) => moveOn([id])}>
         <QueryView query={query}>{list}</QueryView>
+        {/* An open Call has the same offer in its pane. */}
+        {current === undefined && (
+          <div className={classes.offer}>
+            <RepeatOffer agentId={filters.agent} />
+          </div>
+        )}
       </WithCallPane>
     </>
   )

@@ -11,6 +11,7 @@ import { formatFullTime } from '../../components/format.ts'
 import { Notice } from '../../components/notice.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { routeTo } from '../../services/route.ts'
+import { RuleLinks } from '../rules/rule-links.tsx'
 
 /** The engine words a step for scripts too, and so gives its times in UTC. */
 const TIMESTAMP = /\d{4}-\d\d-\d\dT[\d:.]{12}Z/g
@@ -22,6 +23,8 @@ function localTime(at: string): string {
 const AGENT_TABS: Partial<Record<Reason, string>> = {
   not_assigned: 'Sources',
   switched_off: 'Tools',
+  rule: 'Rules',
+  rate_limited: 'Rules',
 }
 
 interface VerdictProps {
@@ -56,7 +59,7 @@ function FixLink({ agent, why, past }: VerdictProps): ReactNode {
   )
 }
 
-function Step({ step: { ok, label, detail, fix } }: { step: WhyStep }): ReactNode {
+function Step({ step: { ok, label, detail, fix, rule_ids } }: { step: WhyStep }): ReactNode {
   const Icon = ok ? IconCheck : IconX
   return (
     <li style={{ paddingBlock: 6 }}>
@@ -74,6 +77,7 @@ function Step({ step: { ok, label, detail, fix } }: { step: WhyStep }): ReactNod
           <Text c={ok ? 'dimmed' : undefined}>
             <Untrusted text={detail.replaceAll(TIMESTAMP, localTime)} block />
           </Text>
+          {rule_ids.length > 0 && <RuleLinks ids={rule_ids} />}
           {fix && (
             <Text fw={500}>
               <Untrusted text={fix} block />
@@ -101,7 +105,9 @@ export function Verdict({ agent, why, past }: VerdictProps): ReactNode {
           ? `${REASON[reason].label}. Such a Call ends as “${OUTCOME[outcome].label}”.`
           : why.source_id === null
             ? 'Toolwatch takes such a Call itself.'
-            : 'Toolwatch sends such a Call on. Whether it succeeds is up to the server.'}
+            : why.held
+              ? 'A rule holds such a Call, and Toolwatch sends it on once you allow it.'
+              : 'Toolwatch sends such a Call on. Whether it succeeds is up to the server.'}
       </Notice>
       {past && !why.engine_running && (
         <Notice tone="gray" title="Toolwatch was not running then, so no Call could arrive." />

@@ -30,7 +30,7 @@ interface AnswerProps {
 }
 
 function Answer({ agent, tool, source, at, similar }: AnswerProps): ReactNode {
-  const topics = at ? [] : (['agents', 'sources', 'catalog', 'sessions'] as const)
+  const topics = at ? [] : (['agents', 'sources', 'catalog', 'sessions', 'calls'] as const)
   const query = useEngine('agents.why', { agent: agent.id, tool, source, at }, topics, {
     keepPrevious: true,
   })

@@ -5,7 +5,7 @@ import { REASON } from '../../../../shared/explanations.ts'
 import { explanationOf } from '../../../../shared/words/calls.ts'
 import { formatDuration } from '../../../../shared/words/durations.ts'
 import { Slot } from '../../../app/slot.tsx'
-import { OutcomeBadge, Tag } from '../../../components/badges.tsx'
+import { HeldBadge, OutcomeBadge, Tag } from '../../../components/badges.tsx'
 import { shortcutLabel } from '../../../components/format.ts'
 import { JsonView } from '../../../components/json/json-view.tsx'
 import { ToolResult } from '../../../components/json/tool-result.tsx'
@@ -15,7 +15,11 @@ import { Time } from '../../../components/time.tsx'
 import { Untrusted } from '../../../components/untrusted.tsx'
 import { UseExtended } from '../../../components/use-extended.tsx'
 import { useAtNow } from '../../../services/now.ts'
+import { useHeldCalls } from '../../../services/reads.ts'
 import { routeTo } from '../../../services/route.ts'
+import { HeldRun } from '../../held/held-run.tsx'
+import { UnsentNote } from '../../held/hold-record.tsx'
+import { RepeatOffer } from '../../rules/repeat-offer.tsx'
 import type { Run } from '../state/benches.ts'
 import { useQuestionOf, useSession } from '../state/session.ts'
 import { routeOf, type Subject, subjectAt, VERBS } from '../state/subject.ts'
@@ -81,6 +85,15 @@ function UnderWay({ source, run }: { source: string; run: Run }): ReactNode {
   )
 }
 
+function Running({ source, run }: { source: string; run: Run }): ReactNode {
+  const held = useHeldCalls().data?.calls.find(({ run_id }) => run_id === run.id)
+  return (
+    <Frame head={held ? <HeldBadge /> : <OutcomeBadge outcome={null} />}>
+      {held ? <HeldRun key={held.id} id={held.id} /> : <UnderWay source={source} run={run} />}
+    </Frame>
+  )
+}
+
 interface EndedProps {
   run: Run & { phase: 'ended' }
   source: string
@@ -139,6 +152,10 @@ function Ended({ run, source, definitionJson }: EndedProps): ReactNode {
           )}
         </Notice>
       )}
+      {call.outcome === 'outcome_unknown' && (call.kind ?? 'tool') === 'tool' && (
+        <RepeatOffer agentId={call.agent_id} />
+      )}
+      {callId !== undefined && <UnsentNote callId={callId} />}
       {call.result_cut && (
         <Text size="xs" c="dimmed">
           This result was cut when it was recorded.
@@ -208,11 +225,7 @@ export const RunView = memo(function RunView(props: RunViewProps): ReactNode {
       )
     case 'restarting':
     case 'running':
-      return (
-        <Frame head={<OutcomeBadge outcome={null} />}>
-          <UnderWay source={source} run={run} />
-        </Frame>
-      )
+      return <Running source={source} run={run} />
     case 'not_started':
       return (
         <Frame>

@@ -1,0 +1,26 @@
+import type { ReactNode } from 'react'
+import { isNotFound, QueryView } from '../../components/states.tsx'
+import { useEngine } from '../../services/engine.ts'
+import { RuleLinks } from '../rules/rule-links.tsx'
+import { AnswerBar } from './answer-bar.tsx'
+import { Repeats, WhatIsSent } from './held-details.tsx'
+import classes from './held.module.css'
+
+/** Lets a Playground run that a rule holds be answered where it was started. Key it by `id`. */
+export function HeldRun({ id }: { id: string }): ReactNode {
+  const query = useEngine('held.get', { id }, [])
+  if (isNotFound(query.error)) return null
+  return (
+    <QueryView query={query}>
+      {(call) => (
+        <section className={classes.run} aria-label="Held Call">
+          <Repeats call={call} />
+          <AnswerBar call={call} isShown />
+          <RuleLinks ids={call.rule_ids} />
+          {/* The editor beside it may have been changed since the run began. */}
+          <WhatIsSent call={call} />
+        </section>
+      )}
+    </QueryView>
+  )
+}

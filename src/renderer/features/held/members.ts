@@ -1,0 +1,40 @@
+import { splitArray, stringEnd } from '../../../mcp/json.ts'
+import { LIMITS } from '../../../shared/limits.ts'
+import { layOut } from '../../components/json/lay-out.ts'
+
+export interface Member {
+  name: string
+  /** A string as the server reads it. Any other value as JSON. */
+  text: string
+  isText: boolean
+}
+
+/** JSON laid out for reading. `\u0072m` reads `rm`, and every digit and repeated key stays. */
+export function readable(json: string): string {
+  const plain = json.replaceAll(/\\(?:u([\da-f]{4})|.)/gi, (escape, hex?: string) => {
+    const character = hex ? String.fromCharCode(Number.parseInt(hex, 16)) : ''
+    return character < ' ' || '"\\'.includes(character) ? escape : character
+  })
+  return layOut(plain)
+}
+
+/**
+ * An object's members, read from its text so that none is dropped, moved or rounded. Undefined for
+ * anything else, and for too many to list.
+ */
+export function membersIn(json: string): Member[] | undefined {
+  const object = json.trim()
+  if (!object.startsWith('{')) return undefined
+  const { elements } = splitArray(`[${object.slice(1, -1)}]`, 0, LIMITS.argumentProperties + 1)
+  if (elements.length > LIMITS.argumentProperties) return undefined
+  return elements.map((member) => {
+    const nameEnd = stringEnd(member, 0) + 1
+    const value = member.slice(member.indexOf(':', nameEnd) + 1).trim()
+    const isText = value.startsWith('"')
+    return {
+      name: JSON.parse(member.slice(0, nameEnd)),
+      text: isText ? JSON.parse(value) : readable(value),
+      isText,
+    }
+  })
+}
