@@ -74,6 +74,8 @@ export function payloadCaveat<Part extends string>(
 }
 
 export function missingPayload(call: CallDetail, part: PayloadPart): string {
+  if (part === 'result' && call.hold?.state === 'waiting')
+    return 'There is none yet, since nothing has been sent.'
   if (part === 'result' && call.outcome === null)
     return `The ${call.kind === 'tool' ? 'Call' : 'read'} is still running.`
   if (part === 'result' && !call.sent) return 'There is none, since nothing was sent.'

@@ -88,6 +88,10 @@ export class LiveCall implements RunningCall {
     this.finished = this.#run()
   }
 
+  get route(): CallRequest['route'] {
+    return this.#request.route
+  }
+
   get isHeld(): boolean {
     return this.#record.hold?.isOver === false
   }

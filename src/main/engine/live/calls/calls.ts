@@ -55,8 +55,9 @@ export class Calls implements CallCompany {
       policy.on(() => this.#readmit())
     }
     this.finished.on(({ outcome, reason, request: { route } }) => {
-      // A Call that waits may have become a repeat.
-      if (outcome === 'outcome_unknown' && rules.all().some(({ repeat }) => repeat)) this.#readmit()
+      // A Call of the same Tool that waits may have become a repeat.
+      if (outcome === 'outcome_unknown' && rules.all().some(({ repeat }) => repeat))
+        this.#readmit(route)
       if (reason === 'not_sent' && route) deps.checks.demand(route.source)
     })
   }
@@ -87,8 +88,11 @@ export class Calls implements CallCompany {
   }
 
   /** Stops the Calls that have not left yet and that policy no longer admits. */
-  #readmit(): void {
-    for (const call of this.#running.all()) call.readmit()
+  #readmit(only?: CallRequest['route']): void {
+    for (const call of this.#running.all()) {
+      const { source, nativeName } = call.route ?? {}
+      if (!only || (source === only.source && nativeName === only.nativeName)) call.readmit()
+    }
   }
 
   noteGivenUp(call: RunningCall): void {
