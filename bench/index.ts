@@ -13,6 +13,7 @@ const DEFAULT_PARTS: Record<string, Part> = {
   list: async () => (await import('./gateway/index.ts')).listing(),
   matrix: async () => (await import('./gateway/matrix.ts')).matrix(),
   rules: async () => (await import('./gateway/rules.ts')).unmatchedRules(),
+  team: async () => (await import('./gateway/team.ts')).teamPort(),
   windows: async () => (await import('./windows.ts')).windows(),
   app: async () => (await import('./desktop/gateway.ts')).gatewayInApp(),
   check: async () => (await import('./check.ts')).checkCommand(),

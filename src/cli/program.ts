@@ -29,7 +29,7 @@ const SECTIONS: Record<string, string[]> = {
     'telemetry',
   ],
   [OTHER_COMMANDS]: [],
-  'Keep:': ['export', 'backup', 'restore'],
+  'Keep:': ['export', 'apply', 'backup', 'restore'],
 }
 
 function sortIntoSections(program: Command): void {

@@ -6,7 +6,7 @@ import { readSql, type Statement } from './sql.ts'
 import { verbOfName } from './verbs.ts'
 
 const MAX_VALUES = 2000
-const MAX_CHARACTERS = 32 * 1024
+export const MAX_CHARACTERS = 32 * 1024
 
 /** A scalar argument at any depth. An array's items go under the array's key. */
 export interface Argument {

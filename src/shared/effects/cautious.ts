@@ -1,6 +1,6 @@
 import { isJsonObject, type JsonObject, objectOf } from '../../mcp/json.ts'
 import type { Effect } from '../contract/effect.ts'
-import { flatten, mayInstruct } from './arguments.ts'
+import { flatten, MAX_CHARACTERS, mayInstruct } from './arguments.ts'
 import { readDefinition } from './definition.ts'
 import { estimateEffect } from './index.ts'
 import { type Action, BY_GRAVITY, gravest } from './signal.ts'
@@ -41,6 +41,17 @@ function declaredPart(args: unknown, keys: readonly string[]): JsonObject {
   )
 }
 
+/** Whether there is nothing to read: only short, plain values under names that tell nothing. */
+function saysNothing(args: JsonObject, mute: ReadonlySet<string>): boolean {
+  let characters = 0
+  for (const key in args) {
+    const value = args[key]
+    if (!mute.has(key) || typeof value === 'object') return false
+    if (typeof value === 'string') characters += value.length
+  }
+  return characters <= MAX_CHARACTERS
+}
+
 /** Every action that these arguments alone can make of a Tool's general one. */
 function possibleActions(general: Action, keys: readonly string[] | undefined): Action[] {
   const mildest = isConduit(general) ? 'read' : general === 'update' ? 'create' : general
@@ -61,21 +72,23 @@ export interface CautiousEffects {
 export function cautiousEffects(definition: unknown): CautiousEffects {
   const unclaimed = withoutSafetyClaims(definition)
   const keys = tellingKeys(unclaimed)
+  const { properties: declared, ...read } = readDefinition(unclaimed)
+  const mute = new Set(Object.keys(declared)).difference(new Set(keys))
   // This is kept for as long as its Tool, so it holds no more of the schema than it needs.
-  const properties = Object.fromEntries((keys ?? []).map((key) => [key, true]))
-  const tool = { ...readDefinition(unclaimed), properties }
+  const tool = { ...read, properties: Object.fromEntries((keys ?? []).map((key) => [key, true])) }
   const general = fromDefinition(tool)
 
   /** What was too large to read may have held an instruction. */
   function judge(args: unknown, unreadMatters: boolean): Action[] {
-    const read = flatten(args)
-    const { action } = verdictOn(tool, general, args, read)
-    return read.complete || !unreadMatters ? [action] : [action, 'unknown']
+    const values = flatten(args)
+    const { action } = verdictOn(tool, general, args, values)
+    return values.complete || !unreadMatters ? [action] : [action, 'unknown']
   }
 
   return {
     possible: possibleActions(general.action, keys),
     actionsOf(args) {
+      if (saysNothing(objectOf(args), mute)) return [general.action]
       const whole = judge(args, isConduit(general.action))
       if (!keys) return whole
       return whole.concat(keys.length > 0 ? judge(declaredPart(args, keys), true) : general.action)

@@ -57,11 +57,12 @@ export class Arguments {
   #meets(test: ArgumentTest, value: unknown, depth: number): boolean {
     const key = test.keys[depth]
     if (key === undefined) return this.#matches(test.glob, value, 0)
-    if (typeof value !== 'object' || value === null || JSON.isRawJSON(value)) return false
+    if (typeof value !== 'object' || value === null) return false
     // In a list, a key that is no index is looked for in every item.
     if (Array.isArray(value) && !INDEX.test(key))
       return value.some((item) => this.#meets(test, item, depth))
-    return Object.hasOwn(value, key) && this.#meets(test, Reflect.get(value, key), depth + 1)
+    if (!Object.hasOwn(value, key) || JSON.isRawJSON(value)) return false
+    return this.#meets(test, Reflect.get(value, key), depth + 1)
   }
 
   #matches(glob: Glob, value: unknown, level: number): boolean {

@@ -59,6 +59,8 @@ export class ToolRules {
   readonly all: readonly RuleRecord[]
   /** Those that match whatever the Call. */
   readonly always: readonly RuleRecord[]
+  /** Whether any of them asks if a Call is a repeat. */
+  readonly watchesRepeats: boolean
   readonly #compiled: readonly Compiled[]
   readonly #effects: CautiousEffects | undefined
 
@@ -71,6 +73,7 @@ export class ToolRules {
         : one,
     )
     this.all = compiled.map(({ rule }) => rule)
+    this.watchesRepeats = this.all.some(({ repeat }) => repeat)
     this.always = this.#compiled
       .filter(({ rule, hasEffect, tests }) => !hasEffect && tests.length === 0 && !rule.repeat)
       .map(({ rule }) => rule)
