@@ -84,6 +84,20 @@ test('a new invite updates its Agent’s entries in every client, and keeps the 
   expect(tokenIn(zed, 'zed')).toBe(other.token)
 })
 
+test('a Source that was deleted and added again keeps its entry, with the Tools that were off', async () => {
+  const { team, engine, userHome, joinWith, faults } = await setUp()
+  const file = writeClient(userHome, 'cursor', {})
+  await joinWith(['cursor'])
+  editServers(file, (servers) => (servers.shop.disabledTools = ['refund']))
+  await team.runtime.invoke('sources.remove', { source: 'Shop' })
+  const { source } = await addServer(team.runtime, 'Shop')
+  await team.runtime.invoke('agents.assign', { agent: 'Ada', sources: [source.source_id] })
+  await engine.invoke('join.update', { client: 'cursor' })
+
+  expect(serversIn(file, 'cursor').shop.disabledTools).toEqual(['refund'])
+  expect(await faults()).toEqual([undefined])
+})
+
 test('two teams stand side by side in one client, and are left one at a time', async () => {
   const first = await setUp()
   const second = await setUp(first)

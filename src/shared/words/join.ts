@@ -20,8 +20,7 @@ export function joinedLabel({ fault }: JoinedClient): string {
 }
 
 export function writtenSentence({ client_name, entries, removed }: WrittenClient): string {
-  const gone = removed.filter((name) => !entries.includes(name))
-  const takenOut = gone.length > 0 ? ` Taken out: ${gone.join(', ')}.` : ''
+  const takenOut = removed.length > 0 ? ` Taken out: ${removed.join(', ')}.` : ''
   return `${client_name} has the team’s entries: ${entries.join(', ')}.${takenOut} Restart it to load the change.`
 }
 

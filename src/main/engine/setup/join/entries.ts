@@ -66,6 +66,22 @@ export function differences(
   }
 }
 
+/** Its own key, and the one that it gets when that is taken. */
+function keysFor({ name }: Source): [string, string] {
+  const key = plainKey(name)
+  return [key, `${key}-team`]
+}
+
+/** A Source that was deleted and added again has a new id. Its entry keeps what the member set there. */
+function withNewIds(entries: TeamEntry[], sources: Source[]): TeamEntry[] {
+  const { stale, unlisted } = differences(entries, sources)
+  return entries.map((entry) => {
+    const successor =
+      stale.includes(entry) && unlisted.find((it) => keysFor(it).includes(entry.name))
+    return successor ? { ...entry, source: successor.id } : entry
+  })
+}
+
 function newEntries(
   wanted: Wanted,
   earlier: TeamEntry[],
@@ -78,9 +94,9 @@ function newEntries(
     const entry = { ...routeTo(wanted), ...CLIENTS[wanted.client].patience }
     return [[takeKey(COMBINED_ENTRY, taken), entry]]
   }
-  return unlisted.map(({ id, name }) => {
-    const key = plainKey(name)
-    return [takeKey(taken.has(key) ? `${key}-team` : key, taken), routeTo(wanted, id)]
+  return unlisted.map((source) => {
+    const [key, spare] = keysFor(source)
+    return [takeKey(taken.has(key) ? spare : key, taken), routeTo(wanted, source.id)]
   })
 }
 
@@ -102,14 +118,12 @@ interface Edit extends Pick<WrittenClient, 'entries' | 'removed'> {
 export function editEntries(member: Member, wanted: Wanted): Edit {
   const { client, membership } = wanted
   const files = readFiles(member, client, true)
-  const earlier = entriesIn(files).filter(wanted.replaces)
+  const earlier = withNewIds(entriesIn(files).filter(wanted.replaces), membership.sources)
   const { stale } = differences(earlier, membership.sources)
   const kept = earlier.filter((entry) => !stale.includes(entry))
   // The member's own entries that `connect` has taken out come back under their names at its undo.
   const away = recordedSetups(member.home)[client]?.edit?.takenOut ?? []
   const taken = new Set([OWN_ENTRY, ...away, ...files.flatMap(({ names }) => names)])
-  // A Source that was deleted and added again has a new id, and should get its old key.
-  for (const { name } of stale) taken.delete(name)
   const added = newEntries(wanted, earlier, taken)
 
   const changed = files.flatMap((file, at) => {

@@ -21,7 +21,8 @@ function rehearse(member: Member, client: ClientId, pin: Pin, combined: boolean)
     )
   }
   const madeUp = { id: 'made-up', name: 'made-up' }
-  const membership = { ...pin, token: madeUp.id, agent: madeUp, sources: [madeUp] }
+  const sources = [madeUp, ...earlier.map(({ source = '', name }) => ({ id: source, name }))]
+  const membership = { ...pin, token: madeUp.id, agent: madeUp, sources }
   const { files } = editEntries(member, { client, membership, replaces, combined })
   for (const { path } of files) requireWritable(path)
 }

@@ -7,14 +7,14 @@ import { objectOf, parseObject } from '../../../../mcp/json.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { MIB } from '../../../../shared/limits.ts'
 import type { Invite } from '../../../../shared/team/invite.ts'
-import { TRADE_PATH, tradeReply } from '../../../../shared/team/trade.ts'
+import { membership, TRADE_PATH } from '../../../../shared/team/trade.ts'
 import { ANSWER_MS, causeOf, connectPinned, type Pin } from './pinned.ts'
 
 const LONGEST_REPLY = 4 * MIB
 
 /** These go into a client's config, where text such as `${env:KEY}` would be filled in and sent. */
 const word = z.string().regex(/^\w[\w-]*$/)
-const named = tradeReply.shape.agent.extend({ id: word })
+const named = membership.shape.agent.extend({ id: word })
 const standing = z.object({ agent: named, sources: z.array(named) })
 const traded = standing.extend({ token: word })
 
@@ -50,11 +50,17 @@ async function exchange(pin: Pin, headers: OutgoingHttpHeaders, body?: string): 
   }
 }
 
-function noAnswer({ url }: Pin, ...advice: string[]): (error: unknown) => never {
+function noAnswer(
+  { url }: Pin,
+  advice?: { unsent: string; sent: string },
+): (error: unknown) => never {
   return (error) => {
-    if (error instanceof ToolwatchError) throw error
-    const message = [`The team’s Toolwatch at ${url} gave no answer.`, causeOf(error), ...advice]
-    throw new ToolwatchError('unavailable', message.join(' '), { cause: error })
+    const isUnsent = error instanceof ToolwatchError
+    const sentences = isUnsent
+      ? [error.message, advice?.unsent]
+      : [`The team’s Toolwatch at ${url} gave no answer.`, causeOf(error), advice?.sent]
+    const message = sentences.join(' ').trimEnd()
+    throw new ToolwatchError(isUnsent ? error.code : 'unavailable', message, { cause: error })
   }
 }
 
@@ -73,7 +79,10 @@ function read<Shape extends z.ZodType>(pin: Pin, reply: Reply, shape: Shape): z.
 /** Spends the invite. */
 export async function trade({ code, ...pin }: Invite): Promise<Membership> {
   const reply = await exchange(pin, { 'content-type': JSON_TYPE }, JSON.stringify({ code })).catch(
-    noAnswer(pin, 'Try again. If the invite then counts as used, ask for a new one.'),
+    noAnswer(pin, {
+      unsent: 'This invite has not been used. Check that it was copied exactly.',
+      sent: 'Try again. If the invite then counts as used, ask for a new one.',
+    }),
   )
   return { ...pin, ...read(pin, reply, traded) }
 }
