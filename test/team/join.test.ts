@@ -21,7 +21,7 @@ import { network, stranger, teamEngine } from '../support/member.ts'
 
 const OWN = { shop: { command: 'my-shop' } }
 const INVITE = {
-  url: 'https://team.invalid:7338',
+  url: 'https://team.invalid:7443',
   fingerprint: 'AB:'.repeat(32).slice(0, -1),
   code: `twi_${'0f'.repeat(24)}`,
 }

@@ -33,7 +33,7 @@ export function register(program: Command): void {
     .example(
       'bridge',
       'bridge --source files',
-      'bridge --url https://10.0.0.5:7338 --fingerprint 3F:A2:…',
+      'bridge --url https://10.0.0.5:7443 --fingerprint 3F:A2:…',
     )
     .action(bridge)
 }

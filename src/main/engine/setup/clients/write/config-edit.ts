@@ -99,13 +99,18 @@ export function addEntries(
   shape: ConfigShape,
   entries: [name: string, entry: JsonObject][],
 ): { text: string; added: Addition[] } {
-  let text = original
-  const added = entries.map(([name, entry]) => {
-    const grown = EDITORS[shape.format].add(text, shape.root, name, entry)
-    text = grown.text
-    return { name, scaffold: grown.scaffold }
-  })
-  if (text !== original) requireOnly(new Set(added.map((it) => it.name)), original, text, shape)
+  const [first, ...others] = entries
+  if (!first) return { text: original, added: [] }
+  const editor = EDITORS[shape.format]
+  // Two steps, however many entries there are: some clients' files hold megabytes.
+  const grown = editor.add(original, shape.root, ...first)
+  const { text, scaffold } =
+    others.length > 0 ? editor.addMore(grown.text, shape.root, others) : grown
+  const added = entries.map(([name], at) => ({
+    name,
+    scaffold: at === 0 ? grown.scaffold : scaffold,
+  }))
+  requireOnly(new Set(added.map((it) => it.name)), original, text, shape)
   return { text, added }
 }
 

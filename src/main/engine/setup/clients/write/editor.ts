@@ -33,6 +33,12 @@ export interface Editor {
     name: string,
     entry: JsonObject,
   ): { text: string; scaffold: Scaffold }
+  /** As `add` of each in turn, where there is an entry already. They all have the one scaffold. */
+  addMore(
+    text: string,
+    root: string,
+    entries: [string, JsonObject][],
+  ): { text: string; scaffold: Scaffold }
   remove(text: string, root: string, name: string, scaffold: Scaffold): string
   /** The cuts come in the order made, and go back in reverse. */
   cut(text: string, root: string, names: ReadonlySet<string>): { text: string; cuts: Cut[] }

@@ -40,6 +40,11 @@ export const jsonEditor: Editor = {
     return { text: added.text, scaffold: { ...scaffold, blanks: [outer, added.blank] } }
   },
 
+  addMore: (text, root, entries) => ({
+    text: appendMember(text, serversOf(text, root), 2, ...entries).text,
+    scaffold: { blanks: [null, null] },
+  }),
+
   remove(connected, root, name, { appended, madeRoot, blanks: [outer, inner] = [] }) {
     let text = removeMember(connected, serversOf(connected, root), name, inner)
     const { offset, length } = serversOf(text, root)

@@ -20,9 +20,23 @@ function nodeFinder(text: string): (path: string[]) => Node | undefined {
   return (path) => path.reduce(memberOf, top)
 }
 
-function withoutMember(text: string, path: string[]): string {
-  const object = nodeFinder(text)(path.slice(0, -1))
-  return object ? removeMember(text, object, String(path.at(-1))) : text
+function withoutMember(objectText: string, name: string): string {
+  const object = parseObject(objectText)
+  return object ? removeMember(objectText, object, name) : objectText
+}
+
+/** The paths are those of one object's members, so only that object is read again for each. */
+function withoutMembers(text: string, paths: string[][]): string {
+  const object = nodeFinder(text)(paths[0]?.slice(0, -1) ?? [])
+  if (!object) return text
+  const end = object.offset + object.length
+  const names = paths.map((path) => String(path.at(-1)))
+  return splice(
+    text,
+    object.offset,
+    end,
+    names.reduce(withoutMember, text.slice(object.offset, end)),
+  )
 }
 
 /** A member that ends where the next can start, laid out like the one at `start`. */
@@ -50,7 +64,8 @@ export const jsonEntries: EntryEditor = {
       text += original.slice(done, start) + (entry ?? '{}')
       done = end
     }
-    return removed.reduce(withoutMember, text + original.slice(done))
+    const byHolder = Map.groupBy(removed, (path) => JSON.stringify(path.slice(0, -1)))
+    return byHolder.values().reduce(withoutMembers, text + original.slice(done))
   },
 
   read: (entry) => parseConfig(entry, 'json'),
@@ -65,7 +80,7 @@ export const jsonEntries: EntryEditor = {
     )
     // The new members come first, and of two with one name it is the last that is removed.
     return going.reduce(
-      (text, { name }) => withoutMember(text, [name]),
+      (text, { name }) => withoutMember(text, name),
       splice(entry, start, start, added.join('')),
     )
   },

@@ -56,17 +56,21 @@ export function endWithComma(text: string, member: Member): number {
   return blanks.lastIndex
 }
 
-/** Adds a last member, in the file's indentation. `blank` is the inside of an empty object. */
+/** Adds last members, in the file's indentation. `blank` is the inside of an empty object. */
 export function appendMember(
   text: string,
   object: Node,
   depth: number,
-  [name, value]: [string, unknown],
+  ...members: [string, unknown][]
 ): { text: string; blank: string | null } {
   const unit = /^[ \t]+(?=")/m.exec(text)?.[0].slice(0, 10) ?? '  '
   const newLine = (level: number): string => lineEnding(text) + unit.repeat(level)
-  const body = JSON.stringify(value, null, unit).replaceAll('\n', newLine(depth))
-  const member = `${newLine(depth)}${JSON.stringify(name)}: ${body}`
+  const member = members
+    .map(([name, value]) => {
+      const body = JSON.stringify(value, null, unit).replaceAll('\n', newLine(depth))
+      return `${newLine(depth)}${JSON.stringify(name)}: ${body}`
+    })
+    .join(',')
   const close = closingBrace(object)
   const at = blanksStart(text, close)
   if (at === object.offset + 1) {

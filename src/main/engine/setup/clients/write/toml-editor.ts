@@ -66,6 +66,12 @@ export const tomlEditor: Editor = {
     return { text: text + appended + tables, scaffold: { appended } }
   },
 
+  addMore: (text, root, entries) =>
+    entries.reduce<ReturnType<Editor['add']>>(
+      (grown, [name, entry]) => tomlEditor.add(grown.text, root, name, entry),
+      { text, scaffold: {} },
+    ),
+
   remove(connected, root, name, { appended = '' }) {
     const { text } = cutBlocks(connected, root, (it, before) => it === name && !before, name)
     const stillThere = appended !== '' && /\n\r?\n$/.test(text) && text.endsWith(appended)
