@@ -5,7 +5,8 @@ interface Named {
   name: string
 }
 
-function folded(name: string): string {
+/** Equal for two names that count as the same. */
+export function folded(name: string): string {
   return name.normalize('NFC').toUpperCase().toLowerCase()
 }
 

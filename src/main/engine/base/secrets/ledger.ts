@@ -8,6 +8,7 @@ import {
   readSecretsFile,
   type SecretEntry,
   type SecretsFileContents,
+  type Stake,
   writeSecretsFile,
 } from './secrets-file.ts'
 
@@ -49,6 +50,15 @@ export class SecretLedger {
 
   get discarded(): readonly string[] {
     return this.#contents.discarded
+  }
+
+  get stakes(): readonly Stake[] {
+    return this.#contents.stakes ?? []
+  }
+
+  setStakes(stakes: Stake[]): void {
+    this.#contents.stakes = stakes.length > 0 ? stakes : undefined
+    this.#write()
   }
 
   names(owner: string): string[] {

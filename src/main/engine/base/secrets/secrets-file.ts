@@ -24,6 +24,18 @@ const digest = z.object({
   weight: z.enum(['doubtful', 'credential', 'blocking']),
 })
 
+/** A secret whose fate hangs on a change of settings that may or may not have been committed. */
+const stake = z.object({
+  owner: z.string(),
+  name: z.string(),
+  binding: z.string(),
+  /** A digest of what the change makes of the owner's target. */
+  outcome: z.string(),
+  /** True: the change brings the secret. False: it ends its use. */
+  added: z.boolean(),
+})
+export type Stake = z.output<typeof stake>
+
 const contents = z.object({
   digestKey: z.base64().length(44),
   owners: z.record(
@@ -37,6 +49,7 @@ const contents = z.object({
   ),
   /** Accounts that are no longer used, until the keychain has deleted them. */
   discarded: z.array(z.string()),
+  stakes: z.array(stake).optional(),
 })
 export type SecretsFileContents = z.output<typeof contents>
 

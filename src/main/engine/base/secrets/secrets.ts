@@ -125,11 +125,21 @@ export class Secrets {
    */
   async drop(owner: string, keys: readonly SecretKey[], names: readonly string[]): Promise<void> {
     if (names.length === 0) return
+    this.discard(owner, keys, names)
+    await this.purge()
+  }
+
+  /** The same, without waiting for the keychain. */
+  discard(owner: string, keys: readonly SecretKey[], names: readonly string[]): void {
     const unlist = this.#deps.db.prepare('DELETE FROM secret_names WHERE owner = ? AND name = ?')
     for (const key of keys) if (names.includes(key.name)) this.carry(key, key)
     this.ledger.remove(owner, names)
     for (const name of names) unlist.run(owner, name)
-    await this.purge()
+  }
+
+  /** For a secret that a killed process may have given to the keychain, and noted nowhere. */
+  discardUnnoted(key: SecretKey): void {
+    if (!this.entryOf(key)) this.ledger.discard(this.#accountOf(key))
   }
 
   /** Settles once the requests that were made before it have ended. */

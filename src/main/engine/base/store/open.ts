@@ -85,14 +85,39 @@ export function openStore(
   }
 }
 
-/** A transaction that also survives a power cut: for settings, never for Calls. */
+/** Of the durable transaction that is open: what follows its commit, and what follows its failure. */
+const SEQUELS = new WeakMap<Database.Database, Record<'done' | 'undone', (() => void)[]>>()
+
+/**
+ * A transaction that also survives a power cut: for settings, never for Calls. Inside another, it
+ * is a part of that one.
+ */
 export function durably<Result>(db: Database.Database, write: () => Result): Result {
   if (db.inTransaction) return write()
   // On macOS a plain fsync leaves the data in the drive's cache.
   db.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON')
+  SEQUELS.set(db, { done: [], undone: [] })
+  let committed = false
   try {
-    return db.transaction(write)()
+    const result = db.transaction(write)()
+    committed = true
+    return result
   } finally {
+    const { done = [], undone = [] } = SEQUELS.get(db) ?? {}
+    SEQUELS.delete(db)
     db.exec('PRAGMA synchronous = NORMAL; PRAGMA fullfsync = OFF')
+    for (const sequel of committed ? done : undone.toReversed()) sequel()
   }
+}
+
+/** For telling others of a change: waits for the open durable transaction, if there is one. */
+export function onceCommitted(db: Database.Database, tell: () => void): void {
+  const sequels = SEQUELS.get(db)
+  if (sequels) sequels.done.push(tell)
+  else tell()
+}
+
+/** For memory that was changed inside a durable transaction. The latest change is undone first. */
+export function ifRolledBack(db: Database.Database, undo: () => void): void {
+  SEQUELS.get(db)?.undone.push(undo)
 }

@@ -11,7 +11,7 @@ import { hashToken, newToken } from '../../base/secrets/tokens.ts'
 import { definedOnly } from '../../base/settings.ts'
 import type { CommitQueue } from '../../base/store/commit-queue.ts'
 import { History } from '../../base/store/history.ts'
-import { durably } from '../../base/store/open.ts'
+import { durably, ifRolledBack, onceCommitted } from '../../base/store/open.ts'
 import { assertNameFree, byName, findNamed } from '../names.ts'
 import type { SourceRecord } from '../sources/source.ts'
 import type { Sources } from '../sources/sources.ts'
@@ -31,6 +31,8 @@ const LAST_SEEN_PRECISION_MS = 30 * SECOND
 type AgentChange = Partial<
   Pick<AgentRecord, 'name' | 'client' | 'searchMode' | 'tokenHash' | 'removedAt' | 'lastSeenAt'>
 >
+
+type SwitchRow = Record<'agent_id' | 'source_id' | 'native_name', string>
 
 /** Several changes to what an Agent may use, made as one. */
 export interface Regrant {
@@ -116,7 +118,8 @@ export class Agents {
 
   refuseToken(): void {
     this.refusedTokens++
-    this.#deps.events.changed('agents')
+    // As traffic: anybody who reaches the team port can cause it, and no snapshot depends on it.
+    this.#deps.events.changed('calls')
   }
 
   seen(agent: AgentRecord, now: Instant): void {
@@ -164,13 +167,13 @@ export class Agents {
 
   assign(agent: AgentRecord, sources: readonly SourceRecord[]): void {
     this.#save(agent, {}, () => this.#beginAssignments(agent, sources))
-    this.chosen.emit({ agent, sourceIds: sources.map(({ id }) => id), assigned: true })
+    this.#tellChosen(agent, sources, true)
   }
 
   unassign(agent: AgentRecord, sources: readonly SourceRecord[]): void {
     const rows = sources.map(({ id }) => ({ agent_id: agent.id, source_id: id }))
     this.#save(agent, {}, () => this.assignments.end(rows, this.#deps.clock.now()))
-    this.chosen.emit({ agent, sourceIds: sources.map(({ id }) => id), assigned: false })
+    this.#tellChosen(agent, sources, false)
   }
 
   /** For setting up a client. It switches no Tool on. With `tokenHash`, the old token ends. */
@@ -204,10 +207,34 @@ export class Agents {
     })
   }
 
+  /** Leaves exactly these Tools switched off, for each of these Sources, by id. */
+  setSwitches(agent: AgentRecord, wanted: AgentRecord['switchedOff']): void {
+    const rowsOf = (from: typeof wanted, less: typeof wanted): SwitchRow[] =>
+      [...wanted.keys()].flatMap((id) =>
+        [...new Set(from.get(id)).difference(new Set(less.get(id)))].map((name) => ({
+          agent_id: agent.id,
+          source_id: id,
+          native_name: name,
+        })),
+      )
+    const now = this.#deps.clock.now()
+    this.#save(agent, {}, () => {
+      this.switches.end(rowsOf(agent.switchedOff, wanted), now)
+      this.switches.begin(rowsOf(wanted, agent.switchedOff), now)
+    })
+  }
+
+  #tellChosen(agent: AgentRecord, sources: readonly SourceRecord[], assigned: boolean): void {
+    const sourceIds = sources.map(({ id }) => id)
+    onceCommitted(this.#deps.db, () => this.chosen.emit({ agent, sourceIds, assigned }))
+  }
+
   /** A Source that takes over a deleted one keeps its Tool switches, but none of its assignments. */
   #endAssignments(source: SourceRecord): void {
     this.assignments.end([{ source_id: source.id }], this.#deps.clock.now())
-    this.#reload(this.holding(source))
+    const holders = this.holding(source)
+    for (const agent of holders) this.#keepForRollback(agent)
+    this.#reload(holders)
   }
 
   #newAssignments(
@@ -258,10 +285,21 @@ export class Agents {
       }
       alsoWrite?.()
     })
+    this.#keepForRollback(agent)
     this.#byTokenHash.delete(agent.tokenHash)
     this.#byId.set(agent.id, Object.assign(agent, change))
     this.#reload([agent])
-    this.saved.emit(agent)
+    onceCommitted(db, () => this.saved.emit(agent))
+  }
+
+  /** A change may be one step of a larger transaction, which can still fail. */
+  #keepForRollback(agent: AgentRecord): void {
+    const before = this.#byId.has(agent.id) ? { ...agent } : undefined
+    ifRolledBack(this.#deps.db, () => {
+      this.#byTokenHash.delete(agent.tokenHash)
+      if (!before) this.#byId.delete(agent.id)
+      else if (Object.assign(agent, before).tokenHash) this.#byTokenHash.set(agent.tokenHash, agent)
+    })
   }
 
   #reload(agents: readonly AgentRecord[]): void {

@@ -9,7 +9,7 @@ import { ToolwatchError } from '../../../../shared/errors.ts'
 import type { Clock } from '../../base/clock.ts'
 import type { Events } from '../../base/events.ts'
 import { History } from '../../base/store/history.ts'
-import { durably } from '../../base/store/open.ts'
+import { durably, ifRolledBack } from '../../base/store/open.ts'
 import type { SourceRecord } from '../sources/source.ts'
 import type { Sources } from '../sources/sources.ts'
 import { adoptOldSurfaces } from './adopt.ts'
@@ -193,6 +193,29 @@ export class Approvals {
     if (ITEM_TYPES.every((type) => known[type])) this.imported.forget(source)
   }
 
+  /** Those of the definitions that await review which an export has approved. */
+  awaitingAmong(source: SourceRecord, hashes: ApprovedHashes): Reviewed[] {
+    const approved = new Set([...hashes.tools, ...(hashes.items ?? [])])
+    const { definitions } = this.#deps.catalog
+    return this.awaiting(source).filter((it) => approved.has(definitions.hash(it.definitionId)))
+  }
+
+  /** Starts review where an export's stood, and not from all that the Source gives now. */
+  startFrom(source: SourceRecord, hashes: ApprovedHashes): void {
+    const { catalog, clock, db } = this.#deps
+    const approved = new Set([...hashes.tools, ...(hashes.items ?? [])])
+    const others = this.history
+      .rows({ source_id: source.id })
+      .filter((row) => row.definition_id !== NO_DEFINITION && (row.type === 'tool' || hashes.items))
+      .filter((row) => !approved.has(catalog.definitions.hash(row.definition_id)))
+      .map(({ source_id, type, definition_id }) => ({ source_id, type, definition_id }))
+    durably(db, () => {
+      this.history.end(others, clock.now())
+      this.imported.expect(source, hashes)
+    })
+    this.#changed(source)
+  }
+
   withhold(source: SourceRecord, nativeNames: readonly string[]): void {
     const tools = nativeNames.map((nativeName) => ({ nativeName, definitionId: NO_DEFINITION }))
     this.#replace(source, tools, [])
@@ -204,7 +227,7 @@ export class Approvals {
   }
 
   #replace(source: SourceRecord, entries: readonly Reviewed[], kept: readonly Reviewed[]): void {
-    const { db, clock, events } = this.#deps
+    const { db, clock } = this.#deps
     const now = clock.now()
     const added = new Map(entries.map((entry) => [keyOf(entry), entry]))
     const staying = new Set(kept.map(keyOf)).difference(added)
@@ -225,7 +248,13 @@ export class Approvals {
       this.history.end(earlier.filter((entry) => !staying.has(keyOf(entry))).map(rowOf), now)
       this.history.begin([...added.values()].map(rowOf), now)
     })
+    this.#changed(source)
+  }
+
+  #changed(source: SourceRecord): void {
+    const { db, events } = this.#deps
     this.#approved.delete(source)
+    ifRolledBack(db, () => this.#approved.delete(source))
     events.changed('catalog')
     events.changed('sources')
   }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import type { SourceOptions } from '../../../../shared/contract/sources.ts'
 import type { Target } from '../../../../shared/contract/target.ts'
 import type { ContractName, SourceKind } from '../../../../shared/domain.ts'
@@ -30,6 +31,20 @@ export interface SourceRecord extends SourceSettings {
   readonly id: string
   readonly kind: SourceKind
   observed: ObservedCatalog | undefined
+}
+
+/** The record of a Source that is yet to be saved. */
+export function blankSource(kind: SourceKind, name: string): SourceRecord {
+  return {
+    id: randomUUID(),
+    kind,
+    name,
+    status: 'deleted',
+    options: defaultOptions(null),
+    target: null,
+    tokenHash: null,
+    observed: undefined,
+  }
 }
 
 export function isChecked(source: SourceSettings): boolean {

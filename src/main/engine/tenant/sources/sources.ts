@@ -1,21 +1,22 @@
-import { randomUUID } from 'node:crypto'
 import type { SourceOptions } from '../../../../shared/contract/sources.ts'
 import type { Target } from '../../../../shared/contract/target.ts'
 import type { SourceKind } from '../../../../shared/domain.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
+import type { Lifted } from '../../../../shared/targets/lift.ts'
 import type { Clock } from '../../base/clock.ts'
 import { type Events, Signal } from '../../base/events.ts'
 import { turns } from '../../base/pacing.ts'
 import { hashToken, newToken } from '../../base/secrets/tokens.ts'
 import { definedOnly } from '../../base/settings.ts'
-import { durably } from '../../base/store/open.ts'
+import { durably, ifRolledBack } from '../../base/store/open.ts'
 import { validTarget, withoutStaleCredentials } from '../../upstream/targets/rules.ts'
 import { assertNameFree, byName, findNamed, sameName } from '../names.ts'
 import { readSources, writeObservation, writeSource } from './rows.ts'
-import { defaultOptions, type SourceRecord, type SourceSettings } from './source.ts'
+import { blankSource, defaultOptions, type SourceRecord, type SourceSettings } from './source.ts'
+import { placeStakes, settleStakes, type StakesDeps } from './stakes.ts'
 import { type UpgradeDeps, upgradeSecrets } from './upgrade.ts'
 
-interface SourcesDeps extends UpgradeDeps {
+interface SourcesDeps extends UpgradeDeps, StakesDeps {
   clock: Clock
   events: Events
 }
@@ -33,6 +34,21 @@ export interface SourceChange {
   after: Readonly<SourceRecord>
 }
 
+/** What is to become of one Connection. A new one's record comes from `blankSource`. */
+export interface SourceWrite {
+  source: SourceRecord
+  settings: Partial<Pick<SourceSettings, 'name' | 'status' | 'options'>>
+  /** Absent: the target stays. Null: it goes. */
+  target?: Lifted | null | undefined
+}
+
+/** Changes that are committed together or not at all. */
+interface Batch<Result> {
+  writes: SourceWrite[]
+  /** Runs in the transaction, and calls `writeSources` where it wants them written. */
+  commit: (writeSources: () => void) => Result
+}
+
 /** Every Source of the Tenant, and every change to one. */
 export class Sources {
   /** Inside the transaction that saves a change, for rows that must be written with it. */
@@ -48,6 +64,7 @@ export class Sources {
     this.#deps = deps
     upgradeSecrets(deps)
     this.#byId = new Map(readSources(deps.db).map((source) => [source.id, source]))
+    void settleStakes(deps, (id) => this.get(id)?.target, { afterKill: true })
   }
 
   /** Any Source that ever was, forgotten ones included. */
@@ -148,6 +165,39 @@ export class Sources {
     })
   }
 
+  /** No other change of a name or a target comes between the start of `prepare` and the commit. */
+  saveTogether<Result>(prepare: () => Promise<Batch<Result>>): Promise<Result> {
+    const { db, log, secrets, targets } = this.#deps
+    return this.#inTurn(async () => {
+      const { writes, commit } = await prepare()
+      const settle = (): Promise<void> => settleStakes(this.#deps, (id) => this.get(id)?.target)
+      const changes: SourceChange[] = []
+      const write = ({ source, settings, target }: SourceWrite): SourceChange =>
+        this.#write(source, { ...settings, ...definedOnly({ target: target && target.target }) })
+      let result: Result
+      try {
+        placeStakes(secrets, writes)
+        for (const { source, target } of writes) {
+          if (!target) continue
+          await targets.keep(source.id, target)
+          targets.follow(source.id, source.target, target)
+        }
+        result = durably(db, () => commit(() => changes.push(...writes.map(write))))
+      } catch (error) {
+        await settle()
+        throw error
+      }
+      // All is committed by now, so a listener's failure must not read as if nothing were.
+      for (const one of await Promise.allSettled([
+        settle(),
+        ...changes.map((it) => this.#tellOfBatch(it)),
+      ])) {
+        if (one.status === 'rejected') log.error({ err: one.reason }, 'A listener failed')
+      }
+      return result
+    })
+  }
+
   /** For stopping: waits for the changes under way, but not for a keychain's prompt. */
   settled(): Promise<void> {
     this.#deps.secrets.keychain.stop()
@@ -181,17 +231,7 @@ export class Sources {
   #recordFor(kind: SourceKind, name: string): SourceRecord {
     assertNameFree(this.live(), name, 'Source')
     const deleted = this.all().findLast((one) => one.kind === kind && sameName(one.name, name))
-    const blank = { target: null, tokenHash: null, observed: undefined }
-    return (
-      deleted ?? {
-        id: randomUUID(),
-        kind,
-        name,
-        status: 'deleted',
-        options: defaultOptions(null),
-        ...blank,
-      }
-    )
+    return deleted ?? blankSource(kind, name)
   }
 
   /** Old secrets go only once the new settings are safe, and new ones go if saving fails. */
@@ -211,6 +251,10 @@ export class Sources {
   }
 
   async #save(source: SourceRecord, settings: Partial<SourceSettings>): Promise<void> {
+    await this.#tell(this.#write(source, settings))
+  }
+
+  #write(source: SourceRecord, settings: Partial<SourceSettings>): SourceChange {
     const { db, clock, events } = this.#deps
     const after = { ...source, ...settings }
     if (after.status === 'forgotten') after.observed = undefined
@@ -220,8 +264,24 @@ export class Sources {
       if (!after.observed) writeObservation(db, after.id, undefined)
       this.saving.emit(change)
     })
+    const isNew = !this.#byId.has(source.id)
+    ifRolledBack(db, () => {
+      Object.assign(source, change.before)
+      if (isNew) this.#byId.delete(source.id)
+    })
     this.#byId.set(source.id, Object.assign(source, after))
     events.changed('sources')
+    return change
+  }
+
+  async #tellOfBatch(change: SourceChange): Promise<void> {
+    const { id, target } = change.after
+    if (target) this.#deps.targets.forgetPlain(id, target)
+    else this.#deps.masker.disown(id)
+    await this.#tell(change)
+  }
+
+  async #tell(change: SourceChange): Promise<void> {
     await Promise.all(this.saved.emit(change).map(async (work) => work))
   }
 }

@@ -32,7 +32,7 @@ interface TargetSecretsDeps {
 /** The name of the secret that holds a Connection's OAuth Grant, and of the group of its digests. */
 export const SIGN_IN = 'oauth'
 /** The group of the digests of everything else. */
-const TARGET = 'target'
+export const TARGET = 'target'
 
 /** In real time. A keychain that takes longer is waiting for its user. */
 const ANSWER_MS = 3 * SECOND
@@ -58,7 +58,6 @@ export class TargetSecrets {
 
   /** Stores a target's new secrets beside those of `previous`, and gives its stored form. */
   async seal(owner: string, target: Target, previous: Target | null): Promise<Target> {
-    const { masker, secrets } = this.#deps
     const held = secretNamesIn(previous)
     const unknown = secretNamesIn(target).find((name) => !held.includes(name))
     if (unknown !== undefined) {
@@ -68,13 +67,27 @@ export class TargetSecrets {
       )
     }
     const opened = previous ? await this.#withMarkedValues(owner, target, previous) : target
-    const lifted = liftSecrets(opened, [
+    const lifted = this.lift(owner, opened, previous)
+    await this.keep(owner, lifted)
+    if (!sameSignIn(previous, lifted.target)) await this.signOut(owner, previous)
+    this.forgetPlain(owner, lifted.target)
+    this.follow(owner, previous, lifted)
+    return lifted.target
+  }
+
+  /** Takes a target's new secrets out of it, under names that its owner has never used. */
+  lift(owner: string, target: Target, previous: Target | null): Lifted {
+    const { secrets } = this.#deps
+    return liftSecrets(target, [
       ...secrets.names(owner),
       ...secrets.ledger.retiredNames(owner),
-      ...held,
+      ...secretNamesIn(previous),
     ])
+  }
+
+  async keep(owner: string, lifted: Lifted): Promise<void> {
     for (const [name, { value, secrecy }] of lifted.secrets) {
-      await secrets
+      await this.#deps.secrets
         .keep(secretKey(owner, lifted.target, name), value, secrecy)
         .catch((error: unknown) => {
           if (!(error instanceof ToolwatchError) || error.code !== 'keychain_unavailable')
@@ -84,14 +97,16 @@ export class TargetSecrets {
           throw new ToolwatchError(error.code, message, { cause: error })
         })
     }
-    if (!sameSignIn(previous, lifted.target)) await this.signOut(owner, previous)
-    for (const field of fieldsIn(lifted.target)) {
-      if (!isMarkedPlain(lifted.target, field.text, field)) continue
+  }
+
+  /** Stops masking the values that the target marks as plain. */
+  forgetPlain(owner: string, target: Target): void {
+    const { masker } = this.#deps
+    for (const field of fieldsIn(target)) {
+      if (!isMarkedPlain(target, field.text, field)) continue
       for (const { secret } of secretsOfField(field.text, field)) masker.forget(owner, secret)
       masker.forget(owner, field.text)
     }
-    this.follow(owner, previous, lifted)
-    return lifted.target
   }
 
   /** Lets the secrets of `previous` serve the lifted target, and has its new ones masked. */
@@ -262,7 +277,7 @@ export class TargetSecrets {
 }
 
 /** Whether OAuth tokens obtained under the old target are still good for the new one. */
-function sameSignIn(previous: Target | null, next: Target): boolean {
+export function sameSignIn(previous: Target | null, next: Target): boolean {
   if (previous?.type !== 'http' || next.type !== 'http') return false
   return sameServer(previous, next) && isDeepStrictEqual(previous.auth, next.auth)
 }
