@@ -1,10 +1,14 @@
 import { z } from 'zod'
 import { displayName, nothing, operation } from './operation.ts'
+import { ruleClauses } from './rules.ts'
 import { source } from './sources.ts'
 import { settings } from './system.ts'
 import { target } from './target.ts'
 
-const connectionFields = z.object({
+/** Format 2 added rules, sandboxes and `${userHome}`, which an older Toolwatch would pass over. */
+export const EXPORT_FORMAT = 2
+
+export const exportedConnection = z.object({
   name: displayName,
   /** Each secret is a reference to a `TOOLWATCH_INPUT_…` variable, which `inputs` describes. */
   target,
@@ -18,8 +22,8 @@ const connectionFields = z.object({
       }),
     )
     .default([]),
-  /** Native names of the Tools that await review, and will do so after an import too. */
-  awaiting_review: z.array(z.string()).default([]),
+  /** Of format 1: native names of the Tools that await review, and will after an import too. */
+  awaiting_review: z.array(z.string()).optional(),
   /** Under *review changes*, the hashes of the approved definitions. Any other awaits review. */
   approved: z.array(z.string()).optional(),
   /** The same for instructions, prompts and templates. Without it, the first Check approves them. */
@@ -39,33 +43,32 @@ const connectionFields = z.object({
     })
     .partial().shape,
 })
+export type ExportedConnection = z.output<typeof exportedConnection>
 
-/** An export from before `share` existed has 60 s where no timeout was set, and follows no client. */
-export const exportedConnection = connectionFields.overwrite((connection) =>
-  connection.share === undefined
-    ? {
-        share: 'session' as const,
-        follow_client: false,
-        ...connection,
-        ...(connection.timeout_seconds === 60 && { timeout_seconds: null }),
-      }
-    : connection,
-)
+const exportedAgent = z.object({
+  name: displayName,
+  client: z.string().nullable().default(null),
+  search_mode: z.boolean().default(false),
+  sources: z
+    .array(z.object({ name: displayName, tools_off: z.array(z.string()).default([]) }))
+    .default([]),
+})
+export type ExportedAgent = z.output<typeof exportedAgent>
+
+/** Its Agent and its Connection are given by name. */
+const exportedRule = ruleClauses.extend({
+  agent: displayName.nullable().default(null),
+  source: displayName.nullable().default(null),
+})
+export type ExportedRule = z.output<typeof exportedRule>
 
 export const exportedSettings = z.object({
-  toolwatch_export: z.literal(1, 'This export was written by a newer Toolwatch'),
+  toolwatch_export: z.literal([1, EXPORT_FORMAT], 'This export was written by a newer Toolwatch'),
   settings: settings.partial().default({}),
   connections: z.array(exportedConnection),
-  agents: z
-    .array(
-      z.object({
-        name: displayName,
-        client: z.string().nullable().default(null),
-        search_mode: z.boolean().default(false),
-        sources: z.array(z.object({ name: z.string(), tools_off: z.array(z.string()) })),
-      }),
-    )
-    .default([]),
+  /** A file without one of these two lists says nothing of Agents, or of rules. */
+  agents: z.array(exportedAgent).optional(),
+  rules: z.array(exportedRule).optional(),
 })
 export type ExportedSettings = z.output<typeof exportedSettings>
 

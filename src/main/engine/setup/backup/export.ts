@@ -1,112 +1,137 @@
-import type { Database } from 'better-sqlite3'
-import type { ExportedSettings } from '../../../../shared/contract/backup.ts'
-import type { Invoke } from '../../../../shared/contract/index.ts'
-import type { Source } from '../../../../shared/contract/sources.ts'
-import type { Target } from '../../../../shared/contract/target.ts'
-import { rewriteFields } from '../../../../shared/targets/fields.ts'
 import {
-  isWindowVariable,
-  PLACEHOLDER,
-  referencesIn,
-} from '../../../../shared/targets/placeholders.ts'
+  EXPORT_FORMAT,
+  type ExportedAgent,
+  type ExportedConnection,
+  type ExportedRule,
+  type ExportedSettings,
+} from '../../../../shared/contract/backup.ts'
+import type { Target } from '../../../../shared/contract/target.ts'
+import { ruleKey } from '../../../../shared/rules.ts'
+import { isWindowVariable, referencesIn } from '../../../../shared/targets/placeholders.ts'
 import type { SettingsStore } from '../../base/settings.ts'
+import type { Agents } from '../../tenant/agents/agents.ts'
+import type { AgentRecord } from '../../tenant/agents/rows.ts'
 import type { Approvals } from '../../tenant/catalog/approvals.ts'
-import type { Catalog } from '../../tenant/catalog/catalog.ts'
+import type { Rules } from '../../tenant/rules/rules.ts'
+import type { SourceRecord } from '../../tenant/sources/source.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
 import type { TargetSecrets } from '../../tenant/sources/target-secrets.ts'
-import { secretPlaces } from '../../upstream/targets/secret-places.ts'
-import { standsForMissing, variableForSecret } from '../clients/read/server.ts'
+import type { Environment } from '../../upstream/types.ts'
+import { sortedSet, UserHome } from '../clients/exported/home.ts'
+import { withInputs } from '../clients/exported/inputs.ts'
+import { machineOf } from '../clients/known/machine.ts'
+import { standsForMissing } from '../clients/read/server.ts'
 
 export interface ExportDeps {
-  db: Database
+  env: Environment
   settings: SettingsStore
   sources: Sources
   targets: TargetSecrets
   approvals: Approvals
-  catalog: Catalog
-  invoke: Invoke
+  agents: Agents
+  rules: Rules
 }
 
-type Connection = ExportedSettings['connections'][number]
+type Connection = SourceRecord & { target: Target }
 
-function withoutSecrets(
-  targets: TargetSecrets,
-  source: Source,
-  stored: Target,
-): Pick<Connection, 'target' | 'inputs'> {
-  const places = secretPlaces(stored)
-  const unanswered = referencesIn(stored)
-    .map(([, variable = '']) => ({ variable, label: variable }))
-    .filter(({ variable }) => standsForMissing(variable))
-    .filter(({ variable }) => !source.follow_client || !isWindowVariable(variable))
-  const inputs: Connection['inputs'] = [...unanswered]
-  const target = rewriteFields(stored, (text) =>
-    text.replaceAll(PLACEHOLDER, (_, name: string) => {
-      const variable = variableForSecret(source.source_id, name)
-      const label = `${places.get(name)} of ${source.source_name}`
-      const doubtful = targets.isDoubtful(source.source_id, stored, name)
-      inputs.push({ variable, label, ...(doubtful && { doubtful }) })
-      return `\${env:${variable}}`
-    }),
+/** With no client to give it, what a window would fill in has to be asked for. */
+function windowInputs({ target, options }: Connection): ExportedConnection['inputs'] {
+  if (options.follow_client) return []
+  return sortedSet(referencesIn(target).map(([, variable = '']) => variable))
+    .filter((variable) => standsForMissing(variable) && isWindowVariable(variable))
+    .map((variable) => ({ variable, label: variable }))
+}
+
+function exportedConnection(
+  { approvals, targets }: ExportDeps,
+  source: Connection,
+  home: UserHome,
+): ExportedConnection {
+  const { id, name, options, target: stored } = source
+  const { target, inputs } = withInputs(
+    name,
+    home.settled(stored, options.follow_client),
+    (secret) => targets.isDoubtful(id, stored, secret),
   )
-  return { target, inputs }
-}
-
-function exported(
-  { approvals, catalog, sources, targets }: ExportDeps,
-  source: Source,
-  target: Target,
-): Connection {
-  const record = sources.find(source.source_id)
-  const approved = approvals.approvedHashes(record)
-  const { contract, enabled, calls_allowed, timeout_seconds } = source
-  const { review_changes, keep_payloads, muted, share, follow_client } = source
+  const approved = approvals.approvedHashes(source)
   return {
-    name: source.source_name,
-    ...withoutSecrets(targets, source, target),
-    awaiting_review: catalog
-      .all([record])
-      .filter((tool) => approvals.isAwaiting(tool))
-      .map((tool) => tool.nativeName),
-    approved: approved?.tools,
-    approved_items: approved?.items,
-    contract,
-    enabled,
-    calls_allowed,
-    timeout_seconds,
-    revision: source.revision ?? undefined,
-    review_changes,
-    keep_payloads,
-    muted,
-    share,
-    follow_client,
+    name,
+    // Sorted again, since the home folder decides where a path comes.
+    target: home.settled(home.portable(target), true),
+    inputs: [...inputs, ...windowInputs(source)],
+    approved: approved && sortedSet(approved.tools),
+    approved_items: approved?.items && sortedSet(approved.items),
+    contract: options.contract,
+    enabled: options.enabled,
+    calls_allowed: options.calls_allowed,
+    timeout_seconds: options.timeout_seconds,
+    revision: options.revision ?? undefined,
+    review_changes: options.review_changes,
+    keep_payloads: options.keep_payloads,
+    muted: options.muted,
+    share: options.share,
+    follow_client: options.follow_client,
   }
 }
 
-/** Connections, Agents and settings, with no secret and no token. */
-export async function exportSettings(deps: ExportDeps): Promise<ExportedSettings> {
-  const { sources } = await deps.invoke('sources.list', {})
-  const { agents } = await deps.invoke('agents.list', {})
-  const names = new Map(
-    sources.filter((it) => it.target).map((it) => [it.source_id, it.source_name]),
-  )
-  const toolsOff = deps.db
-    .prepare<[string, string], string>(
-      `SELECT native_name FROM switched_off
-       WHERE agent_id = ? AND source_id = ? AND until IS NULL ORDER BY 1`,
-    )
-    .pluck()
+function exportedAgent(agent: AgentRecord, connections: Connection[]): ExportedAgent {
   return {
-    toolwatch_export: 1,
+    name: agent.name,
+    client: agent.client,
+    search_mode: agent.searchMode,
+    sources: connections
+      .filter(({ id }) => agent.sourceIds.has(id))
+      .map(({ id, name }) => ({ name, tools_off: sortedSet(agent.switchedOff.get(id) ?? []) })),
+  }
+}
+
+/** A rule for a Tool Host or a deleted Source stays behind with its Source. */
+function exportedRules(
+  { rules }: ExportDeps,
+  connections: Connection[],
+  home: UserHome,
+): ExportedRule[] {
+  const ids = new Set(connections.map(({ id }) => id))
+  const keyed = rules
+    .all()
+    .filter(({ source_id: id }) => id === null || ids.has(id))
+    .map((record) => {
+      const rule = home.portable(rules.view(record))
+      const {
+        action,
+        agent_name: agent,
+        source_name: source,
+        tool,
+        effects,
+        repeat,
+        per_minute,
+      } = rule
+      const conditions = sortedSet(
+        rule.arguments.map(({ pointer, glob }) => JSON.stringify({ pointer, glob })),
+      )
+      const parts = conditions.map((json) => JSON.parse(json) as ExportedRule['arguments'][number])
+      const key = ruleKey({ ...rule, agent_id: agent, source_id: source })
+      return [
+        key,
+        { action, agent, source, tool, effects, arguments: parts, repeat, per_minute },
+      ] as const
+    })
+  const byKey = new Map(keyed)
+  return sortedSet(byKey.keys()).flatMap((key) => byKey.get(key) ?? [])
+}
+
+/**
+ * Connections, Agents, rules and settings. It holds no secret, no token, no id and no path under the
+ * home folder, and all is in a fixed order: two folders with the same settings give the same text.
+ */
+export function exportSettings(deps: ExportDeps): ExportedSettings {
+  const home = new UserHome(machineOf(deps.env).home)
+  const connections = deps.sources.live().filter((it): it is Connection => it.target !== null)
+  return {
+    toolwatch_export: EXPORT_FORMAT,
     settings: deps.settings.get(),
-    connections: sources.flatMap((it) => (it.target ? [exported(deps, it, it.target)] : [])),
-    agents: agents.map(({ id, name, client, search_mode, source_ids }) => ({
-      name,
-      client,
-      search_mode,
-      sources: [...names]
-        .filter(([source]) => source_ids.includes(source))
-        .map(([source, sourceName]) => ({ name: sourceName, tools_off: toolsOff.all(id, source) })),
-    })),
+    connections: connections.map((it) => exportedConnection(deps, it, home)),
+    agents: deps.agents.all().map((it) => exportedAgent(it, connections)),
+    rules: exportedRules(deps, connections, home),
   }
 }

@@ -1,5 +1,5 @@
 import type { backupContract, Restored } from '../../../../shared/contract/backup.ts'
-import type { Handlers } from '../../../../shared/contract/index.ts'
+import type { Handlers, Invoke } from '../../../../shared/contract/index.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import type { Clock } from '../../base/clock.ts'
 import type { Events } from '../../base/events.ts'
@@ -10,6 +10,7 @@ import type { ToDoDeps } from './to-do.ts'
 
 interface BackupDeps extends ExportDeps, ToDoDeps {
   home: string
+  invoke: Invoke
   scheduled: boolean
   clock: Clock
   events: Events

@@ -1,16 +1,17 @@
 import { basename } from 'node:path'
 import type { Source } from '../../../../../shared/contract/sources.ts'
 import type { Target } from '../../../../../shared/contract/target.ts'
-import { rewriteFields } from '../../../../../shared/targets/fields.ts'
-import { PLACEHOLDER } from '../../../../../shared/targets/placeholders.ts'
 import { FreeNames } from '../../../tenant/free-names.ts'
+import { folded } from '../../../tenant/names.ts'
 import { CLIENTS } from '../known/clients.ts'
 import { identityOf, likenesses, partsOf } from '../pairing/likeness.ts'
 import { fingerprintOf } from '../pairing/memory.ts'
 import { likeliest, type Pairing } from '../pairing/pairing.ts'
 import { projectOf, type ConfigEntry } from '../read/entries.ts'
-import { variableForSecret } from '../read/server.ts'
+import type { ImportDeps } from './deps.ts'
+import type { Extras } from './exported.ts'
 import type { Gathered } from './gather.ts'
+import { compareNamesake, type Namesake } from './namesake.ts'
 
 /** The entries that describe one server, and the Connection that they already are. */
 interface Group {
@@ -19,8 +20,8 @@ interface Group {
   source: Source | undefined
   /** What `source` becomes, when the entries have another secret. */
   renewed?: Target
-  /** Of an export: `source` has its name, but may be another server or account. */
-  namesake?: boolean
+  /** Of an export: how it stands to `source`, which has its name. */
+  namesake?: Namesake
 }
 
 /** One Connection to be, or to be updated. */
@@ -111,32 +112,31 @@ function answerNamer(): (entry: ConfigEntry) => Map<string, string> {
     )
 }
 
-/** Whether the entry is this very Connection: the same target, with the same stored secrets. */
-function wasExported({ source_id: id, target }: Source, entry: ConfigEntry, home: string): boolean {
-  if (!target || !entry.target) return false
-  const exported = rewriteFields(target, (text) =>
-    text.replaceAll(PLACEHOLDER, (_, name: string) => `\${env:${variableForSecret(id, name)}}`),
-  )
-  return identityOf(exported, home) === identityOf(entry.target, home)
+/** An export's Connections are never merged, and are known by their names. */
+async function exportedGroups(
+  deps: ImportDeps,
+  entries: ConfigEntry[],
+  extras: Extras,
+  pairing: Pairing,
+): Promise<Group[]> {
+  const byName = new Map(pairing.sources.map((it) => [folded(it.source_name), it]))
+  const groups: Group[] = []
+  for (const first of entries) {
+    const source = byName.get(folded(first.name))
+    const namesake = source && (await compareNamesake(deps, source, first, extras))
+    groups.push({ first, entries: [first], source, namesake })
+  }
+  return groups
 }
 
-/** An export's Connections are never merged, and are known by their names. */
 export async function candidatesOf(
+  deps: ImportDeps,
   { entries, extras }: Gathered,
   pairing: Pairing,
   home: string,
 ): Promise<Candidate[]> {
-  const byName = new Map(pairing.sources.map((it) => [it.source_name.toLowerCase(), it]))
   const groups = extras
-    ? entries.map((first): Group => {
-        const source = byName.get(first.name.toLowerCase())
-        return {
-          first,
-          entries: [first],
-          source,
-          namesake: source && !wasExported(source, first, home),
-        }
-      })
+    ? await exportedGroups(deps, entries, extras, pairing)
     : await groupsOf(entries, pairing, home)
   const names = new FreeNames(pairing.sources.map(({ source_name: name }) => name))
   const answerNamesOf = answerNamer()

@@ -23,8 +23,10 @@ export function isOnLocalNetwork(target: Target): boolean {
 }
 
 /** Of a Connection that is already saved, the values that it still lacks. */
-export function stillMissing({ server, source, renewed }: Candidate): MissingValue[] {
+export function stillMissing({ server, source, renewed, namesake }: Candidate): MissingValue[] {
   if (!source) return server.missing
+  // What is entered for the file's server must not go to another.
+  if (namesake?.doubt === 'server') return []
   const open = variablesIn(renewed ?? source.target)
   return server.missing.filter(({ variable }) => open.includes(variable))
 }
@@ -92,10 +94,7 @@ export async function describe(
   const waiting = needs.length > 0 ? 'needs_input' : ready
   const status = renewed ? 'update' : waiting
   const remarks = source ? [] : remarksOn(candidate)
-  if (candidate.namesake)
-    remarks.push(
-      'The Connection of this name may be another server. It is left as it is, and no imported Agent gets it.',
-    )
+  remarks.push(...(candidate.namesake?.remarks ?? []))
   if (renewed)
     remarks.push('Its secret replaces the one in Toolwatch, for every Agent that has it.')
   const clients = entries.flatMap(({ file }) => (file?.client ? [CLIENTS[file.client].name] : []))

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path'
-import type { JsonObject } from '../../../../../mcp/json.ts'
 import { CLIENT_IDS } from '../../../../../shared/client-ids.ts'
 import type { ImportFrom, ImportResult } from '../../../../../shared/contract/clients.ts'
 import { messageOf, ToolwatchError } from '../../../../../shared/errors.ts'
+import { isExport } from '../exported/read.ts'
 import { CLIENTS } from '../known/clients.ts'
 import { filesOf, identify, type ConfigFile } from '../known/files.ts'
 import type { Machine } from '../known/machine.ts'
@@ -22,13 +22,9 @@ function listed({ path, client }: ConfigFile, error: string | null): ImportResul
   return { path, client: client ? CLIENTS[client].name : null, error }
 }
 
-function isExport(config: JsonObject | undefined): config is JsonObject {
-  return config !== undefined && 'toolwatch_export' in config
-}
-
 function fromText(machine: Machine, text: string): Gathered {
   const config = pastedConfig(text)
-  if (isExport(config)) return { ...readExport(config), files: [] }
+  if (isExport(config)) return { ...readExport(config, machine.home), files: [] }
   const entries = readPasted(text, { home: machine.home })
   return { entries: entries.filter((entry) => !isOwnEntry(entry)), files: [] }
 }
@@ -37,7 +33,7 @@ function fromFile(machine: Machine, path: string): Gathered {
   const file = identify(machine, path)
   const config = parseFile(path)
   const files = [listed(file, null)]
-  if (isExport(config)) return { ...readExport(config), files }
+  if (isExport(config)) return { ...readExport(config, machine.home), files }
   return { entries: entriesOf(machine, file, config), files }
 }
 

@@ -10,6 +10,8 @@ import { target as targetSchema, type Target } from '../../../../../shared/contr
 import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { REFERENCE } from '../../../../../shared/targets/placeholders.ts'
 import { keepToolsOff } from '../../../tenant/agents/rows.ts'
+import { folded } from '../../../tenant/names.ts'
+import { startReview } from '../exported/review.ts'
 import type { Machine } from '../known/machine.ts'
 import { loadPairing } from '../pairing/pairing.ts'
 import type { ConfigEntry } from '../read/entries.ts'
@@ -66,10 +68,7 @@ async function save(
     wait: false,
   })
   keepToolsOff(deps.db, added.source_id, server.toolsOff)
-  if (server.withheld?.length)
-    deps.approvals.withhold(deps.sources.find(added.source_id), server.withheld)
-  if (server.approved)
-    deps.approvals.imported.expect(deps.sources.find(added.source_id), server.approved)
+  startReview(deps.approvals, deps.sources.find(added.source_id), server)
   return added
 }
 
@@ -103,7 +102,7 @@ export async function runImport(
 ): Promise<ImportResult> {
   const gathered = gather(machine, from)
   const pairing = await loadPairing(deps, machine.home)
-  const candidates = await candidatesOf(gathered, pairing, machine.home)
+  const candidates = await candidatesOf(deps, gathered, pairing, machine.home)
   const keys = new Set(chosen?.keys)
   if (new Set(candidates.map(({ key }) => key).filter((key) => keys.has(key))).size < keys.size) {
     const message = 'A config has changed since it was shown. Nothing was imported: look again.'
@@ -128,7 +127,7 @@ export async function runImport(
     // An update that was not made is offered again.
     if (!chosen || sourceId === null || (candidate.renewed && !imported)) continue
     pairs.push(...candidate.entries.map((entry) => ({ entry, sourceId })))
-    if (!candidate.namesake) sourceIds.set(candidate.server.name, sourceId)
+    if (!candidate.namesake?.doubt) sourceIds.set(folded(candidate.server.name), sourceId)
   }
   pairing.memory.remember(pairs)
 

@@ -38,7 +38,7 @@ export function readSnippet(config: JsonObject, where: StdioScope): Server[] {
 }
 
 /** Two snippets that were joined may use one name twice, and parsing would drop the first. */
-function parseJsonOnce(text: string): JsonObject {
+export function parseJsonOnce(text: string): JsonObject {
   const config = parseConfig(text, 'json')
   const seen = new Set<string>()
   visit(text, {

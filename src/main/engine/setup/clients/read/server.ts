@@ -53,11 +53,6 @@ export function variableForMissing(id: string): string {
   return MISSING_PREFIX + id.toUpperCase().replaceAll(/[^A-Z0-9]+/g, '_')
 }
 
-/** What an export has in place of a secret. With the Source's id, no answer can reach another Connection. */
-export function variableForSecret(sourceId: string, name: string): string {
-  return variableForMissing(`${sourceId.slice(0, 8)} ${name}`)
-}
-
 export function standsForMissing(variable: string): boolean {
   return variable.startsWith(MISSING_PREFIX)
 }

@@ -1,0 +1,125 @@
+import { expect, test } from 'vitest'
+import { lockedKeychain } from '../../../../support/keychains.ts'
+import { everythingIn, importAll, SECRET } from '../clients/support.ts'
+import { bearer, command, fileOf, url, user, withApply } from './support.ts'
+
+const OWN = 'own-token-0123456789'
+
+async function withSecrets() {
+  const bob = user()
+  const web = { ...bearer(OWN), headers: { 'X-Team': SECRET } }
+  await bob.add('web', { ...url('web', web), url: `https://web.invalid/mcp?key=${SECRET}` })
+  await bob.add('cmd', { type: 'stdio', command: 'cmd', env: { API_KEY: OWN }, cwd: bob.userHome })
+  const file = await bob.exported()
+  return { bob, file, cmd: file.connections[0], web: file.connections[1] }
+}
+
+test('a secret survives every change that leaves its origin or command as it is', async () => {
+  const { bob, file, cmd, web } = await withSecrets()
+  web.target.url = web.target.url.replace('/mcp?', '/v2/mcp?page=1&')
+  Object.assign(cmd, { muted: true }).target.sandbox = { allow_read: ['~/docs'] }
+  const { changes, missing } = await bob.apply(file)
+  expect([changes.length, missing]).toEqual([2, []])
+  expect(await bob.filled('web')).toMatchObject({
+    url: `https://web.invalid/v2/mcp?page=1&key=${SECRET}`,
+    auth: { token: OWN },
+    headers: { 'X-Team': SECRET },
+  })
+  expect(await bob.filled('cmd')).toMatchObject({ env: { API_KEY: OWN } })
+})
+
+test.for([
+  ['origin', ({ web }) => (web.target.url = web.target.url.replace('web.', 'other.')), 'web'],
+  ['argument', ({ cmd }) => cmd.target.args.push('-v'), 'cmd'],
+  ['variable', ({ cmd }) => (cmd.target.env.NODE_OPTIONS = '--inspect'), 'cmd'],
+  ['folder', ({ cmd }) => (cmd.target.cwd = import.meta.dirname), 'cmd'],
+])('a secret does not follow to another %s', async ([, edit, name]) => {
+  const { bob, file, ...entries } = await withSecrets()
+  edit(entries)
+  const { changes, missing } = await bob.apply(file)
+  expect(changes[0].details[1]).toContain('Deletes what is stored for')
+  expect(new Set(missing.map((it) => it.connection))).toEqual(new Set([name]))
+  expect(await bob.filled(name)).toMatch(/TOOLWATCH_INPUT_\w+ is not set/)
+  expect(bob.engine.keychain.entries.size).toBe(name === 'web' ? 1 : 3)
+})
+
+test('a value that is set as a variable follows neither to another origin nor to a copy', async () => {
+  const bob = user({ env: { TOOLWATCH_INPUT_WEB_BEARER_TOKEN: OWN } })
+  const at = (host, name = 'web') => ({
+    name,
+    target: url(host, bearer('${env:TOOLWATCH_INPUT_WEB_BEARER_TOKEN}')),
+  })
+  const { missing } = await bob.apply(fileOf([at('web'), at('other', 'copy')]))
+  expect(missing).toMatchObject([{ connection: 'copy', place: 'bearer token' }])
+  expect(await bob.filled('web')).toMatchObject(bearer(OWN))
+  for (const host of ['second', 'third']) {
+    const [{ variable }] = (await bob.apply(fileOf([at(host)]))).missing
+    expect(await bob.filled('web')).toContain(`${variable} is not set`)
+    expect((await bob.preview(fileOf([at(host)]))).changes).toEqual([])
+  }
+})
+
+test('a missing value is named, and stays once it is given', async () => {
+  const { file } = await withSecrets()
+  const eve = user()
+  const { missing } = await eve.apply(file)
+  expect(missing.map((it) => `${it.connection} ${it.place}`)).toEqual([
+    'cmd API_KEY',
+    'web key',
+    'web bearer token',
+    'web X-Team',
+  ])
+  const answers = Object.fromEntries(
+    missing.map(({ variable }, at) => [variable, `answer-${at}-0123`]),
+  )
+  await importAll(eve.engine, { text: JSON.stringify(file) }, answers)
+  expect(await eve.apply(file)).toMatchObject({ changes: [], missing: [] })
+  expect(await eve.filled('cmd')).toMatchObject({ env: { API_KEY: 'answer-0-0123' } })
+})
+
+test('import gives no answer to a namesake that is another server', async () => {
+  const bob = user()
+  const at = (host) =>
+    fileOf([
+      {
+        name: 'web',
+        target: url(host, bearer('${env:TOOLWATCH_INPUT_WEB_BEARER_TOKEN}')),
+        inputs: [{ variable: 'TOOLWATCH_INPUT_WEB_BEARER_TOKEN', label: 'token' }],
+      },
+    ])
+  await bob.apply(at('one'))
+  await importAll(
+    bob.engine,
+    { text: JSON.stringify(at('two')) },
+    { TOOLWATCH_INPUT_WEB_BEARER_TOKEN: OWN },
+  )
+  expect(bob.engine.keychain.entries.size).toBe(0)
+})
+
+test('an imported Agent does not get a namesake whose secret may be another account’s', async () => {
+  const { bob, file } = await withSecrets()
+  const text = JSON.stringify({ ...file, agents: [{ name: 'intern', sources: [{ name: 'web' }] }] })
+  expect((await importAll(bob.engine, { text })).connections[1].problems.join()).toContain(
+    'another account',
+  )
+  expect((await bob.engine.invoke('agents.get', { agent: 'intern' })).source_ids).toEqual([])
+})
+
+test('a credential that the file spells out is masked and stored, and the rest of the command is shown', async () => {
+  const bob = user()
+  const file = fileOf([command('cmd', { args: ['x7Gq2mZ41'], env: { API_KEY: SECRET } })])
+  const result = await bob.apply(file)
+  expect(result.changes[0].target).toMatchObject({
+    args: ['x7Gq2mZ41'],
+    env: { API_KEY: '‹secret›' },
+  })
+  expect(JSON.stringify(result) + everythingIn(bob.engine.home)).not.toContain(SECRET)
+  expect((await bob.preview(file)).changes).toEqual([])
+
+  const locked = withApply({
+    ...bob,
+    engine: await bob.engine.restart({ keychain: lockedKeychain() }),
+  })
+  await expect(locked.preview(file)).rejects.toMatchObject({ code: 'keychain_unavailable' })
+  expect((await locked.preview(await locked.exported())).changes).toEqual([])
+})
