@@ -2,10 +2,11 @@ import { resolve } from 'node:path'
 import { dataFolder } from '../../main/server/data-folder.ts'
 import type { Restored } from '../../shared/contract/backup.ts'
 import { ToolwatchError } from '../../shared/errors.ts'
+import { counted } from '../../shared/text.ts'
 import type { Command } from '../command.ts'
 import { type CuttingFlags, mayCut, yesOption } from '../cutting.ts'
 import { withEngine } from '../engine.ts'
-import { output } from '../output.ts'
+import { note, output } from '../output.ts'
 import { withProgress } from '../progress.ts'
 import { lines, type Text } from '../text.ts'
 
@@ -47,10 +48,16 @@ function restoredView(restored: Restored): Text {
 export function register(program: Command): void {
   program
     .command('export')
-    .description('Print Connections, Agents and settings without secrets, for `import` to read')
+    .description(
+      'Print Connections, Agents, rules and settings without secrets, for `apply` or `import`',
+    )
     .example('export > toolwatch.json')
     .action(async () => {
-      const settings = await withEngine(({ invoke }) => invoke('backup.export', {}))
+      const [settings, { rules }] = await withEngine(({ invoke }) =>
+        Promise.all([invoke('backup.export', {}), invoke('rules.list', {})]),
+      )
+      const left = rules.length - (settings.rules?.length ?? 0)
+      if (left > 0) note(`Left out: ${counted(left, 'rule')} for a Tool Host or a deleted Source.`)
       output(settings, () => JSON.stringify(settings, null, 2))
     })
 

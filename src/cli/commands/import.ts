@@ -1,22 +1,15 @@
 import { resolve } from 'node:path'
-import { systemClock } from '../../main/engine/base/clock.ts'
-import { within } from '../../main/engine/base/pacing.ts'
 import type { ImportFrom, ImportResult } from '../../shared/contract/clients.ts'
-import type { Invoke } from '../../shared/contract/index.ts'
 import { placeVariables } from '../../shared/place-variables.ts'
 import { counted } from '../../shared/text.ts'
-import { SECOND } from '../../shared/time.ts'
 import { wrongUsage } from '../argv.ts'
 import { ask, canAsk, confirm, readStdin } from '../ask.ts'
 import type { Command } from '../command.ts'
 import { withEngine } from '../engine.ts'
+import { firstChecks } from '../first-checks.ts'
 import { markUnsuccessful, note, output, wantsJson } from '../output.ts'
-import { withProgress } from '../progress.ts'
 import { lines } from '../text.ts'
 import { importSummary, importView } from '../views/import.ts'
-
-/** One slow server does not hold the import up. */
-const FIRST_CHECKS_MS = 15 * SECOND
 
 interface Flags {
   dryRun?: true
@@ -37,16 +30,6 @@ async function askForValues({ connections }: ImportResult): Promise<Record<strin
     answers[variable] ??= await ask(`${label} (not shown; Enter skips):`, { hidden: true })
   }
   return answers
-}
-
-/** With no engine running, nothing else would give them their first Checks. */
-async function checkImported(invoke: Invoke, { connections }: ImportResult): Promise<void> {
-  const checks = connections.flatMap(({ imported, enabled, source_id: source }) =>
-    imported && enabled && source !== null ? [invoke('sources.check', { source })] : [],
-  )
-  await withProgress('Checking', () =>
-    within(systemClock, FIRST_CHECKS_MS, Promise.allSettled(checks)),
-  )
 }
 
 /** The engine is asked twice, so that the data folder is not held while a person reads. */
@@ -83,7 +66,11 @@ async function runImport(
   const keys = usable.map(({ key }) => key)
   const result = await withEngine(async ({ invoke }) => {
     const imported = await invoke('clients.import', { ...from, keys, answers, settings })
-    if (!(await invoke('system.status', {})).running) await checkImported(invoke, imported)
+    const saved = imported.connections.filter((it) => it.imported && it.enabled)
+    await firstChecks(
+      invoke,
+      saved.flatMap(({ source_id: id }) => id ?? []),
+    )
     return imported
   })
   const wanted = new Set(

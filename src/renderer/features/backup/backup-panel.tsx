@@ -10,7 +10,7 @@ import { Section } from '../../components/page.tsx'
 import { PathButton } from '../../components/path-button.tsx'
 import { useAction } from '../../services/engine.ts'
 import { useBackupState, useStatus } from '../../services/reads.ts'
-import { useFilters } from '../../services/route.ts'
+import { navigate, routeTo, useFilters } from '../../services/route.ts'
 import { useServices } from '../../services/services.ts'
 import { showDone } from '../../services/toast.ts'
 import { RestoredReport } from './restored.tsx'
@@ -126,6 +126,15 @@ export function BackupPanel(): ReactNode {
       Export…
     </PathButton>
   )
+  const applyButton = (
+    <PathButton
+      kind="file"
+      title="Apply an export"
+      onChoose={(file) => navigate(routeTo('/settings/apply', { file }))}
+    >
+      Apply…
+    </PathButton>
+  )
   const backupButton = (
     <PathButton
       kind="save"
@@ -154,10 +163,13 @@ export function BackupPanel(): ReactNode {
       revealed={show === 'backup'}
     >
       <Row title="Export settings" action={exportButton}>
-        Connections, Agents and settings as JSON, to{' '}
+        Connections, Agents, rules and settings as JSON, to apply or{' '}
         <TextLink to="/connections/import">import</TextLink> elsewhere.
       </Row>
       <ErrorNotice error={exporting.error} />
+      <Row title="Apply an export" action={applyButton}>
+        Makes Connections, Agents, switches and rules match the file, after a preview.
+      </Row>
       <Row title="Back up everything" action={backupButton}>
         The whole database, with the arguments and results of Calls.
       </Row>

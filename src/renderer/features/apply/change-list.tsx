@@ -1,0 +1,55 @@
+import { Group, List, Stack, Text } from '@mantine/core'
+import type { ReactNode } from 'react'
+import type { Change } from '../../../shared/contract/apply.ts'
+import { CHANGE_ACTION, CHANGE_KIND, oneLine, targetLines } from '../../../shared/words/apply.ts'
+import { Tag, type Tone } from '../../components/badges.tsx'
+import { BoxList } from '../../components/box-list.tsx'
+import { Untrusted } from '../../components/untrusted.tsx'
+
+const TONES: Record<Change['action'], Tone> = { add: 'green', update: 'blue', remove: 'red' }
+
+function ChangeRow({
+  change: { action, kind, name, details, target },
+}: {
+  change: Change
+}): ReactNode {
+  const [address, ...surroundings] = target ? targetLines(target) : []
+  return (
+    <Stack component="li" gap={3}>
+      <Group gap="xs" wrap="nowrap" align="baseline" justify="space-between">
+        <Text component="div" fw={600} miw={0}>
+          <Untrusted text={oneLine(name)} block />
+        </Text>
+        <div style={{ flex: 'none' }}>
+          <Tag tone={TONES[action]}>{`${CHANGE_ACTION[action]} ${CHANGE_KIND[kind]}`}</Tag>
+        </div>
+      </Group>
+      {address && <Untrusted text={address} mono block />}
+      {surroundings.length > 0 && (
+        <Text component="div" c="dimmed">
+          <Untrusted text={surroundings.join('\n')} mono block />
+        </Text>
+      )}
+      {details.length > 0 && (
+        <List size="sm">
+          {details.map((detail) => (
+            <List.Item key={detail}>
+              <Untrusted text={oneLine(detail)} block />
+            </List.Item>
+          ))}
+        </List>
+      )}
+    </Stack>
+  )
+}
+
+/** Every change, uncut: this is what the user agrees to. */
+export function ChangeList({ changes }: { changes: Change[] }): ReactNode {
+  return (
+    <BoxList label="Changes">
+      {changes.map((change, at) => (
+        <ChangeRow key={at} change={change} />
+      ))}
+    </BoxList>
+  )
+}
