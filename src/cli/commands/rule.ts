@@ -102,7 +102,7 @@ export function register(program: Command): void {
       withEngine(async ({ invoke }) => {
         const before = await invoke('rules.list', {})
         const rule = await invoke('rules.add', ruleOf(action, options))
-        const { tools } = await invoke('rules.bearing', { source: options.source })
+        const { tools } = await invoke('rules.bearing', { rule: rule.id })
         output(rule, () => addedView(rule, before.rules, tools))
       }),
     )

@@ -21,7 +21,7 @@ export function addedView(
   tools: readonly RuleBearing[],
 ): Text {
   const isNew = !before.some(({ id }) => id === rule.id)
-  const borne = tools.flatMap((tool) => tool.rules.filter(({ id }) => id === rule.id))
+  const borne = tools.flatMap((tool) => tool.rules)
   const hidden = rule.action === 'deny' ? borne.filter(({ always }) => always).length : 0
   return lines(
     `${isNew ? 'Added' : 'There is already'} rule ${rule.id}: ${ruleSentence(rule)}.`,

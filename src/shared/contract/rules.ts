@@ -109,9 +109,12 @@ export const ruleContract = {
     }),
     trial,
   ),
-  /** The catalogs' Tools that some rule bears on: for this Agent or, without one, for any. */
+  /**
+   * The Tools that some rule, or `rule`, bears on: for this Agent or, without one, for any. Each has
+   * up to ten rules of each action, those that always match first.
+   */
   'rules.bearing': operation(
-    z.object({ agent: reference.optional(), source: reference.optional() }),
+    z.object({ agent: reference.optional(), rule: z.string().optional() }),
     z.object({ tools: z.array(bearing) }),
   ),
 }

@@ -6,7 +6,6 @@ import type { Events } from '../../engine/base/events.ts'
 import type { AgentRecord } from '../../engine/tenant/agents/rows.ts'
 import type { CatalogEntry } from '../../engine/tenant/catalog/catalog.ts'
 import type { Offers } from '../../engine/tenant/offers/offers.ts'
-import { isDenial } from '../../engine/tenant/rules/matching.ts'
 import type { Rules } from '../../engine/tenant/rules/rules.ts'
 import { lastSuccessBy } from '../../engine/tenant/sources/check-log.ts'
 import { expiryOf, isFresh } from '../../engine/tenant/sources/freshness.ts'
@@ -64,7 +63,7 @@ function arrange(
   for (const { key, item } of index) {
     const state = listed.get(item.source)
     if (!state || item.reasons.length > 0) continue
-    if (deps.rules.bearingOn(agent.id, item).always.some(isDenial)) continue
+    if (deps.rules.denyingOutright(agent.id, item).length > 0) continue
     const isOffered = state.wasFresh && !deps.offers.withheldBecause(agent, item, state.at)
     if (isOffered) offered.push({ key: [OFFERED, ...key], item })
     else others.push({ key: [OTHER, ...key], item })

@@ -6,6 +6,7 @@ import type { Agents } from '../../tenant/agents/agents.ts'
 import type { Catalog } from '../../tenant/catalog/catalog.ts'
 import type { Offers } from '../../tenant/offers/offers.ts'
 import { sessionOnlyTools } from '../../tenant/offers/shown-tools.ts'
+import type { ToolRules } from '../../tenant/rules/matching.ts'
 import { assertRateFits } from '../../tenant/rules/rules.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
 import type { TrialDeps } from './recorded.ts'
@@ -16,6 +17,17 @@ interface RuleDeps extends TrialDeps {
   catalog: Catalog
   offers: Offers
   sources: Sources
+}
+
+/** Or the answer would grow with Tools times rules. */
+const SHOWN_PER_ACTION = 10
+
+function foremost({ all, always }: ToolRules): RuleBearing['rules'] {
+  const sure = new Set(always)
+  const byAction = Map.groupBy(sure.union(new Set(all)), ({ action }) => action)
+  return [...byAction.values()]
+    .flatMap((some) => some.slice(0, SHOWN_PER_ACTION))
+    .map((rule) => ({ id: rule.id, action: rule.action, always: sure.has(rule) }))
 }
 
 export function ruleOperations(deps: RuleDeps): Handlers<typeof ruleContract> {
@@ -57,25 +69,17 @@ export function ruleOperations(deps: RuleDeps): Handlers<typeof ruleContract> {
 
     async 'rules.bearing'(input) {
       const agent = input.agent === undefined ? undefined : agents.find(input.agent)
-      const only = input.source === undefined ? undefined : sources.find(input.source)
-      if (rules.all().length === 0) return { tools: [] }
-      const held = only ? [only] : agent ? offers.sourcesOf(agent) : sources.all()
-      const set = rules.setOf(rules.all())
+      const asked = input.rule === undefined ? rules.all() : [rules.find(input.rule)]
+      if (asked.length === 0) return { tools: [] }
+      const held = agent ? offers.sourcesOf(agent) : sources.all()
+      const set = rules.setOf(asked)
       const tools = await mapInSlices(
         [...catalog.all(held), ...sessionOnlyTools(catalog, held)],
-        (tool): RuleBearing => {
-          const { all, always } = agent ? set.bearingOn(agent.id, tool) : set.bearingOnAny(tool)
-          const sure = new Set(always)
-          return {
-            source_id: tool.source.id,
-            native_tool_name: tool.nativeName,
-            rules: all.map((rule) => ({
-              id: rule.id,
-              action: rule.action,
-              always: sure.has(rule),
-            })),
-          }
-        },
+        (tool): RuleBearing => ({
+          source_id: tool.source.id,
+          native_tool_name: tool.nativeName,
+          rules: foremost(set.select(tool, agent?.id)),
+        }),
       )
       return { tools: tools.filter((tool) => tool.rules.length > 0) }
     },

@@ -120,7 +120,7 @@ export class Offers {
   ): ReturnType<typeof refusalOf> {
     const { approvals, rules } = this.#deps
     const facts = factsOf(approvals, agent, tool, tool, now, asItself)
-    facts.rules = rules.bearingOn(agent.id, tool).always
+    facts.rules = rules.denyingOutright(agent.id, tool)
     return refusalOf(facts)
   }
 

@@ -123,16 +123,12 @@ export class RuleSet {
     let byAgent = this.#ofTool.get(tool)
     if (!byAgent) this.#ofTool.set(tool, (byAgent = new Map()))
     let found = byAgent.get(key)
-    if (!found) byAgent.set(key, (found = this.#select(tool, key)))
+    if (!found) byAgent.set(key, (found = this.select(tool, key)))
     return found
   }
 
-  /** The same for the rules of all Agents together. */
-  bearingOnAny(tool: RuledTool): ToolRules {
-    return this.#select(tool, undefined)
-  }
-
-  #select(tool: RuledTool, agentId: string | null | undefined): ToolRules {
+  /** The same, not remembered. With no `agentId`, the rules of all Agents together. */
+  select(tool: RuledTool, agentId?: string | null): ToolRules {
     const bearing = this.#compiled.filter(
       ({ rule, tool: isTool }) =>
         (agentId === undefined || rule.agent_id === null || rule.agent_id === agentId) &&

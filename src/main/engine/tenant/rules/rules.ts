@@ -23,7 +23,7 @@ import { durably } from '../../base/store/open.ts'
 import type { Agents } from '../agents/agents.ts'
 import type { Catalog, CatalogEntry } from '../catalog/catalog.ts'
 import type { Sources } from '../sources/sources.ts'
-import { type RuledTool, type RuleRecord, RuleSet, type ToolRules } from './matching.ts'
+import { isDenial, type RuledTool, type RuleRecord, RuleSet, type ToolRules } from './matching.ts'
 
 interface RulesDeps {
   db: Database
@@ -52,14 +52,14 @@ export class Rules {
   readonly #deps: RulesDeps
   readonly #history: History<'rules'>
   #records: RuleRecord[]
-  #set: RuleSet
+  #sets: Record<'all' | 'denials', RuleSet>
   readonly #effects = new WeakMap<RuledTool, CautiousEffects>()
 
   constructor(deps: RulesDeps) {
     this.#deps = deps
     this.#history = new History(deps.db, 'rules')
     this.#records = this.#read()
-    this.#set = this.setOf(this.#records)
+    this.#sets = this.#arranged()
 
     // A deleted Source keeps its rules, as it keeps its id if it is added again.
     const { agents, clock, sources } = deps
@@ -89,7 +89,12 @@ export class Rules {
 
   /** The rules that can match this Agent's Calls of this Tool. It reads only memory once known. */
   bearingOn(agentId: string, tool: CatalogEntry): ToolRules {
-    return this.#set.bearingOn(agentId, tool)
+    return this.#sets.all.bearingOn(agentId, tool)
+  }
+
+  /** The rules that deny this Agent the Tool whatever the Call, and so keep it off its lists. */
+  denyingOutright(agentId: string, tool: CatalogEntry): readonly RuleRecord[] {
+    return this.#sets.denials.bearingOn(agentId, tool).always
   }
 
   /** The rules that held at a moment on record. */
@@ -166,7 +171,7 @@ export class Rules {
   reload(): void {
     const known = new Map(this.#records.map((rule) => [rule.id, rule]))
     this.#records = this.#read().map((rule) => known.get(rule.id) ?? rule)
-    this.#set = this.setOf(this.#records)
+    this.#sets = this.#arranged()
     this.#deps.events.changed('rules')
     // A rule changes what Agents are offered.
     this.#deps.events.changed('agents')
@@ -192,6 +197,14 @@ export class Rules {
       })),
       created_at: timestamp(createdAt),
     }
+  }
+
+  /** A list asks about every Tool, so it looks only at the few rules that could keep one off it. */
+  #arranged(): Record<'all' | 'denials', RuleSet> {
+    const denials = this.#records.filter(
+      (rule) => isDenial(rule) && rule.arguments.length === 0 && !rule.repeat,
+    )
+    return { all: this.setOf(this.#records), denials: this.setOf(denials) }
   }
 
   readonly #effectsOf = (tool: RuledTool): CautiousEffects => {
