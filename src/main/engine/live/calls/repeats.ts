@@ -40,24 +40,43 @@ export const KEEP_FINGERPRINTS_SQL = `INSERT OR IGNORE INTO call_fingerprints
   SELECT calls.id, agent_id, source_id, native_name, ?
   FROM calls CROSS JOIN call_subjects ON call_subjects.id = subject_id`
 
+type AgentAndTool = Record<'agent_id' | 'native_name', string>
+
+function withTools(
+  tools: Map<string, Set<string>>,
+  rows: AgentAndTool[],
+): Map<string, Set<string>> {
+  for (const { agent_id, native_name } of rows)
+    tools.set(agent_id, (tools.get(agent_id) ?? new Set<string>()).add(native_name))
+  return tools
+}
+
 /** Tells whether a Call repeats one whose Outcome is unknown, and that nobody marked *did not run*. */
 export class Repeats {
   readonly #masker: Masker
-  readonly #sql: Record<'keep' | 'drop' | 'any', Statement>
+  readonly #sql: {
+    keep: Statement<[string, number], AgentAndTool>
+    drop: Statement<[number]>
+    tools: Statement<[], AgentAndTool>
+  }
   readonly #newest: Statement<[object], number | null>
+  /** By Agent, the native names that have had a fingerprint. Other Calls then read only memory. */
+  #tools: Map<string, Set<string>> | undefined
 
   constructor({ db, masker }: { db: Database; masker: Masker }) {
-    const ofTool = 'agent_id = @agentId AND source_id = @sourceId AND native_name = @nativeName'
     this.#masker = masker
     this.#sql = {
-      keep: db.prepare(`${KEEP_FINGERPRINTS_SQL} WHERE calls.id = ?`),
+      keep: db.prepare(
+        `${KEEP_FINGERPRINTS_SQL} WHERE calls.id = ? RETURNING agent_id, native_name`,
+      ),
       drop: db.prepare('DELETE FROM call_fingerprints WHERE call_id = ?'),
-      any: db.prepare(`SELECT 1 FROM call_fingerprints WHERE ${ofTool} LIMIT 1`),
+      tools: db.prepare('SELECT DISTINCT agent_id, native_name FROM call_fingerprints'),
     }
     this.#newest = db
       .prepare<[object], number | null>(
         `SELECT max(call_id) FROM ${UNKNOWN_CALLS}
-         WHERE ${ofTool} AND fingerprint IN (@masked, @plain, @cut, '${LOST.wholly}')
+         WHERE agent_id = @agentId AND source_id = @sourceId AND native_name = @nativeName
+           AND fingerprint IN (@masked, @plain, @cut, '${LOST.wholly}')
            AND verdict IS NOT 'did_not_run' AND (fingerprint != '${LOST.wholly}' OR verdict IS NULL)`,
       )
       .pluck()
@@ -71,7 +90,8 @@ export class Repeats {
 
   /** Call this inside a commit, once the Call has its row. */
   keep(callId: number, fingerprint: string): void {
-    this.#sql.keep.run(fingerprint, callId)
+    const kept = this.#sql.keep.all(fingerprint, callId)
+    if (this.#tools) withTools(this.#tools, kept)
   }
 
   drop(callId: number): void {
@@ -80,7 +100,8 @@ export class Repeats {
 
   /** The id of the newest Call that these arguments repeat. */
   repeatedBy(of: CallsOfTool, argumentsJson: string): number | undefined {
-    if (!this.#sql.any.get(of)) return undefined
+    this.#tools ??= withTools(new Map(), this.#sql.tools.all())
+    if (!this.#tools.get(of.agentId)?.has(of.nativeName)) return undefined
     const masked = this.#masker.maskJson(argumentsJson)
     const fingerprints = {
       masked: digestOf(masked) ?? null,

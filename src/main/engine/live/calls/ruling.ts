@@ -53,7 +53,7 @@ export class Ruling {
     if (bearing.all.length === 0) return
     this.#tool = tool
     this.#repeated = undefined
-    this.watchesRepeats = bearing.all.some(({ repeat }) => repeat)
+    this.watchesRepeats = bearing.watchesRepeats
     facts.rules = bearing.matching(this)
     this.#exhausted = this.#deps.limits.exhausted(admittedAs.id, facts.rules)
     facts.overLimit = this.#exhausted !== undefined
@@ -61,12 +61,9 @@ export class Ruling {
 
   /** The Playground's Calls are recorded as its own, even when it runs as another Agent. */
   repeats(): boolean {
-    if (!this.#tool) return false
-    const { source, nativeName } = this.#tool
-    for (const { id: agentId } of new Set([this.#request.admittedAs, this.#request.agent])) {
-      const of = { agentId, sourceId: source.id, nativeName }
-      this.#repeated ??= this.#deps.repeats.repeatedBy(of, this.argumentsJson)
-    }
+    const { admittedAs, agent } = this.#request
+    this.#repeated = this.#repeatedOf(admittedAs.id)
+    if (agent !== admittedAs) this.#repeated ??= this.#repeatedOf(agent.id)
     return this.#repeated !== undefined
   }
 
@@ -104,6 +101,12 @@ export class Ruling {
     const { rule, retryInMs } = this.#exhausted
     const wait = counted(Math.ceil(retryInMs / SECOND), 'second')
     return `Rule ${rule.id} allows ${counted(rule.per_minute ?? 0, 'Call')} a minute. Try again in ${wait}.`
+  }
+
+  #repeatedOf(agentId: string): number | undefined {
+    if (!this.#tool) return undefined
+    const of = { agentId, sourceId: this.#tool.source.id, nativeName: this.#tool.nativeName }
+    return this.#deps.repeats.repeatedBy(of, this.argumentsJson)
   }
 
   #repeatedFor(rules: readonly RuleRecord[]): number | undefined {
