@@ -57,7 +57,7 @@ test('another certificate is sent nothing, also after the right one was at that 
   const { call, sockets } = bridgeTo({ ...team, url: way.url })
   expect(await call('echo', { n: 1 })).toBe('{"n":1}')
   way.leadTo(other.url)
-  await once(sockets[0], 'close')
+  await new Promise((resolve) => sockets[0].on('close', resolve))
 
   const { fingerprint256: shown } = new X509Certificate(other.certificate)
   expect(await call('echo', { n: 2 })).toMatch(`the expected fingerprint, but ${shown}`)
@@ -145,7 +145,7 @@ test('the bridge tells a team nothing of its folder or variables', async () => {
 
 const PIN = ['--fingerprint', 'ab'.repeat(32)]
 
-test.for([
+test.for<[string[], string]>([
   [['--url', 'https://team.invalid'], '--url and --fingerprint go together'],
   [['--url', 'http://team.invalid', ...PIN], 'https://HOST:PORT'],
   [['--url', 'https://team.invalid', '--fingerprint', 'abc'], '64 hex digits'],

@@ -253,6 +253,7 @@ test.for([
   ['escaped for Markdown', TEXT.replace('_', '\\_')],
   ['with soft breaks', LINES.join('=\n\u200B\u00AD')],
   ['linked as an address', TEXT.replace(ADDRESS, `${ADDRESS}<mailto:${ADDRESS}>`)],
+  ['as PowerShell saves it', Buffer.from(`\uFEFF${TEXT}\r\n`, 'utf16le').toString()],
   ['twice', `${TEXT}\n${TEXT}`],
 ])('an invite is read %s', ([, text]) => {
   expect(pastedInvite(text)).toEqual(INVITE)

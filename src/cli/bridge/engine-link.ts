@@ -100,7 +100,10 @@ export class EngineLink {
   /** Says when to try again, if at all. */
   async #attempt(): Promise<'now' | 'later' | undefined> {
     const attempt = await this.#way.attempt(this.#key, () => this.#listener.isNeeded())
-    if (attempt.kind === 'open') return void this.#open(attempt.socket, attempt.hello)
+    if (attempt.kind === 'open') {
+      this.#open(attempt.socket, attempt.hello)
+      return undefined
+    }
     if (attempt.kind === 'refused') return this.#onRefused(attempt.status)
     if (attempt.kind === 'later' && attempt.sentence)
       this.#listener.onFailure(attempt.sentence, 'yet')

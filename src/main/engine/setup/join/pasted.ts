@@ -4,7 +4,7 @@ import { type Invite, readInvite } from '../../../../shared/team/invite.ts'
 /** Mail takes the start of an invite for an address, and repeats it as a link. */
 const MAIL_LINK = /[<(]mailto:[^<>()|]*[>)]|<mailto:[^<>|]*\|/g
 /** Line breaks, with what mail, chat and Markdown put beside them. No invite has any of these. */
-const PADDING = /[\s\p{Cf}>|\\=*`"']/gu
+const PADDING = /[\s\p{Cc}\p{Cf}>|\\=*`"']/gu
 const INVITE = /twi_[\da-f]{48}@[\w.:-]{1,300}\/[\da-f]{64}/g
 
 /** The invite in a message, however that was wrapped or quoted. */

@@ -7,7 +7,7 @@ import { objectOf, parseObject } from '../../../../mcp/json.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { MIB } from '../../../../shared/limits.ts'
 import type { Invite } from '../../../../shared/team/invite.ts'
-import { membership, TRADE_PATH } from '../../../../shared/team/trade.ts'
+import { membership, TRADE_PATH, tradeReply } from '../../../../shared/team/trade.ts'
 import { ANSWER_MS, causeOf, connectPinned, type Pin } from './pinned.ts'
 
 const LONGEST_REPLY = 4 * MIB
@@ -15,8 +15,8 @@ const LONGEST_REPLY = 4 * MIB
 /** These go into a client's config, where text such as `${env:KEY}` would be filled in and sent. */
 const word = z.string().regex(/^\w[\w-]*$/)
 const named = membership.shape.agent.extend({ id: word })
-const standing = z.object({ agent: named, sources: z.array(named) })
-const traded = standing.extend({ token: word })
+const standing = membership.extend({ agent: named, sources: z.array(named) })
+const traded = tradeReply.extend({ ...standing.shape, token: word })
 
 /** An Agent at a team's engine, with all that its entries need. */
 export type Membership = Pin & z.output<typeof traded>
