@@ -69,6 +69,7 @@ test('an Agent’s Call is held, noticed, read and answered by keyboard alone', 
   await expect
     .poll(async () => (await native()).tray)
     .toEqual(expect.arrayContaining(['1 Call held', expect.stringContaining(asks)]))
+  await expect(ui.app.page).toHaveTitle(/^1 Call held/)
   await ui.expectSound('dark')
 
   await read('first.txt')

@@ -63,7 +63,7 @@ test('a rule is tried as it is typed, added, followed from its effects, edited a
 
   await app.goto(`/agents/${agent.id}?tab=why&tool=mcp_echo`)
   await expect(ui.main()).toContainText('Bot cannot call this Tool')
-  await expect(link('Deny Calls to ec*')).toBeVisible()
+  await expect(link((await rules())[0].id)).toBeVisible()
   await app.goto(`/catalog?source=${source}&tool=echo`)
   await link('Deny Calls to ec*').click()
   await ui.button('Remove…').click()

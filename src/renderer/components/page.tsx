@@ -2,6 +2,8 @@ import { useDocumentTitle } from '@mantine/hooks'
 import { IconChevronRight } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
+import { heldCount } from '../../shared/words/held-summary.ts'
+import { useHeldCalls } from '../services/reads.ts'
 import classes from './page.module.css'
 
 interface PageProps {
@@ -18,7 +20,9 @@ interface PageProps {
 
 /** A screen. Its children fill a column that does not scroll: a `DataTable`, panes, or a `PageBody`. */
 export function Page({ title, parent, meta, actions, toolbar, children }: PageProps): ReactNode {
-  useDocumentTitle(`${title} – Toolwatch`)
+  // A browser's tab, and a window behind others, have no other sign of held Calls.
+  const held = useHeldCalls().data?.calls.length ?? 0
+  useDocumentTitle(`${held > 0 ? `${heldCount(held)} – ` : ''}${title} – Toolwatch`)
   return (
     <>
       <header className={classes.header}>

@@ -22,7 +22,12 @@ export function RepeatOffer({ agentId }: { agentId?: string }): ReactNode {
   const denying = repeatRules.find(
     ({ action, agent_id }) => action === 'deny' && (agent_id === null || agent_id === agent?.id),
   )
-  if (denying) return <RuleLinks ids={[denying.id]} />
+  if (denying)
+    return (
+      <div>
+        Repeats are already refused: <RuleLinks ids={[denying.id]} />
+      </div>
+    )
   const who = agent?.name ?? 'an Agent'
   const covered = agent ? [] : repeatRules.flatMap(({ agent_name }) => agent_name ?? [])
   const soFar = covered.length > 0 ? ` So far it is on only for ${listed(covered)}.` : ''

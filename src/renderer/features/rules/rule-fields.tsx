@@ -161,10 +161,10 @@ export function RuleFields(
   return (
     <Stack gap="md">
       <ActionField draft={draft} edit={edit} />
-      <SimpleGrid cols={2} spacing="sm">
+      <SimpleGrid cols={2} spacing="sm" verticalSpacing={4}>
         <NativeSelect
           label="Agent"
-          data={[{ value: '', label: 'All, and the Playground' }, ...agents]}
+          data={[{ value: '', label: 'Any Agent' }, ...agents]}
           value={draft.agent}
           onChange={({ target }) => edit({ agent: target.value })}
         />
@@ -174,6 +174,9 @@ export function RuleFields(
           value={draft.source}
           onChange={({ target }) => edit({ source: target.value })}
         />
+        <Input.Description style={{ gridColumn: '1 / -1' }}>
+          A rule for any Agent binds the Playground too.
+        </Input.Description>
       </SimpleGrid>
       <ToolField draft={draft} edit={edit} />
       <Checkbox.Group

@@ -8,10 +8,10 @@ import type { Reason } from '../../../shared/domain.ts'
 import { OUTCOME, REASON } from '../../../shared/explanations.ts'
 import { BoxList } from '../../components/box-list.tsx'
 import { formatFullTime } from '../../components/format.ts'
+import { TextLink } from '../../components/link.tsx'
 import { Notice } from '../../components/notice.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { routeTo } from '../../services/route.ts'
-import { RuleLinks } from '../rules/rule-links.tsx'
 
 /** The engine words a step for scripts too, and so gives its times in UTC. */
 const TIMESTAMP = /\d{4}-\d\d-\d\dT[\d:.]{12}Z/g
@@ -59,6 +59,20 @@ function FixLink({ agent, why, past }: VerdictProps): ReactNode {
   )
 }
 
+/** A step quotes its rules as they were then. The id of each leads to it. */
+function Detail({ text, ruleIds }: { text: string; ruleIds: readonly string[] }): ReactNode {
+  if (ruleIds.length === 0) return <Untrusted text={text} block />
+  return text.split(new RegExp(`(${ruleIds.join('|')})`)).map((part, at) =>
+    at % 2 === 0 ? (
+      <Untrusted key={at} text={part} />
+    ) : (
+      <TextLink key={at} to={`/rules/${part}`}>
+        {part}
+      </TextLink>
+    ),
+  )
+}
+
 function Step({ step: { ok, label, detail, fix, rule_ids } }: { step: WhyStep }): ReactNode {
   const Icon = ok ? IconCheck : IconX
   return (
@@ -75,9 +89,8 @@ function Step({ step: { ok, label, detail, fix, rule_ids } }: { step: WhyStep })
         </Text>
         <div>
           <Text c={ok ? 'dimmed' : undefined}>
-            <Untrusted text={detail.replaceAll(TIMESTAMP, localTime)} block />
+            <Detail text={detail.replaceAll(TIMESTAMP, localTime)} ruleIds={rule_ids} />
           </Text>
-          {rule_ids.length > 0 && <RuleLinks ids={rule_ids} />}
           {fix && (
             <Text fw={500}>
               <Untrusted text={fix} block />
