@@ -261,6 +261,18 @@ describe('what is sent', () => {
 })
 
 describe('the client', () => {
+  test('gets the MCP task that it asked for once the Call is allowed, and follows it unasked', async () => {
+    const { engine, gateway, agent, server, held } = await gatewayWithRule(ASK, {}, EXTENDED)
+    const client = await legacyClient(`${gateway.url}/Up`, agent.token)
+    const creating = client.request('tools/call', { name: 'echo', task: { ttl: MINUTE } })
+    const [{ id, extras_json }] = await held()
+    expect(extras_json).toBe('{"task":{"ttl":60000}}')
+    await engine.invoke('held.allow', { id })
+    const { taskId } = (await creating).result.task
+    expect(textOf(await client.request('tasks/result', { taskId }))).toBe('{}')
+    expect(server.calls).toHaveLength(1)
+  })
+
   describe.each([
     [1, '', 'mcp_'],
     [1, '/Up', ''],
