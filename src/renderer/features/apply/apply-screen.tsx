@@ -1,4 +1,4 @@
-import { Button, Checkbox, Text } from '@mantine/core'
+import { Button, Checkbox, Stack, Text } from '@mantine/core'
 import { IconFileDiff } from '@tabler/icons-react'
 import { useQuery } from '@tanstack/react-query'
 import { useState, type ReactNode } from 'react'
@@ -29,7 +29,7 @@ function Previewed({
 }: {
   result: ApplyResult
 }): ReactNode {
-  const commands = hasCommands(changes) ? ' Applying starts the commands below.' : ''
+  const commands = hasCommands(changes) ? ' Applying lets the commands below run.' : ''
   return (
     <>
       {changes.length === 0 ? (
@@ -54,12 +54,12 @@ function Previewed({
 
 function Applied({ result: { changes, missing } }: { result: ApplyResult }): ReactNode {
   return (
-    <Section title="Done">
+    <Stack gap="sm">
       <Notice tone="green" title={`Applied ${counted(changes.length, 'change')}`} />
       <MissingValues missing={missing} />
       <TokensToGive changes={changes} />
       <ChangeList changes={changes} />
-    </Section>
+    </Stack>
   )
 }
 

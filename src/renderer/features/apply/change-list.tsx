@@ -1,18 +1,23 @@
 import { Group, List, Stack, Text } from '@mantine/core'
 import type { ReactNode } from 'react'
 import type { Change } from '../../../shared/contract/apply.ts'
-import { CHANGE_ACTION, CHANGE_KIND, oneLine, targetLines } from '../../../shared/words/apply.ts'
+import { CHANGE_KIND, oneLine, targetLines } from '../../../shared/words/apply.ts'
 import { Tag, type Tone } from '../../components/badges.tsx'
 import { BoxList } from '../../components/box-list.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 
-const TONES: Record<Change['action'], Tone> = { add: 'green', update: 'blue', remove: 'red' }
+const ACTIONS: Record<Change['action'], [Tone, string]> = {
+  add: ['green', 'New'],
+  update: ['blue', 'Changed'],
+  remove: ['red', 'Removed'],
+}
 
 function ChangeRow({
   change: { action, kind, name, details, target },
 }: {
   change: Change
 }): ReactNode {
+  const [tone, label] = ACTIONS[action]
   const [address, ...surroundings] = target ? targetLines(target) : []
   return (
     <Stack component="li" gap={3}>
@@ -21,7 +26,7 @@ function ChangeRow({
           <Untrusted text={oneLine(name)} block />
         </Text>
         <div style={{ flex: 'none' }}>
-          <Tag tone={TONES[action]}>{`${CHANGE_ACTION[action]} ${CHANGE_KIND[kind]}`}</Tag>
+          <Tag tone={tone}>{`${label} ${CHANGE_KIND[kind]}`}</Tag>
         </div>
       </Group>
       {address && <Untrusted text={address} mono block />}

@@ -3,11 +3,13 @@ import { fieldsIn } from '../../../../shared/targets/fields.ts'
 import { maskedTarget, secrecyOf } from '../../../../shared/targets/lift.ts'
 import { secretNamesIn } from '../../../../shared/targets/placeholders.ts'
 import { counted, listed } from '../../../../shared/text.ts'
+import { targetLines } from '../../../../shared/words/apply.ts'
 import { folded } from '../../tenant/names.ts'
 import { defaultOptions, type SourceRecord } from '../../tenant/sources/source.ts'
 import type { SourceWrite } from '../../tenant/sources/sources.ts'
 import { sameSignIn, SIGN_IN } from '../../tenant/sources/target-secrets.ts'
 import { secretPlaces } from '../../upstream/targets/secret-places.ts'
+import { noteAsked } from '../clients/exported/asked.ts'
 import { sortedSet } from '../clients/exported/home.ts'
 import { differingOptions } from '../clients/exported/read.ts'
 import { reviewOf, startReview } from '../clients/exported/review.ts'
@@ -36,12 +38,14 @@ function targetDetails({ deps, home }: Planning, { source, lifted, options }: Ma
   const changed = sortedSet([...(before?.keys() ?? []), ...(after?.keys() ?? [])]).filter(
     (key) => !home.same(before?.get(key), after?.get(key)),
   )
+  const [was, is] = [source.target, lifted.target].map((it) => targetLines(shown(it))[0])
   const staying = secretNamesIn(lifted.target)
   const lost = [...secretPlaces(source.target)].filter(([name]) => !staying.includes(name))
   const signsOut =
     deps.secrets.names(source.id).includes(SIGN_IN) && !sameSignIn(source.target, lifted.target)
   return [
     `Changes its ${listed(changed.includes('type') ? ['type'] : changed)}`,
+    was !== is && `Was: ${was}`,
     before?.get('sandbox') && !after?.get('sandbox') && 'Takes it out of its sandbox',
     lost.length > 0 && `Deletes what is stored for: ${lost.map(([, place]) => place).join(', ')}`,
     signsOut && 'Signs out',
@@ -106,7 +110,10 @@ function saving(planning: Planning, match: Match): ConnectionStep[] {
       },
       id: isNew ? null : source.id,
       save: { source, settings: { name: entry.name, status: 'live', options }, target: lifted },
-      write: review.write,
+      write() {
+        noteAsked(planning.deps.settings, source.id, match.asked)
+        review.write?.()
+      },
     },
   ]
 }

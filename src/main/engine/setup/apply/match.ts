@@ -13,8 +13,9 @@ import { blankSource, type SourceRecord } from '../../tenant/sources/source.ts'
 import { secretKey } from '../../tenant/sources/target-secrets.ts'
 import { validTarget } from '../../upstream/targets/rules.ts'
 import { secretPlaces } from '../../upstream/targets/secret-places.ts'
+import { askedOf } from '../clients/exported/asked.ts'
 import type { UserHome } from '../clients/exported/home.ts'
-import { isInput, shortDigest, withInputs } from '../clients/exported/inputs.ts'
+import { inputsIn, isInput, shortDigest, withInputs } from '../clients/exported/inputs.ts'
 import { withOwnValues } from '../clients/exported/own-values.ts'
 import { type Fault, optionsOf } from '../clients/exported/read.ts'
 import { unsetVariables, variablesIn } from '../clients/pairing/unset-variables.ts'
@@ -32,6 +33,8 @@ export interface Match {
   target: Target
   /** Undefined when the stored target stays. */
   lifted: Lifted | undefined
+  /** The variables of the file's inputs. */
+  asked: string[]
   missing: Missing[]
 }
 
@@ -63,17 +66,20 @@ async function withoutSetInputs(deps: ApplyDeps, target: Target): Promise<Target
   )
 }
 
+/** Its inputs are named anew, since an entry that was copied by hand has those of its original. */
+function wantedBy(entry: ExportedConnection, follows: boolean, home: UserHome): Target {
+  const doubtful = entry.inputs.flatMap((it) => (it.doubtful ? [it.variable] : []))
+  const target = home.settled(entry.target, follows)
+  return withInputs(entry.name, target, (name) => doubtful.includes(name)).target
+}
+
 /** The file's target, with what this user has entered for it. */
 async function targetFor(
   { deps, home, file }: Matching,
-  entry: ExportedConnection,
-  follows: boolean,
+  wanted: Target,
   source: SourceRecord | undefined,
 ): Promise<Target> {
-  const doubtful = entry.inputs.flatMap((it) => (it.doubtful ? [it.variable] : []))
-  const given = home.settled(entry.target, follows)
-  // Named anew, since an entry that was copied by hand has the variables of its original.
-  let { target } = withInputs(entry.name, given, (name) => doubtful.includes(name))
+  let target = wanted
   if (!source) return target
   const { id, name, target: stored } = source
   if (!stored) return withoutSetInputs(deps, target)
@@ -88,6 +94,7 @@ async function targetFor(
     })
   const own = await withOwnValues(target, home.settled(stored, source.options.follow_client), {
     home,
+    asked: askedOf(deps.settings, id),
     read,
   })
   return own?.target ?? withoutSetInputs(deps, target)
@@ -148,7 +155,8 @@ export async function matchConnections(matching: Matching): Promise<Match[]> {
       continue
     }
     const options = optionsOf(entry)
-    const target = await targetFor(matching, entry, options.follow_client, known)
+    const wanted = wantedBy(entry, options.follow_client, home)
+    const target = await targetFor(matching, wanted, known)
     const source = known ?? blankSource('mcp', entry.name)
     const lifted = deps.targets.lift(source.id, target, source.target)
     const settled = (it: Target): Target => home.settled(it, options.follow_client)
@@ -160,7 +168,14 @@ export async function matchConnections(matching: Matching): Promise<Match[]> {
       const place = ['connections', at, 'target']
       faults.push(...faultsIn(place, () => validTarget(target, options.follow_client)))
     }
-    const match = { entry, options, source, target, lifted: stays ? undefined : lifted }
+    const match = {
+      entry,
+      options,
+      source,
+      target,
+      asked: inputsIn(wanted),
+      lifted: stays ? undefined : lifted,
+    }
     matches.push({ ...match, missing: await missingOf(matching, match) })
     // Little of this has to wait for I/O, so Calls would otherwise wait for the whole file.
     await setImmediate()

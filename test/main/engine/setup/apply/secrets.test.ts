@@ -37,7 +37,7 @@ test.for([
   const { bob, file, ...entries } = await withSecrets()
   edit(entries)
   const { changes, missing } = await bob.apply(file)
-  expect(changes[0].details[1]).toContain('Deletes what is stored for')
+  expect(changes[0].details.join()).toContain('Deletes what is stored for')
   expect(new Set(missing.map((it) => it.connection))).toEqual(new Set([name]))
   expect(await bob.filled(name)).toMatch(/TOOLWATCH_INPUT_\w+ is not set/)
   expect(bob.engine.keychain.entries.size).toBe(name === 'web' ? 1 : 3)
@@ -75,6 +75,21 @@ test('a missing value is named, and stays once it is given', async () => {
   await importAll(eve.engine, { text: JSON.stringify(file) }, answers)
   expect(await eve.apply(file)).toMatchObject({ changes: [], missing: [] })
   expect(await eve.filled('cmd')).toMatchObject({ env: { API_KEY: 'answer-0-0123' } })
+})
+
+test('an input replaces a plain value of an earlier file, and keeps a plain answer', async () => {
+  const bob = user()
+  const withTeam = (TEAM) => fileOf([command('cmd', { env: { TEAM } })])
+  await bob.apply(withTeam('red'))
+  const file = withTeam('${env:TOOLWATCH_INPUT_TEAM}')
+  expect((await bob.apply(file)).missing).toMatchObject([{ place: 'TEAM' }])
+  const { target } = await bob.engine.invoke('sources.get', { source: 'cmd' })
+  await bob.engine.invoke('sources.update', {
+    source: 'cmd',
+    target: { ...target, env: { TEAM: 'blue' } },
+    wait: false,
+  })
+  expect(await bob.preview(file)).toMatchObject({ changes: [], missing: [] })
 })
 
 test('import gives no answer to a namesake that is another server', async () => {

@@ -7,6 +7,7 @@ import {
   PLACEHOLDER,
   placeholderOf,
   REFERENCE,
+  referencesIn,
 } from '../../../../../shared/targets/placeholders.ts'
 import { folded } from '../../../tenant/names.ts'
 import { secretPlaces } from '../../../upstream/targets/secret-places.ts'
@@ -21,6 +22,13 @@ const DOUBTFUL = '__VALUE'
 /** Whether the variable stands for a value that each user gives for themselves. */
 export function isInput(variable: string): boolean {
   return standsForMissing(variable) && !isWindowVariable(variable)
+}
+
+/** The inputs that a target, or a part of one, refers to. */
+export function inputsIn(value: unknown): string[] {
+  return referencesIn(value)
+    .map(([, variable = '']) => variable)
+    .filter(isInput)
 }
 
 export function shortDigest(text: string): string {

@@ -5,11 +5,12 @@ import { type Field, fieldsIn, rewriteFields } from '../../../../../shared/targe
 import {
   PLACEHOLDER,
   REFERENCE,
+  referencesIn,
   secretNamesIn,
 } from '../../../../../shared/targets/placeholders.ts'
 import { sameServer } from '../../../upstream/targets/rules.ts'
 import type { UserHome } from './home.ts'
-import { isInput } from './inputs.ts'
+import { inputsIn, isInput } from './inputs.ts'
 
 /** What to save for a text of the file, if the stored text is what it describes. */
 type Keep = (wanted: string, stored: string | undefined) => string | undefined
@@ -74,6 +75,8 @@ function ofUrl(wanted: HttpTarget, stored: HttpTarget, keep: Keep): Target | und
 
 interface Comparing {
   home: UserHome
+  /** The inputs for which a plain stored value is this user's answer. */
+  asked: readonly string[]
   /** Reads a secret of the stored target. It is asked only when the file says more than a variable. */
   read: (name: string) => Promise<string | undefined>
 }
@@ -85,7 +88,7 @@ interface Comparing {
 export async function withOwnValues(
   wanted: Target,
   stored: Target,
-  { home, read }: Comparing,
+  { home, asked, read }: Comparing,
 ): Promise<{ target: Target; hidden: boolean } | undefined> {
   const values = new Map<string, string | undefined>()
   const unread = new Set<string>()
@@ -94,6 +97,8 @@ export async function withOwnValues(
   const keep: Keep = (text, theirs) => {
     if (theirs === undefined) return undefined
     if (text === theirs) return theirs
+    const isPlain = secretNamesIn(theirs).length + referencesIn(theirs).length === 0
+    if (isPlain && inputsIn(text).some((variable) => !asked.includes(variable))) return undefined
     const pieces = piecesOf(text).map((piece) => home.portable(piece))
     const opened = theirs.replaceAll(
       PLACEHOLDER,

@@ -10,6 +10,7 @@ import { secretNamesIn } from '../../../../../shared/targets/placeholders.ts'
 import { shortened } from '../../../../../shared/text.ts'
 import { definedOnly } from '../../../base/settings.ts'
 import { defaultOptions } from '../../../tenant/sources/source.ts'
+import { fromHome } from '../read/stdio-entry.ts'
 import type { UserHome } from './home.ts'
 
 export type Place = (string | number)[]
@@ -83,6 +84,9 @@ export function readConnection(
   // Before `share` existed, an export had 60 s where no timeout was set.
   const isUnset = format === 1 && data.share === undefined && data.timeout_seconds === 60
   const target = home.local(data.target)
+  // People write `~`, which could mean nothing else in these two.
+  if (target.type === 'stdio') target.cwd &&= fromHome(target.cwd, home.path)
+  else target.ca_file &&= fromHome(target.ca_file, home.path)
   return { data: { ...data, target, ...(isUnset && { timeout_seconds: null }) } }
 }
 

@@ -11,6 +11,8 @@ import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { REFERENCE } from '../../../../../shared/targets/placeholders.ts'
 import { keepToolsOff } from '../../../tenant/agents/rows.ts'
 import { folded } from '../../../tenant/names.ts'
+import { noteAsked } from '../exported/asked.ts'
+import { inputsIn } from '../exported/inputs.ts'
 import { startReview } from '../exported/review.ts'
 import type { Machine } from '../known/machine.ts'
 import { loadPairing } from '../pairing/pairing.ts'
@@ -68,6 +70,7 @@ async function save(
     wait: false,
   })
   keepToolsOff(deps.db, added.source_id, server.toolsOff)
+  if (!fromClient) noteAsked(deps.settings, added.source_id, inputsIn(open))
   startReview(deps.approvals, deps.sources.find(added.source_id), server)
   return added
 }

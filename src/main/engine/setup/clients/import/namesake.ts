@@ -3,6 +3,7 @@ import type { Target } from '../../../../../shared/contract/target.ts'
 import { liftSecrets } from '../../../../../shared/targets/lift.ts'
 import { secretNamesIn } from '../../../../../shared/targets/placeholders.ts'
 import { sameName } from '../../../tenant/names.ts'
+import { askedOf } from '../exported/asked.ts'
 import { withOwnValues } from '../exported/own-values.ts'
 import { differingOptions } from '../exported/read.ts'
 import { identityOf } from '../pairing/likeness.ts'
@@ -25,7 +26,7 @@ function hasOwnSecrets({ source_id: id, target }: Source, { missing }: Server): 
 }
 
 export async function compareNamesake(
-  { targets, agents: present }: ImportDeps,
+  { settings, targets, agents: present }: ImportDeps,
   source: Source,
   entry: Server,
   { home, agents = [] }: Extras,
@@ -42,7 +43,10 @@ export async function compareNamesake(
           )(name)
           .catch(() => undefined)
       : Promise.resolve(undefined)
-  const own = wanted && here ? await withOwnValues(wanted, here, { home, read }) : undefined
+  const own =
+    wanted && here
+      ? await withOwnValues(wanted, here, { home, asked: askedOf(settings, id), read })
+      : undefined
   const merged = own && liftSecrets(own.target, secretNamesIn(here)).target
   const identity = (target: Target): string => identityOf(home.portable(target), home.path)
   if (!own || !merged || !here || identity(merged) !== identity(here)) {
