@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
 import { figure, printTable, type Target } from '../support/figures.ts'
 import { cpuMicroseconds, residentMib } from '../support/processes.ts'
+import { applyWorks } from './apply.ts'
 import { commandWorks } from './commands.ts'
 import { compare } from './compare.ts'
 import { folderWorks } from './folder.ts'
@@ -64,6 +65,11 @@ export async function scaling(): Promise<Target[]> {
     await compare(
       'Moving in 100 servers',
       [100, 1000].map((count) => moveInWorks(stack, count)),
+      { rounds: 1 },
+    ),
+    await compare(
+      'Applying 100 Connections',
+      [100, 1000].map((count) => applyWorks(stack, count)),
       { rounds: 1 },
     ),
     await compare(
