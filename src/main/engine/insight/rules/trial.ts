@@ -3,6 +3,7 @@ import type { Instant } from '../../../../shared/domain.ts'
 import { MIB } from '../../../../shared/limits.ts'
 import type { RuleTerms } from '../../../../shared/rules.ts'
 import { timestamp } from '../../../../shared/time.ts'
+import { mapInSlices } from '../../base/pacing.ts'
 import { firstIdAt, startOf } from '../../live/calls/call-id.ts'
 import { SlidingWindow } from '../../live/calls/sliding-window.ts'
 import { readCalls } from '../call-queries/read-calls.ts'
@@ -60,13 +61,14 @@ export async function tryRule(
     return newest === undefined || (counts.total < newest && characters < QUICK_CHARACTERS)
   })
 
+  const blocked = await mapInSlices(startsByAgent.values(), (starts) =>
+    blockedAmong(starts, perMinute ?? Infinity),
+  )
   const countedSince = sawAll ? horizonOf(deps.db) : oldest
   return {
     ...counts,
     calls: readCalls(deps.db, shown),
-    over_limit:
-      perMinute &&
-      startsByAgent.values().reduce((sum, starts) => sum + blockedAmong(starts, perMinute), 0),
+    over_limit: perMinute && blocked.reduce((sum, count) => sum + count, 0),
     counted_since: !sawAll || countedSince > (since ?? 0) ? timestamp(countedSince) : null,
   }
 }

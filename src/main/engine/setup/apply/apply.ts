@@ -2,7 +2,6 @@ import { hash } from 'node:crypto'
 import type { ApplyFrom, ApplyResult } from '../../../../shared/contract/apply.ts'
 import type { ParsedInput } from '../../../../shared/contract/index.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
-import { ifRolledBack } from '../../base/store/open.ts'
 import { folded } from '../../tenant/names.ts'
 import { UserHome } from '../clients/exported/home.ts'
 import { machineOf } from '../clients/known/machine.ts'
@@ -91,7 +90,6 @@ export function apply(deps: ApplyDeps, input: ParsedInput<'apply.run'>): Promise
       commit(writeSources) {
         // Agents, rules and options may have changed while the keychain took its time.
         const { write } = asPreviewed(planning)
-        ifRolledBack(deps.db, () => deps.rules.reload())
         writeSources()
         write()
         return resultOf(planning, plan, cuts, true)

@@ -19,7 +19,7 @@ import type { Clock } from '../../base/clock.ts'
 import { type Events, Signal } from '../../base/events.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
 import { History, type RuleRow } from '../../base/store/history.ts'
-import { durably } from '../../base/store/open.ts'
+import { durably, ifRolledBack, onceCommitted } from '../../base/store/open.ts'
 import type { Agents } from '../agents/agents.ts'
 import type { Catalog, CatalogEntry } from '../catalog/catalog.ts'
 import type { Sources } from '../sources/sources.ts'
@@ -61,18 +61,14 @@ export class Rules {
     this.#records = this.#read()
     this.#sets = this.#arranged()
 
+    deps.agents.removing.on(({ id }) => this.change([], this.of(id)))
     // A deleted Source keeps its rules, as it keeps its id if it is added again.
-    const { agents, clock, sources } = deps
-    agents.removing.on(({ id }) => this.#history.end([{ agent_id: id }], clock.now()))
-    agents.saved.on(({ id, removedAt }) => {
-      if (removedAt !== null && this.of(id).length > 0) this.reload()
-    })
-    sources.saving.on(({ after: { id, status } }) => {
-      if (status === 'forgotten') this.#history.end([{ source_id: id }], clock.now())
-    })
-    sources.saved.on(({ after: { id, status } }) => {
-      if (status === 'forgotten' && this.#records.some((rule) => rule.source_id === id))
-        this.reload()
+    deps.sources.saving.on(({ after: { id, status } }) => {
+      if (status === 'forgotten')
+        this.change(
+          [],
+          this.#records.filter((rule) => rule.source_id === id),
+        )
     })
   }
 
@@ -139,7 +135,7 @@ export class Rules {
 
   /**
    * Removes and adds in one step. A rule that already says the same is kept. It may be part of a
-   * larger transaction; if that fails, call `reload`.
+   * larger durable transaction.
    */
   change(add: readonly RuleTerms[], remove: readonly RuleRecord[] = []): void {
     const { clock, db } = this.#deps
@@ -155,27 +151,19 @@ export class Rules {
       const most = counted(LIMITS.rules, 'rule')
       throw new ToolwatchError('invalid_input', `There can be at most ${most}. Remove one first.`)
     }
-    if (ended.length + begun.length > 0) {
-      durably(db, () => {
-        this.#history.end(
-          ended.map(({ id }) => ({ id })),
-          now,
-        )
-        if (begun.length > 0) this.#history.begin(begun, now)
-      })
-      this.reload()
-    }
-  }
-
-  /** Takes the rules from the store again. */
-  reload(): void {
-    const known = new Map(this.#records.map((rule) => [rule.id, rule]))
-    this.#records = this.#read().map((rule) => known.get(rule.id) ?? rule)
-    this.#sets = this.#arranged()
-    this.#deps.events.changed('rules')
-    // A rule changes what Agents are offered.
-    this.#deps.events.changed('agents')
-    this.saved.emit()
+    if (ended.length + begun.length === 0) return
+    durably(db, () => {
+      this.#history.end(
+        ended.map(({ id }) => ({ id })),
+        now,
+      )
+      if (begun.length > 0) this.#history.begin(begun, now)
+      const before = this.#records
+      ifRolledBack(db, () => this.#adopt(before))
+      const known = new Map(before.map((rule) => [rule.id, rule]))
+      this.#adopt(this.#read().map((rule) => known.get(rule.id) ?? rule))
+    })
+    onceCommitted(db, () => this.saved.emit())
   }
 
   /** A value may have become a secret since its rule was added. */
@@ -197,6 +185,14 @@ export class Rules {
       })),
       created_at: timestamp(createdAt),
     }
+  }
+
+  #adopt(records: RuleRecord[]): void {
+    this.#records = records
+    this.#sets = this.#arranged()
+    this.#deps.events.changed('rules')
+    // A rule changes what Agents are offered.
+    this.#deps.events.changed('agents')
   }
 
   /** A list asks about every Tool, so it looks only at the few rules that could keep one off it. */

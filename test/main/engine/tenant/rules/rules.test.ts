@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { durably } from '../../../../../src/main/engine/base/store/open.ts'
 import { LIMITS } from '../../../../../src/shared/limits.ts'
 import { MASK } from '../../../../../src/shared/payload.ts'
 import { presetRule, RULE_PRESETS } from '../../../../../src/shared/rules.ts'
@@ -67,6 +68,21 @@ describe('adding', () => {
     const engine = testEngine()
     await expect(engine.invoke('rules.add', { action: 'deny', ...change })).rejects.toThrow(cause)
     expect(await listed(engine)).toEqual([])
+  })
+
+  test('in a transaction that fails changes nothing, and tells nobody', async () => {
+    const engine = testEngine()
+    const { db, rules } = engine.services()
+    const old = rules.find((await engine.invoke('rules.add', DENY)).id)
+    let told = 0
+    rules.saved.on(() => told++)
+    expect(() =>
+      durably(db, () => {
+        rules.change([{ ...old, action: 'ask' }], [old])
+        throw new Error('A later part failed')
+      }),
+    ).toThrow('A later part failed')
+    expect([rules.all(), told]).toEqual([[old], 0])
   })
 
   test('stops at the limit, where an edit still works', async () => {
