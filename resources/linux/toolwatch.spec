@@ -9,6 +9,7 @@ Release: <%= revision %>
 Summary: <%= description %>
 License: <%= license %>
 Requires: <%= requires.join(', ') %>
+Recommends: bubblewrap, socat
 AutoReqProv: no
 
 %description

@@ -8,8 +8,7 @@ import { createInterface } from 'node:readline'
 const TOOLS = {
   read: ({ path }) => fs.readFileSync(path, 'utf8'),
   list: ({ path }) => fs.readdirSync(path),
-  write: ({ path }) => fs.writeFileSync(path, 'written'),
-  mkdir: ({ path }) => void fs.mkdirSync(path, { recursive: true }),
+  write: ({ path, text = 'written' }) => fs.writeFileSync(path, text),
   move: ({ path, to }) => fs.renameSync(path, to),
   link: ({ path, to }) => fs.symlinkSync(to, path),
   fetch: async ({ url }) => (await fetch(url)).text(),
@@ -17,6 +16,12 @@ const TOOLS = {
     new Promise((resolve, reject) => {
       const socket = connect(address, () => resolve(void socket.destroy())).on('error', reject)
     }),
+  /** Speaks HTTP on a bare socket, as a program does that knows of no proxy. */
+  async ask(address) {
+    const socket = connect(address)
+    socket.write('GET / HTTP/1.0\r\n\r\n')
+    return (await socket.toArray()).join('').split('\r\n').at(-1)
+  },
   about: () => ({
     env: process.env,
     args: process.argv.slice(2),

@@ -11,7 +11,7 @@ import { CannotStart } from './cannot-start.ts'
 import { withView } from './mounts.ts'
 import { findProgram, uvPythons } from './program.ts'
 import { refusalIn, refusalOfHost } from './refusals.ts'
-import { packed } from './shell.ts'
+import { forwardersOf, packed } from './shell.ts'
 import { SYSTEM, type View, viewOf } from './view.ts'
 import { placeOf } from './ways.ts'
 
@@ -109,7 +109,13 @@ export async function confine(
   if (!program) return undefined
   for (const folder of [scratch, tmp]) mkdirSync(folder, { recursive: true, mode: 0o700 })
   const dataFolder = order.dataFolder ?? usualDataFolder(process.env)
-  const view = viewOf(order, { program, path, dataFolder, own: [scratch, tmp], tools: [VENDOR] })
+  const view = viewOf(order, {
+    program,
+    path,
+    dataFolder,
+    own: [scratch, tmp],
+    tools: [VENDOR, process.cwd()],
+  })
 
   const filesystem = rulesOf(view)
   await SandboxManager.initialize(
@@ -133,13 +139,14 @@ export async function confine(
     if (refusal) onRefusal(refusal)
   })
 
-  const { script, env } = packed([program, ...args], { ...variables, PATH: path })
+  const forwarders = LINUX ? forwardersOf(grants, SandboxManager.getProxyAuthToken()) : []
+  const { script, env } = packed([program, ...args], { ...variables, PATH: path }, forwarders)
   const wrapped = await SandboxManager.wrapWithSandbox(script, 'bash', {
     filesystem: { ...filesystem, disabled: LINUX },
   })
   return {
     argv: LINUX ? withView(wrapped, view) : ['/bin/sh', '-c', `exec ${wrapped}`],
     // Bash reads ~/.bashrc when its input is a socket, and the command can write its own.
-    env: { ...env, PATH: safePath, HOME: '/dev/null' },
+    env: { ...env, PATH: safePath, HOME: '/proc/none' },
   }
 }

@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { FOLDER, pathAfter } from '../../shared/targets/sandbox.ts'
 import { isInside, isTooWide, TEST_FILES_FOLDER } from '../engine/base/folders.ts'
 import type { Order } from '../engine/upstream/sandbox/messages.ts'
@@ -49,7 +49,10 @@ function forbiddenPaths(dataFolder: string): string[] {
     join(shared, 'kwalletd'),
     join(homedir(), 'Library/Keychains'),
   ]
-  return [dataFolder, ...keychains, readRecord(dataFolder)?.tls_key ?? []].flat().map(placeOf)
+  // The folder above this process's own holds the temporary folders of other sandboxes.
+  return [dataFolder, dirname(process.cwd()), ...keychains, readRecord(dataFolder)?.tls_key ?? []]
+    .flat()
+    .map(placeOf)
 }
 
 /** Nothing for `${folder}` where it has no meaning. */
@@ -70,7 +73,7 @@ function grantedWay(
   if (way && !isForbidden(way)) return [way]
   throw way
     ? new CannotStart(
-        `The granted path ${grant} belongs to Toolwatch’s data folder or the keychain, which no sandbox is given.`,
+        `The granted path ${grant} belongs to Toolwatch or the keychain, which no sandbox is given.`,
         'Take that grant away.',
       )
     : new CannotStart(

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { GRANT_KINDS } from '../targets/sandbox.ts'
-import { operation, reference } from './operation.ts'
+import { operation, reference, time } from './operation.ts'
 
 const kind = z.enum(GRANT_KINDS)
 
@@ -13,10 +13,10 @@ const refusal = z.object({
 })
 export type Refusal = z.output<typeof refusal>
 
-const refusals = z.object({ refusals: z.array(refusal.extend({ at: z.string() })) })
+const refusals = z.object({ refusals: z.array(refusal.extend({ at: time })) })
 
 export const sandboxContract = {
-  /** What a Source's sandbox has refused and would still refuse, newest first. */
+  /** What a Source's sandbox has refused and would still refuse, in the order that it first did. */
   'sandbox.refusals': operation(z.object({ source: reference }), refusals),
   /** Adds the grant of one refusal, which ends the Source's processes, and Checks it. */
   'sandbox.allow': operation(z.object({ source: reference, kind, grant: z.string() }), refusals),

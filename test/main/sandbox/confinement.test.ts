@@ -89,6 +89,13 @@ describe.runIf(process.platform === 'linux')('a confined server of an ordinary u
     for (const folder of [env.HOME, env.TMPDIR]) {
       expect(await probe('write', { path: join(folder, 'mine') })).toBe('done')
     }
+
+    // The shells that start it run before it is wholly confined.
+    const text = `touch ${join(env.HOME, 'ran')}`
+    await probe('write', { path: join(env.HOME, '.bashrc'), text })
+    const next = await session('bare')
+    expect(await next('list', { path: env.HOME })).toEqual(['.bashrc', 'mine'])
+    expect(await next('list', { path: env.TMPDIR })).toBe('ENOENT')
   })
 
   test('a grant of the whole home folder holds neither the data folder nor the keychain', async () => {
@@ -96,13 +103,14 @@ describe.runIf(process.platform === 'linux')('a confined server of an ordinary u
     await once(bus.listen(at('bus')), 'listening')
     onTestFinished(() => void bus.close())
     chmodSync(at('bus'), 0o777)
-    await add('wide', '--allow-write', '~')
+    await add('wide', '--allow-write', '~', '--allow-read', '/tmp')
     const probe = await session('wide')
     const { env } = await probe('about')
 
     expect(await probe('read', { path: at('private/key.txt') })).toBe('private')
     expect(await probe('list', { path: user.data })).toEqual(['sandboxes'])
     expect(await probe('list', { path: join(env.HOME, '..') })).toHaveLength(1)
+    expect(await probe('list', { path: join(env.TMPDIR, '../..') })).toHaveLength(1)
     expect(await probe('list', { path: at('.local/share/keyrings') })).toEqual([])
     expect(await probe('write', { path: join(user.data, 'engine.json') })).toBe('EROFS')
     for (const path of [user.data, at('.local/share'), at('.local')]) {
@@ -143,12 +151,13 @@ describe.runIf(process.platform === 'linux')('a confined server of an ordinary u
     }
   })
 
-  test('it reaches a granted host through the proxy, and no other by any way', async () => {
+  test('it reaches a granted host with or without knowing of the proxy, and no other by any way', async () => {
     const [granted, other] = [await loopbackSite(), await loopbackSite()]
     await add('net', '--allow-host', granted.host)
     const probe = await session('net')
 
     expect(await probe('fetch', { url: granted.url })).toBe('hello')
+    expect(await probe('ask', { host: '127.0.0.1', port: granted.port })).toBe('hello')
     expect(await probe('fetch', { url: other.url })).not.toBe('hello')
     expect(await probe('dial', { host: '127.0.0.1', port: other.port })).toBe('ECONNREFUSED')
     expect(other.asked).toEqual([])
@@ -166,7 +175,7 @@ describe.runIf(process.platform === 'linux')('a confined server of an ordinary u
     )
     for (const host of hosts) await probe('fetch', { url: `http://${host}/` })
     await expect
-      .poll(async () => (await user.ok('connection', 'show', 'local')).refusals.toReversed())
+      .poll(async () => (await user.ok('connection', 'show', 'local')).refusals)
       .toMatchObject(hosts.map((subject) => ({ subject, grant: null })))
   })
 

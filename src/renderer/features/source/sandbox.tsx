@@ -1,4 +1,4 @@
-import { Button, Group, Text } from '@mantine/core'
+import { Box, Button, Group, Text } from '@mantine/core'
 import type { ReactNode } from 'react'
 import type { Refusal } from '../../../shared/contract/sandbox.ts'
 import type { Source } from '../../../shared/contract/sources.ts'
@@ -26,7 +26,7 @@ export function Grants({ sandbox }: { sandbox: Sandbox }): ReactNode {
 /** The grant is what a click allows, so it leads. The command chose both texts. */
 function Refused({ kind, subject, grant, at }: Refusal & { at: string }): ReactNode {
   return (
-    <div style={{ flex: 1, minWidth: 0, overflowWrap: 'anywhere' }}>
+    <Box flex={1} miw={0}>
       {GRANT_WORDS[kind].wanted} <Untrusted text={grant ?? subject} mono />
       <Text size="xs" c="dimmed">
         <RelativeTime at={at} />
@@ -38,7 +38,7 @@ function Refused({ kind, subject, grant, at }: Refusal & { at: string }): ReactN
           </>
         )}
       </Text>
-    </div>
+    </Box>
   )
 }
 
@@ -65,7 +65,7 @@ export function Refusals({
       <BoxList label="Refusals">
         {refusals.map(({ grant, kind, subject, at }) => (
           <li key={kind + subject}>
-            <Group wrap="nowrap" w="100%">
+            <Group wrap="nowrap">
               <Refused {...{ grant, kind, subject, at }} />
               {grant !== null && (
                 <Button

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util'
 import { type JsonObject, parseObject } from '../../../../mcp/json.ts'
 import { CONTRACTS, KIB } from '../../../../shared/limits.ts'
+import { refusalSentence } from '../../../../shared/words/sandbox.ts'
 import type { Clock } from '../../base/clock.ts'
 import type { ToolTraits } from '../../tenant/compatibility/traits.ts'
 import { defaultOptions, idleLimitOf, type SourceRecord } from '../../tenant/sources/source.ts'
@@ -73,14 +74,20 @@ class Session implements DirectSession {
       onToolsChanged: () => (this.#listing = undefined),
       onLog: (params) => onLog?.(this.mask(logLine(params))),
     })
+    const onStderr = (text: string): void => {
+      this.#stderr = `${this.#stderr}${text}\n`.slice(-STDERR.kept)
+      this.#stderrOfRequest += text.length + 1
+      onLog?.(this.mask(stripVTControlCharacters(text)))
+    }
     const { upstream, valid, masker, clock } = unsavedUpstream(target, contract, env, {
       upstream: {
         revision,
         onWire: (kind, text) => {
-          if (kind !== 'stderr') return
-          this.#stderr = `${this.#stderr}${text}\n`.slice(-STDERR.kept)
-          this.#stderrOfRequest += text.length + 1
-          onLog?.(this.mask(stripVTControlCharacters(text)))
+          if (kind === 'stderr') onStderr(text)
+        },
+        confinement: {
+          folder: target.type === 'stdio' ? target.cwd : undefined,
+          onRefusal: (refusal) => onStderr(refusalSentence(refusal)),
         },
         ...(CONTRACTS[contract].relaysAll && { listener: this.#running }),
       },

@@ -16,41 +16,41 @@ export interface ConfinementDeps {
   log: Log
 }
 
-/** How many of a Source's refusals are kept. */
+/**
+ * A Source keeps its first refusals, each in its place. A command could otherwise move another
+ * grant under the pointer just before a click.
+ */
 const KEPT = 50
 
-export function readRefusals(db: Database, source: SourceRecord): (Refusal & { at: Instant })[] {
+type Stored = Refusal & { at: Instant }
+
+export function readRefusals(db: Database, source: SourceRecord): Stored[] {
   return db
-    .prepare<[string], Refusal & { at: Instant }>(
+    .prepare<[string], Stored>(
       `SELECT kind, subject, offered_grant AS "grant", at FROM sandbox_refusals
-       WHERE source_id = ? ORDER BY rowid DESC`,
+       WHERE source_id = ? ORDER BY rowid`,
     )
     .all(source.id)
 }
 
-/** Keeps the newest `kept`. */
-export function dropRefusals(db: Database, { id }: SourceRecord, kept = 0): void {
-  db.prepare(
-    `DELETE FROM sandbox_refusals WHERE rowid IN
-       (SELECT rowid FROM sandbox_refusals WHERE source_id = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)`,
-  ).run(id, kept)
+export function dropRefusals(db: Database, { id }: SourceRecord, refusals: Refusal[]): void {
+  const drop = db.prepare(
+    'DELETE FROM sandbox_refusals WHERE source_id = ? AND kind = ? AND subject = ?',
+  )
+  for (const { kind, subject } of refusals) drop.run(id, kind, subject)
 }
 
 function record(deps: ConfinementDeps, source: SourceRecord, refusal: Refusal): void {
   const { db, clock, events, log } = deps
-  const { kind, subject, grant } = refusal
+  const row = { ...refusal, id: source.id, at: clock.now() }
   try {
-    db.prepare(
-      `DELETE FROM sandbox_refusals WHERE source_id = ? AND kind = ? AND offered_grant = ?`,
-    ).run(source.id, kind, grant)
-    db.prepare('INSERT OR REPLACE INTO sandbox_refusals VALUES (?, ?, ?, ?, ?)').run(
-      source.id,
-      kind,
-      subject,
-      grant,
-      clock.now(),
+    const again = db.prepare(
+      `UPDATE sandbox_refusals SET at = @at
+       WHERE source_id = @id AND kind = @kind AND (subject = @subject OR offered_grant = @grant)`,
     )
-    dropRefusals(db, source, KEPT)
+    if (again.run(row).changes === 0 && readRefusals(db, source).length < KEPT) {
+      db.prepare('INSERT INTO sandbox_refusals VALUES (@id, @kind, @subject, @grant, @at)').run(row)
+    }
     events.changed('sessions')
   } catch (error) {
     log.warn({ err: error }, 'A refusal of the sandbox could not be stored')

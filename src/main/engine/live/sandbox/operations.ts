@@ -46,7 +46,10 @@ export function sandboxOperations(deps: SandboxDeps): Handlers<typeof sandboxCon
         log.warn({ err: error }, 'The scratch folder of a sandbox could not be removed'),
       )
     }
-    if (sandboxOf(before) && !sandboxOf(after)) dropRefusals(db, source)
+    if (!sandboxOf(before)) return
+    const sandbox = sandboxOf(after)
+    const settled = readRefusals(db, source).filter((it) => !sandbox || isGrantedSince(sandbox, it))
+    dropRefusals(db, source, settled)
   })
 
   function refusalsOf(source: SourceRecord): Output<'sandbox.refusals'> {
@@ -83,8 +86,9 @@ export function sandboxOperations(deps: SandboxDeps): Handlers<typeof sandboxCon
       return refusalsOf(source)
     },
 
-    'sandbox.dismiss'({ source }) {
-      dropRefusals(db, sources.find(source))
+    'sandbox.dismiss'(input) {
+      const source = sources.find(input.source)
+      dropRefusals(db, source, readRefusals(db, source))
       events.changed('sessions')
       return { refusals: [] }
     },

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process'
-import { mkdtempSync } from 'node:fs'
+import { lstatSync, mkdirSync, mkdtempSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { installation } from '../../../../installation/paths.ts'
@@ -24,6 +24,19 @@ function supervisorVariables(env: Environment): Environment {
 }
 
 /**
+ * It holds sockets, whose paths have to be short and plain. All are in one folder, which can then
+ * be hidden from a command that is granted /tmp.
+ */
+function temporaryFolder(): string {
+  const uid = process.getuid?.()
+  const all = `/tmp/toolwatch-sandboxes-${uid}`
+  mkdirSync(all, { recursive: true, mode: 0o700 })
+  const stats = lstatSync(all)
+  if (stats.isDirectory() && stats.uid === uid) return mkdtempSync(`${all}/`)
+  throw spawnFault(`The sandbox needs ${all}, which is not this user’s own folder.`, 'Remove it.')
+}
+
+/**
  * Starts a command under a supervisor of its own, which alone loads the sandbox's library. The
  * command holds the pipes itself, so no message passes through the supervisor.
  */
@@ -40,8 +53,7 @@ export function startConfined(
   const { onRefusal, ...places } = options.confinement ?? { folder: launch.cwd }
   const { run, sandboxSupervisor } = installation()
   const supervisor = run(sandboxSupervisor)
-  // It holds sockets, whose paths have to be short and plain.
-  const own = mkdtempSync('/tmp/toolwatch-sandbox-')
+  const own = temporaryFolder()
   const child = withoutInherited((rest) =>
     spawn(supervisor.command, supervisor.args, {
       cwd: own,
