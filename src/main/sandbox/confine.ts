@@ -150,3 +150,7 @@ export async function confine(
     env: { ...env, PATH: safePath, HOME: '/proc/none' },
   }
 }
+
+export function stopProxy(): Promise<void> {
+  return SandboxManager.reset()
+}

@@ -9,7 +9,7 @@ import { withoutInherited } from '../engine/upstream/processes/descriptors.ts'
 import { signal, treeOf } from '../engine/upstream/processes/process-tree.ts'
 import type { NotStarted, Order, Report } from '../engine/upstream/sandbox/messages.ts'
 import { CannotStart } from './cannot-start.ts'
-import { type Confined, confine } from './confine.ts'
+import { type Confined, confine, stopProxy } from './confine.ts'
 
 const LINUX = process.platform === 'linux'
 const MOST_REFUSALS = 200
@@ -36,22 +36,29 @@ function onRefusal(refused: Refusal): void {
   report({ refused })
 }
 
-function pidNamespacesOf(pid: number): number {
+/** Its id in each PID namespace, outermost first. */
+function idsOf(pid: number): string[] {
   try {
     return (
-      /^NSpid:(.*)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]?.split('\t').length ?? 0
+      /^NSpid:\t(.*)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]?.split('\t') ?? []
     )
   } catch {
-    return 0
+    return []
   }
 }
 
-/** Bubblewrap would die of the signal and kill all inside, so only the innermost get it. */
+/**
+ * Bubblewrap would die of the signal and kill all inside, so only the innermost get it. Their own
+ * process 1 would send it a second time.
+ */
 async function passOnSignal(): Promise<void> {
   if (sandboxPid === undefined) process.exit(1)
-  const tree = (await treeOf(sandboxPid)).map((pid) => ({ pid, depth: pidNamespacesOf(pid) }))
-  const deepest = Math.max(...tree.map(({ depth }) => depth))
-  for (const { pid, depth } of tree) if (depth === deepest) signal(pid, 'SIGTERM')
+  // On macOS the command shares this group, and has had the signal.
+  const tree = (LINUX ? await treeOf(sandboxPid) : []).map((pid) => ({ pid, ids: idsOf(pid) }))
+  const deepest = Math.max(...tree.map(({ ids }) => ids.length))
+  for (const { pid, ids } of tree) {
+    if (ids.length === deepest && ids.at(-1) !== '1') signal(pid, 'SIGTERM')
+  }
 }
 
 /** Gives the exit code. */
@@ -100,5 +107,8 @@ process.on('exit', () => {
   if (!process.connected) rmSync(own, { recursive: true, force: true })
 })
 process.once('message', (order: Order) => {
-  void supervise(order).then((code) => sent.then(() => process.exit(code)))
+  void supervise(order).then(async (code) => {
+    await Promise.allSettled([sent, stopProxy()])
+    process.exit(code)
+  })
 })

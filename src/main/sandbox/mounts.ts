@@ -1,6 +1,6 @@
 import { dirname } from 'node:path'
 import { parse } from 'shell-quote'
-import { foldersAbove, isInside } from '../engine/base/folders.ts'
+import { foldersAbove } from '../engine/base/folders.ts'
 import type { View } from './view.ts'
 import { statOf } from './ways.ts'
 

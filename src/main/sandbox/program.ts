@@ -23,7 +23,7 @@ export interface Lookup {
   isWritable: (real: string) => boolean
 }
 
-export function isProgram(file: string): boolean {
+function isProgram(file: string): boolean {
   const stats = statOf(file)
   return stats !== undefined && stats.isFile() && (stats.mode & 0o111) !== 0
 }

@@ -1,8 +1,7 @@
 import { z } from 'zod'
-import { GRANT_KINDS } from '../targets/sandbox.ts'
 import { operation, reference, time } from './operation.ts'
 
-const kind = z.enum(GRANT_KINDS)
+const kind = z.enum(['read', 'write', 'host'])
 
 const refusal = z.object({
   kind,

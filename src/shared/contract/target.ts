@@ -52,7 +52,7 @@ const grants = z.array(z.string().min(1).max(4096)).max(256).default([])
  * What a confined command may use. A path is absolute, or starts with `~` for the home folder or
  * `${folder}` for the folder that the command runs in. Grants hold no variables and no secrets.
  */
-export const sandbox = z.strictObject({
+const sandbox = z.strictObject({
   allow_read: grants,
   allow_write: grants,
   /** Each is `HOST` or `HOST:PORT`. */

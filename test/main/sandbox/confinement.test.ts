@@ -59,10 +59,10 @@ describe.runIf(process.platform === 'linux')('a confined server of an ordinary u
     expect(readFileSync(at('docs/out/new.txt'), 'utf8')).toBe('new')
 
     for (const path of ['private/key.txt', 'docs/shortcut/key.txt']) {
-      expect(await call('read_text_file', path), path).toMatchObject({ isError: true })
+      expect(await call('read_text_file', path)).toMatchObject({ isError: true })
     }
     for (const path of ['docs/new.txt', 'new.txt', 'private/new.txt']) {
-      expect(await call('write_file', path, { content: '' }), path).toMatchObject({ isError: true })
+      expect(await call('write_file', path, { content: '' })).toMatchObject({ isError: true })
       expect(existsSync(at(path))).toBe(false)
     }
     expect(readdirSync(at('docs/out'))).toEqual(['new.txt', 'old.txt'])
@@ -81,10 +81,10 @@ describe.runIf(process.platform === 'linux')('a confined server of an ordinary u
 
     expect(await probe('read', { path: '/etc/passwd' })).toContain('root')
     for (const path of [at('docs/note.txt'), join(user.data, 'engine.json')]) {
-      expect(await probe('read', { path }), path).toBe('ENOENT')
+      expect(await probe('read', { path })).toBe('ENOENT')
     }
     for (const path of [at('new.txt'), join(user.scratch, 'new.txt'), join(user.data, 'new.txt')]) {
-      expect(await probe('write', { path }), path).toBe('EROFS')
+      expect(await probe('write', { path })).toBe('EROFS')
     }
     for (const folder of [env.HOME, env.TMPDIR]) {
       expect(await probe('write', { path: join(folder, 'mine') })).toBe('done')
@@ -114,7 +114,7 @@ describe.runIf(process.platform === 'linux')('a confined server of an ordinary u
     expect(await probe('list', { path: at('.local/share/keyrings') })).toEqual([])
     expect(await probe('write', { path: join(user.data, 'engine.json') })).toBe('EROFS')
     for (const path of [user.data, at('.local/share'), at('.local')]) {
-      expect(await probe('move', { path, to: `${path}-moved` }), path).toBe('EBUSY')
+      expect(await probe('move', { path, to: `${path}-moved` })).toBe('EBUSY')
     }
     expect(await probe('dial', { path: at('bus') })).toBe('EPERM')
 
@@ -147,7 +147,7 @@ describe.runIf(process.platform === 'linux')('a confined server of an ordinary u
 
     const after = await session('links')
     for (const path of ['work/inputs/key.txt', 'private/key.txt']) {
-      expect(await after('read', { path: at(path) }), path).toBe('ENOENT')
+      expect(await after('read', { path: at(path) })).toBe('ENOENT')
     }
   })
 

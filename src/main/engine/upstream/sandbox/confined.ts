@@ -7,7 +7,7 @@ import type { Refusal } from '../../../../shared/contract/sandbox.ts'
 import { refusalSentence } from '../../../../shared/words/sandbox.ts'
 import { Signal } from '../../base/events.ts'
 import { withoutInherited } from '../processes/descriptors.ts'
-import { spawnFault, type Started, startFault } from '../processes/started.ts'
+import { spawnFault, type Started, startFault } from '../started.ts'
 import type { Environment, UpstreamOptions } from '../types.ts'
 import type { NotStarted, Order, Report } from './messages.ts'
 
@@ -43,6 +43,7 @@ function temporaryFolder(): string {
 export function startConfined(
   launch: Pick<Order, 'command' | 'args' | 'cwd' | 'inherited' | 'env' | 'grants'>,
   options: UpstreamOptions,
+  shell: Environment,
 ): Started {
   if (process.platform !== 'linux' && process.platform !== 'darwin') {
     throw spawnFault(
@@ -57,7 +58,7 @@ export function startConfined(
   const child = withoutInherited((rest) =>
     spawn(supervisor.command, supervisor.args, {
       cwd: own,
-      env: { ...supervisorVariables(options.env), ...supervisor.env, TMPDIR: own },
+      env: { ...supervisorVariables({ ...shell, ...options.env }), ...supervisor.env, TMPDIR: own },
       stdio: ['pipe', 'pipe', 'pipe', ...rest, 'ipc'],
       detached: true,
     }),
@@ -78,7 +79,7 @@ export function startConfined(
   }
   child.on('message', (report: Report) => {
     if ('refused' in report) return note(report.refused)
-    const { message, next_step = '' } = startFault(launch.command, { code: 'ENOENT' }).failure
+    const { message, next_step } = startFault(launch.command, { code: 'ENOENT' }).failure
     notStarted = 'notStarted' in report ? report.notStarted : { message, nextStep: next_step }
   })
 

@@ -5,7 +5,7 @@ import { delimiter } from 'node:path'
 import type { StdioTarget } from '../../../../shared/contract/target.ts'
 import { Fault } from '../fault.ts'
 import { withoutInherited } from '../processes/descriptors.ts'
-import { spawnFault, type Started, startFault } from '../processes/started.ts'
+import { spawnFault, type Started, startFault } from '../started.ts'
 import type { Environment, UpstreamOptions } from '../types.ts'
 
 const WINDOWS = process.platform === 'win32'
@@ -56,8 +56,10 @@ async function starter(
   const { command, args, sandbox: grants } = target
   if (grants) {
     const { startConfined } = await import('../sandbox/confined.ts')
-    const inherited = safeEnvironment(options.env, await options.shellEnv())
-    return () => startConfined({ command, args, cwd, inherited, env: target.env, grants }, options)
+    const shell = await options.shellEnv()
+    const inherited = safeEnvironment(options.env, shell)
+    return () =>
+      startConfined({ command, args, cwd, inherited, env: target.env, grants }, options, shell)
   }
   const env = { ...(await inheritedEnvironment(options)), ...normalised(target.env) }
   // Windows runs a `.cmd` launcher only through cmd.exe, whose quoting cross-spawn knows.

@@ -9,7 +9,7 @@ import { closedFault, oversizeFault, protocolFault, type Fault } from '../fault.
 import type { Inbox } from '../inbox.ts'
 import { Intake } from '../intake.ts'
 import { superviseTree } from '../processes/process-tree.ts'
-import { spawnFault, type Started, startFault } from '../processes/started.ts'
+import { spawnFault, type Started, startFault } from '../started.ts'
 import type { Outgoing, Transport } from '../transport.ts'
 import type { UpstreamOptions } from '../types.ts'
 import { ChildInput } from './child-input.ts'

@@ -1,6 +1,6 @@
 import type { ChildProcess } from 'node:child_process'
-import type { Signal } from '../../base/events.ts'
-import { Fault } from '../fault.ts'
+import type { Signal } from '../base/events.ts'
+import { Fault } from './fault.ts'
 
 export interface Started {
   child: ChildProcess
