@@ -15,7 +15,7 @@ test('an admin opens the team port, invites a member, and closes it again', asyn
   await ui.app.goto(`/agents/${id}`)
   await button('Invite').click()
   await button('Go to Settings').click()
-  await field('Listen on').fill('7338')
+  await field('Listen on').fill('7443')
   await button('Open the team port').click()
   await expect(main()).toContainText('Give the address as HOST:PORT')
   await field('Listen on').fill('127.0.0.1:0')

@@ -72,7 +72,7 @@ function registerIdentity(group: Command): void {
           '',
           `  toolwatch join ${made.invite}`,
           '',
-          `It works once, until ${localTime(made.expires_at)}, and then ends the token that ${made.agent_name} has now.`,
+          `It works once, until ${localTime(made.expires_at)}. Joining ends the token that ${made.agent_name} has now.`,
           'Whoever has it can join, so send it as you would a password.',
         ),
       )

@@ -98,7 +98,7 @@ export function register(program: Command): void {
     )
   withTeamOptions(serving)
     .addOption(new Option('--for-bridge').hideHelp())
-    .example('serve', 'serve --port 0 --json', 'serve --listen 0.0.0.0:7338')
+    .example('serve', 'serve --port 0 --json', 'serve --listen 0.0.0.0:7443')
     .action(serve)
   program
     .command('stop')

@@ -17,7 +17,8 @@ interface SettingsFlags extends TeamFlags {
 }
 
 function teamPortText({ listen, listen_url, failure }: TeamStatus): string {
-  if (listen === null || listen_url !== null) return listen ?? 'closed'
+  if (listen === null) return failure ?? 'closed'
+  if (listen_url !== null) return listen
   return `${listen} (${failure === null ? 'opens when Toolwatch runs' : `not open: ${failure}`})`
 }
 
@@ -25,7 +26,11 @@ function isEmpty(change: object): boolean {
   return Object.values(change).every((value) => value === undefined)
 }
 
-function settingsView(settings: Settings, team: TeamStatus, engineUrl: string | null): Text {
+function settingsView(
+  settings: Settings,
+  team: TeamStatus | undefined,
+  engineUrl: string | null,
+): Text {
   const elsewhere = engineUrl !== null && !engineUrl.endsWith(`:${settings.port}`)
   return fields({
     Port: `${settings.port}${elsewhere ? ` (this engine was started at ${engineUrl})` : ''}`,
@@ -33,8 +38,7 @@ function settingsView(settings: Settings, team: TeamStatus, engineUrl: string | 
     'Payloads are kept': `up to ${formatCount(settings.payload_limit_mib)} MiB`,
     Notifications: settings.notifications ? 'on' : 'off',
     Telemetry: settings.telemetry_url ?? 'off',
-    'Team port': teamPortText(team),
-    ...teamFields(team),
+    ...(team && { 'Team port': teamPortText(team), ...teamFields(team) }),
   })
 }
 
@@ -46,7 +50,10 @@ function showOrChange(flags: SettingsFlags): Promise<void> {
       invoke('system.status', {}),
     ])
     const ofTeam = teamChange(flags)
-    const team = await (isEmpty(ofTeam) ? invoke('team.status', {}) : invoke('team.update', ofTeam))
+    // An engine from before the team port may still be running, and has none to show.
+    const team = await (isEmpty(ofTeam)
+      ? invoke('team.status', {}).catch(() => undefined)
+      : invoke('team.update', ofTeam))
     const change = {
       port: flags.port,
       call_retention_days: flags.callRetentionDays,
@@ -54,7 +61,7 @@ function showOrChange(flags: SettingsFlags): Promise<void> {
       notifications: flags.notifications,
     }
     const settings = isEmpty(change) ? before : await invoke('settings.update', change)
-    output({ ...settings, ...(team.listen !== null && team) }, () =>
+    output({ ...settings, ...((team?.listen || !isEmpty(ofTeam)) && team) }, () =>
       settingsView(settings, team, settings.port === before.port ? url : null),
     )
   })
@@ -76,7 +83,7 @@ export function register(program: Command): void {
     .example(
       'settings',
       'settings --port 7400 --call-retention-days 90',
-      'settings --listen 0.0.0.0:7338',
+      'settings --listen 0.0.0.0:7443',
     )
     .action(showOrChange)
 }

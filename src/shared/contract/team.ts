@@ -11,7 +11,7 @@ export const teamSettings = z.object({
     .trim()
     .refine(
       (text) => readAddress(text) !== undefined,
-      'Give the address as HOST:PORT, such as 0.0.0.0:7338 or [::]:7338',
+      'Give the address as HOST:PORT, such as 0.0.0.0:7443 or [::]:7443',
     )
     .nullable(),
   /** `HOST[:PORT]` as members reach it, where this machine cannot know that. */

@@ -3,7 +3,7 @@ import { addressOf, addressText, originOf, readAddress } from './address.ts'
 import { readFingerprint } from './fingerprint.ts'
 
 export interface Invite {
-  /** The origin of the team port, such as `https://192.168.1.20:7338`. */
+  /** The origin of the team port, such as `https://192.168.1.20:7443`. */
   url: string
   fingerprint: string
   /** Has the form of our tokens, so an invite is masked and stopped wherever they are. */

@@ -6,7 +6,7 @@ import { readInvite, writeInvite } from '../../../src/shared/team/invite.ts'
 const code = `twi_${'0a'.repeat(24)}`
 const fingerprint = Array.from({ length: 32 }, () => 'AB').join(':')
 
-test.each(['https://192.168.1.20:7338', 'https://[fd00::1]:7338', 'https://team.example'])(
+test.each(['https://192.168.1.20:7443', 'https://[fd00::1]:7443', 'https://team.example'])(
   'an invite to %s needs no quotes, and is read back even when mail has folded it',
   (url) => {
     const text = writeInvite({ url, fingerprint, code })
@@ -18,7 +18,7 @@ test.each(['https://192.168.1.20:7338', 'https://[fd00::1]:7338', 'https://team.
 )
 
 test('an invite that is cut short anywhere is refused', () => {
-  const text = writeInvite({ url: 'https://team.example:7338', fingerprint, code })
+  const text = writeInvite({ url: 'https://team.example:7443', fingerprint, code })
 
   for (let length = 0; length < text.length; length++) {
     expect(() => readInvite(text.slice(0, length))).toThrow('not a whole invite')
@@ -38,7 +38,7 @@ test('a SHA-1 fingerprint is refused', () => {
   expect(() => readFingerprint('ab'.repeat(20))).toThrow('64 hex digits')
 })
 
-test.each(['7338', ':7338', 'host', 'host:70000', '::1:7338', 'https://host:7338', 'a b:1'])(
+test.each(['7443', ':7443', 'host', 'host:70000', '::1:7443', 'https://host:7443', 'a b:1'])(
   '%s is no address',
   (text) => {
     expect(readAddress(text)).toBeUndefined()

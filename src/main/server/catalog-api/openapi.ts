@@ -67,7 +67,7 @@ function namedSchemas(): object {
   )
 }
 
-export function openApiDocument(url: string): object {
+function describeApi(): object {
   const paths = Object.entries(ROUTES).map(([name, route]) => [
     route.path,
     { get: operationOf(name, route) },
@@ -75,9 +75,15 @@ export function openApiDocument(url: string): object {
   return {
     openapi: '3.1.0',
     info: { title: 'Toolwatch catalog API', version: VERSION },
-    servers: [{ url }],
     security: [{ token: [], proof: [] }],
     paths: Object.fromEntries(paths),
     components: { schemas: namedSchemas(), securitySchemes: SECURITY_SCHEMES },
   }
+}
+
+let described: object | undefined
+
+/** Anybody may ask for it, so it is built once. */
+export function openApiDocument(url: string): object {
+  return { ...(described ??= describeApi()), servers: [{ url }] }
 }

@@ -3,8 +3,8 @@ import { KIB } from '../../../shared/limits.ts'
 import { SECOND } from '../../../shared/time.ts'
 import type { Cancel, Clock } from '../../engine/base/clock.ts'
 
-/** For connections that have shown no valid token. */
-export const STRANGERS = { connections: 256, bytes: 64 * KIB, ms: 10 * SECOND }
+/** For connections that have shown no valid token, which a member's burst of new ones is too at first. */
+export const STRANGERS = { connections: 1024, bytes: 64 * KIB, ms: 10 * SECOND }
 
 /** What a connection has shown. */
 export interface Credential {

@@ -46,9 +46,14 @@ export function teamRoutes(
     return 'Toolwatch does not go by the name in the Host header. Use the address in the invite, or have the admin set this one with --advertise.'
   }
 
+  /** Connections that end with the answer under way. What was sent behind its request is dropped. */
+  const ending = new WeakSet<object>()
+
   return {
     request(request, response) {
       const { socket } = request
+      if (ending.has(socket)) return
+      ending.add(socket)
       const { shouldKeepAlive } = response
       response.shouldKeepAlive = false
       const foreign = foreignness(request)
@@ -57,12 +62,14 @@ export function teamRoutes(
       gateway.handle(request, response, {
         address: callers.addressOf(socket),
         onAdmitted(endpoint) {
+          ending.delete(socket)
           response.shouldKeepAlive = shouldKeepAlive
           callers.admit(socket, endpoint)
         },
       })
     },
-    upgrades: (request) => asksForBridge(request) && !foreignness(request),
+    upgrades: (request) =>
+      !ending.has(request.socket) && asksForBridge(request) && !foreignness(request),
     upgrade: (request, socket, head) =>
       bridges.accept(request, socket, head, {
         address: callers.addressOf(socket),

@@ -20,8 +20,8 @@ function showInvite({ invite, agent_name, listen_url, expires_at }: Output<'agen
           can join, so send it as you would a password.
         </Text>
         <Text>
-          It works once, until {formatTime(expires_at, 'minute')}, and then ends the token that this
-          Agent has now. Any earlier invite for this Agent has ended.
+          It works once, until {formatTime(expires_at, 'minute')}, and replaces any earlier invite.
+          Joining ends the token that this Agent has now.
         </Text>
       </>
     ),

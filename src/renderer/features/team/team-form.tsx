@@ -7,7 +7,7 @@ import { PathButton } from '../../components/path-button.tsx'
 import { useDraft } from '../../services/drafts.ts'
 import { useAction } from '../../services/engine.ts'
 
-const SUGGESTED = '0.0.0.0:7338'
+const SUGGESTED = '0.0.0.0:7443'
 
 interface Typed extends Record<keyof TeamSettings, string> {
   usesFiles: boolean

@@ -10,7 +10,7 @@ import { useFilters } from '../../services/route.ts'
 import { TeamForm } from './team-form.tsx'
 
 function State({ listen_url, failure }: TeamStatus): ReactNode {
-  if (failure !== null) return <Tag tone="yellow">Failing</Tag>
+  if (failure !== null) return <Tag tone="red">Failing</Tag>
   return listen_url === null ? <Tag tone="gray">Closed</Tag> : <Tag tone="green">Open</Tag>
 }
 
@@ -40,16 +40,16 @@ export function TeamPanel(): ReactNode {
     <Section
       title="Team"
       revealed={show === 'team'}
-      description="An HTTPS port through which Agents on other machines use the gateway. Invite a member from an Agent’s page."
+      description="An HTTPS port for members on other machines. Invite each from an Agent’s page."
       actions={<State {...team} />}
     >
       {team.failure !== null && (
-        <Notice tone="yellow" title={team.failure}>
-          Members cannot connect. Toolwatch keeps trying.
+        <Notice tone="red" title={team.failure}>
+          Members cannot connect. Clients on this machine are not affected.
         </Notice>
       )}
-      <TeamForm team={team} />
       <ForMembers {...team} />
+      <TeamForm team={team} />
     </Section>
   )
 }

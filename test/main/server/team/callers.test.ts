@@ -71,6 +71,14 @@ test('a stranger is cut past its bytes, and a member may send more', async () =>
   expect((await team.post('/mcp', ping, { authorization: `Bearer ${token}` })).status).toBe(200)
 })
 
+test('a stranger gets one request for its connection', async () => {
+  const { runtime, team } = await serving()
+  const stranger = await secured(team)
+  stranger.write('GET /mcp HTTP/1.1\r\nhost: localhost\r\n\r\n'.repeat(100))
+  await closing(stranger)
+  expect((await runtime.invoke('system.status')).refused_tokens).toBe(1)
+})
+
 test('with every place taken by strangers, a member from the same address gets in', async () => {
   const { token, team } = await serving()
   const earlier = keeping(team, token)

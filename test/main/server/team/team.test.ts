@@ -79,7 +79,7 @@ test('a change that cannot be made names its cause, and leaves the port as it wa
   const before = await runtime.invoke('team.status')
   const faults = [
     [{ listen: await takenAddress() }, 'already in use'],
-    [{ listen: '7338' }, 'HOST:PORT'],
+    [{ listen: '7443' }, 'HOST:PORT'],
     [{ tls_cert: files.tls_cert }, 'give both'],
     [{ ...files, tls_cert: `${files.tls_cert}.gone` }, 'no such file'],
     [{ ...files, tls_cert: files.tls_key }, 'holds no certificate'],
@@ -140,7 +140,7 @@ test('a saved setting that fails shows on Status, through a restore, until it wo
 
 test('damaged settings open nothing and say so', async () => {
   const home = scratchFolder()
-  writeFileSync(join(home, 'team.json'), '{"listen": 7338')
+  writeFileSync(join(home, 'team.json'), '{"listen": 7443')
   const runtime = await testRuntime({ home })
   expect(await attention(runtime)).toMatchObject([{ kind: 'team' }])
   await runtime.invoke('team.update', { listen: null })
