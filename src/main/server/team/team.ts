@@ -122,12 +122,13 @@ export class Team {
       before?.listener.host === address?.host &&
       (wanted.listen === this.#settings.listen || before?.listener.port === address?.port)
     const kept = stays && before?.prepared.fingerprint === prepared?.fingerprint && before
+    const port = (stays && before?.listener.port) || address?.port || 0
+    const isInTheWay = before?.listener.port === port
     let next: Open | undefined
     let settings = wanted
-    before?.listener.stopAccepting()
+    if (isInTheWay) before.listener.stopAccepting()
     try {
       if (address && prepared) {
-        const port = (stays && before?.listener.port) || address.port
         const listener = await prepared.listen(port, kept ? kept.listener.callers : undefined)
         next = { prepared, listener }
         // Members keep the address, so a port that the system chose is chosen once.
@@ -139,9 +140,10 @@ export class Team {
       }
     } catch (error) {
       next?.listener.stopAccepting()
-      if (before && !this.#stopped) await this.#reopen(before)
+      if (isInTheWay && !this.#stopped) await this.#reopen(before)
       throw error
     }
+    before?.listener.stopAccepting()
     this.#settings = settings
     this.#isFromFlags = !save
     this.#become(next, undefined)

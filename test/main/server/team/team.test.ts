@@ -1,6 +1,14 @@
 import { X509Certificate } from 'node:crypto'
 import { once } from 'node:events'
-import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs'
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
@@ -61,11 +69,13 @@ test('closing the port cuts members at once, and saving it unchanged does not', 
   const bridge = await team.upgrade(token)
   bridge.write('{"key":"a-key-of-one-bridge"}\n')
   const ended = closing(bridge)
+  let heard = ''
+  bridge.on('data', (chunk) => (heard += chunk))
   await team.client(1, token, '/mcp')
 
   await runtime.invoke('team.update', { listen: team.listen })
   bridge.write('{"jsonrpc":"2.0","id":7,"method":"ping"}\n')
-  expect(String(await once(bridge, 'data'))).toContain('"id":7')
+  await expect.poll(() => heard).toContain('"id":7')
 
   await runtime.invoke('team.update', { listen: null })
   await ended
@@ -94,6 +104,23 @@ test('a change that cannot be made names its cause, and leaves the port as it wa
 
   expect(await runtime.invoke('team.status')).toEqual(before)
   expect((await team.ping(token)).status).toBe(200)
+})
+
+test('a new certificate at the same address cuts members, and one that cannot be saved does not', async () => {
+  const { runtime, token, team } = await serving({ clock: fakeClock(Date.now()) })
+  const change = { listen: team.listen, ...certificateFiles() }
+  const inTheWay = join(runtime.home, 'team.json.new')
+  mkdirSync(inTheWay)
+  await expect(runtime.invoke('team.update', change)).rejects.toThrow('team.json')
+  const ended = closing(await team.upgrade(token))
+
+  rmdirSync(inTheWay)
+  await runtime.invoke('team.update', change)
+
+  await ended
+  const renewed = await teamOf(runtime)
+  expect([renewed.url, renewed.fingerprint === team.fingerprint]).toEqual([team.url, false])
+  expect((await renewed.ping(token)).status).toBe(200)
 })
 
 test('a given certificate is served, also from one file as Windows saves it', async () => {
