@@ -8,7 +8,7 @@ import type { Engine } from '../engine/index.ts'
 import type { Admin, AdminAccess } from './admin-access.ts'
 import type { Disuse } from './disuse.ts'
 import { isProof, PROOF_HEADER, proofOf } from './engine-record.ts'
-import { bearerToken, errorReply, jsonBody, limitedTo, openStream } from './replies.ts'
+import { bearerToken, errorReply, jsonBody, limitedTo, openStream } from './http/replies.ts'
 
 /** A Call's arguments arrive as a JSON string, and escaping can double their size. */
 const INPUT_BYTES = 2 * LIMITS.requestBytes + MIB

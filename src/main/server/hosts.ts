@@ -8,7 +8,7 @@ import { ToolwatchError } from '../../shared/errors.ts'
 import { KIB } from '../../shared/limits.ts'
 import type { Engine } from '../engine/index.ts'
 import { isChecked, type SourceRecord } from '../engine/tenant/sources/source.ts'
-import { bearerToken, jsonBody, limitedTo, openStream } from './replies.ts'
+import { bearerToken, jsonBody, limitedTo, openStream } from './http/replies.ts'
 
 /** Only a port and a secret: a host token cannot point the engine anywhere else. */
 const registration = z.object({

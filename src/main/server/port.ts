@@ -1,5 +1,5 @@
 import type { Engine } from '../engine/index.ts'
-import { listen, type Listener, type PortHandlers } from './listener.ts'
+import { listen, type Listener, type PortHandlers } from './http/listener.ts'
 import { choosePort } from './port-choice.ts'
 
 export interface Port {

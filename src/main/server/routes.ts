@@ -1,13 +1,13 @@
 import { adminRoutes, type AdminOptions } from './admin.ts'
 import { serveAppOrigin } from './app-origin.ts'
-import { commonRoutes, listenerOf, refuseForeign } from './common-routes.ts'
 import { dashboardRoutes } from './dashboard.ts'
 import { isGatewayPath } from './gateway/address.ts'
 import { asksForBridge, type Bridges } from './gateway/bridge/door.ts'
 import type { Gateway } from './gateway/index.ts'
-import { foreignness } from './guards.ts'
 import { hostRoutes } from './hosts.ts'
-import type { PortHandlers } from './listener.ts'
+import { commonRoutes, listenerOf, refuseForeign } from './http/common-routes.ts'
+import { foreignness } from './http/guards.ts'
+import type { PortHandlers } from './http/listener.ts'
 
 interface RouteOptions extends AdminOptions {
   gateway: Gateway

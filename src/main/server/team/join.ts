@@ -6,7 +6,7 @@ import { type Membership, type TradeReply, tradeRequest } from '../../../shared/
 import type { Engine } from '../../engine/index.ts'
 import type { AgentRecord } from '../../engine/tenant/agents/rows.ts'
 import type { EngineServices } from '../../engine/wiring.ts'
-import { bearerToken, jsonBody, limitedTo } from '../replies.ts'
+import { bearerToken, jsonBody, limitedTo } from '../http/replies.ts'
 
 const NO_INVITE =
   'This invite has been used, is over a day old, or was withdrawn. Ask for a new one: toolwatch agent invite AGENT'

@@ -7,7 +7,7 @@ import { type Address, originOf, readAddress } from '../../../shared/team/addres
 import { MINUTE } from '../../../shared/time.ts'
 import type { OpenTeamPort } from '../../engine/base/team-port.ts'
 import { type Certificate, givenCertificate, isFor } from '../../engine/tenant/team/certificate.ts'
-import { bind, serverOptions } from '../listener.ts'
+import { bind, serverOptions } from '../http/listener.ts'
 import { Callers } from './callers.ts'
 import { isEveryAddress, likeliestHost, machineNames, outwardAddresses } from './names.ts'
 import { ownCertificate } from './own-certificate.ts'

@@ -2,11 +2,11 @@ import type { ServerResponse } from 'node:http'
 import type { Context, MiddlewareHandler } from 'hono'
 import { bodyLimit } from 'hono/body-limit'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
-import { EVENT_STREAM_TYPE } from '../../mcp/headers.ts'
-import { ToolwatchError, type ErrorBody, type ErrorCode } from '../../shared/errors.ts'
-import { IN_FLIGHT } from '../../shared/limits.ts'
-import { formatCount } from '../../shared/text.ts'
-import { ByteBudget } from './gateway/transport/byte-budget.ts'
+import { EVENT_STREAM_TYPE } from '../../../mcp/headers.ts'
+import { ToolwatchError, type ErrorBody, type ErrorCode } from '../../../shared/errors.ts'
+import { IN_FLIGHT } from '../../../shared/limits.ts'
+import { formatCount } from '../../../shared/text.ts'
+import { ByteBudget } from '../gateway/transport/byte-budget.ts'
 
 const STATUS: Partial<Record<ErrorCode, ContentfulStatusCode>> = {
   invalid_input: 400,

@@ -8,8 +8,8 @@ import {
 } from 'node:http'
 import { Server } from 'node:net'
 import type { Duplex } from 'node:stream'
-import { messageOf, ToolwatchError } from '../../shared/errors.ts'
-import type { Address } from '../../shared/team/address.ts'
+import { messageOf, ToolwatchError } from '../../../shared/errors.ts'
+import type { Address } from '../../../shared/team/address.ts'
 
 const LOOPBACK = '127.0.0.1'
 

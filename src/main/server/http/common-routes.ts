@@ -1,8 +1,8 @@
 import type { RequestListener, ServerResponse } from 'node:http'
 import { getRequestListener, type HttpBindings } from '@hono/node-server'
 import { Hono } from 'hono'
-import { errorBody } from '../../shared/errors.ts'
-import type { Engine } from '../engine/index.ts'
+import { errorBody } from '../../../shared/errors.ts'
+import type { Engine } from '../../engine/index.ts'
 import { errorReply } from './replies.ts'
 
 type App = Hono<{ Bindings: HttpBindings }>
@@ -17,7 +17,9 @@ export function commonRoutes(engine: Engine, own: (app: App) => App): App {
   let catalogApi: Promise<(request: Request) => Response | Promise<Response>> | undefined
   return own(new Hono<{ Bindings: HttpBindings }>())
     .on('ALL', ['/tenants/*', '/openapi.json'], async (c) => {
-      catalogApi ??= import('./catalog-api/index.ts').then((api) => api.catalogApi(engine.services))
+      catalogApi ??= import('../catalog-api/index.ts').then((api) =>
+        api.catalogApi(engine.services),
+      )
       return (await catalogApi)(c.req.raw)
     })
     .notFound((c) =>
