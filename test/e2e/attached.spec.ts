@@ -192,6 +192,20 @@ test('with no tray, closing the window keeps the app for as long as a session is
   expect(existsSync(join(cli.home, 'engine.json'))).toBe(false)
 })
 
+test('with the team port open, closing the window keeps the app, and Quit asks', async () => {
+  await openApp({ tray: false, answers: ['Keep running'] })
+  await app.invoke('team.update', { listen: '127.0.0.1:0' })
+  await closeWindow()
+  await expect
+    .poll(async () => (await shownNatively(app)).notifications)
+    .toMatchObject([{ body: expect.stringContaining('serving a team') }])
+
+  await chooseQuit()
+  await expect
+    .poll(async () => (await shownNatively(app)).dialogs)
+    .toMatchObject([{ message: 'Toolwatch is serving a team' }])
+})
+
 test('Quit says whose sessions it would cut, and asks', async () => {
   await openApp({ tray: true, answers: ['Keep running', 'Quit anyway'] })
   const window = await openWindow()

@@ -1,3 +1,4 @@
+import { TOPICS } from '../../shared/contract/events.ts'
 import type { Handlers, Invoke, OperationAnswer, Subscribe } from '../../shared/contract/index.ts'
 import { errorBody, ToolwatchError } from '../../shared/errors.ts'
 import { systemClock } from './base/clock.ts'
@@ -125,8 +126,7 @@ export function createEngine(options: EngineOptions): Engine {
         whileClosed()
       } finally {
         current = open()
-        for (const topic of ['sources', 'catalog', 'agents', 'calls', 'settings'] as const)
-          events.changed(topic)
+        for (const topic of TOPICS) events.changed(topic)
       }
     })
   }

@@ -33,7 +33,7 @@ const teamStatus = teamSettings.extend({
   /** The origin that invites name. Null while the port is not open. */
   listen_url: z.string().nullable(),
   fingerprint: z.string().nullable(),
-  /** What an ordinary HTTPS client is given to trust. */
+  /** What an ordinary HTTPS client is given to trust. Null too for a file that holds the key. */
   certificate_file: z.string().nullable(),
   /** False when such a client would refuse it at `listen_url`. A bridge goes by the fingerprint. */
   certificate_fits: z.boolean().nullable(),

@@ -89,7 +89,8 @@ export class Team {
       ...closedStatus(this.#settings),
       listen_url: listener.url,
       fingerprint: listener.fingerprint,
-      certificate_file: listener.certificateFile,
+      certificate_file:
+        listener.certificateFile === listener.keyFile ? null : listener.certificateFile,
       certificate_fits: listener.certificateFits,
     }
   }

@@ -16,12 +16,14 @@ function State({ listen_url, failure }: TeamStatus): ReactNode {
 
 function ForMembers(team: TeamStatus): ReactNode {
   const { listen_url, fingerprint, certificate_file, certificate_fits } = team
-  if (!listen_url || !fingerprint || !certificate_file) return null
+  if (!listen_url || !fingerprint) return null
   return (
     <Stack gap="sm">
       <CopyField label="Team address" value={listen_url} />
       <CopyField label="Fingerprint" value={fingerprint} />
-      <CopyField label="Certificate, for clients that connect by URL" value={certificate_file} />
+      {certificate_file && (
+        <CopyField label="Certificate, for clients that connect by URL" value={certificate_file} />
+      )}
       {!certificate_fits && (
         <Notice tone="blue" title="The certificate does not name this address">
           Invites and bridges work, since they go by the fingerprint. A client that connects by URL
@@ -40,7 +42,7 @@ export function TeamPanel(): ReactNode {
     <Section
       title="Team"
       revealed={show === 'team'}
-      description="An HTTPS port for members on other machines. Invite each from an Agent’s page."
+      description="An HTTPS port for other machines. Invite members from an Agent’s page."
       actions={<State {...team} />}
     >
       {team.failure !== null && (

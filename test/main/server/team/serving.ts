@@ -17,7 +17,7 @@ export const ANY_PORT = '127.0.0.1:0'
 export async function teamOf(runtime) {
   const status = await runtime.invoke('team.status')
   const url = status.listen_url
-  const ca = readFileSync(status.certificate_file)
+  const ca = readFileSync(status.certificate_file ?? status.tls_cert)
   // An empty name has the certificate checked for the address, whatever `Host` a test sends.
   const start = (path, options = {}) =>
     request(url + path, { agent: false, ca, servername: '', ...options })

@@ -133,6 +133,7 @@ test('a given certificate is served, also from one file as Windows saves it', as
     team: { listen: ANY_PORT, tls_cert: both, tls_key: both },
   })
 
+  expect(team.certificate_file).toBeNull()
   expect(team.fingerprint).toBe(new X509Certificate(readFileSync(tls_cert)).fingerprint256)
   expect((await team.ping(token)).status).toBe(200)
   expect(existsSync(join(runtime.home, 'team.key'))).toBe(false)

@@ -55,13 +55,13 @@ export async function saveBackup(
   return { file, bytes: (await stat(file)).size, note: NOTE }
 }
 
-export async function saveExport(
+export function saveExport(
   home: string,
   deps: ExportDeps,
   destination: Destination,
-): Promise<Output<'backup.exportTo'>> {
+): Output<'backup.exportTo'> {
   assertFreeToWrite(home, destination)
   const { file } = destination
-  replaceFile(file, `${JSON.stringify(await exportSettings(deps), null, 2)}\n`)
+  replaceFile(file, `${JSON.stringify(exportSettings(deps), null, 2)}\n`)
   return { file }
 }
