@@ -120,7 +120,7 @@ export function createServices(surroundings: Surroundings, db: Database) {
   const agents = new Agents({ db, commits, clock, events, sources })
   const configured = { ...base, targets, sources, catalog, approvals, search, agents }
   const rules = new Rules(configured)
-  const offers = new Offers({ ...configured, ...{ rules } })
+  const offers = new Offers({ ...configured, rules })
   const tenant = { ...configured, rules, offers, invites: new Invites(configured) }
 
   const traffic = new Traffic(tenant)
@@ -133,7 +133,7 @@ export function createServices(surroundings: Surroundings, db: Database) {
   const recording = { ...tenant, records: new Records({ ...tenant, sessions, upstreams }) }
   const relay = new Relay({ ...tenant, sessions, upstreams, checks })
   const held = new HeldCalls({ ...recording, sessions })
-  const calls = new Calls({ ...recording, upstreams, pauses, checks, relay, ...{ held } })
+  const calls = new Calls({ ...recording, upstreams, pauses, checks, relay, held })
   const requests = new Requests({ ...recording, upstreams, relay })
   const playground = new Playground({ ...tenant, upstreams, checks, relay })
   const watches = new FolderWatches({ ...tenant, playground })
