@@ -6,6 +6,8 @@ export interface Started {
   child: ChildProcess
   /** What the sandbox knows, when `child` is its supervisor. */
   confined?: {
+    /** Whether the whole tree ends with it. */
+    holdsTree: boolean
     /** A sentence for each thing that it refuses. */
     notes: Signal<string>
     /** The latest of those, to follow a sentence. */

@@ -60,10 +60,10 @@ async function allGone(groups: number[], ms: number): Promise<boolean> {
 
 /**
  * Takes charge of a child that leads its own process group, and returns the function that ends
- * its whole tree: by closing its input, then by asking, then by force. `passesOn`: the child is
- * asked alone, and asks the others.
+ * its whole tree: by closing its input, then by asking, then by force. `isWhole`: the child asks
+ * the others itself, and none outlives it.
  */
-export function superviseTree(child: ChildProcess, passesOn = false): () => Promise<void> {
+export function superviseTree(child: ChildProcess, isWhole = false): () => Promise<void> {
   const { pid } = child
   if (pid === undefined) return () => Promise.resolve()
   const exited = new Promise((resolve) => child.once('exit', resolve))
@@ -93,8 +93,9 @@ export function superviseTree(child: ChildProcess, passesOn = false): () => Prom
     const groups = (running() ? await treeOf(pid) : [pid]).map((member) => -member)
     child.stdin?.end()
     await within(systemClock, GRACE_MS.endOfInput, exited)
-    for (const group of passesOn ? [-pid] : groups) signal(group, 'SIGTERM')
-    if (!(await allGone(groups, GRACE_MS.terminate))) {
+    const asked = isWhole ? [-pid] : groups
+    for (const group of asked) signal(group, 'SIGTERM')
+    if (!(await allGone(asked, GRACE_MS.terminate))) {
       for (const group of groups) signal(group, 'SIGKILL')
       await allGone(groups, GRACE_MS.kill)
     }

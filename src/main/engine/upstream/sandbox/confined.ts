@@ -86,6 +86,7 @@ export function startConfined(
   return {
     child,
     confined: {
+      holdsTree: process.platform === 'linux',
       notes,
       evidence: () => ['', ...refusals.slice(-QUOTED_REFUSALS)].join(' '),
       ending: (message) => notStarted ?? { message, nextStep: NEEDS_MORE },

@@ -47,7 +47,7 @@ class StdioTransport implements Transport {
     this.#confined = confined
     this.#outbox = new ChildInput(stdin, inbox)
     this.#inbox = inbox
-    this.#endTree = superviseTree(child, confined !== undefined)
+    this.#endTree = superviseTree(child, confined?.holdsTree)
     const stderrTail = watchStderr(stderr, this.#ending.promise, inbox, options)
     this.evidence = () => (confined?.evidence() ?? '') + stderrTail()
     confined?.notes.on((sentence) => void inbox.log('note', sentence))
