@@ -1,13 +1,15 @@
+import { equal } from 'node:assert/strict'
 import type { Input } from '../../src/shared/contract/index.ts'
 import { RULE_ACTIONS } from '../../src/shared/rules.ts'
 import { interleaved, median, printTable, type Target, withSpread } from '../support/figures.ts'
 import { startToolwatch } from '../support/toolwatch.ts'
-import { startUpstream, toolwatch } from './contestants.ts'
+import { connectClient } from './client.ts'
+import { type Contestant, startUpstream, toolwatch } from './contestants.ts'
 import { calls, type Measured } from './load.ts'
 
-const LOAD = { count: 2000, atOnce: 32 }
-const WARMING_ROUNDS = 6
-const ROUNDS = 40
+const LOAD = { count: 500, atOnce: 32 }
+const WARMING_ROUNDS = 20
+const ROUNDS = 150
 
 type Conditions = Omit<Input<'rules.add'>, 'action'>
 
@@ -24,46 +26,46 @@ const KINDS: ((at: number) => Conditions)[] = [
 
 function ruleNumber(at: number): Input<'rules.add'> {
   const action = RULE_ACTIONS[at % RULE_ACTIONS.length] ?? 'deny'
-  return { action, per_minute: action === 'limit' ? 1 : null, ...KINDS[at % KINDS.length]?.(at) }
+  return { action, agent: 'bench', per_minute: action === 'limit' ? 1 : null, ...KINDS[at % KINDS.length]?.(at) }
 }
 
-/** One engine has the rules in every other round, since two engines differ by more than they cost. */
+/**
+ * Two Agents of one engine take turns, and no rule binds one of them: its Calls take the path that
+ * they would with no rules at all. Two engines differ by more than the rules cost.
+ */
 async function compare(transport: 'http' | 'stdio', count: number): Promise<Target> {
   await using stack = new AsyncDisposableStack()
   const engine = await startToolwatch(stack)
   const { invoke } = engine
-  const ours = await toolwatch(stack, await startUpstream(stack, transport), { engine })
+  const upstream = await startUpstream(stack, transport)
+  const ruled = await toolwatch(stack, upstream, { engine, name: `${count} rules` })
+  const { token } = await invoke('agents.add', { name: 'free', sources: ['bench 0'] })
+  const client = await connectClient(stack, { url: `${engine.url}/mcp`, token })
+  const free = { ...ruled, name: 'No rules', client }
   await invoke('agents.add', { name: 'other' })
   await invoke('hosts.add', { name: 'other' })
+  for (let at = 0; at < count; at++) await invoke('rules.add', ruleNumber(at))
+  equal((await invoke('rules.list', {})).rules.length, count)
 
-  async function round(wanted: number): Promise<Measured> {
-    const { rules } = await invoke('rules.list', {})
-    for (const { id } of rules.slice(wanted)) await invoke('rules.remove', { id })
-    for (let at = rules.length; at < wanted; at++) await invoke('rules.add', ruleNumber(at))
-    await calls(ours, { ...LOAD, count: 200 })
-    return calls(ours, LOAD)
-  }
-  await interleaved([0, count], WARMING_ROUNDS, round)
-  const results = await interleaved([0, count], ROUNDS, round)
-  await ours.verify?.()
+  await interleaved([free, ruled], WARMING_ROUNDS, (one) => calls(one, LOAD))
+  const results = await interleaved([free, ruled], ROUNDS, (one) => calls(one, LOAD))
+  await ruled.verify?.()
 
-  const values = (rules: number, key: keyof Measured): number[] =>
-    results.get(rules)?.map((result) => result[key]) ?? []
+  const values = (one: Contestant, key: keyof Measured): number[] =>
+    results.get(one)?.map((result) => result[key]) ?? []
   const work = `${count} rules that do not match, ${transport} upstream`
   printTable(
     work,
-    ['Rules', 'Per second', 'CPU each, µs'],
-    [0, count].map((rules) => [
-      String(rules),
-      withSpread(values(rules, 'perSecond')),
-      withSpread(values(rules, 'cpuMicroseconds')),
+    ['Agent', 'Per second', 'CPU each, µs'],
+    [free, ruled].map((one) => [
+      one.name,
+      withSpread(values(one, 'perSecond')),
+      withSpread(values(one, 'cpuMicroseconds')),
     ]),
   )
-  const without = values(0, 'cpuMicroseconds')
-  const ratio = median(
-    values(count, 'cpuMicroseconds').map((cpu, at) => cpu / (without[at] ?? NaN)),
-  )
-  return { work, of: 'the CPU with none', ratio, atMost: 1.05 }
+  const without = values(free, 'cpuMicroseconds')
+  const ratios = values(ruled, 'cpuMicroseconds').map((cpu, at) => cpu / (without[at] ?? NaN))
+  return { work, of: 'the CPU with none', ratio: median(ratios), atMost: 1.05 }
 }
 
 export async function unmatchedRules(): Promise<Target[]> {

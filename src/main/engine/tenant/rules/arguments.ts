@@ -1,4 +1,10 @@
-import { countSeparators, isJsonObject, parseExact } from '../../../../mcp/json.ts'
+import {
+  countSeparators,
+  isJsonObject,
+  type JsonObject,
+  objectOf,
+  parseExact,
+} from '../../../../mcp/json.ts'
 import type { ArgumentCondition } from '../../../../shared/rules.ts'
 import { compileGlob, type Glob } from './glob.ts'
 
@@ -40,14 +46,19 @@ const LEVELS_AS_JSON = 2
 
 /** A Call's arguments as conditions read them: from the very text that is sent. */
 export class Arguments {
-  readonly value: unknown
+  readonly value: JsonObject
   /** The text repeats a key. Servers differ in which one they take, so no value can be ruled out. */
   readonly ambiguous: boolean
   #json: Map<object, string> | undefined
 
   constructor(json: string) {
-    this.value = parseExact(json)
+    this.value = objectOf(parseExact(json))
     this.ambiguous = separatorsOf(this.value) !== countSeparators(json)
+  }
+
+  /** Whether a pointer that starts with this key could lead to a value. */
+  mayHave(key: string): boolean {
+    return this.ambiguous || Object.hasOwn(this.value, key)
   }
 
   meets(test: ArgumentTest): boolean {

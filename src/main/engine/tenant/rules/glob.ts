@@ -9,7 +9,7 @@ export function compileGlob(glob: string): Glob {
   const last = middle.pop()
   if (last === undefined) return (text) => text === first
   return (text) => {
-    if (!text.startsWith(first) || !text.endsWith(last)) return false
+    if ((first && !text.startsWith(first)) || (last && !text.endsWith(last))) return false
     let from = first.length
     for (const part of middle) {
       const at = text.indexOf(part, from)

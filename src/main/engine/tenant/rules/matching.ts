@@ -52,7 +52,64 @@ function compile(rule: RuleRecord): Compiled {
   }
 }
 
-const NO_RULES: readonly RuleRecord[] = []
+/** What conditions ask about one Call, each worked out when it is first needed. */
+class Reading {
+  readonly #call: RuledCall
+  readonly #effects: CautiousEffects | undefined
+  #arguments: Arguments | undefined
+  #actions: readonly Action[] | undefined
+  #repeats: boolean | undefined
+
+  constructor(call: RuledCall, effects: CautiousEffects | undefined) {
+    this.#call = call
+    this.#effects = effects
+  }
+
+  get arguments(): Arguments {
+    return (this.#arguments ??= new Arguments(this.#call.argumentsJson))
+  }
+
+  get actions(): readonly Action[] {
+    const { ambiguous, value } = this.arguments
+    return (this.#actions ??= (ambiguous ? undefined : this.#effects?.actionsOf(value)) ?? [
+      'unknown',
+    ])
+  }
+
+  get repeats(): boolean {
+    return (this.#repeats ??= this.#call.repeats())
+  }
+
+  meets({ rule, hasEffect, tests }: Compiled): boolean {
+    for (const test of tests) if (!this.arguments.meets(test)) return false
+    return (!hasEffect || this.actions.some(hasEffect)) && (!rule.repeat || this.repeats)
+  }
+}
+
+/** Rules that can match only a Call that passes one quick test, which is then made once for all. */
+interface Gate {
+  opens: (call: Reading) => boolean
+  rules: Compiled[]
+}
+
+/** Rules with the same name for their gate share it. */
+function gateOf({ rule, hasEffect, tests }: Compiled): [name: string, opens: Gate['opens']] {
+  const key = tests[0]?.keys[0]
+  if (key !== undefined) return [`/${key}`, (call) => call.arguments.mayHave(key)]
+  if (hasEffect) return [rule.effects.join(), (call) => call.actions.some(hasEffect)]
+  return rule.repeat && tests.length === 0 ? ['repeat', (call) => call.repeats] : ['', () => true]
+}
+
+function gatesOf(compiled: readonly Compiled[]): Gate[] {
+  const gates = new Map<string, Gate>()
+  for (const one of compiled) {
+    const [name, opens] = gateOf(one)
+    const gate = gates.get(name) ?? { opens, rules: [] }
+    gate.rules.push(one)
+    gates.set(name, gate)
+  }
+  return [...gates.values()]
+}
 
 /** The rules that can match one Agent's Calls of one Tool. Each list is oldest first. */
 export class ToolRules {
@@ -63,6 +120,7 @@ export class ToolRules {
   readonly watchesRepeats: boolean
   readonly #compiled: readonly Compiled[]
   readonly #effects: CautiousEffects | undefined
+  #gates: Gate[] | undefined
 
   constructor(compiled: readonly Compiled[], effects: CautiousEffects | undefined) {
     this.#effects = effects
@@ -82,22 +140,13 @@ export class ToolRules {
   /** The Call path, *why* and `rule try` all decide by this. */
   matching(call: RuledCall): readonly RuleRecord[] {
     if (this.always.length === this.all.length) return this.always
-    let args: Arguments | undefined
-    let actions: Action[] | undefined
-    let repeats: boolean | undefined
-    let found = NO_RULES
-    for (const { rule, hasEffect, tests } of this.#compiled) {
-      if (hasEffect || tests.length > 0) {
-        const read = (args ??= new Arguments(call.argumentsJson))
-        if (!tests.every((test) => read.meets(test))) continue
-        if (hasEffect && !read.ambiguous) {
-          actions ??= this.#effects?.actionsOf(read.value) ?? ['unknown']
-          if (!actions.some(hasEffect)) continue
-        }
-      }
-      if (!rule.repeat || (repeats ??= call.repeats())) found = [...found, rule]
+    const reading = new Reading(call, this.#effects)
+    let found: Set<RuleRecord> | undefined
+    for (const { opens, rules } of (this.#gates ??= gatesOf(this.#compiled))) {
+      if (!opens(reading)) continue
+      for (const one of rules) if (reading.meets(one)) (found ??= new Set()).add(one.rule)
     }
-    return found
+    return found ? this.all.filter((rule) => found.has(rule)) : []
   }
 }
 
