@@ -14,6 +14,7 @@ const DEFAULT_PARTS: Record<string, Part> = {
   matrix: async () => (await import('./gateway/matrix.ts')).matrix(),
   rules: async () => (await import('./gateway/rules.ts')).unmatchedRules(),
   team: async () => (await import('./gateway/team.ts')).teamPort(),
+  sandbox: async () => (await import('./sandbox.ts')).sandbox(),
   windows: async () => (await import('./windows.ts')).windows(),
   app: async () => (await import('./desktop/gateway.ts')).gatewayInApp(),
   check: async () => (await import('./check.ts')).checkCommand(),

@@ -26,7 +26,12 @@ const KINDS: ((at: number) => Conditions)[] = [
 
 function ruleNumber(at: number): Input<'rules.add'> {
   const action = RULE_ACTIONS[at % RULE_ACTIONS.length] ?? 'deny'
-  return { action, agent: 'bench', per_minute: action === 'limit' ? 1 : null, ...KINDS[at % KINDS.length]?.(at) }
+  return {
+    action,
+    agent: 'bench',
+    per_minute: action === 'limit' ? 1 : null,
+    ...KINDS[at % KINDS.length]?.(at),
+  }
 }
 
 /**
