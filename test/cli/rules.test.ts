@@ -37,11 +37,11 @@ test('a rule is tried, added, explained and removed, in front of the real file s
 })
 
 test.for([
-  [['--tool', 'a', '--tool', 'b'], 'Give it once'],
-  [['--effect', 'read,writes'], 'Give some of read, create'],
-  [['--argument', '/path'], 'POINTER=GLOB'],
-])('rule add deny %j is wrong usage', async ([options, cause]) => {
+  ['--tool a --tool b', 'Give it once'],
+  ['--effect read,writes', 'Give some of read, create'],
+  ['--argument /path', 'POINTER=GLOB'],
+])('rule add deny %s is wrong usage', async ([options, cause]) => {
   await using cli = testCli()
-  const { exitCode, value } = await cli.json(['rule', 'add', 'deny', ...options])
+  const { exitCode, value } = await cli.json(['rule', 'add', 'deny', ...options.split(' ')])
   expect([exitCode, value.error.message]).toEqual([2, expect.stringContaining(cause)])
 })

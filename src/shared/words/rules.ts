@@ -7,7 +7,7 @@ interface NamedRule extends RuleClauses {
   source_name: string | null
 }
 
-export const RULE_EFFECT: Record<RuleEffect, string> = {
+const RULE_EFFECT: Record<RuleEffect, string> = {
   read: 'read',
   create: 'create',
   update: 'update',

@@ -26,8 +26,11 @@ function matches(conditions, args, tool) {
 
 describe('a glob', () => {
   test('has one special character, which stands for any characters at all', () => {
-    const text = fc.string({ unit: fc.constantFrom(...'ab*/.\n?[]{}\\!(é😀'), maxLength: 6 })
-    const short = fc.string({ unit: fc.constantFrom(...'ab*'), maxLength: 7 })
+    const text = fc.string({
+      unit: fc.constantFrom(...Array.from('ab*/.\n?[]{}\\!(é😀')),
+      maxLength: 6,
+    })
+    const short = fc.string({ unit: fc.constantFrom('a', 'b', '*'), maxLength: 7 })
     fc.assert(
       fc.property(fc.oneof(fc.tuple(text, text), fc.tuple(short, short)), ([glob, value]) => {
         const pattern = glob.split('*').map(RegExp.escape).join('.*')
