@@ -1,5 +1,5 @@
 import type { ApplyResult, Change } from '../../shared/contract/apply.ts'
-import { commandLine, counted } from '../../shared/text.ts'
+import { counted } from '../../shared/text.ts'
 import {
   CHANGE_ACTION,
   CHANGE_KIND,
@@ -55,8 +55,8 @@ export function appliedView(result: ApplyResult): Text {
   return lines(
     missingView(result),
     section(
-      'New Agents have no token yet. For each, run this or `toolwatch agent invite`:',
-      newAgents(result.changes).map((name) => commandLine('toolwatch', ['agent', 'rotate', name])),
+      'New Agents, which need `toolwatch agent rotate NAME` or `agent invite NAME` for a token:',
+      newAgents(result.changes).map(oneLine),
     ),
     `Applied ${counted(result.changes.length, 'change')}.`,
   )
