@@ -63,7 +63,12 @@ const exportedRule = ruleClauses.extend({
 export type ExportedRule = z.output<typeof exportedRule>
 
 export const exportedSettings = z.object({
-  toolwatch_export: z.literal([1, EXPORT_FORMAT], 'This export was written by a newer Toolwatch'),
+  toolwatch_export: z.literal([1, EXPORT_FORMAT], {
+    error: ({ input }) =>
+      typeof input === 'number' && input > EXPORT_FORMAT
+        ? 'This export was written by a newer Toolwatch'
+        : `Expected the number ${EXPORT_FORMAT}`,
+  }),
   settings: settings.partial().default({}),
   connections: z.array(exportedConnection),
   /** A file without one of these two lists says nothing of Agents, or of rules. */

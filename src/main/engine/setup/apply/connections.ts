@@ -111,7 +111,7 @@ function saving(planning: Planning, match: Match): ConnectionStep[] {
       id: isNew ? null : source.id,
       save: { source, settings: { name: entry.name, status: 'live', options }, target: lifted },
       write() {
-        noteAsked(planning.deps.settings, source.id, match.asked)
+        noteAsked(planning.deps.settings, source.id, match.wanted, match.target)
         review.write?.()
       },
     },

@@ -1,11 +1,10 @@
 import { setImmediate } from 'node:timers/promises'
-import { canonicalJson } from '../../../../mcp/json.ts'
 import type { MissingValue } from '../../../../shared/contract/apply.ts'
 import type { ExportedConnection } from '../../../../shared/contract/backup.ts'
 import type { SourceOptions } from '../../../../shared/contract/sources.ts'
 import type { Target } from '../../../../shared/contract/target.ts'
 import { messageOf, ToolwatchError } from '../../../../shared/errors.ts'
-import { originOf, rewriteFields } from '../../../../shared/targets/fields.ts'
+import { rewriteFields } from '../../../../shared/targets/fields.ts'
 import type { Lifted } from '../../../../shared/targets/lift.ts'
 import { PLACEHOLDER, placeholderOf, REFERENCE } from '../../../../shared/targets/placeholders.ts'
 import { folded } from '../../tenant/names.ts'
@@ -13,9 +12,9 @@ import { blankSource, type SourceRecord } from '../../tenant/sources/source.ts'
 import { secretKey } from '../../tenant/sources/target-secrets.ts'
 import { validTarget } from '../../upstream/targets/rules.ts'
 import { secretPlaces } from '../../upstream/targets/secret-places.ts'
-import { askedOf } from '../clients/exported/asked.ts'
+import { askedOf, isSet, withoutOthersInputs } from '../clients/exported/asked.ts'
 import type { UserHome } from '../clients/exported/home.ts'
-import { inputsIn, isInput, shortDigest, withInputs } from '../clients/exported/inputs.ts'
+import { isInput, withInputs } from '../clients/exported/inputs.ts'
 import { withOwnValues } from '../clients/exported/own-values.ts'
 import { type Fault, optionsOf } from '../clients/exported/read.ts'
 import { unsetVariables, variablesIn } from '../clients/pairing/unset-variables.ts'
@@ -29,12 +28,12 @@ export interface Match {
   entry: ExportedConnection
   options: SourceOptions
   source: SourceRecord
+  /** The target as the file has it. */
+  wanted: Target
   /** The target that it will have, with the secrets that the file spells out still in it. */
   target: Target
   /** Undefined when the stored target stays. */
   lifted: Lifted | undefined
-  /** The variables of the file's inputs. */
-  asked: string[]
   missing: Missing[]
 }
 
@@ -42,28 +41,6 @@ interface Matching {
   deps: ApplyDeps
   home: UserHome
   file: ExportFile
-}
-
-async function isSet({ env, shellEnv }: ApplyDeps, variable: string): Promise<boolean> {
-  return Boolean(env[variable] || (await shellEnv())[variable])
-}
-
-/**
- * A variable that is set for a Connection's secret was set for its origin or command. So when the
- * file leads the Connection elsewhere, that secret is looked for under another name.
- */
-async function withoutSetInputs(deps: ApplyDeps, target: Target): Promise<Target> {
-  const set = new Set<string>()
-  for (const name of variablesIn(target))
-    if (isInput(name) && (await isSet(deps, name))) set.add(name)
-  const destination = shortDigest(
-    target.type === 'http' ? originOf(target.url) : canonicalJson(target),
-  )
-  return rewriteFields(target, (text) =>
-    text.replaceAll(REFERENCE, (whole, name: string) =>
-      set.has(name) ? whole.replace(name, `${name}_${destination}`) : whole,
-    ),
-  )
 }
 
 /** Its inputs are named anew, since an entry that was copied by hand has those of its original. */
@@ -80,9 +57,8 @@ async function targetFor(
   source: SourceRecord | undefined,
 ): Promise<Target> {
   let target = wanted
-  if (!source) return target
+  if (!source?.target) return withoutOthersInputs(deps, target)
   const { id, name, target: stored } = source
-  if (!stored) return withoutSetInputs(deps, target)
   // An export of format 1 had no way to speak of a sandbox.
   if (file.toolwatch_export === 1 && target.type === 'stdio' && stored.type === 'stdio') {
     target = { sandbox: stored.sandbox, ...target }
@@ -97,7 +73,7 @@ async function targetFor(
     asked: askedOf(deps.settings, id),
     read,
   })
-  return own?.target ?? withoutSetInputs(deps, target)
+  return own?.target ?? withoutOthersInputs(deps, target)
 }
 
 /** What the Connection will lack before it can work. */
@@ -173,7 +149,7 @@ export async function matchConnections(matching: Matching): Promise<Match[]> {
       options,
       source,
       target,
-      asked: inputsIn(wanted),
+      wanted,
       lifted: stays ? undefined : lifted,
     }
     matches.push({ ...match, missing: await missingOf(matching, match) })

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { outline, user } from './support.ts'
+import { user } from './support.ts'
 
 const some = (...values) => fc.constantFrom(...values)
 const text = some(
@@ -85,7 +85,7 @@ test('from any settings, an export gives what was previewed, then the same expor
     for (const prune of [false, true]) {
       const preview = await member.preview(file, { prune })
       expect((await member.run(file, preview, { prune })).changes).toEqual(preview.changes)
-      if (!prune) expect(outline(preview).join()).not.toContain('remove')
+      expect(prune || preview.changes.every(({ action }) => action !== 'remove')).toBe(true)
       expect((await member.preview(file, { prune })).changes).toEqual([])
     }
     expect(await member.exported()).toEqual(file)

@@ -57,6 +57,11 @@ test('a value that is set as a variable follows neither to another origin nor to
     expect(await bob.filled('web')).toContain(`${variable} is not set`)
     expect((await bob.preview(fileOf([at(host)]))).changes).toEqual([])
   }
+  await bob.engine.invoke('sources.remove', { source: 'web' })
+  await importAll(bob.engine, { text: JSON.stringify(fileOf([at('third')])) })
+  expect(await bob.filled('web')).toContain('is not set')
+  await bob.apply(fileOf([at('web')]))
+  expect(await bob.filled('web')).toMatchObject(bearer(OWN))
 })
 
 test('a missing value is named, and stays once it is given', async () => {

@@ -11,8 +11,7 @@ import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { REFERENCE } from '../../../../../shared/targets/placeholders.ts'
 import { keepToolsOff } from '../../../tenant/agents/rows.ts'
 import { folded } from '../../../tenant/names.ts'
-import { noteAsked } from '../exported/asked.ts'
-import { inputsIn } from '../exported/inputs.ts'
+import { noteAsked, withoutOthersInputs } from '../exported/asked.ts'
 import { startReview } from '../exported/review.ts'
 import type { Machine } from '../known/machine.ts'
 import { loadPairing } from '../pairing/pairing.ts'
@@ -61,16 +60,17 @@ async function save(
     return deps.invoke('sources.update', { source: source.source_id, target, wait: false })
   }
   const reach = fromClient && isOnLocalNetwork(target) && { allow_private_network: true }
+  const own = fromClient ? target : await withoutOthersInputs(deps, open, target)
   const added = await deps.invoke('sources.add', {
     contract: 'extended',
     ...(fromClient && target.type === 'stdio' && { follow_client: true }),
     ...server.options,
     name,
-    target: { ...target, ...reach },
+    target: { ...own, ...reach },
     wait: false,
   })
   keepToolsOff(deps.db, added.source_id, server.toolsOff)
-  if (!fromClient) noteAsked(deps.settings, added.source_id, inputsIn(open))
+  if (!fromClient) noteAsked(deps.settings, added.source_id, open, own)
   startReview(deps.approvals, deps.sources.find(added.source_id), server)
   return added
 }
