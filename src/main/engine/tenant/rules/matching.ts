@@ -142,7 +142,8 @@ export class ToolRules {
     if (this.always.length === this.all.length) return this.always
     const reading = new Reading(call, this.#effects)
     let found: Set<RuleRecord> | undefined
-    for (const { opens, rules } of (this.#gates ??= gatesOf(this.#compiled))) {
+    this.#gates ??= gatesOf(this.#compiled)
+    for (const { opens, rules } of this.#gates) {
       if (!opens(reading)) continue
       for (const one of rules) if (reading.meets(one)) (found ??= new Set()).add(one.rule)
     }
