@@ -215,6 +215,12 @@ describe('an export', () => {
     },
   )
 
+  test('shows its sandbox grants to import', async () => {
+    const text = JSON.stringify(fileOf([command('a', { sandbox: { allow_write: ['~/docs'] } })]))
+    const { connections } = await user().engine.invoke('clients.previewImport', { text })
+    expect(connections[0].problems).toEqual(['Confined: --sandbox --allow-write ~/docs'])
+  })
+
   test('that differs from what is here makes import point to apply', async () => {
     const bob = user()
     await bob.apply(fileOf([command('a'), command('b'), command('c')]))

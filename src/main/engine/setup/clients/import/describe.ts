@@ -3,6 +3,8 @@ import type { ImportedConnection } from '../../../../../shared/contract/clients.
 import type { Target } from '../../../../../shared/contract/target.ts'
 import { messageOf } from '../../../../../shared/errors.ts'
 import { maskedTarget } from '../../../../../shared/targets/lift.ts'
+import { sandboxWords } from '../../../../../shared/targets/sandbox.ts'
+import { commandLine } from '../../../../../shared/text.ts'
 import { validTarget } from '../../../upstream/targets/rules.ts'
 import { CLIENTS } from '../known/clients.ts'
 import { unsetVariables, variablesIn } from '../pairing/unset-variables.ts'
@@ -58,6 +60,9 @@ function remarksOn({
       'One client asks for its secret, and will use the one that the other has.',
     server.perWindow?.needsClient &&
       'Its client completes it for each window, so it runs once that client is connected.',
+    target?.type === 'stdio' &&
+      target.sandbox &&
+      commandLine('Confined:', sandboxWords(target.sandbox)),
     toolsOff.length > 0 && `These Tools stay off: ${toolsOff.join(', ')}.`,
     toolsOn && `Its client will get only these Tools: ${toolsOn.join(', ') || 'none'}.`,
     target && isOnLocalNetwork(target) && 'It is on a private network, which will be allowed.',
