@@ -111,3 +111,28 @@ test('a data folder of format 4 keeps its whole catalog, Traffic and Playground 
     log_level: 'warning',
   })
 })
+
+test('a data folder of format 5 keeps its rules, answers, grants and invites', async () => {
+  const { invoke, services } = opened(5)
+
+  expect((await invoke('rules.list')).rules).toMatchObject([
+    { action: 'ask', agent_name: 'Clerk', arguments: [{ pointer: '/amount', glob: '*' }] },
+    { action: 'limit', agent_name: 'Clerk', per_minute: 1 },
+    { action: 'deny', source_name: 'Files', tool: 'delete_*' },
+  ])
+  expect((await invoke('calls.list')).calls).toMatchObject([
+    { outcome: 'succeeded', hold: null },
+    { reason: 'declined', hold: { state: 'declined', waited_ms: 2000, note: 'Use staging' } },
+  ])
+  expect(await invoke('calls.run', { tool: 'mcp_echo', agent: 'Clerk' })).toMatchObject({
+    reason: 'rate_limited',
+  })
+  expect((await invoke('sources.list')).sources[1].target.sandbox).toMatchObject({
+    allow_read: ['/srv/docs'],
+  })
+  expect((await invoke('sandbox.refusals', { source: 'Files' })).refusals).toMatchObject([
+    { kind: 'host', grant: 'example.com:443' },
+  ])
+  const invited = services().invites.byCode('twi_182e6f40cf05d6763df6c3ecf705277426e0c7b51a1cb78b')
+  expect(invited.name).toBe('Clerk')
+})
