@@ -9,7 +9,7 @@ Release: <%= revision %>
 Summary: <%= description %>
 License: <%= license %>
 Requires: <%= requires.join(', ') %>
-Recommends: bubblewrap, socat
+Recommends: bubblewrap, socat, which
 AutoReqProv: no
 
 %description
