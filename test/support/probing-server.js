@@ -11,6 +11,11 @@ const TOOLS = {
   write: ({ path, text = 'written' }) => fs.writeFileSync(path, text),
   move: ({ path, to }) => fs.renameSync(path, to),
   link: ({ path, to }) => fs.symlinkSync(to, path),
+  /** Makes a folder that is read-only and not empty, as Go does for each module. */
+  seal({ path }) {
+    fs.mkdirSync(`${path}/inner`, { recursive: true })
+    fs.chmodSync(path, 0o555)
+  },
   fetch: async ({ url }) => (await fetch(url)).text(),
   dial: (address) =>
     new Promise((resolve, reject) => {

@@ -50,7 +50,8 @@ const ACTIONS: Record<string, Action> = {
     cuts: true,
   },
   remove: {
-    description: 'Delete a Source and its secrets; its Tools and Calls stay visible',
+    description:
+      'Delete a Source, its secrets and its sandbox’s scratch folder; its Tools and Calls stay visible',
     run: (invoke, source) => invoke('sources.remove', { source }),
     cuts: true,
     done: 'is deleted, with its secrets. Its Calls stay visible,\nand so do its Tools until `toolwatch connection forget` removes them.',

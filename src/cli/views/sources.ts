@@ -4,7 +4,7 @@ import type { Source } from '../../shared/contract/sources.ts'
 import type { Tool } from '../../shared/contract/tools.ts'
 import type { Freshness } from '../../shared/domain.ts'
 import { FAILING, FRESHNESS, POLICY, policyOf } from '../../shared/explanations.ts'
-import { sandboxOf, usesFolder } from '../../shared/targets/sandbox.ts'
+import { isFolderVoid, sandboxOf } from '../../shared/targets/sandbox.ts'
 import { counted } from '../../shared/text.ts'
 import { defaultTimeout, heldBackByStrict } from '../../shared/words/contracts.ts'
 import { formatDuration } from '../../shared/words/durations.ts'
@@ -109,8 +109,7 @@ export function sourceView(source: Source, secrets: StoredSecret[], tools: Tool[
       Share: target
         ? `${source.share} (${SHARE[source.share].label.replace('One', 'one')})`
         : undefined,
-      Warning:
-        sandbox && usesFolder(sandbox) && source.share !== 'session' ? SHARED_FOLDER : undefined,
+      Warning: sandbox && isFolderVoid(sandbox, source.share) ? SHARED_FOLDER : undefined,
       'Follows client': target?.type === 'stdio' ? followingOf(source, target.cwd) : undefined,
       Timeout: timeoutOf(source),
       Payloads: source.keep_payloads ? undefined : 'not retained',

@@ -1,18 +1,22 @@
 // The supervisor of one confined command. It serves the command's proxy, reports what is refused,
 // and ends with it. Its working folder is a private temporary one, and its pipes are the command's.
 import { spawn } from 'node:child_process'
-import { readFileSync, rmSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { constants } from 'node:os'
+import { resolve as resolvePath } from 'node:path'
 import type { Refusal } from '../../shared/contract/sandbox.ts'
 import { messageOf } from '../../shared/errors.ts'
 import { withoutInherited } from '../engine/upstream/processes/descriptors.ts'
 import { signal, treeOf } from '../engine/upstream/processes/process-tree.ts'
 import type { NotStarted, Order, Report } from '../engine/upstream/sandbox/messages.ts'
+import { removeTree } from '../engine/upstream/sandbox/remove-tree.ts'
 import { CannotStart } from './cannot-start.ts'
 import { type Confined, confine, stopProxy } from './confine.ts'
+import { statOf } from './ways.ts'
 
 const LINUX = process.platform === 'linux'
 const MOST_REFUSALS = 200
+const QUIET_MS = 1000
 const NOT_SET_UP: NotStarted = {
   message: 'The sandbox could not be set up, so the command was not started.',
   nextStep: LINUX
@@ -21,6 +25,7 @@ const NOT_SET_UP: NotStarted = {
 }
 
 const reported = new Set<string>()
+let reportedAt = 0
 let sent: Promise<unknown> = Promise.resolve()
 let sandboxPid: number | undefined
 
@@ -31,8 +36,11 @@ function report(message: Report): void {
 function onRefusal(refused: Refusal): void {
   // A server that unpacks an archive where it may not is refused once for each folder.
   const key = `${refused.kind} ${refused.grant ?? refused.subject}`
-  if (reported.has(key) || reported.size >= MOST_REFUSALS) return
+  // The user may have dismissed it since, so a repeat is reported too, after a quiet moment.
+  const now = performance.now()
+  if (reported.has(key) ? now - reportedAt < QUIET_MS : reported.size >= MOST_REFUSALS) return
   reported.add(key)
+  reportedAt = now
   report({ refused })
 }
 
@@ -52,7 +60,7 @@ function idsOf(pid: number): string[] {
  * process 1 would send it a second time.
  */
 async function passOnSignal(): Promise<void> {
-  if (sandboxPid === undefined) process.exit(1)
+  if (sandboxPid === undefined) return end(1)
   // On macOS the command shares this group, and has had the signal.
   const tree = (LINUX ? await treeOf(sandboxPid) : []).map((pid) => ({ pid, ids: idsOf(pid) }))
   const deepest = Math.max(...tree.map(({ ids }) => ids.length))
@@ -89,7 +97,8 @@ async function supervise(order: Order): Promise<number> {
   try {
     const confined = await confine(order, onRefusal)
     if (confined) return await run(confined, order.cwd)
-    report({ notFound: true })
+    const isThere = order.command.includes('/') && statOf(resolvePath(order.cwd, order.command))
+    report({ noProgram: isThere ? 'EACCES' : 'ENOENT' })
   } catch (error) {
     const { message, nextStep } =
       error instanceof CannotStart
@@ -100,15 +109,18 @@ async function supervise(order: Order): Promise<number> {
   return 1
 }
 
-const own = process.cwd()
-process.on('SIGTERM', () => void passOnSignal())
-process.on('exit', () => {
+async function end(code: number): Promise<never> {
   // An engine that is still there removes it.
-  if (!process.connected) rmSync(own, { recursive: true, force: true })
-})
+  if (!process.connected) await removeTree(process.cwd()).catch(() => {})
+  process.exit(code)
+}
+
+process.on('SIGTERM', () => void passOnSignal())
+// Node would end by itself if the engine went before its order came.
+process.once('beforeExit', () => void end(1))
 process.once('message', (order: Order) => {
   void supervise(order).then(async (code) => {
     await Promise.allSettled([sent, stopProxy()])
-    process.exit(code)
+    await end(code)
   })
 })

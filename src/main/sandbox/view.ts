@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path'
 import { FOLDER, pathAfter } from '../../shared/targets/sandbox.ts'
 import { isInside, isTooWide, TEST_FILES_FOLDER } from '../engine/base/folders.ts'
 import type { Order } from '../engine/upstream/sandbox/messages.ts'
+import { dataFolder as dataFolderOf } from '../server/data-folder.ts'
 import { readRecord } from '../server/engine-record.ts'
 import { CannotStart } from './cannot-start.ts'
 import { codeOf, passesWritableLink } from './program.ts'
@@ -49,10 +50,10 @@ function forbiddenPaths(dataFolder: string): string[] {
     join(shared, 'kwalletd'),
     join(homedir(), 'Library/Keychains'),
   ]
+  // Whoever names another data folder for a trial still has tokens in the usual one.
+  const ours = [dataFolder, dataFolderOf({})].flatMap((it) => [it, readRecord(it)?.tls_key ?? []])
   // The folder above this process's own holds the temporary folders of other sandboxes.
-  return [dataFolder, dirname(process.cwd()), ...keychains, readRecord(dataFolder)?.tls_key ?? []]
-    .flat()
-    .map(placeOf)
+  return [...new Set([...ours.flat(), dirname(process.cwd()), ...keychains].map(placeOf))]
 }
 
 /** Nothing for `${folder}` where it has no meaning. */

@@ -100,6 +100,7 @@ export const sourceContract = {
       target,
       contract: z.enum(CONTRACT_NAMES).optional(),
       revision: sourceOptions.shape.revision,
+      share: sourceOptions.shape.share.optional(),
       source: reference.optional(),
       credential_given: credentialGiven,
     }),

@@ -1,3 +1,4 @@
+import type { SourceOptions } from '../contract/sources.ts'
 import type { Sandbox, Target } from '../contract/target.ts'
 
 /** Starts a grant that is relative to the folder of the session. */
@@ -54,8 +55,15 @@ export function pathAfter(start: typeof FOLDER | '~', path: string): string | un
   return `${path}/`.startsWith(`${start}/`) ? path.slice(start.length) : undefined
 }
 
-export function usesFolder({ allow_read, allow_write }: Sandbox): boolean {
-  return [...allow_read, ...allow_write].some((path) => pathAfter(FOLDER, path) !== undefined)
+/** Whether it names `${folder}`, which a process that sessions share does not have. */
+export function isFolderVoid(
+  { allow_read, allow_write }: Sandbox,
+  share: SourceOptions['share'],
+): boolean {
+  return (
+    share !== 'session' &&
+    [...allow_read, ...allow_write].some((path) => pathAfter(FOLDER, path) !== undefined)
+  )
 }
 
 /** Why a grant could never work. */

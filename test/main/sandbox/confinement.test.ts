@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { createServer } from 'node:net'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { treeOf } from '../../../src/main/engine/upstream/processes/process-tree.ts'
 import { loopbackSite } from '../../support/loopback-site.ts'
@@ -96,6 +96,13 @@ describe.runIf(process.platform === 'linux')('a confined server of an ordinary u
     const next = await session('bare')
     expect(await next('list', { path: env.HOME })).toEqual(['.bashrc', 'mine'])
     expect(await next('list', { path: env.TMPDIR })).toBe('ENOENT')
+
+    for (const folder of [env.HOME, env.TMPDIR]) {
+      expect(await probe('seal', { path: join(folder, 'sealed') })).toBe('done')
+    }
+    await user.ok('connection', 'remove', 'bare', '--yes')
+    expect(readdirSync(join(env.HOME, '..')).join(' ')).not.toContain(basename(env.HOME))
+    expect(existsSync(env.TMPDIR)).toBe(false)
   })
 
   test('a grant of the whole home folder holds neither the data folder nor the keychain', async () => {

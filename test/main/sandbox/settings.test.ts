@@ -3,6 +3,7 @@ import {
   mkdirSync,
   openSync,
   closeSync,
+  readdirSync,
   readFileSync,
   realpathSync,
   writeFileSync,
@@ -76,6 +77,55 @@ describe.runIf(process.platform === 'linux')('a sandbox', () => {
     expect(await refusals()).toEqual([])
   })
 
+  test('a dismissed refusal shows again, and any edit that grants its folder makes it', async () => {
+    const { engine, folder, source, target, probe, refusals } = await confined()
+    const grant = join(folder, 'state')
+    const write = async () => (await probe('write', { path: join(grant, 'file') })).answer
+    await write()
+    await expect.poll(refusals).toMatchObject([{ grant }])
+    await engine.invoke('sandbox.dismiss', { source })
+    await expect.poll(() => write().then(refusals)).toMatchObject([{ grant }])
+
+    const sandbox = { allow_write: [grant] }
+    await engine.invoke('sources.update', { source, target: { ...target, sandbox } })
+    expect(await write()).toBe('done')
+  })
+
+  test('Test gives ${folder} only where the saved Connection would', async () => {
+    const cwd = realpathSync(scratchFolder())
+    const sandbox = { allow_write: ['${folder}'] }
+    const target = { type: 'stdio', command: 'touch', args: ['made'], cwd, sandbox }
+    const engine = testEngine()
+    await engine.invoke('sources.test', { target, share: 'agent' })
+    expect(readdirSync(cwd)).toEqual([])
+    await engine.invoke('sources.test', { target })
+    expect(readdirSync(cwd)).toEqual(['made'])
+  })
+
+  test('with no engine it hides a data folder that has a relative name, and the usual one', async () => {
+    await using cli = testCli({ env: { TOOLWATCH_HOME: 'data' } })
+    const folders = ['data', '.local/share/toolwatch', 'other']
+    for (const folder of folders) {
+      mkdirSync(join(cli.scratch, folder), { recursive: true })
+      writeFileSync(join(cli.scratch, folder, 'file'), '')
+    }
+    const find = ['sh', '-c', 'find . -name file >&2']
+    const { value } = await cli.json(['check', '--sandbox', '--allow-read', '.', '--', ...find])
+    expect([...new Set(value.failure.message.match(/\S+\/file/g))]).toEqual(['./other/file'])
+  })
+
+  test('a program that is missing is told from one that cannot be run', async () => {
+    const engine = testEngine()
+    const failureOf = async (program) =>
+      (
+        await engine.invoke('sources.test', {
+          target: { type: 'stdio', command: program, sandbox: {} },
+        })
+      ).failure.message
+    expect(await failureOf('/etc/no-such-program')).toContain('was not found')
+    expect(await failureOf('/etc/passwd')).toContain('is not an executable file')
+  })
+
   test('its scratch folder outlives a restart, and not its Connection', async () => {
     const { engine, source, target, probe } = await confined()
     const scratch = join(engine.home, 'sandboxes', source)
@@ -85,6 +135,8 @@ describe.runIf(process.platform === 'linux')('a sandbox', () => {
 
     await engine.invoke('sources.remove', { source })
     expect(existsSync(scratch)).toBe(false)
+    // As a restore of a backup from this moment would leave it.
+    mkdirSync(join(scratch, 'of-another-server'), { recursive: true })
     await engine.invoke('sources.add', { name: 'it', target })
     expect((await probe('list', { path: scratch })).answer).toEqual([])
   })

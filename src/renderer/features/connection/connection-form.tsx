@@ -69,6 +69,7 @@ export function ConnectionForm({
       target: targetOf(tested),
       contract: optionsOf(tested).contract,
       revision: tested.revision,
+      share: tested.share,
       source: source?.source_id,
       credential_given: tested.credential_given,
     })

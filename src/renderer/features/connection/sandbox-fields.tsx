@@ -1,6 +1,6 @@
 import { Switch } from '@mantine/core'
 import type { ReactNode } from 'react'
-import { FOLDER, GRANT_KINDS, GRANTS, usesFolder } from '../../../shared/targets/sandbox.ts'
+import { FOLDER, GRANT_KINDS, GRANTS, isFolderVoid } from '../../../shared/targets/sandbox.ts'
 import { GRANT_WORDS, SHARED_FOLDER } from '../../../shared/words/sandbox.ts'
 import { Notice } from '../../components/notice.tsx'
 import { Section } from '../../components/page.tsx'
@@ -50,7 +50,7 @@ export function SandboxFields({ draft, onChange }: FieldsProps): ReactNode {
             }
           </Rows>
         ))}
-      {draft.confined && draft.share !== 'session' && usesFolder(grantsOf(draft)) && (
+      {draft.confined && isFolderVoid(grantsOf(draft), draft.share) && (
         <Notice tone="yellow" title={SHARED_FOLDER}>
           Choose one process for each session, or name the folder itself.
         </Notice>

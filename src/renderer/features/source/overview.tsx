@@ -119,7 +119,7 @@ function Details({ source }: { source: Source }): ReactNode {
       <Facts
         facts={{
           Address: <Untrusted text={addressOf(source)} mono={source.target !== null} />,
-          Sandbox: sandbox && <Grants sandbox={sandbox} />,
+          Sandbox: sandbox && <Grants sandbox={sandbox} share={source.share} />,
           'Source endpoint':
             gateway && !source.deleted ? <Endpoint url={`${gateway}/${id}`} /> : null,
           Server: check?.server?.name && <Untrusted text={serverOf(check)} />,

@@ -3,8 +3,8 @@ import type { ReactNode } from 'react'
 import type { Refusal } from '../../../shared/contract/sandbox.ts'
 import type { Source } from '../../../shared/contract/sources.ts'
 import type { Sandbox } from '../../../shared/contract/target.ts'
-import { grantsIn } from '../../../shared/targets/sandbox.ts'
-import { GRANT_WORDS } from '../../../shared/words/sandbox.ts'
+import { grantsIn, isFolderVoid } from '../../../shared/targets/sandbox.ts'
+import { GRANT_WORDS, SHARED_FOLDER } from '../../../shared/words/sandbox.ts'
 import { askBeforeCutting } from '../../components/ask-before-cutting.tsx'
 import { BoxList } from '../../components/box-list.tsx'
 import { Section } from '../../components/page.tsx'
@@ -13,14 +13,29 @@ import { Untrusted } from '../../components/untrusted.tsx'
 import { useAction, useEngine } from '../../services/engine.ts'
 import { useServices } from '../../services/services.ts'
 
-export function Grants({ sandbox }: { sandbox: Sandbox }): ReactNode {
+export function Grants({
+  sandbox,
+  share,
+}: {
+  sandbox: Sandbox
+  share: Source['share']
+}): ReactNode {
   const grants = grantsIn(sandbox)
   if (grants.length === 0) return 'On, with nothing granted'
-  return grants.map(([kind, grant]) => (
-    <div key={kind + grant}>
-      {GRANT_WORDS[kind].may} <Untrusted text={grant} mono />
-    </div>
-  ))
+  return (
+    <>
+      {grants.map(([kind, grant]) => (
+        <div key={kind + grant}>
+          {GRANT_WORDS[kind].may} <Untrusted text={grant} mono />
+        </div>
+      ))}
+      {isFolderVoid(sandbox, share) && (
+        <Text size="xs" c="dimmed">
+          {SHARED_FOLDER}.
+        </Text>
+      )}
+    </>
+  )
 }
 
 /** The grant is what a click allows, so it leads. The command chose both texts. */
@@ -34,7 +49,9 @@ function Refused({ kind, subject, grant, at }: Refusal & { at: string }): ReactN
         {grant !== null && grant !== subject && (
           <>
             {' · for '}
-            <Untrusted text={subject} />
+            <Untrusted
+              text={subject.startsWith(`${grant}/`) ? subject.slice(grant.length + 1) : subject}
+            />
           </>
         )}
       </Text>

@@ -12,6 +12,7 @@ import {
 import type { ReactNode } from 'react'
 import type { Source } from '../../../shared/contract/sources.ts'
 import { POLICY, policyOf } from '../../../shared/explanations.ts'
+import { sandboxOf } from '../../../shared/targets/sandbox.ts'
 import { counted } from '../../../shared/text.ts'
 import { NEEDS_CLIENT } from '../../../shared/words/sessions.ts'
 import { askBeforeCutting } from '../../components/ask-before-cutting.tsx'
@@ -139,7 +140,7 @@ function MoreMenu({ source }: { source: Source }): ReactNode {
       }
     : {
         action: 'Delete',
-        body: 'Its settings and secrets are removed, and its Checks and Calls stop. Its Tools, assignments and past Calls stay visible.',
+        body: `Its settings and secrets are removed, ${sandboxOf(source) ? 'with all that it saved in its scratch folder, ' : ''}and its Checks and Calls stop. Its Tools, assignments and past Calls stay visible.`,
         mutate: remove.mutate,
       }
   const title = `${action} ${source.source_name}?`

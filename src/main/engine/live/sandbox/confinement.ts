@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import type { Database } from 'better-sqlite3'
 import type { Refusal } from '../../../../shared/contract/sandbox.ts'
+import type { SourceOptions } from '../../../../shared/contract/sources.ts'
 import type { Instant } from '../../../../shared/domain.ts'
 import type { Clock } from '../../base/clock.ts'
 import type { Events } from '../../base/events.ts'
@@ -61,10 +62,17 @@ export function scratchOf(home: string, source: SourceRecord): string {
   return join(home, 'sandboxes', encodeURIComponent(source.id).replaceAll('.', '%2E'))
 }
 
+/** A process that sessions share has no `${folder}`, since it would open one session's to the others. */
+export function unlessShared(
+  share: SourceOptions['share'],
+  folder: string | undefined,
+): string | undefined {
+  return share === 'session' ? folder : undefined
+}
+
 /**
  * Where a Source's process stands if its target has a sandbox. Toolwatch's own has no `client`,
- * and its working folder is `${folder}`. A process that sessions share has no folder, since it would
- * open one session's to the others.
+ * and its working folder is `${folder}`.
  */
 export function confinementOf(
   deps: ConfinementDeps,
@@ -77,7 +85,7 @@ export function confinementOf(
   return {
     dataFolder: deps.home,
     scratch: scratchOf(deps.home, source),
-    folder: source.options.share === 'session' ? folder : undefined,
+    folder: unlessShared(source.options.share, folder),
     onRefusal: (refusal) => record(deps, source, refusal),
   }
 }

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { existsSync } from 'node:fs'
-import { mkdir, rename, rm } from 'node:fs/promises'
+import { existsSync, mkdirSync, renameSync } from 'node:fs'
 import { homedir } from 'node:os'
 import type { Handlers, Invoke, Output } from '../../../../shared/contract/index.ts'
 import type { Refusal, sandboxContract } from '../../../../shared/contract/sandbox.ts'
@@ -10,6 +9,7 @@ import { allowsHost, GRANTS, parseHost, sandboxOf } from '../../../../shared/tar
 import { isInside } from '../../base/folders.ts'
 import type { SourceRecord } from '../../tenant/sources/source.ts'
 import type { Sources } from '../../tenant/sources/sources.ts'
+import { removeTree } from '../../upstream/sandbox/remove-tree.ts'
 import { type ConfinementDeps, dropRefusals, readRefusals, scratchOf } from './confinement.ts'
 
 interface SandboxDeps extends ConfinementDeps {
@@ -27,21 +27,39 @@ function isGrantedSince(sandbox: Sandbox, { kind, subject, grant }: Refusal): bo
     .some((path) => isInside(subject, path) || isInside(grant, path))
 }
 
+function makeFolder(path: string): void {
+  try {
+    mkdirSync(path, { recursive: true })
+  } catch (error) {
+    throw new ToolwatchError('invalid_input', `${path} cannot be made: ${messageOf(error)}`)
+  }
+}
+
 export function sandboxOperations(deps: SandboxDeps): Handlers<typeof sandboxContract> {
   const { db, events, log, sources } = deps
 
   /** A Source that takes over the name takes the id too, so the folder is first moved away. */
   async function removeScratch(source: SourceRecord): Promise<void> {
-    await deps.upstreams.close(source)
+    if (source.status !== 'live') await deps.upstreams.close(source)
     const scratch = scratchOf(deps.home, source)
     if (!existsSync(scratch)) return
     const removed = `${scratch}.${randomUUID()}`
-    await rename(scratch, removed)
-    await rm(removed, { recursive: true })
+    renameSync(scratch, removed)
+    await removeTree(removed)
   }
 
+  // A server is often refused a folder that it wanted to make, and a grant needs one that exists.
+  sources.saving.on(({ source, after }) => {
+    const granted = sandboxOf(after)?.allow_write
+    if (!granted) return
+    for (const { kind, grant } of readRefusals(db, source)) {
+      if (kind === 'write' && grant !== null && granted.includes(grant)) makeFolder(grant)
+    }
+  })
+
   sources.saved.on(async ({ source, before, after }) => {
-    if (before.status === 'live' && after.status !== 'live') {
+    // One that takes over a name can find a folder too, which a restore or a crash has left.
+    if ((before.status === 'live') !== (after.status === 'live')) {
       await removeScratch(source).catch((error: unknown) =>
         log.warn({ err: error }, 'The scratch folder of a sandbox could not be removed'),
       )
@@ -68,11 +86,6 @@ export function sandboxOperations(deps: SandboxDeps): Handlers<typeof sandboxCon
       const { refusals } = refusalsOf(source)
       if (!refusals.some((it) => it.kind === kind && it.grant === grant)) {
         throw new ToolwatchError('not_found', `"${source.name}" is not being refused ${grant}.`)
-      }
-      if (kind === 'write') {
-        await mkdir(grant, { recursive: true }).catch((error: unknown) => {
-          throw new ToolwatchError('invalid_input', `${grant} cannot be made: ${messageOf(error)}`)
-        })
       }
       const { target } = source
       if (target?.type === 'stdio' && target.sandbox) {

@@ -11,6 +11,7 @@ import { withoutStaleCredentials } from '../../upstream/targets/rules.ts'
 import type { Environment } from '../../upstream/types.ts'
 import { checkOnce } from '../checks/check-once.ts'
 import type { Logins } from '../logins/logins.ts'
+import { unlessShared } from '../sandbox/confinement.ts'
 import type { Upstreams } from '../upstreams/upstreams.ts'
 import { sourceView, type SourceViewDeps } from './view.ts'
 
@@ -86,8 +87,9 @@ export function sourceOperations(
       return { ...summary, tools: tools.map((tool) => toolView(deps, tool, now)) }
     },
 
-    async 'sources.test'({ target, contract, revision, source: reference, credential_given }) {
+    async 'sources.test'({ target, contract, revision, source: reference, ...input }) {
       const lender = reference === undefined ? undefined : sources.findLive(reference)
+      const { credential_given, share = lender?.options.share ?? 'session' } = input
       const tested = withoutStaleCredentials(target, lender?.target ?? null, credential_given)
       const unchanged = JSON.stringify(tested) === JSON.stringify(lender?.target)
       const { check } = await checkOnce(tested, contract ?? lender?.options.contract, deps.env, {
@@ -97,7 +99,7 @@ export function sourceOperations(
         upstream: {
           revision: revision ?? undefined,
           ...(tested.type === 'stdio' && {
-            confinement: { dataFolder: deps.home, folder: tested.cwd },
+            confinement: { dataFolder: deps.home, folder: unlessShared(share, tested.cwd) },
           }),
           ...(lender && unchanged && deps.logins.upstreamOptions(lender)),
         },

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process'
 import { lstatSync, mkdirSync, mkdtempSync } from 'node:fs'
-import { rm } from 'node:fs/promises'
 import { homedir } from 'node:os'
+import { resolve } from 'node:path'
 import { installation } from '../../../../installation/paths.ts'
 import type { Refusal } from '../../../../shared/contract/sandbox.ts'
 import { refusalSentence } from '../../../../shared/words/sandbox.ts'
@@ -10,17 +10,21 @@ import { withoutInherited } from '../processes/descriptors.ts'
 import { spawnFault, type Started, startFault } from '../started.ts'
 import type { Environment, UpstreamOptions } from '../types.ts'
 import type { NotStarted, Order, Report } from './messages.ts'
+import { removeTree } from './remove-tree.ts'
 
 /** The supervisor finds the data folder and the keychain by these, and the way to allowed hosts. */
-const FOR_SUPERVISOR = /^(?:TOOLWATCH_HOME|XDG_DATA_HOME|(?:HTTPS?|NO)_PROXY)$/i
+const FOR_SUPERVISOR = /^(?:XDG_DATA_HOME|(?:HTTPS?|NO)_PROXY)$/i
 const QUOTED_REFUSALS = 3
 
-const NEEDS_MORE =
-  'It runs in a sandbox, where files that it was not granted seem not to exist. Grant what it needs with --allow-read, --allow-write or --allow-host.'
+const IF_REFUSED = 'If it should have what it was refused, add that to its sandbox’s grants.'
+const IF_UNSEEN =
+  'It runs in a sandbox, where files that it was not granted seem not to exist. Add what it needs to its grants.'
 
 function supervisorVariables(env: Environment): Environment {
   const wanted = Object.entries(env).filter(([name]) => FOR_SUPERVISOR.test(name))
-  return { ...Object.fromEntries(wanted), HOME: homedir() }
+  // A relative path would mean another folder from where the supervisor runs.
+  const TOOLWATCH_HOME = env.TOOLWATCH_HOME && resolve(env.TOOLWATCH_HOME)
+  return { ...Object.fromEntries(wanted), HOME: homedir(), TOOLWATCH_HOME }
 }
 
 /**
@@ -67,20 +71,21 @@ export function startConfined(
   if (child.connected) child.send({ ...launch, ...places } satisfies Order, () => {})
 
   const notes = new Signal<string>()
-  const refusals: string[] = []
+  let latest: string[] = []
   let notStarted: NotStarted | undefined
   function note(refusal: Refusal): void {
     const subject = options.mask(refusal.subject)
     const masked = { ...refusal, subject, ...(subject !== refusal.subject && { grant: null }) }
     const sentence = refusalSentence(masked)
-    refusals.push(sentence)
+    latest = [...latest.filter((it) => it !== sentence), sentence].slice(-QUOTED_REFUSALS)
     notes.emit(sentence)
     onRefusal?.(masked)
   }
   child.on('message', (report: Report) => {
     if ('refused' in report) return note(report.refused)
-    const { message, next_step } = startFault(launch.command, { code: 'ENOENT' }).failure
-    notStarted = 'notStarted' in report ? report.notStarted : { message, nextStep: next_step }
+    if ('notStarted' in report) return void (notStarted = report.notStarted)
+    const { message, next_step } = startFault(launch.command, { code: report.noProgram }).failure
+    notStarted = { message, nextStep: next_step }
   })
 
   return {
@@ -88,9 +93,9 @@ export function startConfined(
     confined: {
       holdsTree: process.platform === 'linux',
       notes,
-      evidence: () => ['', ...refusals.slice(-QUOTED_REFUSALS)].join(' '),
-      ending: (message) => notStarted ?? { message, nextStep: NEEDS_MORE },
-      tidy: () => rm(own, { recursive: true, force: true }).catch(() => {}),
+      evidence: () => ['', ...latest].join(' '),
+      ending: (message) => notStarted ?? { message, nextStep: latest[0] ? IF_REFUSED : IF_UNSEEN },
+      tidy: () => removeTree(own).catch(() => {}),
     },
   }
 }

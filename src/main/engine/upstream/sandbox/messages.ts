@@ -24,4 +24,7 @@ export interface NotStarted {
   nextStep: string
 }
 
-export type Report = { refused: Refusal } | { notStarted: NotStarted } | { notFound: true }
+export type Report =
+  | { refused: Refusal }
+  | { notStarted: NotStarted }
+  | { noProgram: 'ENOENT' | 'EACCES' }
