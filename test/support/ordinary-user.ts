@@ -5,6 +5,7 @@ import { createInterface } from 'node:readline'
 import { Client } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { execa, execaSync } from 'execa'
+import { findEngine } from '../../src/main/server/discovery.ts'
 import { withJson } from './cli.ts'
 
 const ROOT = join(import.meta.dirname, '../..')
@@ -71,7 +72,8 @@ export function ordinaryUser() {
     const printed = createInterface({ input: child.stdout })[Symbol.asyncIterator]()
     const ready = JSON.parse((await printed.next()).value ?? '{}')
     if (!ready.url) throw new Error(`serve did not start: ${(await child).message}`)
-    return { ...ready, child }
+    // Quicker than a command, for what a test only prepares or waits for.
+    return { ...ready, child, invoke: (await findEngine(data)).invoke }
   }
 
   /** The official client on `bridge --source`, started in `cwd`. */

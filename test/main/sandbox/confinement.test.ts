@@ -26,7 +26,7 @@ describe.runIf(process.platform === 'linux')('a confined server of an ordinary u
     symlinkSync(at('docs'), at('linked-docs'))
     probing = ['node', join(user.root, 'test/support/probing-server.js')]
     engine = await user.serve('--listen', '127.0.0.1:0')
-    ;({ token } = await user.ok('agent', 'add', 'agent'))
+    ;({ token } = await engine.invoke('agents.add', { name: 'agent' }))
   })
   afterAll(() => user.close())
 
@@ -34,7 +34,7 @@ describe.runIf(process.platform === 'linux')('a confined server of an ordinary u
     const command = options.includes('--') ? [] : ['--', ...probing]
     const added = await user.ok('connection', 'add', name, '--sandbox', ...options, ...command)
     expect(added.last_check.failure).toBeFalsy()
-    await user.ok('agent', 'assign', 'agent', name)
+    await engine.invoke('agents.assign', { agent: 'agent', sources: [name] })
   }
 
   /** Gives a function that has the probing server try something in a session of its own. */
@@ -44,8 +44,8 @@ describe.runIf(process.platform === 'linux')('a confined server of an ordinary u
       JSON.parse((await client.callTool({ name: tool, arguments: args })).content[0].text)
   }
 
-  const refusalsOf = async (name) =>
-    (await user.ok('connection', 'show', name)).refusals.map(({ kind, grant }) => [kind, grant])
+  const refusalsOf = async (source) =>
+    (await engine.invoke('sandbox.refusals', { source })).refusals
 
   test('the real filesystem server has only its grants, though it allows itself the home folder', async () => {
     const server = join(user.root, 'node_modules/.bin/mcp-server-filesystem')
@@ -66,7 +66,9 @@ describe.runIf(process.platform === 'linux')('a confined server of an ordinary u
       expect(existsSync(at(path))).toBe(false)
     }
     expect(readdirSync(at('docs/out'))).toEqual(['new.txt', 'old.txt'])
-    await expect.poll(() => refusalsOf('files')).toContainEqual(['write', at('docs')])
+    await expect
+      .poll(() => refusalsOf('files'))
+      .toContainEqual(expect.objectContaining({ kind: 'write', grant: at('docs') }))
   })
 
   test('with no grant it has the system and its own folders, and a write elsewhere fails', async () => {
@@ -100,7 +102,7 @@ describe.runIf(process.platform === 'linux')('a confined server of an ordinary u
     for (const folder of [env.HOME, env.TMPDIR]) {
       expect(await probe('seal', { path: join(folder, 'sealed') })).toBe('done')
     }
-    await user.ok('connection', 'remove', 'bare', '--yes')
+    await engine.invoke('sources.remove', { source: 'bare' })
     expect(readdirSync(join(env.HOME, '..')).join(' ')).not.toContain(basename(env.HOME))
     expect(existsSync(env.TMPDIR)).toBe(false)
   })
@@ -168,7 +170,7 @@ describe.runIf(process.platform === 'linux')('a confined server of an ordinary u
     expect(await probe('fetch', { url: other.url })).not.toBe('hello')
     expect(await probe('dial', { host: '127.0.0.1', port: other.port })).toBe('ECONNREFUSED')
     expect(other.asked).toEqual([])
-    await expect.poll(() => refusalsOf('net')).toEqual([['host', other.host]])
+    await expect.poll(() => refusalsOf('net')).toMatchObject([{ kind: 'host', grant: other.host }])
   })
 
   test('a grant of loopback holds neither of the engine’s ports', async () => {
@@ -182,7 +184,7 @@ describe.runIf(process.platform === 'linux')('a confined server of an ordinary u
     )
     for (const host of hosts) await probe('fetch', { url: `http://${host}/` })
     await expect
-      .poll(async () => (await user.ok('connection', 'show', 'local')).refusals)
+      .poll(() => refusalsOf('local'))
       .toMatchObject(hosts.map((subject) => ({ subject, grant: null })))
   })
 
@@ -209,18 +211,20 @@ describe.runIf(process.platform === 'linux')('a confined server of an ordinary u
   test('Restart and a killed engine each end the whole tree, and let the server tidy up', async () => {
     await using own = ordinaryUser()
     own.put({ 'out/.keep': '' })
-    const { child } = await own.serve()
+    const { child, invoke } = await own.serve()
     const command = ['node', join(own.root, 'test/support/probing-server.js')]
     await own.ok('connection', 'add', 'it', '--sandbox', '--allow-write', 'out', '--', ...command)
+    const call = (tool, args = {}) =>
+      invoke('calls.run', { source: 'it', tool, arguments_json: JSON.stringify(args) })
     const endings = {
-      restart: () => own.ok('connection', 'restart', 'it', '--yes'),
+      restart: () => invoke('sources.restart', { source: 'it' }),
       kill: () => child.kill('SIGKILL'),
     }
     for (const [name, end] of Object.entries(endings)) {
       const path = join(own.home, 'out', name)
-      await own.ok('call', 'linger', '--source', 'it', '--args', JSON.stringify({ path }))
-      const about = await own.ok('call', 'about', '--source', 'it')
-      const { env } = JSON.parse(about.result.content[0].text)
+      await call('linger', { path })
+      const { env } = JSON.parse(JSON.parse((await call('about')).result_json).content[0].text)
+      await call('seal', { path: join(env.TMPDIR, 'sealed') })
       const tree = (await treeOf(child.pid)).slice(1)
       expect(tree.length).toBeGreaterThan(5)
       await end()
