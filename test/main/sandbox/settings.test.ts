@@ -190,6 +190,26 @@ describe.runIf(process.platform === 'linux')('a sandbox', () => {
     expect(await edit('--no-sandbox')).toBeUndefined()
   })
 
+  test.for([
+    ['its namesake', ['a', 'b', 'it'], 'it'],
+    ['the confined one', ['a', 'b'], 'b'],
+  ])(
+    'of Connections that differ only in it, a client is connected to %s',
+    async ([, names, led]) => {
+      const home = scratchFolder()
+      const engine = testEngine({ scheduled: false, env: { PATH: process.env.PATH, HOME: home } })
+      for (const name of names) {
+        const sandbox = name === 'a' ? undefined : {}
+        const target = { type: 'stdio', command, args, cwd: home, sandbox }
+        await engine.invoke('sources.add', { name, target, wait: false })
+      }
+      const config = writeClient(home, 'cursor', { it: { command, args } })
+      await engine.invoke('clients.connect', { client: 'cursor' })
+      const { source_id } = await engine.invoke('sources.get', { source: led })
+      expect(readFileSync(config, 'utf8')).toContain(source_id)
+    },
+  )
+
   test('without its programs the command does not start, and the Check says why', async () => {
     await using cli = testCli()
     const script = `fs.writeFileSync('started', '')`

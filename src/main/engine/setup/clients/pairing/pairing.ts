@@ -10,6 +10,7 @@ import {
   PLACEHOLDER,
   secretNamesIn,
 } from '../../../../../shared/targets/placeholders.ts'
+import { sandboxOf } from '../../../../../shared/targets/sandbox.ts'
 import type { Keychain } from '../../../base/secrets/keychain.ts'
 import type { TargetSecrets } from '../../../tenant/sources/target-secrets.ts'
 import type { ConfigEntry } from '../read/entries.ts'
@@ -111,10 +112,13 @@ export class Pairing {
     const asBefore =
       recalled && earlier && (await this.#pairAsBefore(entry, ours, earlier, recalled))
     if (asBefore?.source) return asBefore
-    const twin = (await this.#alike(entry.target)).find((it) =>
-      areAll(this.#compare(entry, ours, it)),
-    )
-    if (twin) return { source: twin.source }
+    const twins = (await this.#alike(entry.target))
+      .filter((it) => areAll(this.#compare(entry, ours, it)))
+      .map(({ source }) => source)
+    // No entry speaks of a sandbox, so a confined Connection and a free one can both be it.
+    const twin =
+      twins.find((it) => it.source_name === entry.name) ?? twins.find(sandboxOf) ?? twins[0]
+    if (twin) return { source: twin }
     return asBefore ?? { wasDeleted: recalled !== undefined && (untouched || !recalled.changed) }
   }
 
