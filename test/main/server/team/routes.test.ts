@@ -7,7 +7,7 @@ import { proofOf } from '../../../../src/main/server/engine-record.ts'
 import { INITIALIZE } from '../../../support/bridge.ts'
 import { scratchFolder } from '../../../support/engine.ts'
 import { addServer, MODERN_META } from '../../../support/gateway.ts'
-import { tool } from '../../../support/mcp-server/index.ts'
+import { stdioServer, tool } from '../../../support/mcp-server/index.ts'
 import { send } from '../../../support/runtime.ts'
 import { apiCaller } from '../catalog-api/caller.ts'
 import { serving } from './serving.ts'
@@ -177,4 +177,31 @@ test('a server that asks a remote client for roots anyway gets none', async () =
   expect(asked).toBe(0)
   expect(JSON.stringify(given)).not.toContain('roots')
   expect(body.result?.inputRequests).toBeUndefined()
+})
+
+test('a command’s stderr is in the admin’s records, and in nothing that a member is told', async () => {
+  const { runtime, token, team } = await serving()
+  const stderr = 'what another Agent asked for'
+  const add = (name, options) =>
+    runtime.invoke('sources.add', { name, target: { type: 'stdio', ...stdioServer(options) } })
+  await Promise.all([add('Dies', { stderr }), add('Broken', { stderr, exitCode: 3 })])
+  await runtime.invoke('agents.assign', { agent: 'Ann', sources: ['Dies', 'Broken'] })
+  async function told(source, method, params) {
+    const message = { jsonrpc: '2.0', id: 1, method, params }
+    const { body } = await team.post(`/mcp/${source}`, message, {
+      authorization: `Bearer ${token}`,
+    })
+    return JSON.stringify(body)
+  }
+
+  const answers = [
+    await told('Dies', 'tools/call', { name: 'exit', arguments: { code: 3 } }),
+    await told('Broken', 'initialize', INITIALIZE),
+    await told('Broken', 'prompts/list', {}),
+  ]
+  expect(answers).toEqual(answers.map(() => expect.stringContaining('exited with code 3')))
+  expect(answers[0]).toMatch(/may have run/)
+  expect(answers.join()).not.toContain(stderr)
+  const [{ id }] = (await runtime.invoke('calls.list', {})).calls
+  expect(JSON.stringify(await runtime.invoke('calls.get', { id }))).toContain(stderr)
 })

@@ -7,6 +7,7 @@ import { CHECK_FIRST } from '../../../../shared/explanations.ts'
 import { KIB } from '../../../../shared/limits.ts'
 import { Roster } from '../../../engine/base/roster.ts'
 import type { RequestAnswer } from '../transport/responder.ts'
+import { causeFor } from './causes.ts'
 import { type Answering, type ClientRequest, isCall, serverError } from './client-request.ts'
 import type { Conversation } from './conversation.ts'
 import { ownFailure } from './results.ts'
@@ -32,7 +33,12 @@ function closingCancels({ era, responder }: ClientRequest): boolean {
   return ERAS[era].closingCancels && responder.closingCancels
 }
 
-export function respond({ message, era, responder }: ClientRequest, answer: RequestAnswer): void {
+export function respond(request: ClientRequest, given: RequestAnswer): void {
+  const { message, era, responder } = request
+  const answer =
+    'error' in given
+      ? { error: { ...given.error, message: causeFor(request, given.error.message) } }
+      : given
   const status = 'error' in answer ? httpStatusOf(era, answer.error) : 200
   if (responder.answer(message.id, answer, status)) return
   // Only a huge id leaves no room for this sentence either.

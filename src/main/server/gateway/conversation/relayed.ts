@@ -2,12 +2,12 @@ import { METHOD_NOT_FOUND } from '../../../../mcp/errors.ts'
 import type { JsonObject } from '../../../../mcp/json.ts'
 import { methodRow } from '../../../../mcp/methods.ts'
 import { resultIn } from '../../../../mcp/results.ts'
-import { sentenceFor } from '../../../engine/live/calls/answer.ts'
 import type { Ending } from '../../../engine/live/calls/classify.ts'
 import { relaysAll } from '../../../engine/live/relay/relay.ts'
 import { sourceRefusal } from '../../../engine/tenant/offers/facts.ts'
 import type { SourceRecord } from '../../../engine/tenant/sources/source.ts'
 import type { RequestAnswer } from '../transport/responder.ts'
+import { sentenceTo } from './causes.ts'
 import {
   after,
   type Answering,
@@ -29,16 +29,14 @@ const AWAITS_REVIEW = serverError(
 )
 
 /** How a request that is not a Call ended, for the client. */
-export function answerOf(
-  { era, message, conversation }: ClientRequest,
-  ending: Ending,
-): RequestAnswer {
+export function answerOf(request: ClientRequest, ending: Ending): RequestAnswer {
+  const { era, message, conversation } = request
   const { result, rpcError, detail } = ending
   if (ending.reason === 'awaiting_review') return AWAITS_REVIEW
   if (result) return { result: resultIn(era, message.method, result.value, result.json) }
   if (rpcError && !ending.sessionRenewed) return relayedError(era, rpcError)
   const { masker } = conversation.endpoint.standing.deps
-  return serverError(sentenceFor({ ...ending, error: detail ? masker.mask(detail) : null }))
+  return serverError(sentenceTo(request, { ...ending, error: detail ? masker.mask(detail) : null }))
 }
 
 function isRead(method: string): method is 'prompts/get' | 'resources/read' {

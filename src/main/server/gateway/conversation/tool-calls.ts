@@ -7,7 +7,6 @@ import { messageOf } from '../../../../shared/errors.ts'
 import { REASON } from '../../../../shared/explanations.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
 import { shortened } from '../../../../shared/text.ts'
-import { sentenceFor } from '../../../engine/live/calls/answer.ts'
 import { isPassedOn, SESSION_RENEWED } from '../../../engine/live/calls/classify.ts'
 import type { CallRequest, FinishedCall } from '../../../engine/live/calls/request.ts'
 import { relaysAll } from '../../../engine/live/relay/relay.ts'
@@ -21,6 +20,7 @@ import {
   MOST_MATCHES,
 } from '../../../engine/tenant/tool-search/mode-tools.ts'
 import type { RequestAnswer } from '../transport/responder.ts'
+import { sentenceTo } from './causes.ts'
 import { after, type Answering, type ClientRequest, invalidParams } from './client-request.ts'
 import { ownFailure, ownResult, relayedError, relayedResult } from './results.ts'
 import { Turn } from './turn.ts'
@@ -74,10 +74,10 @@ function answerTo(request: ClientRequest, call: FinishedCall, calledAs: string):
   if (rpcError && tool && relaysAll(tool.source) && !call.error?.startsWith(SESSION_RENEWED)) {
     if (staysAnError(request, rpcError.code)) return relayedError(era, rpcError)
     const data = rpcError.dataJson === undefined ? '' : `\nThe error’s data: ${rpcError.dataJson}`
-    return ownFailure(sentenceFor(call) + data, era)
+    return ownFailure(sentenceTo(request, call) + data, era)
   }
   if (reason !== 'unknown_tool' && reason !== 'not_assigned') {
-    return ownFailure(sentenceFor(call), era)
+    return ownFailure(sentenceTo(request, call), era)
   }
   // The two read the same, so that an Agent cannot learn what others have been given.
   const name = shortened(calledAs, LIMITS.toolNameCharacters)
