@@ -34,8 +34,8 @@ const JSON_CONTENT = /^application\/json\s*(?:;|$)/i
 /** A caller on the team port. */
 export interface Remote {
   address: string
-  /** Its token is valid. Called before anything is answered. */
-  onAdmitted(endpoint: AgentEndpoint): void
+  /** Asked once its token is valid, before anything is answered. False if it has too many connections. */
+  admits(endpoint: AgentEndpoint): boolean
 }
 
 export interface Gateway {
@@ -124,7 +124,7 @@ export function createGateway(
     if (!db.open) return refuse(res, REFUSAL.stopping)
     const endpoint = endpointOf(req)
     if (!endpoint) return refuse(res, REFUSAL.token)
-    remote?.onAdmitted(endpoint)
+    if (remote && !remote.admits(endpoint)) return refuse(res, REFUSAL.connections)
     agents.seen(endpoint.standing.agent, clock.now())
     const named = req.url === '/mcp' ? undefined : sourceIn(req.url)
     const source = named === undefined ? undefined : endpoint.sourceNamed(named)

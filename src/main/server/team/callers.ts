@@ -6,6 +6,9 @@ import type { Cancel, Clock } from '../../engine/base/clock.ts'
 /** For connections that have shown no valid token, which a member's burst of new ones is too at first. */
 export const STRANGERS = { connections: 1024, bytes: 64 * KIB, ms: 10 * SECOND }
 
+/** Of one token. Past it a newcomer is refused, since any other may be carrying a Call. */
+export const MEMBER_CONNECTIONS = 1024
+
 /** What a connection has shown. */
 export interface Credential {
   readonly isRevoked: boolean
@@ -77,12 +80,17 @@ export class Callers {
     return this.#bySecured.get(secured)?.address ?? 'unknown'
   }
 
-  admit(secured: object, credential: Credential): void {
+  /** False if the credential has all the connections that it may have. */
+  admit(secured: object, credential: Credential): boolean {
     const caller = this.#bySecured.get(secured)
-    if (!caller || caller.credential === credential) return
+    if (!caller) return false
+    if (caller.credential === credential) return true
+    const others = [...this.#byEnds.values()].filter((it) => it.credential === credential)
+    if (others.length >= MEMBER_CONNECTIONS) return false
     caller.credential = credential
     caller.stopCounting?.()
     this.#forgetStranger(caller)
+    return true
   }
 
   /** A connection whose token has ended is a stranger again. */

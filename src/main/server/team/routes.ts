@@ -8,7 +8,7 @@ import type { Gateway } from '../gateway/index.ts'
 import { commonRoutes, listenerOf, refuseForeign } from '../http/common-routes.ts'
 import { foreignOrigin } from '../http/guards.ts'
 import type { PortHandlers } from '../http/listener.ts'
-import { type Callers, plainAddress } from './callers.ts'
+import { type Callers, type Credential, plainAddress } from './callers.ts'
 import { joinRoutes } from './join.ts'
 
 export interface Served {
@@ -18,6 +18,9 @@ export interface Served {
 }
 
 const HTTPS_PORT = 443
+
+/** All API tokens count as one. Each of their connections ends with its answer. */
+const API_TOKEN: Credential = { isRevoked: false }
 
 /**
  * All that the team port serves: it has no route to administration, Tool Hosts, the dashboard or
@@ -33,7 +36,7 @@ export function teamRoutes(
       app.route(TRADE_PATH, joinRoutes(engine)).use('/tenants/*', async (c, next) => {
         await next()
         // A long page may take a slow network more time than a stranger has.
-        if (c.res.ok) callers.admit(c.env.incoming.socket, { isRevoked: false })
+        if (c.res.ok) callers.admit(c.env.incoming.socket, API_TOKEN)
       }),
     ),
   )
@@ -61,10 +64,11 @@ export function teamRoutes(
       if (!isGatewayPath(request.url)) return others(request, response)
       gateway.handle(request, response, {
         address: callers.addressOf(socket),
-        onAdmitted(endpoint) {
+        admits(endpoint) {
+          if (!callers.admit(socket, endpoint)) return false
           ending.delete(socket)
           response.shouldKeepAlive = shouldKeepAlive
-          callers.admit(socket, endpoint)
+          return true
         },
       })
     },
@@ -73,7 +77,7 @@ export function teamRoutes(
     upgrade: (request, socket, head) =>
       bridges.accept(request, socket, head, {
         address: callers.addressOf(socket),
-        onAdmitted: (endpoint) => callers.admit(socket, endpoint),
+        admits: (endpoint) => callers.admit(socket, endpoint),
       }),
   }
 }

@@ -3,7 +3,7 @@ import { Agent } from 'node:https'
 import { connect } from 'node:net'
 import { connect as connectSecurely } from 'node:tls'
 import { expect, onTestFinished, test } from 'vitest'
-import { Callers, STRANGERS } from '../../../../src/main/server/team/callers.ts'
+import { Callers, MEMBER_CONNECTIONS, STRANGERS } from '../../../../src/main/server/team/callers.ts'
 import { MIB } from '../../../../src/shared/limits.ts'
 import { fakeClock } from '../../../support/fake-clock.ts'
 import { closing, serving } from './serving.ts'
@@ -113,4 +113,24 @@ test('a crowd from one address never takes the place of a slow member elsewhere'
   for (let port = 1; port <= 2 * STRANGERS.connections; port++) arrive('crowd', port)
 
   expect(cut).toEqual(Array.from({ length: STRANGERS.connections + 1 }, () => 'crowd'))
+})
+
+test('one token has only so many connections, at no cost to another', () => {
+  const callers = new Callers(fakeClock())
+  const [greedy, other] = [{ isRevoked: false }, { isRevoked: false }]
+  const sockets = Array.from({ length: MEMBER_CONNECTIONS + 2 }, (_, remotePort) =>
+    Object.assign(new EventEmitter(), { remoteAddress: 'member', remotePort }),
+  )
+  function admit(socket, credential) {
+    callers.arrive(socket)
+    callers.secured(socket)
+    return callers.admit(socket, credential)
+  }
+  const [late, others, ...early] = sockets
+
+  expect(early.every((socket) => admit(socket, greedy))).toBe(true)
+  expect([admit(late, greedy), admit(others, other)]).toEqual([false, true])
+  expect(callers.admit(early[0], greedy)).toBe(true)
+  early[0].emit('close')
+  expect(callers.admit(late, greedy)).toBe(true)
 })

@@ -77,7 +77,7 @@ export class Bridges {
     if (!calls.accepting) return REFUSAL.stopping
     const endpoint = gateway.endpointFor(request.headers.authorization ?? '')
     if (!endpoint) return REFUSAL.token
-    remote?.onAdmitted(endpoint)
+    if (remote && !remote.admits(endpoint)) return REFUSAL.connections
     agents.seen(endpoint.standing.agent, clock.now())
     const source = sourceIn(request.url)
     const footprint = new Footprint(gateway.budgets, endpoint.agentId, clock)

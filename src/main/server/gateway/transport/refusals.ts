@@ -44,6 +44,11 @@ export const REFUSAL = {
     'Toolwatch has no room for this request while earlier ones are unanswered or their answers unread. Nothing was sent. Try again when they have ended.',
     { 'retry-after': '5' },
   ),
+  connections: refusal(
+    429,
+    'This Agent has too many connections to the team port. Nothing was sent. Close some, and try again.',
+    { 'retry-after': '5' },
+  ),
   failure: refusal(500, 'Toolwatch could not answer. Its log has the cause.'),
   /** 503 promises that nothing was admitted, so that a client may safely ask again. */
   stopping: refusal(503, 'Toolwatch is stopping or restoring a backup. Nothing was sent.', {
