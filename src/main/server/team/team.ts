@@ -67,7 +67,7 @@ export class Team {
       if (wanted.listen === null) {
         throw new ToolwatchError('invalid_input', 'That option needs --listen HOST:PORT.')
       }
-      await this.#move(wanted, { save: false })
+      await this.#move(wanted, {})
     })
   }
 
@@ -102,19 +102,19 @@ export class Team {
       givenCertificate(wanted, this.#served.engine.services().clock.now())
     }
     // An address that a flag gave for this run is saved only by naming it.
-    await this.#move(wanted, { save: !this.#isFromFlags || change.listen !== undefined })
+    const isLasting = !this.#isFromFlags || change.listen !== undefined
+    await this.#move(wanted, isLasting ? 'all' : definedOnly(change))
     return this.#status()
   }
 
   async #keepTrying(): Promise<void> {
     if (this.#settings.listen === null || this.#open) return
-    const save = !this.#isFromFlags
-    await this.#move(this.#settings, { save }).catch((error: unknown) => this.#fail(error))
+    const saving = this.#isFromFlags ? {} : 'all'
+    await this.#move(this.#settings, saving).catch((error: unknown) => this.#fail(error))
   }
 
   /** All or nothing. Members' connections outlast it only if the address and certificate do. */
-  async #move(wanted: TeamSettings, { save }: { save: boolean }): Promise<void> {
-    const { home } = this.#served.engine.services()
+  async #move(wanted: TeamSettings, saving: 'all' | Partial<TeamSettings>): Promise<void> {
     const before = this.#open
     const address = readAddress(wanted.listen ?? '')
     const prepared =
@@ -136,9 +136,7 @@ export class Team {
         if (address.port === 0) settings = { ...wanted, listen: addressText(listener) }
       }
       if (this.#stopped) throw new ToolwatchError('unavailable', 'Toolwatch is stopping.')
-      if (save && !isDeepStrictEqual({ settings }, readTeamSettings(home))) {
-        writeTeamSettings(home, settings)
-      }
+      this.#save(saving === 'all' ? settings : saving)
     } catch (error) {
       next?.listener.stopAccepting()
       if (isInTheWay && !this.#stopped) await this.#reopen(before)
@@ -146,8 +144,16 @@ export class Team {
     }
     before?.listener.stopAccepting()
     this.#settings = settings
-    this.#isFromFlags = !save
+    this.#isFromFlags = saving !== 'all'
     this.#become(next, undefined)
+  }
+
+  #save(change: Partial<TeamSettings>): void {
+    if (Object.keys(change).length === 0) return
+    const { home } = this.#served.engine.services()
+    const saved = readTeamSettings(home)
+    const settings = { ...saved.settings, ...change }
+    if (!isDeepStrictEqual({ settings }, saved)) writeTeamSettings(home, settings)
   }
 
   async #reopen({ prepared, listener }: Open): Promise<void> {

@@ -56,12 +56,12 @@ test('nothing is opened or made until it is set, and a chosen port is saved', as
   expect(JSON.parse(readFileSync(join(runtime.home, 'team.json'), 'utf8')).listen).toBe(listen)
 })
 
-test('flags last for their run, even when another setting is changed', async () => {
+test('flags last for their run, and a setting that is changed meanwhile outlasts it', async () => {
   const { runtime } = await serving()
   await runtime.invoke('team.update', { advertise: 'localhost' })
   await runtime.stop()
   const next = await testRuntime({ home: runtime.home })
-  expect((await next.invoke('team.status')).listen).toBeNull()
+  expect(await next.invoke('team.status')).toMatchObject({ listen: null, advertise: 'localhost' })
 })
 
 test('closing the port cuts members at once, and saving it unchanged does not', async () => {
