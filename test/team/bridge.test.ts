@@ -7,7 +7,12 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import { ClientOutput } from '../../src/cli/bridge/client-output.ts'
 import { Relay } from '../../src/cli/bridge/relay.ts'
 import { teamWay } from '../../src/cli/bridge/team-way.ts'
-import { BEAT_MS, keepPulse, SILENT_BEATS } from '../../src/main/server/gateway/bridge/pulse.ts'
+import {
+  BEAT_MS,
+  keepPulse,
+  LAPSE_MS,
+  SILENT_BEATS,
+} from '../../src/main/server/gateway/bridge/pulse.ts'
 import { openBridge } from '../support/bridge.ts'
 import { testCli } from '../support/cli.ts'
 import { scratchFolder } from '../support/engine.ts'
@@ -45,8 +50,8 @@ function bridgeTo({ url, fingerprint, token }, source = 'Shop') {
   return { call, sockets: output.sockets }
 }
 
-function fakeBeats() {
-  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] })
+function fakeBeats(more = []) {
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval', ...more] })
   onTestFinished(() => vi.useRealTimers())
   return (count) => vi.advanceTimersByTime(count * BEAT_MS)
 }
@@ -93,6 +98,23 @@ test('when the network falls silent both ends give up, and the running Call is n
   way.leadTo(team.url)
   expect(await call('echo', { n: 1 })).toBe('{"n":1}')
   expect(team.shop.calls.map(({ name }) => name)).toEqual(['hold', 'echo'])
+})
+
+test('the first Call after a sleep goes over a new connection, though the old one looks open', async () => {
+  const team = await teamEngine()
+  const way = await network(team.url)
+  const beat = fakeBeats(['Date'])
+  const { call, sockets } = bridgeTo({ ...team, url: way.url })
+  expect(await call('echo', { n: 1 })).toBe('{"n":1}')
+
+  way.cut()
+  vi.setSystemTime(Date.now() + LAPSE_MS + 1)
+  const first = call('echo', { n: 2 })
+  beat(1)
+  way.leadTo(team.url)
+
+  expect(await first).toBe('{"n":2}')
+  expect([sockets.length, team.shop.calls.length]).toEqual([2, 2])
 })
 
 test('only silence ends a connection: not a long quiet Call, nor our own pause in reading', async () => {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import type { Socket } from 'node:net'
 import { Lines } from '../../main/engine/upstream/stdio/lines.ts'
-import { keepPulse } from '../../main/server/gateway/bridge/pulse.ts'
+import { keepPulse, LAPSE_MS } from '../../main/server/gateway/bridge/pulse.ts'
 import {
   type BridgeHello,
   type BridgeNotice,
@@ -33,6 +33,8 @@ export class EngineLink {
   readonly #listener: LinkListener
   readonly #key = randomUUID()
   #socket: Socket | undefined
+  /** By the wall clock, which goes on while the machine sleeps. Only a team's engine has a pulse. */
+  #beatAt: number | undefined
   #linesSent = 0
   #unflushed = ''
   #connecting = false
@@ -45,8 +47,10 @@ export class EngineLink {
     this.#listener = listener
   }
 
+  /** After a sleep the socket may not know that it has ended. A Call sent there would be in doubt. */
   get isOpen(): boolean {
-    return this.#socket !== undefined
+    const hasLapsed = this.#beatAt !== undefined && Date.now() - this.#beatAt > LAPSE_MS
+    return this.#socket !== undefined && !hasLapsed
   }
 
   /** Adds a line for the next `flush`, and gives its number. The link must be open. */
@@ -133,13 +137,23 @@ export class EngineLink {
       this.flush()
     })
     socket.on('close', () => this.#lose(socket, Infinity))
-    if ('pulse' in hello) keepPulse(socket, 'bridge', () => socket.write('\n'))
+    if ('pulse' in hello) this.#keepPulse(socket)
     this.#socket = socket
     this.#connecting = false
     this.#linesSent = 0
     this.send(JSON.stringify(hello))
     this.#listener.onOpen()
     this.flush()
+  }
+
+  #keepPulse(socket: Socket): void {
+    this.#beatAt = Date.now()
+    keepPulse(socket, 'bridge', () => {
+      // Not at once, so that the answers that came meanwhile are read.
+      if (!this.isOpen) return void setImmediate(() => socket.destroy())
+      this.#beatAt = Date.now()
+      socket.write('\n')
+    })
   }
 
   #hear(socket: Socket, line: string): void {

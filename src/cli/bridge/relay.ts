@@ -200,7 +200,7 @@ export class Relay implements LinkListener {
 
   /** For answers and cancellations, which follow what came before them but never wait for it. */
   readonly #sendNow = (text: string): void => {
-    if (!this.#retry) this.#backlog.sendWaiting(this.#send)
+    if (!this.#retry && this.#link.isOpen) this.#backlog.sendWaiting(this.#send)
     this.#link.send(text)
   }
 

@@ -9,6 +9,9 @@ export const BEAT_MS = 5 * SECOND
  */
 export const SILENT_BEATS = { engine: 4, bridge: 6 } as const
 
+/** A bridge whose last beat is older has been asleep for so long that the engine has hung up. */
+export const LAPSE_MS = SILENT_BEATS.engine * BEAT_MS
+
 /**
  * Over a network the other end can vanish without closing, and TCP's keep-alive does not probe while
  * anything is unacknowledged. So both ends send an empty line at each beat. Beats are counted rather
