@@ -1,10 +1,9 @@
 import { X509Certificate } from 'node:crypto'
-import { existsSync, mkdirSync, rmSync, statSync } from 'node:fs'
+import { existsSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { pastedInvite } from '../../src/main/engine/setup/join/pasted.ts'
 import { CLIENT_IDS } from '../../src/shared/client-ids.ts'
-import { writeInvite } from '../../src/shared/team/invite.ts'
+import { readInvite, writeInvite } from '../../src/shared/team/invite.ts'
 import {
   editServers,
   engineAtHome,
@@ -117,6 +116,20 @@ test('an Agent with no Source yet gets the combined entry, in a file that is mad
   expect(namesIn(join(userHome, FILES.cursor[0]))).toEqual(['toolwatch-team'])
 })
 
+test('undo removes the files that were made for the entries, and never a link', async () => {
+  const { engine, userHome, joinWith } = await setUp()
+  const files = CLIENT_IDS.map((client) => writeClient(userHome, client, {}))
+  for (const file of files) rmSync(file)
+  const link = files[CLIENT_IDS.indexOf('cursor')]
+  symlinkSync(writeBelow(userHome, 'dotfiles/mcp.json', ''), link)
+  await joinWith([...CLIENT_IDS])
+  expect(files.filter(existsSync)).toEqual(files)
+
+  for (const client of CLIENT_IDS) await engine.invoke('join.undo', { client })
+  expect(files.filter(existsSync)).toEqual([link])
+  expect(namesIn(link)).toEqual([])
+})
+
 test.for([
   ['cannot be parsed', '.cursor/mcp.json', '{ "mcpServers": ', 'cannot be read'],
   ['has no place for entries', '.cursor/mcp.json', '{ "mcpServers": [] }', 'is not an object'],
@@ -212,7 +225,7 @@ test('the list says what keeps a client from its team, and an update needs no in
   const { team, engine, userHome, joinWith, faults } = await setUp()
   const file = writeClient(userHome, 'cursor', {})
   const way = await network(team.url)
-  const invite = writeInvite({ ...pastedInvite(await team.invite()), url: way.url })
+  const invite = writeInvite({ ...readInvite(await team.invite()), url: way.url })
   await joinWith(['cursor'], { invite })
   const update = () => engine.invoke('join.update', { client: 'cursor' })
 
@@ -238,32 +251,4 @@ test('the list says what keeps a client from its team, and an update needs no in
     exitCode: 1,
     stdout: expect.stringMatching(/cursor +Its team is away/),
   })
-})
-
-const TEXT = writeInvite(INVITE)
-const LINES = TEXT.match(/.{1,50}/g)
-const ADDRESS = TEXT.split(':')[0]
-
-test.for([
-  ['wrapped', `\uFEFF${LINES.join('\r\n')}\r\n`],
-  ['quoted in a reply', `> Here it is:\n> > ${LINES.join('\n> > ')}\n> be quick`],
-  ['in typographic quotes', `“${TEXT}”.`],
-  ['as a command', `\`toolwatch join '${TEXT}' --client cursor\``],
-  ['as JSON', JSON.stringify({ invite: TEXT })],
-  ['escaped for Markdown', TEXT.replace('_', '\\_')],
-  ['with soft breaks', LINES.join('=\n\u200B\u00AD')],
-  ['linked as an address', TEXT.replace(ADDRESS, `${ADDRESS}<mailto:${ADDRESS}>`)],
-  ['as PowerShell saves it', Buffer.from(`\uFEFF${TEXT}\r\n`, 'utf16le').toString()],
-  ['twice', `${TEXT}\n${TEXT}`],
-])('an invite is read %s', ([, text]) => {
-  expect(pastedInvite(text)).toEqual(INVITE)
-})
-
-test.for([
-  ['', 'not a whole invite'],
-  [TEXT.slice(0, -1), 'not a whole invite'],
-  [LINES.toSpliced(1, 1).join(''), 'not a whole invite'],
-  [`${TEXT}\n> ${TEXT.replace('0f', '1f')}`, 'several invites'],
-])('a damaged invite says so (%#)', ([text, message]) => {
-  expect(() => pastedInvite(text)).toThrow(message)
 })

@@ -5,6 +5,7 @@ import { Client } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { execa } from 'execa'
 import { expect, onTestFinished, test } from 'vitest'
+import { readInvite, writeInvite } from '../../src/shared/team/invite.ts'
 import { testCli, TOOLWATCH_BIN, withJson } from '../support/cli.ts'
 import { canMakeNamespaces, LACKS_NAMESPACES, twoMachines } from '../support/namespaces.ts'
 
@@ -92,7 +93,8 @@ test('a member on another machine joins by invite and works through the bridge, 
   // The invite still works afterwards, so its code was not sent to the wrong certificate.
   const first = await invite()
   const otherFingerprint = '0'.repeat(64)
-  expect((await refusal(first.slice(0, -64) + otherFingerprint)).message).toMatch(/certificate/)
+  const misleading = writeInvite({ ...readInvite(first), fingerprint: otherFingerprint })
+  expect((await refusal(misleading)).message).toMatch(/certificate/)
   const joined = await member.ok('join', first, '--client', 'cursor')
   expect(joined).toMatchObject({ url, fingerprint, token: written().env.TOOLWATCH_TOKEN })
   expect(await refusal(first)).toMatchObject({ code: 'unauthorized' })

@@ -10,23 +10,47 @@ export interface Invite {
   code: string
 }
 
-const INVITE = /^(twi_[\da-f]{48})@([\w.:-]+):(\d{1,5})\/([\da-f]{64})$/
+const INVITE = /(twi_[\da-f]{48})@([\w.:-]{1,300}):(\d{1,5})\/([\da-f]{64})-([\da-f]{4})/g
+/** Mail takes the start of an invite for an address, and repeats it as a link. */
+const MAIL_LINK = /[<(]mailto:[^<>()|]*[>)]|<mailto:[^<>|]*\|/g
+/** Line breaks, with what mail, chat and Markdown put beside them. No invite has any of these. */
+const PADDING = /[\s\p{Cc}\p{Cf}>|\\=*`"']/gu
 
-/** `CODE@HOST:PORT/FINGERPRINT`, with nothing that a shell would need quoted. */
-export function writeInvite({ url, fingerprint, code }: Invite): string {
-  const { host, port } = addressOf(url)
-  return `${code}@${host}:${port}/${fingerprint.replaceAll(':', '').toLowerCase()}`
+/** The largest prime of four hex digits. Any wrong digit, or two swapped, changes the remainder. */
+const CHECK_PRIME = 65_521n
+
+/** It leaves out the address, which a member who reaches the port another way may change. */
+function checkOf(code: string, digits: string): string {
+  const number = BigInt(`0x${code.slice('twi_'.length)}${digits}`)
+  return (number % CHECK_PRIME).toString(16).padStart(4, '0')
 }
 
-/** Mail and chat break long lines, so white space counts for nothing. No error repeats the text. */
+/** `CODE@HOST:PORT/FINGERPRINT-CHECK`, with nothing that a shell would need quoted. */
+export function writeInvite({ url, fingerprint, code }: Invite): string {
+  const { host, port } = addressOf(url)
+  const digits = fingerprint.replaceAll(':', '').toLowerCase()
+  return `${code}@${host}:${port}/${digits}-${checkOf(code, digits)}`
+}
+
+function invalid(message: string): ToolwatchError {
+  return new ToolwatchError('invalid_input', message)
+}
+
+/** The invite in a message, however that was wrapped or quoted. No error repeats the text. */
 export function readInvite(text: string): Invite {
-  const [, code, host, port, digits] = INVITE.exec(text.replaceAll(/[\s\p{Cf}]/gu, '')) ?? []
-  const address = host && readAddress(addressText({ host, port: Number(port) }))
-  if (code && address && digits) {
-    return { url: originOf(address), fingerprint: readFingerprint(digits), code }
+  const [first, ...others] = text.replaceAll(MAIL_LINK, '').replaceAll(PADDING, '').matchAll(INVITE)
+  const [whole, code, host, port, digits, check] = first ?? []
+  if (others.some(([other]) => other !== whole)) {
+    throw invalid('The text holds several invites. Give only the newest.')
   }
-  throw new ToolwatchError(
-    'invalid_input',
-    'This is not a whole invite. One starts with twi_ and ends in 64 hex digits: copy all that `toolwatch agent invite` gave.',
-  )
+  const address = host && readAddress(addressText({ host, port: Number(port) }))
+  if (!code || !address || !digits) {
+    throw invalid(
+      'This is not a whole invite: a part of it is missing or mistyped. Copy all of it, from twi_ to the end.',
+    )
+  }
+  if (check !== checkOf(code, digits)) {
+    throw invalid('This invite is mistyped, so it was not sent. Copy it again, exactly.')
+  }
+  return { url: originOf(address), fingerprint: readFingerprint(digits), code }
 }

@@ -9,7 +9,7 @@ import type { EngineServices } from '../../engine/wiring.ts'
 import { bearerToken, jsonBody, limitedTo } from '../http/replies.ts'
 
 const NO_INVITE =
-  'This invite has been used, is over a day old, or was withdrawn. Ask for a new one: toolwatch agent invite AGENT'
+  'This invite has been used, is over a day old, or was withdrawn. Ask the team’s admin for a new one.'
 const NO_TOKEN = 'Toolwatch refused this token. It may have been rotated, or its Agent removed.'
 
 export function joinRoutes({ services }: Engine): Hono<{ Bindings: HttpBindings }> {

@@ -49,7 +49,7 @@ test.each([
   await end(given)
   expect(await given.team.trade(text)).toMatchObject({
     status: 401,
-    body: { error: { message: expect.stringContaining('Ask for a new one') } },
+    body: { error: { message: expect.stringContaining('Ask the team’s admin for a new one') } },
   })
 })
 

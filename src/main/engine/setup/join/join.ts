@@ -1,14 +1,18 @@
+import { lstatSync, rmSync } from 'node:fs'
 import { CLIENT_IDS, type ClientId } from '../../../../shared/client-ids.ts'
 import type { Output, ParsedInput } from '../../../../shared/contract/index.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
+import { readInvite } from '../../../../shared/team/invite.ts'
 import { CLIENTS } from '../clients/known/clients.ts'
 import { replaceFile, requireWritable } from '../text-files.ts'
 import { byToken, entriesIn, type Member, readFiles, type TeamEntry } from './client-files.ts'
 import { editEntries, withoutEntries, writeEntries } from './entries.ts'
-import { pastedInvite } from './pasted.ts'
 import type { Pin } from './pinned.ts'
 import { trade } from './requests.ts'
 import { askTeam } from './standing.ts'
+
+/** What is left of a file that `join` made: no setting and no comment, and at most the servers' key. */
+const NOTHING = /^\s*(?:\{\s*"\w+"\s*:\s*\{\s*\}\s*\}\s*)?$/
 
 /** Makes the whole change with a made-up token, and writes nothing. */
 function rehearse(member: Member, client: ClientId, pin: Pin, combined: boolean): void {
@@ -31,7 +35,7 @@ export async function join(
   member: Member,
   { invite: text, clients, combined }: ParsedInput<'join.trade'>,
 ): Promise<Output<'join.trade'>> {
-  const invite = pastedInvite(text)
+  const invite = readInvite(text)
   const { url, fingerprint } = invite
   try {
     for (const client of clients) rehearse(member, client, { url, fingerprint }, combined)
@@ -96,7 +100,9 @@ export function undo(member: Member, which: ParsedInput<'join.undo'>): Output<'j
   const entries = joinedEntries(member, which)
   for (const file of readFiles(member, client, true)) {
     const text = withoutEntries(file, entries)
-    if (text !== file.text) replaceFile(file.path, file.mark + text)
+    if (text === file.text) continue
+    if (NOTHING.test(text) && lstatSync(file.path).isFile()) rmSync(file.path)
+    else replaceFile(file.path, file.mark + text)
   }
   return { client, client_name: CLIENTS[client].name, removed: entries.map(({ name }) => name) }
 }

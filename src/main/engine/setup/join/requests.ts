@@ -80,7 +80,7 @@ function read<Shape extends z.ZodType>(pin: Pin, reply: Reply, shape: Shape): z.
 export async function trade({ code, ...pin }: Invite): Promise<Membership> {
   const reply = await exchange(pin, { 'content-type': JSON_TYPE }, JSON.stringify({ code })).catch(
     noAnswer(pin, {
-      unsent: 'This invite has not been used. Check that it was copied exactly.',
+      unsent: 'This invite has not been used.',
       sent: 'Try again. If the invite then counts as used, ask for a new one.',
     }),
   )
