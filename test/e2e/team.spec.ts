@@ -22,6 +22,8 @@ test('an admin opens the team port, invites a member, and closes it again', asyn
   await button('Open the team port').click()
   const fingerprint = await shown('Fingerprint').innerText()
   await expect(shown('Team address')).toContainText('https://127.0.0.1:')
+  await field('Use my own certificate').check()
+  await expect(button('Save')).toBeVisible()
   await expectSound('light')
 
   await ui.app.goto(`/agents/${id}`)

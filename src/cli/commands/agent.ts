@@ -72,6 +72,7 @@ function registerIdentity(group: Command): void {
           '',
           `  toolwatch join ${made.invite}`,
           '',
+          'Add a client’s name, as in --client cursor, to have its entries written too.',
           `It works once, until ${localTime(made.expires_at)}. Joining ends the token that ${made.agent_name} has now.`,
           'Whoever has it can join, so send it as you would a password.',
         ),

@@ -16,12 +16,13 @@ function showInvite({ invite, agent_name, listen_url, expires_at }: Output<'agen
     help: (
       <>
         <Text>
-          The member runs it on a machine that can reach <code>{listen_url}</code>. Whoever has it
-          can join, so send it as you would a password.
+          On a machine that can reach <code>{listen_url}</code>, the member pastes it under Join a
+          team, or runs it with their client’s name, as in <code>--client cursor</code>.
         </Text>
         <Text>
           It works once, until {formatTime(expires_at, 'minute')}, and replaces any earlier invite.
-          Joining ends the token that this Agent has now.
+          Joining ends the token that this Agent has now. Whoever has it can join, so send it as you
+          would a password.
         </Text>
       </>
     ),

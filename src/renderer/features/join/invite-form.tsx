@@ -57,6 +57,7 @@ export function InviteForm({
           placeholder="twi_…"
           rows={3}
           spellCheck={false}
+          styles={{ input: { fontFamily: 'var(--mantine-font-family-monospace)' } }}
           value={draft.invite}
           onChange={(event) => edit({ ...draft, invite: event.currentTarget.value })}
         />

@@ -66,7 +66,8 @@ export function TeamForm({ team }: { team: TeamStatus }): ReactNode {
   const wanted = settingsOf(typed)
   const before = settingsOf(saved)
   const isSet = team.listen !== null
-  const isEdited = JSON.stringify(wanted) !== JSON.stringify(before)
+  const isEdited =
+    typed.usesFiles !== saved.usesFiles || JSON.stringify(wanted) !== JSON.stringify(before)
 
   function edit(change: Partial<Typed>): void {
     setTyped({ ...typed, ...change })
@@ -76,9 +77,11 @@ export function TeamForm({ team }: { team: TeamStatus }): ReactNode {
   function save(): void {
     const onConfirm = (): void => update.mutate(wanted)
     const moves = wanted.listen !== before.listen || wanted.tls_cert !== before.tls_cert
-    if (team.listen_url === null || !moves) return onConfirm()
-    const body =
-      'Members’ sessions are cut. If the address or the fingerprint changes, each member needs a new invite.'
+    const renames = before.advertise !== null && wanted.advertise !== before.advertise
+    if (team.listen_url === null || !(moves || renames)) return onConfirm()
+    const body = moves
+      ? 'Members’ sessions are cut. If the address or the fingerprint changes, each member needs a new invite.'
+      : `Members who joined at ${before.advertise} may each need a new invite.`
     askFirst({ title: 'Change the team port?', body, action: 'Change it', onConfirm })
   }
 
