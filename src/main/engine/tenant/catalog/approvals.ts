@@ -78,6 +78,9 @@ export class Approvals {
         this.approve(source, this.present(source))
       }
     })
+    deps.catalog.replaced.on(({ source, previousVersionId }) => {
+      if (previousVersionId !== undefined) this.#approveExpected(source)
+    })
     adoptOldSurfaces(deps, this)
   }
 
@@ -189,6 +192,18 @@ export class Approvals {
   /** The same for lists that the catalog takes. Once it has each type, an import says no more. */
   approveFirstOfCatalog(source: SourceRecord, lists: ListsByType): void {
     this.approveFirst(source, lists)
+    this.#forgetImported(source, lists)
+  }
+
+  /** An export that changes a server approves definitions which only its next catalog brings. */
+  #approveExpected(source: SourceRecord): void {
+    const expected = this.imported.of(source)
+    if (!expected) return
+    this.approve(source, this.awaitingAmong(source, expected))
+    this.#forgetImported(source, {})
+  }
+
+  #forgetImported(source: SourceRecord, lists: ListsByType): void {
     const known = { ...this.#deps.catalog.itemRowsOf(source), ...lists }
     if (ITEM_TYPES.every((type) => known[type])) this.imported.forget(source)
   }

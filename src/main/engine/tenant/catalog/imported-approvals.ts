@@ -8,7 +8,10 @@ export interface ApprovedHashes {
   items: string[] | undefined
 }
 
-/** What an imported export had approved. It limits what the first list of each type approves. */
+/**
+ * What an export had approved, for lists that are still to come. It limits what the first list of
+ * each type approves, and says what the next catalog of a changed server may bring.
+ */
 export class ImportedApprovals {
   readonly #db: Database
 
