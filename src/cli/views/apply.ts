@@ -55,7 +55,7 @@ export function appliedView(result: ApplyResult): Text {
   return lines(
     missingView(result),
     section(
-      'New Agents, which need `toolwatch agent rotate NAME` or `agent invite NAME` for a token:',
+      'New Agents, which get a token from `toolwatch agent rotate NAME`, `agent invite NAME` or `connect CLIENT --agent NAME`:',
       newAgents(result.changes).map(oneLine),
     ),
     `Applied ${counted(result.changes.length, 'change')}.`,

@@ -29,7 +29,7 @@ export interface Lifted {
 }
 
 /** What stands for a secret in a target that is not saved yet. */
-const SHOWN_SECRET = '‹secret›'
+export const SHOWN_SECRET = '‹secret›'
 
 /** A quoted value, a key file or JSON, in which a secret can run on past its first word. */
 const MAY_SPAN_WORDS = /(?:=\s*|-[\w-]+\s+)["'][^"']*\s|-----BEGIN|^\s*\{/

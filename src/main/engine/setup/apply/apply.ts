@@ -3,6 +3,7 @@ import type { ApplyFrom, ApplyResult } from '../../../../shared/contract/apply.t
 import type { ParsedInput } from '../../../../shared/contract/index.ts'
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { folded } from '../../tenant/names.ts'
+import { InputUses } from '../clients/exported/asked.ts'
 import { UserHome } from '../clients/exported/home.ts'
 import { machineOf } from '../clients/known/machine.ts'
 import { type AgentStep, planAgents } from './agents.ts'
@@ -25,16 +26,17 @@ interface Plan extends Pick<ApplyResult, 'changes' | 'kept' | 'digest'> {
 async function prepare(deps: ApplyDeps, from: ApplyFrom): Promise<Planning> {
   const home = new UserHome(machineOf(deps.env).home)
   const file = readExportFile(from, home)
-  const matched = await matchConnections({ deps, home, file })
+  const uses = new InputUses(deps)
+  const matched = await matchConnections({ deps, home, file, uses })
   const matches = new Map(matched.map((match) => [folded(match.entry.name), match]))
-  return { deps, home, file, matches, prune: from.prune }
+  return { deps, home, file, uses, matches, prune: from.prune }
 }
 
 /** It waits for nothing, so what it says holds until the caller next waits. */
 function planOf(planning: Planning): Plan {
   const connections = planConnections(planning)
   const agents = planAgents(planning)
-  const rules = planRules(planning, agents.spared)
+  const rules = planRules(planning, agents)
   const steps = [...connections.steps, ...agents.steps, ...rules.steps]
   const changes = steps.map(({ change }) => change)
   const kept = [...connections.kept, ...agents.kept, ...rules.kept]

@@ -4,20 +4,18 @@ import type { ExportedConnection } from '../../../../shared/contract/backup.ts'
 import type { SourceOptions } from '../../../../shared/contract/sources.ts'
 import type { Target } from '../../../../shared/contract/target.ts'
 import { messageOf, ToolwatchError } from '../../../../shared/errors.ts'
-import { rewriteFields } from '../../../../shared/targets/fields.ts'
 import type { Lifted } from '../../../../shared/targets/lift.ts'
-import { PLACEHOLDER, placeholderOf, REFERENCE } from '../../../../shared/targets/placeholders.ts'
 import { folded } from '../../tenant/names.ts'
 import { blankSource, type SourceRecord } from '../../tenant/sources/source.ts'
 import { secretKey } from '../../tenant/sources/target-secrets.ts'
 import { validTarget } from '../../upstream/targets/rules.ts'
 import { secretPlaces } from '../../upstream/targets/secret-places.ts'
-import { askedOf, isSet, withoutOthersInputs } from '../clients/exported/asked.ts'
+import { askedOf, type InputUses } from '../clients/exported/asked.ts'
 import type { UserHome } from '../clients/exported/home.ts'
-import { isInput, withInputs } from '../clients/exported/inputs.ts'
+import { inputPlaces, wantedBy } from '../clients/exported/inputs.ts'
 import { withOwnValues } from '../clients/exported/own-values.ts'
 import { type Fault, optionsOf } from '../clients/exported/read.ts'
-import { unsetVariables, variablesIn } from '../clients/pairing/unset-variables.ts'
+import { unsetVariables } from '../clients/pairing/unset-variables.ts'
 import type { ApplyDeps } from './deps.ts'
 import { type ExportFile, faultsIn } from './file.ts'
 
@@ -41,23 +39,17 @@ interface Matching {
   deps: ApplyDeps
   home: UserHome
   file: ExportFile
-}
-
-/** Its inputs are named anew, since an entry that was copied by hand has those of its original. */
-function wantedBy(entry: ExportedConnection, follows: boolean, home: UserHome): Target {
-  const doubtful = entry.inputs.flatMap((it) => (it.doubtful ? [it.variable] : []))
-  const target = home.settled(entry.target, follows)
-  return withInputs(entry.name, target, (name) => doubtful.includes(name)).target
+  uses: InputUses
 }
 
 /** The file's target, with what this user has entered for it. */
 async function targetFor(
-  { deps, home, file }: Matching,
+  { deps, home, file, uses }: Matching,
   wanted: Target,
   source: SourceRecord | undefined,
 ): Promise<Target> {
   let target = wanted
-  if (!source?.target) return withoutOthersInputs(deps, target)
+  if (!source?.target) return uses.withoutOthers(wanted, target)
   const { id, name, target: stored } = source
   // An export of format 1 had no way to speak of a sandbox.
   if (file.toolwatch_export === 1 && target.type === 'stdio' && stored.type === 'stdio') {
@@ -73,7 +65,7 @@ async function targetFor(
     asked: askedOf(deps.settings, id),
     read,
   })
-  return own?.target ?? withoutOthersInputs(deps, target)
+  return uses.withoutOthers(wanted, own?.target ?? target, own && stored)
 }
 
 /** What the Connection will lack before it can work. */
@@ -87,7 +79,8 @@ async function missingOf({ deps }: Matching, match: Omit<Match, 'missing'>): Pro
     .map(([, place]) => ({ ...of, place, variable: null }))
   const inputs: Missing[] = []
   for (const [variable, place] of inputPlaces(target)) {
-    if (!(await isSet(deps, variable))) inputs.push({ ...of, place, variable })
+    if (!deps.env[variable] && !(await deps.shellEnv())[variable])
+      inputs.push({ ...of, place, variable })
   }
   const unset = (await unsetVariables(deps, target)).map((variable) => ({
     ...of,
@@ -95,20 +88,6 @@ async function missingOf({ deps }: Matching, match: Omit<Match, 'missing'>): Pro
     variable,
   }))
   return [...stored, ...inputs, ...unset]
-}
-
-/** Where each value that is still to be given stands, by its variable. */
-function inputPlaces(target: Target): Map<string, string> {
-  const variables = variablesIn(target).filter(isInput)
-  const numbered = rewriteFields(target, (text) =>
-    text
-      .replaceAll(PLACEHOLDER, 'stored')
-      .replaceAll(REFERENCE, (whole, name: string) =>
-        variables.includes(name) ? placeholderOf(`secret-${variables.indexOf(name)}`) : whole,
-      ),
-  )
-  const places = secretPlaces(numbered)
-  return new Map(variables.map((variable, at) => [variable, places.get(`secret-${at}`) ?? 'value']))
 }
 
 /** A name means the live Source, or else the deleted Connection whose history it takes over. */
@@ -131,7 +110,7 @@ export async function matchConnections(matching: Matching): Promise<Match[]> {
       continue
     }
     const options = optionsOf(entry)
-    const wanted = wantedBy(entry, options.follow_client, home)
+    const wanted = wantedBy(entry, home)
     const target = await targetFor(matching, wanted, known)
     const source = known ?? blankSource('mcp', entry.name)
     const lifted = deps.targets.lift(source.id, target, source.target)

@@ -1,4 +1,5 @@
 import type { Change, Kept } from '../../../../shared/contract/apply.ts'
+import type { InputUses } from '../clients/exported/asked.ts'
 import type { UserHome } from '../clients/exported/home.ts'
 import type { ApplyDeps } from './deps.ts'
 import type { ExportFile } from './file.ts'
@@ -8,6 +9,7 @@ export interface Planning {
   deps: ApplyDeps
   home: UserHome
   file: ExportFile
+  uses: InputUses
   /** By folded name. */
   matches: ReadonlyMap<string, Match>
   prune: boolean

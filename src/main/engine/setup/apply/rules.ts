@@ -7,6 +7,7 @@ import { folded } from '../../tenant/names.ts'
 import type { RuleRecord } from '../../tenant/rules/matching.ts'
 import type { Fault } from '../clients/exported/read.ts'
 import { type Ids, keyOf, rulesByKey, sentenceOf, termsOf } from '../clients/exported/rules.ts'
+import type { AgentsPart } from './agents.ts'
 import { faultsIn } from './file.ts'
 import type { Part, Planning } from './part.ts'
 
@@ -30,8 +31,11 @@ function changeOf(action: Change['action'], name: string): Change {
   return { kind: 'rule', action, name, details: [] }
 }
 
-/** The rules of a Tool Host and of the `spared` Agents are this machine's own, and always stay. */
-export function planRules(planning: Planning, spared: ReadonlySet<string>): RulesPart {
+/**
+ * The rules of a Tool Host and of the spared Agents are this machine's own, and stay. Whatever the
+ * file says of rules, a removed Agent takes its own along.
+ */
+export function planRules(planning: Planning, { spared, steps }: AgentsPart): RulesPart {
   const { deps, file, home, prune } = planning
   const { rules, sources } = deps
   const ids = idsNow(planning)
@@ -50,12 +54,13 @@ export function planRules(planning: Planning, spared: ReadonlySet<string>): Rule
   }
   const isOwn = ({ agent_id: agent, source_id: source }: RuleRecord): boolean =>
     spared.has(agent ?? '') || sources.get(source ?? '')?.kind === 'sdk'
+  const leaving = new Set(
+    steps.flatMap(({ change, id }) => (id && change.action === 'remove' ? [id] : [])),
+  )
   // A file with no list of rules, such as one of format 1, says nothing of them.
-  const others = file.rules
-    ? [...present]
-        .flatMap(([key, same]) => (wanted.has(key) ? [] : same))
-        .filter((it) => !isOwn(it))
-    : []
+  const others = [...present]
+    .flatMap(([key, same]) => (wanted.has(key) ? [] : same))
+    .filter((it) => leaving.has(it.agent_id ?? '') || (file.rules && !isOwn(it)))
   const removed = prune ? others : []
   if (added.length > 0 && rules.all().length - removed.length + added.length > LIMITS.rules) {
     const message = `With those that are here, these are more than ${counted(LIMITS.rules, 'rule')}`

@@ -55,6 +55,14 @@ describe('without and with pruning', () => {
     expect(await bob.preview(file, PRUNE)).toMatchObject({ changes: [], kept: [] })
   })
 
+  test('the rules that go with a removed Agent are shown, also by a file that has no rules', async () => {
+    const { bob, file } = await started()
+    await bob.engine.invoke('rules.add', { action: 'ask' })
+    const rules = outline(await bob.apply({ ...file, rules: undefined }, PRUNE)).slice(3)
+    expect(rules).toEqual(['remove rule Ask before Calls by extra'])
+    expect((await bob.exported()).rules).toHaveLength(1)
+  })
+
   test('pruning spares Tool Hosts and connected clients’ Agents, with their rules', async () => {
     const { connect, ...at } = await imported('cursor')
     const bob = withApply(at)
@@ -136,6 +144,41 @@ test('review takes the file’s approvals, and no definition that the file has n
     'Approves 1 definition: b',
   ])
   expect(await awaiting(bob)).toEqual([false, false])
+})
+
+test('a file that changes a server under review approves its new definitions in one run', async () => {
+  const [alice, bob] = [user(), user()]
+  const server = await addServer(
+    alice.engine,
+    'crm',
+    { tools: [tool('a')] },
+    { review_changes: true },
+  )
+  const check = async ({ engine }) =>
+    (await engine.invoke('sources.check', { source: 'crm' })).tools.map((it) => it.awaiting_review)
+  await bob.apply(await alice.exported())
+  await check(bob)
+  server.setTools([tool('a'), tool('b')])
+  await check(alice)
+  await alice.engine.invoke('sources.approve', { source: 'crm' })
+  const file = await alice.exported()
+  file.connections[0].target.url += '?v=2'
+
+  expect((await bob.apply(file)).changes[0].details.at(-1)).toContain('once the server gives them')
+  server.setTools([tool('a'), tool('b'), tool('c')])
+  expect(await check(bob)).toEqual([false, false, true])
+  expect((await bob.preview(file)).changes).toEqual([])
+})
+
+test('the preview says what a changed command had, and a URL has the contract that it has elsewhere', async () => {
+  const bob = user()
+  await bob.add('web', url('web'))
+  await bob.apply(fileOf([command('a', { env: { MODE: 'safe' }, sandbox: {} })]))
+  const wider = command('a', { sandbox: { allow_write: ['~/docs'] } })
+  const { changes } = await bob.preview(fileOf([wider, { name: 'web', target: url('web') }]))
+  expect(changes.map(({ details }) => details)).toEqual([
+    ['Changes its env and sandbox', 'Was: with MODE=safe', 'Was: confined: --sandbox'],
+  ])
 })
 
 describe('an export', () => {

@@ -64,6 +64,49 @@ test('a value that is set as a variable follows neither to another origin nor to
   expect(await bob.filled('web')).toMatchObject(bearer(OWN))
 })
 
+const INPUT = 'TOOLWATCH_INPUT_WEB_BEARER_TOKEN'
+const webAt = (host, auth = bearer(`\${env:${INPUT}}`)) => ({
+  name: 'web',
+  target: url(host, auth),
+})
+
+test.for([
+  ['in one step', [webAt('two')]],
+  ['by a file that first drops it', [webAt('two', {}), webAt('two')]],
+  ['by way of a third', [webAt('three'), webAt('two')]],
+])('a variable that only the engine has reaches no other origin %s', async ([, steps]) => {
+  for (const begin of [
+    (bob) => bob.apply(fileOf([webAt('one')])),
+    (bob) => bob.add('web', webAt('one').target),
+  ]) {
+    const bob = user()
+    await begin(bob)
+    for (const step of steps) await bob.apply(fileOf([step]))
+    const engine = await bob.engine.restart({ env: { HOME: bob.userHome, [INPUT]: OWN } })
+    expect(await withApply({ ...bob, engine }).filled('web')).toMatch(/_TOKEN_\w+ is not set/)
+  }
+})
+
+test('import asks for each value of a file that was written by hand, and gives it to one server', async () => {
+  const copy = { ...webAt('other'), name: 'copy' }
+  const from = { text: JSON.stringify(fileOf([webAt('web'), copy])) }
+  const [fresh, applied] = [user(), user()]
+  await applied.apply(fileOf([webAt('old')]))
+  await applied.apply(JSON.parse(from.text))
+  for (const bob of [fresh, applied]) {
+    const { connections } = await bob.engine.invoke('clients.previewImport', from)
+    const inputs = connections.flatMap((it) => it.inputs)
+    expect(inputs.map(({ label }) => label)).toEqual([
+      'bearer token of web',
+      'bearer token of copy',
+    ])
+    await importAll(bob.engine, from, { [inputs[0].variable]: OWN })
+    expect(await bob.filled('web')).toMatchObject(bearer(OWN))
+    expect(await bob.filled('copy')).toContain('is not set')
+    expect((await bob.preview(JSON.parse(from.text))).changes).toEqual([])
+  }
+})
+
 test('a missing value is named, and stays once it is given', async () => {
   const { file } = await withSecrets()
   const eve = user()
@@ -142,4 +185,26 @@ test('a credential that the file spells out is masked and stored, and the rest o
   })
   await expect(locked.preview(file)).rejects.toMatchObject({ code: 'keychain_unavailable' })
   expect((await locked.preview(await locked.exported())).changes).toEqual([])
+})
+
+test.for([
+  [`API_TOKEN='abc123 def 456' run; echo next`, `API_TOKEN='‹secret›' run; echo next`],
+  [`KEY=${SECRET} ./x7Gq2mZ41 --name 'a b'`, `KEY=‹secret› ./x7Gq2mZ41 --name 'a b'`],
+  ['{"password": "hunter 2", "root": "/"}', '{"password": "‹secret›", "root": "/"}'],
+  ['postgres://me:hunter2@db/${env:DB}', 'postgres://me:‹secret›@db/${env:DB}'],
+  ['--token=abc${env:MINE}def', '--token=‹secret›${env:MINE}‹secret›'],
+  ['--token=${env:MINE:-hunter2}', '--token=${env:MINE:-‹secret›}'],
+])('a credential hides no more of a command than itself (%#)', async ([given, shown]) => {
+  const { changes } = await user().preview(fileOf([command('sh', { args: ['-c', given] })]))
+  expect(changes[0].target.args).toEqual(['-c', shown])
+})
+
+test('a masked header or token hides no variable that it sends', async () => {
+  const target = url('web', { ...bearer('x${env:MINE}'), headers: { 'X-A': '${env:OURS};v=2' } })
+  expect((await user().preview(fileOf([{ name: 'web', target }]))).changes[0].target).toMatchObject(
+    {
+      ...bearer('‹secret›${env:MINE}'),
+      headers: { 'X-A': '${env:OURS}‹secret›' },
+    },
+  )
 })

@@ -5,20 +5,16 @@ import type { Target } from '../../../../../shared/contract/target.ts'
 import { originOf, rewriteFields } from '../../../../../shared/targets/fields.ts'
 import { REFERENCE } from '../../../../../shared/targets/placeholders.ts'
 import type { SettingsStore } from '../../../base/settings.ts'
+import type { Sources } from '../../../tenant/sources/sources.ts'
 import { bindingOf } from '../../../upstream/targets/secret-places.ts'
-import type { VariablesDeps } from '../pairing/unset-variables.ts'
 import { inputsIn, shortDigest } from './inputs.ts'
-
-interface AskedDeps extends VariablesDeps {
-  settings: SettingsStore
-}
 
 function destinationOf(target: Target): string {
   return target.type === 'http' ? originOf(target.url) : bindingOf(target, '')
 }
 
-export async function isSet({ env, shellEnv }: VariablesDeps, variable: string): Promise<boolean> {
-  return Boolean(env[variable] || (await shellEnv())[variable])
+function useOf(target: Target): string {
+  return hash('sha256', destinationOf(target))
 }
 
 /**
@@ -32,41 +28,58 @@ export function askedOf(settings: SettingsStore, sourceId: string): string[] {
     .parse(settings.read(`inputs of ${sourceId}`))
 }
 
-/** `wanted` is the file's target, and `saved` what became of it here. */
-export function noteAsked(
-  settings: SettingsStore,
-  sourceId: string,
-  wanted: Target,
-  saved: Target,
-): void {
-  const asked = inputsIn(wanted)
-  if (String(askedOf(settings, sourceId)) !== String(asked))
-    settings.write(`inputs of ${sourceId}`, asked)
-  for (const variable of inputsIn(saved).filter((it) => asked.includes(it))) {
-    settings.write(`use of ${variable}`, hash('sha256', destinationOf(wanted)))
-  }
-}
-
 /**
- * A variable that is set for an input was set for the origin or command that it has served. Any
- * other looks for its value under another name.
+ * The origin or command that each input's variable has served, for one import or apply. The
+ * variable may be set for that one where the engine next starts, whether or not it is set here.
  */
-export async function withoutOthersInputs(
-  deps: AskedDeps,
-  wanted: Target,
-  answered = wanted,
-): Promise<Target> {
-  const destination = destinationOf(wanted)
-  const taken = new Set<string>()
-  for (const variable of inputsIn(wanted)) {
-    const use = deps.settings.read(`use of ${variable}`)
-    const isOthers = use !== undefined && use !== hash('sha256', destination)
-    if (isOthers && (await isSet(deps, variable))) taken.add(variable)
+export class InputUses {
+  readonly #settings: SettingsStore
+  /** Those that Connections read now. Not all of them came from an export. */
+  readonly #present = new Map<string, string>()
+  readonly #bySource = new Map<string, string[]>()
+
+  constructor({ settings, sources }: { settings: SettingsStore; sources: Sources }) {
+    this.#settings = settings
+    for (const { id, target } of sources.live()) {
+      if (!target) continue
+      const variables = inputsIn(target)
+      this.#bySource.set(id, variables)
+      for (const variable of variables) this.#present.set(variable, useOf(target))
+    }
   }
-  if (taken.size === 0) return answered
-  return rewriteFields(answered, (text) =>
-    text.replaceAll(REFERENCE, (whole, name: string) =>
-      taken.has(name) ? whole.replace(name, `${name}_${shortDigest(destination)}`) : whole,
-    ),
-  )
+
+  #of(variable: string): unknown {
+    return this.#settings.read(`use of ${variable}`) ?? this.#present.get(variable)
+  }
+
+  /**
+   * Gives `target`, which is what has become of the file's `wanted`, another name for each variable
+   * that has served another server. `own` is a stored target of this same server.
+   */
+  withoutOthers(wanted: Target, target: Target, own?: Target): Target {
+    const use = useOf(wanted)
+    const kept = inputsIn(own)
+    const taken = inputsIn(wanted).filter(
+      (it) => !kept.includes(it) && (this.#of(it) ?? use) !== use,
+    )
+    if (taken.length === 0) return target
+    const suffix = shortDigest(destinationOf(wanted))
+    return rewriteFields(target, (text) =>
+      text.replaceAll(REFERENCE, (whole, name: string) =>
+        taken.includes(name) ? whole.replace(name, `${name}_${suffix}`) : whole,
+      ),
+    )
+  }
+
+  /** `wanted` is the file's target, and `saved` what became of it here. */
+  note(sourceId: string, wanted: Target, saved: Target): void {
+    const settings = this.#settings
+    const asked = inputsIn(wanted)
+    if (String(askedOf(settings, sourceId)) !== String(asked))
+      settings.write(`inputs of ${sourceId}`, asked)
+    for (const variable of this.#bySource.get(sourceId) ?? []) {
+      settings.write(`use of ${variable}`, this.#of(variable))
+    }
+    for (const variable of inputsIn(saved)) settings.write(`use of ${variable}`, useOf(wanted))
+  }
 }

@@ -11,7 +11,9 @@ import {
 } from '../../../../../shared/targets/placeholders.ts'
 import { folded } from '../../../tenant/names.ts'
 import { secretPlaces } from '../../../upstream/targets/secret-places.ts'
-import { standsForMissing, variableForMissing } from '../read/server.ts'
+import { variablesIn } from '../pairing/unset-variables.ts'
+import { type MissingValue, standsForMissing, variableForMissing } from '../read/server.ts'
+import type { UserHome } from './home.ts'
 
 /** A stored secret by its name, or a reference by its variable and default. */
 const SECRET_OR_REFERENCE = new RegExp(`${PLACEHOLDER.source}|${REFERENCE.source}`, 'g')
@@ -33,6 +35,10 @@ export function inputsIn(value: unknown): string[] {
 
 export function shortDigest(text: string): string {
   return hash('sha256', text).slice(0, 6).toUpperCase()
+}
+
+function labelOf(place: string, connection: string): string {
+  return `${place} of ${connection}`
 }
 
 /** No two names give one start, so that no answer can reach another Connection. */
@@ -83,9 +89,50 @@ export function withInputs(
       for (let number = 2; taken.has(free); number++) free = `${first}_${number}`
       taken.add(free)
       const variable = doubtful ? free + DOUBTFUL : free
-      inputs.push({ variable, label: `${place} of ${connection}`, ...(doubtful && { doubtful }) })
+      inputs.push({ variable, label: labelOf(place, connection), ...(doubtful && { doubtful }) })
       return `\${env:${variable}${fallback}}`
     }),
   )
   return { target: named, inputs }
+}
+
+/**
+ * The target of a file's Connection. Its inputs are named anew, since an entry that was copied by
+ * hand has those of its original.
+ */
+export function wantedBy(entry: ExportedConnection, home: UserHome): Target {
+  const doubtful = entry.inputs.flatMap((it) => (it.doubtful ? [it.variable] : []))
+  const target = home.settled(entry.target, entry.follow_client ?? false)
+  return withInputs(entry.name, target, (name) => doubtful.includes(name)).target
+}
+
+/** Where each value that is still to be given stands, by its variable. */
+export function inputPlaces(target: Target): Map<string, string> {
+  const variables = variablesIn(target).filter(isInput)
+  const numbered = rewriteFields(target, (text) =>
+    text
+      .replaceAll(PLACEHOLDER, 'stored')
+      .replaceAll(REFERENCE, (whole, name: string) =>
+        variables.includes(name) ? placeholderOf(`secret-${variables.indexOf(name)}`) : whole,
+      ),
+  )
+  const places = secretPlaces(numbered)
+  return new Map(variables.map((variable, at) => [variable, places.get(`secret-${at}`) ?? 'value']))
+}
+
+/** What to ask for a target's inputs. `described` is what the file says, which may be under other names. */
+export function valuesToAsk(
+  connection: string,
+  target: Target,
+  described: readonly MissingValue[],
+): MissingValue[] {
+  const asked = [...inputPlaces(target)].map(
+    ([variable, place]) =>
+      described.find((it) => it.variable === variable) ?? {
+        variable,
+        label: labelOf(place, connection),
+        secret: !variable.includes(DOUBTFUL),
+      },
+  )
+  return [...asked, ...described.filter(({ variable }) => isWindowVariable(variable))]
 }

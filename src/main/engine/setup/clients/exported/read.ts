@@ -93,7 +93,7 @@ export function readConnection(
 /** What a file leaves out has its default. */
 export function optionsOf(connection: ExportedConnection): SourceOptions {
   const { name, target, inputs, awaiting_review, approved, approved_items, ...given } = connection
-  return { ...defaultOptions(target), contract: 'extended', ...definedOnly(given) }
+  return { ...defaultOptions(target), ...definedOnly(given) }
 }
 
 /** The options that are not the same in both, in the order of `wanted`. */

@@ -3,6 +3,7 @@ import type { Source } from '../../../../../shared/contract/sources.ts'
 import type { Target } from '../../../../../shared/contract/target.ts'
 import { FreeNames } from '../../../tenant/free-names.ts'
 import { folded } from '../../../tenant/names.ts'
+import { valuesToAsk } from '../exported/inputs.ts'
 import { CLIENTS } from '../known/clients.ts'
 import { identityOf, likenesses, partsOf } from '../pairing/likeness.ts'
 import { fingerprintOf } from '../pairing/memory.ts'
@@ -121,9 +122,12 @@ async function exportedGroups(
 ): Promise<Group[]> {
   const byName = new Map(pairing.sources.map((it) => [folded(it.source_name), it]))
   const groups: Group[] = []
-  for (const first of entries) {
-    const source = byName.get(folded(first.name))
-    const namesake = source && (await compareNamesake(deps, source, first, extras))
+  for (const entry of entries) {
+    const source = byName.get(folded(entry.name))
+    const namesake = source && (await compareNamesake(deps, source, entry, extras))
+    // One that is here may read other variables than the file names.
+    const open = source?.target ?? entry.target
+    const first = { ...entry, missing: open ? valuesToAsk(entry.name, open, entry.missing) : [] }
     groups.push({ first, entries: [first], source, namesake })
   }
   return groups

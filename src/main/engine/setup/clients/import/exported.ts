@@ -2,8 +2,10 @@ import type { JsonObject } from '../../../../../mcp/json.ts'
 import type { ExportedAgent, ExportedRule } from '../../../../../shared/contract/backup.ts'
 import type { ImportResult } from '../../../../../shared/contract/clients.ts'
 import { messageOf, ToolwatchError } from '../../../../../shared/errors.ts'
+import { oneLine } from '../../../../../shared/words/apply.ts'
 import { folded } from '../../../tenant/names.ts'
 import { UserHome } from '../exported/home.ts'
+import { wantedBy } from '../exported/inputs.ts'
 import {
   faultSentence,
   optionsOf,
@@ -32,7 +34,8 @@ function serverOf(entry: unknown, { toolwatch_export: format, home }: Extras): S
   }
   return {
     ...blankServer(data.name),
-    target: data.target,
+    // Format 1 lists the variables that may be set, under names that no two Connections share.
+    target: format === 1 ? data.target : wantedBy(data, home),
     options: optionsOf(data),
     ...reviewOf(data),
     missing: data.inputs.map(({ variable, label, doubtful }) => ({
@@ -80,7 +83,7 @@ function addRules(deps: ImportDeps, rules: ExportedRule[]): string[] {
   const ids = idsHere(deps)
   const notes: string[] = []
   const refused = (rule: ExportedRule, cause: string): never[] => {
-    notes.push(`The rule "${sentenceOf(rule)}" was not imported: ${cause}`)
+    notes.push(`The rule "${oneLine(sentenceOf(rule))}" was not imported: ${cause}`)
     return []
   }
   const valid = rules.flatMap((rule) => {
@@ -139,7 +142,7 @@ export async function importExtras(
     ? [`Agents: ${names}. An export holds no tokens: rotate each one to get its own.`]
     : []
   const rules = newRules(deps, extras)
-  notes.push(...rules.map((rule) => `Rule: ${sentenceOf(rule)}.`))
+  notes.push(...rules.map((rule) => `Rule: ${oneLine(sentenceOf(rule))}.`))
   if (!apply) return { notes, settings, settings_applied: false }
 
   const note = (what: string) => (error: unknown) => void notes.push(`${what}: ${messageOf(error)}`)

@@ -11,7 +11,7 @@ import { ToolwatchError } from '../../../../../shared/errors.ts'
 import { REFERENCE } from '../../../../../shared/targets/placeholders.ts'
 import { keepToolsOff } from '../../../tenant/agents/rows.ts'
 import { folded } from '../../../tenant/names.ts'
-import { noteAsked, withoutOthersInputs } from '../exported/asked.ts'
+import { InputUses } from '../exported/asked.ts'
 import { startReview } from '../exported/review.ts'
 import type { Machine } from '../known/machine.ts'
 import { loadPairing } from '../pairing/pairing.ts'
@@ -28,8 +28,8 @@ type Answers = Record<string, string>
 
 interface Saving {
   answers: Answers
-  /** False for an export, whose settings are taken as they are. */
-  fromClient: boolean
+  /** Present for an export, whose settings are taken as they are. */
+  uses: InputUses | undefined
 }
 
 /** What the file calls a password is kept as one, whatever it looks like. */
@@ -48,7 +48,7 @@ function answered(target: Target, missing: MissingValue[], answers: Answers): Ta
 async function save(
   deps: ImportDeps,
   candidate: Candidate,
-  { answers, fromClient }: Saving,
+  { answers, uses }: Saving,
 ): Promise<Source | undefined> {
   const { name, server, source, renewed } = candidate
   const open = source ? (renewed ?? source.target) : server.target
@@ -59,8 +59,9 @@ async function save(
     if (!renewed && !missing.some(({ variable }) => answers[variable])) return undefined
     return deps.invoke('sources.update', { source: source.source_id, target, wait: false })
   }
+  const fromClient = !uses
   const reach = fromClient && isOnLocalNetwork(target) && { allow_private_network: true }
-  const own = fromClient ? target : await withoutOthersInputs(deps, open, target)
+  const own = uses?.withoutOthers(open, target) ?? target
   const added = await deps.invoke('sources.add', {
     contract: 'extended',
     ...(fromClient && target.type === 'stdio' && { follow_client: true }),
@@ -70,7 +71,7 @@ async function save(
     wait: false,
   })
   keepToolsOff(deps.db, added.source_id, server.toolsOff)
-  if (!fromClient) noteAsked(deps.settings, added.source_id, open, own)
+  uses?.note(added.source_id, open, own)
   startReview(deps.approvals, deps.sources.find(added.source_id), server)
   return added
 }
@@ -112,16 +113,14 @@ export async function runImport(
     throw new ToolwatchError('invalid_input', message)
   }
 
+  const uses = gathered.extras && new InputUses(deps)
   const connections: ImportedConnection[] = []
   const pairs: { entry: ConfigEntry; sourceId: string }[] = []
   const sourceIds = new Map<string, string>()
   for (const candidate of candidates) {
     const row =
       chosen && keys.has(candidate.key)
-        ? await importOne(deps, candidate, {
-            answers: chosen.answers,
-            fromClient: !gathered.extras,
-          })
+        ? await importOne(deps, candidate, { answers: chosen.answers, uses })
         : await describe(deps, candidate)
     connections.push(row)
     // Nothing above has to wait for I/O, so Calls would otherwise wait for the whole import.
