@@ -49,8 +49,9 @@ function planOf(planning: Planning): Plan {
     connections: connections.steps,
     agents: agents.steps,
     write() {
+      rules.remove()
       for (const step of steps) step.write?.()
-      rules.write()
+      rules.add()
     },
   }
 }

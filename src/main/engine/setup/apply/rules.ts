@@ -12,8 +12,10 @@ import { faultsIn } from './file.ts'
 import type { Part, Planning } from './part.ts'
 
 interface RulesPart extends Part {
-  /** All rules change in one step, once their Agents and Sources are there. */
-  write: () => void
+  /** In one step, before each removed Agent would have all rules arranged anew. */
+  remove: () => void
+  /** In one step, once their Agents and Sources are there. */
+  add: () => void
 }
 
 /** An Agent that is still to be added has no id yet, so its name stands for one. */
@@ -77,12 +79,10 @@ export function planRules(planning: Planning, { spared, steps }: AgentsPart): Ru
     kept: prune
       ? []
       : others.map((it) => ({ kind: 'rule', name: nameOf(it), reason: 'not_pruned' })),
-    write() {
+    remove: () => rules.change([], removed),
+    add() {
       const saved = idsNow(planning)
-      rules.change(
-        added.flatMap((rule) => termsOf(rule, saved) ?? []),
-        removed,
-      )
+      rules.change(added.flatMap((rule) => termsOf(rule, saved) ?? []))
     },
   }
 }
