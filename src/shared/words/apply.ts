@@ -2,7 +2,7 @@ import type { Change, Kept, MissingValue } from '../contract/apply.ts'
 import type { Auth, Target } from '../contract/target.ts'
 import { revealed } from '../invisible.ts'
 import { sandboxWords } from '../targets/sandbox.ts'
-import { commandLine, counted, listed } from '../text.ts'
+import { commandLine, counted, formatCount, listed } from '../text.ts'
 
 export const CHANGE_ACTION: Record<Change['action'], string> = {
   add: 'Add',
@@ -71,7 +71,7 @@ export function newAgents(changes: Change[]): string[] {
 export function changeCounts(changes: Change[]): string {
   const parts = Object.entries(CHANGE_ACTION).flatMap(([action, verb]) => {
     const { length } = changes.filter((change) => change.action === action)
-    return length > 0 ? [`${length} to ${verb.toLowerCase()}`] : []
+    return length > 0 ? [`${formatCount(length)} to ${verb.toLowerCase()}`] : []
   })
   return `${counted(changes.length, 'change')}: ${listed(parts)}`
 }

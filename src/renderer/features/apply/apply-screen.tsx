@@ -32,15 +32,20 @@ function Previewed({
   const commands = hasCommands(changes) ? ' Applying lets the commands below run.' : ''
   return (
     <>
-      {changes.length === 0 ? (
-        <Notice tone="green" title={NOTHING_TO_APPLY} />
-      ) : (
-        <Section title={changeCounts(changes)} description={`Nothing has changed yet.${commands}`}>
-          {cuts && <Notice tone="yellow" title={<Untrusted text={cuts} block />} />}
-          <ChangeList changes={changes} />
-        </Section>
-      )}
-      <MissingValues missing={missing} />
+      <Stack gap="sm">
+        {changes.length === 0 ? (
+          <Notice tone="green" title={NOTHING_TO_APPLY} />
+        ) : (
+          <Section
+            title={changeCounts(changes)}
+            description={`Nothing has changed yet.${commands}`}
+          >
+            {cuts && <Notice tone="yellow" title={<Untrusted text={cuts} block />} />}
+            <ChangeList changes={changes} applied={false} />
+          </Section>
+        )}
+        <MissingValues missing={missing} />
+      </Stack>
       {kept.length > 0 && (
         <Section title="Not in the file, and staying">
           <Text component="div" size="sm" c="dimmed">
@@ -56,10 +61,20 @@ function Applied({ result: { changes, missing } }: { result: ApplyResult }): Rea
   return (
     <Stack gap="sm">
       <Notice tone="green" title={`Applied ${counted(changes.length, 'change')}`} />
-      <MissingValues missing={missing} />
       <TokensToGive changes={changes} />
-      <ChangeList changes={changes} />
+      <MissingValues missing={missing} />
+      <ChangeList changes={changes} applied />
     </Stack>
+  )
+}
+
+/** The first line of the message says what failed, and each other is one fault. */
+function Refusal({ message }: { message: string }): ReactNode {
+  const [title = '', ...faults] = message.split('\n')
+  return (
+    <Notice tone="red" title={<Untrusted text={title} block />}>
+      {faults.length > 0 && <Untrusted text={faults.join('\n')} block />}
+    </Notice>
   )
 }
 
@@ -118,9 +133,7 @@ function Apply({ file, choose }: { file: string; choose: ReactNode }): ReactNode
         </div>
         <ErrorNotice error={refusal ? null : run.error} />
         {run.data && <Applied result={run.data} />}
-        {!run.data && refusal && (
-          <Notice tone="red" title={<Untrusted text={refusal.message} block />} />
-        )}
+        {!run.data && refusal && <Refusal message={refusal.message.replace(file, 'The file')} />}
         {!run.data && !refusal && (
           <QueryView query={preview}>{(result) => <Previewed result={result} />}</QueryView>
         )}

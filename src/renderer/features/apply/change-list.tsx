@@ -1,23 +1,27 @@
 import { Group, List, Stack, Text } from '@mantine/core'
 import type { ReactNode } from 'react'
-import type { Change } from '../../../shared/contract/apply.ts'
-import { CHANGE_KIND, oneLine, targetLines } from '../../../shared/words/apply.ts'
+import type { ApplyResult, Change } from '../../../shared/contract/apply.ts'
+import { CHANGE_ACTION, CHANGE_KIND, oneLine, targetLines } from '../../../shared/words/apply.ts'
 import { Tag, type Tone } from '../../components/badges.tsx'
 import { BoxList } from '../../components/box-list.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 
-const ACTIONS: Record<Change['action'], [Tone, string]> = {
-  add: ['green', 'New'],
-  update: ['blue', 'Changed'],
+/** In the order of the list, so that no removal is buried under many additions. */
+const ACTIONS: Record<Change['action'], [tone: Tone, done: string]> = {
   remove: ['red', 'Removed'],
+  update: ['blue', 'Changed'],
+  add: ['green', 'Added'],
 }
 
 function ChangeRow({
   change: { action, kind, name, details, target },
+  applied,
 }: {
   change: Change
+  applied: boolean
 }): ReactNode {
-  const [tone, label] = ACTIONS[action]
+  const [tone, done] = ACTIONS[action]
+  const label = applied ? done : CHANGE_ACTION[action]
   const [address, ...surroundings] = target ? targetLines(target) : []
   return (
     <Stack component="li" gap={3}>
@@ -49,11 +53,17 @@ function ChangeRow({
 }
 
 /** Every change, uncut: this is what the user agrees to. */
-export function ChangeList({ changes }: { changes: Change[] }): ReactNode {
+export function ChangeList({
+  changes,
+  applied,
+}: Pick<ApplyResult, 'changes' | 'applied'>): ReactNode {
+  const ordered = Object.keys(ACTIONS).flatMap((action) =>
+    changes.filter((it) => it.action === action),
+  )
   return (
     <BoxList label="Changes">
-      {changes.map((change, at) => (
-        <ChangeRow key={at} change={change} />
+      {ordered.map((change, at) => (
+        <ChangeRow key={at} change={change} applied={applied} />
       ))}
     </BoxList>
   )
