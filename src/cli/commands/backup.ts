@@ -3,6 +3,8 @@ import { dataFolder } from '../../main/server/data-folder.ts'
 import type { Restored } from '../../shared/contract/backup.ts'
 import { ToolwatchError } from '../../shared/errors.ts'
 import { counted } from '../../shared/text.ts'
+import { regainedTools } from '../../shared/words/restore.ts'
+import { ruleSentence } from '../../shared/words/rules.ts'
 import type { Command } from '../command.ts'
 import { type CuttingFlags, mayCut, yesOption } from '../cutting.ts'
 import { withEngine } from '../engine.ts'
@@ -26,6 +28,7 @@ function toDo(heading: string, items: string[]): Text | false {
 
 function restoredView(restored: Restored): Text {
   const { file, replaced, disabled, missing_secrets, need_tokens, port } = restored
+  const { regained, kept_rules } = restored
   return lines(
     `Restored ${file}. The database that it replaced is kept as ${replaced}.`,
     port &&
@@ -41,6 +44,14 @@ function restoredView(restored: Restored): Text {
     toDo(
       'In need of a new token (for a client that you connected, run toolwatch connect again):',
       need_tokens.map(({ kind, name }) => `${name} (toolwatch ${kind} rotate)`),
+    ),
+    toDo(
+      'Callable again, as in the backup (toolwatch agent unassign, or agent tool):',
+      regained.map((one) => `${one.agent_name}: ${regainedTools(one)}`),
+    ),
+    toDo(
+      'Rules that the backup lacks, which still hold (toolwatch rule remove):',
+      kept_rules.map((rule) => `${rule.id}  ${ruleSentence(rule)}`),
     ),
   )
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { displayName, nothing, operation } from './operation.ts'
-import { ruleClauses } from './rules.ts'
+import { rule, ruleClauses } from './rules.ts'
 import { source } from './sources.ts'
 import { settings } from './system.ts'
 import { target } from './target.ts'
@@ -99,6 +99,18 @@ const restored = z.object({
   need_tokens: z.array(
     z.object({ kind: z.enum(['agent', 'host']), id: z.string(), name: z.string() }),
   ),
+  /** What an Agent whose token is still valid can call again. `tools` is null for a whole Source. */
+  regained: z.array(
+    z.object({
+      agent_id: z.string(),
+      agent_name: z.string(),
+      source_id: z.string(),
+      source_name: z.string(),
+      tools: z.array(z.string()).nullable(),
+    }),
+  ),
+  /** The rules that the backup lacks, which still hold. */
+  kept_rules: z.array(rule),
   /** Set when the backup has another port than the one that clients use now, which stays. */
   port: z.object({ kept: z.int(), in_backup: z.int() }).nullable(),
 })

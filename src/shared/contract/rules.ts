@@ -49,7 +49,7 @@ export const ruleClauses = z.object({
 const ruleInput = ruleClauses.extend({ agent: reference.nullish(), source: reference.nullish() })
 export type RuleInput = z.output<typeof ruleInput>
 
-const rule = z.object({
+export const rule = z.object({
   id: z.string(),
   action: z.enum(RULE_ACTIONS),
   agent_id: z.string().nullable(),

@@ -109,7 +109,7 @@ export function BackupPanel(): ReactNode {
   function askToRestore(file: string): void {
     void askBeforeCutting(invoke, {
       title: 'Restore this backup?',
-      body: 'It replaces every Connection, Agent, setting and Call, once running Calls have finished. The port stays. The present database is kept in the data folder.',
+      body: 'It replaces every Connection, Agent, setting and Call, once running Calls have finished. Agents get back the Tools that they had then. Your rules and the port stay. The present database is kept in the data folder.',
       action: 'Restore',
       onConfirm: () => restore.mutate({ file }),
     })
@@ -175,7 +175,8 @@ export function BackupPanel(): ReactNode {
       </Row>
       <ErrorNotice error={backup.error} />
       <Row title="Restore a backup" action={restoreButton}>
-        No revoked token comes back, and commands stay disabled until you review them.
+        No revoked token comes back, no rule is lifted, and commands stay disabled until you review
+        them.
       </Row>
       <ErrorNotice error={restore.error} />
       {trouble && <Notice tone="red" title={trouble.message} />}

@@ -1,9 +1,12 @@
 import { Button, List, Text } from '@mantine/core'
 import type { ReactNode } from 'react'
 import type { Restored } from '../../../shared/contract/backup.ts'
+import { regainedTools } from '../../../shared/words/restore.ts'
 import { TextLink } from '../../components/link.tsx'
 import { Notice } from '../../components/notice.tsx'
+import { Untrusted } from '../../components/untrusted.tsx'
 import { useAction } from '../../services/engine.ts'
+import { RuleLinks } from '../rules/rule-links.tsx'
 
 interface Item {
   name: string
@@ -17,9 +20,9 @@ function ToDo({ title, items }: { title: string; items: Item[] }): ReactNode {
     <Notice tone="yellow" title={title}>
       <List size="sm">
         {items.map(({ name, to, detail }) => (
-          <List.Item key={to + name}>
+          <List.Item key={to + name + (detail ?? '')}>
             <TextLink to={to}>{name}</TextLink>
-            {detail && `: ${detail}`}
+            {detail && <Untrusted text={`: ${detail}`} />}
           </List.Item>
         ))}
       </List>
@@ -28,7 +31,7 @@ function ToDo({ title, items }: { title: string; items: Item[] }): ReactNode {
 }
 
 export function RestoredReport({ restored }: { restored: Restored }): ReactNode {
-  const { replaced, disabled, missing_secrets, need_tokens, port } = restored
+  const { replaced, disabled, missing_secrets, need_tokens, port, regained, kept_rules } = restored
   const dismiss = useAction('backup.dismiss')
   return (
     <>
@@ -66,6 +69,19 @@ export function RestoredReport({ restored }: { restored: Restored }): ReactNode 
           to: kind === 'agent' ? `/agents/${id}?tab=settings` : '/settings',
         }))}
       />
+      <ToDo
+        title="Callable again, as in the backup"
+        items={regained.map((one) => ({
+          name: one.agent_name,
+          to: `/agents/${one.agent_id}`,
+          detail: regainedTools(one),
+        }))}
+      />
+      {kept_rules.length > 0 && (
+        <Notice tone="blue" title="Rules that the backup lacks, which still hold">
+          <RuleLinks ids={kept_rules.map(({ id }) => id)} />
+        </Notice>
+      )}
     </>
   )
 }

@@ -115,7 +115,7 @@ export function Attention(): ReactNode {
 function AfterRestore(): ReactNode {
   const latest = useBackupState().data?.latest
   const left = latest
-    ? latest.disabled.length + latest.missing_secrets.length + latest.need_tokens.length
+    ? [latest.disabled, latest.missing_secrets, latest.need_tokens, latest.regained].flat().length
     : 0
   if (left === 0) return null
   return (

@@ -4,7 +4,9 @@ import type { Instant } from '../../../../shared/domain.ts'
 import { History } from '../../base/store/history.ts'
 import { readSources, writeSource } from '../../tenant/sources/rows.ts'
 import { distrustFormat1Secrets } from '../../tenant/sources/upgrade.ts'
+import { keepRules } from './keep-rules.ts'
 import type { Present } from './present.ts'
+import { readAccess, type Regained, regainedBetween } from './regained.ts'
 
 /** Starts what is stored in place of a token's hash, and matches no token. */
 export const NO_TOKEN = 'none-'
@@ -14,7 +16,7 @@ function keepValidTokens(db: Database, present: Present, at: Instant): void {
   const agents = db.prepare<[], string>('SELECT id FROM agents WHERE token_hash NOT NULL').pluck()
   const update = db.prepare('UPDATE agents SET token_hash = ? WHERE id = ?')
   for (const id of agents.all())
-    update.run(present.agentTokens.get(id) ?? NO_TOKEN + randomUUID(), id)
+    update.run(present.agents.get(id)?.tokenHash ?? NO_TOKEN + randomUUID(), id)
   for (const source of readSources(db)) {
     if (source.tokenHash === null) continue
     const tokenHash = present.sources.get(source.id)?.tokenHash ?? NO_TOKEN + randomUUID()
@@ -76,12 +78,25 @@ function disableCommands(db: Database, at: Instant): string[] {
   return commands.map(({ id }) => id)
 }
 
+/** What the user has to be told of a backup that was made safe. */
+export interface MadeSafe {
+  /** The ids of the Connections that were disabled. */
+  disabled: string[]
+  /** The ids of the rules that were added to it. */
+  keptRules: string[]
+  /** For the Agents whose tokens go on working. */
+  regained: Regained[]
+}
+
 /**
- * Changes a copy of a backup so that using it revives no token, sends no name to another Tool or
- * secret to another server, and starts no command.
- * Gives the ids of the Connections that it disabled.
+ * Changes a copy of a backup so that using it revives no token, lifts no rule, sends no name to
+ * another Tool or secret to another server, and starts no command.
  */
-export function makeSafe(db: Database, present: Present, at: Instant): string[] {
+export function makeSafe(db: Database, present: Present, at: Instant): MadeSafe {
+  const regained = regainedBetween(present, readAccess(db)).filter(
+    ({ agent_id }) => present.agents.get(agent_id)?.tokenHash,
+  )
+  const keptRules = keepRules(db, present, at)
   keepValidTokens(db, present, at)
   keepOffers(db, present, at)
   keepHttpSessions(db, present)
@@ -90,5 +105,5 @@ export function makeSafe(db: Database, present: Present, at: Instant): string[] 
     'UPDATE calls SET sent = 1 WHERE id IN (SELECT call_id FROM untallied) AND outcome IS NULL',
   )
   distrustFormat1Secrets(db)
-  return disableCommands(db, at)
+  return { disabled: disableCommands(db, at), keptRules, regained }
 }

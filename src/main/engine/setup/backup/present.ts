@@ -1,16 +1,17 @@
 import { dirname } from 'node:path'
 import Database from 'better-sqlite3'
 import type { Instant } from '../../../../shared/domain.ts'
-import { History } from '../../base/store/history.ts'
-import { readSources } from '../../tenant/sources/rows.ts'
-import type { SourceRecord } from '../../tenant/sources/source.ts'
+import { History, type RuleRow } from '../../base/store/history.ts'
+import { type AgentRecord, readAgents } from '../../tenant/agents/rows.ts'
+import type { RuleRecord } from '../../tenant/rules/matching.ts'
+import { recordOf } from '../../tenant/rules/rows.ts'
 import { adoptSetups } from '../clients/connect/setups.ts'
+import { type Access, readAccess } from './regained.ts'
 
-/** What the database in use knows better than any backup, because it happened outside Toolwatch. */
-export interface Present {
-  sources: Map<string, SourceRecord>
-  /** The hash of each Agent's token that is valid now, by the Agent's id. */
-  agentTokens: Map<string, string>
+/** What the database in use knows better than any backup: what clients hold, and what binds them. */
+export interface Present extends Access {
+  agents: Map<string, AgentRecord>
+  rules: RuleRecord[]
   /** What each name meant when it was last listed to an Agent. */
   offers: ReturnType<History<'offers'>['rows']>
   spentProofs: [hash: string, expiresAt: Instant][]
@@ -19,10 +20,10 @@ export interface Present {
   invites: object[]
 }
 
-function readRows(db: Database.Database, table: string, condition = 'true'): object[] {
+function readRows<Row = object>(db: Database.Database, table: string, condition = 'true'): Row[] {
   // No engine may have opened this database since the table was added.
   if (!db.prepare('SELECT 1 FROM sqlite_schema WHERE name = ?').get(table)) return []
-  return db.prepare<[], object>(`SELECT * FROM ${table} WHERE ${condition}`).all()
+  return db.prepare<[], Row>(`SELECT * FROM ${table} WHERE ${condition}`).all()
 }
 
 /**
@@ -35,10 +36,10 @@ export function readPresent(file: string): Present {
     db = new Database(file, { fileMustExist: true })
     // A database of format 1 that no engine can open may still know what an undo needs.
     adoptSetups(dirname(file), db)
-    const tokens = 'SELECT id, token_hash FROM agents WHERE token_hash NOT NULL'
     return {
-      sources: new Map(readSources(db).map((source) => [source.id, source])),
-      agentTokens: new Map(db.prepare<[], [string, string]>(tokens).raw().all()),
+      ...readAccess(db),
+      agents: new Map(readAgents(db).map((agent) => [agent.id, agent])),
+      rules: readRows<RuleRow>(db, 'rules', 'until IS NULL').map(recordOf),
       offers: new History(db, 'offers').rows({}),
       spentProofs: db.prepare<[], [string, Instant]>('SELECT * FROM spent_proofs').raw().all(),
       httpSessions: readRows(db, 'client_sessions', `kind = 'http'`),
@@ -47,7 +48,10 @@ export function readPresent(file: string): Present {
   } catch {
     return {
       sources: new Map(),
-      agentTokens: new Map(),
+      assignments: [],
+      switchedOff: [],
+      agents: new Map(),
+      rules: [],
       offers: [],
       spentProofs: [],
       httpSessions: [],

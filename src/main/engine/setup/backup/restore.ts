@@ -34,13 +34,13 @@ function swapIn(draft: string, { home, file, now, port }: RestoreRequest): void 
   try {
     db.transaction(() => {
       recordRestoreGap(db, at)
-      const disabled = makeSafe(db, readPresent(store), at)
+      const madeSafe = makeSafe(db, readPresent(store), at)
       const settings = new SettingsStore({ db, events: new Events(SILENT_LOG) })
       const inBackup = settings.get().port
       const keptPort =
         port !== undefined && port !== inBackup ? { kept: port, in_backup: inBackup } : null
       if (keptPort) settings.update({ port })
-      keepRestoreRecord(settings, { file, replaced, disabled, port: keptPort })
+      keepRestoreRecord(settings, { file, replaced, ...madeSafe, port: keptPort })
     })()
   } finally {
     db.close()

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto'
 import type { Database } from 'better-sqlite3'
 import { parseObject } from '../../../../mcp/json.ts'
 import type { Rule } from '../../../../shared/contract/rules.ts'
@@ -7,23 +6,19 @@ import { type CautiousEffects, cautiousEffects } from '../../../../shared/effect
 import { ToolwatchError } from '../../../../shared/errors.ts'
 import { LIMITS } from '../../../../shared/limits.ts'
 import { MASK } from '../../../../shared/payload.ts'
-import {
-  RULE_EFFECTS,
-  type RuleClauses,
-  ruleKey,
-  type RuleTerms,
-} from '../../../../shared/rules.ts'
+import { type RuleClauses, ruleKey, type RuleTerms } from '../../../../shared/rules.ts'
 import { counted } from '../../../../shared/text.ts'
 import { timestamp } from '../../../../shared/time.ts'
 import type { Clock } from '../../base/clock.ts'
 import { type Events, Signal } from '../../base/events.ts'
 import type { Masker } from '../../base/secrets/masker.ts'
-import { History, type RuleRow } from '../../base/store/history.ts'
+import { History } from '../../base/store/history.ts'
 import { durably, ifRolledBack, onceCommitted } from '../../base/store/open.ts'
 import type { Agents } from '../agents/agents.ts'
 import type { Catalog, CatalogEntry } from '../catalog/catalog.ts'
 import type { Sources } from '../sources/sources.ts'
 import { isDenial, type RuledTool, type RuleRecord, RuleSet, type ToolRules } from './matching.ts'
+import { recordOf, rowOf } from './rows.ts'
 
 interface RulesDeps {
   db: Database
@@ -212,30 +207,6 @@ export class Rules {
   }
 
   #read(at?: Instant): RuleRecord[] {
-    return this.#history.rows({}, at).map(({ id, agent_id, source_id, clauses_json, since }) => ({
-      id,
-      agent_id,
-      source_id,
-      ...(JSON.parse(clauses_json) as RuleClauses),
-      createdAt: since,
-    }))
-  }
-}
-
-function rowOf(terms: RuleTerms, since: Instant): RuleRow {
-  const { action, tool, repeat, per_minute } = terms
-  return {
-    id: randomBytes(6).toString('hex'),
-    agent_id: terms.agent_id,
-    source_id: terms.source_id,
-    since,
-    clauses_json: JSON.stringify({
-      action,
-      tool,
-      effects: RULE_EFFECTS.filter((effect) => terms.effects.includes(effect)),
-      arguments: terms.arguments.map(({ pointer, glob }) => ({ pointer, glob })),
-      repeat,
-      per_minute,
-    }),
+    return this.#history.rows({}, at).map(recordOf)
   }
 }

@@ -156,6 +156,36 @@ test('what is left to do outlasts a restart, shrinks as it is done, and can be d
   expect(await latest()).toBeNull()
 })
 
+test('what an Agent can call again is named, until it is taken away once more', async () => {
+  const { engine } = await gatewayWithServer({ tools: [tool('read'), tool('wipe')] })
+  const others = ['Unassigned', 'Blocked', 'Untouched']
+  for (const name of others) await addServer(engine, name)
+  await engine.invoke('agents.assign', { agent: 'Bot', sources: others })
+  await engine.invoke('agents.add', { name: 'Removed', sources: ['Up'] })
+  const file = await backUp(engine)
+  await engine.invoke('agents.remove', { agent: 'Removed' })
+  async function takeAway() {
+    await engine.invoke('agents.switchTool', {
+      agent: 'Bot',
+      source: 'Up',
+      tool: 'wipe',
+      on: false,
+    })
+    await engine.invoke('agents.unassign', { agent: 'Bot', sources: ['Unassigned'] })
+    await engine.invoke('sources.update', { source: 'Blocked', calls_allowed: false })
+  }
+  await takeAway()
+
+  const { regained } = await engine.invoke('backup.restore', { file })
+  expect(regained.map((it) => [it.agent_name, it.source_name, it.tools]).toSorted()).toEqual([
+    ['Bot', 'Blocked', null],
+    ['Bot', 'Unassigned', null],
+    ['Bot', 'Up', ['wipe']],
+  ])
+  await takeAway()
+  expect((await engine.invoke('backup.state')).latest.regained).toEqual([])
+})
+
 test('the port that clients use stays, and an unused folder takes that of the backup', async () => {
   const origin = testEngine()
   await origin.invoke('settings.update', { port: 7400 })

@@ -242,6 +242,42 @@ describe('a rule', () => {
     expect(await gateway.names()).toEqual(['mcp_get_note'])
   })
 
+  test('outlasts each restore of a backup that lacks it, unless its Agent or Source goes', async () => {
+    const { engine, gateway } = await gatewayWithServer({ tools })
+    const old = await engine.invoke('rules.add', { action: 'ask', tool: 'old' })
+    await addServer(engine, 'Remade')
+    const { file } = await engine.invoke('backup.create', { file: join(scratchFolder(), 'saved') })
+    await engine.invoke('rules.remove', { id: old.id })
+    await engine.invoke('rules.add', { action: 'ask', tool: 'old' })
+    const later = await engine.invoke('rules.add', { ...DENY, agent: 'Bot', source: 'Up' })
+    await engine.invoke('sources.remove', { source: 'Remade' })
+    await engine.invoke('sources.forget', { source: 'Remade' })
+    await engine.invoke('agents.add', { name: 'New' })
+    await engine.invoke('rules.add', { action: 'deny', agent: 'New' })
+    for (const source of ['Remade', 'New']) {
+      await addServer(engine, source)
+      await engine.invoke('rules.add', { action: 'deny', source })
+    }
+
+    for (let time = 0; time < 2; time++) {
+      const { kept_rules } = await engine.invoke('backup.restore', { file })
+      const remade = await engine.invoke('sources.get', { source: 'Remade' })
+      expect(kept_rules).toMatchObject([{ id: later.id }, { source_id: remade.source_id }])
+      expect(await listed(engine)).toEqual([old, ...kept_rules])
+      expect(await gateway.names()).toEqual(['mcp_get_note'])
+    }
+  })
+
+  test('is kept by a restore of a backup in which it had been removed', async () => {
+    const engine = testEngine()
+    const backUp = () => engine.invoke('backup.create', { file: join(scratchFolder(), 'saved') })
+    const { id } = await engine.invoke('rules.add', DENY)
+    const withIt = await backUp()
+    await engine.invoke('rules.remove', { id })
+    for (const { file } of [withIt, await backUp()]) await engine.invoke('backup.restore', { file })
+    expect(await listed(engine)).toMatchObject([DENY])
+  })
+
   test('still binds a client after an undo and a new set-up, and under a new Agent', async () => {
     const { engine, connect } = await imported('cursor')
     await engine.invoke('rules.add', { ...DENY, agent: (await connect()).agent_id })
