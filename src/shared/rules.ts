@@ -54,6 +54,13 @@ export function ruleKey(rule: RuleTerms): string {
   ])
 }
 
+/** Whether it holds or denies every repeat by the Agents that it binds. */
+export function stopsEveryRepeat(rule: RuleTerms): boolean {
+  const { action, repeat, source_id, tool, effects } = rule
+  const isNarrowed = (source_id ?? tool) !== null || effects.length + rule.arguments.length > 0
+  return repeat && action !== 'limit' && !isNarrowed
+}
+
 const NO_CONDITIONS = { tool: null, effects: [], arguments: [], repeat: false, per_minute: null }
 
 export interface RulePreset {
@@ -81,11 +88,11 @@ export const RULE_PRESETS = {
   },
 } satisfies Record<string, RulePreset>
 
-/** The rule that a preset is for this Agent, if it is set. */
+/** The rule that a preset is for this Agent or, with null, for all, if it is set. */
 export function presetRule<Rule extends RuleTerms>(
   rules: readonly Rule[],
   preset: RulePreset,
-  agentId: string,
+  agentId: string | null,
 ): Rule | undefined {
   const key = ruleKey({ ...preset.rule, agent_id: agentId, source_id: null })
   return rules.find((rule) => ruleKey(rule) === key)

@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { bridgeWorld, openBridge } from '../support/bridge.ts'
 import { testCli } from '../support/cli.ts'
 
 const FILE_SERVER = join(
@@ -34,6 +35,23 @@ test('a rule is tried, added, explained and removed, in front of the real file s
   )
   await cli.ok('rule', 'remove', rule.id)
   expect(await cli.ok('rule', 'list')).toEqual({ rules: [] })
+})
+
+test('each command that shows an unknown Outcome offers the rule for repeats, until it is set', async () => {
+  const world = await bridgeWorld()
+  const { cli, runtime } = world
+  const offers = async (words) => (await cli.run(words)).stderr.includes('rule add ask --repeat')
+  expect(await offers(['calls'])).toBe(false)
+  const bridge = openBridge(world)
+  bridge.send('a', 'tools/call', { name: 'mcp_exit' })
+  await bridge.answer('a')
+  const [{ id, agent_id }] = (await runtime.invoke('calls.list', {})).calls
+  const showing = [['status'], ['calls'], ['calls', 'show', id], ['analytics'], ['report']]
+  expect(await Promise.all(showing.map(offers))).not.toContain(false)
+
+  await runtime.invoke('rules.add', { action: 'ask', repeat: true, agent: agent_id })
+  expect(await Promise.all(showing.slice(0, 2).map(offers))).toEqual([false, false])
+  expect(await offers(['call', 'mcp_exit'])).toBe(true)
 })
 
 test.for([

@@ -4,6 +4,7 @@ import { wrongUsage } from '../argv.ts'
 import type { Command } from '../command.ts'
 import { withEngine } from '../engine.ts'
 import { output, wantsJson } from '../output.ts'
+import { offerRepeatRule } from '../repeat-offer.ts'
 import { addSelectionOptions, selectionOf } from '../selection.ts'
 import type { SelectionOptions } from '../selection.ts'
 import { analyticsView } from '../views/analytics.ts'
@@ -29,6 +30,7 @@ async function analytics(options: Options): Promise<void> {
   }
   const result = await withEngine(({ invoke }) => invoke('analytics.query', query))
   output(result, () => analyticsView(result))
+  if (result.total.outcome_unknown > 0) await offerRepeatRule()
 }
 
 export function register(program: Command): void {

@@ -8,6 +8,7 @@ import { wrongUsage } from '../argv.ts'
 import type { Command } from '../command.ts'
 import { withEngine } from '../engine.ts'
 import { note, output, wantsJson } from '../output.ts'
+import { offerRepeatRuleFor } from '../repeat-offer.ts'
 import { addSelectionOptions, selectionOf } from '../selection.ts'
 import type { SelectionOptions } from '../selection.ts'
 import { withSaveAsTest } from '../tests/save-options.ts'
@@ -44,6 +45,7 @@ async function list(options: ListOptions): Promise<void> {
     return all
   })
   output(page, () => callTable(page))
+  await offerRepeatRuleFor(page.calls)
 }
 
 async function saveReport(id: string, file: string): Promise<void> {
@@ -79,6 +81,7 @@ async function show(id: string, { report, command }: ShowOptions): Promise<void>
     definition: payloadValue(definition_json),
   }
   output({ ...rest, ...values }, () => callDetailView(call))
+  await offerRepeatRuleFor([call])
 }
 
 async function resolve(

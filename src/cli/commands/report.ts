@@ -1,6 +1,7 @@
 import type { Command } from '../command.ts'
 import { withEngine } from '../engine.ts'
 import { output } from '../output.ts'
+import { offerRepeatRule } from '../repeat-offer.ts'
 import { timeOption } from '../time.ts'
 import { reportView } from '../views/report.ts'
 
@@ -18,5 +19,6 @@ export function register(program: Command): void {
     .action(async (asked: { source?: string; agent?: string; since?: string; until?: string }) => {
       const report = await withEngine(({ invoke }) => invoke('report.get', asked))
       output(report, () => reportView(report))
+      if (report.unreviewed_unknowns > 0) await offerRepeatRule()
     })
 }

@@ -3,6 +3,7 @@ import { droppedHistory, HISTORY_LIMITED } from '../../shared/words/history.ts'
 import type { Command } from '../command.ts'
 import { withEngine } from '../engine.ts'
 import { markUnsuccessful, output } from '../output.ts'
+import { offerRepeatRule } from '../repeat-offer.ts'
 import { fields } from '../table.ts'
 import { line, lines, paint, type Text } from '../text.ts'
 import { localTime } from '../time.ts'
@@ -56,6 +57,7 @@ export function register(program: Command): void {
         return invoke('system.status', {})
       })
       output(status, () => statusView(status))
+      if (status.attention.some(({ kind }) => kind === 'unknown_outcomes')) await offerRepeatRule()
       if (check && status.attention.length > 0) markUnsuccessful()
     })
 }

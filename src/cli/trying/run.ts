@@ -3,6 +3,7 @@ import { payloadValue } from '../../shared/payload.ts'
 import { wrongUsage } from '../argv.ts'
 import { markUnsuccessful, note, output, wantsJson } from '../output.ts'
 import { withProgress } from '../progress.ts'
+import { offerRepeatRule } from '../repeat-offer.ts'
 import { lines, paint, type Text } from '../text.ts'
 import { outcomeView } from '../views/call.ts'
 import { promptView, resourceView, resultView } from '../views/content.ts'
@@ -34,7 +35,7 @@ export async function runCall(tool: string, words: string[], flags: TryingFlags)
   const { out } = flags
   checkOut(out)
   const argumentsJson = await argumentsText(flags)
-  await withTriedServer(flags, words, async (server) => {
+  const { outcome, agent_id } = await withTriedServer(flags, words, async (server) => {
     const tried = await attended(`Calling ${tool}`, (attendant) =>
       server.call(tool, argumentsJson, attendant),
     )
@@ -47,7 +48,9 @@ export async function runCall(tool: string, words: string[], flags: TryingFlags)
     if (out !== undefined && result !== null) {
       await saveParts(attachmentsIn(listOf(objectOf(result).content)), out)
     }
+    return tried
   })
+  if (outcome === 'outcome_unknown' && !isDirect(flags, words)) await offerRepeatRule([agent_id])
 }
 
 function needServer(flags: TryingFlags, words: string[]): void {

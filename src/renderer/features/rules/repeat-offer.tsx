@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { RULE_PRESETS } from '../../../shared/rules.ts'
+import { RULE_PRESETS, stopsEveryRepeat } from '../../../shared/rules.ts'
 import { listed } from '../../../shared/text.ts'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { useAgents, useRules } from '../../services/reads.ts'
@@ -12,13 +12,7 @@ import { RuleLinks } from './rule-links.tsx'
  */
 export function RepeatOffer({ agentId }: { agentId?: string }): ReactNode {
   const agent = useAgents().data?.agents.find(({ id }) => id === agentId)
-  const repeatRules = (useRules().data?.rules ?? []).filter(
-    (rule) =>
-      rule.repeat &&
-      rule.action !== 'limit' &&
-      (rule.source_id ?? rule.tool) === null &&
-      rule.effects.length + rule.arguments.length === 0,
-  )
+  const repeatRules = (useRules().data?.rules ?? []).filter(stopsEveryRepeat)
   const denying = repeatRules.find(
     ({ action, agent_id }) => action === 'deny' && (agent_id === null || agent_id === agent?.id),
   )
