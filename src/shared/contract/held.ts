@@ -23,7 +23,7 @@ const heldCall = z.object({
   run_id: z.string().nullable(),
   /** What "this session" covers. `agent` is all of the Agent's requests that have no session. */
   session_kind: z.enum(['bridge', 'http', 'agent']),
-  /** The start of `arguments_json`. */
+  /** The start of `arguments_json`, without what looks like a credential or is not to be kept. */
   arguments_preview: z.string(),
   /** The very text that is sent, whole but for known secrets. It repeats no key. */
   arguments_json: z.string(),

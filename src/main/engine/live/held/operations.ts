@@ -10,14 +10,13 @@ import type { Masker } from '../../base/secrets/masker.ts'
 import type { Catalog } from '../../tenant/catalog/catalog.ts'
 import type { HeldCalls } from './held-calls.ts'
 import type { Hold } from './hold.ts'
+import { previewOf } from './preview.ts'
 
 interface HeldOperationsDeps {
   masker: Masker
   catalog: Catalog
   held: HeldCalls
 }
-
-const PREVIEW_CHARACTERS = 200
 
 export function heldOperations(deps: HeldOperationsDeps): Handlers<typeof heldContract> {
   const { catalog, held, masker } = deps
@@ -41,7 +40,7 @@ export function heldOperations(deps: HeldOperationsDeps): Handlers<typeof heldCo
   }
 
   function summaryOf(hold: Hold): HeldSummary {
-    const { id, agent, session, tool, modelName, argumentsJson, runId } = hold.request
+    const { id, agent, session, tool, modelName, runId } = hold.request
     const { ruleIds, repeatedCallId } = hold.asks
     const clientName = session.profile.info?.name
     return {
@@ -57,7 +56,7 @@ export function heldOperations(deps: HeldOperationsDeps): Handlers<typeof heldCo
       remote: session.remote ?? null,
       session_kind: session.kind,
       run_id: runId ?? null,
-      arguments_preview: short(argumentsJson, PREVIEW_CHARACTERS),
+      arguments_preview: previewOf(hold.request, masker),
       effect: effectOf(hold),
       rule_ids: [...ruleIds],
       repeats_call_id: repeatedCallId === undefined ? null : String(repeatedCallId),

@@ -154,6 +154,20 @@ describe('what is sent', () => {
     expect(server.calls[0].arguments).toEqual({ command: `rm ${token}` })
   })
 
+  test('is previewed without what looks like a credential, or is not to be kept', async () => {
+    const { engine, gateway, held } = await gatewayWithRule(ASK)
+    const key = `ghp_${'a1B2'.repeat(9)}`
+    const values = { user: 'ann', password: 'correct horse', run: `login ${key} now` }
+    const calling = gateway.call('mcp_echo', values)
+    const [{ id, arguments_json, arguments_preview }] = await held()
+    expect(JSON.parse(arguments_json)).toEqual(values)
+    expect(arguments_preview).toBe('{"user":"ann","password":"••••","run":"login •••• now"}')
+    await engine.invoke('sources.update', { source: 'Up', keep_payloads: false })
+    expect(await held()).toMatchObject([{ arguments_json, arguments_preview: '{••••}' }])
+    await engine.invoke('held.decline', { id })
+    await calling
+  })
+
   test.for([
     ['a rule denies it', 'rule', ({ engine }) => engine.invoke('rules.add', { action: 'deny' })],
     [
