@@ -82,6 +82,9 @@ test('presets are switches on an Agent, and an unknown Outcome offers the one fo
     { action: 'limit', agent_id: agent.id, per_minute: 120 },
   ])
   await ui.expectSound('light')
+  await ui.tab('Tools').click()
+  await expect(ui.row(/mcp_exit/)).toContainText('May ask +1')
+  await ui.tab('Rules').click()
   await preset('Ask before changes').press('Space')
   await expect.poll(rules).toMatchObject([{ action: 'limit' }])
 
@@ -99,6 +102,25 @@ test('presets are switches on an Agent, and an unknown Outcome offers the one fo
   await expect(ui.main()).toContainText('This repeats a Call that may already have run')
   await ui.button('Decline').click()
   expect(await again).toContain('declined')
+})
+
+test('a held Call that becomes a repeat while it is in view says so', async () => {
+  const { app } = ui
+  await app.invoke('rules.add', { action: 'ask', tool: 'exit' })
+  await app.invoke('rules.add', { action: 'ask', repeat: true })
+  const both = Promise.all([call('mcp_exit', { order: 7 }), call('mcp_exit', { order: 7 })])
+  const waiting = async () => (await app.invoke('held.list', {})).calls
+  await expect.poll(waiting).toHaveLength(2)
+  const [first, second] = await waiting()
+  await app.goto(`/held?call=${second.id}`)
+  await expect(link('Ask before Calls to exit')).toBeVisible()
+  await expect(ui.main()).not.toContainText('repeat')
+
+  await app.invoke('held.allow', { id: first.id })
+  await expect(ui.main()).toContainText('This repeats a Call that may already have run')
+  await expect(link(/^Ask before Calls that repeat/)).toBeVisible()
+  await ui.button('Decline').click()
+  await both
 })
 
 test('a Playground run that is held is answered there', async () => {

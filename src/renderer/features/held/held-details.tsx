@@ -9,10 +9,15 @@ import { Facts } from '../../components/page.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
 import { routeTo } from '../../services/route.ts'
 import { RuleLinks } from '../rules/rule-links.tsx'
+import { useLatest } from './held-call.ts'
 import { WholeJson } from './whole-json.tsx'
 import classes from './held.module.css'
 
 const NO_SESSION = 'None. “This session” is all of this Agent’s requests that have none.'
+
+export function HeldBy({ call }: { call: HeldCall }): ReactNode {
+  return <RuleLinks ids={useLatest(call).rule_ids} />
+}
 
 function factsOf(call: HeldCall): Record<string, ReactNode> {
   const { agent_name, client_name, folder, source_id, source_name } = call
@@ -41,12 +46,12 @@ function factsOf(call: HeldCall): Record<string, ReactNode> {
       </TextLink>
     ),
     Effect: <EffectLabel effect={call.effect} />,
-    'Held by': <RuleLinks ids={call.rule_ids} />,
+    'Held by': <HeldBy call={call} />,
   }
 }
 
 export function Repeats({ call }: { call: HeldCall }): ReactNode {
-  const { repeats_call_id: earlier, agent_id } = call
+  const { repeats_call_id: earlier, agent_id } = useLatest(call)
   if (earlier === null) return null
   return (
     <Notice tone="yellow" title="This repeats a Call that may already have run">

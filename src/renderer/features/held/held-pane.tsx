@@ -3,9 +3,9 @@ import type { HeldSummary } from '../../../shared/contract/held.ts'
 import { PaneBody } from '../../components/split.tsx'
 import { Empty, isNotFound, QueryView } from '../../components/states.tsx'
 import { Untrusted } from '../../components/untrusted.tsx'
-import { useEngine } from '../../services/engine.ts'
 import { AnswerBar } from './answer-bar.tsx'
 import { Ending } from './ending.tsx'
+import { useHeldCall } from './held-call.ts'
 import { HeldDetails } from './held-details.tsx'
 import classes from './held.module.css'
 
@@ -33,7 +33,7 @@ function Frame(props: { call: HeldSummary; isShown: boolean; children: ReactNode
 
 /** One Call, which stays in view after it has been answered or has ended. Key it by `id`. */
 export function HeldPane({ id, listed }: { id: string; listed?: HeldSummary }): ReactNode {
-  const query = useEngine('held.get', { id }, [])
+  const query = useHeldCall(id)
   if (!isNotFound(query.error)) {
     return (
       <QueryView query={query}>

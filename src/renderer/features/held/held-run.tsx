@@ -1,14 +1,13 @@
 import type { ReactNode } from 'react'
 import { isNotFound, QueryView } from '../../components/states.tsx'
-import { useEngine } from '../../services/engine.ts'
-import { RuleLinks } from '../rules/rule-links.tsx'
 import { AnswerBar } from './answer-bar.tsx'
-import { Repeats, WhatIsSent } from './held-details.tsx'
+import { useHeldCall } from './held-call.ts'
+import { HeldBy, Repeats, WhatIsSent } from './held-details.tsx'
 import classes from './held.module.css'
 
 /** Lets a Playground run that a rule holds be answered where it was started. Key it by `id`. */
 export function HeldRun({ id }: { id: string }): ReactNode {
-  const query = useEngine('held.get', { id }, [])
+  const query = useHeldCall(id)
   if (isNotFound(query.error)) return null
   return (
     <QueryView query={query}>
@@ -16,7 +15,7 @@ export function HeldRun({ id }: { id: string }): ReactNode {
         <section className={classes.run} aria-label="Held Call">
           <Repeats call={call} />
           <AnswerBar call={call} isShown />
-          <RuleLinks ids={call.rule_ids} />
+          <HeldBy call={call} />
           {/* The editor beside it may have been changed since the run began. */}
           <WhatIsSent call={call} />
         </section>

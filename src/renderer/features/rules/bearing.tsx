@@ -21,10 +21,11 @@ function keyOf({ source_id, native_tool_name }: ToolId): string {
   return `${source_id}/${native_tool_name}`
 }
 
-/** What is certain comes first, and then what wins. */
+/** What is certain comes first, and then what wins. A limit seldom stops a Call, so it comes last. */
 function byWeight(a: Bearing, b: Bearing): number {
+  const isLimit = ({ rule }: Bearing): number => Number(rule.action === 'limit')
   const rank = ({ rule }: Bearing): number => RULE_ACTIONS.indexOf(rule.action)
-  return Number(b.always) - Number(a.always) || rank(a) - rank(b)
+  return isLimit(a) - isLimit(b) || Number(b.always) - Number(a.always) || rank(a) - rank(b)
 }
 
 /** Gives the rules that bear on a Tool, for one Agent or for any. Undefined while there are no rules. */

@@ -1,10 +1,11 @@
 import { Switch } from '@mantine/core'
 import type { ReactNode } from 'react'
-import { RULE_PRESETS, ruleKey, type RulePreset } from '../../../shared/rules.ts'
+import { presetRule, RULE_PRESETS, type RulePreset } from '../../../shared/rules.ts'
 import { TextLink } from '../../components/link.tsx'
 import { Section } from '../../components/page.tsx'
 import { useAction } from '../../services/engine.ts'
 import { useRules } from '../../services/reads.ts'
+import classes from './rules.module.css'
 
 interface PresetSwitchProps {
   preset: RulePreset
@@ -19,15 +20,13 @@ export function PresetSwitch({ preset, agentId, describe }: PresetSwitchProps): 
   const rules = useRules().data?.rules
   const add = useAction('rules.add')
   const remove = useAction('rules.remove')
-  const [own, forAll] = [agentId ?? null, null].map((agent_id) => {
-    const key = ruleKey({ ...preset.rule, agent_id, source_id: null })
-    return rules?.find((rule) => ruleKey(rule) === key)
-  })
+  const [own, forAll] = [agentId ?? null, null].map((id) => presetRule(rules ?? [], preset, id))
   // One Agent's switch must not lift the rule for all the others.
   const inherited = agentId === undefined ? undefined : forAll
   const on = (own ?? inherited) !== undefined
   return (
     <Switch
+      className={inherited && classes.inherited}
       label={preset.label}
       description={
         inherited ? (
