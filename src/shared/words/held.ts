@@ -1,10 +1,10 @@
-import { parseVerbatim } from '../../mcp/json.ts'
 import type { RecordedHold } from '../contract/held.ts'
 import { revealed } from '../invisible.ts'
+import { readable } from '../lay-out.ts'
 
 /** A held Call's JSON, indented, with every number as it is written and nothing invisible. */
 export function heldText(json: string): string {
-  return revealed(JSON.stringify(parseVerbatim(json), null, 2))
+  return revealed(readable(json))
 }
 
 export const HOLD_STATE: Record<RecordedHold['state'], string> = {

@@ -1,7 +1,8 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { chunksOf, colouredRuns, layOut } from '../../../src/renderer/components/json/lay-out.ts'
+import { chunksOf, colouredRuns } from '../../../src/renderer/components/json/lay-out.ts'
 import { resultParts } from '../../../src/renderer/components/json/result-parts.ts'
+import { layOut } from '../../../src/shared/lay-out.ts'
 
 const joined = (pieces) => pieces.map(({ text }) => text).join('')
 

@@ -1,9 +1,10 @@
 import { Text } from '@mantine/core'
 import { memo, type ReactNode, useMemo, useState } from 'react'
 import { revealed } from '../../../shared/invisible.ts'
+import { layOut } from '../../../shared/lay-out.ts'
 import { MIB } from '../../../shared/limits.ts'
 import { CopyButton } from '../copy.tsx'
-import { chunksOf, colouredRuns, layOut } from './lay-out.ts'
+import { chunksOf, colouredRuns } from './lay-out.ts'
 import classes from './json.module.css'
 
 const SHOWN_CHARACTERS = MIB / 2

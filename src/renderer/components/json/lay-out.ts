@@ -1,32 +1,3 @@
-const INDENT = '  '
-/** Deeper levels stop moving right, so that the text grows no faster than its source. */
-const MAX_INDENTS = 24
-
-/** A string (which may be cut short), an empty container, a punctuation mark, or any other run. */
-const TOKEN = /"[^"\\]*(?:\\[^]?[^"\\]*)*"?|\[\s*\]|\{\s*\}|[[\]{},:]|[^\s"[\]{},:]+/g
-
-/**
- * Indents JSON without parsing it, so that every digit, escape and repeated key stays as it was
- * sent, and text that was cut is laid out as far as it goes. Other text is given back as it is.
- */
-export function layOut(json: string): string {
-  if (!/^\s*[[{]/.test(json)) return json
-  let depth = 0
-  let text = ''
-  const lineBreak = (): string => `\n${INDENT.repeat(Math.min(Math.max(depth, 0), MAX_INDENTS))}`
-  for (const [token] of json.matchAll(TOKEN)) {
-    if (token === '{' || token === '[') {
-      depth++
-      text += token + lineBreak()
-    } else if (token === '}' || token === ']') {
-      depth--
-      text += lineBreak() + token
-    } else if (token === ',') text += token + lineBreak()
-    else text += token === ':' ? ': ' : token
-  }
-  return text
-}
-
 export type TokenKind = 'key' | 'string' | 'number' | 'word'
 
 const COLOURED = /("[^"\\\n]*(?:\\.[^"\\\n]*)*"?)(:?)|(-?\d[\d.eE+-]*)|true|false|null/g

@@ -1,21 +1,12 @@
 import { splitArray, stringEnd } from '../../../mcp/json.ts'
+import { readable } from '../../../shared/lay-out.ts'
 import { LIMITS } from '../../../shared/limits.ts'
-import { layOut } from '../../components/json/lay-out.ts'
 
 export interface Member {
   name: string
   /** A string as the server reads it. Any other value as JSON. */
   text: string
   isText: boolean
-}
-
-/** JSON laid out for reading. `\u0072m` reads `rm`, and every digit and repeated key stays. */
-export function readable(json: string): string {
-  const plain = json.replaceAll(/\\(?:u([\da-f]{4})|.)/gi, (escape, hex?: string) => {
-    const character = hex ? String.fromCharCode(Number.parseInt(hex, 16)) : ''
-    return character < ' ' || '"\\'.includes(character) ? escape : character
-  })
-  return layOut(plain)
 }
 
 /**

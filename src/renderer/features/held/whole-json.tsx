@@ -1,8 +1,9 @@
 import { memo, type ReactNode } from 'react'
 import { revealed } from '../../../shared/invisible.ts'
+import { readable } from '../../../shared/lay-out.ts'
 import { chunksOf } from '../../components/json/lay-out.ts'
 import { Untrusted } from '../../components/untrusted.tsx'
-import { membersIn, readable } from './members.ts'
+import { membersIn } from './members.ts'
 import classes from './held.module.css'
 
 /** In later chunks an invisible character is written out too, but is no element of its own. */

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useMemo } from 'react'
 import type { Source } from '../../../shared/contract/sources.ts'
-import { layOut } from '../../components/json/lay-out.ts'
+import { layOut } from '../../../shared/lay-out.ts'
 import { useFilters } from '../../services/route.ts'
 import { Drawer } from './drawer/drawer.tsx'
 import { FirstEntry } from './first-entry.tsx'
