@@ -94,7 +94,7 @@ export function register(program: Command): void {
   withConditions(group.command('add'))
     .description('Add a rule; all of its conditions must hold')
     .example(
-      "rule add deny --source files --argument '/path=*.env'",
+      "rule add deny --source files --argument '=*.env*'",
       'rule add ask --agent cursor --effect changes',
       'rule add limit --per-minute 120',
     )
