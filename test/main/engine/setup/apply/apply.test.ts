@@ -119,19 +119,21 @@ test('an Agent keeps its token and its session, and Calls obey the file at once'
   expect((await bob.preview(file)).cuts).toContain('This cuts 1 live session: bot.')
 })
 
+async function underReview() {
+  const alice = user()
+  const options = { review_changes: true }
+  const server = await addServer(alice.engine, 'crm', { tools: [tool('a')] }, options)
+  return { alice, bob: user(), server }
+}
+
+const awaiting = async ({ engine }) =>
+  (await engine.invoke('sources.check', { source: 'crm' })).tools.map((it) => it.awaiting_review)
+
 test('review takes the file’s approvals, and no definition that the file has not seen', async () => {
-  const [alice, bob] = [user(), user()]
-  const server = await addServer(
-    alice.engine,
-    'crm',
-    { tools: [tool('a')] },
-    { review_changes: true },
-  )
+  const { alice, bob, server } = await underReview()
   const first = await alice.exported()
   await bob.apply(fileOf([{ ...first.connections[0], review_changes: false }]))
   server.setTools([tool('a'), tool('b')])
-  const awaiting = async ({ engine }) =>
-    (await engine.invoke('sources.check', { source: 'crm' })).tools.map((it) => it.awaiting_review)
   expect(await awaiting(bob)).toEqual([false, false])
   await bob.apply(first)
   expect([await awaiting(alice), await awaiting(bob)]).toEqual([
@@ -147,26 +149,18 @@ test('review takes the file’s approvals, and no definition that the file has n
 })
 
 test('a file that changes a server under review approves its new definitions in one run', async () => {
-  const [alice, bob] = [user(), user()]
-  const server = await addServer(
-    alice.engine,
-    'crm',
-    { tools: [tool('a')] },
-    { review_changes: true },
-  )
-  const check = async ({ engine }) =>
-    (await engine.invoke('sources.check', { source: 'crm' })).tools.map((it) => it.awaiting_review)
+  const { alice, bob, server } = await underReview()
   await bob.apply(await alice.exported())
-  await check(bob)
+  await awaiting(bob)
   server.setTools([tool('a'), tool('b')])
-  await check(alice)
+  await awaiting(alice)
   await alice.engine.invoke('sources.approve', { source: 'crm' })
   const file = await alice.exported()
   file.connections[0].target.url += '?v=2'
 
   expect((await bob.apply(file)).changes[0].details.at(-1)).toContain('once the server gives them')
   server.setTools([tool('a'), tool('b'), tool('c')])
-  expect(await check(bob)).toEqual([false, false, true])
+  expect(await awaiting(bob)).toEqual([false, false, true])
   expect((await bob.preview(file)).changes).toEqual([])
 })
 
