@@ -241,6 +241,27 @@ describe.runIf(process.platform === 'linux')('a sandbox', () => {
   })
 })
 
+test.for(['edited', 'made anew'])(
+  'a backup from before a command was %s to be confined leaves it confined',
+  async (how) => {
+    const engine = testEngine({ scheduled: false })
+    const [free, file] = [{ type: 'stdio', command, args }, join(scratchFolder(), 'saved.db')]
+    await engine.invoke('sources.add', { name: 'it', target: free, wait: false })
+    await engine.invoke('backup.create', { file })
+    const sandbox = { allow_read: ['~/docs'], allow_write: [], allow_hosts: [] }
+    const change = { target: { ...free, sandbox }, wait: false }
+    if (how === 'edited')
+      await engine.invoke('sources.update', { source: 'it', name: 'renamed', ...change })
+    else {
+      await engine.invoke('sources.remove', { source: 'it' })
+      await engine.invoke('sources.forget', { source: 'it' })
+      await engine.invoke('sources.add', { name: 'it', ...change })
+    }
+    await engine.invoke('backup.restore', { file })
+    expect((await engine.invoke('sources.get', { source: 'it' })).target.sandbox).toEqual(sandbox)
+  },
+)
+
 test('only the supervisor, which starts for a confined command alone, holds the library', () => {
   const holdsIt = (part) =>
     readFileSync(

@@ -5,6 +5,7 @@ import { History } from '../../base/store/history.ts'
 import { readSources, writeSource } from '../../tenant/sources/rows.ts'
 import { distrustFormat1Secrets } from '../../tenant/sources/upgrade.ts'
 import { keepRules } from './keep-rules.ts'
+import { keepSandboxes } from './keep-sandboxes.ts'
 import type { Present } from './present.ts'
 import { readAccess, type Regained, regainedBetween } from './regained.ts'
 
@@ -89,8 +90,8 @@ export interface MadeSafe {
 }
 
 /**
- * Changes a copy of a backup so that using it revives no token, lifts no rule, sends no name to
- * another Tool or secret to another server, and starts no command.
+ * Changes a copy of a backup so that using it revives no token, lifts no rule or sandbox, sends no
+ * name to another Tool or secret to another server, and starts no command.
  */
 export function makeSafe(db: Database, present: Present, at: Instant): MadeSafe {
   const regained = regainedBetween(present, readAccess(db)).filter(
@@ -98,6 +99,7 @@ export function makeSafe(db: Database, present: Present, at: Instant): MadeSafe 
   )
   const keptRules = keepRules(db, present, at)
   keepValidTokens(db, present, at)
+  keepSandboxes(db, present, at)
   keepOffers(db, present, at)
   keepHttpSessions(db, present)
   // A Call that was held when the backup was made may have been allowed since.
