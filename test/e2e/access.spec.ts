@@ -14,7 +14,7 @@ const press = (name) => ui.app.page.getByRole('button', { name, exact: true }).l
 test('a Tool Host is added, turns Active when its program starts, and is cut off by a rotation', async () => {
   const { page } = ui.app
   await press('Add a Tool Host')
-  await page.getByRole('textbox', { name: 'Name' }).fill('<b>Orders</b>')
+  await page.getByRole('textbox', { name: 'Name', exact: true }).fill('<b>Orders</b>')
   await page.keyboard.press('Enter')
   const token = await shownToken()
   expect(await seriousViolations(page)).toEqual([])
