@@ -44,9 +44,10 @@ function keepDigits(_key: string, value: unknown, context?: { source?: string })
 /**
  * Like `JSON.parse`, but a number that a double would alter becomes a raw JSON value, which
  * `JSON.stringify` writes back digit for digit. Raw values do not survive IPC: send the text.
+ * `parsed` is what `JSON.parse` has made of this text already, and is used if it lost nothing.
  */
-export function parseExact(text: string): unknown {
-  return MAY_LOSE_DIGITS.test(text) ? JSON.parse(text, keepDigits) : JSON.parse(text)
+export function parseExact(text: string, parsed?: unknown): unknown {
+  return MAY_LOSE_DIGITS.test(text) ? JSON.parse(text, keepDigits) : (parsed ?? JSON.parse(text))
 }
 
 /** The same for every number, so that `1.0` and `-0` are written back as they came. */

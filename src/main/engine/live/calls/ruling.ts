@@ -1,4 +1,4 @@
-import { parseVerbatim } from '../../../../mcp/json.ts'
+import { type JsonObject, parseVerbatim } from '../../../../mcp/json.ts'
 import { counted } from '../../../../shared/text.ts'
 import { SECOND } from '../../../../shared/time.ts'
 import type { CatalogEntry } from '../../tenant/catalog/catalog.ts'
@@ -32,6 +32,7 @@ export function refusingRuleOf({
 export class Ruling {
   /** The text that is sent. */
   argumentsJson: string
+  readonly arguments: JsonObject
   /** Whether a rule could ask if a later Call repeats this one. */
   watchesRepeats = false
   readonly #deps: RulingDeps
@@ -44,6 +45,7 @@ export class Ruling {
     this.#deps = deps
     this.#request = request
     this.argumentsJson = request.argumentsJson
+    this.arguments = request.arguments
   }
 
   /** Adds the rules that match to the facts, and whether one of them is a limit that is used up. */
@@ -84,7 +86,7 @@ export class Ruling {
 
   /** Servers differ in which of two equal keys they take, so a text that is shown has only one. */
   settleArguments(): void {
-    if (new Arguments(this.argumentsJson).ambiguous)
+    if (new Arguments(this.argumentsJson, this.arguments).ambiguous)
       this.argumentsJson = JSON.stringify(parseVerbatim(this.argumentsJson))
   }
 

@@ -6,10 +6,11 @@ import {
   parseExact,
 } from '../../../../mcp/json.ts'
 import type { ArgumentCondition } from '../../../../shared/rules.ts'
-import { compileGlob, type Glob } from './glob.ts'
+import { compileGlob, compileSieve, type Glob } from './glob.ts'
 
 /** A condition on an argument, ready to be applied. */
 export interface ArgumentTest {
+  pointer: string
   keys: readonly string[]
   glob: Glob
 }
@@ -17,9 +18,18 @@ export interface ArgumentTest {
 export function compileArgument({ pointer, glob }: ArgumentCondition): ArgumentTest {
   const keys = pointer.split('/').slice(1)
   return {
+    pointer,
     keys: keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~')),
     glob: compileGlob(glob),
   }
+}
+
+/** A test for each pointer. Arguments that meet one of the conditions meet one of these. */
+export function compileSieves(conditions: readonly ArgumentCondition[]): ArgumentTest[] {
+  return [...Map.groupBy(conditions, ({ pointer }) => pointer)].map(([pointer, same]) => ({
+    ...compileArgument({ pointer, glob: '*' }),
+    glob: compileSieve(same.map(({ glob }) => glob)),
+  }))
 }
 
 /** What `countSeparators` finds in a text of this value that repeats no key. */
@@ -44,15 +54,39 @@ const INDEX = /^(?:0|[1-9]\d*)$/
 /** A list is matched as JSON, and so are its items. Lists deeper down are not, or time would grow with depth. */
 const LEVELS_AS_JSON = 2
 
+/** Every text by which a glob can match this value. */
+function addTexts(value: unknown, level: number, texts: string[]): void {
+  if (typeof value !== 'object' || value === null) texts.push(String(value))
+  else if (JSON.isRawJSON(value)) texts.push(...spellingsOf(value.rawJSON))
+  else if (!Array.isArray(value)) texts.push(JSON.stringify(value))
+  else {
+    if (level < LEVELS_AS_JSON) texts.push(JSON.stringify(value))
+    for (const item of value) addTexts(item, level + 1, texts)
+  }
+}
+
+function addTextsAt(keys: readonly string[], value: unknown, depth: number, texts: string[]): void {
+  const key = keys[depth]
+  if (key === undefined) return addTexts(value, 0, texts)
+  if (typeof value !== 'object' || value === null) return
+  // In a list, a key that is no index is looked for in every item.
+  if (Array.isArray(value) && !INDEX.test(key)) {
+    for (const item of value) addTextsAt(keys, item, depth, texts)
+  } else if (Object.hasOwn(value, key) && !JSON.isRawJSON(value)) {
+    addTextsAt(keys, Reflect.get(value, key), depth + 1, texts)
+  }
+}
+
 /** A Call's arguments as conditions read them: from the very text that is sent. */
 export class Arguments {
   readonly value: JsonObject
   /** The text repeats a key. Servers differ in which one they take, so no value can be ruled out. */
   readonly ambiguous: boolean
-  #json: Map<object, string> | undefined
+  /** By pointer, so that rules on one argument look it up once. */
+  readonly #texts = new Map<string, string[]>()
 
-  constructor(json: string) {
-    this.value = objectOf(parseExact(json))
+  constructor(json: string, parsed?: JsonObject) {
+    this.value = objectOf(parseExact(json, parsed))
     this.ambiguous = separatorsOf(this.value) !== countSeparators(json)
   }
 
@@ -61,33 +95,13 @@ export class Arguments {
     return this.ambiguous || Object.hasOwn(this.value, key)
   }
 
-  meets(test: ArgumentTest): boolean {
-    return this.ambiguous || this.#meets(test, this.value, 0)
-  }
-
-  #meets(test: ArgumentTest, value: unknown, depth: number): boolean {
-    const key = test.keys[depth]
-    if (key === undefined) return this.#matches(test.glob, value, 0)
-    if (typeof value !== 'object' || value === null) return false
-    // In a list, a key that is no index is looked for in every item.
-    if (Array.isArray(value) && !INDEX.test(key))
-      return value.some((item) => this.#meets(test, item, depth))
-    if (!Object.hasOwn(value, key) || JSON.isRawJSON(value)) return false
-    return this.#meets(test, Reflect.get(value, key), depth + 1)
-  }
-
-  #matches(glob: Glob, value: unknown, level: number): boolean {
-    if (typeof value !== 'object' || value === null) return glob(String(value))
-    if (JSON.isRawJSON(value)) return spellingsOf(value.rawJSON).some(glob)
-    if (!Array.isArray(value)) return glob(this.#jsonOf(value))
-    if (level < LEVELS_AS_JSON && glob(this.#jsonOf(value))) return true
-    return value.some((item) => this.#matches(glob, item, level + 1))
-  }
-
-  #jsonOf(value: object): string {
-    this.#json ??= new Map()
-    let json = this.#json.get(value)
-    if (json === undefined) this.#json.set(value, (json = JSON.stringify(value)))
-    return json
+  meets({ pointer, keys, glob }: ArgumentTest): boolean {
+    if (this.ambiguous) return true
+    let texts = this.#texts.get(pointer)
+    if (!texts) {
+      this.#texts.set(pointer, (texts = []))
+      addTextsAt(keys, this.value, 0, texts)
+    }
+    return texts.some(glob)
   }
 }

@@ -19,3 +19,17 @@ export function compileGlob(glob: string): Glob {
     return from <= text.length - last.length
   }
 }
+
+const CLUE_LENGTH = 16
+
+/** A piece of every text that the glob matches, as a pattern that matches only that piece. */
+function clueOf(glob: string): string {
+  const longest = glob.split('*').reduce((a, b) => (b.length > a.length ? b : a))
+  return longest.slice(0, CLUE_LENGTH).replaceAll(/[$()+.?[\\\]^{|}]/g, String.raw`\$&`)
+}
+
+/** One search for many globs. It fails only for a text that none of them matches. */
+export function compileSieve(globs: readonly string[]): Glob {
+  const clues = new RegExp([...new Set(globs.map(clueOf))].join('|'))
+  return (text) => clues.test(text)
+}

@@ -1,8 +1,9 @@
+import type { JsonObject } from '../../../../mcp/json.ts'
 import type { Instant } from '../../../../shared/domain.ts'
 import type { CautiousEffects } from '../../../../shared/effects/cautious.ts'
 import type { Action } from '../../../../shared/effects/signal.ts'
 import type { RuleEffect, RuleTerms } from '../../../../shared/rules.ts'
-import { Arguments, type ArgumentTest, compileArgument } from './arguments.ts'
+import { Arguments, type ArgumentTest, compileArgument, compileSieves } from './arguments.ts'
 import { compileGlob, type Glob } from './glob.ts'
 
 export interface RuleRecord extends RuleTerms {
@@ -25,6 +26,8 @@ export interface RuledTool {
 export interface RuledCall {
   /** The very text that is sent. */
   argumentsJson: string
+  /** That text as `JSON.parse` read it, if it has been read. */
+  readonly arguments?: JsonObject
   /** Whether it repeats an unknown Call. Asked at most once, and only when a rule depends on it. */
   repeats(): boolean
 }
@@ -66,7 +69,7 @@ class Reading {
   }
 
   get arguments(): Arguments {
-    return (this.#arguments ??= new Arguments(this.#call.argumentsJson))
+    return (this.#arguments ??= new Arguments(this.#call.argumentsJson, this.#call.arguments))
   }
 
   get actions(): readonly Action[] {
@@ -93,22 +96,27 @@ interface Gate {
 }
 
 /** Rules with the same name for their gate share it. */
-function gateOf({ rule, hasEffect, tests }: Compiled): [name: string, opens: Gate['opens']] {
+function gateNameOf({ rule, hasEffect, tests }: Compiled): string {
   const key = tests[0]?.keys[0]
-  if (key !== undefined) return [`/${key}`, (call) => call.arguments.mayHave(key)]
-  if (hasEffect) return [rule.effects.join(), (call) => call.actions.some(hasEffect)]
-  return rule.repeat && tests.length === 0 ? ['repeat', (call) => call.repeats] : ['', () => true]
+  if (key !== undefined) return `/${key}`
+  if (hasEffect) return rule.effects.join()
+  return rule.repeat && tests.length === 0 ? 'repeat' : ''
+}
+
+function opensOf(name: string, rules: readonly Compiled[]): Gate['opens'] {
+  if (name.startsWith('/')) {
+    const key = name.slice(1)
+    const sieves = compileSieves(rules.flatMap(({ rule }) => rule.arguments.slice(0, 1)))
+    return ({ arguments: args }) => args.mayHave(key) && sieves.some((it) => args.meets(it))
+  }
+  const hasEffect = rules[0]?.hasEffect
+  if (hasEffect) return (call) => call.actions.some(hasEffect)
+  return name === 'repeat' ? (call) => call.repeats : () => true
 }
 
 function gatesOf(compiled: readonly Compiled[]): Gate[] {
-  const gates = new Map<string, Gate>()
-  for (const one of compiled) {
-    const [name, opens] = gateOf(one)
-    const gate = gates.get(name) ?? { opens, rules: [] }
-    gate.rules.push(one)
-    gates.set(name, gate)
-  }
-  return [...gates.values()]
+  const named = [...Map.groupBy(compiled, gateNameOf)]
+  return named.map(([name, rules]) => ({ opens: opensOf(name, rules), rules }))
 }
 
 /** The rules that can match one Agent's Calls of one Tool. Each list is oldest first. */

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { compileGlob } from '../../../../../src/main/engine/tenant/rules/glob.ts'
+import { compileGlob, compileSieve } from '../../../../../src/main/engine/tenant/rules/glob.ts'
 import { RuleSet } from '../../../../../src/main/engine/tenant/rules/matching.ts'
 import { ruleClauses } from '../../../../../src/shared/contract/rules.ts'
 import { cautiousEffect, cautiousEffects } from '../../../../../src/shared/effects/cautious.ts'
@@ -165,4 +165,17 @@ describe('a condition on the Effect', () => {
       { seed: 16, numRuns: 1500 },
     )
   })
+})
+
+test('a sieve passes every text that one of its globs matches', () => {
+  const unit = fc.constantFrom(...'ab*$()+.?[\\]^{|}-/\n1'.split(''), '😀')
+  const text = fc.string({ unit, maxLength: 40 })
+  fc.assert(
+    fc.property(fc.array(text, { minLength: 1, maxLength: 5 }), text, (globs, filling) => {
+      const sieve = compileSieve(globs)
+      for (const glob of globs) expect(sieve(glob.replaceAll('*', () => filling))).toBe(true)
+    }),
+    { seed: 16, numRuns: 500 },
+  )
+  expect(compileSieve(['*a.c*', 'x|y'])('abc x')).toBe(false)
 })
