@@ -15,21 +15,20 @@ export interface ArgumentTest {
   glob: Glob
 }
 
-export function compileArgument({ pointer, glob }: ArgumentCondition): ArgumentTest {
+function testOf(pointer: string, glob: Glob): ArgumentTest {
   const keys = pointer.split('/').slice(1)
-  return {
-    pointer,
-    keys: keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~')),
-    glob: compileGlob(glob),
-  }
+  return { pointer, keys: keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~')), glob }
+}
+
+export function compileArgument({ pointer, glob }: ArgumentCondition): ArgumentTest {
+  return testOf(pointer, compileGlob(glob))
 }
 
 /** A test for each pointer. Arguments that meet one of the conditions meet one of these. */
 export function compileSieves(conditions: readonly ArgumentCondition[]): ArgumentTest[] {
-  return [...Map.groupBy(conditions, ({ pointer }) => pointer)].map(([pointer, same]) => ({
-    ...compileArgument({ pointer, glob: '*' }),
-    glob: compileSieve(same.map(({ glob }) => glob)),
-  }))
+  return [...Map.groupBy(conditions, ({ pointer }) => pointer)].map(([pointer, same]) =>
+    testOf(pointer, compileSieve(same.map(({ glob }) => glob))),
+  )
 }
 
 /** What `countSeparators` finds in a text of this value that repeats no key. */
